@@ -1,0 +1,189 @@
+//! Downloads presets into the Hugging Face cache, which other programs share.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use ureq::Agent;
+use ureq::tls::{RootCerts, TlsConfig};
+
+use crate::checkpoint::hex;
+use crate::preset::PinnedFile;
+use crate::{Error, Preset};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(60);
+/// A download that averages less than this counts as stalled.
+const SLOWEST_BYTES_PER_SECOND: u64 = 100_000;
+
+/// Where presets come from, and where they are kept.
+#[derive(Debug, Clone)]
+pub struct Hub {
+    /// The folder that holds `models--OWNER--NAME` folders.
+    pub cache: PathBuf,
+    /// The server's base URL, or `None` to use only what the cache holds.
+    pub endpoint: Option<String>,
+}
+
+impl Hub {
+    /// The folder that holds the preset, after downloading whatever it lacks. `progress` gets the
+    /// bytes received and the bytes needed.
+    pub fn fetch(
+        &self,
+        preset: &Preset,
+        progress: &mut dyn FnMut(u64, u64),
+    ) -> Result<PathBuf, Error> {
+        let Preset { owner, name, commit, .. } = preset;
+        let repository = self.cache.join(format!("models--{owner}--{name}"));
+        let folder = repository.join("snapshots").join(commit);
+        let missing = || -> Vec<&PinnedFile> {
+            let is_whole = |file: &PinnedFile| {
+                fs::metadata(folder.join(file.name)).is_ok_and(|found| found.len() == file.bytes)
+            };
+            preset.files.iter().filter(|file| !is_whole(file)).collect()
+        };
+        if missing().is_empty() {
+            return Ok(folder);
+        }
+        let Some(endpoint) = &self.endpoint else {
+            return Err(Error::Offline { name: name.to_string(), cache: self.cache.clone() });
+        };
+
+        let _one_download_at_a_time = fs::create_dir_all(&folder)
+            .and_then(|()| File::create(repository.join("memwell.lock")))
+            .and_then(|lock| lock.lock().map(|()| lock))
+            .map_err(|e| Error::model(&repository, e))?;
+        let files = missing();
+        let (mut received, total) = (0, files.iter().map(|file| file.bytes).sum());
+        let base = format!("{}/{owner}/{name}/resolve/{commit}", endpoint.trim_end_matches('/'));
+        for file in files {
+            let url = format!("{base}/{}", file.name);
+            let mut advance = |bytes| {
+                received += bytes;
+                progress(received, total);
+            };
+            download(&url, file, &folder, &mut advance)
+                .map_err(|cause| Error::Download { url, cause: cause.to_string() })?;
+        }
+        Ok(folder)
+    }
+}
+
+/// The file gets its name only once its checksum is right.
+fn download(
+    url: &str,
+    file: &PinnedFile,
+    folder: &Path,
+    advance: &mut dyn FnMut(u64),
+) -> io::Result<()> {
+    let response = agent(file.bytes).get(url).call().map_err(ureq::Error::into_io)?;
+    let mut body = response.into_body().into_reader().take(file.bytes + 1);
+    // A fixed name, so that the next attempt reuses the room that an interrupted one took.
+    let partial_path = folder.join(format!("{}.partial", file.name));
+    let mut partial = File::create(&partial_path)?;
+    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+    loop {
+        let count = body.read(&mut buffer)?;
+        if count == 0 {
+            break;
+        }
+        hasher.update(&buffer[..count]);
+        partial.write_all(&buffer[..count])?;
+        advance(count as u64);
+    }
+    partial.sync_all()?;
+    drop(partial);
+    let found = hex(&hasher.finalize());
+    if found != file.sha256 {
+        fs::remove_file(&partial_path)?;
+        return Err(io::Error::other(format!("its SHA-256 is {found}, not {}", file.sha256)));
+    }
+    fs::rename(partial_path, folder.join(file.name))
+}
+
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster")]
+fn agent(bytes: u64) -> Agent {
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .build();
+    let transfer = RESPONSE_TIMEOUT + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
+    Agent::config_builder()
+        .tls_config(tls)
+        .timeout_resolve(Some(CONNECT_TIMEOUT))
+        .timeout_connect(Some(CONNECT_TIMEOUT))
+        .timeout_recv_response(Some(RESPONSE_TIMEOUT))
+        .timeout_recv_body(Some(transfer))
+        .build()
+        .into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    const TINY: Preset = Preset {
+        name: "tiny",
+        fingerprint: "",
+        owner: "someone",
+        commit: "abc",
+        files: &[PinnedFile {
+            name: "config.json",
+            bytes: 3,
+            sha256: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
+        }],
+    };
+
+    /// A hub whose server answers one request with each of `bodies`, then goes away.
+    fn hub_serving(cache: &Path, bodies: &'static [&'static str]) -> Hub {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let endpoint = Some(format!("http://{}/", listener.local_addr().unwrap()));
+        std::thread::spawn(move || {
+            for body in bodies {
+                let (mut stream, _) = listener.accept().unwrap();
+                let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+                let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+                assert_eq!(head[0], "GET /someone/tiny/resolve/abc/config.json HTTP/1.1");
+                write!(stream, "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{body}").unwrap();
+            }
+        });
+        Hub { cache: cache.to_owned(), endpoint }
+    }
+
+    #[test]
+    fn downloads_once_and_reports_progress() {
+        let cache = tempfile::tempdir().unwrap();
+        let hub = hub_serving(cache.path(), &["abc"]);
+        let mut last = (0, 0);
+        let folder = hub.fetch(&TINY, &mut |done, total| last = (done, total)).unwrap();
+        assert_eq!(last, (3, 3));
+        assert_eq!(folder, cache.path().join("models--someone--tiny/snapshots/abc"));
+        assert_eq!(fs::read(folder.join("config.json")).unwrap(), b"abc");
+        hub.fetch(&TINY, &mut |_, _| panic!("downloaded twice")).unwrap();
+    }
+
+    #[test]
+    fn a_wrong_or_cut_off_file_is_not_kept() {
+        let cache = tempfile::tempdir().unwrap();
+        let hub = hub_serving(cache.path(), &["abd", "ab", "abc"]);
+        for _ in 0..2 {
+            let error = hub.fetch(&TINY, &mut |_, _| ()).unwrap_err().to_string();
+            assert!(error.contains("its SHA-256 is"), "{error}");
+        }
+        let folder = hub.fetch(&TINY, &mut |_, _| ()).unwrap();
+        assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn without_an_endpoint_nothing_is_fetched() {
+        let cache = tempfile::tempdir().unwrap();
+        let hub = Hub { cache: cache.path().to_owned(), endpoint: None };
+        assert!(matches!(hub.fetch(&TINY, &mut |_, _| ()), Err(Error::Offline { .. })));
+    }
+}
