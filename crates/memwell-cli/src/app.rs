@@ -1,0 +1,87 @@
+//! What a command runs with.
+
+use std::sync::Arc;
+
+use memwell::{Limits, MemoryId, Memwell, Space, SpaceName};
+
+use crate::failure::Result;
+use crate::flags::GlobalFlags;
+use crate::notices::Notices;
+use crate::output::Output;
+use crate::settings::{self, Settings};
+
+pub(crate) struct App {
+    pub(crate) settings: Settings,
+    pub(crate) output: Output,
+    pub(crate) notices: Arc<Notices>,
+    /// The store was named on the command line itself.
+    pub(crate) has_db_flag: bool,
+}
+
+impl App {
+    pub(crate) fn new(flags: GlobalFlags) -> Result<Self> {
+        let (output, has_db_flag) = (Output::new(flags.json), flags.db.is_some());
+        let (mut settings, notices) = (Settings::resolve(flags)?, Arc::new(Notices::default()));
+        let observer = Arc::clone(&notices);
+        settings.options.observer = Arc::new(move |event| observer.observe(event));
+        Ok(Self { settings, output, notices, has_db_flag })
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.settings.options.limits
+    }
+
+    pub(crate) fn open(&self) -> Result<Memwell> {
+        let location = self.settings.db.clone().map_or_else(settings::default_db, Ok)?;
+        Ok(Memwell::open(&location, self.settings.options.clone())?)
+    }
+
+    pub(crate) fn space(&self, store: &Memwell) -> Space {
+        store.space(self.settings.space.clone().unwrap_or_default())
+    }
+
+    /// The space that was named, else the id's own.
+    pub(crate) fn space_of(&self, id: MemoryId) -> Result<Space> {
+        let store = self.open()?;
+        Ok(if self.settings.space.is_some() { self.space(&store) } else { store.space_of(id)? })
+    }
+
+    /// The space that was named, else all of them.
+    pub(crate) fn spaces(&self, store: &Memwell) -> Result<Vec<Space>> {
+        let all: Vec<_> =
+            store.spaces()?.into_iter().map(|found| store.space(found.name)).collect();
+        Ok(if self.settings.space.is_some() || all.is_empty() {
+            vec![self.space(store)]
+        } else {
+            all
+        })
+    }
+
+    /// Says why a result is empty: with `otherwise`, unless the whole space is.
+    pub(crate) fn explain_empty(&self, store: &Memwell, otherwise: Option<&str>) -> Result {
+        let name = self.space(store).name().clone();
+        let mut filled = store.spaces()?;
+        filled.retain(|space| space.memories > 0);
+        if filled.iter().any(|space| space.name == name) {
+            otherwise
+                .filter(|_| !self.output.is_json())
+                .into_iter()
+                .for_each(|t| self.notices.note(t));
+            return Ok(());
+        }
+        let distance = |other: &SpaceName| {
+            strsim::damerau_levenshtein(
+                &other.as_str().to_lowercase(),
+                &name.as_str().to_lowercase(),
+            )
+        };
+        let next_step =
+            match filled.iter().map(|space| &space.name).min_by_key(|name| distance(name)) {
+                Some(near) if distance(near) <= 2 => format!("did you mean `{near}`?"),
+                Some(_) => "`memwell spaces` lists the others".into(),
+                None => "add some with `memwell remember` or `memwell import`".into(),
+            };
+        self.notices.note(&format!("no memories in space `{name}`; {next_step}"));
+        Ok(())
+    }
+}

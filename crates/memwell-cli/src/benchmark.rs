@@ -1,0 +1,81 @@
+//! What `eval` and `fit` share: a benchmark's histories, each in a space of its own.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+
+use clap::ValueEnum;
+use memwell::{Kind, Memwell, RecallRequest, Space, TimeInput};
+use memwell_formats::benchmarks::{self, History};
+use tempfile::TempDir;
+
+use crate::app::App;
+use crate::failure::{Failure, Result};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Benchmark {
+    /// locomo10.json
+    Locomo,
+    /// longmemeval_s.json, plain or gzipped
+    Longmemeval,
+    /// A folder of chats, such as chats/100K
+    Beam,
+    /// NAME.jsonl with message lines, beside NAME.questions.jsonl
+    Lines,
+}
+
+impl Benchmark {
+    pub(crate) fn read(self, path: &Path) -> Result<Vec<History>> {
+        let histories = match self {
+            Self::Locomo => benchmarks::locomo(path),
+            Self::Longmemeval => benchmarks::longmemeval(path),
+            Self::Beam => benchmarks::beam(path),
+            Self::Lines => benchmarks::lines(path),
+        }?;
+        if histories.iter().all(|history| history.questions.is_empty()) {
+            let failure =
+                Failure::new("no question with evidence", "check the benchmark's name and path");
+            return Err(failure.within(path.display()));
+        }
+        Ok(histories)
+    }
+}
+
+/// A temporary store, so that no benchmark ends up among the user's memories. One named with
+/// `--db` is kept, and a rerun on it embeds nothing.
+pub(crate) struct Bench {
+    store: Memwell,
+    _folder: Option<TempDir>,
+}
+
+impl Bench {
+    pub(crate) fn open(app: &mut App) -> Result<Self> {
+        let folder = (!app.has_db_flag).then(TempDir::new).transpose().map_err(|error| {
+            Failure::new(format!("can't make a temporary store: {error}"), "name one with --db")
+        })?;
+        if let Some(folder) = &folder {
+            app.settings.db = Some(folder.path().join("bench.db").display().to_string());
+        }
+        app.settings.options.wait_for_jobs = false;
+        Ok(Self { store: app.open()?, _folder: folder })
+    }
+
+    /// Fails where the model does, so that no figure comes from a run without it.
+    pub(crate) fn load(&self, history: &History) -> Result<Space> {
+        let mut hasher = DefaultHasher::new();
+        history.messages.iter().for_each(|m| (&m.text, &m.session).hash(&mut hasher));
+        let space = self.store.space(format!("bench-{:016x}", hasher.finish()).parse()?);
+        let mut first_error = None;
+        space.import((1..).zip(history.messages.iter().cloned()), |number: u64, error| {
+            first_error.get_or_insert(Failure::from(error).within(format!("message {number}")));
+        })?;
+        first_error.map_or(Ok(()), Err)?;
+        space.work()?;
+        Ok(space)
+    }
+}
+
+pub(crate) fn request(question: &str, now: Option<TimeInput>) -> RecallRequest {
+    let mut request = RecallRequest::new(question);
+    (request.k, request.now, request.filter.kinds) = (50, now, vec![Kind::Message]);
+    request
+}

@@ -1,0 +1,18 @@
+use crate::app::App;
+use crate::failure::{Failure, Result};
+use crate::render::{count, harmless};
+
+pub(super) fn run(app: &App) -> Result {
+    let checked = app.open()?.check()?;
+    app.output.show(&checked, |checked| match checked.ok {
+        true => "No problems found".into(),
+        false => checked.problems.iter().map(|p| harmless(p)).collect::<Vec<_>>().join("\n"),
+    })?;
+    if checked.ok {
+        return Ok(());
+    }
+    let found = count(checked.problems.len() as u64, "problem", "problems");
+    let hint =
+        "`memwell reindex` rebuilds vectors and indexes; for anything else, restore a backup";
+    Err(Failure::new(format!("the store has {found}"), hint))
+}

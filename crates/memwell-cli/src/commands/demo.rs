@@ -1,0 +1,42 @@
+use console::style;
+use memwell::RecallRequest;
+
+use super::import::import_text;
+use crate::app::App;
+use crate::failure::Result;
+use crate::{output, render};
+
+const CONVERSATION: &str = include_str!("../../../../examples/conversation.jsonl");
+const QUESTIONS: [&str; 6] = [
+    "Where did Mei move to?",
+    "What is the name of her cat?",
+    "ORD-48213",
+    "我對什麼過敏？",
+    "kubernetes",
+    "How do I replace a car's brake pads?",
+];
+
+pub(super) fn run(app: &mut App) -> Result {
+    app.settings.options.wait_for_jobs = false;
+    let space = app.open()?.space(app.settings.space.clone().map_or("demo".parse(), Ok)?);
+    import_text(app, &space, "conversation.jsonl", CONVERSATION)?;
+    for question in QUESTIONS {
+        let mut request = RecallRequest::new(question);
+        (request.k, request.min_score) = (2, RecallRequest::RELEVANT);
+        app.output.show(&space.recall(&request)?, |recalled| {
+            let hits = Some(render::hits(&recalled.hits)).filter(|hits| !hits.is_empty());
+            format!(
+                "\n{}\n{}",
+                style(question).bold(),
+                hits.as_deref().unwrap_or("Nothing relevant")
+            )
+        })?;
+    }
+    if app.output.is_json() {
+        return Ok(());
+    }
+    let name = render::harmless(space.name().as_str());
+    output::print(&format!(
+        "\nAsk your own: memwell --space {name} recall \"When is the wedding?\""
+    ))
+}

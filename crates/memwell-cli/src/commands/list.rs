@@ -1,0 +1,37 @@
+use std::num::NonZeroUsize;
+
+use memwell::ListRequest;
+
+use crate::app::App;
+use crate::failure::Result;
+use crate::flags::FilterFlags;
+use crate::render;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The most to show
+    #[arg(short = 'n', long, value_name = "N", default_value = "20")]
+    limit: NonZeroUsize,
+    /// Go on where an earlier list stopped
+    #[arg(long)]
+    cursor: Option<String>,
+    #[command(flatten)]
+    filter: FilterFlags,
+}
+
+pub(super) fn run(app: &App, args: Args) -> Result {
+    let mut request = ListRequest::default();
+    (request.limit, request.cursor) = (args.limit.get(), args.cursor);
+    request.filter = args.filter.into();
+    let store = app.open()?;
+    let listed = app.space(&store).list(&request)?;
+    app.output.show(&listed, |listed| render::listing(&listed.memories))?;
+    if let Some(next) = listed.next.filter(|_| !app.output.is_json()) {
+        app.notices.note(&format!("for older ones, add --cursor {next}"));
+    }
+    if listed.memories.is_empty() {
+        app.explain_empty(&store, Some("nothing matches"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+use memwell::{Memwell, RecallRequest, TimeInput};
+use memwell_formats::{JsonLines, query_of};
+use serde_json::json;
+
+use crate::app::App;
+use crate::failure::{Failure, Result};
+use crate::flags::{FilterFlags, ThresholdFlags, parsed};
+use crate::output::print_json;
+use crate::render;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A question, or words to look up
+    #[arg(
+        required_unless_present = "batch",
+        conflicts_with = "batch",
+        allow_negative_numbers = true
+    )]
+    query: Vec<String>,
+    /// The most hits to return
+    #[arg(short, value_name = "N", default_value_t = 10)]
+    k: usize,
+    /// What "yesterday" in the query is relative to [default: now]
+    #[arg(long, value_name = "TIME", value_parser = parsed::<TimeInput>)]
+    now: Option<TimeInput>,
+    /// Show each signal's share in the rank, and its value
+    #[arg(long)]
+    explain: bool,
+    /// Answer each line of {"query":…,"now":…} on standard input with a line of JSON
+    #[arg(long)]
+    batch: bool,
+    #[command(flatten)]
+    threshold: ThresholdFlags,
+    #[command(flatten)]
+    filter: FilterFlags,
+}
+
+pub(super) fn run(app: &App, args: Args) -> Result {
+    let mut request = RecallRequest::new(args.query.join(" "));
+    (request.k, request.now, request.explain) = (args.k, args.now, args.explain);
+    (request.min_score, request.filter) = (args.threshold.min_score(), args.filter.into());
+    let store = app.open()?;
+    if args.batch {
+        return batch(app, &store, &request);
+    }
+    let recalled = app.space(&store).recall(&request)?;
+    if recalled.hits.is_empty() {
+        let why = if request.min_score > 0.0 { "nothing relevant" } else { "nothing matches" };
+        app.explain_empty(&store, Some(why))?;
+    }
+    app.output.show(&recalled, |recalled| render::hits(&recalled.hits))
+}
+
+/// A line that fails is answered too, so that replies and queries stay in step.
+fn batch(app: &App, store: &Memwell, template: &RecallRequest) -> Result {
+    let (space, mut failed) = (app.space(store), 0);
+    for (line, fields) in JsonLines::new(std::io::stdin().lock(), app.limits()) {
+        let recall = || -> Result<_> { Ok(space.recall(&query_of(&mut fields?, template)?)?) };
+        match recall() {
+            Ok(recalled) => print_json(&recalled)?,
+            Err(failure) => {
+                print_json(&json!({"hits": [], "error": failure.message}))?;
+                app.notices.warn(&failure.within(format!("standard input, line {line}")));
+                failed += 1;
+            }
+        }
+    }
+    if failed > 0 {
+        let message = format!("{} failed", render::count(failed, "query", "queries"));
+        return Err(Failure::new(message, "their replies have an `error`"));
+    }
+    Ok(())
+}

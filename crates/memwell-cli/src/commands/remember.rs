@@ -1,0 +1,67 @@
+use memwell::{Kind, Metadata, NewMemory, Role, Status, TimeInput, Trust};
+
+use crate::app::App;
+use crate::failure::{Failure, Result};
+use crate::flags::{self, parsed};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// What to remember, or - to read standard input
+    #[arg(allow_negative_numbers = true)]
+    text: String,
+    /// When it was said, such as 2026-03-01 or 2026-03-01T09:30:00+08:00 [default: now]
+    #[arg(long, value_name = "TIME", value_parser = parsed::<TimeInput>)]
+    at: Option<TimeInput>,
+    /// user, assistant, system or tool
+    #[arg(long, default_value = "user", value_parser = parsed::<Role>)]
+    role: Role,
+    /// Who said it
+    #[arg(long, value_name = "NAME")]
+    speaker: Option<String>,
+    /// The conversation that it belongs to
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Your own id for it, so that a retry stores nothing twice
+    #[arg(long = "ref", value_name = "ID")]
+    reference: Option<String>,
+    /// owner, user, agent or external; an assistant's is at most agent, and a tool's external
+    #[arg(long, value_name = "LEVEL", value_parser = parsed::<Trust>)]
+    trust: Option<Trust>,
+    /// Where it came from [default: direct]
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
+    /// message or note
+    #[arg(long, default_value = "message", value_parser = parsed::<Kind>)]
+    kind: Kind,
+    /// A label to filter by (repeatable)
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    /// A JSON object of values to filter by
+    #[arg(long, value_name = "JSON", value_parser = flags::metadata)]
+    metadata: Option<Metadata>,
+    /// Return once it is stored, and leave embedding to `memwell work`
+    #[arg(long)]
+    no_wait: bool,
+}
+
+pub(super) fn run(app: &mut App, args: Args) -> Result {
+    let mut memory = NewMemory::new(flags::text_or_input(args.text, &app.limits())?);
+    (memory.at, memory.role, memory.kind, memory.trust) =
+        (args.at, args.role, args.kind, args.trust);
+    (memory.speaker, memory.session) = (args.speaker, args.session);
+    (memory.reference, memory.source) = (args.reference, args.source);
+    (memory.tags, memory.metadata) = (args.tags, args.metadata.unwrap_or_default());
+    app.settings.options.wait_for_jobs = !args.no_wait;
+
+    let remembered = app.space(&app.open()?).remember(memory)?;
+    app.output.show(&remembered, |reply| match (reply.status, reply.id) {
+        (Status::Duplicate, Some(id)) => format!("Already stored as {id}"),
+        (_, Some(id)) => format!("Stored as {id}"),
+        (_, None) => String::new(),
+    })?;
+    if remembered.status == Status::Blocked {
+        let message = "not stored, because the memory with this ref was forgotten";
+        return Err(Failure::new(message, "to store it all the same, use another ref or none"));
+    }
+    Ok(())
+}

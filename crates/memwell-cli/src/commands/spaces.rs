@@ -1,0 +1,39 @@
+use console::style;
+use memwell::{SpaceSummary, Zone};
+use serde::Serialize;
+
+use crate::app::App;
+use crate::failure::Result;
+use crate::flags::parsed;
+use crate::render::{harmless, table};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Set the space's time zone, such as Asia/Taipei or +08:00
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true, value_parser = parsed::<Zone>)]
+    set_zone: Option<Zone>,
+}
+
+#[derive(Serialize)]
+struct Spaces {
+    spaces: Vec<SpaceSummary>,
+}
+
+pub(super) fn run(app: &App, args: Args) -> Result {
+    let store = app.open()?;
+    if let Some(zone) = args.set_zone {
+        app.space(&store).set_zone(zone)?;
+    }
+    app.output.show(&Spaces { spaces: store.spaces()? }, |Spaces { spaces }| {
+        if spaces.is_empty() {
+            return "No spaces yet. A space exists from its first write.".into();
+        }
+        let head = ["space", "memories", "zone", "model"].map(|name| style(name).dim().to_string());
+        let row = |space: &SpaceSummary| {
+            let (name, memories) =
+                (harmless(space.name.as_str()), format!("{:>8}", space.memories));
+            vec![name, memories, space.zone.to_string(), harmless(&space.model)]
+        };
+        table(&[head.into()].into_iter().chain(spaces.iter().map(row)).collect::<Vec<_>>())
+    })
+}

@@ -1,0 +1,125 @@
+//! The flags that several commands share.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::{Args, ValueEnum};
+use memwell::{Condition, Filter, Kind, Limits, Metadata, RecallRequest, SpaceName, TimeInput};
+
+use crate::failure::{Failure, Result};
+
+#[derive(Args)]
+#[command(next_help_heading = "Everywhere")]
+pub(crate) struct GlobalFlags {
+    /// A SQLite file or a postgres:// URL [variable: MEMWELL_DB]
+    #[arg(long, global = true, value_name = "PATH|URL")]
+    pub(crate) db: Option<String>,
+    /// Whose memories [variable: MEMWELL_SPACE] [default: default]
+    #[arg(long, global = true, value_name = "NAME", value_parser = parsed::<SpaceName>)]
+    pub(crate) space: Option<SpaceName>,
+    /// all-MiniLM-L6-v2, multilingual, a model's folder, or none [variable: MEMWELL_MODEL]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub(crate) model: Option<String>,
+    /// What to derive from messages [variable: MEMWELL_POLICY]
+    #[arg(long, global = true, hide = true)]
+    pub(crate) policy: Option<Policy>,
+    /// A TOML file of settings [variable: MEMWELL_CONFIG]
+    #[arg(long, global = true, value_name = "PATH")]
+    pub(crate) config: Option<PathBuf>,
+    /// Print each result as one line of JSON
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Policy {
+    /// Keep every message, and derive nothing
+    KeepAll,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+pub(crate) struct FilterFlags {
+    /// Only this kind: message, note, passage, fact or summary (repeatable)
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = parsed::<Kind>)]
+    kinds: Vec<Kind>,
+    /// Only this session
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only what this speaker said
+    #[arg(long, value_name = "NAME")]
+    speaker: Option<String>,
+    /// Only with this tag (repeatable)
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    /// Only where the metadata meets this, such as 'priority>=10' (repeatable)
+    #[arg(long = "where", value_name = "CONDITION", value_parser = parsed::<Condition>)]
+    conditions: Vec<Condition>,
+    /// Only from this time on
+    #[arg(long, value_name = "TIME", value_parser = parsed::<TimeInput>)]
+    since: Option<TimeInput>,
+    /// Only up to this time; a date includes its whole day
+    #[arg(long, value_name = "TIME", value_parser = parsed::<TimeInput>)]
+    until: Option<TimeInput>,
+}
+
+impl From<FilterFlags> for Filter {
+    fn from(flags: FilterFlags) -> Self {
+        let mut filter = Self::default();
+        (filter.kinds, filter.tags, filter.metadata) = (flags.kinds, flags.tags, flags.conditions);
+        (filter.session, filter.speaker) = (flags.session, flags.speaker);
+        (filter.since, filter.until) = (flags.since, flags.until);
+        filter
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct ThresholdFlags {
+    /// Return nothing rather than hits beside the point (--min-score at the shipped threshold)
+    #[arg(long, conflicts_with = "min_score")]
+    relevant: bool,
+    /// Leave out hits that score less than this, from 0 to 1
+    #[arg(long, value_name = "SCORE")]
+    min_score: Option<f32>,
+}
+
+impl ThresholdFlags {
+    pub(crate) fn min_score(&self) -> f32 {
+        self.min_score.unwrap_or(if self.relevant { RecallRequest::RELEVANT } else { 0.0 })
+    }
+}
+
+/// Parses a flag's value, and keeps the hint where that fails.
+pub(crate) fn parsed<T: FromStr<Err = memwell::Error>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: memwell::Error| match error.hint() {
+        Some(hint) => format!("{error}; {hint}"),
+        None => error.to_string(),
+    })
+}
+
+pub(crate) fn metadata(json: &str) -> Result<Metadata, String> {
+    serde_json::from_str(json)
+        .map_err(|e| format!(r#"{e}; give an object, such as {{"priority":3}}"#))
+}
+
+/// The text itself, or for `-` all of standard input without its last line break.
+pub(crate) fn text_or_input(text: String, limits: &Limits) -> Result<String> {
+    if text != "-" {
+        return Ok(text);
+    }
+    let (mut bytes, limit) = (Vec::new(), limits.text_bytes);
+    let failure = |cause: String, hint| Failure::new(cause, hint).within("standard input");
+    (std::io::stdin().take((limit as u64).saturating_add(3)).read_to_end(&mut bytes)).map_err(
+        |error| failure(error.to_string(), "pipe the text in, or give it as an argument"),
+    )?;
+    let text = bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n")).unwrap_or(&bytes);
+    if text.len() > limit {
+        let cause = format!("the text is over the limit of {limit} bytes");
+        return Err(failure(cause, "split it, or raise limits.text_bytes in the config file"));
+    }
+    let text = str::from_utf8(text).map_err(|error| {
+        failure(format!("invalid UTF-8 at byte {}", error.valid_up_to() + 1), "convert it to UTF-8")
+    })?;
+    Ok(text.trim_start_matches('\u{FEFF}').into())
+}

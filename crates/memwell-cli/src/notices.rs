@@ -1,0 +1,134 @@
+//! Progress and warnings, on standard error.
+
+use std::collections::HashSet;
+use std::io::IsTerminal;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use console::style;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use memwell::Event;
+
+use crate::failure::{Failure, Status};
+use crate::render::count;
+
+/// Quicker work shows no progress at all.
+const BAR_AFTER: Duration = Duration::from_millis(300);
+/// Where there is no terminal, progress is a line now and then.
+const LINE_EVERY: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub(crate) struct Notices {
+    task: Mutex<Option<Task>>,
+    said: Mutex<HashSet<&'static str>>,
+}
+
+struct Task {
+    label: String,
+    shown_at: Instant,
+    bar: Option<ProgressBar>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Unit {
+    Bytes,
+    Items,
+}
+
+impl Notices {
+    pub(crate) fn observe(&self, event: &Event) {
+        let warn = |what: &str, error: &memwell::Error| {
+            self.warn(&Failure::from(error.clone()).within(what));
+        };
+        match event {
+            Event::Downloading { model, done, total, .. } => {
+                if !std::io::stderr().is_terminal() && self.is_first("download") {
+                    self.note(&format!("downloading {model} ({} MB), once", total / 1_000_000));
+                }
+                self.progress(&format!("Downloading {model}"), *done, Some(*total), Unit::Bytes);
+            }
+            Event::Embedding { done, total, .. } => {
+                let label = "Embedding (keyword search already works, and it is safe to stop)";
+                self.progress(label, *done, Some(*total), Unit::Items);
+            }
+            Event::KeywordOnly(error) if self.is_first("keyword") => {
+                warn("recalling by keyword only", error);
+            }
+            Event::AwaitingVectors(waiting) if self.is_first("keyword") => self.note(&format!(
+                "{} found by keyword only, until `memwell work` has embedded the rest",
+                count(*waiting, "memory is", "memories are"),
+            )),
+            Event::WorkPostponed(error) if self.is_first("postponed") => {
+                warn("stored and findable by keyword, but the rest of the work must wait", error);
+            }
+            Event::UnreadableScript if self.is_first("script") => self.note(
+                "this model reads only English, so text in other scripts is found by keyword; \
+                 to search it by meaning too, run `memwell reindex --model multilingual`",
+            ),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn note(&self, message: &str) {
+        self.end_progress();
+        let note = Failure { status: Status::Failed, message: message.into(), hint: None };
+        note.print(style("note").cyan());
+    }
+
+    pub(crate) fn warn(&self, failure: &Failure) {
+        self.end_progress();
+        failure.print(style("warning").yellow());
+    }
+
+    pub(crate) fn progress(&self, label: &str, done: u64, total: Option<u64>, unit: Unit) {
+        if total == Some(done) {
+            return self.end_progress();
+        }
+        let mut current = lock(&self.task);
+        current.take_if(|task| task.label != label);
+        let task = current.get_or_insert_with(|| Task {
+            label: label.into(),
+            shown_at: Instant::now(),
+            bar: None,
+        });
+        if let Some(bar) = &task.bar {
+            bar.set_position(done);
+        } else if task.shown_at.elapsed() > BAR_AFTER && std::io::stderr().is_terminal() {
+            task.bar = Some(bar(label, done, total, unit));
+        } else if task.shown_at.elapsed() > LINE_EVERY {
+            drop(current);
+            let share = total.map(|total| format!("{}%", 100 * done / total.max(1)));
+            self.note(&format!("{label}: {}", share.unwrap_or(done.to_string())));
+        }
+    }
+
+    pub(crate) fn end_progress(&self) {
+        *lock(&self.task) = None;
+    }
+
+    fn is_first(&self, topic: &'static str) -> bool {
+        lock(&self.said).insert(topic)
+    }
+}
+
+fn bar(label: &str, done: u64, total: Option<u64>, unit: Unit) -> ProgressBar {
+    let template = match (unit, total) {
+        (Unit::Bytes, Some(_)) => {
+            "{msg}\n{wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left"
+        }
+        (Unit::Items, Some(_)) => "{msg}\n{wide_bar} {human_pos}/{human_len}, {eta} left",
+        (Unit::Bytes, None) => "{msg}: {decimal_bytes}",
+        (Unit::Items, None) => "{msg}: {human_pos}",
+    };
+    let bar = (total.map_or_else(ProgressBar::no_length, ProgressBar::new))
+        .with_style(ProgressStyle::with_template(template).expect("the templates are constants"))
+        .with_message(crate::render::harmless(label))
+        .with_position(done)
+        .with_finish(ProgressFinish::AndClear);
+    bar.reset_eta();
+    bar
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,105 @@
+//! Text for people. Everything that was stored passes through `harmless` on its way out.
+
+use std::ops::Range;
+
+use console::{Alignment, Term, measure_text_width, pad_str, style, truncate_str};
+use memwell::{Hit, Memory, Timestamp, Trust};
+
+const NAME_COLUMNS: usize = 16;
+const PREVIEW_BYTES: usize = 240;
+
+/// One line in which no character can move the cursor, recolour or reorder text.
+pub(crate) fn harmless(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        match character {
+            '\n' | '\u{2028}' | '\u{2029}' => line.push_str(" ↵ "),
+            '\t' => line.push(' '),
+            '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => {
+                line.extend(character.escape_unicode())
+            }
+            _ if character.is_control() => line.extend(character.escape_unicode()),
+            _ => line.push(character),
+        }
+    }
+    line
+}
+
+pub(crate) fn count(number: u64, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}
+
+pub(crate) fn memories(number: u64) -> String {
+    count(number, "memory", "memories")
+}
+
+/// To the minute, as the clock showed it where it happened.
+pub(crate) fn local_time(at: Timestamp) -> String {
+    at.to_string().chars().take("2026-03-01T09:30".len()).collect::<String>().replace('T', " ")
+}
+
+/// Aligns every column, and wraps the last to the terminal. A line break there starts a new line.
+pub(crate) fn table(rows: &[Vec<String>]) -> String {
+    let last = rows.iter().map(Vec::len).max().unwrap_or(1) - 1;
+    let width =
+        |column: usize| rows.iter().map(|row: &Vec<String>| measure_text_width(&row[column])).max();
+    let widths: Vec<usize> = (0..last).filter_map(width).collect();
+    let indent = widths.iter().map(|width| width + 2).sum::<usize>();
+    let terminal = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns));
+    let room = terminal.map(|columns| columns.saturating_sub(indent).max(20));
+
+    let line = |row: &Vec<String>| {
+        let cells =
+            row.iter().zip(&widths).map(|(cell, &w)| pad_str(cell, w + 2, Alignment::Left, None));
+        let text = room.map_or_else(|| row[last].clone(), |room| textwrap::fill(&row[last], room));
+        let text = text.replace('\n', &format!("\n{:indent$}", ""));
+        (cells.collect::<String>() + &text).trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn hits(hits: &[Hit]) -> String {
+    let row = |hit: &Hit| {
+        let mut text = excerpt(&hit.memory.text, hit.passage.clone(), &hit.matches);
+        text += &details(&hit.memory);
+        for share in &hit.explain {
+            let line = format!("{:+6.2}  {:<18} {:5.2}", share.share, share.signal, share.value);
+            text += &format!("\n{}", style(line).dim());
+        }
+        [vec![format!("{:.2}", hit.score)], heading(&hit.memory), vec![text]].concat()
+    };
+    table(&hits.iter().map(row).collect::<Vec<_>>())
+}
+
+pub(crate) fn listing<'a>(memories: impl IntoIterator<Item = &'a Memory>) -> String {
+    let row = |memory: &Memory| {
+        let start = 0..memory.text.floor_char_boundary(PREVIEW_BYTES);
+        [heading(memory), vec![excerpt(&memory.text, start, &[]) + &details(memory)]].concat()
+    };
+    table(&memories.into_iter().map(row).collect::<Vec<_>>())
+}
+
+fn heading(memory: &Memory) -> Vec<String> {
+    let who = harmless(memory.speaker.as_deref().unwrap_or(memory.role.as_str()));
+    vec![local_time(memory.at), style(truncate_str(&who, NAME_COLUMNS, "…")).cyan().to_string()]
+}
+
+fn details(memory: &Memory) -> String {
+    let mut parts = vec![memory.id.to_string()];
+    parts.extend(memory.session.as_deref().map(harmless));
+    parts.extend(memory.tags.iter().map(|tag| format!("#{}", harmless(tag))));
+    parts.extend((memory.trust == Trust::External).then(|| "external".into()));
+    format!("\n{}", style(parts.join("  ")).dim())
+}
+
+fn excerpt(text: &str, passage: Range<usize>, matches: &[Range<usize>]) -> String {
+    let (mut shown, mut position) = (String::new(), passage.start);
+    for span in matches {
+        shown += &harmless(&text[position..span.start]);
+        shown += &style(harmless(&text[span.clone()])).bold().yellow().to_string();
+        position = span.end;
+    }
+    shown += &harmless(text[position..passage.end].trim_end());
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{shown}{}", dots(passage.start > 0), dots(passage.end < text.len()))
+}

@@ -1,0 +1,135 @@
+//! A flag beats a variable, which beats the config file.
+
+use std::env::{self, VarError};
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use etcetera::BaseStrategy;
+use memwell::{Limits, Options, SpaceName, Zone};
+use serde::Deserialize;
+
+use crate::failure::{Failure, Result, Status};
+use crate::flags::{GlobalFlags, Policy};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ConfigFile {
+    db: Option<String>,
+    space: Option<String>,
+    model: Option<String>,
+    policy: Option<String>,
+    index_cache_bytes: Option<usize>,
+    limits: Limits,
+}
+
+pub(crate) struct Settings {
+    /// `None` for the default store.
+    pub(crate) db: Option<String>,
+    /// `None` where no space was named.
+    pub(crate) space: Option<SpaceName>,
+    pub(crate) options: Options,
+}
+
+impl Settings {
+    pub(crate) fn resolve(flags: GlobalFlags) -> Result<Self> {
+        let file = read_config(flags.config.or(variable("MEMWELL_CONFIG")?.map(PathBuf::from)))?;
+        let usage = |error: memwell::Error| Failure::from(error).with_status(Status::Usage);
+        if flags.policy.is_none()
+            && let Some(policy) = variable("MEMWELL_POLICY")?.or(file.policy)
+            && Policy::from_str(&policy, true).is_err()
+        {
+            let failure = Failure::new(format!("{policy:?} is not a policy"), "use keep-all");
+            return Err(failure.with_status(Status::Usage));
+        }
+        let space = match flags.space {
+            Some(space) => Some(Ok(space)),
+            None => variable("MEMWELL_SPACE")?.or(file.space).map(|name| name.parse()),
+        };
+        let model = flags.model.or(variable("MEMWELL_MODEL")?).or(file.model);
+
+        let mut options = Options::new(model_cache()?);
+        options.model = model.map(|name| name.parse()).transpose().map_err(usage)?;
+        options.model_endpoint = variable("HF_ENDPOINT")?.or(options.model_endpoint);
+        let is_on =
+            |value: String| ["1", "true", "yes", "on"].contains(&value.to_lowercase().as_str());
+        if variable("HF_HUB_OFFLINE")?.is_some_and(is_on) {
+            options.model_endpoint = None;
+        }
+        options.zone = machine_zone();
+        options.limits = file.limits;
+        options.index_cache_bytes = file.index_cache_bytes.unwrap_or(options.index_cache_bytes);
+        let db = flags.db.or(variable("MEMWELL_DB")?).or(file.db);
+        Ok(Self { db, space: space.transpose().map_err(usage)?, options })
+    }
+}
+
+pub(crate) fn default_db() -> Result<String> {
+    let folders = etcetera::base_strategy::choose_native_strategy().ok();
+    let path = folders.map(|folders| folders.data_dir().join("memwell").join("memwell.db"));
+    (path.and_then(|path| path.into_os_string().into_string().ok())).ok_or_else(|| {
+        Failure::new("there is no data folder for the store", "name a file with --db")
+    })
+}
+
+/// An empty one counts as unset.
+fn variable(name: &str) -> Result<Option<String>> {
+    match env::var(name) {
+        Ok(value) => Ok(Some(value).filter(|value| !value.is_empty())),
+        Err(VarError::NotPresent) => Ok(None),
+        Err(VarError::NotUnicode(_)) => {
+            Err(Failure::new(format!("{name} is not valid UTF-8"), "correct or unset it"))
+        }
+    }
+}
+
+fn read_config(named: Option<PathBuf>) -> Result<ConfigFile> {
+    let default = || {
+        let folders = etcetera::choose_base_strategy().ok()?;
+        Some(folders.config_dir().join("memwell").join("config.toml")).filter(|path| path.exists())
+    };
+    let Some(path) = named.or_else(default) else { return Ok(ConfigFile::default()) };
+    let failure = |place: String, cause: &str| {
+        Failure::new(cause, "correct the file, or name another with --config").within(place)
+    };
+    let place = path.display().to_string();
+    let text =
+        std::fs::read_to_string(&path).map_err(|e| failure(place.clone(), &e.to_string()))?;
+    // The message alone, since the line that the parser would quote may hold a password.
+    let mut file: ConfigFile = toml::from_str(&text).map_err(|error| {
+        let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+        let line = before.filter(|&byte| byte == b'\n').count() + 1;
+        failure(format!("{place}, line {line}"), error.message())
+    })?;
+    file.db = file.db.map(|db| if db.contains("://") { db } else { relative_to(&path, &db) });
+    Ok(file)
+}
+
+/// No shell expands a path in a file, and the working folder differs from run to run.
+fn relative_to(config: &Path, path: &str) -> String {
+    let in_home = path.strip_prefix("~/").zip(env::home_dir()).map(|(rest, home)| home.join(rest));
+    in_home.unwrap_or_else(|| config.with_file_name("").join(path)).display().to_string()
+}
+
+/// Where Hugging Face's own clients look, in their order.
+fn model_cache() -> Result<PathBuf> {
+    let under =
+        |name, rest| Ok::<_, Failure>(variable(name)?.map(|base| Path::new(&base).join(rest)));
+    let cache = (variable("HF_HUB_CACHE")?.map(PathBuf::from))
+        .or(under("HF_HOME", "hub")?)
+        .or(under("XDG_CACHE_HOME", "huggingface/hub")?);
+    Ok(cache.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache/huggingface/hub")))
+}
+
+/// Its present offset, where the machine's zone has no name.
+fn machine_zone() -> Zone {
+    let zone = jiff::tz::TimeZone::system();
+    let offset = || {
+        let minutes = zone.to_offset(jiff::Timestamp::now()).seconds() / 60;
+        let sign = if minutes < 0 { '-' } else { '+' };
+        format!("{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60).parse()
+    };
+    zone.iana_name()
+        .and_then(|name| name.parse().ok())
+        .or_else(|| offset().ok())
+        .unwrap_or(Zone::UTC)
+}

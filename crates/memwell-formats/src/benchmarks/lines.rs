@@ -1,0 +1,43 @@
+use std::path::Path;
+
+use memwell::{Limits, RecallRequest};
+
+use super::{History, open, unreadable};
+use crate::{Error, Fields, JsonLines, message_of, query_of};
+
+/// Reads a set of one's own: `NAME.jsonl` with message lines, and beside it `NAME.questions.jsonl`
+/// with lines of `{query, evidence, now?, category?}`, where the evidence is a list of refs.
+pub fn lines(path: &Path) -> Result<Vec<History>, Error> {
+    let mut history = History::default();
+    for_each_line(path, |fields| message_of(fields).map(|message| history.messages.push(message)))?;
+    for_each_line(&path.with_extension("questions.jsonl"), |fields| {
+        let request = query_of(fields, &RecallRequest::new(""))?;
+        let evidence = fields.labels("evidence")?;
+        let is_known =
+            |cited: &&String| history.messages.iter().any(|m| m.reference.as_ref() == Some(cited));
+        if let Some(unknown) = evidence.iter().find(|cited| !is_known(cited)) {
+            return Err(Error::new(format!("no message has the ref {unknown:?}"), "cite a `ref`"));
+        }
+        let category = fields.label("category")?.unwrap_or_else(|| "all".into());
+        history.ask(request.query, &category, evidence, request.now);
+        Ok(())
+    })?;
+    Ok(vec![history])
+}
+
+/// Reads a text file with one question a line.
+pub fn off_topic_questions(path: &Path) -> Result<Vec<String>, Error> {
+    let text = std::fs::read_to_string(path).map_err(|error| unreadable(path, error))?;
+    let lines = text.trim_start_matches('\u{FEFF}').lines().map(str::trim);
+    Ok(lines.filter(|line| !line.is_empty()).map(String::from).collect())
+}
+
+fn for_each_line(
+    path: &Path,
+    mut take: impl FnMut(&mut Fields) -> Result<(), Error>,
+) -> Result<(), Error> {
+    JsonLines::new(open(path)?, Limits::default()).try_for_each(|(number, line)| {
+        (line.and_then(|mut fields| take(&mut fields)))
+            .map_err(|error| error.within(format!("{}, line {number}", path.display())))
+    })
+}

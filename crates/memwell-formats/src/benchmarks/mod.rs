@@ -1,0 +1,96 @@
+//! Benchmarks' official files, as messages and questions with their evidence.
+
+mod beam;
+mod lines;
+mod locomo;
+mod longmemeval;
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use jiff::fmt::strtime;
+use memwell::{NewMemory, Role, TimeInput};
+use serde::de::DeserializeOwned;
+
+pub use self::beam::beam;
+pub use self::lines::{lines, off_topic_questions};
+pub use self::locomo::locomo;
+pub use self::longmemeval::longmemeval;
+use crate::Error;
+
+/// One person's messages, and the questions asked about them.
+#[derive(Debug, Default)]
+pub struct History {
+    /// Each has a `ref`.
+    pub messages: Vec<NewMemory>,
+    /// Only those that have evidence.
+    pub questions: Vec<Question>,
+}
+
+/// A question that the history answers.
+#[derive(Debug)]
+pub struct Question {
+    /// As it is asked.
+    pub text: String,
+    /// The refs of the messages that answer it, each once.
+    pub evidence: Vec<String>,
+    /// The benchmark's name for its type.
+    pub category: String,
+    /// When it is asked.
+    pub now: Option<TimeInput>,
+}
+
+impl History {
+    /// Adds a message under a ref of our own, so that no data set's id can give an answer away.
+    fn say(&mut self, session: impl Display, at: TimeInput, role: Role, text: &str) -> String {
+        let reference = format!("m{}", self.messages.len());
+        let mut message = NewMemory::new(text);
+        message.reference = Some(reference.clone());
+        message.session = Some(format!("s{session}"));
+        (message.at, message.role) = (Some(at), role);
+        self.messages.push(message);
+        reference
+    }
+
+    fn ask(&mut self, text: String, category: &str, evidence: Vec<String>, now: Option<TimeInput>) {
+        let mut question = Question { text, evidence, category: category.into(), now };
+        question.evidence.sort();
+        question.evidence.dedup();
+        if !question.evidence.is_empty() {
+            self.questions.push(question);
+        }
+    }
+}
+
+fn open(path: &Path) -> Result<BufReader<File>, Error> {
+    File::open(path).map(BufReader::new).map_err(|error| unreadable(path, error))
+}
+
+fn unreadable(path: &Path, cause: impl Display) -> Error {
+    Error::new(cause, "docs/benchmarks.md says which files each benchmark has")
+        .within(path.display())
+}
+
+/// Plain or gzipped.
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    let (mut file, mut bytes) = (open(path)?, Vec::new());
+    match file.fill_buf().is_ok_and(|start| start.starts_with(&[0x1F, 0x8B])) {
+        true => flate2::bufread::MultiGzDecoder::new(file).read_to_end(&mut bytes),
+        false => file.read_to_end(&mut bytes),
+    }
+    .map_err(|error| unreadable(path, error))?;
+    let json = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
+    serde_json::from_slice(json).map_err(|error| unreadable(path, error))
+}
+
+/// The files name no zone, so their times are taken as UTC.
+fn time(path: &Path, pattern: &str, text: &str) -> Result<TimeInput, Error> {
+    let local = (strtime::parse(pattern, text).and_then(|parts| parts.to_datetime()))
+        .map_err(|_| unreadable(path, format!("the time {text:?} isn't written as {pattern}")))?;
+    Ok(format!("{local}Z").parse()?)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,47 @@
+//! Readers of files. They parse, and never store.
+//!
+//! This crate is a part of Memwell and changes with it. Programs should use the `memwell` crate.
+
+pub mod benchmarks;
+mod json_lines;
+mod message_lines;
+mod query_lines;
+
+use std::fmt;
+
+pub use crate::json_lines::{Fields, JsonLines};
+pub use crate::message_lines::message_of;
+pub use crate::query_lines::query_of;
+
+/// Why a file, or a record in it, can't be read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    /// What is wrong.
+    pub cause: String,
+    /// The next step.
+    pub hint: Option<String>,
+}
+
+impl Error {
+    fn new(cause: impl fmt::Display, hint: impl Into<String>) -> Self {
+        Self { cause: cause.to_string(), hint: Some(hint.into()) }
+    }
+
+    fn within(self, place: impl fmt::Display) -> Self {
+        Self { cause: format!("{place}: {}", self.cause), ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<memwell::Error> for Error {
+    fn from(error: memwell::Error) -> Self {
+        Self { cause: error.to_string(), hint: error.hint().map(String::from) }
+    }
+}

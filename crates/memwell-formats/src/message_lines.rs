@@ -1,0 +1,91 @@
+//! Memwell's own format: one message a line.
+
+use memwell::NewMemory;
+
+use crate::{Error, Fields};
+
+/// Takes a message's fields out of a line.
+pub fn message_of(fields: &mut Fields) -> Result<NewMemory, Error> {
+    let text = match (fields.text("text")?, fields.text("content")?) {
+        (Some(text), Some(content)) if text != content => {
+            return Err(Error::new("`text` and `content` differ", "give only one of them"));
+        }
+        (text, content) => text.or(content),
+    };
+    let missing = || Error::new("there is no `text`", "give each line a `text` or a `content`");
+    let mut message = NewMemory::new(text.ok_or_else(missing)?);
+    message.reference = fields.label("ref")?;
+    message.session = fields.label("session")?;
+    message.speaker = fields.label("speaker")?;
+    message.source = fields.label("source")?;
+    message.at = fields.parsed("at")?;
+    message.trust = fields.parsed("trust")?;
+    message.role = fields.parsed("role")?.unwrap_or(message.role);
+    message.kind = fields.parsed("kind")?.unwrap_or(message.kind);
+    message.tags = fields.labels("tags")?;
+    message.metadata = fields.object("metadata")?;
+    Ok(message)
+}
+
+#[cfg(test)]
+mod tests {
+    use memwell::{Limits, Role};
+
+    use super::*;
+    use crate::JsonLines;
+
+    fn read(bytes: &[u8]) -> Vec<(u64, Result<NewMemory, Error>)> {
+        let mut limits = Limits::default();
+        limits.request_bytes = 1000;
+        let lines = JsonLines::new(bytes, limits);
+        lines.map(|(number, line)| (number, line.and_then(|mut f| message_of(&mut f)))).collect()
+    }
+
+    #[test]
+    fn a_file_as_other_programs_save_it_reads_like_a_clean_one() {
+        let clean = br#"{"ref":"7","role":"assistant","text":"Hi","tags":["a"]}"#;
+        let saved = "\u{FEFF}\r\n  \r\n{\"Ref\":7,\"ROLE\":\"Assistant\",\"content\":\"Hi\",\
+                     \"tags\":\"a\",\"speaker\":null,\"at\":\"\"}\r\n\r\n";
+        let expected = read(clean).remove(0).1.unwrap();
+        assert_eq!(expected.role, Role::Assistant);
+        assert_eq!(read(saved.as_bytes()), [(3, Ok(expected))]);
+    }
+
+    #[test]
+    fn a_bad_line_names_its_cause_and_spoils_no_other() {
+        let nested =
+            |n| format!(r#"{{"text":"a","metadata":{{"a":{}{}}}}}"#, "[".repeat(n), "]".repeat(n));
+        let (deep, deeper, long) = (nested(63), nested(400), "x".repeat(1001));
+        let cases: [(&[u8], &str); 14] = [
+            (b"{\"text\":\"caf\xE9\"}", "invalid UTF-8 at byte 13"),
+            (b"{\"text\":\"a\0\"}", "a NUL character at byte 11"),
+            (br#"{"text":"cut"#, "broken JSON: EOF while parsing a string at byte 12"),
+            (b"[1]", "the line is an array"),
+            (b"{}", "there is no `text`"),
+            (br#"{"text":["a"]}"#, "`text` is an array"),
+            (br#"{"text":"a","content":"b"}"#, "`text` and `content` differ"),
+            (br#"{"text":"a","Text":"b"}"#, "is there twice"),
+            (br#"{"text":"a","at":"soon"}"#, "`at`: \"soon\" is not a known date"),
+            (br#"{"text":"a","role":"boss"}"#, "`role`: \"boss\" is not a role"),
+            (br#"{"text":"a","metadata":3}"#, "`metadata` is a number"),
+            (deep.as_bytes(), "deeper than the limit of 64"),
+            (deeper.as_bytes(), "deeper than the limit of 64"),
+            (long.as_bytes(), "over the limit of 1000 bytes"),
+        ];
+        for (line, cause) in cases {
+            let good = &br#"{"text":"fine"}"#[..];
+            let lines = read(&[good, line, good].join(&b'\n'));
+            let [(1, Ok(_)), (2, Err(error)), (3, Ok(_))] = &lines[..] else { panic!("{lines:?}") };
+            assert!(error.cause.contains(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn utf16_is_named_once() {
+        let bytes: Vec<u8> = "\u{FEFF}{}\n{}\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(
+            read(&bytes),
+            [(1, Err(Error::new("the file is in UTF-16", "save it as UTF-8")))]
+        );
+    }
+}

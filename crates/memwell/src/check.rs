@@ -1,0 +1,124 @@
+//! Tests a store against what always holds.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::embed::{TokenSpace, embedded_text, vector_key};
+use crate::index::{FORMAT, segments_before};
+use crate::index_cache::packing;
+use crate::model::{Slot, SpaceId};
+use crate::store::{ALL_JOBS, MemoryRow, Part, Reason, SpaceRow, Store, Tx, VectorKey};
+use crate::{Checked, Result};
+
+const MAX_PROBLEMS_PER_SPACE: usize = 50;
+const REINDEX: &str = "`memwell reindex` repairs that";
+
+pub(crate) fn check(store: &Store) -> Result<Checked> {
+    // What can't be read is a finding, not a reason to stop.
+    let as_problem = |error: crate::Error| vec![error.to_string()];
+    let mut problems = store.read(|tx| tx.integrity_problems()).unwrap_or_else(as_problem);
+    match store.read(|tx| tx.spaces()) {
+        Err(error) => problems.extend(as_problem(error)),
+        Ok(spaces) => {
+            for SpaceRow { id, name, .. } in spaces {
+                let mut found = store.read(|tx| check_space(tx, id)).unwrap_or_else(as_problem);
+                if found.len() > MAX_PROBLEMS_PER_SPACE {
+                    let more = found.split_off(MAX_PROBLEMS_PER_SPACE).len();
+                    found.push(format!("{more} more problems"));
+                }
+                problems.extend(found.iter().map(|problem| format!("space `{name}`: {problem}")));
+            }
+        }
+    }
+    Ok(Checked { ok: problems.is_empty(), problems })
+}
+
+fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
+    let mut problems = Vec::new();
+    let Some(space) = tx.space(id)? else { return Ok(problems) };
+    let mut expected = check_log(tx, &space, &mut problems)?;
+    let queued: HashSet<Slot> = tx.jobs(id, ALL_JOBS)?.iter().flat_map(|job| job.slots()).collect();
+    let mut versions: HashMap<Slot, u32> = tx.count_versions(id)?.into_iter().collect();
+
+    let beyond = space.next_slot..Slot::MAX;
+    let within = segments_before(space.next_slot).map(|(_, s)| s.start..s.end.min(beyond.start));
+    for slots in within.chain([beyond.clone()]) {
+        let rows = tx.memories_in(id, slots)?;
+        let damaged = damaged_vectors(tx, &space, &rows)?;
+        for MemoryRow { slot, vector_key, memory } in &rows {
+            let mut report = |problem: &str| problems.push(format!("{} {problem}", memory.id));
+            if !expected.remove(slot) {
+                report("is not in the change log, or was forgotten");
+            }
+            if versions.remove(slot).unwrap_or(0) + 1 != memory.version {
+                report("has the wrong number of earlier versions");
+            }
+            let wants_vectors = embedded_text(memory, &space.model).is_some();
+            match vector_key {
+                Some(key) if damaged.contains(key) => {
+                    report(&format!("has missing, damaged or outdated vectors; {REINDEX}"));
+                }
+                None if wants_vectors && !queued.contains(slot) => {
+                    report(&format!("has neither vectors nor a job; {REINDEX}"));
+                }
+                _ => {}
+            }
+        }
+    }
+    for (count, what) in [
+        (expected.len(), "memories that were stored are missing".into()),
+        (versions.len(), "memories that are gone still have earlier versions".into()),
+        (tx.unused_vectors(id)?.len(), format!("vectors belong to no memory; {REINDEX}")),
+    ] {
+        problems.extend((count > 0).then(|| format!("{count} {what}")));
+    }
+    check_segments(tx, &space, &mut problems)?;
+    Ok(problems)
+}
+
+/// Returns the slots that should hold a memory.
+fn check_log(tx: &mut Tx, space: &SpaceRow, problems: &mut Vec<String>) -> Result<HashSet<Slot>> {
+    let changes = tx.changes_after(space.id, 0)?;
+    if !changes.iter().map(|change| change.number).eq(1..=space.last_change) {
+        problems.push(format!("the change log doesn't run from 1 to {}", space.last_change));
+    }
+    let mut expected = HashSet::new();
+    for change in changes {
+        let slots = change.slots.into_iter().flat_map(|s| s.take_while(|&s| s < space.next_slot));
+        match change.reason {
+            Reason::Stored => expected.extend(slots),
+            Reason::Forgotten => slots.for_each(|slot| _ = expected.remove(&slot)),
+            _ => {}
+        }
+    }
+    Ok(expected)
+}
+
+fn check_segments(tx: &mut Tx, space: &SpaceRow, problems: &mut Vec<String>) -> Result<()> {
+    for part in Part::ALL {
+        for number in tx.segment_numbers(space.id, part, FORMAT)? {
+            if tx.segment(space.id, number, part)? != Some(packing::build(tx, space, number, part)?)
+            {
+                problems.push(format!("segment {number} differs from its memories; {REINDEX}"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The keys of those rows' vectors that are missing, malformed or made from another text.
+pub(crate) fn damaged_vectors(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    rows: &[MemoryRow],
+) -> Result<Vec<VectorKey>> {
+    let keys: Vec<_> = rows.iter().filter_map(|row| row.vector_key).collect();
+    let dimensions = space.token_center.as_deref().map_or(0, TokenSpace::dimensions);
+    let sound: HashSet<_> = (tx.cached_vectors(space, &keys)?.into_iter())
+        .filter_map(|(key, vectors)| vectors.is_well_formed(dimensions).then_some(key))
+        .collect();
+    let damaged = |row: &MemoryRow| {
+        let expected = || embedded_text(&row.memory, &space.model).map(vector_key);
+        row.vector_key.filter(|key| !sound.contains(key) || Some(*key) != expected())
+    };
+    Ok(rows.iter().filter_map(damaged).collect())
+}

@@ -1,0 +1,97 @@
+use std::fmt;
+
+/// The result of every operation.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, and what to do about it.
+#[derive(Debug, Clone)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    hint: Option<String>,
+}
+
+/// The distinctions that a program can act on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The request is malformed or past a limit.
+    Invalid,
+    /// There is no such memory or space.
+    NotFound,
+    /// The request disagrees with what is stored: a reused `ref`, or a stale version.
+    Conflict,
+    /// The database can't be opened, read or written.
+    Storage,
+    /// The model can't be fetched, loaded or run.
+    Model,
+}
+
+impl Error {
+    /// The sort of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The next step, for a person.
+    pub fn hint(&self) -> Option<&str> {
+        self.hint.as_deref()
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self { kind, message: message.to_string(), hint: None }
+    }
+
+    pub(crate) fn invalid(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Invalid, message)
+    }
+
+    pub(crate) fn storage(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Storage, message)
+    }
+
+    /// The database holds something that Memwell can't have written.
+    pub(crate) fn damaged(what: impl fmt::Display) -> Self {
+        Self::storage(format!("the store is damaged: {what}"))
+            .with_hint("run `memwell check` to see how far it goes")
+    }
+
+    pub(crate) fn no_memory(id: crate::MemoryId) -> Self {
+        Self::new(ErrorKind::NotFound, format!("there is no memory {id} here"))
+            .with_hint("it may have been forgotten, or be in another space; see `memwell list`")
+    }
+
+    pub(crate) fn space_gone() -> Self {
+        Self::new(ErrorKind::NotFound, "the space no longer exists")
+    }
+
+    pub(crate) fn with_hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    pub(crate) fn with_context(self, context: impl fmt::Display) -> Self {
+        Self { message: format!("{context}: {}", self.message), ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<memwell_encoder::Error> for Error {
+    fn from(error: memwell_encoder::Error) -> Self {
+        Self::new(ErrorKind::Model, error)
+    }
+}
+
+/// Input as an error message quotes it: escaped, and cut short.
+pub(crate) fn quoted(input: &str) -> String {
+    match input.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}…", &input[..end]),
+        None => format!("{input:?}"),
+    }
+}

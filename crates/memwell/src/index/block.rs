@@ -1,0 +1,108 @@
+//! Memories analysed for the index: the form in which they are added, and packed.
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::model::Slot;
+use crate::text::{self, Day, Folded, Period, Shape, TermId, TermKind};
+use crate::{Kind, Memory, Role};
+
+const MAX_PERIODS: usize = 8;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Block {
+    pub(super) documents: Vec<Document>,
+    /// By term, so that equal memories give equal bytes.
+    pub(super) postings: Vec<(TermId, Vec<Posting>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Document {
+    pub(super) slot: Slot,
+    pub(super) speaker: Option<String>,
+    pub(super) session: Option<String>,
+    pub(super) tags: Vec<String>,
+    /// JSON, if there is any.
+    pub(super) metadata: Option<String>,
+    pub(super) traits: Traits,
+}
+
+/// What ranking knows of one memory by itself.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Traits {
+    pub(crate) kind: Kind,
+    pub(crate) role: Role,
+    pub(crate) at: i64,
+    pub(crate) day: Day,
+    /// In terms, without stop words.
+    pub(crate) length: u32,
+    pub(crate) passages: u16,
+    pub(crate) shape: Shape,
+    pub(crate) says_when: bool,
+    /// The times that it speaks of.
+    pub(crate) periods: Box<[Period]>,
+    /// One bit for each of its terms, for telling near-duplicates.
+    pub(crate) sketch: [u64; 2],
+}
+
+/// A term's occurrences in one passage. Those of one memory stand together.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Posting {
+    pub(crate) slot: Slot,
+    pub(crate) passage: u16,
+    pub(crate) count: u16,
+}
+
+impl Block {
+    pub(crate) fn analyse<'a>(memories: impl IntoIterator<Item = (Slot, &'a Memory)>) -> Self {
+        let mut postings = HashMap::default();
+        let document = |(slot, memory): (Slot, &Memory)| Document {
+            slot,
+            speaker: memory.speaker.clone(),
+            session: memory.session.clone(),
+            tags: memory.tags.clone(),
+            metadata: (!memory.metadata.is_empty())
+                .then(|| serde_json::Value::Object(memory.metadata.clone()).to_string()),
+            traits: analyse(slot, memory, &mut postings),
+        };
+        let documents = memories.into_iter().map(document).collect();
+        let mut postings: Vec<_> = postings.into_iter().collect();
+        postings.sort_unstable_by_key(|(term, _)| *term);
+        Self { documents, postings }
+    }
+}
+
+fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posting>>) -> Traits {
+    let folded = Folded::new(&memory.text);
+    let ends: Vec<_> = text::passages(&memory.text).map(|passage| passage.end).collect();
+    let passages = u16::try_from(ends.len()).unwrap_or(u16::MAX).max(1);
+    let (mut length, mut sketch) = (0, [0; 2]);
+    for term in text::terms(&folded) {
+        let last_byte = folded.origin(&term.span).end - 1;
+        let passage = ends.partition_point(|&end| end <= last_byte).min(usize::from(passages) - 1);
+        let (passage, list) = (passage as u16, postings.entry(term.id).or_default());
+        match list.last_mut() {
+            Some(last) if (last.slot, last.passage) == (slot, passage) => {
+                last.count = last.count.saturating_add(1);
+            }
+            _ => list.push(Posting { slot, passage, count: 1 }),
+        }
+        if matches!(term.kind, TermKind::Word | TermKind::Character) {
+            length += 1;
+            sketch[(term.id >> 6) as usize % 2] |= 1 << (term.id % 64);
+        }
+    }
+    let mentions = text::mentions(&folded, memory.at.date());
+    Traits {
+        kind: memory.kind,
+        role: memory.role,
+        at: memory.at.unix_micros(),
+        day: text::day_of(memory.at.date()),
+        length,
+        passages,
+        shape: Shape::of(&folded),
+        says_when: !mentions.is_empty(),
+        periods: mentions.iter().filter_map(|m| m.when.nearest()).take(MAX_PERIODS).collect(),
+        sketch,
+    }
+}

@@ -1,0 +1,28 @@
+use super::{Entry, Index, Labels};
+use crate::{Filter, Result, TimeInput, Zone};
+
+impl Index {
+    /// For each slot, whether it holds a memory that meets the filter.
+    pub(crate) fn allowed(&self, filter: &Filter, zone: &Zone) -> Result<Vec<bool>> {
+        let micros = |at: crate::Timestamp| at.unix_micros();
+        let since = filter.since.map(|at| at.resolve(zone)).transpose()?.map_or(i64::MIN, micros);
+        let until = filter.until.map(|at| TimeInput::resolve_end(at, zone)).transpose()?;
+        let times = since..=until.map_or(i64::MAX, micros);
+        // A name that no memory has is `Some(None)`, which nothing meets.
+        let find = |labels: &Labels, name: &Option<String>| name.as_ref().map(|n| labels.find(n));
+        let session = find(&self.session_names, &filter.session);
+        let speaker = find(&self.speakers, &filter.speaker);
+        let tags: Vec<_> = filter.tags.iter().map(|tag| self.tags.find(tag)).collect();
+
+        let meets = |entry: &Entry| {
+            (filter.kinds.is_empty() || filter.kinds.contains(&entry.traits.kind))
+                && times.contains(&entry.traits.at)
+                && session.is_none_or(|wanted| wanted.is_some() && wanted == entry.session)
+                && speaker.is_none_or(|wanted| wanted.is_some() && wanted == entry.speaker)
+                && tags.iter().all(|tag| tag.is_some_and(|tag| entry.tags.contains(&tag)))
+                && (filter.metadata.iter())
+                    .all(|test| entry.metadata().is_some_and(|metadata| test.is_met_by(metadata)))
+        };
+        Ok(self.entries.iter().map(|entry| entry.as_ref().is_some_and(meets)).collect())
+    }
+}

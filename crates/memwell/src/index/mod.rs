@@ -1,0 +1,219 @@
+//! One space's search index, in memory. It knows no SQL.
+//!
+//! What it answers depends on the memories that it holds, never on the order of their arrival.
+
+mod block;
+mod filter;
+mod keywords;
+mod labels;
+mod segment;
+mod vectors;
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+
+use self::block::Posting;
+pub(crate) use self::block::{Block, Traits};
+pub(crate) use self::keywords::{KeywordScores, MAX_TERMS, TermSet};
+pub(crate) use self::labels::{Label, Labels};
+pub(crate) use self::segment::{FORMAT, pack, segment_of, segments_before, slots_of, unpack};
+pub(crate) use self::vectors::Nearest;
+use self::vectors::Vectors;
+use crate::Metadata;
+use crate::embed::Quantized;
+use crate::model::Slot;
+use crate::text::TermId;
+
+#[derive(Default)]
+pub(crate) struct Index {
+    /// By slot.
+    entries: Vec<Option<Entry>>,
+    postings: HashMap<TermId, Vec<Posting>>,
+    pub(crate) vectors: Vectors,
+    /// By label.
+    sessions: Vec<Session>,
+    session_names: Labels,
+    pub(crate) speakers: Labels,
+    tags: Labels,
+    /// Sessions whose order `settle` has yet to work out.
+    unsettled: BTreeSet<Label>,
+    totals: Totals,
+}
+
+pub(crate) struct Entry {
+    pub(crate) traits: Traits,
+    pub(crate) speaker: Option<Label>,
+    pub(crate) session: Option<Label>,
+    /// Its place in its session.
+    pub(crate) position: u32,
+    /// Its length together with its neighbours'.
+    window_length: u32,
+    /// Where its passages start, in a numbering of all of them.
+    first_passage: u32,
+    has_vectors: bool,
+    tags: Box<[Label]>,
+    /// Parsed when a filter first asks.
+    metadata: Option<Box<(String, OnceLock<Option<Metadata>>)>>,
+}
+
+#[derive(Default)]
+struct Session {
+    /// By time, then by slot.
+    slots: Vec<Slot>,
+    length: u64,
+}
+
+#[derive(Default)]
+struct Totals {
+    memories: u32,
+    length: u64,
+    passages: u64,
+    passages_numbered: u32,
+    postings: usize,
+    metadata_bytes: usize,
+}
+
+/// How many neighbours on each side make a memory's window.
+const WINDOW: usize = 2;
+
+impl Entry {
+    fn metadata(&self) -> Option<&Metadata> {
+        let (json, parsed) = self.metadata.as_deref()?;
+        parsed.get_or_init(|| serde_json::from_str(json).ok()).as_ref()
+    }
+
+    fn metadata_bytes(&self) -> usize {
+        self.metadata.as_ref().map_or(0, |metadata| metadata.0.len())
+    }
+}
+
+impl Index {
+    pub(crate) fn len(&self) -> usize {
+        self.totals.memories as usize
+    }
+
+    pub(crate) fn entry(&self, slot: Slot) -> Option<&Entry> {
+        self.entries.get(slot as usize)?.as_ref()
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (Slot, &Entry)> {
+        (0..).zip(&self.entries).filter_map(|(slot, entry)| Some((slot, entry.as_ref()?)))
+    }
+
+    /// The memory that many places later in the same session, or earlier if negative.
+    pub(crate) fn neighbour(&self, entry: &Entry, places: isize) -> Option<Slot> {
+        let position = (entry.position as usize).checked_add_signed(places)?;
+        self.sessions[entry.session? as usize].slots.get(position).copied()
+    }
+
+    /// An estimate of the memory that it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        self.entries.capacity() * (size_of::<Entry>() + 16)
+            + self.postings.capacity() * 64
+            + self.totals.postings * size_of::<Posting>() * 3 / 2
+            + self.totals.metadata_bytes * 4
+            + self.vectors.bytes()
+    }
+
+    /// Adds memories to empty slots. Call `settle` before searching.
+    pub(crate) fn add(&mut self, block: Block) {
+        for document in block.documents {
+            let entry = Entry {
+                speaker: document.speaker.map(|name| self.speakers.acquire(name)),
+                session: document.session.map(|name| self.session_names.acquire(name)),
+                position: 0,
+                window_length: document.traits.length,
+                first_passage: self.totals.passages_numbered,
+                has_vectors: false,
+                tags: document.tags.into_iter().map(|tag| self.tags.acquire(tag)).collect(),
+                metadata: document.metadata.map(|json| Box::new((json, OnceLock::new()))),
+                traits: document.traits,
+            };
+            if let Some(session) = entry.session {
+                grow_to_hold(&mut self.sessions, session).slots.push(document.slot);
+                self.unsettled.insert(session);
+            }
+            self.totals.memories += 1;
+            self.totals.length += u64::from(entry.traits.length);
+            self.totals.passages += u64::from(entry.traits.passages);
+            self.totals.passages_numbered += u32::from(entry.traits.passages);
+            self.totals.metadata_bytes += entry.metadata_bytes();
+            *grow_to_hold(&mut self.entries, document.slot) = Some(entry);
+        }
+        for (term, postings) in block.postings {
+            self.totals.postings += postings.len();
+            self.postings.entry(term).or_default().extend(postings);
+        }
+    }
+
+    /// Gives a memory its vectors, unless it has them.
+    pub(crate) fn add_vectors(&mut self, slot: Slot, passages: &[Quantized]) {
+        if let Some(Some(entry)) = self.entries.get_mut(slot as usize)
+            && !std::mem::replace(&mut entry.has_vectors, true)
+        {
+            self.vectors.add(slot, passages);
+        }
+    }
+
+    /// Removes whatever the slots hold. Call `settle` before searching.
+    pub(crate) fn remove(&mut self, slots: &[Slot]) {
+        let take = |&slot: &Slot| self.entries.get_mut(slot as usize)?.take();
+        let removed: Vec<Entry> = slots.iter().filter_map(take).collect();
+        if removed.is_empty() {
+            return;
+        }
+        let held: Vec<bool> = self.entries.iter().map(Option::is_some).collect();
+        self.totals.postings = 0;
+        self.postings.retain(|_, postings| {
+            postings.retain(|posting| held[posting.slot as usize]);
+            self.totals.postings += postings.len();
+            !postings.is_empty()
+        });
+        self.vectors.retain(|slot| held[slot as usize]);
+        for entry in &removed {
+            self.totals.memories -= 1;
+            self.totals.length -= u64::from(entry.traits.length);
+            self.totals.passages -= u64::from(entry.traits.passages);
+            self.totals.metadata_bytes -= entry.metadata_bytes();
+            self.unsettled.extend(entry.session);
+        }
+        for &session in &self.unsettled {
+            self.sessions[session as usize].slots.retain(|&slot| held[slot as usize]);
+        }
+        self.speakers.release(removed.iter().filter_map(|entry| entry.speaker));
+        self.session_names.release(removed.iter().filter_map(|entry| entry.session));
+        self.tags.release(removed.iter().flat_map(|entry| entry.tags.iter().copied()));
+    }
+
+    /// Puts the sessions that have changed in order.
+    pub(crate) fn settle(&mut self) {
+        for label in std::mem::take(&mut self.unsettled) {
+            let session = &mut self.sessions[label as usize];
+            let traits = |slot: Slot| self.entries[slot as usize].as_ref().map(|e| &e.traits);
+            session.slots.sort_by_key(|&slot| (traits(slot).map(|traits| traits.at), slot));
+            let lengths: Vec<u32> =
+                session.slots.iter().map(|&slot| traits(slot).map_or(0, |t| t.length)).collect();
+            session.length = lengths.iter().copied().map(u64::from).sum();
+            for (position, &slot) in session.slots.iter().enumerate() {
+                if let Some(entry) = &mut self.entries[slot as usize] {
+                    entry.position = position as u32;
+                    entry.window_length = window(&lengths, position).iter().sum();
+                }
+            }
+        }
+    }
+}
+
+fn window<T>(items: &[T], position: usize) -> &[T] {
+    &items[position.saturating_sub(WINDOW)..items.len().min(position + WINDOW + 1)]
+}
+
+fn grow_to_hold<T: Default>(items: &mut Vec<T>, place: u32) -> &mut T {
+    let place = place as usize;
+    if items.len() <= place {
+        items.resize_with(place + 1, T::default);
+    }
+    &mut items[place]
+}

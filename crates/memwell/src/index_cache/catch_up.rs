@@ -1,0 +1,69 @@
+//! Loading an index, and following the change log from there.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::{Snapshot, packing};
+use crate::index::{self, Block, Index};
+use crate::model::{Slot, SpaceId};
+use crate::store::{Change, Part, Reason, SpaceRow, Tx};
+use crate::{Error, Result};
+
+/// Past this many changed memories, packed segments are the faster way.
+const MOST_TO_FOLLOW: usize = 8192;
+
+pub(super) fn catch_up(tx: &mut Tx, id: SpaceId, behind: Option<Snapshot>) -> Result<Snapshot> {
+    let space = tx.space(id)?.ok_or_else(Error::space_gone)?;
+    let is_ancestor = |old: &Snapshot| {
+        old.space.epoch == space.epoch && old.space.last_change <= space.last_change
+    };
+    let followed = match behind.filter(is_ancestor) {
+        Some(behind) => follow(tx, &space, behind)?,
+        None => None,
+    };
+    let mut index = followed.map_or_else(|| load(tx, &space), Ok)?;
+    index.settle();
+    Ok(Snapshot { space, index })
+}
+
+fn load(tx: &mut Tx, space: &SpaceRow) -> Result<Index> {
+    let mut index = Index::default();
+    for (number, slots) in index::segments_before(space.next_slot) {
+        let block = packing::unpacked(tx, space, number, Part::Text)?;
+        index.add(block.map_or_else(|| packing::text_of(tx, space, slots.clone()), Ok)?);
+        let vectors = packing::unpacked(tx, space, number, Part::Vectors)?;
+        for (slot, passages) in vectors.map_or_else(|| packing::vectors_of(tx, space, slots), Ok)? {
+            index.add_vectors(slot, &passages);
+        }
+    }
+    Ok(index)
+}
+
+fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<Index>> {
+    let changes = tx.changes_after(space.id, behind.space.last_change)?;
+    let slots_of = |wanted: fn(&&Change) -> bool| -> Vec<Slot> {
+        let slots = changes.iter().filter(wanted).flat_map(|change| change.slots.clone()).flatten();
+        slots.collect::<BTreeSet<_>>().into_iter().collect()
+    };
+    let ranges = changes.iter().flat_map(|change| &change.slots);
+    if ranges.map(|range| range.size_hint().0).sum::<usize>() > MOST_TO_FOLLOW {
+        return Ok(None);
+    }
+
+    let mut index = behind.index;
+    let rewritten = slots_of(|change| change.reason != Reason::Embedded);
+    index.remove(&rewritten);
+    let rows = tx.memories_at(space.id, &rewritten)?;
+    index.add(Block::analyse(rows.iter().map(|row| (row.slot, &row.memory))));
+    for run in runs(&slots_of(|change| change.reason != Reason::Stored)) {
+        for (slot, passages) in packing::vectors_of(tx, space, run)? {
+            index.add_vectors(slot, &passages);
+        }
+    }
+    Ok(Some(index))
+}
+
+/// Ranges that cover ascending slots. Reading across a small gap is cheaper than another query.
+fn runs(slots: &[Slot]) -> impl Iterator<Item = Range<Slot>> {
+    slots.chunk_by(|a, b| b - a < 8).map(|run| run[0]..run[run.len() - 1] + 1)
+}

@@ -1,0 +1,95 @@
+//! Keeps each full segment packed in the store, so that a new process starts quickly.
+
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+
+use crate::Result;
+use crate::embed::{Quantized, TokenSpace};
+use crate::index::{self, Block, FORMAT};
+use crate::model::{Slot, SpaceId};
+use crate::store::{ALL_JOBS, Change, Part, Reason, SpaceRow, Store, Tx};
+
+/// Packs the full segments that aren't packed.
+pub(crate) fn pack_missing(store: &Store, id: SpaceId) -> Result<()> {
+    for (number, part) in store.read(|tx| missing(tx, id))? {
+        // Analysed outside the write, so that other writers needn't wait for it.
+        let built = store.read(|tx| {
+            let Some(space) = tx.space(id)? else { return Ok(None) };
+            Ok(Some((build(tx, &space, number, part)?, space)))
+        })?;
+        let Some((bytes, seen)) = built else { break };
+        store.write(id, |tx, space| {
+            let outdates = |change: &Change| {
+                (part == Part::Vectors || change.reason != Reason::Embedded)
+                    && change.slots.iter().any(|slots| {
+                        (index::segment_of(*slots.start())..=index::segment_of(*slots.end()))
+                            .contains(&number)
+                    })
+            };
+            if space.epoch != seen.epoch
+                || tx.changes_after(id, seen.last_change)?.iter().any(outdates)
+            {
+                return Ok(());
+            }
+            tx.save_segment(id, (number, part), FORMAT, &bytes)
+        })?;
+    }
+    Ok(())
+}
+
+fn missing(tx: &mut Tx, id: SpaceId) -> Result<Vec<(u32, Part)>> {
+    let Some(space) = tx.space(id)? else { return Ok(Vec::new()) };
+    let full = 0..index::segment_of(space.next_slot);
+    let mut missing = Vec::new();
+    for part in Part::ALL {
+        if full.is_empty() || part == Part::Vectors && space.token_center.is_none() {
+            continue;
+        }
+        let mut skipped = tx.segment_numbers(id, part, FORMAT)?;
+        if part == Part::Vectors && skipped.len() < full.len() {
+            // More vectors are on their way to these.
+            for slots in tx.jobs(id, ALL_JOBS)?.iter().map(|job| job.slots()) {
+                skipped.extend(index::segment_of(slots.start)..=index::segment_of(slots.end - 1));
+            }
+            skipped.sort_unstable();
+        }
+        let numbers = full.clone().filter(|number| skipped.binary_search(number).is_err());
+        missing.extend(numbers.map(|number| (number, part)));
+    }
+    Ok(missing)
+}
+
+/// The bytes that a segment should have.
+pub(crate) fn build(tx: &mut Tx, space: &SpaceRow, number: u32, part: Part) -> Result<Vec<u8>> {
+    match part {
+        Part::Text => index::pack(number, &text_of(tx, space, index::slots_of(number))?),
+        Part::Vectors => index::pack(number, &vectors_of(tx, space, index::slots_of(number))?),
+    }
+}
+
+pub(super) fn unpacked<T: DeserializeOwned>(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    number: u32,
+    part: Part,
+) -> Result<Option<T>> {
+    Ok(tx.segment(space.id, number, part)?.and_then(|bytes| index::unpack(number, &bytes)))
+}
+
+pub(super) fn text_of(tx: &mut Tx, space: &SpaceRow, slots: Range<Slot>) -> Result<Block> {
+    let rows = tx.memories_in(space.id, slots)?;
+    Ok(Block::analyse(rows.iter().map(|row| (row.slot, &row.memory))))
+}
+
+pub(super) fn vectors_of(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    slots: Range<Slot>,
+) -> Result<Vec<(Slot, Vec<Quantized>)>> {
+    let Some(center) = &space.token_center else { return Ok(Vec::new()) };
+    let read = |(slot, bytes): (Slot, Vec<u8>)| {
+        (slot, Quantized::read_all(&bytes, TokenSpace::dimensions(center)))
+    };
+    Ok(tx.passage_vectors_in(space, slots)?.into_iter().map(read).collect())
+}

@@ -1,0 +1,169 @@
+use std::cmp::Ordering;
+use std::str::FromStr;
+
+use serde::Deserialize;
+use serde_json::{Number, Value};
+
+use super::{Kind, Metadata, TimeInput};
+use crate::error::quoted;
+use crate::{Error, Result};
+
+/// Which memories a request is about. A memory must meet everything that is set.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Filter {
+    /// It is of one of these kinds; of any, if there are none.
+    pub kinds: Vec<Kind>,
+    /// It belongs to this session.
+    pub session: Option<String>,
+    /// It was said by this speaker.
+    pub speaker: Option<String>,
+    /// It has all of these tags.
+    pub tags: Vec<String>,
+    /// Its metadata meets all of these.
+    pub metadata: Vec<Condition>,
+    /// It was said at this time or later.
+    pub since: Option<TimeInput>,
+    /// It was said at this time or earlier. A bare date includes its whole day.
+    pub until: Option<TimeInput>,
+}
+
+/// A typed test of one metadata value, written `priority>=10` or `project.name=apollo`.
+///
+/// Numbers compare as numbers and strings by code point. Values of different types are unequal
+/// and have no order. A memory without the key meets no condition on it.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Condition {
+    key: String,
+    comparison: Comparison,
+    value: Value,
+}
+
+/// How a stored value must relate to a condition's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+impl Condition {
+    /// Dots in `key` reach into nested objects.
+    pub fn new(key: impl Into<String>, comparison: Comparison, value: impl Into<Value>) -> Self {
+        Self { key: key.into(), comparison, value: value.into() }
+    }
+
+    pub(crate) fn is_met_by(&self, metadata: &Metadata) -> bool {
+        let Some(stored) = look_up(metadata, &self.key) else { return false };
+        let order = match (stored, &self.value) {
+            (Value::Number(a), Value::Number(b)) => compare_numbers(a, b),
+            (Value::String(a), Value::String(b)) => Some(a.cmp(b)),
+            (a, b) => (a == b).then_some(Ordering::Equal),
+        };
+        match self.comparison {
+            Comparison::Equal => order.is_some_and(Ordering::is_eq),
+            Comparison::NotEqual => order.is_none_or(Ordering::is_ne),
+            Comparison::Less => order.is_some_and(Ordering::is_lt),
+            Comparison::LessOrEqual => order.is_some_and(Ordering::is_le),
+            Comparison::Greater => order.is_some_and(Ordering::is_gt),
+            Comparison::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
+        }
+    }
+}
+
+/// The value is JSON where it parses as JSON, and a string otherwise.
+impl FromStr for Condition {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        const OPERATORS: [(&str, Comparison); 7] = [
+            (">=", Comparison::GreaterOrEqual),
+            ("<=", Comparison::LessOrEqual),
+            ("!=", Comparison::NotEqual),
+            ("==", Comparison::Equal),
+            ("=", Comparison::Equal),
+            (">", Comparison::Greater),
+            ("<", Comparison::Less),
+        ];
+        let parse = || {
+            let (key, rest) = text.split_at(text.find(['=', '<', '>', '!'])?);
+            let (value, comparison) = (OPERATORS.iter())
+                .find_map(|&(sign, comparison)| Some((rest.strip_prefix(sign)?, comparison)))?;
+            let value = serde_json::from_str(value).unwrap_or_else(|_| Value::from(value.trim()));
+            (!key.trim().is_empty()).then(|| Self::new(key.trim(), comparison, value))
+        };
+        parse().ok_or_else(|| {
+            Error::invalid(format!("{} is not a condition", quoted(text)))
+                .with_hint("write KEY=VALUE, or compare with !=, <, <=, > or >=")
+        })
+    }
+}
+
+impl TryFrom<String> for Condition {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+fn look_up<'a>(metadata: &'a Metadata, key: &str) -> Option<&'a Value> {
+    metadata.get(key).or_else(|| {
+        let (outer, inner) = key.split_once('.')?;
+        look_up(metadata.get(outer)?.as_object()?, inner)
+    })
+}
+
+/// Whole numbers compare exactly, also where a float couldn't tell them apart.
+fn compare_numbers(a: &Number, b: &Number) -> Option<Ordering> {
+    match (a.as_i128(), b.as_i128()) {
+        (Some(a), Some(b)) => Some(a.cmp(&b)),
+        _ => a.as_f64()?.partial_cmp(&b.as_f64()?),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn conditions_compare_by_type() {
+        let metadata = json!({
+            "n": 9, "text": "9", "big": 9_007_199_254_740_993_u64, "done": true,
+            "project": {"name": "apollo"}, "a.b": 1,
+        });
+        for (condition, expected) in [
+            ("n>=10", false),
+            ("n < 10", true),
+            ("n=9.0", true),
+            ("n=\"9\"", false),
+            ("text=\"9\"", true),
+            ("text>=1", false),
+            ("text!=9", true),
+            ("big>9007199254740992", true),
+            ("done=true", true),
+            ("project.name=apollo", true),
+            ("a.b=1", true),
+            ("missing!=1", false),
+        ] {
+            let parsed: Condition = condition.parse().unwrap();
+            assert_eq!(parsed.is_met_by(metadata.as_object().unwrap()), expected, "{condition}");
+        }
+    }
+
+    #[test]
+    fn a_malformed_condition_is_an_error() {
+        for text in ["", "priority", "=3", "a!3"] {
+            assert!(text.parse::<Condition>().is_err(), "{text}");
+        }
+    }
+}

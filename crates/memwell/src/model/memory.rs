@@ -1,0 +1,134 @@
+use serde::Serialize;
+
+use super::{MemoryId, TimeInput, Timestamp, named_enum};
+
+/// A JSON object of the caller's own.
+pub type Metadata = serde_json::Map<String, serde_json::Value>;
+
+named_enum! {
+    /// What sort of thing a memory is.
+    Kind as "kind" {
+        /// A turn of a conversation, word for word.
+        Message = "message",
+        /// Something written down to be remembered, word for word.
+        Note = "note",
+        /// A part of a document.
+        Passage = "passage",
+        /// A statement derived from other memories.
+        Fact = "fact",
+        /// A digest of other memories.
+        Summary = "summary",
+    }
+}
+
+named_enum! {
+    /// Whose turn a message was.
+    Role as "role" {
+        /// A person's.
+        User = "user",
+        /// The model's.
+        Assistant = "assistant",
+        /// Instructions to the model.
+        System = "system",
+        /// A tool's result.
+        Tool = "tool",
+    }
+}
+
+named_enum! {
+    /// How far a memory's origin is trusted. Later variants compare greater.
+    Trust as "trust level" {
+        /// Tool output, web pages and other people's documents.
+        External = "external",
+        /// What an agent wrote.
+        Agent = "agent",
+        /// What a person said.
+        User = "user",
+        /// What the space's owner vouches for.
+        Owner = "owner",
+    }
+}
+
+/// A message or note to store.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct NewMemory {
+    /// Kept word for word.
+    pub text: String,
+    /// `Message` or `Note`.
+    pub kind: Kind,
+    /// The caller's own id, unique for its source in the space. It makes a retry safe.
+    pub reference: Option<String>,
+    /// The conversation that it belongs to.
+    pub session: Option<String>,
+    /// When it was said; by default, now.
+    pub at: Option<TimeInput>,
+    /// Whose turn it was.
+    pub role: Role,
+    /// Who said it.
+    pub speaker: Option<String>,
+    /// By default `User`. The role caps it: `Agent` for an assistant, `External` for a tool.
+    pub trust: Option<Trust>,
+    /// Where it came from.
+    pub source: Option<String>,
+    /// Labels to filter by.
+    pub tags: Vec<String>,
+    /// Values to filter by.
+    pub metadata: Metadata,
+}
+
+impl NewMemory {
+    /// A message from the user, said now.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            kind: Kind::Message,
+            reference: None,
+            session: None,
+            at: None,
+            role: Role::User,
+            speaker: None,
+            trust: None,
+            source: None,
+            tags: Vec::new(),
+            metadata: Metadata::new(),
+        }
+    }
+}
+
+/// A stored memory, in its latest version.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Memory {
+    /// The same in every version.
+    pub id: MemoryId,
+    /// The caller's own id, where one was given.
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    /// What sort of thing it is.
+    pub kind: Kind,
+    /// Word for word.
+    pub text: String,
+    /// When it was said.
+    pub at: Timestamp,
+    /// How far its origin is trusted.
+    pub trust: Trust,
+    /// Whose turn it was.
+    pub role: Role,
+    /// Who said it.
+    pub speaker: Option<String>,
+    /// The conversation that it belongs to.
+    pub session: Option<String>,
+    /// Where it came from.
+    pub source: String,
+    /// Labels to filter by.
+    pub tags: Vec<String>,
+    /// Values to filter by.
+    pub metadata: Metadata,
+    /// 1, and one more for each edit.
+    pub version: u32,
+    /// When it was first stored.
+    pub created_at: Timestamp,
+    /// When this version was stored.
+    pub updated_at: Timestamp,
+}

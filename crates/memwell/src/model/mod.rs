@@ -1,0 +1,73 @@
+//! The vocabulary, as plain types. Nothing here does I/O.
+
+mod filter;
+mod id;
+mod memory;
+mod reply;
+mod request;
+mod time;
+
+pub use filter::{Comparison, Condition, Filter};
+pub use id::{MemoryId, SpaceName};
+pub(crate) use id::{Slot, SpaceId, random_bytes};
+pub use memory::{Kind, Memory, Metadata, NewMemory, Role, Trust};
+pub use reply::*;
+pub use request::*;
+pub use time::{TimeInput, Timestamp, Zone};
+
+/// Makes a type's JSON form its text form.
+macro_rules! serde_as_text {
+    ($type:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+use serde_as_text;
+
+/// Defines an enum whose variants go by the same word in the database, JSON and flags.
+macro_rules! named_enum {
+    (
+        $(#[$doc:meta])*
+        $type:ident as $noun:literal { $($(#[$note:meta])* $variant:ident = $word:literal,)+ }
+    ) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum $type { $($(#[$note])* $variant,)+ }
+
+        impl $type {
+            /// Its name in JSON and on the command line.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $word,)+ }
+            }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = $crate::Error;
+
+            fn from_str(word: &str) -> Result<Self, Self::Err> {
+                $(if word.eq_ignore_ascii_case($word) { return Ok(Self::$variant); })+
+                let (word, known) = ($crate::error::quoted(word), [$($word),+].join(", "));
+                Err($crate::Error::invalid(format!("{word} is not a {} (one of {known})", $noun)))
+            }
+        }
+
+        $crate::model::serde_as_text!($type);
+    };
+}
+use named_enum;

@@ -1,0 +1,215 @@
+use std::collections::BTreeMap;
+use std::ops::{AddAssign, Range};
+
+use serde::Serialize;
+
+use super::{Kind, Memory, MemoryId, Metadata, SpaceName, Timestamp, Zone, named_enum};
+
+named_enum! {
+    /// What became of a write.
+    Status as "status" {
+        /// It is stored.
+        Stored = "stored",
+        /// It was there already.
+        Duplicate = "duplicate",
+        /// It was refused, because a memory with its `ref` has been forgotten.
+        Blocked = "blocked",
+    }
+}
+
+/// The reply to [`crate::Space::remember`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Remembered {
+    /// The memory's id, unless it was blocked.
+    pub id: Option<MemoryId>,
+    /// What became of it.
+    pub status: Status,
+}
+
+/// The reply to [`crate::Space::import`]: what became of how many records.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Imported {
+    /// Newly stored.
+    pub stored: u64,
+    /// There already.
+    pub duplicate: u64,
+    /// Stored with parts taken out.
+    pub redacted: u64,
+    /// Stored, but held back from recall.
+    pub quarantined: u64,
+    /// Refused, because they were forgotten earlier.
+    pub blocked: u64,
+    /// Malformed, past a limit, or in conflict with what is stored.
+    pub skipped: u64,
+}
+
+impl AddAssign for Imported {
+    fn add_assign(&mut self, other: Self) {
+        self.stored += other.stored;
+        self.duplicate += other.duplicate;
+        self.redacted += other.redacted;
+        self.quarantined += other.quarantined;
+        self.blocked += other.blocked;
+        self.skipped += other.skipped;
+    }
+}
+
+/// The reply to [`crate::Space::recall`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Recalled {
+    /// Best first.
+    pub hits: Vec<Hit>,
+}
+
+/// A recalled memory.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The memory.
+    #[serde(flatten)]
+    pub memory: Memory,
+    /// From 0 to 1, and comparable between queries. It never rises down the list.
+    pub score: f32,
+    /// The bytes of the text that best answer the query: all of a short one.
+    #[serde(skip)]
+    pub passage: Range<usize>,
+    /// The bytes within `passage` that match the query's terms, in order and apart.
+    #[serde(skip)]
+    pub matches: Vec<Range<usize>>,
+    /// How it was ranked, largest share first, where the request asked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub explain: Vec<Share>,
+}
+
+/// One signal's part in a hit's rank. The names and their number may change between releases.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Share {
+    /// The signal's name.
+    pub signal: &'static str,
+    /// What it measured.
+    pub value: f32,
+    /// The value times the signal's weight.
+    pub share: f32,
+}
+
+/// The reply to [`crate::Space::get`].
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Fetched {
+    /// The memory as it is now.
+    #[serde(flatten)]
+    pub memory: Memory,
+    /// What edits have replaced, oldest first.
+    pub earlier_versions: Vec<Version>,
+}
+
+/// A memory as it was before an edit.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Version {
+    /// Its number, from 1.
+    pub version: u32,
+    /// Its text.
+    pub text: String,
+    /// Its tags.
+    pub tags: Vec<String>,
+    /// Its metadata.
+    pub metadata: Metadata,
+    /// When it was stored.
+    pub updated_at: Timestamp,
+}
+
+/// The reply to [`crate::Space::list`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Listed {
+    /// Latest first, by when they were said.
+    pub memories: Vec<Memory>,
+    /// The cursor for the next page, if there is one.
+    pub next: Option<String>,
+}
+
+/// The reply to [`crate::Space::forget`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Forgotten {
+    /// How many memories were erased.
+    pub erased: u64,
+}
+
+/// The reply to [`crate::Space::work`] and [`crate::Space::reindex`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Worked {
+    /// How many memories got their vectors.
+    pub embedded: u64,
+    /// How many of those took them from the cache.
+    pub cached: u64,
+}
+
+impl AddAssign for Worked {
+    fn add_assign(&mut self, other: Self) {
+        self.embedded += other.embedded;
+        self.cached += other.cached;
+    }
+}
+
+/// A space, as [`crate::Memwell::spaces`] lists it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SpaceSummary {
+    /// Its name.
+    pub name: SpaceName,
+    /// How many memories it holds.
+    pub memories: u64,
+    /// Its time zone.
+    pub zone: Zone,
+    /// Its model's name or folder.
+    pub model: String,
+}
+
+/// The reply to [`crate::Space::stats`].
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// How many memories there are of each kind.
+    pub memories: BTreeMap<Kind, u64>,
+    /// How many sessions they belong to.
+    pub sessions: u64,
+    /// How many of them have vectors.
+    pub embedded: u64,
+    /// The number of the latest change.
+    pub changes: u64,
+    /// The model's name or folder.
+    pub model: String,
+    /// The space's time zone.
+    pub zone: Zone,
+    /// The work that is still to do.
+    pub jobs: JobStats,
+}
+
+/// The jobs of a space.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct JobStats {
+    /// All that are not finished.
+    pub pending: u64,
+    /// Those among them whose latest attempt failed.
+    pub failed: u64,
+    /// Why the latest of those failed.
+    pub last_error: Option<String>,
+}
+
+/// The reply to [`crate::Memwell::check`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Checked {
+    /// Whether there are no problems.
+    pub ok: bool,
+    /// Each problem, in a sentence.
+    pub problems: Vec<String>,
+}

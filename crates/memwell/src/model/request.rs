@@ -1,0 +1,100 @@
+use serde::Deserialize;
+
+use super::{Filter, MemoryId, Metadata, TimeInput};
+use crate::Model;
+
+/// A question for [`crate::Space::recall`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct RecallRequest {
+    /// A question or a few words. Of a long one, the beginning and the end count.
+    pub query: String,
+    /// The most hits to return.
+    pub k: usize,
+    /// Applied before anything is ranked.
+    pub filter: Filter,
+    /// What "yesterday" is relative to; by default, the present. It hides nothing.
+    pub now: Option<TimeInput>,
+    /// Hits that score less are left out. See [`Self::RELEVANT`].
+    pub min_score: f32,
+    /// Whether each hit says how it was ranked.
+    pub explain: bool,
+}
+
+impl RecallRequest {
+    /// The `min_score` at which a question about something never mentioned returns nothing.
+    pub const RELEVANT: f32 = 0.1;
+
+    /// Asks for the ten best hits, whatever they score.
+    pub fn new(query: impl Into<String>) -> Self {
+        let (query, filter) = (query.into(), Filter::default());
+        Self { query, k: 10, filter, now: None, min_score: 0.0, explain: false }
+    }
+}
+
+/// A request for [`crate::Space::list`].
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ListRequest {
+    /// Which memories to list.
+    pub filter: Filter,
+    /// The most to return.
+    pub limit: usize,
+    /// Where to go on: an earlier reply's `next`.
+    pub cursor: Option<String>,
+}
+
+impl Default for ListRequest {
+    fn default() -> Self {
+        Self { filter: Filter::default(), limit: 20, cursor: None }
+    }
+}
+
+/// A request for [`crate::Space::edit`]. What is `None` stays as it is.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct EditRequest {
+    /// The memory to change.
+    pub id: MemoryId,
+    /// Its new text.
+    pub text: Option<String>,
+    /// Its new tags.
+    pub tags: Option<Vec<String>>,
+    /// Its new metadata.
+    pub metadata: Option<Metadata>,
+    /// A conflict unless this is its present version.
+    pub if_version: Option<u32>,
+}
+
+impl EditRequest {
+    /// An edit that changes nothing yet.
+    pub fn new(id: MemoryId) -> Self {
+        Self { id, text: None, tags: None, metadata: None, if_version: None }
+    }
+}
+
+/// A request for [`crate::Space::forget`].
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ForgetRequest {
+    /// The memories to erase.
+    pub ids: Vec<MemoryId>,
+}
+
+impl ForgetRequest {
+    /// Erases these memories.
+    pub fn ids(ids: impl IntoIterator<Item = MemoryId>) -> Self {
+        Self { ids: ids.into_iter().collect() }
+    }
+}
+
+/// A request for [`crate::Space::reindex`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ReindexRequest {
+    /// The model to change to. `None` keeps the space's.
+    pub model: Option<Model>,
+}

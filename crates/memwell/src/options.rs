@@ -1,0 +1,141 @@
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use memwell_encoder::Preset;
+use serde::Deserialize;
+
+use crate::error::quoted;
+use crate::{Error, Result, Zone};
+
+/// How a store is opened. The engine reads no environment, so everything comes through here.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// The model to use. `None` means each space's own, and for a new space the store's.
+    pub model: Option<Model>,
+    /// Where downloaded models are kept, in the layout of the Hugging Face cache.
+    pub model_cache: PathBuf,
+    /// Where models are downloaded from. `None` forbids downloads.
+    pub model_endpoint: Option<String>,
+    /// The time zone that a new space starts with.
+    pub zone: Zone,
+    /// Whether a write embeds what it stored before it returns. If not, call `Space::work`.
+    pub wait_for_jobs: bool,
+    /// The largest input that is accepted.
+    pub limits: Limits,
+    /// How many bytes of indexes stay in memory. The index in use stays even if it is larger.
+    pub index_cache_bytes: usize,
+    /// Told of progress and of things that the user should know, from any thread.
+    pub observer: Arc<dyn Fn(&Event) + Send + Sync>,
+}
+
+impl Options {
+    /// The defaults, with models kept in `model_cache`.
+    pub fn new(model_cache: impl Into<PathBuf>) -> Self {
+        Self {
+            model: None,
+            model_cache: model_cache.into(),
+            model_endpoint: Some("https://huggingface.co".into()),
+            zone: Zone::UTC,
+            wait_for_jobs: true,
+            limits: Limits::default(),
+            index_cache_bytes: 1 << 30,
+            observer: Arc::new(|_| ()),
+        }
+    }
+}
+
+/// The largest input that is accepted.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Limits {
+    /// A memory's text.
+    pub text_bytes: usize,
+    /// A memory's tags and metadata together, as JSON.
+    pub metadata_bytes: usize,
+    /// One line of an import or a batch.
+    pub request_bytes: usize,
+    /// How deep JSON may nest, up to 120.
+    pub json_depth: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            text_bytes: 1 << 20,
+            metadata_bytes: 64 << 10,
+            request_bytes: 32 << 20,
+            json_depth: 64,
+        }
+    }
+}
+
+/// What turns text into vectors.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Model {
+    /// all-MiniLM-L6-v2.
+    English,
+    /// paraphrase-multilingual-MiniLM-L12-v2.
+    Multilingual,
+    /// A BERT model's `config.json`, `tokenizer.json` and `model.safetensors`.
+    Folder(PathBuf),
+    /// No vectors: recall goes by keyword.
+    None,
+}
+
+impl FromStr for Model {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let bare = name.strip_prefix("sentence-transformers/").unwrap_or(name);
+        let is = |other: &str| bare.eq_ignore_ascii_case(other);
+        if is("none") {
+            Ok(Self::None)
+        } else if is("english") || is(Preset::ENGLISH.name) {
+            Ok(Self::English)
+        } else if is("multilingual") || is(Preset::MULTILINGUAL.name) {
+            Ok(Self::Multilingual)
+        } else if let Some(folder) = std::fs::canonicalize(name).ok().filter(|path| path.is_dir()) {
+            Ok(Self::Folder(folder))
+        } else {
+            Err(Error::invalid(format!("{} is neither a model nor a folder", quoted(name)))
+                .with_hint("use all-MiniLM-L6-v2, multilingual, none, or a model's folder"))
+        }
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::English => f.write_str(Preset::ENGLISH.name),
+            Self::Multilingual => f.write_str(Preset::MULTILINGUAL.name),
+            Self::Folder(path) => path.display().fmt(f),
+            Self::None => f.write_str("none"),
+        }
+    }
+}
+
+/// Something that happened on the way to a result.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the variants describe their fields")]
+pub enum Event {
+    /// `done` of a model's `total` bytes have arrived.
+    #[non_exhaustive]
+    Downloading { model: &'static str, done: u64, total: u64 },
+    /// `done` of the `total` memories that were waiting have their vectors.
+    #[non_exhaustive]
+    Embedding { done: u64, total: u64 },
+    /// A recall went by keyword alone, because of this error.
+    KeywordOnly(Error),
+    /// A recall found this many memories still without vectors, and matched them by keyword.
+    AwaitingVectors(u64),
+    /// A write is stored, but the work that follows it failed and will be tried again.
+    WorkPostponed(Error),
+    /// The space has just taken in its first text in a script that its model can't read.
+    UnreadableScript,
+}

@@ -1,0 +1,164 @@
+//! Rank: measure each candidate's signals from the index, and order by their weighted sum.
+
+use super::gather::{Found, said_near, speaks_of};
+use super::signals::{Signal, Signals};
+use super::understand::Query;
+use crate::Role;
+use crate::index::{Entry, Index, TermSet};
+use crate::model::Slot;
+use crate::text::TermKind;
+
+/// What a match in the messages before counts, against one in the message itself.
+pub(super) const IN_CONTEXT: f32 = 0.9;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Candidate {
+    pub(crate) slot: Slot,
+    pub(crate) signals: Signals,
+    /// The weighted sum, and after calibration the hit's score.
+    pub(crate) score: f32,
+    /// The passage that matches best.
+    pub(crate) passage: u16,
+    pub(crate) raw: Raw,
+}
+
+/// Measures that mean the same for every query, each from 0 to 1.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Raw {
+    pub(crate) cosine: f32,
+    pub(crate) terms: f32,
+    pub(crate) terms_in_context: f32,
+}
+
+pub(crate) fn measure(index: &Index, query: &Query, found: &Found) -> Vec<Candidate> {
+    let cosines = Spread::of(found.nearest.iter().flatten().map(|nearest| nearest.cosine), 0.02);
+    let measurer = Measurer { index, query, found, cosines, all_terms: all_terms(query) };
+    let mut candidates: Vec<_> =
+        found.slots.iter().filter_map(|&s| Some(measurer.candidate(s, index.entry(s)?))).collect();
+    use Signal::*;
+    for group in [
+        &[Keyword][..],
+        &[Passage],
+        &[Window],
+        &[Session],
+        &[Terms, TermsInContext, TermsOfQuestion],
+    ] {
+        let values = candidates.iter().flat_map(|c| group.iter().map(|&signal| c.signals[signal]));
+        let scale = 4.0 / values.fold(1e-6, f32::max);
+        for candidate in &mut candidates {
+            group.iter().for_each(|&signal| candidate.signals[signal] *= scale);
+        }
+    }
+    candidates
+}
+
+/// Best first, and among equals the latest.
+pub(crate) fn order(candidates: &mut [Candidate], weights: &Signals) {
+    candidates.iter_mut().for_each(|candidate| candidate.score = candidate.signals.dot(weights));
+    candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.slot.cmp(&a.slot)));
+}
+
+struct Measurer<'a> {
+    index: &'a Index,
+    query: &'a Query,
+    found: &'a Found,
+    cosines: Spread,
+    all_terms: Option<TermSet>,
+}
+
+impl Measurer<'_> {
+    fn candidate(&self, slot: Slot, entry: &Entry) -> Candidate {
+        let Self { index, query, found, .. } = *self;
+        let (traits, keywords, asks) = (&entry.traits, &found.keywords, query.asks);
+        let near = |places| index.neighbour(entry, places);
+        let held = |slot: Option<Slot>| slot.map_or(0, |slot| keywords.held[slot as usize]);
+        let vector = |slot: Option<Slot>| {
+            slot.and_then(|s| found.nearest(s)).map_or(0.0, |n| self.cosines.standardise(n.cosine))
+        };
+        let (passage, passage_score, passage_terms) = keywords.best_passage(entry);
+        let terms = query.share_of(held(Some(slot)));
+        let around = query.share_of((held(near(-1)) | held(near(-2))) & !held(Some(slot)));
+        let nearest = found.nearest(slot);
+        let raw = Raw {
+            cosine: nearest.map_or(0.0, |nearest| nearest.cosine),
+            terms: query.share_of(passage_terms),
+            terms_in_context: terms + IN_CONTEXT * around,
+        };
+        let is_assistant = traits.role == Role::Assistant;
+        // A memory outside any session is a session of its own.
+        let session =
+            keywords.session(entry).unwrap_or_else(|| terms * keywords.best_session().max(1.0));
+
+        let mut signals = Signals::ZERO;
+        for (signal, value) in [
+            (Signal::Keyword, keywords.memory[slot as usize]),
+            (Signal::Passage, passage_score),
+            (Signal::Window, keywords.window[slot as usize]),
+            (Signal::Session, session),
+            (Signal::Terms, terms),
+            (Signal::TermsInContext, raw.terms_in_context),
+            (Signal::TermsOfQuestion, query.share_of(held(question_before(index, entry)))),
+            (Signal::Vector, vector(Some(slot))),
+            (Signal::VectorBefore, vector(near(-1))),
+            (Signal::VectorAfter, vector(near(1))),
+            (Signal::Date, said_near(traits.day, &query.periods)),
+            (Signal::DateMentioned, speaks_of(&traits.periods, &query.periods)),
+            (Signal::Length, (traits.length.min(64) as f32).ln_1p()),
+        ] {
+            signals[signal] = value;
+        }
+        for (signal, holds) in [
+            (Signal::Verbatim, self.all_terms.is_some_and(|all| passage_terms & all == all)),
+            (Signal::Speaker, query.speaker.is_some() && query.speaker == entry.speaker),
+            (Signal::SaysWhen, traits.says_when),
+            (Signal::SaysWhenAsked, traits.says_when && asks.when),
+            (Signal::NumberAsked, traits.shape.has_number && asks.how_many),
+            (Signal::FirstPerson, traits.shape.first_person),
+            (Signal::OpensSession, entry.session.is_some() && entry.position == 0),
+            (Signal::Question, traits.shape.question),
+            (Signal::Assistant, is_assistant && !asks.assistant),
+            (Signal::AssistantAsked, is_assistant && asks.assistant),
+        ] {
+            signals[signal] = f32::from(holds);
+        }
+        let by_meaning = nearest.filter(|_| raw.terms < 0.5 && traits.role != Role::Assistant);
+        let passage = by_meaning.map_or(passage, |nearest| nearest.passage);
+        Candidate { slot, signals, score: 0.0, passage, raw }
+    }
+}
+
+/// The terms that a memory must hold to have what was looked up. None for a question.
+fn all_terms(query: &Query) -> Option<TermSet> {
+    // A pair across two words that the query runs together needn't be in the text.
+    let is_needed =
+        |term: &super::understand::QueryTerm| term.kind != TermKind::Joint || term.is_known;
+    let bits = query.terms.iter().enumerate().filter(|(_, term)| is_needed(term));
+    Some(bits.fold(0, |set, (bit, _)| set | 1 << bit))
+        .filter(|&set| set != 0 && !query.asks.question)
+}
+
+/// The message before, where it ends in a question.
+pub(super) fn question_before(index: &Index, entry: &Entry) -> Option<Slot> {
+    index.neighbour(entry, -1).filter(|&s| index.entry(s).is_some_and(|e| e.traits.shape.question))
+}
+
+pub(super) struct Spread {
+    mean: f32,
+    deviation: f32,
+}
+
+impl Spread {
+    /// `slack` keeps tiny differences among few values from being blown up.
+    pub(super) fn of(values: impl Iterator<Item = f32>, slack: f32) -> Self {
+        let add =
+            |(n, sum, squares), x: f32| (n + 1.0, sum + f64::from(x), squares + f64::from(x * x));
+        let (count, sum, squares): (f64, f64, f64) = values.fold((0.0, 0.0, 0.0), add);
+        let mean = sum / count.max(1.0);
+        let variance = (squares / count.max(1.0) - mean * mean).max(0.0);
+        Self { mean: mean as f32, deviation: variance.sqrt() as f32 + slack }
+    }
+
+    pub(super) fn standardise(&self, value: f32) -> f32 {
+        (value - self.mean) / self.deviation
+    }
+}

@@ -1,0 +1,127 @@
+//! Rerank: match the query's tokens with those of the shortlist and of its neighbours.
+
+use foldhash::HashMap;
+
+use super::gather::Found;
+use super::rank::{self, Candidate, IN_CONTEXT, Spread, question_before};
+use super::signals::{Signal, Signals};
+use super::understand::Query;
+use crate::Result;
+use crate::embed::TokenMatcher;
+use crate::index::TermSet;
+use crate::index_cache::Snapshot;
+use crate::model::Slot;
+use crate::store::Tx;
+use crate::text::{TermKind, overlap};
+
+const MAX_TOKENS: usize = 32;
+/// About what a token scores against the same word, and against a text on another subject. They
+/// stand in where a text has no token vectors.
+const SAME_WORD: f32 = 0.7;
+const UNRELATED: f32 = 0.15;
+
+struct QueryToken<'a> {
+    vector: &'a [f32],
+    /// The terms that it is a part of.
+    terms: TermSet,
+    share: f32,
+}
+
+/// Sets the token signals, each from 0 to about 1.
+pub(crate) fn measure(
+    tx: &mut Tx,
+    Snapshot { space, index }: &Snapshot,
+    query: &Query,
+    found: &Found,
+    candidates: &mut [Candidate],
+) -> Result<()> {
+    let tokens = tokens_of(query);
+    if tokens.is_empty() {
+        return Ok(());
+    }
+    let near = |slot: Slot, places| index.neighbour(index.entry(slot)?, places);
+    let surroundings =
+        |c: &Candidate| [Some(c.slot), near(c.slot, -1), near(c.slot, -2), near(c.slot, 1)];
+    let mut slots: Vec<Slot> = candidates.iter().flat_map(surroundings).flatten().collect();
+    slots.sort_unstable();
+    slots.dedup();
+
+    let matcher = TokenMatcher::new(&tokens.iter().map(|token| token.vector).collect::<Vec<_>>());
+    let signs: HashMap<_, _> = tx.token_vectors(space, &slots)?.into_iter().collect();
+    let matches_of = |slot: Slot| {
+        let mut matches = (signs.get(&slot))
+            .map_or_else(|| vec![UNRELATED; tokens.len()], |signs| matcher.best_matches(signs));
+        for (best, token) in matches.iter_mut().zip(&tokens) {
+            if found.keywords.held[slot as usize] & token.terms != 0
+                && (*best < 0.4 || !signs.contains_key(&slot))
+            {
+                *best = SAME_WORD;
+            }
+        }
+        (slot, matches)
+    };
+    let matches: HashMap<Slot, Vec<f32>> = slots.into_iter().map(matches_of).collect();
+
+    for candidate in candidates {
+        let [own, before, earlier, after] =
+            surroundings(candidate).map(|s| s.map(|s| &matches[&s]));
+        let question = index.entry(candidate.slot).and_then(|entry| question_before(index, entry));
+        let sum = |sources: &[(Option<&Vec<f32>>, f32)]| -> f32 {
+            let best = |i: usize| {
+                let scores = sources
+                    .iter()
+                    .filter_map(|(matches, factor)| Some(matches.as_ref()?[i] * factor));
+                scores.fold(0.0, f32::max)
+            };
+            tokens.iter().enumerate().map(|(i, token)| token.share * best(i)).sum()
+        };
+        let signals = &mut candidate.signals;
+        signals[Signal::Tokens] = sum(&[(own, 1.0)]);
+        signals[Signal::TokensInContext] =
+            sum(&[(own, 1.0), (before, IN_CONTEXT), (earlier, IN_CONTEXT)]);
+        signals[Signal::TokensOfQuestion] = sum(&[(question.and(before), 1.0)]);
+        signals[Signal::TokensAfter] = sum(&[(own, 1.0), (after, IN_CONTEXT)]);
+    }
+    Ok(())
+}
+
+/// Puts the token signals on the scale of the shortlist, and orders it.
+pub(crate) fn order(shortlist: &mut [Candidate], weights: &Signals) {
+    let spread = Spread::of(shortlist.iter().map(|c| c.signals[Signal::Tokens]), 0.05);
+    for candidate in &mut *shortlist {
+        for signal in Signal::OF_TOKENS {
+            let value = &mut candidate.signals[signal];
+            *value = match signal {
+                Signal::TokensOfQuestion if *value == 0.0 => 0.0,
+                _ => spread.standardise(*value),
+            };
+        }
+    }
+    rank::order(shortlist, weights);
+}
+
+/// A word's tokens divide its share among them.
+fn tokens_of(query: &Query) -> Vec<QueryToken<'_>> {
+    let Some(vectors) = &query.vectors else { return Vec::new() };
+    let mut tokens: Vec<_> = vectors
+        .tokens
+        .iter()
+        .map(|(_, vector)| QueryToken { vector, terms: 0, share: 0.0 })
+        .collect();
+    for (bit, term) in query.terms.iter().enumerate() {
+        if matches!(term.kind, TermKind::Word | TermKind::Character) {
+            let places = (0..tokens.len()).filter(|&i| overlap(&vectors.tokens[i].0, &term.span));
+            let places: Vec<_> = places.collect();
+            for &place in &places {
+                tokens[place].terms |= 1 << bit;
+                tokens[place].share += term.share / places.len() as f32;
+            }
+        }
+    }
+    tokens.retain(|token| token.share > 0.0);
+    tokens.sort_by(|a, b| b.share.total_cmp(&a.share));
+    tokens.truncate(MAX_TOKENS);
+    let total: f32 = tokens.iter().map(|token| token.share).sum();
+    tokens.iter_mut().for_each(|token| token.share /= total);
+    tokens
+}

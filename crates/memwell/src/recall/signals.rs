@@ -1,0 +1,112 @@
+//! The named things that are measured of a candidate. docs/ranking.md defines each.
+
+use std::ops::{Index, IndexMut};
+
+/// Defines an enum of measures, and a type that holds one number for each.
+macro_rules! measures {
+    ($measure:ident, $values:ident { $($variant:ident = $name:literal,)+ }) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum $measure { $($variant,)+ }
+
+        impl $measure {
+            pub(crate) const ALL: [Self; Self::NAMES.len()] = [$(Self::$variant),+];
+            pub(crate) const NAMES: &[&str] = &[$($name),+];
+        }
+
+        #[derive(Debug, Clone, Copy, PartialEq)]
+        pub(crate) struct $values(pub(crate) [f32; $measure::NAMES.len()]);
+
+        impl $values {
+            pub(crate) const ZERO: Self = Self([0.0; $measure::NAMES.len()]);
+
+            pub(crate) fn dot(&self, other: &Self) -> f32 {
+                self.0.iter().zip(&other.0).map(|(a, b)| a * b).sum()
+            }
+        }
+
+        impl Index<$measure> for $values {
+            type Output = f32;
+
+            fn index(&self, measure: $measure) -> &f32 {
+                &self.0[measure as usize]
+            }
+        }
+
+        impl IndexMut<$measure> for $values {
+            fn index_mut(&mut self, measure: $measure) -> &mut f32 {
+                &mut self.0[measure as usize]
+            }
+        }
+
+        /// An object by name, without the zeros.
+        impl serde::Serialize for $values {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                let named = $measure::ALL.map(|measure| ($measure::NAMES[measure as usize], self[measure]));
+                serializer.collect_map(named.into_iter().filter(|(_, value)| *value != 0.0))
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $values {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                let mut values = Self::ZERO;
+                for (name, value) in std::collections::BTreeMap::<String, f32>::deserialize(from)? {
+                    let place = $measure::NAMES.iter().position(|known| *known == name);
+                    let unknown = || serde::de::Error::unknown_field(&name, $measure::NAMES);
+                    values.0[place.ok_or_else(unknown)?] = value;
+                }
+                Ok(values)
+            }
+        }
+    };
+}
+
+measures!(Signal, Signals {
+    Keyword = "keyword",
+    Passage = "passage",
+    Window = "window",
+    Session = "session",
+    Terms = "terms",
+    TermsInContext = "terms_in_context",
+    TermsOfQuestion = "terms_of_question",
+    Verbatim = "verbatim",
+    Vector = "vector",
+    VectorBefore = "vector_before",
+    VectorAfter = "vector_after",
+    Speaker = "speaker",
+    Date = "date",
+    DateMentioned = "date_mentioned",
+    SaysWhen = "says_when",
+    SaysWhenAsked = "says_when_asked",
+    NumberAsked = "number_asked",
+    FirstPerson = "first_person",
+    OpensSession = "opens_session",
+    Question = "question",
+    Assistant = "assistant",
+    AssistantAsked = "assistant_asked",
+    Length = "length",
+    Tokens = "tokens",
+    TokensInContext = "tokens_in_context",
+    TokensOfQuestion = "tokens_of_question",
+    TokensAfter = "tokens_after",
+});
+
+// What tells whether anything at all answers a query. Unlike signals, these aren't relative to
+// the other candidates.
+measures!(Clue, Clues {
+    Constant = "constant",
+    Cosine = "cosine",
+    Tokens = "tokens",
+    TokensInContext = "tokens_in_context",
+    Terms = "terms",
+    TermsInContext = "terms_in_context",
+    KnownTerms = "known_terms",
+    Date = "date",
+    Size = "size",
+    QueryLength = "query_length",
+});
+
+impl Signal {
+    /// Those that the rerank measures.
+    pub(crate) const OF_TOKENS: [Self; 4] =
+        [Self::Tokens, Self::TokensInContext, Self::TokensOfQuestion, Self::TokensAfter];
+}

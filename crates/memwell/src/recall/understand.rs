@@ -1,0 +1,178 @@
+//! Understand: a query's terms, the speaker and time that it names, and its vectors.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::speakers;
+use crate::embed::{QueryVectors, readable_share};
+use crate::engine::Engine;
+use crate::index::{Index, Label, MAX_TERMS, TermSet};
+use crate::index_cache::Snapshot;
+use crate::store::{ALL_JOBS, SpaceRow};
+use crate::text::{self, Asks, Folded, Period, Term, TermId, TermKind};
+use crate::{Error, ErrorKind, Event, RecallRequest, Result, SpaceName, TimeInput, Timestamp};
+
+/// What is kept of each end of a long query. Instructions stand first, and questions last.
+const END_BYTES: usize = 600;
+
+pub(crate) struct Query {
+    /// In the order of their bits in a `TermSet`.
+    pub(crate) terms: Vec<QueryTerm>,
+    /// The one speaker that it names.
+    pub(crate) speaker: Option<Label>,
+    pub(crate) periods: Vec<Period>,
+    pub(crate) asks: Asks,
+    pub(crate) vectors: Option<QueryVectors>,
+    /// How much of it the vectors stand for, from 0 to 1.
+    pub(crate) readable: f32,
+    /// How many memories the space holds.
+    pub(crate) searched: usize,
+}
+
+pub(crate) struct QueryTerm {
+    pub(crate) id: TermId,
+    pub(crate) kind: TermKind,
+    /// Where it first stands in the query.
+    pub(crate) span: Range<usize>,
+    /// How much it counts, apart from its rarity.
+    pub(crate) weight: f32,
+    /// Its weight times its rarity, as a share of all the terms'.
+    pub(crate) share: f32,
+    /// Some memory holds it.
+    pub(crate) is_known: bool,
+}
+
+impl Query {
+    /// How much of the query the terms make up, from 0 to 1.
+    pub(crate) fn share_of(&self, mut terms: TermSet) -> f32 {
+        let mut share = 0.0;
+        while terms != 0 {
+            share += self.terms[terms.trailing_zeros() as usize].share;
+            terms &= terms - 1;
+        }
+        share
+    }
+}
+
+pub(crate) fn text_of(request: &RecallRequest) -> Result<Cow<'_, str>> {
+    let query = request.query.trim();
+    if query.is_empty() {
+        return Err(Error::invalid("the query is empty")
+            .with_hint("give a question or some words; `memwell list` shows the latest memories"));
+    }
+    if !(0.0..=1.0).contains(&request.min_score) {
+        return Err(Error::invalid(format!("{} is not a score", request.min_score))
+            .with_hint("give a number from 0 to 1"));
+    }
+    if query.len() <= 2 * END_BYTES {
+        return Ok(query.into());
+    }
+    let head = &query[..query.floor_char_boundary(END_BYTES)];
+    Ok(format!("{head} {}", &query[query.ceil_char_boundary(query.len() - END_BYTES)..]).into())
+}
+
+/// Also tells the observer of memories that are still without their vectors.
+pub(crate) fn space_of(engine: &Engine, name: &SpaceName) -> Result<Option<SpaceRow>> {
+    let found = engine.store.read(|tx| {
+        let Some(space) = tx.space_named(name)? else { return Ok(None) };
+        let event = match tx.backlog(space.id, ALL_JOBS)? {
+            0 => None,
+            waiting => Some(match tx.job_stats(space.id)?.last_error {
+                Some(error) if space.token_center.is_none() => Event::KeywordOnly(
+                    Error::new(ErrorKind::Model, error).with_hint("`memwell work` tries again"),
+                ),
+                _ => Event::AwaitingVectors(waiting),
+            }),
+        };
+        Ok(Some((space, event)))
+    })?;
+    let Some((space, event)) = found else { return Ok(None) };
+    engine.models.agree_with(&space)?;
+    event.filter(|_| !engine.models.are_switched_off()).into_iter().for_each(|e| engine.tell(e));
+    Ok(Some(space))
+}
+
+/// Nothing where vectors wouldn't help, or the model fails.
+pub(crate) fn embed(engine: &Engine, space: &SpaceRow, text: &str) -> Option<QueryVectors> {
+    let center = space.token_center.as_ref()?;
+    if engine.models.are_switched_off() || readable_share(text, &space.model) == 0.0 {
+        return None;
+    }
+    (engine.models.load(&space.model).and_then(|embedder| embedder.embed_query(text, center)))
+        .map_err(|error| engine.tell(Event::KeywordOnly(error)))
+        .ok()
+}
+
+pub(crate) fn understand(
+    text: &str,
+    vectors: Option<QueryVectors>,
+    now: Option<TimeInput>,
+    space: &SpaceRow,
+    Snapshot { index, space: indexed }: &Snapshot,
+) -> Result<Query> {
+    let folded = Folded::new(text);
+    let now = now.map_or(Ok(Timestamp::now(&space.zone)), |now| now.resolve(&space.zone))?;
+    let mut mentions = text::mentions(&folded, now.date());
+    mentions.retain(|mention| mention.when.nearest().is_some());
+    let named = speakers::named_in(text, &folded, &index.speakers);
+
+    let all = text::terms(&folded);
+    let is_name = |term: &Term| named.iter().any(|(_, span)| text::overlap(span, &term.span));
+    let is_date = |term: &Term| mentions.iter().any(|date| text::overlap(&date.span, &term.span));
+    let is_stop = |term: &Term| term.kind == TermKind::Stop;
+    let only = |keep: &dyn Fn(&Term) -> bool| {
+        Some(all.iter().filter(|term| keep(term)).collect::<Vec<_>>()).filter(|t| !t.is_empty())
+    };
+    let chosen = (only(&|term| !is_stop(term) && !is_name(term)))
+        .or_else(|| only(&|term| !is_stop(term)))
+        .unwrap_or_else(|| all.iter().collect());
+    let weighted = chosen.into_iter().map(|term| {
+        // A message of that day seldom spells the date out.
+        (term, weight_of(term.kind) * if is_date(term) { 0.5 } else { 1.0 })
+    });
+
+    // The model may have been changed since the query was embedded.
+    let vectors = vectors.filter(|_| indexed.model.tag == space.model.tag);
+    Ok(Query {
+        terms: most_telling(weighted, &folded, index),
+        speaker: named.first().map(|n| n.0).filter(|first| named.iter().all(|n| n.0 == *first)),
+        periods: mentions.iter().flat_map(|m| m.when.periods_around(days_of(index))).collect(),
+        asks: Asks::of(&folded),
+        readable: vectors.as_ref().map_or(0.0, |_| readable_share(text, &space.model)),
+        vectors,
+        searched: index.len(),
+    })
+}
+
+fn weight_of(kind: TermKind) -> f32 {
+    match kind {
+        TermKind::Word | TermKind::Stop | TermKind::Pair => 1.0,
+        TermKind::Character => 0.6,
+        TermKind::Joint => 0.3,
+    }
+}
+
+fn most_telling<'a>(
+    weighted: impl Iterator<Item = (&'a Term, f32)>,
+    folded: &Folded,
+    index: &Index,
+) -> Vec<QueryTerm> {
+    let mut terms: Vec<QueryTerm> = Vec::new();
+    for (&Term { id, kind, ref span }, weight) in weighted {
+        if terms.iter().all(|term| term.id != id) {
+            let frequency = index.frequency(id);
+            let (span, share) = (folded.origin(span), weight * index.rarity(frequency));
+            terms.push(QueryTerm { id, kind, span, weight, share, is_known: frequency > 0 });
+        }
+    }
+    let total: f32 = terms.iter().map(|term| term.share).sum();
+    terms.iter_mut().for_each(|term| term.share /= total);
+    terms.sort_by(|a, b| b.is_known.cmp(&a.is_known).then(b.share.total_cmp(&a.share)));
+    terms.truncate(MAX_TERMS);
+    terms
+}
+
+fn days_of(index: &Index) -> Period {
+    let days = || index.entries().map(|(_, entry)| entry.traits.day);
+    Period { first: days().min().unwrap_or(0), last: days().max().unwrap_or(0) }
+}

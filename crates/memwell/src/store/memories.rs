@@ -1,0 +1,244 @@
+//! Memories, their earlier versions, and the tombstones of forgotten ones.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::driver::{Param, Row, params};
+use super::{LOCAL_WRITER, SpaceRow, Tx, VectorKey};
+use crate::model::{Slot, SpaceId};
+use crate::{Error, Kind, Memory, MemoryId, Result, Timestamp, Version};
+
+const SELECT: &str = "SELECT slot, vector_key, space, id, ref, kind, text, at, at_offset, trust,
+    role, speaker, session, source, tags, metadata, version, created_at, updated_at
+    FROM memwell_memories WHERE space = $1";
+
+/// A salted digest, cut to a length at which no two collide.
+pub(crate) type Digest = [u8; 16];
+
+pub(crate) struct MemoryRow {
+    pub(crate) slot: Slot,
+    pub(crate) vector_key: Option<VectorKey>,
+    pub(crate) memory: Memory,
+}
+
+pub(crate) struct NewRow {
+    pub(crate) memory: Memory,
+    pub(crate) ref_key: Option<Digest>,
+    pub(crate) content_key: Option<Digest>,
+}
+
+/// What a `ref` already stands for.
+#[derive(Clone, Copy)]
+pub(crate) enum KnownRef {
+    Stored { id: MemoryId, content_key: Option<Digest> },
+    Forgotten,
+}
+
+impl Tx<'_> {
+    /// Gives the rows the space's next slots, as a part of its next change.
+    pub(crate) fn insert_memories(
+        &mut self,
+        space: &mut SpaceRow,
+        rows: &[&NewRow],
+    ) -> Result<Range<Slot>> {
+        const SQL: &str = "INSERT INTO memwell_memories (space, slot, id, kind, version, at,
+                at_offset, role, speaker, session, trust, writer, source, ref, ref_key, content_key,
+                created_in, created_at, updated_at, tags, metadata, text)
+            VALUES (…)";
+        let end = Slot::try_from(space.next_slot as usize + rows.len()).map_err(|_| {
+            Error::invalid("the space has had 2^32 memories").with_hint("start another space")
+        })?;
+        let slots = space.next_slot..end;
+        let labels: Vec<_> = rows.iter().map(|row| labels(&row.memory)).collect::<Result<_>>()?;
+        let mut values = Vec::with_capacity(rows.len());
+        for ((row, slot), (tags, metadata)) in rows.iter().zip(slots.clone()).zip(&labels) {
+            use super::driver::ToParam;
+            let memory = &row.memory;
+            values.push([
+                space.id.to_param(),
+                Param::Integer(slot.into()),
+                memory.id.number.to_param(),
+                memory.kind.as_str().to_param(),
+                memory.version.to_param(),
+                Param::Integer(memory.at.unix_micros()),
+                Param::Integer(memory.at.offset_seconds().into()),
+                memory.role.as_str().to_param(),
+                memory.speaker.to_param(),
+                memory.session.to_param(),
+                memory.trust.as_str().to_param(),
+                LOCAL_WRITER.to_param(),
+                memory.source.to_param(),
+                memory.reference.to_param(),
+                row.ref_key.to_param(),
+                row.content_key.to_param(),
+                Param::Integer(space.last_change + 1),
+                Param::Integer(memory.created_at.unix_micros()),
+                Param::Integer(memory.updated_at.unix_micros()),
+                tags.to_param(),
+                metadata.to_param(),
+                memory.text.to_param(),
+            ]);
+        }
+        self.insert(SQL, &values)?;
+        space.next_slot = end;
+        Ok(slots)
+    }
+
+    pub(crate) fn known_refs(
+        &mut self,
+        space: SpaceId,
+        keys: &[Digest],
+    ) -> Result<HashMap<Digest, KnownRef>> {
+        const STORED: &str = "SELECT ref_key, space, id, content_key FROM memwell_memories
+            WHERE space = $1 AND ref_key IN (…)";
+        const FORGOTTEN: &str =
+            "SELECT ref_key FROM memwell_tombstones WHERE space = $1 AND ref_key IN (…)";
+        let stored = self.for_keys(STORED, &params![space], keys, |row| {
+            Ok((row.take()?, KnownRef::Stored { id: read_id(row)?, content_key: row.take()? }))
+        })?;
+        let forgotten = self.for_keys(FORGOTTEN, &params![space], keys, |row| {
+            Ok((row.take()?, KnownRef::Forgotten))
+        })?;
+        Ok(stored.into_iter().chain(forgotten).collect())
+    }
+
+    /// Those of `ids` that exist in the space, by slot.
+    pub(crate) fn memories_by_id(
+        &mut self,
+        space: SpaceId,
+        ids: &[MemoryId],
+    ) -> Result<Vec<MemoryRow>> {
+        let numbers: Vec<_> =
+            ids.iter().filter(|id| id.space == space).map(|id| id.number).collect();
+        let sql = format!("{SELECT} AND id IN (…)");
+        self.for_keys(&sql, &params![space], &numbers, read).map(by_slot)
+    }
+
+    /// Those of `slots` that hold a memory, by slot.
+    pub(crate) fn memories_at(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<MemoryRow>> {
+        let sql = format!("{SELECT} AND slot IN (…)");
+        self.for_keys(&sql, &params![space], slots, read).map(by_slot)
+    }
+
+    pub(crate) fn memories_in(
+        &mut self,
+        space: SpaceId,
+        slots: Range<Slot>,
+    ) -> Result<Vec<MemoryRow>> {
+        let sql = format!("{SELECT} AND slot >= $2 AND slot < $3 ORDER BY slot");
+        self.all(&sql, &params![space, slots.start, slots.end], read)
+    }
+
+    /// Keeps the stored version as an earlier one, and puts `row` in its place.
+    pub(crate) fn replace_memory(&mut self, space: SpaceId, row: &MemoryRow) -> Result<()> {
+        const KEEP: &str = "INSERT INTO memwell_versions
+                (space, slot, version, trust, writer, updated_at, tags, metadata, text)
+            SELECT space, slot, version, trust, writer, updated_at, tags, metadata, text
+            FROM memwell_memories WHERE space = $1 AND slot = $2";
+        const REPLACE: &str = "UPDATE memwell_memories SET version = $3, updated_at = $4,
+                vector_key = $5, tags = $6, metadata = $7, text = $8
+            WHERE space = $1 AND slot = $2";
+        let MemoryRow { slot, vector_key, memory } = row;
+        self.execute(KEEP, &params![space, slot])?;
+        let ((tags, metadata), at) = (labels(memory)?, memory.updated_at.unix_micros());
+        let values =
+            params![space, slot, memory.version, at, vector_key, tags, metadata, memory.text];
+        self.execute(REPLACE, &values).map(drop)
+    }
+
+    pub(crate) fn earlier_versions(&mut self, space: SpaceId, slot: Slot) -> Result<Vec<Version>> {
+        const SQL: &str = "SELECT version, text, tags, metadata, updated_at FROM memwell_versions
+            WHERE space = $1 AND slot = $2 ORDER BY version";
+        self.all(SQL, &params![space, slot], |row| {
+            Ok(Version {
+                version: row.take()?,
+                text: row.take()?,
+                tags: read_json(row)?,
+                metadata: read_json(row)?,
+                updated_at: Timestamp::from_parts(row.take()?, 0)?,
+            })
+        })
+    }
+
+    /// Deletes the memories with all their versions, and leaves tombstones for their refs.
+    pub(crate) fn erase_memories(&mut self, space: SpaceId, slots: &[Slot]) -> Result<()> {
+        const STATEMENTS: [&str; 3] = [
+            "INSERT INTO memwell_tombstones (space, ref_key) SELECT space, ref_key
+             FROM memwell_memories WHERE space = $1 AND ref_key IS NOT NULL AND slot IN (…)",
+            "DELETE FROM memwell_versions WHERE space = $1 AND slot IN (…)",
+            "DELETE FROM memwell_memories WHERE space = $1 AND slot IN (…)",
+        ];
+        STATEMENTS.iter().try_for_each(|sql| self.execute_for_keys(sql, space, slots))
+    }
+
+    pub(crate) fn count_by_kind(&mut self, space: SpaceId) -> Result<BTreeMap<Kind, u64>> {
+        const SQL: &str =
+            "SELECT kind, COUNT(*) FROM memwell_memories WHERE space = $1 GROUP BY kind";
+        let counts = self.all(SQL, &params![space], |row| Ok((row.parse()?, row.take()?)))?;
+        Ok(counts.into_iter().collect())
+    }
+
+    /// How many sessions there are, and how many memories have vectors.
+    pub(crate) fn count_sessions_and_embedded(&mut self, space: SpaceId) -> Result<(u64, u64)> {
+        const SQL: &str = "SELECT COUNT(DISTINCT session), COUNT(vector_key)
+            FROM memwell_memories WHERE space = $1";
+        let counts = self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
+        Ok(counts.unwrap_or_default())
+    }
+
+    /// For each slot that has earlier versions, how many.
+    pub(crate) fn count_versions(&mut self, space: SpaceId) -> Result<Vec<(Slot, u32)>> {
+        const SQL: &str =
+            "SELECT slot, COUNT(*) FROM memwell_versions WHERE space = $1 GROUP BY slot";
+        self.all(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))
+    }
+}
+
+fn read(row: &mut Row) -> Result<MemoryRow> {
+    let (slot, vector_key) = (row.take()?, row.take()?);
+    let memory = Memory {
+        id: read_id(row)?,
+        reference: row.take()?,
+        kind: row.parse()?,
+        text: row.take()?,
+        at: Timestamp::from_parts(row.take()?, row.take()?)?,
+        trust: row.parse()?,
+        role: row.parse()?,
+        speaker: row.take()?,
+        session: row.take()?,
+        source: row.take()?,
+        tags: read_json(row)?,
+        metadata: read_json(row)?,
+        version: row.take()?,
+        created_at: Timestamp::from_parts(row.take()?, 0)?,
+        updated_at: Timestamp::from_parts(row.take()?, 0)?,
+    };
+    Ok(MemoryRow { slot, vector_key, memory })
+}
+
+fn read_id(row: &mut Row) -> Result<MemoryId> {
+    Ok(MemoryId { space: row.take()?, number: row.take()? })
+}
+
+fn by_slot(mut rows: Vec<MemoryRow>) -> Vec<MemoryRow> {
+    rows.sort_by_key(|row| row.slot);
+    rows.dedup_by_key(|row| row.slot);
+    rows
+}
+
+fn read_json<T: DeserializeOwned + Default>(row: &mut Row) -> Result<T> {
+    let parse = |json: String| serde_json::from_str(&json).map_err(Error::damaged);
+    row.take::<Option<String>>()?.map_or(Ok(T::default()), parse)
+}
+
+/// The tags and the metadata as their columns hold them.
+fn labels(memory: &Memory) -> Result<(Option<String>, Option<String>)> {
+    fn json(value: &impl Serialize, is_empty: bool) -> Result<Option<String>> {
+        (!is_empty).then(|| serde_json::to_string(value).map_err(Error::invalid)).transpose()
+    }
+    let Memory { tags, metadata, .. } = memory;
+    Ok((json(tags, tags.is_empty())?, json(metadata, metadata.is_empty())?))
+}

@@ -1,0 +1,122 @@
+-- Times are microseconds since 1970 in UTC. Every key after memwell_spaces starts with the space.
+
+CREATE TABLE memwell_migrations (
+    version    BIGINT NOT NULL PRIMARY KEY,
+    applied_at BIGINT NOT NULL
+);
+
+CREATE TABLE memwell_spaces (
+    id             BIGINT NOT NULL PRIMARY KEY,
+    name           TEXT   NOT NULL UNIQUE,
+    zone           TEXT   NOT NULL,
+    salt           BYTEA  NOT NULL,
+    epoch          BIGINT NOT NULL, -- a new one drops every process's copy of the index
+    last_change    BIGINT NOT NULL,
+    next_slot      BIGINT NOT NULL,
+    model          TEXT   NOT NULL, -- a preset's name, a folder, or none
+    model_tag      TEXT   NOT NULL, -- the fingerprint of its weights
+    multilingual   BIGINT NOT NULL,
+    token_center   BYTEA,           -- the mean token vector, which stored signs are relative to
+    script_noticed BIGINT NOT NULL,
+    created_at     BIGINT NOT NULL
+);
+
+CREATE TABLE memwell_memories (
+    space            BIGINT NOT NULL,
+    slot             BIGINT NOT NULL,
+    id               BIGINT NOT NULL,
+    kind             TEXT   NOT NULL,
+    state            TEXT   NOT NULL DEFAULT 'active',
+    version          BIGINT NOT NULL,
+    at               BIGINT NOT NULL,
+    at_offset        BIGINT NOT NULL, -- seconds
+    role             TEXT   NOT NULL,
+    speaker          TEXT,
+    session          TEXT,
+    trust            TEXT   NOT NULL,
+    writer           TEXT   NOT NULL,
+    agent            TEXT,
+    source           TEXT   NOT NULL,
+    ref              TEXT,
+    ref_key          BYTEA,           -- salted digest of the source and the given or derived ref
+    content_key      BYTEA,           -- salted digest of the first version, to recognise a retry
+    vector_key       BYTEA,           -- set once it is embedded
+    created_in       BIGINT NOT NULL, -- the change that stored it
+    created_at       BIGINT NOT NULL,
+    updated_at       BIGINT NOT NULL,
+    expires_at       BIGINT,
+    recall_count     BIGINT NOT NULL DEFAULT 0,
+    last_recalled_at BIGINT,
+    tags             TEXT,            -- JSON
+    metadata         TEXT,            -- JSON
+    text             TEXT   NOT NULL, -- last, so that reading the others needn't step over it
+    PRIMARY KEY (space, slot)
+);
+CREATE UNIQUE INDEX memwell_memories_id ON memwell_memories (space, id);
+CREATE UNIQUE INDEX memwell_memories_ref ON memwell_memories (space, ref_key)
+    WHERE ref_key IS NOT NULL;
+CREATE INDEX memwell_memories_vector ON memwell_memories (space, vector_key)
+    WHERE vector_key IS NOT NULL;
+
+-- What edits have replaced.
+CREATE TABLE memwell_versions (
+    space      BIGINT NOT NULL,
+    slot       BIGINT NOT NULL,
+    version    BIGINT NOT NULL,
+    trust      TEXT   NOT NULL,
+    writer     TEXT   NOT NULL,
+    updated_at BIGINT NOT NULL,
+    tags       TEXT,
+    metadata   TEXT,
+    text       TEXT   NOT NULL,
+    PRIMARY KEY (space, slot, version)
+);
+
+CREATE TABLE memwell_tombstones (
+    space   BIGINT NOT NULL,
+    ref_key BYTEA  NOT NULL,
+    PRIMARY KEY (space, ref_key)
+);
+
+CREATE TABLE memwell_changes (
+    space  BIGINT NOT NULL,
+    number BIGINT NOT NULL,
+    at     BIGINT NOT NULL,
+    writer TEXT   NOT NULL,
+    reason TEXT   NOT NULL,
+    slots  TEXT   NOT NULL, -- such as 0-99,104
+    PRIMARY KEY (space, number)
+);
+
+CREATE TABLE memwell_jobs (
+    space        BIGINT NOT NULL,
+    created_in   BIGINT NOT NULL,
+    first_slot   BIGINT NOT NULL,
+    last_slot    BIGINT NOT NULL,
+    kind         TEXT   NOT NULL,
+    memories     BIGINT NOT NULL,
+    attempts     BIGINT NOT NULL DEFAULT 0,
+    retry_at     BIGINT NOT NULL DEFAULT 0,
+    leased_until BIGINT NOT NULL DEFAULT 0,
+    error        TEXT,
+    PRIMARY KEY (space, created_in, first_slot, kind)
+);
+
+CREATE TABLE memwell_vectors (
+    space      BIGINT NOT NULL,
+    vector_key BYTEA  NOT NULL, -- SHA-256 of the embedded text
+    model_tag  TEXT   NOT NULL,
+    passages   BYTEA  NOT NULL, -- for each passage an f32 scale, then one i8 a dimension
+    tokens     BYTEA  NOT NULL, -- for each token one bit a dimension
+    PRIMARY KEY (space, vector_key, model_tag)
+);
+
+-- Disposable. A write deletes the segments that it outdates, so those that exist are current.
+CREATE TABLE memwell_segments (
+    space  BIGINT NOT NULL,
+    number BIGINT NOT NULL,
+    part   TEXT   NOT NULL,
+    format BIGINT NOT NULL,
+    data   BYTEA  NOT NULL,
+    PRIMARY KEY (space, number, part)
+);

@@ -1,0 +1,91 @@
+//! Connections, kept for reuse and bounded in number.
+
+use std::path::PathBuf;
+use std::sync::{Condvar, Mutex};
+
+use super::driver::Driver;
+use super::postgres::Postgres;
+use super::sqlite::Sqlite;
+use crate::error::quoted;
+use crate::sync::Unpoisoned;
+use crate::{Error, Result};
+
+const MAX_CONNECTIONS: usize = 16;
+
+enum Location {
+    File(PathBuf),
+    Postgres(String),
+}
+
+pub(super) struct Pool {
+    location: Location,
+    state: Mutex<State>,
+    returned: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    idle: Vec<Box<dyn Driver>>,
+    lent: usize,
+}
+
+/// One of the pool's places. Its connection is closed unless it is given back.
+pub(super) struct Loan<'a> {
+    pool: &'a Pool,
+}
+
+impl Pool {
+    pub(super) fn new(location: &str) -> Result<Self> {
+        let location = match location.split_once("://") {
+            Some(("postgres" | "postgresql", _)) => Location::Postgres(location.into()),
+            None if !location.is_empty() => Location::File(location.into()),
+            other => {
+                let start = other.map_or(String::new(), |(scheme, _)| format!("{scheme}://"));
+                return Err(Error::invalid(format!("{} names no database", quoted(&start)))
+                    .with_hint("give a file's path, or a URL that starts with postgres://"));
+            }
+        };
+        Ok(Self { location, state: Mutex::default(), returned: Condvar::new() })
+    }
+
+    /// A connection on which `start` has succeeded. Idle ones that fail it, as all do after the
+    /// server has restarted, are replaced.
+    pub(super) fn lend(
+        &self,
+        start: impl Fn(&mut dyn Driver) -> Result<()>,
+    ) -> Result<(Loan<'_>, Box<dyn Driver>)> {
+        let state = self.state.lock().unpoisoned();
+        let mut state = self.returned.wait_while(state, |s| s.lent == MAX_CONNECTIONS).unpoisoned();
+        state.lent += 1;
+        let idle = state.idle.pop();
+        drop(state);
+        let loan = Loan { pool: self };
+
+        if let Some(mut driver) = idle {
+            match (start(&mut *driver), &self.location) {
+                (Ok(()), _) => return Ok((loan, driver)),
+                (Err(error), Location::File(_)) => return Err(error),
+                (Err(_), Location::Postgres(_)) => {}
+            }
+        }
+        let mut driver: Box<dyn Driver> = match &self.location {
+            Location::File(path) => Box::new(Sqlite::connect(path)?),
+            Location::Postgres(url) => Box::new(Postgres::connect(url)?),
+        };
+        start(&mut *driver)?;
+        Ok((loan, driver))
+    }
+}
+
+impl Loan<'_> {
+    pub(super) fn give_back(self, driver: Box<dyn Driver>) {
+        self.pool.state.lock().unpoisoned().idle.push(driver);
+    }
+}
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        self.pool.state.lock().unpoisoned().lent -= 1;
+        self.pool.returned.notify_one();
+    }
+}

@@ -1,0 +1,177 @@
+//! The PostgreSQL driver.
+
+use std::collections::HashMap;
+use std::error::Error as _;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::BytesMut;
+use postgres::config::SslMode;
+use postgres::error::SqlState;
+use postgres::types::{IsNull, ToSql, Type, to_sql_checked};
+use postgres::{Client, Config, NoTls, Statement};
+use rustls_platform_verifier::BuilderVerifierExt;
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use super::driver::{Access, Cell, Driver, Param, Row};
+use crate::{Error, Result};
+
+/// The advisory lock that migrations take: "memwell" in ASCII.
+const MIGRATION_LOCK: i64 = 0x6d_65_6d_77_65_6c_6c;
+
+pub(super) struct Postgres {
+    client: Client,
+    statements: HashMap<String, Statement>,
+}
+
+impl Postgres {
+    /// Errors never repeat the URL, which may hold a password.
+    pub(super) fn connect(url: &str) -> Result<Self> {
+        let cannot_connect = |error: Error| {
+            error.with_context("can't connect to PostgreSQL").with_hint(
+                "check that it is running, and the URL: postgres://USER:PASSWORD@HOST:PORT/DATABASE",
+            )
+        };
+        // Certificates are always verified, so the stricter modes are `require` under other names.
+        let url = (url.replace("sslmode=verify-full", "sslmode=require"))
+            .replace("sslmode=verify-ca", "sslmode=require");
+        let mut config: Config = url.parse().map_err(|e| cannot_connect(error(e)))?;
+        if config.get_connect_timeout().is_none() {
+            config.connect_timeout(Duration::from_secs(10));
+        }
+        let client = match config.get_ssl_mode() {
+            SslMode::Disable => config.connect(NoTls).map_err(error),
+            // As in libpq, `prefer` settles for plain text where TLS can't be had.
+            SslMode::Prefer => connect_with_tls(&config).or_else(|with_tls| {
+                config.connect(NoTls).map_err(error).map_err(|plain| {
+                    if plain.to_string() == with_tls.to_string() {
+                        plain
+                    } else {
+                        plain.with_context(format!("{with_tls}; and without TLS"))
+                    }
+                })
+            }),
+            _ => connect_with_tls(&config),
+        };
+        Ok(Self { client: client.map_err(cannot_connect)?, statements: HashMap::new() })
+    }
+
+    fn prepare(&mut self, sql: &str) -> Result<Statement> {
+        if let Some(statement) = self.statements.get(sql) {
+            return Ok(statement.clone());
+        }
+        let statement = self.client.prepare(sql).map_err(error)?;
+        self.statements.insert(sql.into(), statement.clone());
+        Ok(statement)
+    }
+}
+
+impl Driver for Postgres {
+    fn script(&mut self, sql: &str) -> Result<()> {
+        self.client.batch_execute(sql).map_err(error)
+    }
+
+    fn execute(&mut self, sql: &str, params: &[Param]) -> Result<u64> {
+        let statement = self.prepare(sql)?;
+        self.client.execute(&statement, &erased(params)).map_err(error)
+    }
+
+    fn query(&mut self, sql: &str, params: &[Param]) -> Result<Vec<Row>> {
+        let statement = self.prepare(sql)?;
+        let rows = self.client.query(&statement, &erased(params)).map_err(error)?;
+        let cells =
+            |row: &postgres::Row| (0..row.len()).map(|i| cell(row, i)).collect::<Result<_>>();
+        rows.iter().map(|row| cells(row).map(Row::new)).collect()
+    }
+
+    fn begin(&mut self, access: Access) -> Result<()> {
+        // Every lookup is by key. A plan made while a table was tiny would scan it ever after.
+        const BY_KEY: &str = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off";
+        const WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
+        self.script(&match access {
+            Access::Read => format!("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {BY_KEY}"),
+            Access::Write => format!("{WRITE}; {BY_KEY}"),
+            Access::Migrate => format!("{WRITE}; SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"),
+        })
+    }
+
+    fn row_lock(&self) -> &'static str {
+        "FOR UPDATE"
+    }
+
+    fn has_store(&mut self) -> Result<bool> {
+        let sql = "SELECT tablename FROM pg_tables
+                   WHERE tablename = 'memwell_migrations' AND schemaname = current_schema()";
+        Ok(!self.client.query(sql, &[]).map_err(error)?.is_empty())
+    }
+
+    fn adopt(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Dead rows go when PostgreSQL vacuums; a client can't hasten that without locking the table.
+    fn scrub(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn integrity_problems(&mut self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+}
+
+impl ToSql for Param<'_> {
+    fn to_sql(
+        &self,
+        column: &Type,
+        out: &mut BytesMut,
+    ) -> Result<IsNull, Box<dyn std::error::Error + Sync + Send>> {
+        match self {
+            Param::Null => Ok(IsNull::Yes),
+            Param::Integer(value) => value.to_sql_checked(column, out),
+            Param::Text(value) => value.to_sql_checked(column, out),
+            Param::Bytes(value) => value.to_sql_checked(column, out),
+        }
+    }
+
+    fn accepts(_: &Type) -> bool {
+        true
+    }
+
+    to_sql_checked!();
+}
+
+fn erased<'a>(params: &'a [Param]) -> Vec<&'a (dyn ToSql + Sync)> {
+    params.iter().map(|param| param as _).collect()
+}
+
+fn cell(row: &postgres::Row, column: usize) -> Result<Cell> {
+    let cell = match *row.columns()[column].type_() {
+        Type::INT8 => row.try_get::<_, Option<_>>(column).map(|value| value.map(Cell::Integer)),
+        Type::BYTEA => row.try_get::<_, Option<_>>(column).map(|value| value.map(Cell::Bytes)),
+        _ => row.try_get::<_, Option<_>>(column).map(|value| value.map(Cell::Text)),
+    };
+    Ok(cell.map_err(error)?.unwrap_or(Cell::Null))
+}
+
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster")]
+fn connect_with_tls(config: &Config) -> Result<Client> {
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = rustls::ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .and_then(BuilderVerifierExt::with_platform_verifier)
+        .map_err(Error::storage)?;
+    config.connect(MakeRustlsConnect::new(tls.with_no_client_auth())).map_err(error)
+}
+
+/// Leaves out the server's detail, which may quote stored text.
+fn error(error: postgres::Error) -> Error {
+    match (error.as_db_error(), error.source()) {
+        (Some(reply), _) if *reply.code() == SqlState::DISK_FULL => {
+            Error::storage("PostgreSQL's disk is full")
+                .with_hint("free some room and try again; what was stored before is intact")
+        }
+        (Some(reply), _) => Error::storage(format!("PostgreSQL says: {}", reply.message())),
+        (None, Some(cause)) => Error::storage(format!("{error}: {cause}")),
+        (None, None) => Error::storage(error),
+    }
+}

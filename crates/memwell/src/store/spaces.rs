@@ -1,0 +1,147 @@
+//! Spaces. A space's row is also its lock, and the counter of its changes.
+
+use super::driver::{Access, Row, params};
+use super::{Store, Tx, now_micros};
+use crate::model::{Slot, SpaceId, random_bytes};
+use crate::{Error, Result, SpaceName, Zone};
+
+const SELECT: &str = "SELECT id, name, zone, salt, epoch, last_change, next_slot, model, model_tag,
+    multilingual, token_center, script_noticed FROM memwell_spaces";
+
+#[derive(Clone)]
+pub(crate) struct SpaceRow {
+    pub(crate) id: SpaceId,
+    pub(crate) name: SpaceName,
+    pub(crate) zone: Zone,
+    pub(crate) salt: [u8; 16],
+    pub(crate) epoch: i64,
+    pub(crate) last_change: i64,
+    pub(crate) next_slot: Slot,
+    pub(crate) model: SpaceModel,
+    /// Set together with the first vectors.
+    pub(crate) token_center: Option<Vec<u8>>,
+    /// The user has been told that the model can't read some of the text.
+    pub(crate) script_noticed: bool,
+}
+
+/// The model that a space's vectors come from.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct SpaceModel {
+    pub(crate) name: String,
+    /// Empty for `none`.
+    pub(crate) tag: String,
+    pub(crate) multilingual: bool,
+}
+
+impl SpaceModel {
+    pub(crate) fn has_vectors(&self) -> bool {
+        !self.tag.is_empty()
+    }
+}
+
+impl Store {
+    /// Creates the space, unless another writer has just done so.
+    pub(crate) fn create_space(
+        &self,
+        name: &SpaceName,
+        zone: &Zone,
+        model: &SpaceModel,
+    ) -> Result<SpaceRow> {
+        const SQL: &str = "INSERT INTO memwell_spaces (id, name, zone, salt, epoch, last_change,
+                next_slot, model, model_tag, multilingual, script_noticed, created_at)
+            VALUES ($1, $2, $3, $4, $5, 0, 0, $6, $7, $8, 0, $9) ON CONFLICT DO NOTHING";
+        self.transact(Access::Write, |tx| {
+            // Goes round again only if the random id is taken.
+            loop {
+                let (id, salt) = (SpaceId::random()?, random_bytes::<16>()?);
+                let (zone, epoch, now) = (zone.to_string(), new_epoch()?, now_micros());
+                let SpaceModel { name: model, tag, multilingual } = model;
+                let values =
+                    params![id, name.as_str(), zone, salt, epoch, model, tag, multilingual, now];
+                tx.execute(SQL, &values)?;
+                if let Some(row) = tx.space_named(name)? {
+                    return Ok(row);
+                }
+            }
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub(crate) fn space_named(&mut self, name: &SpaceName) -> Result<Option<SpaceRow>> {
+        self.first(&format!("{SELECT} WHERE name = $1"), &params![name.as_str()], read)
+    }
+
+    pub(crate) fn space(&mut self, id: SpaceId) -> Result<Option<SpaceRow>> {
+        self.first(&format!("{SELECT} WHERE id = $1"), &params![id], read)
+    }
+
+    pub(super) fn lock_space(&mut self, id: SpaceId) -> Result<Option<SpaceRow>> {
+        let sql = format!("{SELECT} WHERE id = $1 {}", self.driver.row_lock());
+        self.first(&sql, &params![id], read)
+    }
+
+    /// By name. Sorted here, since the databases collate differently.
+    pub(crate) fn spaces(&mut self) -> Result<Vec<SpaceRow>> {
+        let mut spaces = self.all(SELECT, &[], read)?;
+        spaces.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(spaces)
+    }
+
+    pub(crate) fn oldest_space(&mut self) -> Result<Option<SpaceRow>> {
+        self.first(&format!("{SELECT} ORDER BY created_at, id LIMIT 1"), &[], read)
+    }
+
+    pub(crate) fn save_space(&mut self, space: &SpaceRow) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_spaces SET zone = $2, epoch = $3, last_change = $4,
+                next_slot = $5, model = $6, model_tag = $7, multilingual = $8, token_center = $9,
+                script_noticed = $10
+            WHERE id = $1";
+        let SpaceRow { id, epoch, last_change, next_slot, token_center, script_noticed, .. } =
+            space;
+        let (zone, SpaceModel { name, tag, multilingual }) = (space.zone.to_string(), &space.model);
+        let values = params![
+            id,
+            zone,
+            epoch,
+            last_change,
+            next_slot,
+            name,
+            tag,
+            multilingual,
+            token_center,
+            script_noticed
+        ];
+        self.execute(SQL, &values).map(drop)
+    }
+}
+
+impl SpaceRow {
+    /// Makes every process drop its copy of the index, once the row is saved.
+    pub(crate) fn renew_epoch(&mut self) -> Result<()> {
+        self.epoch = new_epoch()?;
+        Ok(())
+    }
+}
+
+/// Random, so that no epoch comes back when an older copy of the store does.
+fn new_epoch() -> Result<i64> {
+    random_bytes().map(i64::from_le_bytes)
+}
+
+fn read(row: &mut Row) -> Result<SpaceRow> {
+    Ok(SpaceRow {
+        id: row.take()?,
+        name: row.parse()?,
+        zone: row.take::<String>()?.parse().map_err(|error: Error| {
+            Error::storage(error).with_hint("install this machine's time zone data (tzdata)")
+        })?,
+        salt: row.take()?,
+        epoch: row.take()?,
+        last_change: row.take()?,
+        next_slot: row.take()?,
+        model: SpaceModel { name: row.take()?, tag: row.take()?, multilingual: row.take()? },
+        token_center: row.take()?,
+        script_noticed: row.take()?,
+    })
+}

@@ -1,0 +1,207 @@
+//! The SQLite driver.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
+
+use super::driver::{Access, Cell, Driver, Param, Row};
+use crate::{Error, Result};
+
+const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub(super) struct Sqlite {
+    connection: Connection,
+    path: PathBuf,
+}
+
+impl Sqlite {
+    pub(super) fn connect(path: &Path) -> Result<Self> {
+        let cannot_open = |cause: &dyn std::fmt::Display| {
+            Error::storage(format!("can't open {}: {cause}", path.display()))
+                .with_hint("name a file that you may write to, with --db or MEMWELL_DB")
+        };
+        // Absolute, so that SQLite takes no name for a URI or for `:memory:`.
+        let absolute = std::path::absolute(path).map_err(|e| cannot_open(&e))?;
+        create_private(&absolute).map_err(|e| cannot_open(&e))?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection =
+            Connection::open_with_flags(absolute, flags).map_err(|e| cannot_open(&e))?;
+        connection.set_prepared_statement_cache_capacity(128);
+        let mut driver = Self { connection, path: path.to_owned() };
+        driver.connection.busy_timeout(BUSY_TIMEOUT).map_err(|e| driver.error(e))?;
+        driver.script(
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
+             PRAGMA cache_size = -32768; PRAGMA temp_store = MEMORY",
+        )?;
+        Ok(driver)
+    }
+
+    fn error(&self, error: rusqlite::Error) -> Error {
+        let path = self.path.display();
+        let (cause, hint) = match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase) => return self.foreign_file(),
+            Some(ErrorCode::DiskFull) => (
+                "the disk is full".into(),
+                "free some room and try again; what was stored before is intact",
+            ),
+            Some(ErrorCode::SystemIoFailure) => (
+                format!("{error}; the disk may be full, or the file at its size limit"),
+                "free some room and try again; what was stored before is intact",
+            ),
+            Some(ErrorCode::DatabaseBusy) => (
+                format!("another process has kept it locked for {} s", BUSY_TIMEOUT.as_secs()),
+                "try again when that process has finished",
+            ),
+            Some(ErrorCode::DatabaseCorrupt) => {
+                ("the file is damaged".into(), "restore it from a backup")
+            }
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
+                (error.to_string(), "the file and its folder must both be writable")
+            }
+            _ => return Error::storage(format!("{path}: {error}")),
+        };
+        Error::storage(format!("{path}: {cause}")).with_hint(hint)
+    }
+
+    fn foreign_file(&self) -> Error {
+        Error::storage(format!("{} is not a Memwell store", self.path.display()))
+            .with_hint("it was left as it is; name another file with --db or MEMWELL_DB")
+    }
+
+    fn texts(&mut self, sql: &str) -> Result<Vec<String>> {
+        self.query(sql, &[])?.into_iter().map(|mut row| row.take()).collect()
+    }
+}
+
+impl Driver for Sqlite {
+    fn script(&mut self, sql: &str) -> Result<()> {
+        self.connection.execute_batch(sql).map_err(|e| self.error(e))
+    }
+
+    fn execute(&mut self, sql: &str, params: &[Param]) -> Result<u64> {
+        (self.connection.prepare_cached(&numbered(sql)))
+            .and_then(|mut statement| statement.execute(params_from_iter(params.iter().map(value))))
+            .map(|changed| changed as u64)
+            .map_err(|e| self.error(e))
+    }
+
+    fn query(&mut self, sql: &str, params: &[Param]) -> Result<Vec<Row>> {
+        let run = || -> rusqlite::Result<_> {
+            let mut statement = self.connection.prepare_cached(&numbered(sql))?;
+            let columns = statement.column_count();
+            let cells = |row: &rusqlite::Row| {
+                (0..columns).map(|i| row.get_ref(i).and_then(cell)).collect::<Result<_, _>>()
+            };
+            statement
+                .query_map(params_from_iter(params.iter().map(value)), |row| {
+                    cells(row).map(Row::new)
+                })?
+                .collect()
+        };
+        run().map_err(|e| self.error(e))
+    }
+
+    fn begin(&mut self, access: Access) -> Result<()> {
+        self.script(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" })
+    }
+
+    fn row_lock(&self) -> &'static str {
+        ""
+    }
+
+    fn has_store(&mut self) -> Result<bool> {
+        let tables = self.texts("SELECT name FROM sqlite_schema")?;
+        let is_ours = tables.iter().any(|name| name == "memwell_migrations");
+        // SQLite takes a file of one byte for an empty database, and would overwrite it.
+        let is_stray_byte = || fs::metadata(&self.path).is_ok_and(|file| file.len() == 1);
+        if !is_ours && (!tables.is_empty() || is_stray_byte()) {
+            return Err(self.foreign_file());
+        }
+        Ok(is_ours)
+    }
+
+    fn adopt(&mut self) -> Result<()> {
+        // Changing the journal mode doesn't wait for other processes by itself.
+        let deadline = Instant::now() + BUSY_TIMEOUT;
+        loop {
+            match self.connection.execute_batch("PRAGMA journal_mode = WAL") {
+                Err(e) if is_busy(&e) && Instant::now() < deadline => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                result => return result.map_err(|e| self.error(e)),
+            }
+        }
+    }
+
+    fn scrub(&mut self) -> Result<()> {
+        // It doesn't wait for another process's checkpoint either.
+        let deadline = Instant::now() + BUSY_TIMEOUT;
+        while Instant::now() < deadline {
+            let mut rows = self.query("PRAGMA wal_checkpoint(TRUNCATE)", &[])?;
+            if !rows.first_mut().map_or(Ok(false), Row::take::<bool>)? {
+                return Ok(());
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Err(Error::storage("another process is reading, so the write-ahead log still holds a copy")
+            .with_hint("the copy goes when the last process closes the store"))
+    }
+
+    fn integrity_problems(&mut self) -> Result<Vec<String>> {
+        let mut findings = self.texts("PRAGMA integrity_check(20)")?;
+        findings.retain(|finding| finding != "ok");
+        Ok(findings)
+    }
+}
+
+fn value<'a>(param: &Param<'a>) -> ValueRef<'a> {
+    match *param {
+        Param::Null => ValueRef::Null,
+        Param::Integer(value) => ValueRef::Integer(value),
+        Param::Text(value) => ValueRef::Text(value.as_bytes()),
+        Param::Bytes(value) => ValueRef::Blob(value),
+    }
+}
+
+fn cell(value: ValueRef) -> rusqlite::Result<Cell> {
+    Ok(match value {
+        ValueRef::Null => Cell::Null,
+        ValueRef::Integer(value) => Cell::Integer(value),
+        ValueRef::Blob(value) => Cell::Bytes(value.to_vec()),
+        ValueRef::Text(_) | ValueRef::Real(_) => Cell::Text(value.as_str()?.into()),
+    })
+}
+
+/// SQLite would number `$2` by where it first appears; `?2` means the second.
+fn numbered(sql: &str) -> String {
+    sql.replace('$', "?")
+}
+
+fn is_busy(error: &rusqlite::Error) -> bool {
+    error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+}
+
+/// Makes the file readable by its owner alone. SQLite gives its side files the same mode.
+fn create_private(path: &Path) -> std::io::Result<()> {
+    // Closing any handle drops all of this process's locks on a file, so the file is created by
+    // one thread at a time, and never opened here once it exists.
+    static CREATING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _alone = CREATING.lock();
+    let (mut folder, mut file) = (fs::DirBuilder::new(), fs::OpenOptions::new());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    }
+    if path.is_dir() {
+        return Err(std::io::ErrorKind::IsADirectory.into());
+    }
+    if !path.exists() {
+        path.parent().map_or(Ok(()), |parent| folder.recursive(true).create(parent))?;
+        file.append(true).create(true).open(path)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,20 @@
+//! Terms, passages, dates and the shape of a text, in English and Chinese. All pure functions.
+
+mod dates;
+mod english;
+mod fold;
+mod passages;
+mod script;
+mod shape;
+mod terms;
+
+pub(crate) use dates::{Day, Period, day_of, mentions};
+pub(crate) use fold::Folded;
+pub(crate) use passages::passages;
+pub(crate) use script::{is_unspaced, latin_share};
+pub(crate) use shape::{Asks, Shape};
+pub(crate) use terms::{Term, TermId, TermKind, terms};
+
+pub(crate) fn overlap(a: &std::ops::Range<usize>, b: &std::ops::Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}

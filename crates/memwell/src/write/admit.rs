@@ -1,0 +1,163 @@
+//! Admit: check a new memory against the limits, and stamp it with its id, time, trust and keys.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+use sha2::{Digest as _, Sha256};
+
+use crate::store::{Digest, NewRow, SpaceRow};
+use crate::{
+    Error, Kind, Limits, Memory, MemoryId, Metadata, NewMemory, Result, Role, Timestamp, Trust,
+};
+
+const DEFAULT_SOURCE: &str = "direct";
+const MAX_LABEL_BYTES: usize = 1024;
+/// The JSON parser stops at 128, and what is stored must be readable inside a reply.
+const MAX_JSON_DEPTH: usize = 120;
+
+/// How often each message without a `ref` has come up in one import.
+pub(super) type Occurrences = HashMap<Digest, u32>;
+
+pub(super) fn validate(new: &NewMemory, limits: &Limits) -> Result<()> {
+    if !matches!(new.kind, Kind::Message | Kind::Note) {
+        return Err(Error::invalid(format!("a {} can't be written directly", new.kind))
+            .with_hint("store it as a message or a note"));
+    }
+    let labels = [
+        ("ref", &new.reference),
+        ("session", &new.session),
+        ("speaker", &new.speaker),
+        ("source", &new.source),
+    ];
+    for (field, label) in labels {
+        label.as_deref().map_or(Ok(()), |label| validate_label(field, label))?;
+    }
+    validate_content(&new.text, &new.tags, &new.metadata, limits)
+}
+
+pub(super) fn validate_content(
+    text: &str,
+    tags: &[String],
+    metadata: &Metadata,
+    limits: &Limits,
+) -> Result<()> {
+    within("the text", text.len(), limits.text_bytes, "text_bytes")?;
+    without_nul("text", text)?;
+    if text.trim().is_empty() {
+        return Err(Error::invalid("the text is empty").with_hint("give something to remember"));
+    }
+    tags.iter().try_for_each(|tag| validate_label("tag", tag))?;
+    let depth = limits.json_depth.min(MAX_JSON_DEPTH);
+    if metadata.values().any(|value| nests_deeper(value, depth.saturating_sub(1))) {
+        return Err(Error::invalid(format!("the metadata nests deeper than the limit of {depth}"))
+            .with_hint("flatten it, or raise limits.json_depth in the config file"));
+    }
+    if tags.is_empty() && metadata.is_empty() {
+        return Ok(());
+    }
+    let bytes = serde_json::to_vec(&(tags, metadata)).map_err(Error::invalid)?.len();
+    within("the metadata with the tags", bytes, limits.metadata_bytes, "metadata_bytes")
+}
+
+fn validate_label(field: &str, label: &str) -> Result<()> {
+    without_nul(field, label)?;
+    if label.is_empty() || label.len() > MAX_LABEL_BYTES {
+        return Err(Error::invalid(format!("the {field} has {} bytes", label.len()))
+            .with_hint(format!("give it 1 to {MAX_LABEL_BYTES}, or leave it out")));
+    }
+    Ok(())
+}
+
+fn within(what: &str, bytes: usize, limit: usize, setting: &str) -> Result<()> {
+    if bytes > limit {
+        return Err(Error::invalid(format!("{what} has {bytes} bytes, over the limit of {limit}"))
+            .with_hint(format!("split it, or raise limits.{setting} in the config file")));
+    }
+    Ok(())
+}
+
+/// PostgreSQL can't store one, and both databases must take the same input.
+fn without_nul(field: &str, text: &str) -> Result<()> {
+    text.find('\0').map_or(Ok(()), |place| {
+        Err(Error::invalid(format!("the {field} has a NUL character at byte {}", place + 1))
+            .with_hint("remove it; only text can be stored"))
+    })
+}
+
+fn nests_deeper(value: &Value, allowed: usize) -> bool {
+    let deeper = |inner| nests_deeper(inner, allowed - 1);
+    match value {
+        Value::Array(items) => allowed == 0 || items.iter().any(deeper),
+        Value::Object(fields) => allowed == 0 || fields.values().any(deeper),
+        _ => false,
+    }
+}
+
+/// With `occurrences`, a memory without a `ref` gets one that the same import would give it again.
+pub(super) fn stamp(
+    new: NewMemory,
+    space: &SpaceRow,
+    occurrences: Option<&mut Occurrences>,
+) -> Result<NewRow> {
+    let now = Timestamp::now(&space.zone);
+    let source = new.source.clone().unwrap_or_else(|| DEFAULT_SOURCE.into());
+    let ceiling = match new.role {
+        Role::User | Role::System => Trust::Owner,
+        Role::Assistant => Trust::Agent,
+        Role::Tool => Trust::External,
+    };
+    let trust = new.trust.unwrap_or(Trust::User).min(ceiling);
+    let (ref_key, content_key) = match (&new.reference, occurrences) {
+        (Some(reference), _) => {
+            let labels = serde_json::to_vec(&(new.kind, trust, &new.tags, &new.metadata));
+            let content = [&said(&new, space), &labels.map_err(Error::invalid)?[..]];
+            let reference = [b"given", source.as_bytes(), reference.as_bytes()];
+            (Some(digest(space, &reference)), Some(digest(space, &content)))
+        }
+        (None, Some(occurrences)) => {
+            let message = digest(space, &[source.as_bytes(), &said(&new, space)]);
+            let count = occurrences.entry(message).and_modify(|count| *count += 1).or_insert(1);
+            (Some(digest(space, &[b"derived", &message, &count.to_le_bytes()])), None)
+        }
+        (None, None) => (None, None),
+    };
+    let stored_at = Timestamp::from_parts(now.unix_micros(), 0)?;
+    let memory = Memory {
+        id: MemoryId::random(space.id)?,
+        at: new.at.map_or(Ok(now), |at| at.resolve(&space.zone))?,
+        reference: new.reference,
+        kind: new.kind,
+        text: new.text,
+        trust,
+        role: new.role,
+        speaker: new.speaker,
+        session: new.session,
+        source,
+        tags: new.tags,
+        metadata: new.metadata,
+        version: 1,
+        created_at: stored_at,
+        updated_at: stored_at,
+    };
+    Ok(NewRow { memory, ref_key, content_key })
+}
+
+/// Who said what, where and when. The time counts as it was supplied, so that a retry without one
+/// is still the same message.
+fn said(new: &NewMemory, space: &SpaceRow) -> Digest {
+    let at = new.at.map(|at| at.to_string());
+    let [session, at, speaker] =
+        [&new.session, &at, &new.speaker].map(|s| s.as_deref().unwrap_or(""));
+    digest(space, &[session, at, new.role.as_str(), speaker, &new.text].map(str::as_bytes))
+}
+
+/// Stored keys and tombstones depend on this.
+fn digest(space: &SpaceRow, parts: &[&[u8]]) -> Digest {
+    let mut hasher = Sha256::new_with_prefix(space.salt);
+    for part in parts {
+        hasher.update((part.len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    let whole = hasher.finalize();
+    std::array::from_fn(|i| whole[i])
+}
