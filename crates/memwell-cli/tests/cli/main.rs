@@ -1,0 +1,8 @@
+//! The binary, as people and scripts use it.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod crashing;
+mod reference;
+mod scripting;
+mod support;
+mod transcripts;

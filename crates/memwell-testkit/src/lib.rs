@@ -1,0 +1,127 @@
+//! Throwaway databases and the real model, for tests.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use memwell_encoder::{Hub, Preset};
+use tempfile::TempDir;
+
+/// Makes `NAME::sqlite` and `NAME::postgres` of each function that takes a `&Database`.
+#[macro_export]
+macro_rules! on_both_databases {
+    ($(fn $name:ident($database:ident) $body:block)+) => {$(
+        fn $name($database: &$crate::Database) $body
+
+        mod $name {
+            #[test]
+            fn sqlite() {
+                super::$name(&$crate::Database::sqlite());
+            }
+
+            #[test]
+            fn postgres() {
+                $crate::Database::postgres().iter().for_each(super::$name);
+            }
+        }
+    )+};
+}
+
+/// An empty database: a file, or a schema on the server that `scripts/test` starts.
+pub struct Database {
+    /// What `--db` takes.
+    pub location: String,
+    folder: TempDir,
+}
+
+impl Database {
+    /// A file that doesn't exist yet.
+    pub fn sqlite() -> Self {
+        let folder = TempDir::new().expect("a temporary folder");
+        Self { location: folder.path().join("store.db").display().to_string(), folder }
+    }
+
+    /// `None` where there is no server, which under CI is a failure.
+    pub fn postgres() -> Option<Self> {
+        let Ok(url) = env::var("MEMWELL_TEST_POSTGRES") else {
+            assert!(env::var_os("CI").is_none(), "no PostgreSQL: run the tests with scripts/test");
+            return None;
+        };
+        let folder = TempDir::new().expect("a temporary folder");
+        let unique = folder.path().to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "");
+        let schema = format!("test_{}", unique[unique.len().saturating_sub(12)..].to_lowercase());
+        let separator = if url.contains('?') { '&' } else { '?' };
+        let database =
+            Self { location: format!("{url}{separator}options=-csearch_path%3D{schema}"), folder };
+        database.execute(&format!("CREATE SCHEMA {schema}"));
+        Some(database)
+    }
+
+    /// A temporary folder that goes with the database.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Runs statements behind Memwell's back.
+    pub fn execute(&self, sql: &str) {
+        match self.client() {
+            Some(mut client) => client.batch_execute(sql).expect(sql),
+            None => self.connection().execute_batch(sql).expect(sql),
+        }
+    }
+
+    /// How many rows there are in `from`: a table, with any `WHERE` after it.
+    pub fn count(&self, from: &str) -> i64 {
+        let sql = format!("SELECT COUNT(*) FROM {from}");
+        match self.client() {
+            Some(mut client) => client.query_one(&sql, &[]).expect(from).get(0),
+            None => self.connection().query_row(&sql, (), |row| row.get(0)).expect(from),
+        }
+    }
+
+    fn client(&self) -> Option<postgres::Client> {
+        let connect = || postgres::Client::connect(&self.location, postgres::NoTls);
+        self.location.contains("://").then(|| connect().expect("the test server"))
+    }
+
+    fn connection(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(&self.location).expect("the test file")
+    }
+}
+
+/// The Hugging Face cache, with the default model in it.
+pub fn model_cache() -> PathBuf {
+    model_folder();
+    hub().cache
+}
+
+/// The default model's folder, downloaded on first use.
+pub fn model_folder() -> PathBuf {
+    hub().fetch(&Preset::ENGLISH, &mut |_, _| ()).expect("the default model")
+}
+
+fn hub() -> Hub {
+    let home = || env::home_dir().expect("a home folder").join(".cache/huggingface");
+    Hub {
+        cache: env::var_os("HF_HOME").map_or_else(home, PathBuf::from).join("hub"),
+        endpoint: endpoint(),
+    }
+}
+
+/// Where models are downloaded from.
+pub fn endpoint() -> Option<String> {
+    Some(env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into()))
+}
+
+/// Writes a copy of the default model that counts as another, since it pools differently.
+pub fn other_model(folder: &Path) -> PathBuf {
+    let (original, copy) = (model_folder(), folder.join("other-model"));
+    let write = || {
+        std::fs::create_dir_all(copy.join("1_Pooling"))?;
+        for name in ["config.json", "tokenizer.json", "model.safetensors"] {
+            std::fs::copy(original.join(name), copy.join(name))?;
+        }
+        std::fs::write(copy.join("1_Pooling/config.json"), r#"{"pooling_mode_cls_token":true}"#)
+    };
+    write().expect("a copy of the model");
+    copy
+}

@@ -1,0 +1,12 @@
+//! The engine through its public API, on both databases.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod checking;
+mod erasing;
+mod filtering;
+mod models;
+mod opening;
+mod random_operations;
+mod recalling;
+mod storing;
+mod support;

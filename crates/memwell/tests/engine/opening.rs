@@ -1,0 +1,75 @@
+use memwell::{Error, Memwell, Options};
+use memwell_testkit::{Database, on_both_databases};
+
+use crate::support::*;
+
+fn refusal(database: &Database) -> Error {
+    Memwell::open(&database.location, Options::new("unused")).err().expect("a refusal")
+}
+
+fn refused_untouched(database: &Database) -> String {
+    let before = std::fs::read(&database.location).ok();
+    let error = refusal(database);
+    assert!(before == std::fs::read(&database.location).ok(), "the file has changed");
+    error.to_string()
+}
+
+on_both_databases! {
+    fn a_store_from_a_newer_version_is_refused_untouched(database) {
+        by_keyword(database).say("From the future");
+        database.execute("INSERT INTO memwell_migrations VALUES (99, 0)");
+        assert!(refused_untouched(database).contains("format version 99"));
+        database.execute("DELETE FROM memwell_migrations WHERE version = 99");
+        assert_eq!(by_keyword(database).best("future"), "From the future");
+    }
+}
+
+#[test]
+fn a_file_that_is_no_store_is_refused_untouched() {
+    let database = Database::sqlite();
+    database.execute("CREATE TABLE recipes (name TEXT)");
+    assert!(refused_untouched(&database).ends_with("store.db is not a Memwell store"));
+    for content in ["x", "Dear diary\n", &"{\"text\":\"hi\"}\n".repeat(1000)] {
+        std::fs::write(&database.location, content).unwrap();
+        assert!(refused_untouched(&database).ends_with("store.db is not a Memwell store"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_files_are_private_to_their_owner() {
+    use std::os::unix::fs::PermissionsExt;
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    memwell.say("Private");
+    let files = std::fs::read_dir(database.folder()).unwrap();
+    let modes: Vec<_> =
+        files.map(|file| file.unwrap().metadata().unwrap().permissions().mode() & 0o777).collect();
+    assert_eq!(modes, [0o600; 3]);
+}
+
+#[test]
+fn a_refused_login_doesnt_repeat_the_password() {
+    let Some(mut database) = Database::postgres() else { return };
+    let server = database.location.rsplit(['@']).next().unwrap().trim_start_matches("postgres://");
+    database.location = format!("postgres://stranger:hunter2@{server}");
+    let error = refusal(&database).to_string();
+    assert!(
+        error.starts_with("can't connect to PostgreSQL") && !error.contains("hunter2"),
+        "{error}"
+    );
+}
+
+#[test]
+fn lost_connections_to_postgres_are_replaced() {
+    let Some(mut database) = Database::postgres() else { return };
+    database.location += "&application_name=reconnecting";
+    let memwell = by_keyword(&database);
+    memwell.say("Before");
+    database.execute(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
+         WHERE application_name = 'reconnecting' AND pid <> pg_backend_pid()",
+    );
+    memwell.say("After");
+    assert_eq!(everything(&memwell).len(), 2);
+}
