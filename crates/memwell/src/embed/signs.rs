@@ -162,6 +162,6 @@ mod tests {
     fn the_rotation_is_the_one_that_stored_signs_were_made_with() {
         let mut signs = Vec::new();
         space().write_signs(&at_cosine(0.37), &mut signs);
-        assert_eq!(xxh3_64(&signs), 0);
+        assert_eq!(xxh3_64(&signs), 7_353_694_959_529_367_299);
     }
 }

@@ -76,7 +76,7 @@ on_both_databases! {
         for (query, text) in needles {
             assert_eq!(memwell.best(query), text);
             let asked = memwell.texts(&RecallRequest::new(format!("What do we know about {query}?")));
-            assert!(asked[..3].iter().any(|found| found == text), "{query}: {asked:?}");
+            assert!(asked.iter().take(3).any(|found| found == text), "{query}: {asked:?}");
         }
     }
 }
