@@ -1,10 +1,11 @@
 //! What `eval` and `fit` share: a benchmark's histories, each in a space of its own.
 
+use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use clap::ValueEnum;
-use memwell::{Kind, Memwell, RecallRequest, Space, TimeInput};
+use memwell::{Kind, Memwell, Model, Options, RecallRequest, Space, TimeInput};
 use memwell_formats::benchmarks::{self, History};
 use tempfile::TempDir;
 
@@ -43,27 +44,50 @@ impl Benchmark {
 /// A temporary store, so that no benchmark ends up among the user's memories. One named with
 /// `--db` is kept, and a rerun on it embeds nothing.
 pub(crate) struct Bench {
-    store: Memwell,
+    location: String,
+    options: Options,
+    /// One for each model.
+    stores: RefCell<Vec<(Model, Memwell)>>,
     _folder: Option<TempDir>,
 }
 
 impl Bench {
-    pub(crate) fn open(app: &mut App) -> Result<Self> {
-        let folder = (!app.has_db_flag).then(TempDir::new).transpose().map_err(|error| {
-            Failure::new(format!("can't make a temporary store: {error}"), "name one with --db")
-        })?;
-        if let Some(folder) = &folder {
-            app.settings.db = Some(folder.path().join("bench.db").display().to_string());
+    pub(crate) fn new(app: &App) -> Result<Self> {
+        let (location, folder) = match app.settings.db.clone().filter(|_| app.has_db_flag) {
+            Some(location) => (location, None),
+            None => {
+                let folder = TempDir::new().map_err(|error| {
+                    Failure::new(
+                        format!("can't make a temporary store: {error}"),
+                        "name one with --db",
+                    )
+                })?;
+                (folder.path().join("bench.db").display().to_string(), Some(folder))
+            }
+        };
+        let mut options = app.settings.options.clone();
+        options.wait_for_jobs = false;
+        Ok(Self { location, options, stores: RefCell::default(), _folder: folder })
+    }
+
+    fn store(&self, model: &Model) -> Result<Memwell> {
+        let mut stores = self.stores.borrow_mut();
+        if let Some((_, store)) = stores.iter().find(|(known, _)| known == model) {
+            return Ok(store.clone());
         }
-        app.settings.options.wait_for_jobs = false;
-        Ok(Self { store: app.open()?, _folder: folder })
+        let mut options = self.options.clone();
+        options.model = Some(model.clone());
+        let store = Memwell::open(&self.location, options)?;
+        stores.push((model.clone(), store.clone()));
+        Ok(store)
     }
 
     /// Fails where the model does, so that no figure comes from a run without it.
-    pub(crate) fn load(&self, history: &History) -> Result<Space> {
+    pub(crate) fn load(&self, history: &History, model: &Model) -> Result<Space> {
         let mut hasher = DefaultHasher::new();
         history.messages.iter().for_each(|m| (&m.text, &m.session).hash(&mut hasher));
-        let space = self.store.space(format!("bench-{:016x}", hasher.finish()).parse()?);
+        model.to_string().hash(&mut hasher);
+        let space = self.store(model)?.space(format!("bench-{:016x}", hasher.finish()).parse()?);
         let mut first_error = None;
         space.import((1..).zip(history.messages.iter().cloned()), |number: u64, error| {
             first_error.get_or_insert(Failure::from(error).within(format!("message {number}")));

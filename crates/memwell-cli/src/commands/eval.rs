@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use memwell::Hit;
+use memwell::{Hit, Model};
 use memwell_formats::benchmarks::{History, Question, off_topic_questions};
 use serde::Serialize;
 
@@ -38,14 +38,15 @@ struct Report {
     by_category: BTreeMap<String, Mean>,
 }
 
-pub(super) fn run(app: &mut App, args: Args) -> Result {
+pub(super) fn run(app: &App, args: Args) -> Result {
     let mut histories = args.benchmark.read(&args.path)?;
     histories.truncate(args.limit.map_or(usize::MAX, NonZeroUsize::get));
     let off_topic = args.off_topic.as_deref().map(off_topic_questions).transpose()?;
-    let (bench, mut report) = (Bench::open(app)?, Report::default());
+    let (bench, mut report) = (Bench::new(app)?, Report::default());
+    let model = app.settings.options.model.as_ref().unwrap_or(&Model::English);
     for (done, history) in (0..).zip(&histories) {
         app.notices.progress("Histories", done, Some(histories.len() as u64), Unit::Items);
-        let space = bench.load(history)?;
+        let space = bench.load(history, model)?;
         let ask = |question: &str, now| {
             let mut request = request(question, now);
             request.min_score = args.threshold.min_score();

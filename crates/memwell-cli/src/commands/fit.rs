@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use memwell::Model;
-use memwell::tuning::{self, Conversation, Example, Scores};
+use memwell::tuning::{self, Conversation, Example};
 use memwell_formats::benchmarks::{History, off_topic_questions};
 use serde_json::json;
 
@@ -10,6 +10,10 @@ use crate::benchmark::{Bench, Benchmark, request};
 use crate::failure::{Failure, Result};
 use crate::notices::Unit;
 use crate::render::table;
+
+/// Single sessions show the calibration what a young space looks like.
+const EXCERPTS_PER_CONVERSATION: usize = 6;
+const OFF_TOPIC_PER_QUESTION: usize = 4;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -22,42 +26,55 @@ pub(crate) struct Args {
     /// BEAM's folder
     #[arg(long, value_name = "PATH")]
     beam: PathBuf,
-    /// Questions on topics that the conversations don't touch, one a line
-    #[arg(long, value_name = "PATH")]
-    off_topic: PathBuf,
+    /// Chinese sets, as for `eval lines`, which only calibrate the scores
+    #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
+    chinese: Vec<PathBuf>,
+    /// English and Chinese questions on topics that the conversations don't touch, one a line
+    #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
+    off_topic: Vec<PathBuf>,
     /// Where to write the weights; the build takes crates/memwell/src/recall/weights.json
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
 }
 
-pub(super) fn run(app: &mut App, args: Args) -> Result {
-    if app.settings.options.model == Some(Model::None) {
-        return Err(Failure::new("fitting needs a model", "leave out --model none"));
-    }
-    let off_topic = off_topic_questions(&args.off_topic)?;
-    let mut histories: Vec<(&str, History)> = Vec::new();
-    for (name, benchmark, path) in [
-        ("locomo", Benchmark::Locomo, &args.locomo),
-        ("beam", Benchmark::Beam, &args.beam),
-        ("longmemeval", Benchmark::Longmemeval, &args.longmemeval),
-    ] {
-        histories.extend(benchmark.read(path)?.into_iter().map(|history| (name, history)));
-    }
+struct Case {
+    set: String,
+    origin: usize,
+    fits_order: bool,
+    model: Model,
+    history: History,
+}
 
-    let (bench, mut conversations) = (Bench::open(app)?, Vec::new());
-    let mut off_topic_in_turn = off_topic.iter().cycle();
-    for (done, (name, history)) in (0..).zip(&histories) {
-        app.notices.progress("Histories", done, Some(histories.len() as u64), Unit::Items);
-        let space = bench.load(history)?;
-        let answerable =
-            history.questions.iter().map(|q| (request(&q.text, q.now), &q.evidence[..]));
-        let others =
-            off_topic_in_turn.by_ref().take((4 * history.questions.len()).min(off_topic.len()));
-        let examples = (answerable
-            .chain(others.map(|question| (request(question, None), &[][..]))))
-        .map(|(request, evidence)| Example::measure(&space, &request, evidence))
-        .collect::<Result<_, _>>()?;
-        conversations.push(Conversation { benchmark: name.to_string(), examples });
+pub(super) fn run(app: &App, args: Args) -> Result {
+    let off_topic = args.off_topic.iter().map(|path| off_topic_questions(path));
+    let off_topic = off_topic.collect::<Result<Vec<_>, _>>()?.concat();
+    let cases = cases(&args)?;
+    let (bench, mut conversations, mut asked) = (Bench::new(app)?, Vec::new(), 0);
+    for (done, Case { set, origin, fits_order, model, history }) in (0..).zip(&cases) {
+        app.notices.progress("Histories", done, Some(cases.len() as u64), Unit::Items);
+        let space = bench.load(history, model)?;
+        let mut examples = Vec::new();
+        for question in &history.questions {
+            let request = request(&question.text, question.now);
+            examples.push(Example::measure(&space, &request, &question.evidence)?);
+        }
+        let in_chinese = history.questions.iter().all(|question| is_chinese(&question.text));
+        let others: Vec<_> =
+            off_topic.iter().filter(|text| is_chinese(text) == in_chinese).collect();
+        for _ in 0..others.len().min(OFF_TOPIC_PER_QUESTION * history.questions.len()) {
+            examples.push(Example::measure(
+                &space,
+                &request(others[asked % others.len()], None),
+                &[],
+            )?);
+            asked += 1;
+        }
+        conversations.push(Conversation {
+            set: set.clone(),
+            origin: *origin,
+            fits_order: *fits_order,
+            examples,
+        });
     }
     app.notices.end_progress();
 
@@ -65,21 +82,49 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     std::fs::write(&args.out, fit.weights).map_err(|error| {
         Failure::new(format!("can't write {}: {error}", args.out.display()), "name another --out")
     })?;
-    let head = ["variant", "held out of", "recall@10", "at the threshold", "off-topic silent"];
+    let head = ["variant", "left out of", "recall@10", "at the threshold", "off-topic silent"];
     let (mut rows, mut held_out) = (vec![head.map(String::from).to_vec()], Vec::new());
-    for ((variant, benchmark), Scores { recall, recall_at_threshold, silent }) in fit.held_out {
-        let figures =
-            [recall, recall_at_threshold, silent].map(|share| (1000.0 * share).round() / 10.0);
+    for ((variant, set), figures @ [recall, at_threshold, silent]) in fit.held_out {
         held_out.push(json!({
-            "variant": variant, "benchmark": benchmark,
-            "recall@10": figures[0], "at_threshold": figures[1], "off_topic_silent": figures[2],
+            "variant": variant, "set": set,
+            "recall@10": recall, "at_threshold": at_threshold, "off_topic_silent": silent,
         }));
-        rows.push(
-            [variant.into(), benchmark]
-                .into_iter()
-                .chain(figures.map(|f| format!("{f:.1}")))
-                .collect(),
-        );
+        rows.push([vec![variant.into(), set], figures.map(|f| format!("{f:.1}")).into()].concat());
     }
     app.output.show(&json!({"held_out": held_out}), |_| table(&rows))
+}
+
+fn cases(args: &Args) -> Result<Vec<Case>> {
+    let benchmarks = [
+        ("LoCoMo", Benchmark::Locomo, &args.locomo),
+        ("BEAM", Benchmark::Beam, &args.beam),
+        ("LongMemEval", Benchmark::Longmemeval, &args.longmemeval),
+    ];
+    let chinese = args.chinese.iter().map(|path| ("Chinese", Benchmark::Lines, path));
+    let (mut cases, mut origin) = (Vec::new(), 0);
+    for (name, benchmark, path) in benchmarks.into_iter().chain(chinese) {
+        for history in benchmark.read(path)? {
+            let mut add = |set, fits_order, model, history| {
+                cases.push(Case { set, origin, fits_order, model, history });
+            };
+            // These are short enough to embed more than once.
+            if matches!(benchmark, Benchmark::Locomo | Benchmark::Lines) {
+                for (model, suffix) in
+                    [(Model::English, ""), (Model::Multilingual, ", multilingual")]
+                {
+                    for excerpt in history.sessions().take(EXCERPTS_PER_CONVERSATION) {
+                        add(format!("{name}{suffix}, one session"), false, model.clone(), excerpt);
+                    }
+                }
+                add(format!("{name}, multilingual"), false, Model::Multilingual, history.clone());
+            }
+            add(name.into(), benchmark != Benchmark::Lines, Model::English, history);
+            origin += 1;
+        }
+    }
+    Ok(cases)
+}
+
+fn is_chinese(text: &str) -> bool {
+    text.contains(|character| ('\u{4E00}'..='\u{9FFF}').contains(&character))
 }

@@ -21,7 +21,7 @@ pub use self::longmemeval::longmemeval;
 use crate::Error;
 
 /// One person's messages, and the questions asked about them.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct History {
     /// Each has a `ref`.
     pub messages: Vec<NewMemory>,
@@ -30,7 +30,7 @@ pub struct History {
 }
 
 /// A question that the history answers.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Question {
     /// As it is asked.
     pub text: String,
@@ -43,6 +43,19 @@ pub struct Question {
 }
 
 impl History {
+    /// Each session that answers some questions all by itself, with those questions.
+    pub fn sessions(&self) -> impl Iterator<Item = Self> {
+        let excerpt = |messages: &[NewMemory]| {
+            let is_here =
+                |cited: &String| messages.iter().any(|m| m.reference.as_ref() == Some(cited));
+            let answered =
+                self.questions.iter().filter(|question| question.evidence.iter().all(is_here));
+            Self { messages: messages.into(), questions: answered.cloned().collect() }
+        };
+        let sessions = self.messages.chunk_by(|a, b| a.session == b.session).map(excerpt);
+        sessions.filter(|session| !session.questions.is_empty())
+    }
+
     /// Adds a message under a ref of our own, so that no data set's id can give an answer away.
     fn say(&mut self, session: impl Display, at: TimeInput, role: Role, text: &str) -> String {
         let reference = format!("m{}", self.messages.len());

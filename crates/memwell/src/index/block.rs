@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::postings::Posting;
 use crate::model::Slot;
 use crate::text::{self, Day, Folded, Period, Shape, TermId, TermKind};
 use crate::{Kind, Memory, Role};
@@ -43,14 +44,6 @@ pub(crate) struct Traits {
     pub(crate) periods: Box<[Period]>,
     /// One bit for each of its terms, for telling near-duplicates.
     pub(crate) sketch: [u64; 2],
-}
-
-/// A term's occurrences in one passage. Those of one memory stand together.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Posting {
-    pub(crate) slot: Slot,
-    pub(crate) passage: u16,
-    pub(crate) count: u16,
 }
 
 impl Block {

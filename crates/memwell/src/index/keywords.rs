@@ -1,6 +1,6 @@
-//! BM25 of passages, memories, windows and sessions, all from one list of postings.
+//! BM25 of passages, windows and sessions, all from one list of postings.
 
-use super::{Entry, Index, Posting, WINDOW, window};
+use super::{Entry, Index, WINDOW, window};
 use crate::model::Slot;
 use crate::text::TermId;
 
@@ -14,7 +14,6 @@ pub(crate) const MAX_TERMS: usize = TermSet::BITS as usize;
 
 /// Each list is by slot.
 pub(crate) struct KeywordScores {
-    pub(crate) memory: Vec<f32>,
     pub(crate) window: Vec<f32>,
     /// The terms that each memory holds.
     pub(crate) held: Vec<TermSet>,
@@ -49,7 +48,7 @@ impl KeywordScores {
 impl Index {
     /// How many memories hold the term.
     pub(crate) fn frequency(&self, term: TermId) -> usize {
-        self.postings_by_memory(term).count()
+        self.postings.by_memory(term).count()
     }
 
     /// The weight of a term that so many memories hold.
@@ -61,7 +60,6 @@ impl Index {
     pub(crate) fn score(&self, terms: impl Iterator<Item = (TermId, f32)>) -> KeywordScores {
         let slots = self.entries.len();
         let mut scores = KeywordScores {
-            memory: vec![0.0; slots],
             window: vec![0.0; slots],
             held: vec![0; slots],
             sessions: vec![0.0; self.sessions.len()],
@@ -77,7 +75,7 @@ impl Index {
 
         for (bit, (term, weight)) in terms.take(MAX_TERMS).enumerate() {
             let rarity = weight * self.rarity(self.frequency(term));
-            for postings in self.postings_by_memory(term) {
+            for postings in self.postings.by_memory(term) {
                 let slot = postings[0].slot;
                 let Some(entry) = self.entry(slot) else { continue };
                 let length = entry.traits.length as f32;
@@ -89,7 +87,7 @@ impl Index {
                     *held |= 1 << bit;
                 }
                 let count = postings.iter().map(|posting| u32::from(posting.count)).sum();
-                scores.memory[slot as usize] += rarity * saturate(count, length / mean_length);
+
                 scores.held[slot as usize] |= 1 << bit;
                 self.window_of(&slot, entry).iter().for_each(|&near| windows.add(near, count));
                 entry.session.into_iter().for_each(|session| sessions.add(session, count));
@@ -108,10 +106,6 @@ impl Index {
             });
         }
         scores
-    }
-
-    fn postings_by_memory(&self, term: TermId) -> impl Iterator<Item = &[Posting]> {
-        self.postings.get(&term).map_or(&[][..], Vec::as_slice).chunk_by(|a, b| a.slot == b.slot)
     }
 
     fn window_of<'a>(&'a self, slot: &'a Slot, entry: &Entry) -> &'a [Slot] {

@@ -6,31 +6,29 @@ mod block;
 mod filter;
 mod keywords;
 mod labels;
+mod postings;
 mod segment;
 mod vectors;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
-
-use self::block::Posting;
 pub(crate) use self::block::{Block, Traits};
 pub(crate) use self::keywords::{KeywordScores, MAX_TERMS, TermSet};
 pub(crate) use self::labels::{Label, Labels};
+use self::postings::Postings;
 pub(crate) use self::segment::{FORMAT, pack, segment_of, segments_before, slots_of, unpack};
 pub(crate) use self::vectors::Nearest;
 use self::vectors::Vectors;
 use crate::Metadata;
 use crate::embed::Quantized;
 use crate::model::Slot;
-use crate::text::TermId;
 
 #[derive(Default)]
 pub(crate) struct Index {
     /// By slot.
     entries: Vec<Option<Entry>>,
-    postings: HashMap<TermId, Vec<Posting>>,
+    postings: Postings,
     pub(crate) vectors: Vectors,
     /// By label.
     sessions: Vec<Session>,
@@ -71,7 +69,7 @@ struct Totals {
     length: u64,
     passages: u64,
     passages_numbered: u32,
-    postings: usize,
+
     metadata_bytes: usize,
 }
 
@@ -108,11 +106,15 @@ impl Index {
         self.sessions[entry.session? as usize].slots.get(position).copied()
     }
 
+    /// How many of a memory's terms haven't come up for a long while before it.
+    pub(crate) fn new_terms(&self, slot: Slot) -> u16 {
+        self.postings.new_terms(slot)
+    }
+
     /// An estimate of the memory that it takes.
     pub(crate) fn bytes(&self) -> usize {
         self.entries.capacity() * (size_of::<Entry>() + 16)
-            + self.postings.capacity() * 64
-            + self.totals.postings * size_of::<Posting>() * 3 / 2
+            + self.postings.bytes()
             + self.totals.metadata_bytes * 4
             + self.vectors.bytes()
     }
@@ -143,8 +145,7 @@ impl Index {
             *grow_to_hold(&mut self.entries, document.slot) = Some(entry);
         }
         for (term, postings) in block.postings {
-            self.totals.postings += postings.len();
-            self.postings.entry(term).or_default().extend(postings);
+            self.postings.add(term, postings);
         }
     }
 
@@ -165,12 +166,7 @@ impl Index {
             return;
         }
         let held: Vec<bool> = self.entries.iter().map(Option::is_some).collect();
-        self.totals.postings = 0;
-        self.postings.retain(|_, postings| {
-            postings.retain(|posting| held[posting.slot as usize]);
-            self.totals.postings += postings.len();
-            !postings.is_empty()
-        });
+        self.postings.retain(|slot| held[slot as usize]);
         self.vectors.retain(|slot| held[slot as usize]);
         for entry in &removed {
             self.totals.memories -= 1;
@@ -189,6 +185,7 @@ impl Index {
 
     /// Puts the sessions that have changed in order.
     pub(crate) fn settle(&mut self) {
+        self.postings.settle();
         for label in std::mem::take(&mut self.unsettled) {
             let session = &mut self.sessions[label as usize];
             let traits = |slot: Slot| self.entries[slot as usize].as_ref().map(|e| &e.traits);

@@ -30,7 +30,8 @@ pub(crate) fn gather(index: &Index, query: &Query, allowed: &[bool], k: usize) -
     let best = |measure: &dyn Fn(Slot) -> f32| best_by(allowed, k.max(PER_MEASURE), measure);
     let window = |slot: Slot| found.keywords.window[slot as usize];
     let cosine = |slot: Slot| found.nearest(slot).map_or(0.0, |nearest| nearest.cosine);
-    let mut slots = best(&|slot| found.keywords.memory[slot as usize]);
+    let mut slots =
+        best(&|slot| index.entry(slot).map_or(0.0, |e| found.keywords.best_passage(e).1));
     slots.extend(best(&|slot| {
         let session = index.entry(slot).and_then(|entry| found.keywords.session(entry));
         window(slot) + session.unwrap_or(0.0) / 4.0

@@ -30,7 +30,7 @@ pub(crate) fn recall(
 
     engine.indexes.read(&engine.store, &space, |snapshot| {
         let query = understand::understand(&text, vectors, request.now, &space, snapshot)?;
-        let weights = Ranker::shipped().weights(query.readable);
+        let weights = Ranker::shipped().weights(&query);
         let allowed = snapshot.index.allowed(&request.filter, &space.zone)?;
         let found = gather::gather(&snapshot.index, &query, &allowed, request.k);
 

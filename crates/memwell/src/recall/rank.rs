@@ -8,8 +8,11 @@ use crate::index::{Entry, Index, TermSet};
 use crate::model::Slot;
 use crate::text::TermKind;
 
-/// What a match in the messages before counts, against one in the message itself.
-pub(super) const IN_CONTEXT: f32 = 0.9;
+/// Where a match may stand, in places from the message, and what it counts there. Nearest first.
+pub(super) const NEARBY: [(isize, f32); 7] =
+    [(0, 1.0), (-1, 0.9), (-2, 0.9), (1, 0.8), (2, 0.8), (-3, 0.8), (-4, 0.8)];
+/// How many of those places make the message's context: itself, and the two before.
+pub(super) const CONTEXT: usize = 3;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Candidate {
@@ -22,26 +25,30 @@ pub(crate) struct Candidate {
     pub(crate) raw: Raw,
 }
 
-/// Measures that mean the same for every query, each from 0 to 1.
+/// Measures that mean the same for every query.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Raw {
     pub(crate) cosine: f32,
     pub(crate) terms: f32,
     pub(crate) terms_in_context: f32,
+    /// BM25, in matches of a word that nothing else holds.
+    pub(crate) keyword: f32,
+    /// The same for the pairs of characters that it holds.
+    pub(crate) pairs: f32,
 }
 
 pub(crate) fn measure(index: &Index, query: &Query, found: &Found) -> Vec<Candidate> {
     let cosines = Spread::of(found.nearest.iter().flatten().map(|nearest| nearest.cosine), 0.02);
-    let measurer = Measurer { index, query, found, cosines, all_terms: all_terms(query) };
+    let pairs = query.terms_where(|term| term.kind == TermKind::Pair);
+    let measurer = Measurer { index, query, found, cosines, all_terms: all_terms(query), pairs };
     let mut candidates: Vec<_> =
         found.slots.iter().filter_map(|&s| Some(measurer.candidate(s, index.entry(s)?))).collect();
     use Signal::*;
     for group in [
         &[Keyword][..],
-        &[Passage],
         &[Window],
         &[Session],
-        &[Terms, TermsInContext, TermsOfQuestion],
+        &[Terms, TermsInContext, TermsNearby, TermsOfQuestion],
     ] {
         let values = candidates.iter().flat_map(|c| group.iter().map(|&signal| c.signals[signal]));
         let scale = 4.0 / values.fold(1e-6, f32::max);
@@ -64,6 +71,7 @@ struct Measurer<'a> {
     found: &'a Found,
     cosines: Spread,
     all_terms: Option<TermSet>,
+    pairs: TermSet,
 }
 
 impl Measurer<'_> {
@@ -77,12 +85,20 @@ impl Measurer<'_> {
         };
         let (passage, passage_score, passage_terms) = keywords.best_passage(entry);
         let terms = query.share_of(held(Some(slot)));
-        let around = query.share_of((held(near(-1)) | held(near(-2))) & !held(Some(slot)));
-        let nearest = found.nearest(slot);
+        let terms_within = |places: &[(isize, f32)]| {
+            let add = |(seen, sum): (TermSet, f32), &(places, factor)| {
+                let here = if places == 0 { held(Some(slot)) } else { held(near(places)) };
+                (seen | here, sum + factor * query.share_of(here & !seen))
+            };
+            places.iter().fold((0, 0.0), add).1
+        };
+        let (nearest, question) = (found.nearest(slot), question_before(index, entry));
         let raw = Raw {
             cosine: nearest.map_or(0.0, |nearest| nearest.cosine),
             terms: query.share_of(passage_terms),
-            terms_in_context: terms + IN_CONTEXT * around,
+            terms_in_context: terms_within(&NEARBY[..CONTEXT]),
+            keyword: passage_score / index.rarity(0),
+            pairs: query.share_of(passage_terms & self.pairs) * query.mass,
         };
         let is_assistant = traits.role == Role::Assistant;
         // A memory outside any session is a session of its own.
@@ -91,19 +107,22 @@ impl Measurer<'_> {
 
         let mut signals = Signals::ZERO;
         for (signal, value) in [
-            (Signal::Keyword, keywords.memory[slot as usize]),
-            (Signal::Passage, passage_score),
+            (Signal::Keyword, passage_score),
             (Signal::Window, keywords.window[slot as usize]),
             (Signal::Session, session),
             (Signal::Terms, terms),
             (Signal::TermsInContext, raw.terms_in_context),
-            (Signal::TermsOfQuestion, query.share_of(held(question_before(index, entry)))),
+            (Signal::TermsNearby, terms_within(&NEARBY)),
+            (Signal::TermsOfQuestion, query.share_of(held(question))),
             (Signal::Vector, vector(Some(slot))),
             (Signal::VectorBefore, vector(near(-1))),
             (Signal::VectorAfter, vector(near(1))),
+            (Signal::VectorOfQuestion, vector(question)),
             (Signal::Date, said_near(traits.day, &query.periods)),
             (Signal::DateMentioned, speaks_of(&traits.periods, &query.periods)),
             (Signal::Length, (traits.length.min(64) as f32).ln_1p()),
+            (Signal::Passages, f32::from(traits.passages.min(8)).ln()),
+            (Signal::NewTerms, f32::from(index.new_terms(slot).min(12)).ln_1p()),
         ] {
             signals[signal] = value;
         }
@@ -116,6 +135,7 @@ impl Measurer<'_> {
             (Signal::FirstPerson, traits.shape.first_person),
             (Signal::OpensSession, entry.session.is_some() && entry.position == 0),
             (Signal::Question, traits.shape.question),
+            (Signal::Answer, question.is_some()),
             (Signal::Assistant, is_assistant && !asks.assistant),
             (Signal::AssistantAsked, is_assistant && asks.assistant),
         ] {
@@ -129,12 +149,9 @@ impl Measurer<'_> {
 
 /// The terms that a memory must hold to have what was looked up. None for a question.
 fn all_terms(query: &Query) -> Option<TermSet> {
-    // A pair across two words that the query runs together needn't be in the text.
-    let is_needed =
-        |term: &super::understand::QueryTerm| term.kind != TermKind::Joint || term.is_known;
-    let bits = query.terms.iter().enumerate().filter(|(_, term)| is_needed(term));
-    Some(bits.fold(0, |set, (bit, _)| set | 1 << bit))
-        .filter(|&set| set != 0 && !query.asks.question)
+    // A joint that the query makes up needn't be in the text.
+    let needed = query.terms_where(|term| term.kind != TermKind::Joint || term.is_known);
+    (needed != 0 && !query.asks.question).then_some(needed)
 }
 
 /// The message before, where it ends in a question.

@@ -23,9 +23,11 @@ pub(crate) fn clues(query: &Query, shortlist: &[Candidate]) -> Clues {
         (Clue::Terms, best(&|c| c.raw.terms)),
         (Clue::TermsInContext, best(&|c| c.raw.terms_in_context)),
         (Clue::KnownTerms, known.map(|term| term.share).sum()),
+        (Clue::Keyword, best(&|c| c.raw.keyword).ln_1p()),
+        (Clue::Pairs, best(&|c| c.raw.pairs).ln_1p()),
         (Clue::Date, best(&|c| c.signals[Signal::Date].max(c.signals[Signal::DateMentioned]))),
         (Clue::Size, (query.searched.min(2000) as f32).ln_1p() / 8.0),
-        (Clue::QueryLength, (query.terms.len() as f32).ln_1p() / 4.0),
+        (Clue::QueryLength, query.mass.ln_1p() / 2.0),
     ] {
         clues[clue] = value;
     }

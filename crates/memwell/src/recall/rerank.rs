@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::gather::Found;
-use super::rank::{self, Candidate, IN_CONTEXT, Spread, question_before};
+use super::rank::{self, CONTEXT, Candidate, NEARBY, Spread, question_before};
 use super::signals::{Signal, Signals};
 use super::understand::Query;
 use crate::Result;
@@ -16,9 +16,11 @@ use crate::text::{TermKind, overlap};
 
 const MAX_TOKENS: usize = 32;
 /// About what a token scores against the same word, and against a text on another subject. They
-/// stand in where a text has no token vectors.
+/// stand in for the parts of a text that have no token vectors.
 const SAME_WORD: f32 = 0.7;
 const UNRELATED: f32 = 0.15;
+/// Below this, the best match was with another word.
+const OTHER_WORD: f32 = 0.4;
 
 struct QueryToken<'a> {
     vector: &'a [f32],
@@ -39,9 +41,12 @@ pub(crate) fn measure(
     if tokens.is_empty() {
         return Ok(());
     }
-    let near = |slot: Slot, places| index.neighbour(index.entry(slot)?, places);
-    let surroundings =
-        |c: &Candidate| [Some(c.slot), near(c.slot, -1), near(c.slot, -2), near(c.slot, 1)];
+    let surroundings = |candidate: &Candidate| {
+        NEARBY.map(|(places, _)| match places {
+            0 => Some(candidate.slot),
+            _ => index.neighbour(index.entry(candidate.slot)?, places),
+        })
+    };
     let mut slots: Vec<Slot> = candidates.iter().flat_map(surroundings).flatten().collect();
     slots.sort_unstable();
     slots.dedup();
@@ -52,9 +57,7 @@ pub(crate) fn measure(
         let mut matches = (signs.get(&slot))
             .map_or_else(|| vec![UNRELATED; tokens.len()], |signs| matcher.best_matches(signs));
         for (best, token) in matches.iter_mut().zip(&tokens) {
-            if found.keywords.held[slot as usize] & token.terms != 0
-                && (*best < 0.4 || !signs.contains_key(&slot))
-            {
+            if *best < OTHER_WORD && found.keywords.held[slot as usize] & token.terms != 0 {
                 *best = SAME_WORD;
             }
         }
@@ -62,25 +65,21 @@ pub(crate) fn measure(
     };
     let matches: HashMap<Slot, Vec<f32>> = slots.into_iter().map(matches_of).collect();
 
+    let sum = |best: &[f32]| tokens.iter().zip(best).map(|(token, best)| token.share * best).sum();
     for candidate in candidates {
-        let [own, before, earlier, after] =
-            surroundings(candidate).map(|s| s.map(|s| &matches[&s]));
+        let (mut best, mut sums) = (vec![0.0_f32; tokens.len()], [0.0; NEARBY.len()]);
+        for (place, slot) in surroundings(candidate).into_iter().enumerate() {
+            for (best, here) in best.iter_mut().zip(slot.iter().flat_map(|slot| &matches[slot])) {
+                *best = best.max(NEARBY[place].1 * here);
+            }
+            sums[place] = sum(&best);
+        }
         let question = index.entry(candidate.slot).and_then(|entry| question_before(index, entry));
-        let sum = |sources: &[(Option<&Vec<f32>>, f32)]| -> f32 {
-            let best = |i: usize| {
-                let scores = sources
-                    .iter()
-                    .filter_map(|(matches, factor)| Some(matches.as_ref()?[i] * factor));
-                scores.fold(0.0, f32::max)
-            };
-            tokens.iter().enumerate().map(|(i, token)| token.share * best(i)).sum()
-        };
         let signals = &mut candidate.signals;
-        signals[Signal::Tokens] = sum(&[(own, 1.0)]);
-        signals[Signal::TokensInContext] =
-            sum(&[(own, 1.0), (before, IN_CONTEXT), (earlier, IN_CONTEXT)]);
-        signals[Signal::TokensOfQuestion] = sum(&[(question.and(before), 1.0)]);
-        signals[Signal::TokensAfter] = sum(&[(own, 1.0), (after, IN_CONTEXT)]);
+        signals[Signal::Tokens] = sums[0];
+        signals[Signal::TokensInContext] = sums[CONTEXT - 1];
+        signals[Signal::TokensNearby] = sums[NEARBY.len() - 1];
+        signals[Signal::TokensOfQuestion] = question.map_or(0.0, |slot| sum(&matches[&slot]));
     }
     Ok(())
 }

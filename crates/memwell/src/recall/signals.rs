@@ -62,16 +62,18 @@ macro_rules! measures {
 
 measures!(Signal, Signals {
     Keyword = "keyword",
-    Passage = "passage",
+
     Window = "window",
     Session = "session",
     Terms = "terms",
     TermsInContext = "terms_in_context",
+    TermsNearby = "terms_nearby",
     TermsOfQuestion = "terms_of_question",
     Verbatim = "verbatim",
     Vector = "vector",
     VectorBefore = "vector_before",
     VectorAfter = "vector_after",
+    VectorOfQuestion = "vector_of_question",
     Speaker = "speaker",
     Date = "date",
     DateMentioned = "date_mentioned",
@@ -81,13 +83,16 @@ measures!(Signal, Signals {
     FirstPerson = "first_person",
     OpensSession = "opens_session",
     Question = "question",
+    Answer = "answer",
     Assistant = "assistant",
     AssistantAsked = "assistant_asked",
     Length = "length",
+    Passages = "passages",
+    NewTerms = "new_terms",
     Tokens = "tokens",
     TokensInContext = "tokens_in_context",
     TokensOfQuestion = "tokens_of_question",
-    TokensAfter = "tokens_after",
+    TokensNearby = "tokens_nearby",
 });
 
 // What tells whether anything at all answers a query. Unlike signals, these aren't relative to
@@ -100,6 +105,8 @@ measures!(Clue, Clues {
     Terms = "terms",
     TermsInContext = "terms_in_context",
     KnownTerms = "known_terms",
+    Keyword = "keyword",
+    Pairs = "pairs",
     Date = "date",
     Size = "size",
     QueryLength = "query_length",
@@ -108,5 +115,5 @@ measures!(Clue, Clues {
 impl Signal {
     /// Those that the rerank measures.
     pub(crate) const OF_TOKENS: [Self; 4] =
-        [Self::Tokens, Self::TokensInContext, Self::TokensOfQuestion, Self::TokensAfter];
+        [Self::Tokens, Self::TokensInContext, Self::TokensOfQuestion, Self::TokensNearby];
 }

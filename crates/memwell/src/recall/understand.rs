@@ -25,6 +25,12 @@ pub(crate) struct Query {
     pub(crate) vectors: Option<QueryVectors>,
     /// How much of it the vectors stand for, from 0 to 1.
     pub(crate) readable: f32,
+    /// Its vectors come from a model that reads every script.
+    pub(crate) multilingual: bool,
+    /// How much of it is matched by characters and not by words, from 0 to 1.
+    pub(crate) unspaced: f32,
+    /// Its terms' weights times their rarity, counted in words that nothing holds.
+    pub(crate) mass: f32,
     /// How many memories the space holds.
     pub(crate) searched: usize,
 }
@@ -43,6 +49,10 @@ pub(crate) struct QueryTerm {
 }
 
 impl Query {
+    pub(crate) fn terms_where(&self, test: impl Fn(&QueryTerm) -> bool) -> TermSet {
+        self.terms.iter().rev().fold(0, |set, term| set << 1 | TermSet::from(test(term)))
+    }
+
     /// How much of the query the terms make up, from 0 to 1.
     pub(crate) fn share_of(&self, mut terms: TermSet) -> f32 {
         let mut share = 0.0;
@@ -133,8 +143,12 @@ pub(crate) fn understand(
 
     // The model may have been changed since the query was embedded.
     let vectors = vectors.filter(|_| indexed.model.tag == space.model.tag);
+    let (terms, total) = most_telling(weighted, &folded, index);
     Ok(Query {
-        terms: most_telling(weighted, &folded, index),
+        terms,
+        mass: total / index.rarity(0),
+        multilingual: space.model.multilingual,
+        unspaced: text::unspaced_share(text),
         speaker: named.first().map(|n| n.0).filter(|first| named.iter().all(|n| n.0 == *first)),
         periods: mentions.iter().flat_map(|m| m.when.periods_around(days_of(index))).collect(),
         asks: Asks::of(&folded),
@@ -152,11 +166,12 @@ fn weight_of(kind: TermKind) -> f32 {
     }
 }
 
+/// Also returns what their shares are of.
 fn most_telling<'a>(
     weighted: impl Iterator<Item = (&'a Term, f32)>,
     folded: &Folded,
     index: &Index,
-) -> Vec<QueryTerm> {
+) -> (Vec<QueryTerm>, f32) {
     let mut terms: Vec<QueryTerm> = Vec::new();
     for (&Term { id, kind, ref span }, weight) in weighted {
         if terms.iter().all(|term| term.id != id) {
@@ -169,7 +184,7 @@ fn most_telling<'a>(
     terms.iter_mut().for_each(|term| term.share /= total);
     terms.sort_by(|a, b| b.is_known.cmp(&a.is_known).then(b.share.total_cmp(&a.share)));
     terms.truncate(MAX_TERMS);
-    terms
+    (terms, total)
 }
 
 fn days_of(index: &Index) -> Period {

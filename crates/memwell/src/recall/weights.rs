@@ -1,20 +1,33 @@
 //! The fitted numbers. `memwell fit` writes weights.json.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
 use super::signals::{Clues, Signals};
+use super::understand::Query;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Ranker {
-    pub(crate) with_vectors: Weights,
-    pub(crate) keyword_only: Weights,
+    pub(crate) rank: Signals,
+    pub(crate) rerank: Signals,
+    pub(crate) keyword_only: Signals,
+    pub(crate) relevance: BTreeMap<Reading, Clues>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// How a query is matched. The same raw measure means something else under each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reading {
+    EnglishModel,
+    MultilingualModel,
+    Words,
+    Characters,
+}
+
+/// The weights for one query.
 pub(crate) struct Weights {
     pub(crate) rank: Signals,
     pub(crate) rerank: Signals,
@@ -30,15 +43,31 @@ impl Ranker {
     }
 
     /// The vectors count as far as the model can read the query.
-    pub(crate) fn weights(&self, readable: f32) -> Weights {
-        fn mix<const N: usize>(share: f32, with: [f32; N], without: [f32; N]) -> [f32; N] {
-            std::array::from_fn(|i| share * with[i] + (1.0 - share) * without[i])
-        }
-        let Self { with_vectors: with, keyword_only: without } = self;
-        Weights {
-            rank: Signals(mix(readable, with.rank.0, without.rank.0)),
-            rerank: Signals(mix(readable, with.rerank.0, without.rerank.0)),
-            relevance: Clues(mix(readable, with.relevance.0, without.relevance.0)),
-        }
+    pub(crate) fn weights(&self, query: &Query) -> Weights {
+        let faded = |with_vectors: Signals| {
+            Signals(mix([
+                (query.readable, with_vectors.0),
+                (1.0 - query.readable, self.keyword_only.0),
+            ]))
+        };
+        let clues =
+            |(reading, share)| (share, self.relevance.get(&reading).unwrap_or(&Clues::ZERO).0);
+        let relevance = Clues(mix(readings(query).map(clues)));
+        Weights { rank: faded(self.rank), rerank: faded(self.rerank), relevance }
     }
+}
+
+/// The shares add up to 1.
+pub(crate) fn readings(query: &Query) -> [(Reading, f32); 3] {
+    let model = if query.multilingual { Reading::MultilingualModel } else { Reading::EnglishModel };
+    let unread = 1.0 - query.readable;
+    [
+        (model, query.readable),
+        (Reading::Words, unread * (1.0 - query.unspaced)),
+        (Reading::Characters, unread * query.unspaced),
+    ]
+}
+
+fn mix<const N: usize, const PARTS: usize>(parts: [(f32, [f32; N]); PARTS]) -> [f32; N] {
+    std::array::from_fn(|i| parts.iter().map(|(share, values)| share * values[i]).sum())
 }

@@ -11,7 +11,7 @@ mod terms;
 pub(crate) use dates::{Day, Period, day_of, mentions};
 pub(crate) use fold::Folded;
 pub(crate) use passages::passages;
-pub(crate) use script::{is_unspaced, latin_share};
+pub(crate) use script::{is_unspaced, latin_share, unspaced_share};
 pub(crate) use shape::{Asks, Shape};
 pub(crate) use terms::{Term, TermId, TermKind, terms};
 

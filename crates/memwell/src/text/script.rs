@@ -16,16 +16,22 @@ pub(super) fn is_latin(character: char) -> bool {
     matches!(character as u32, 0..=0x024F | 0x1E00..=0x1EFF)
 }
 
-/// How much of the text's letters are Latin, from 0 to 1. Counted in bytes, since a Chinese
-/// character says about as much as three letters.
+/// How much of the text's letters are Latin, from 0 to 1.
 pub(crate) fn latin_share(text: &str) -> f32 {
+    1.0 - share_of_letters(text, |letter| !is_latin(letter))
+}
+
+pub(crate) fn unspaced_share(text: &str) -> f32 {
+    share_of_letters(text, is_unspaced)
+}
+
+/// For a test that no ASCII letter passes. Counted in bytes, since a Chinese character says about
+/// as much as three letters.
+fn share_of_letters(text: &str, test: impl Fn(char) -> bool) -> f32 {
     if text.is_ascii() {
-        return 1.0;
+        return 0.0;
     }
-    let (mut latin, mut all) = (0, 0);
-    for letter in text.chars().filter(|character| character.is_alphabetic()) {
-        all += letter.len_utf8();
-        latin += if is_latin(letter) { letter.len_utf8() } else { 0 };
-    }
-    if all == 0 { 1.0 } else { latin as f32 / all as f32 }
+    let letters = || text.chars().filter(|character| character.is_alphabetic());
+    let passing: usize = letters().filter(|&letter| test(letter)).map(char::len_utf8).sum();
+    passing as f32 / letters().map(char::len_utf8).sum::<usize>().max(1) as f32
 }

@@ -43,7 +43,7 @@ const ASSISTANT: &str = "you said|you told|you mentioned|you suggested|you recom
     you wrote|you listed|you provided|you explained|you showed|you shared|you made|you created|\
     did you|you had|you were|your suggestion|your recommendation|your advice|your answer|\
     the assistant|we discussed|we talked|we spoke|our last|our earlier|our previous|our conversation|\
-    our chat|你说|你提到|你提过|你之前|你上次|你当时|你那时|你曾|你给我的|你给的|你推荐的|你推荐过|你推荐了|\
+    our chat|你说|你提到|你提过|你之前|你上次|你当时|你那时|你曾|你给我的|你给我推荐|你向我|你跟我说|你和我说|你列的|你给的|你推荐的|你推荐过|你推荐了|\
     你建议的|你建议我|你建议过|你告诉我的|你教我|助理|助手|我们聊|我们讨论";
 
 impl Asks {

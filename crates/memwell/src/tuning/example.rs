@@ -4,14 +4,24 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::Slot;
 use crate::recall::rank::{self, Candidate};
+use crate::recall::signals::{Clues, Signals};
 use crate::recall::understand::{self, Query};
-use crate::recall::{gather, rerank};
+use crate::recall::weights::{Ranker, Reading, readings};
+use crate::recall::{SHORTLIST, gather, relevance, rerank};
 use crate::{Error, RecallRequest, Result, Space};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Variant {
-    WithVectors,
+    WithModel,
     KeywordOnly,
+}
+
+impl Variant {
+    pub(super) const ALL: [Self; 2] = [Self::WithModel, Self::KeywordOnly];
+
+    pub(super) fn name(self) -> &'static str {
+        ["with the model", "keyword only"][self as usize]
+    }
 }
 
 /// A question with all its candidates measured, so that any weights can be tried on it.
@@ -57,13 +67,32 @@ impl Example {
         })
     }
 
-    pub(super) fn measured(&self, variant: Variant) -> &(Query, Vec<Candidate>) {
-        &self.measured[variant as usize]
+    pub(super) fn candidates(&self, variant: Variant) -> &[Candidate] {
+        &self.measured[variant as usize].1
     }
 
-    /// A query that the model can't read says nothing about the vectors' weights.
-    pub(super) fn counts_for(&self, variant: Variant) -> bool {
-        variant == Variant::KeywordOnly || self.measured(variant).0.readable > 0.9
+    pub(super) fn shortlist(&self, variant: Variant, weights: &Signals) -> Vec<Candidate> {
+        let mut shortlist = self.candidates(variant).to_vec();
+        rank::order(&mut shortlist, weights);
+        shortlist.truncate(SHORTLIST);
+        shortlist
+    }
+
+    /// The first ten hits under these weights, and the clues that their scores come from.
+    pub(super) fn recall(&self, variant: Variant, ranker: &Ranker) -> (Vec<Candidate>, Clues) {
+        let query = &self.measured[variant as usize].0;
+        let weights = ranker.weights(query);
+        let mut hits = self.shortlist(variant, &weights.rank);
+        let clues = relevance::clues(query, &hits);
+        rerank::order(&mut hits, &weights.rerank);
+        relevance::calibrate(&mut hits, &clues, &weights.relevance);
+        hits.truncate(10);
+        (hits, clues)
+    }
+
+    pub(super) fn is_mostly(&self, reading: Reading, variant: Variant) -> bool {
+        let shares = readings(&self.measured[variant as usize].0);
+        shares.iter().any(|&(other, share)| other == reading && share > 0.5)
     }
 
     pub(super) fn is_answerable(&self) -> bool {
@@ -74,7 +103,7 @@ impl Example {
         self.evidence.contains(&candidate.slot)
     }
 
-    pub(super) fn recall(&self, hits: &[Candidate]) -> f64 {
+    pub(super) fn share_found(&self, hits: &[Candidate]) -> f64 {
         hits.iter().filter(|hit| self.is_evidence(hit)).count() as f64 / self.evidence_count as f64
     }
 }

@@ -28,7 +28,9 @@ pub(super) const NAMES: &[(&str, &str)] = &[
 pub(super) const RULES: &[Rule] = &[
     (r"\b((?:19|20)\d\d)[-/.](\d{1,2})[-/.](\d{1,2})", |f| date(f, 1, f.group(2).parse().ok()?, 3)),
     (r"\b<day> (?:of )?<month>\b(?:\.?,? ?<year>)?", |f| date(f, 3, month(f.group(2))?, 1)),
-    (r"\b(?:(?:in|during|since|from|between|of) )?<month>\.? (?:the )?<day>(?:,? ?<year>)?", |f| date(f, 3, month(f.group(1))?, 2)),
+    (r"\b(?:(?:in|during|since|from|between|of) )?<month>\.? (?:the )?<day>(?:,? ?<year>)?", |f| {
+        date(f, 3, month(f.group(1))?, 2)
+    }),
     (r"\b(?:in |during )?(?:<part>[ -])?<month>\.?,? (?:of )?<year>", month_or_part),
     (r"\b(?:in |during )?<part>[ -]<month>\b()", month_or_part),
     (r"\b(last|this|next) <month>\b", |f| {

@@ -1,0 +1,82 @@
+//! Which memories hold each term, and how many terms each one brings up anew.
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::grow_to_hold;
+use crate::model::Slot;
+use crate::text::TermId;
+
+/// A term counts as new again after this many slots without it, so that a space's first days
+/// don't stay ahead for good.
+const FRESH_AFTER: Slot = 500;
+
+/// A term's occurrences in one passage.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Posting {
+    pub(super) slot: Slot,
+    pub(super) passage: u16,
+    pub(super) count: u16,
+}
+
+#[derive(Default)]
+pub(super) struct Postings {
+    /// Each by slot.
+    lists: HashMap<TermId, Vec<Posting>>,
+    total: usize,
+    /// By slot.
+    new_terms: Vec<u16>,
+    needs_recount: bool,
+}
+
+impl Postings {
+    pub(super) fn by_memory(&self, term: TermId) -> impl Iterator<Item = &[Posting]> {
+        self.lists.get(&term).map_or(&[][..], Vec::as_slice).chunk_by(|a, b| a.slot == b.slot)
+    }
+
+    pub(super) fn new_terms(&self, slot: Slot) -> u16 {
+        self.new_terms.get(slot as usize).copied().unwrap_or(0)
+    }
+
+    pub(super) fn add(&mut self, term: TermId, postings: Vec<Posting>) {
+        let list = self.lists.entry(term).or_default();
+        let latest = list.last().map(|posting| posting.slot);
+        self.total += postings.len();
+        list.extend(&postings);
+        if postings.first().is_some_and(|first| latest < Some(first.slot)) {
+            count_new(&mut self.new_terms, latest, &postings);
+        } else {
+            list.sort_by_key(|posting| posting.slot);
+            self.needs_recount = true;
+        }
+    }
+
+    pub(super) fn retain(&mut self, keep: impl Fn(Slot) -> bool) {
+        self.lists.retain(|_, list| {
+            list.retain(|posting| keep(posting.slot));
+            !list.is_empty()
+        });
+        self.total = self.lists.values().map(Vec::len).sum();
+        self.needs_recount = true;
+    }
+
+    pub(super) fn settle(&mut self) {
+        if std::mem::take(&mut self.needs_recount) {
+            self.new_terms.fill(0);
+            self.lists.values().for_each(|list| count_new(&mut self.new_terms, None, list));
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.lists.capacity() * 64 + self.total * size_of::<Posting>() * 3 / 2
+    }
+}
+
+fn count_new(counts: &mut Vec<u16>, mut latest: Option<Slot>, postings: &[Posting]) {
+    for &Posting { slot, .. } in postings {
+        if latest.replace(slot).is_none_or(|latest| slot - latest > FRESH_AFTER) {
+            let count = grow_to_hold(counts, slot);
+            *count = count.saturating_add(1);
+        }
+    }
+}
