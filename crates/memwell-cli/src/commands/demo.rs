@@ -16,8 +16,7 @@ const QUESTIONS: [&str; 6] = [
     "How do I replace a car's brake pads?",
 ];
 
-pub(super) fn run(app: &mut App) -> Result {
-    app.settings.options.wait_for_jobs = false;
+pub(super) fn run(app: &App) -> Result {
     let space = app.open()?.space(app.settings.space.clone().map_or("demo".parse(), Ok)?);
     import_text(app, &space, "conversation.jsonl", CONVERSATION)?;
     for question in QUESTIONS {

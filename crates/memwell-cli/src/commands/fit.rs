@@ -11,6 +11,9 @@ use crate::failure::{Failure, Result};
 use crate::notices::Unit;
 use crate::render::table;
 
+const CHINESE: [&str; 3] =
+    ["bench/data/zh-c.jsonl", "bench/data/zh-d.jsonl", "bench/data/zh-e.jsonl"];
+const OFF_TOPIC: [&str; 2] = ["bench/data/everyday-en.txt", "bench/data/everyday-zh.txt"];
 /// Single sessions show the calibration what a young space looks like.
 const EXCERPTS_PER_CONVERSATION: usize = 6;
 const OFF_TOPIC_PER_QUESTION: usize = 4;
@@ -27,13 +30,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "PATH")]
     beam: PathBuf,
     /// Chinese sets, as for `eval lines`, which only calibrate the scores
-    #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
+    #[arg(long, value_name = "PATH", num_args = 1.., default_values = CHINESE)]
     chinese: Vec<PathBuf>,
     /// English and Chinese questions on topics that the conversations don't touch, one a line
-    #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
+    #[arg(long, value_name = "PATH", num_args = 1.., default_values = OFF_TOPIC)]
     off_topic: Vec<PathBuf>,
-    /// Where to write the weights; the build takes crates/memwell/src/recall/weights.json
-    #[arg(long, value_name = "PATH")]
+    /// Where to write the weights; the next build takes them from the default
+    #[arg(long, value_name = "PATH", default_value = "crates/memwell/src/recall/weights.json")]
     out: PathBuf,
 }
 

@@ -35,7 +35,7 @@ pub(crate) struct Args {
 pub(super) fn run(app: &mut App, args: Args) -> Result {
     // So that a mistyped path stops the command before it has done half of its work.
     args.paths.iter().try_for_each(|path| Input::check(path))?;
-    app.settings.options.wait_for_jobs = false;
+    app.settings.options.wait_for_jobs = !args.no_wait;
     let space = app.space(&app.open()?);
     let mut importer = Importer::new(app, &space, &args);
     for path in &args.paths {
@@ -163,11 +163,6 @@ impl<'a> Importer<'a> {
                 message,
                 "a time goes in `at`, and values of your own in `metadata`",
             ));
-        }
-        if !self.args.no_wait
-            && let Err(error) = self.space.work()
-        {
-            notices.observe(&memwell::Event::WorkPostponed(error));
         }
         notices.end_progress();
         self.app.output.show(&self.counts, summary)?;

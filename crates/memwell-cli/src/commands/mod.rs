@@ -53,7 +53,7 @@ pub(crate) enum Command {
     Reindex(reindex::Args),
     /// Measure recall on a benchmark
     Eval(eval::Args),
-    /// Fit the ranker's weights on the benchmarks together
+    /// Fit the ranker's weights on the benchmarks together, from a checkout of Memwell
     Fit(fit::Args),
     /// Print a shell's completion script
     Completions(completions::Args),

@@ -146,10 +146,16 @@ fn eval_counts_the_evidence_that_was_found_and_leaves_the_users_store_alone() {
 }
 
 #[test]
-fn traditional_chinese_is_recalled_at_least_as_well_as_by_bigrams() {
-    for set in ["zh-a", "zh-b"] {
-        let path = format!("{}/../../bench/data/{set}.jsonl", env!("CARGO_MANIFEST_DIR"));
-        let report = json(&Database::sqlite(), &["eval", "lines", &path]);
-        assert!(report["recall@10"].as_f64().unwrap() >= 82.0, "{report}");
+fn traditional_chinese_is_recalled_and_off_topic_questions_return_nothing() {
+    let data = concat!(env!("CARGO_MANIFEST_DIR"), "/../../bench/data");
+    let off_topic = format!("{data}/everyday-zh.txt");
+    let mut silent = 0.0;
+    for set in ["zh-c", "zh-d", "zh-e"].map(|name| format!("{data}/{name}.jsonl")) {
+        let eval = ["eval", "lines", &set, "--relevant", "--off-topic", &off_topic];
+        let report = json(&Database::sqlite(), &eval);
+        // BM25 on pairs of characters reaches 87.5 on these.
+        assert!(report["recall@10"].as_f64().unwrap() >= 90.0, "{report}");
+        silent += report["off_topic_silent"].as_f64().unwrap() / 3.0;
     }
+    assert!(silent >= 80.0, "{silent}");
 }

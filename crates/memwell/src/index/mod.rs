@@ -50,7 +50,7 @@ pub(crate) struct Entry {
     window_length: u32,
     /// Where its passages start, in a numbering of all of them.
     first_passage: u32,
-    has_vectors: bool,
+    pub(crate) has_vectors: bool,
     tags: Box<[Label]>,
     /// Parsed when a filter first asks.
     metadata: Option<Box<(String, OnceLock<Option<Metadata>>)>>,

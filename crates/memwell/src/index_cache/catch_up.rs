@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Snapshot, packing};
+use super::{Snapshot, TokenCache, packing};
 use crate::index::{self, Block, Index};
 use crate::model::{Slot, SpaceId};
 use crate::store::{Change, Part, Reason, SpaceRow, Tx};
@@ -21,9 +21,12 @@ pub(super) fn catch_up(tx: &mut Tx, id: SpaceId, behind: Option<Snapshot>) -> Re
         Some(behind) => follow(tx, &space, behind)?,
         None => None,
     };
-    let mut index = followed.map_or_else(|| load(tx, &space), Ok)?;
+    let (mut index, tokens) = match followed {
+        Some(followed) => followed,
+        None => (load(tx, &space)?, TokenCache::default()),
+    };
     index.settle();
-    Ok(Snapshot { space, index })
+    Ok(Snapshot { space, index, tokens })
 }
 
 fn load(tx: &mut Tx, space: &SpaceRow) -> Result<Index> {
@@ -39,7 +42,7 @@ fn load(tx: &mut Tx, space: &SpaceRow) -> Result<Index> {
     Ok(index)
 }
 
-fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<Index>> {
+fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<(Index, TokenCache)>> {
     let changes = tx.changes_after(space.id, behind.space.last_change)?;
     let slots_of = |wanted: fn(&&Change) -> bool| -> Vec<Slot> {
         let slots = changes.iter().filter(wanted).flat_map(|change| change.slots.clone()).flatten();
@@ -50,9 +53,10 @@ fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<Inde
         return Ok(None);
     }
 
-    let mut index = behind.index;
+    let Snapshot { mut index, mut tokens, .. } = behind;
     let rewritten = slots_of(|change| change.reason != Reason::Embedded);
     index.remove(&rewritten);
+    tokens.remove(&rewritten);
     let rows = tx.memories_at(space.id, &rewritten)?;
     index.add(Block::analyse(rows.iter().map(|row| (row.slot, &row.memory))));
     for run in runs(&slots_of(|change| change.reason != Reason::Stored)) {
@@ -60,7 +64,7 @@ fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<Inde
             index.add_vectors(slot, &passages);
         }
     }
-    Ok(Some(index))
+    Ok(Some((index, tokens)))
 }
 
 /// Ranges that cover ascending slots. Reading across a small gap is cheaper than another query.

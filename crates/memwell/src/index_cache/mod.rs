@@ -4,11 +4,13 @@
 
 mod catch_up;
 pub(crate) mod packing;
+mod token_cache;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, RwLock, RwLockWriteGuard};
 use std::time::Instant;
 
+use self::token_cache::TokenCache;
 use crate::Result;
 use crate::index::Index;
 use crate::model::SpaceId;
@@ -30,6 +32,7 @@ struct Place {
 pub(crate) struct Snapshot {
     pub(crate) space: SpaceRow,
     pub(crate) index: Index,
+    pub(crate) tokens: TokenCache,
 }
 
 impl IndexCache {
@@ -56,7 +59,7 @@ impl IndexCache {
         // Taken out, so that a failure leaves no half-updated index behind.
         let behind = writing.take();
         let fresh = store.read(|tx| catch_up::catch_up(tx, space.id, behind))?;
-        self.make_room(space.id, fresh.index.bytes());
+        self.make_room(space.id, fresh.index.bytes() + TokenCache::bytes_for(fresh.index.len()));
         *writing = Some(fresh);
         let reading = RwLockWriteGuard::downgrade(writing);
         body(reading.as_ref().expect("it was put there under this lock"))

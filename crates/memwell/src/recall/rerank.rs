@@ -32,7 +32,7 @@ struct QueryToken<'a> {
 /// Sets the token signals, each from 0 to about 1.
 pub(crate) fn measure(
     tx: &mut Tx,
-    Snapshot { space, index }: &Snapshot,
+    Snapshot { space, index, tokens: stored }: &Snapshot,
     query: &Query,
     found: &Found,
     candidates: &mut [Candidate],
@@ -52,7 +52,9 @@ pub(crate) fn measure(
     slots.dedup();
 
     let matcher = TokenMatcher::new(&tokens.iter().map(|token| token.vector).collect::<Vec<_>>());
-    let signs: HashMap<_, _> = tx.token_vectors(space, &slots)?.into_iter().collect();
+    let mut embedded = slots.clone();
+    embedded.retain(|&slot| index.entry(slot).is_some_and(|entry| entry.has_vectors));
+    let signs = stored.get(tx, space, &embedded)?;
     let matches_of = |slot: Slot| {
         let mut matches = (signs.get(&slot))
             .map_or_else(|| vec![UNRELATED; tokens.len()], |signs| matcher.best_matches(signs));

@@ -15,7 +15,7 @@ const LONGEST_DUPLICATE: u32 = 40;
 
 pub(super) fn select(
     tx: &mut Tx,
-    Snapshot { space, index }: &Snapshot,
+    Snapshot { space, index, .. }: &Snapshot,
     query: &Query,
     request: &RecallRequest,
     mut candidates: Vec<Candidate>,

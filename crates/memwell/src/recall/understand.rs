@@ -118,7 +118,7 @@ pub(crate) fn understand(
     vectors: Option<QueryVectors>,
     now: Option<TimeInput>,
     space: &SpaceRow,
-    Snapshot { index, space: indexed }: &Snapshot,
+    Snapshot { index, space: indexed, .. }: &Snapshot,
 ) -> Result<Query> {
     let folded = Folded::new(text);
     let now = now.map_or(Ok(Timestamp::now(&space.zone)), |now| now.resolve(&space.zone))?;

@@ -40,7 +40,7 @@ pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> R
             jobs::queue(tx, space, [(row.slot, &row.memory)])?;
         }
         tx.log(space, Reason::Edited, &[row.slot])?;
-        Ok((row.memory, space.clone(), Scope::Latest))
+        Ok((row.memory, space.clone(), Scope::Since(space.last_change)))
     })?;
     follow_up(engine, &space, scope);
     Ok(memory)

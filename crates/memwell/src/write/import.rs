@@ -22,6 +22,7 @@ pub(crate) fn import<P>(
         name,
         on_skip,
         space: None,
+        first_change: i64::MAX,
         occurrences: Occurrences::new(),
         places: Vec::new(),
         rows: Vec::new(),
@@ -35,7 +36,13 @@ pub(crate) fn import<P>(
             stored => error.with_context(format!("stopped after storing {stored} memories")),
         })?;
     if let Some(space) = &import.space {
-        follow_up(engine, space, Scope::All);
+        // A repeated import may be taking up one that was interrupted, with its jobs.
+        let is_repeated = import.counts.duplicate > 0;
+        follow_up(
+            engine,
+            space,
+            if is_repeated { Scope::All } else { Scope::Since(import.first_change) },
+        );
     }
     Ok(import.counts)
 }
@@ -46,6 +53,7 @@ struct Import<'a, P, F> {
     on_skip: F,
     /// Set by the first memory that is fit to store.
     space: Option<SpaceRow>,
+    first_change: i64,
     occurrences: Occurrences,
     places: Vec<P>,
     rows: Vec<NewRow>,
@@ -79,6 +87,7 @@ impl<P, F: FnMut(P, Error)> Import<'_, P, F> {
         let Some(space) = self.space.as_mut().filter(|_| !self.rows.is_empty()) else {
             return Ok(());
         };
+        self.first_change = self.first_change.min(space.last_change + 1);
         let outcomes = record::record(self.engine, space, &self.rows)?;
         self.rows.clear();
         self.bytes = 0;

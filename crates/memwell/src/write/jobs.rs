@@ -21,8 +21,8 @@ const SPARE_JOBS: usize = 2;
 pub(super) enum Scope {
     /// A few jobs that are due.
     Spare,
-    /// The jobs of the space's latest change, and then the spare ones.
-    Latest,
+    /// The jobs of this change and the later ones so far, and then the spare ones.
+    Since(i64),
     /// Every job that there is now, whether or not it is due.
     All,
 }
@@ -52,10 +52,10 @@ pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope) -> Result<Wor
     if engine.models.are_switched_off() {
         return Ok(Worked::default());
     }
-    let (latest, later) = (space.last_change, space.last_change + 1);
+    let later = space.last_change + 1;
     let mut worked = match scope {
         Scope::All => return drain(engine, space, 0..later),
-        Scope::Latest => drain(engine, space, latest..later)?,
+        Scope::Since(first) => drain(engine, space, first..later)?,
         Scope::Spare => Worked::default(),
     };
     for _ in 0..SPARE_JOBS {

@@ -23,7 +23,8 @@ pub(crate) fn remember(engine: &Engine, name: &SpaceName, new: NewMemory) -> Res
     let mut space = engine.space_for_writing(name)?;
     let row = admit::stamp(new, &space, None)?;
     let outcome = record::record(engine, &mut space, &[row])?.swap_remove(0)?;
-    let scope = if outcome.status == Status::Stored { Scope::Latest } else { Scope::Spare };
+    let is_new = outcome.status == Status::Stored;
+    let scope = if is_new { Scope::Since(space.last_change) } else { Scope::Spare };
     follow_up(engine, &space, scope);
     Ok(outcome)
 }

@@ -31,6 +31,17 @@ on_both_databases! {
         assert_eq!(memwell.stats().unwrap().embedded, 2);
     }
 
+    fn an_import_leaves_a_backlog_alone_unless_it_repeats_it(database) {
+        let backlog = || (0..1000).map(|n| NewMemory::new(["Tea", "Rain"][n % 2]));
+        open(database, |options| options.wait_for_jobs = false).add(backlog());
+        let memwell = with_model(database);
+        memwell.add([NewMemory::new("My puppy chews the sofa.")]);
+        assert!(memwell.stats().unwrap().jobs.pending > 0);
+        assert_eq!(memwell.best("dog"), "My puppy chews the sofa.");
+        memwell.add(backlog());
+        assert_eq!(memwell.stats().unwrap().embedded, 1001);
+    }
+
     fn parallel_adds_of_one_ref_store_it_once(database) {
         let replies: Vec<_> = std::thread::scope(|scope| {
             let add = || by_keyword(database).remember(with_ref("m1", "Once only.")).unwrap();
