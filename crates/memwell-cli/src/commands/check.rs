@@ -3,7 +3,11 @@ use crate::failure::{Failure, Result};
 use crate::render::{count, harmless};
 
 pub(super) fn run(app: &App) -> Result {
-    let checked = app.open()?.check()?;
+    let store = app.open()?;
+    let checked = store.check()?;
+    if checked.ok && store.spaces()?.is_empty() {
+        app.notices.note("the store is empty; if it shouldn't be, check --db");
+    }
     app.output.show(&checked, |checked| match checked.ok {
         true => "No problems found".into(),
         false => checked.problems.iter().map(|p| harmless(p)).collect::<Vec<_>>().join("\n"),

@@ -1,5 +1,5 @@
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -36,12 +36,28 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     // So that a mistyped path stops the command before it has done half of its work.
     args.paths.iter().try_for_each(|path| Input::check(path))?;
     app.settings.options.wait_for_jobs = !args.no_wait;
+    if args.source.is_none() {
+        warn_of_shared_names(app, &args.paths);
+    }
     let space = app.space(&app.open()?);
     let mut importer = Importer::new(app, &space, &args);
     for path in &args.paths {
         importer.import(Input::open(path)?)?;
     }
     importer.finish()
+}
+
+fn warn_of_shared_names(app: &App, paths: &[PathBuf]) {
+    let mut first_of_name = HashMap::new();
+    let mut pairs =
+        paths.iter().map(|path| (*first_of_name.entry(path.file_name()).or_insert(path), path));
+    if let Some((first, second)) = pairs.find(|(first, path)| first != path) {
+        let (first, second) = (first.display(), second.display());
+        app.notices.warn(&Failure::new(
+            format!("{first} and {second} are one source, so a line that both hold is stored once"),
+            "if they are unrelated, import each with a --source of its own",
+        ));
+    }
 }
 
 /// Imports message lines that are built into the program.

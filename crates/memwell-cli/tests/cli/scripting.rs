@@ -104,6 +104,15 @@ fn the_trust_flag_is_a_ceiling_for_a_files_lines() {
 }
 
 #[test]
+fn files_that_share_a_name_are_warned_of() {
+    let database = &Database::sqlite();
+    std::fs::write(database.folder().join("conversation.jsonl"), r#"{"text":"ok"}"#).unwrap();
+    let ran =
+        run(&mut memwell(database, &["import", "--no-wait", "conversation.jsonl", EXAMPLE]), "");
+    assert!(ran.status == Some(0) && ran.err.contains("are one source"), "{}", ran.err);
+}
+
+#[test]
 fn a_closed_pipe_ends_a_command_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

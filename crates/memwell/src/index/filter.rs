@@ -1,5 +1,5 @@
 use super::{Entry, Index, Labels};
-use crate::{Filter, Result, TimeInput, Zone};
+use crate::{Error, Filter, Result, TimeInput, Zone};
 
 impl Index {
     /// For each slot, whether it holds a memory that meets the filter.
@@ -8,6 +8,9 @@ impl Index {
         let since = filter.since.map(|at| at.resolve(zone)).transpose()?.map_or(i64::MIN, micros);
         let until = filter.until.map(|at| TimeInput::resolve_end(at, zone)).transpose()?;
         let times = since..=until.map_or(i64::MAX, micros);
+        if times.is_empty() {
+            return Err(Error::invalid("`since` is later than `until`").with_hint("swap them"));
+        }
         // A name that no memory has is `Some(None)`, which nothing meets.
         let find = |labels: &Labels, name: &Option<String>| name.as_ref().map(|n| labels.find(n));
         let session = find(&self.session_names, &filter.session);

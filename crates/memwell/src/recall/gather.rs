@@ -45,7 +45,7 @@ pub(crate) fn gather(index: &Index, query: &Query, allowed: &[bool], k: usize) -
     if !query.periods.is_empty() {
         slots.extend(best(&|slot| {
             let Some(traits) = index.entry(slot).map(|entry| &entry.traits) else { return 0.0 };
-            let date = said_near(traits.day, &query.periods)
+            let date = said_near(traits.day, &query.said_in)
                 .max(speaks_of(&traits.periods, &query.periods));
             if date < 0.1 { 0.0 } else { date * (1.0 + window(slot) + cosine(slot).max(0.0)) }
         }));

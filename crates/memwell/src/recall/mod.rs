@@ -3,6 +3,7 @@
 pub(crate) mod gather;
 mod highlight;
 pub(crate) mod rank;
+mod recency;
 pub(crate) mod relevance;
 pub(crate) mod rerank;
 mod select;
@@ -42,8 +43,9 @@ pub(crate) fn recall(
             rerank::measure(tx, snapshot, &query, &found, &mut candidates)?;
             let clues = relevance::clues(&query, &candidates);
             rerank::order(&mut candidates, &weights.rerank);
-            relevance::calibrate(&mut candidates, &clues, &weights.relevance);
-            select::select(tx, snapshot, &query, request, candidates, &weights.rerank)
+            recency::newer_first(&snapshot.index, &mut candidates, &weights.rerank);
+            relevance::calibrate(&query, &mut candidates, &clues, &weights.relevance);
+            select::select(tx, space.id, &query, request, candidates, &weights.rerank)
         })
     })
 }

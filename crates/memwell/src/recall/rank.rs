@@ -20,6 +20,8 @@ pub(crate) struct Candidate {
     pub(crate) signals: Signals,
     /// The weighted sum, and after calibration the hit's score.
     pub(crate) score: f32,
+    /// What trading places with a near-duplicate has added to the sum.
+    pub(crate) recency: f32,
     /// The passage that matches best.
     pub(crate) passage: u16,
     pub(crate) raw: Raw,
@@ -43,20 +45,45 @@ pub(crate) fn measure(index: &Index, query: &Query, found: &Found) -> Vec<Candid
     let measurer = Measurer { index, query, found, cosines, all_terms: all_terms(query), pairs };
     let mut candidates: Vec<_> =
         found.slots.iter().filter_map(|&s| Some(measurer.candidate(s, index.entry(s)?))).collect();
+    scale_keywords(&mut candidates);
+    stand_in_for_missing_vectors(found, &mut candidates);
+    if query.asks.present {
+        measure_recency(index, &mut candidates);
+    }
+    candidates
+}
+
+/// To a maximum of 4, which is about the range of the standardised signals.
+fn scale_keywords(candidates: &mut [Candidate]) {
     use Signal::*;
-    for group in [
-        &[Keyword][..],
-        &[Window],
-        &[Session],
-        &[Terms, TermsInContext, TermsNearby, TermsOfQuestion],
-    ] {
+    let terms = [Terms, TermsInContext, TermsNearby, TermsOfQuestion];
+    for group in [&[Keyword][..], &[Window], &[Session], &terms] {
         let values = candidates.iter().flat_map(|c| group.iter().map(|&signal| c.signals[signal]));
         let scale = 4.0 / values.fold(1e-6, f32::max);
-        for candidate in &mut candidates {
+        for candidate in &mut *candidates {
             group.iter().for_each(|&signal| candidate.signals[signal] *= scale);
         }
     }
-    candidates
+}
+
+/// A memory whose job is waiting is taken to be as near in meaning as it is in words.
+fn stand_in_for_missing_vectors(found: &Found, candidates: &mut [Candidate]) {
+    let best = candidates.iter().map(|c| c.signals[Signal::Vector]).fold(0.0, f32::max);
+    for candidate in candidates.iter_mut().filter(|c| found.nearest(c.slot).is_none()) {
+        candidate.signals[Signal::Vector] = best * candidate.signals[Signal::Keyword] / 4.0;
+    }
+}
+
+/// From 0 for the earliest candidate to 1 for the latest.
+fn measure_recency(index: &Index, candidates: &mut [Candidate]) {
+    let at = |candidate: &Candidate| index.entry(candidate.slot).map_or(0, |entry| entry.traits.at);
+    let mut times: Vec<i64> = candidates.iter().map(at).collect();
+    times.sort_unstable();
+    times.dedup();
+    for candidate in candidates {
+        let earlier = times.partition_point(|&time| time < at(candidate));
+        candidate.signals[Signal::Recent] = earlier as f32 / (times.len().max(2) - 1) as f32;
+    }
 }
 
 /// Best first, and among equals the latest.
@@ -118,7 +145,7 @@ impl Measurer<'_> {
             (Signal::VectorBefore, vector(near(-1))),
             (Signal::VectorAfter, vector(near(1))),
             (Signal::VectorOfQuestion, vector(question)),
-            (Signal::Date, said_near(traits.day, &query.periods)),
+            (Signal::Date, said_near(traits.day, &query.said_in)),
             (Signal::DateMentioned, speaks_of(&traits.periods, &query.periods)),
             (Signal::Length, (traits.length.min(64) as f32).ln_1p()),
             (Signal::Passages, f32::from(traits.passages.min(8)).ln()),
@@ -143,7 +170,7 @@ impl Measurer<'_> {
         }
         let by_meaning = nearest.filter(|_| raw.terms < 0.5 && traits.role != Role::Assistant);
         let passage = by_meaning.map_or(passage, |nearest| nearest.passage);
-        Candidate { slot, signals, score: 0.0, passage, raw }
+        Candidate { slot, signals, score: 0.0, recency: 0.0, passage, raw }
     }
 }
 

@@ -8,6 +8,8 @@ use super::understand::Query;
 const FALLOFF: f32 = 4.0;
 /// The least that the best hit scores when it holds exactly what was looked up.
 const VERBATIM: f32 = 0.9;
+/// The most that it scores when it holds another order number than the one looked up.
+const LOOKALIKE: f32 = 0.05;
 
 /// From the shortlist, before its token signals are standardised.
 pub(crate) fn clues(query: &Query, shortlist: &[Candidate]) -> Clues {
@@ -25,7 +27,11 @@ pub(crate) fn clues(query: &Query, shortlist: &[Candidate]) -> Clues {
         (Clue::KnownTerms, known.map(|term| term.share).sum()),
         (Clue::Keyword, best(&|c| c.raw.keyword).ln_1p()),
         (Clue::Pairs, best(&|c| c.raw.pairs).ln_1p()),
-        (Clue::Date, best(&|c| c.signals[Signal::Date].max(c.signals[Signal::DateMentioned]))),
+        (
+            Clue::Date,
+            query.about_time
+                * best(&|c| c.signals[Signal::Date].max(c.signals[Signal::DateMentioned])),
+        ),
         (Clue::Size, (query.searched.min(2000) as f32).ln_1p() / 8.0),
         (Clue::QueryLength, query.mass.ln_1p() / 2.0),
     ] {
@@ -35,10 +41,13 @@ pub(crate) fn clues(query: &Query, shortlist: &[Candidate]) -> Clues {
 }
 
 /// The best hit scores the chance that the space has an answer, and the others less.
-pub(crate) fn calibrate(ordered: &mut [Candidate], clues: &Clues, weights: &Clues) {
+pub(crate) fn calibrate(query: &Query, ordered: &mut [Candidate], clues: &Clues, weights: &Clues) {
     let Some(best) = ordered.first().cloned() else { return };
     let chance = 1.0 / (1.0 + (-clues.dot(weights)).exp());
-    let chance = chance.max(VERBATIM * best.signals[Signal::Verbatim]);
+    let chance = match query.is_unknown_identifier {
+        true => chance * LOOKALIKE,
+        false => chance.max(VERBATIM * best.signals[Signal::Verbatim]),
+    };
     for candidate in ordered {
         candidate.score = chance * ((candidate.score - best.score) / FALLOFF).exp();
     }

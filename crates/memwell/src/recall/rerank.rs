@@ -55,17 +55,27 @@ pub(crate) fn measure(
     let mut embedded = slots.clone();
     embedded.retain(|&slot| index.entry(slot).is_some_and(|entry| entry.has_vectors));
     let signs = stored.get(tx, space, &embedded)?;
-    let matches_of = |slot: Slot| {
-        let mut matches = (signs.get(&slot))
-            .map_or_else(|| vec![UNRELATED; tokens.len()], |signs| matcher.best_matches(signs));
-        for (best, token) in matches.iter_mut().zip(&tokens) {
-            if *best < OTHER_WORD && found.keywords.held[slot as usize] & token.terms != 0 {
+    let holds =
+        |slot: Slot, token: &QueryToken| found.keywords.held[slot as usize] & token.terms != 0;
+    let mut matches: HashMap<Slot, Vec<f32>> =
+        signs.iter().map(|(&slot, signs)| (slot, matcher.best_matches(signs))).collect();
+    // A text without token vectors matches a word that it lacks as well as the others do.
+    let typical = |(place, token): (usize, &QueryToken)| {
+        let others = slots.iter().filter(|&&slot| !holds(slot, token));
+        let values = others.filter_map(|slot| Some(matches.get(slot)?[place]));
+        let (count, sum) = values.fold((1.0, UNRELATED), |(n, sum), value| (n + 1.0, sum + value));
+        sum / count
+    };
+    let typical: Vec<f32> = tokens.iter().enumerate().map(typical).collect();
+    for &slot in &slots {
+        for (best, token) in
+            matches.entry(slot).or_insert_with(|| typical.clone()).iter_mut().zip(&tokens)
+        {
+            if (*best < OTHER_WORD || !signs.contains_key(&slot)) && holds(slot, token) {
                 *best = SAME_WORD;
             }
         }
-        (slot, matches)
-    };
-    let matches: HashMap<Slot, Vec<f32>> = slots.into_iter().map(matches_of).collect();
+    }
 
     let sum = |best: &[f32]| tokens.iter().zip(best).map(|(token, best)| token.share * best).sum();
     for candidate in candidates {

@@ -77,6 +77,7 @@ measures!(Signal, Signals {
     Speaker = "speaker",
     Date = "date",
     DateMentioned = "date_mentioned",
+    Recent = "recent",
     SaysWhen = "says_when",
     SaysWhenAsked = "says_when_asked",
     NumberAsked = "number_asked",
@@ -113,6 +114,15 @@ measures!(Clue, Clues {
 });
 
 impl Signal {
+    /// Those that say what a message is like, and not how well it fits the query.
+    pub(crate) const OF_SHAPE: [Self; 6] = [
+        Self::SaysWhen,
+        Self::FirstPerson,
+        Self::OpensSession,
+        Self::Answer,
+        Self::Length,
+        Self::NewTerms,
+    ];
     /// Those that the rerank measures.
     pub(crate) const OF_TOKENS: [Self; 4] =
         [Self::Tokens, Self::TokensInContext, Self::TokensOfQuestion, Self::TokensNearby];

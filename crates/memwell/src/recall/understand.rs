@@ -20,7 +20,14 @@ pub(crate) struct Query {
     pub(crate) terms: Vec<QueryTerm>,
     /// The one speaker that it names.
     pub(crate) speaker: Option<Label>,
+    /// The times that it names.
     pub(crate) periods: Vec<Period>,
+    /// Those of them in which the answer may have been said.
+    pub(crate) said_in: Vec<Period>,
+    /// How much of it is those times, from 0 to 1.
+    pub(crate) about_time: f32,
+    /// It is one word with a digit, and no memory holds all of it.
+    pub(crate) is_unknown_identifier: bool,
     pub(crate) asks: Asks,
     pub(crate) vectors: Option<QueryVectors>,
     /// How much of it the vectors stand for, from 0 to 1.
@@ -89,7 +96,9 @@ pub(crate) fn space_of(engine: &Engine, name: &SpaceName) -> Result<Option<Space
             0 => None,
             waiting => Some(match tx.job_stats(space.id)?.last_error {
                 Some(error) if space.token_center.is_none() => Event::KeywordOnly(
-                    Error::new(ErrorKind::Model, error).with_hint("`memwell work` tries again"),
+                    Error::new(ErrorKind::Model, error)
+                        .with_context("the last attempt to embed failed")
+                        .with_hint("`memwell work` tries again"),
                 ),
                 _ => Event::AwaitingVectors(waiting),
             }),
@@ -129,6 +138,8 @@ pub(crate) fn understand(
     let all = text::terms(&folded);
     let is_name = |term: &Term| named.iter().any(|(_, span)| text::overlap(span, &term.span));
     let is_date = |term: &Term| mentions.iter().any(|date| text::overlap(&date.span, &term.span));
+    let framing = text::framing_words(&folded);
+    let is_framing = |term: &Term| framing.iter().any(|word| text::overlap(word, &term.span));
     let is_stop = |term: &Term| term.kind == TermKind::Stop;
     let only = |keep: &dyn Fn(&Term) -> bool| {
         Some(all.iter().filter(|term| keep(term)).collect::<Vec<_>>()).filter(|t| !t.is_empty())
@@ -136,22 +147,39 @@ pub(crate) fn understand(
     let chosen = (only(&|term| !is_stop(term) && !is_name(term)))
         .or_else(|| only(&|term| !is_stop(term)))
         .unwrap_or_else(|| all.iter().collect());
+    let about_time =
+        chosen.iter().filter(|term| is_date(term)).count() as f32 / chosen.len().max(1) as f32;
+    let (asks, today) = (Asks::of(&folded), text::day_of(now.date()));
+    let periods: Vec<_> =
+        mentions.iter().flat_map(|m| m.when.periods_around(days_of(index))).collect();
+    // "Can I eat shrimp today?" isn't about what was said today.
+    let looks_back = asks.past || about_time > 0.5;
+    let said_in =
+        periods.iter().copied().filter(|period| looks_back || period.last < today).collect();
     let weighted = chosen.into_iter().map(|term| {
         // A message of that day seldom spells the date out.
-        (term, weight_of(term.kind) * if is_date(term) { 0.5 } else { 1.0 })
+        let date = if is_date(term) { 0.5 } else { 1.0 };
+        (term, weight_of(term.kind) * date * if is_framing(term) { 0.3 } else { 1.0 })
     });
 
     // The model may have been changed since the query was embedded.
     let vectors = vectors.filter(|_| indexed.model.tag == space.model.tag);
     let (terms, total) = most_telling(weighted, &folded, index);
+    let is_identifier =
+        text.bytes().all(|b| b.is_ascii_graphic()) && text.contains(char::is_numeric);
+    let is_unknown = |term: &QueryTerm| term.kind == TermKind::Word && !term.is_known;
+
     Ok(Query {
+        is_unknown_identifier: is_identifier && mentions.is_empty() && terms.iter().any(is_unknown),
         terms,
         mass: total / index.rarity(0),
         multilingual: space.model.multilingual,
         unspaced: text::unspaced_share(text),
         speaker: named.first().map(|n| n.0).filter(|first| named.iter().all(|n| n.0 == *first)),
-        periods: mentions.iter().flat_map(|m| m.when.periods_around(days_of(index))).collect(),
-        asks: Asks::of(&folded),
+        periods,
+        said_in,
+        about_time,
+        asks,
         readable: vectors.as_ref().map_or(0.0, |_| readable_share(text, &space.model)),
         vectors,
         searched: index.len(),

@@ -6,7 +6,7 @@ use std::sync::{Condvar, Mutex};
 use super::driver::Driver;
 use super::postgres::Postgres;
 use super::sqlite::Sqlite;
-use crate::error::quoted;
+
 use crate::sync::Unpoisoned;
 use crate::{Error, Result};
 
@@ -38,10 +38,12 @@ impl Pool {
     pub(super) fn new(location: &str) -> Result<Self> {
         let location = match location.split_once("://") {
             Some(("postgres" | "postgresql", _)) => Location::Postgres(location.into()),
-            None if !location.is_empty() => Location::File(location.into()),
-            other => {
-                let start = other.map_or(String::new(), |(scheme, _)| format!("{scheme}://"));
-                return Err(Error::invalid(format!("{} names no database", quoted(&start)))
+            // Not libpq's `host=… password=…`, which would end up as a file's name.
+            None if !location.is_empty() && !is_keyword_form(location) => {
+                Location::File(location.into())
+            }
+            _ => {
+                return Err(Error::invalid("the database is named in a form that isn't known")
                     .with_hint("give a file's path, or a URL that starts with postgres://"));
             }
         };
@@ -75,6 +77,12 @@ impl Pool {
         start(&mut *driver)?;
         Ok((loan, driver))
     }
+}
+
+fn is_keyword_form(location: &str) -> bool {
+    let is_setting =
+        |word: &str| ["host=", "dbname=", "password="].iter().any(|key| word.starts_with(key));
+    location.split(' ').any(is_setting)
 }
 
 impl Loan<'_> {

@@ -100,6 +100,13 @@ impl Driver for Postgres {
     }
 
     fn has_store(&mut self) -> Result<bool> {
+        let encoding = self.client.query_one("SHOW server_encoding", &[]);
+        let encoding: String = encoding.and_then(|row| row.try_get(0)).map_err(error)?;
+        // SQL_ASCII keeps any bytes as they are.
+        if !matches!(encoding.as_str(), "UTF8" | "SQL_ASCII") {
+            return Err(Error::storage(format!("the database is in {encoding}, not UTF-8"))
+                .with_hint("make one with `createdb --encoding UTF8 --template template0 NAME`"));
+        }
         let sql = "SELECT tablename FROM pg_tables
                    WHERE tablename = 'memwell_migrations' AND schemaname = current_schema()";
         Ok(!self.client.query(sql, &[]).map_err(error)?.is_empty())

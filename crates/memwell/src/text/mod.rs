@@ -1,5 +1,6 @@
 //! Terms, passages, dates and the shape of a text, in English and Chinese. All pure functions.
 
+mod chinese;
 mod dates;
 mod english;
 mod fold;
@@ -8,6 +9,7 @@ mod script;
 mod shape;
 mod terms;
 
+pub(crate) use chinese::framing_words;
 pub(crate) use dates::{Day, Period, day_of, mentions};
 pub(crate) use fold::Folded;
 pub(crate) use passages::passages;

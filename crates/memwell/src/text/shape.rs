@@ -30,6 +30,10 @@ pub(crate) struct Asks {
     pub(crate) question: bool,
     pub(crate) when: bool,
     pub(crate) how_many: bool,
+    /// It is in the past tense.
+    pub(crate) past: bool,
+    /// It is about how things are now.
+    pub(crate) present: bool,
     /// It is about something that the assistant said.
     pub(crate) assistant: bool,
 }
@@ -38,6 +42,10 @@ const WHEN: &str = "when|how long|what date|what day|what time|what month|what y
     which month|which year|什么时候|何时|哪天|哪一天|哪年|哪一年|哪个月|几月|几号|几点|多久";
 const HOW_MANY: &str = "how many|how much|how old|多少|几个|几次|几天|几岁";
 const OTHER_QUESTIONS: &str = "what|which|who|where|why|how|什么|哪|谁|怎么|为何";
+const PAST: &str =
+    "did|was|were|had|have i|have we|has|said|happened|so far|earlier|了|过什么|过哪|说过|提过|刚";
+const PRESENT: &str =
+    "now|currently|current|nowadays|these days|still|latest|at the moment|现在|目前|如今|最新";
 /// Past forms only: "can you recommend" is a new request.
 const ASSISTANT: &str = "you said|you told|you mentioned|you suggested|you recommended|you gave|\
     you wrote|you listed|you provided|you explained|you showed|you shared|you made|you created|\
@@ -58,7 +66,14 @@ impl Asks {
         };
         let (when, how_many) = (says(WHEN), says(HOW_MANY));
         let question = when || how_many || says(OTHER_QUESTIONS) || ends_in_question(text);
-        Self { question, when, how_many, assistant: says(ASSISTANT) }
+        Self {
+            question,
+            when,
+            how_many,
+            past: says(PAST),
+            present: says(PRESENT),
+            assistant: says(ASSISTANT),
+        }
     }
 }
 

@@ -61,6 +61,9 @@ pub(crate) fn terms(folded: &Folded) -> Vec<Term> {
         } else {
             terms.push(word(text, run.clone()));
             terms.extend(last_word.and_then(|last| joint(text, last, run.clone())));
+            terms.extend(
+                with_suffix(text, run.clone()).or_else(|| grouped_number(text, run.clone())),
+            );
             last_word = Some(run);
         }
     }
@@ -98,6 +101,29 @@ fn joint(text: &str, first: Range<usize>, second: Range<usize>) -> Option<Term> 
         matches!(&text[first.end..second.start], "-" | "_" | "." | "/" | "\\" | ":" | "::" | "@");
     let span = first.start..second.end;
     is_joined.then(|| term(text, span, TermKind::Joint))
+}
+
+/// C++ and C#.
+fn with_suffix(text: &str, word: Range<usize>) -> Option<Term> {
+    let suffix = ["++", "#"].into_iter().find(|suffix| text[word.end..].starts_with(suffix))?;
+    let end = word.end + suffix.len();
+    let goes_on = text[end..].starts_with(|c: char| c.is_ascii_alphabetic());
+    (word.len() == 1 && !goes_on).then(|| term(text, word.start..end, TermKind::Word))
+}
+
+/// 1,250 and 0912-345-678 are also found without their separators.
+fn grouped_number(text: &str, first: Range<usize>) -> Option<Term> {
+    let is_part = |c: char| c.is_ascii_digit() || c == ',' || c == '-';
+    let mut before = text[..first.start].chars().rev();
+    if before.next().is_some_and(is_part) && before.next().is_some_and(is_part) {
+        return None;
+    }
+    let number = text[first.start..].split(|c| !is_part(c)).next()?.trim_end_matches([',', '-']);
+    (number.len() > first.len()).then(|| Term {
+        id: xxh3_64(number.replace([',', '-'], "").as_bytes()),
+        kind: TermKind::Joint,
+        span: first.start..first.start + number.len(),
+    })
 }
 
 fn push_characters(text: &str, run: Range<usize>, terms: &mut Vec<Term>) {
@@ -141,6 +167,7 @@ mod tests {
         assert_eq!(spelled("I don't like Mei's cat."), "like mei cat");
         assert_eq!(spelled("用Kubernetes部署"), "用 kubernetes 部 部署 署");
         assert_eq!(spelled("ORD-48213 in a/b"), "ord 48213 ord-48213 b a/b");
+        assert_eq!(spelled("C++ or C#, page#2"), "c c++ c c# page 2");
         assert_eq!(spelled("我的貓"), "的猫 猫");
         assert_eq!(spelled("서울에"), "서 서울 울 울에 에");
     }
@@ -151,5 +178,7 @@ mod tests {
         assert_eq!(id("moved"), id("Moving"));
         assert_eq!(id("bought"), id("buys"));
         assert_ne!(id("E1234"), id("E1235"));
+        let holds = |text, word| terms(&Folded::new(text)).iter().any(|term| term.id == id(word));
+        assert!(holds("It cost $1,250.", "1250") && holds("電話0912-345-678", "0912345678"));
     }
 }

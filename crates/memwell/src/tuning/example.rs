@@ -85,7 +85,7 @@ impl Example {
         let mut hits = self.shortlist(variant, &weights.rank);
         let clues = relevance::clues(query, &hits);
         rerank::order(&mut hits, &weights.rerank);
-        relevance::calibrate(&mut hits, &clues, &weights.relevance);
+        relevance::calibrate(query, &mut hits, &clues, &weights.relevance);
         hits.truncate(10);
         (hits, clues)
     }

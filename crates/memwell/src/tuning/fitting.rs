@@ -10,9 +10,9 @@ use crate::recall::rerank;
 use crate::recall::signals::{Clues, Signal, Signals};
 use crate::recall::weights::{Ranker, Reading};
 
-/// No benchmark looks words up, so this weight can't be fitted. It outweighs every signal of a
-/// message's shape together.
-const VERBATIM_WEIGHT: f32 = 6.0;
+/// No benchmark looks words up, and few of their questions are about the present, so these can't
+/// be fitted. The first outweighs every signal of a message's shape together.
+const SET_BY_HAND: [(Signal, f32); 2] = [(Signal::Verbatim, 6.0), (Signal::Recent, 1.0)];
 const ORDER_PENALTY: f64 = 0.001;
 const RELEVANCE_PENALTY: f64 = 0.0002;
 
@@ -67,7 +67,7 @@ fn order(
     let choice = |&(example, weight): &(&Example, f64)| {
         let option = |candidate: &Candidate| {
             let mut signals = candidate.signals;
-            signals[Signal::Verbatim] = 0.0;
+            SET_BY_HAND.iter().for_each(|&(signal, _)| signals[signal] = 0.0);
             unused.iter().for_each(|&signal| signals[signal] = 0.0);
             (signals.0, example.is_evidence(candidate))
         };
@@ -75,7 +75,7 @@ fn order(
     };
     let mut weights =
         Signals(minimise(&examples.iter().map(choice).collect::<Vec<_>>(), ORDER_PENALTY));
-    weights[Signal::Verbatim] = VERBATIM_WEIGHT;
+    SET_BY_HAND.iter().for_each(|&(signal, weight)| weights[signal] = weight);
     weights
 }
 

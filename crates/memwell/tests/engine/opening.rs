@@ -61,6 +61,23 @@ fn a_refused_login_doesnt_repeat_the_password() {
 }
 
 #[test]
+fn a_database_that_cant_hold_every_text_is_refused() {
+    let Some(mut database) = Database::postgres() else { return };
+    database.execute("DROP DATABASE IF EXISTS memwell_latin");
+    database.execute("CREATE DATABASE memwell_latin ENCODING LATIN1 LOCALE 'C' TEMPLATE template0");
+    database.location += "&dbname=memwell_latin";
+    assert_eq!(refusal(&database).to_string(), "the database is in LATIN1, not UTF-8");
+}
+
+#[test]
+fn an_unknown_form_of_location_is_refused_without_being_repeated() {
+    for location in ["", "mysql://me:hunter2@host/db", "host=db password=hunter2"] {
+        let error = Memwell::open(location, Options::new("unused")).err().unwrap();
+        assert_eq!(error.to_string(), "the database is named in a form that isn't known");
+    }
+}
+
+#[test]
 fn lost_connections_to_postgres_are_replaced() {
     let Some(mut database) = Database::postgres() else { return };
     database.location += "&application_name=reconnecting";

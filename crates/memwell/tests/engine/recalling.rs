@@ -170,16 +170,63 @@ fn a_long_message_is_one_hit_that_shows_its_best_passage() {
 #[test]
 fn the_newer_of_near_duplicates_comes_first_and_both_stay() {
     either_way(|memwell| {
-        let (new, old) = ("My locker code is 7731 now.", "My locker code is 1204.");
-        memwell.add([said_on("2026-05-01", new), said_on("2026-01-01", old)]);
-        assert_eq!(memwell.texts(&RecallRequest::new("What is my locker code?"))[..2], [new, old]);
+        for (query, old, new) in [
+            ("What is my locker code?", "My locker code is 1204.", "My locker code is 7731 now."),
+            ("Where do I live?", "I live in Taipei.", "I live in Tokyo."),
+            ("我現在住在哪裡？", "我住在台北", "我住在東京"),
+            ("我喜歡香菜嗎？", "我喜歡香菜", "我不喜歡香菜"),
+        ] {
+            memwell.add([said_on("2026-01-01", old), said_on("2026-05-01", new)]);
+            assert_eq!(memwell.texts(&RecallRequest::new(query))[..2], [new, old]);
+        }
     });
+}
+
+#[test]
+fn a_newer_memory_doesnt_displace_a_better_answer() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    let texts = [
+        "I booked a flight to Paris.",
+        "I write C++.",
+        "I booked a flight to Osaka.",
+        "I write C#.",
+    ];
+    memwell.add(small_talk(40).chain(texts.map(NewMemory::new)));
+    assert_eq!(
+        ["Did I book a flight to France?", "C++"].map(|query| memwell.best(query)),
+        texts[..2]
+    );
+}
+
+#[test]
+fn today_means_todays_messages_only_in_a_question_about_what_happened() {
+    either_way(|memwell| {
+        let (old, new) = ("I can't eat shrimp: I'm allergic.", "I repaired the garden gate.");
+        memwell.add([said_on("2026-01-01", old), NewMemory::new(new)]);
+        assert_eq!(memwell.best("Can I eat shrimp today?"), old);
+        assert_eq!(memwell.best("What did I do today?"), new);
+    });
+}
+
+#[test]
+fn a_memory_that_waits_for_its_vectors_is_ranked_by_its_words() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    memwell.add(
+        small_talk(40).chain(["My cat is three.", "The vet weighed Mochi."].map(NewMemory::new)),
+    );
+    open(&database, |options| options.wait_for_jobs = false).say("My cat's vet is Dr Sato.");
+    assert_eq!(memwell.best("Who is my cat's vet?"), "My cat's vet is Dr Sato.");
 }
 
 #[test]
 fn the_threshold_keeps_answers_and_drops_what_is_beside_the_point() {
     either_way(|memwell| {
-        memwell.add(["My cat Mochi is three years old.", "我對花生過敏"].map(NewMemory::new));
+        memwell.add(
+            ["My cat Mochi is three years old.", "我對花生過敏", "It is ORD-48213."]
+                .map(NewMemory::new),
+        );
         let relevant = |query| {
             let mut request = RecallRequest::new(query);
             request.min_score = RecallRequest::RELEVANT;
@@ -190,6 +237,10 @@ fn the_threshold_keeps_answers_and_drops_what_is_beside_the_point() {
         assert_eq!(
             relevant("How does the weather on Jupiter differ from Saturn's storms?"),
             [""; 0]
+        );
+        assert_eq!(
+            (relevant("ORD-48213").is_empty(), relevant("ORD-48214").is_empty()),
+            (false, true)
         );
         assert_eq!(relevant("火山是怎麼產生的？"), [""; 0]);
     });

@@ -1,5 +1,7 @@
 //! Times in Chinese. The text is folded, so the patterns are in Simplified characters.
 
+use std::ops::Range;
+
 use super::calendar::{self, Dates, Unit, in_year};
 use super::{Found, Rule, When};
 
@@ -66,6 +68,23 @@ pub(super) const RULES: &[Rule] = &[
     ("前[几两]天", |f| Unit::Week.past(f.today, 1).map(When::Once)),
     ("最近|前一?阵子|刚刚|刚才|不久前", |_| Some(When::Vague)),
 ];
+
+/// Words whose second character can also start a time, as in 目前天气 and 加上月租.
+const WORDS_BEFORE: &str = "目前 之前 以前 提前 当前 先前 从前 事前 面前 眼前 然后 之后 以后 最后 随后 \
+    加上 马上 晚上 早上 网上 线上 以上 路上 身上 一下 以下 剩下 私下 说明 证明 聪明 发明 表明 如今 至今 \
+    过去 失去 基本 成本 日本 原本 根本 一周 每周";
+
+/// Whether a match runs across the edge of a word. The script has no spaces to show it.
+pub(super) fn splits_a_word(text: &str, span: Range<usize>) -> bool {
+    let (before, from, matched) = (&text[..span.start], &text[span.start..], &text[span.clone()]);
+    let straddles = |word: &str| {
+        let (first, second) = word.split_at('前'.len_utf8());
+        before.ends_with(first) && from.starts_with(second)
+    };
+    let counts_times = matched.ends_with(['一', '二', '三', '四', '五', '六'])
+        && text[span.end..].starts_with('次');
+    !matched.is_ascii() && (counts_times || WORDS_BEFORE.split_whitespace().any(straddles))
+}
 
 /// The year of the first group, if it has one.
 fn year(found: &Found) -> Option<i16> {

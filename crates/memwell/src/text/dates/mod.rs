@@ -104,6 +104,9 @@ pub(crate) fn mentions(folded: &Folded, today: Date) -> Vec<Mention> {
     let mut mentions: Vec<Mention> = Vec::new();
     for captures in PATTERNS.captures_iter(text) {
         let Some(matched) = captures.get_match() else { continue };
+        if chinese::splits_a_word(text, matched.range()) {
+            continue;
+        }
         let found = Found { text, captures: &captures, today };
         let rule = rules().nth(matched.pattern().as_usize());
         let Some(when) = rule.and_then(|(_, meaning)| meaning(&found)) else { continue };

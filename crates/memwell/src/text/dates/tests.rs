@@ -69,4 +69,5 @@ fn ranges() {
 #[test]
 fn other_words_and_impossible_dates_are_no_times() {
     check(&["I may march on", "port 2025", "2026-02-30", "31 April", "13月", "v1.2.3", "月亮"], "");
+    check(&["目前天氣", "我之前年薪多少", "一週三次", "每週二", "加上月租", "說明天氣"], "");
 }
