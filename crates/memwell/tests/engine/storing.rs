@@ -184,6 +184,8 @@ on_both_databases! {
 
         assert_eq!(memwell.best("vegetables"), "I grow tomatoes.");
         assert_eq!(memwell.best("violin"), "I sing in a choir.");
+        let request = RecallRequest::new("vegetables");
+        assert_eq!(memwell.recall(&request).unwrap(), with_model(database).recall(&request).unwrap());
         assert_eq!(memwell.get(id).unwrap().earlier_versions[0].text, "I play the violin.");
         let retry = memwell.remember(with_ref("m1", "I play the violin.")).unwrap();
         assert_eq!((retry.id, retry.status), (Some(id), Status::Duplicate));
