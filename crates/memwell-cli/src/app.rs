@@ -48,13 +48,11 @@ impl App {
 
     /// The space that was named, else all of them.
     pub(crate) fn spaces(&self, store: &Memwell) -> Result<Vec<Space>> {
-        let all: Vec<_> =
-            store.spaces()?.into_iter().map(|found| store.space(found.name)).collect();
-        Ok(if self.settings.space.is_some() || all.is_empty() {
-            vec![self.space(store)]
-        } else {
-            all
-        })
+        let all = if self.settings.space.is_none() { store.spaces()? } else { Vec::new() };
+        if all.is_empty() {
+            return Ok(vec![self.space(store)]);
+        }
+        Ok(all.into_iter().map(|found| store.space(found.name)).collect())
     }
 
     /// Says why a result is empty: with `otherwise`, unless the whole space is.

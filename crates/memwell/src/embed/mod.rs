@@ -14,7 +14,7 @@ pub(crate) use self::models::Models;
 pub(crate) use self::signs::{TokenMatcher, TokenSpace};
 pub(crate) use self::vectors::{Quantized, TextVectors};
 use crate::store::{SpaceModel, VectorKey};
-use crate::text::{self, Folded, TermKind};
+use crate::text::{self, Folded};
 use crate::{Memory, Result, Role};
 
 /// The rest of a very long text is found by keyword.
@@ -124,9 +124,9 @@ impl Embedder {
         encoding: &'a Encoding,
     ) -> impl Iterator<Item = &'a Token> {
         let folded = Folded::new(text);
-        let is_content = |kind| matches!(kind, TermKind::Word | TermKind::Character);
+
         let words: Vec<_> = (text::terms(&folded).iter())
-            .filter(|term| is_content(term.kind))
+            .filter(|term| term.kind.is_content())
             .filter(|term| readable_share(&folded.as_str()[term.span.clone()], &self.model) > 0.5)
             .map(|term| folded.origin(&term.span))
             .collect();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::postings::Posting;
 use crate::model::Slot;
-use crate::text::{self, Day, Folded, Period, Shape, TermId, TermKind};
+use crate::text::{self, Day, Folded, Period, Shape, TermId};
 use crate::{Kind, Memory, Role};
 
 const MAX_PERIODS: usize = 8;
@@ -80,7 +80,7 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
             }
             _ => list.push(Posting { slot, passage, count: 1 }),
         }
-        if matches!(term.kind, TermKind::Word | TermKind::Character) {
+        if term.kind.is_content() {
             length += 1;
             sketch[(term.id >> 6) as usize % 2] |= 1 << (term.id % 64);
         }

@@ -1,6 +1,6 @@
 //! One space's search index, in memory. It knows no SQL.
 //!
-//! What it answers depends on the memories that it holds, never on the order of their arrival.
+//! What it answers depends on the memories that it holds, never on how it was loaded.
 
 mod block;
 mod filter;

@@ -42,7 +42,8 @@ pub(crate) struct Raw {
 pub(crate) fn measure(index: &Index, query: &Query, found: &Found) -> Vec<Candidate> {
     let cosines = Spread::of(found.nearest.iter().flatten().map(|nearest| nearest.cosine), 0.02);
     let pairs = query.terms_where(|term| term.kind == TermKind::Pair);
-    let measurer = Measurer { index, query, found, cosines, all_terms: all_terms(query), pairs };
+    let (all_terms, best_session) = (all_terms(query), found.keywords.best_session());
+    let measurer = Measurer { index, query, found, cosines, all_terms, pairs, best_session };
     let mut candidates: Vec<_> =
         found.slots.iter().filter_map(|&s| Some(measurer.candidate(s, index.entry(s)?))).collect();
     scale_keywords(&mut candidates);
@@ -99,6 +100,7 @@ struct Measurer<'a> {
     cosines: Spread,
     all_terms: Option<TermSet>,
     pairs: TermSet,
+    best_session: f32,
 }
 
 impl Measurer<'_> {
@@ -111,26 +113,25 @@ impl Measurer<'_> {
             slot.and_then(|s| found.nearest(s)).map_or(0.0, |n| self.cosines.standardise(n.cosine))
         };
         let (passage, passage_score, passage_terms) = keywords.best_passage(entry);
-        let terms = query.share_of(held(Some(slot)));
-        let terms_within = |places: &[(isize, f32)]| {
-            let add = |(seen, sum): (TermSet, f32), &(places, factor)| {
-                let here = if places == 0 { held(Some(slot)) } else { held(near(places)) };
-                (seen | here, sum + factor * query.share_of(here & !seen))
-            };
-            places.iter().fold((0, 0.0), add).1
-        };
+
+        let (mut seen, mut sum, mut terms_within) = (0, 0.0, [0.0; NEARBY.len()]);
+        for (place, here) in surroundings(index, slot).map(held).into_iter().enumerate() {
+            sum += NEARBY[place].1 * query.share_of(here & !seen);
+            seen |= here;
+            terms_within[place] = sum;
+        }
+        let terms = terms_within[0];
         let (nearest, question) = (found.nearest(slot), question_before(index, entry));
         let raw = Raw {
             cosine: nearest.map_or(0.0, |nearest| nearest.cosine),
             terms: query.share_of(passage_terms),
-            terms_in_context: terms_within(&NEARBY[..CONTEXT]),
+            terms_in_context: terms_within[CONTEXT - 1],
             keyword: passage_score / index.rarity(0),
             pairs: query.share_of(passage_terms & self.pairs) * query.mass,
         };
         let is_assistant = traits.role == Role::Assistant;
         // A memory outside any session is a session of its own.
-        let session =
-            keywords.session(entry).unwrap_or_else(|| terms * keywords.best_session().max(1.0));
+        let session = keywords.session(entry).unwrap_or(terms * self.best_session.max(1.0));
 
         let mut signals = Signals::ZERO;
         for (signal, value) in [
@@ -139,7 +140,7 @@ impl Measurer<'_> {
             (Signal::Session, session),
             (Signal::Terms, terms),
             (Signal::TermsInContext, raw.terms_in_context),
-            (Signal::TermsNearby, terms_within(&NEARBY)),
+            (Signal::TermsNearby, terms_within[NEARBY.len() - 1]),
             (Signal::TermsOfQuestion, query.share_of(held(question))),
             (Signal::Vector, vector(Some(slot))),
             (Signal::VectorBefore, vector(near(-1))),
@@ -179,6 +180,14 @@ fn all_terms(query: &Query) -> Option<TermSet> {
     // A joint that the query makes up needn't be in the text.
     let needed = query.terms_where(|term| term.kind != TermKind::Joint || term.is_known);
     (needed != 0 && !query.asks.question).then_some(needed)
+}
+
+/// The memory at each of the places in `NEARBY`.
+pub(super) fn surroundings(index: &Index, slot: Slot) -> [Option<Slot>; NEARBY.len()] {
+    NEARBY.map(|(places, _)| match places {
+        0 => Some(slot),
+        _ => index.neighbour(index.entry(slot)?, places),
+    })
 }
 
 /// The message before, where it ends in a question.

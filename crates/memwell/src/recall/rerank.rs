@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::gather::Found;
-use super::rank::{self, CONTEXT, Candidate, NEARBY, Spread, question_before};
+use super::rank::{self, CONTEXT, Candidate, NEARBY, Spread, question_before, surroundings};
 use super::signals::{Signal, Signals};
 use super::understand::Query;
 use crate::Result;
@@ -12,7 +12,7 @@ use crate::index::TermSet;
 use crate::index_cache::Snapshot;
 use crate::model::Slot;
 use crate::store::Tx;
-use crate::text::{TermKind, overlap};
+use crate::text::overlap;
 
 const MAX_TOKENS: usize = 32;
 /// About what a token scores against the same word, and against a text on another subject. They
@@ -41,13 +41,8 @@ pub(crate) fn measure(
     if tokens.is_empty() {
         return Ok(());
     }
-    let surroundings = |candidate: &Candidate| {
-        NEARBY.map(|(places, _)| match places {
-            0 => Some(candidate.slot),
-            _ => index.neighbour(index.entry(candidate.slot)?, places),
-        })
-    };
-    let mut slots: Vec<Slot> = candidates.iter().flat_map(surroundings).flatten().collect();
+    let mut slots: Vec<Slot> =
+        candidates.iter().flat_map(|c| surroundings(index, c.slot)).flatten().collect();
     slots.sort_unstable();
     slots.dedup();
 
@@ -80,7 +75,7 @@ pub(crate) fn measure(
     let sum = |best: &[f32]| tokens.iter().zip(best).map(|(token, best)| token.share * best).sum();
     for candidate in candidates {
         let (mut best, mut sums) = (vec![0.0_f32; tokens.len()], [0.0; NEARBY.len()]);
-        for (place, slot) in surroundings(candidate).into_iter().enumerate() {
+        for (place, slot) in surroundings(index, candidate.slot).into_iter().enumerate() {
             for (best, here) in best.iter_mut().zip(slot.iter().flat_map(|slot| &matches[slot])) {
                 *best = best.max(NEARBY[place].1 * here);
             }
@@ -120,7 +115,7 @@ fn tokens_of(query: &Query) -> Vec<QueryToken<'_>> {
         .map(|(_, vector)| QueryToken { vector, terms: 0, share: 0.0 })
         .collect();
     for (bit, term) in query.terms.iter().enumerate() {
-        if matches!(term.kind, TermKind::Word | TermKind::Character) {
+        if term.kind.is_content() {
             let places = (0..tokens.len()).filter(|&i| overlap(&vectors.tokens[i].0, &term.span));
             let places: Vec<_> = places.collect();
             for &place in &places {

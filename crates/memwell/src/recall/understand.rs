@@ -1,6 +1,7 @@
 //! Understand: a query's terms, the speaker and time that it names, and its vectors.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::speakers;
@@ -150,8 +151,8 @@ pub(crate) fn understand(
     let about_time =
         chosen.iter().filter(|term| is_date(term)).count() as f32 / chosen.len().max(1) as f32;
     let (asks, today) = (Asks::of(&folded), text::day_of(now.date()));
-    let periods: Vec<_> =
-        mentions.iter().flat_map(|m| m.when.periods_around(days_of(index))).collect();
+    let days = LazyCell::new(|| days_of(index));
+    let periods: Vec<_> = mentions.iter().flat_map(|m| m.when.periods_around(*days)).collect();
     // "Can I eat shrimp today?" isn't about what was said today.
     let looks_back = asks.past || about_time > 0.5;
     let said_in =

@@ -40,6 +40,13 @@ pub(crate) enum TermKind {
     Joint,
 }
 
+impl TermKind {
+    /// It says something by itself: it is no stop word, and isn't made of other terms.
+    pub(crate) fn is_content(self) -> bool {
+        matches!(self, Self::Word | Self::Character)
+    }
+}
+
 pub(crate) fn terms(folded: &Folded) -> Vec<Term> {
     let text = folded.as_str();
     let mut terms = Vec::with_capacity(text.len() / 4);
