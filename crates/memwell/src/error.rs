@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Storage,
     /// The model can't be fetched, loaded or run.
     Model,
+    /// The policy, or the LLM behind it, failed.
+    Policy,
 }
 
 impl Error {
@@ -36,6 +38,11 @@ impl Error {
     /// The next step, for a person.
     pub fn hint(&self) -> Option<&str> {
         self.hint.as_deref()
+    }
+
+    /// A policy's failure. The message is kept with the job, so it must quote no memory.
+    pub fn policy(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Policy, message)
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {

@@ -22,10 +22,12 @@ mod check;
 mod embed;
 mod engine;
 mod error;
+mod facts;
 mod index;
 mod index_cache;
 mod model;
 mod options;
+pub mod policy;
 mod recall;
 mod store;
 mod sync;
@@ -38,12 +40,7 @@ use std::sync::Arc;
 
 use crate::engine::Engine;
 pub use crate::error::{Error, ErrorKind, Result};
-pub use crate::model::{
-    Checked, Comparison, Condition, EditRequest, Fetched, Filter, ForgetRequest, Forgotten, Hit,
-    Imported, JobStats, Kind, ListRequest, Listed, Memory, MemoryId, Metadata, NewMemory,
-    RecallRequest, Recalled, ReindexRequest, Remembered, Role, Share, SpaceName, SpaceSummary,
-    Stats, Status, TimeInput, Timestamp, Trust, Version, Worked, Zone,
-};
+pub use crate::model::*;
 pub use crate::options::{Event, Limits, Model, Options};
 
 /// An open store. Clones share it, and any number of threads and processes may use it at once.

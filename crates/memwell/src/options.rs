@@ -7,6 +7,7 @@ use memwell_encoder::Preset;
 use serde::Deserialize;
 
 use crate::error::quoted;
+use crate::policy::{Heuristic, MemoryPolicy};
 use crate::{Error, Result, Zone};
 
 /// How a store is opened. The engine reads no environment, so everything comes through here.
@@ -19,6 +20,8 @@ pub struct Options {
     pub model_cache: PathBuf,
     /// Where models are downloaded from. `None` forbids downloads.
     pub model_endpoint: Option<String>,
+    /// What is derived from the memories that are written.
+    pub policy: Arc<dyn MemoryPolicy>,
     /// The time zone that a new space starts with.
     pub zone: Zone,
     /// Whether a write embeds what it stored before it returns. If not, call `Space::work`.
@@ -38,6 +41,7 @@ impl Options {
             model: None,
             model_cache: model_cache.into(),
             model_endpoint: Some("https://huggingface.co".into()),
+            policy: Arc::new(Heuristic),
             zone: Zone::UTC,
             wait_for_jobs: true,
             limits: Limits::default(),
@@ -56,6 +60,8 @@ pub struct Limits {
     pub text_bytes: usize,
     /// A memory's tags and metadata together, as JSON.
     pub metadata_bytes: usize,
+    /// A document's file, and its text.
+    pub document_bytes: usize,
     /// One line of an import or a batch.
     pub request_bytes: usize,
     /// How deep JSON may nest, up to 120.
@@ -67,6 +73,7 @@ impl Default for Limits {
         Self {
             text_bytes: 1 << 20,
             metadata_bytes: 64 << 10,
+            document_bytes: 64 << 20,
             request_bytes: 32 << 20,
             json_depth: 64,
         }

@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::{MemoryId, TimeInput, Timestamp, named_enum};
+use super::{MemoryId, Place, TimeInput, Timestamp, named_enum};
 
 /// A JSON object of the caller's own.
 pub type Metadata = serde_json::Map<String, serde_json::Value>;
@@ -121,6 +121,9 @@ pub struct Memory {
     pub session: Option<String>,
     /// Where it came from.
     pub source: String,
+    /// Where a passage stands in its document.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<Box<Place>>,
     /// Labels to filter by.
     pub tags: Vec<String>,
     /// Values to filter by.

@@ -1,16 +1,22 @@
 //! The vocabulary, as plain types. Nothing here does I/O.
 
+mod document;
+mod fact;
 mod filter;
 mod id;
 mod memory;
+mod ontology;
 mod reply;
 mod request;
 mod time;
 
+pub use document::*;
+pub use fact::*;
 pub use filter::{Comparison, Condition, Filter};
 pub use id::{MemoryId, SpaceName};
 pub(crate) use id::{Slot, SpaceId, random_bytes};
 pub use memory::{Kind, Memory, Metadata, NewMemory, Role, Trust};
+pub use ontology::*;
 pub use reply::*;
 pub use request::*;
 pub use time::{TimeInput, Timestamp, Zone};

@@ -213,3 +213,26 @@ pub struct Checked {
     /// Each problem, in a sentence.
     pub problems: Vec<String>,
 }
+
+/// What calls to an LLM have used.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Usage {
+    /// How many calls were answered.
+    pub calls: u64,
+    /// The tokens that were sent.
+    pub input_tokens: u64,
+    /// The tokens that came back.
+    pub output_tokens: u64,
+    /// Their cost, in the currency of the configured prices; 0 without any.
+    pub cost: f64,
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.calls = self.calls.saturating_add(other.calls);
+        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+        self.cost += other.cost;
+    }
+}

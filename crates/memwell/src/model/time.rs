@@ -41,6 +41,13 @@ impl Timestamp {
         self.offset.to_datetime(self.instant).date()
     }
 
+    /// Midnight where it happened, on the day that many days after 1970-01-01.
+    pub(crate) fn start_of_day(self, day: i32) -> Option<TimeInput> {
+        let days = jiff::Span::new().try_days(day).ok()?;
+        let date = jiff::civil::date(1970, 1, 1).checked_add(days).ok()?;
+        Some(TimeInput { date, time: Some(Time::MIN), offset: Some(self.offset) })
+    }
+
     fn in_zone(instant: jiff::Timestamp, zone: &Zone) -> Self {
         Self::new(instant, zone.0.to_offset(instant))
     }

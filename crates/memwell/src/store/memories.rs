@@ -210,6 +210,7 @@ fn read(row: &mut Row) -> Result<MemoryRow> {
         speaker: row.take()?,
         session: row.take()?,
         source: row.take()?,
+        place: None,
         tags: read_json(row)?,
         metadata: read_json(row)?,
         version: row.take()?,

@@ -133,6 +133,7 @@ pub(super) fn stamp(
         speaker: new.speaker,
         session: new.session,
         source,
+        place: None,
         tags: new.tags,
         metadata: new.metadata,
         version: 1,

@@ -1,0 +1,113 @@
+//! Documents, on their way to being passages.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Metadata, TimeInput, Trust, named_enum};
+
+named_enum! {
+    /// What a document was read from.
+    DocumentFormat as "document format" {
+        /// Plain text.
+        Text = "text",
+        /// Markdown.
+        Markdown = "markdown",
+        /// A web page.
+        Html = "html",
+        /// PDF.
+        Pdf = "pdf",
+    }
+}
+
+/// A document to store as passages.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct NewDocument {
+    /// What identifies it, such as its full path. Importing it again replaces its passages.
+    pub location: String,
+    /// The short name that its passages cite; by default, the location.
+    pub source: Option<String>,
+    /// What it was read from.
+    pub format: DocumentFormat,
+    /// Its text in reading order.
+    pub sections: Vec<Section>,
+    /// When it was written; by default, now.
+    pub at: Option<TimeInput>,
+    /// By default `User`, which is right for the person's own documents.
+    pub trust: Option<Trust>,
+    /// Labels for each of its passages.
+    pub tags: Vec<String>,
+    /// Values for each of its passages.
+    pub metadata: Metadata,
+}
+
+impl NewDocument {
+    /// A document of the person's own.
+    pub fn new(
+        location: impl Into<String>,
+        format: DocumentFormat,
+        sections: Vec<Section>,
+    ) -> Self {
+        Self {
+            location: location.into(),
+            source: None,
+            format,
+            sections,
+            at: None,
+            trust: None,
+            tags: Vec::new(),
+            metadata: Metadata::new(),
+        }
+    }
+}
+
+/// The text under one heading or on one page. A long one is split into several passages.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Section {
+    /// Kept word for word. An empty line parts two paragraphs.
+    pub text: String,
+    /// The headings that it stands under, outermost first.
+    pub headings: Vec<String>,
+    /// Its page, from 1.
+    pub page: Option<u32>,
+    /// The line that it starts on, from 1, where its lines are the file's own.
+    pub line: Option<u32>,
+}
+
+impl Section {
+    /// A section without a place.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// Where a passage stands in its document.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The document's location.
+    pub document: String,
+    /// What the document was read from.
+    pub format: DocumentFormat,
+    /// The headings that it stands under, outermost first.
+    pub headings: Vec<String>,
+    /// Its page, from 1.
+    pub page: Option<u32>,
+    /// Its first and last line, from 1.
+    pub lines: Option<(u32, u32)>,
+}
+
+/// The place within the document, such as `Setup › Linux, lines 10–24`.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let headings = (!self.headings.is_empty()).then(|| self.headings.join(" › "));
+        let page = self.page.map(|page| format!("page {page}"));
+        let lines = self.lines.map(|(first, last)| match first == last {
+            true => format!("line {first}"),
+            false => format!("lines {first}–{last}"),
+        });
+        f.write_str(&[headings, page, lines].into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
