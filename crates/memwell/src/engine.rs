@@ -3,12 +3,14 @@
 use crate::embed::Models;
 use crate::index_cache::IndexCache;
 use crate::store::{SpaceModel, SpaceRow, Store};
+use crate::uses::Uses;
 use crate::{Event, Model, Options, Result, SpaceName};
 
 pub(crate) struct Engine {
     pub(crate) store: Store,
     pub(crate) models: Models,
     pub(crate) indexes: IndexCache,
+    pub(crate) uses: Uses,
     pub(crate) options: Options,
 }
 
@@ -18,12 +20,20 @@ impl Engine {
             store: Store::open(location)?,
             models: Models::new(&options),
             indexes: IndexCache::new(options.index_cache_bytes),
+            uses: Uses::default(),
             options,
         })
     }
 
     pub(crate) fn tell(&self, event: Event) {
         (self.options.observer)(&event);
+    }
+
+    /// No operation fails for want of these counts.
+    pub(crate) fn write_uses(&self) {
+        if let Err(error) = self.uses.write(&self.store) {
+            self.tell(Event::UseNotRecorded(error));
+        }
     }
 
     pub(crate) fn find_space(&self, name: &SpaceName) -> Result<Option<SpaceRow>> {
@@ -49,5 +59,11 @@ impl Engine {
             Some(oldest) => Ok(oldest.model),
             None => Models::describe(&Model::English),
         }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.write_uses();
     }
 }

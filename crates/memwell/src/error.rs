@@ -68,6 +68,16 @@ impl Error {
             .with_hint("it may have been forgotten, or be in another space; see `memwell list`")
     }
 
+    pub(crate) fn no_fact(id: crate::MemoryId) -> Self {
+        Self::new(ErrorKind::NotFound, format!("there is no fact {id} here"))
+            .with_hint("`memwell fact list --all` shows the facts with their ids")
+    }
+
+    pub(crate) fn no_entity(name: &str) -> Self {
+        Self::new(ErrorKind::NotFound, format!("no fact speaks of {}", quoted(name)))
+            .with_hint("`memwell entity list` shows the entities")
+    }
+
     pub(crate) fn space_gone() -> Self {
         Self::new(ErrorKind::NotFound, "the space no longer exists")
     }

@@ -19,6 +19,7 @@
 
 mod browse;
 mod check;
+mod dream;
 mod embed;
 mod engine;
 mod error;
@@ -34,6 +35,8 @@ mod sync;
 mod text;
 #[doc(hidden)]
 pub mod tuning;
+mod uses;
+mod worker;
 mod write;
 
 use std::sync::Arc;
@@ -41,7 +44,9 @@ use std::sync::Arc;
 use crate::engine::Engine;
 pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::model::*;
-pub use crate::options::{Event, Limits, Model, Options};
+pub use crate::options::{Dreaming, Event, Limits, Model, Options};
+pub use crate::worker::Worker;
+use crate::write::Scope;
 
 /// An open store. Clones share it, and any number of threads and processes may use it at once.
 #[derive(Clone)]
@@ -69,6 +74,11 @@ impl Memwell {
     /// Every space, by name.
     pub fn spaces(&self) -> Result<Vec<SpaceSummary>> {
         browse::spaces(&self.engine)
+    }
+
+    /// Starts working off jobs and dreaming in the background, for every space.
+    pub fn start_worker(&self) -> Worker {
+        Worker::start(Arc::clone(&self.engine), None)
     }
 
     /// Tests that the whole store is consistent. It changes nothing.
@@ -107,8 +117,17 @@ impl Space {
         write::import(&self.engine, &self.name, memories, on_skip)
     }
 
+    /// Stores a document as passages, in the place of those that its location had.
+    pub fn import_document(&self, document: NewDocument) -> Result<Imported> {
+        write::document::import(&self.engine, &self.name, document)
+    }
+
     /// The memories that best answer a query.
     pub fn recall(&self, request: &RecallRequest) -> Result<Recalled> {
+        if request.counts_as_use && self.engine.uses.are_due() {
+            let engine = Arc::clone(&self.engine);
+            std::thread::spawn(move || engine.write_uses());
+        }
         recall::recall(&self.engine, &self.name, request)
     }
 
@@ -122,12 +141,13 @@ impl Space {
         browse::list(&self.engine, &self.name, request)
     }
 
-    /// Makes a new version of a memory, under the same id.
+    /// Makes a new version of a memory, under the same id. Its facts are extracted anew.
     pub fn edit(&self, request: EditRequest) -> Result<Memory> {
         write::edit(&self.engine, &self.name, request)
     }
 
-    /// Erases memories with their versions and vectors. If one doesn't exist, none is erased.
+    /// Erases memories with their versions, vectors, facts and summaries. If one doesn't exist,
+    /// none is erased.
     pub fn forget(&self, request: &ForgetRequest) -> Result<Forgotten> {
         write::forget(&self.engine, &self.name, request)
     }
@@ -139,7 +159,17 @@ impl Space {
 
     /// Finishes the jobs that are waiting, those that failed before included.
     pub fn work(&self) -> Result<Worked> {
-        write::work(&self.engine, &self.name)
+        write::work(&self.engine, &self.name, Scope::All)
+    }
+
+    /// Gives this store's policy the jobs that wait for another.
+    pub fn take_over_jobs(&self) -> Result<()> {
+        write::take_over_jobs(&self.engine, &self.name)
+    }
+
+    /// Starts working off jobs and dreaming in the background, for this space alone.
+    pub fn start_worker(&self) -> Worker {
+        Worker::start(Arc::clone(&self.engine), Some(self.name.clone()))
     }
 
     /// Rebuilds the index and any missing or damaged vectors, or changes the model.
@@ -150,5 +180,107 @@ impl Space {
     /// Sets the zone of times that come without an offset. Stored times stay as they are.
     pub fn set_zone(&self, zone: Zone) -> Result<()> {
         write::set_zone(&self.engine, &self.name, zone)
+    }
+}
+
+/// Facts and the graph.
+impl Space {
+    /// States a fact. The timeline works out what it repeats or replaces.
+    pub fn add_fact(&self, fact: NewFact) -> Result<Asserted> {
+        write::facts::add(&self.engine, &self.name, fact)
+    }
+
+    /// Replaces a fact that was wrong all along. What was believed before stays on record.
+    pub fn correct_fact(&self, request: CorrectRequest) -> Result<Asserted> {
+        write::facts::correct(&self.engine, &self.name, request)
+    }
+
+    /// Ends a fact that was true once.
+    pub fn end_fact(&self, request: &EndRequest) -> Result<Asserted> {
+        write::facts::end(&self.engine, &self.name, request)
+    }
+
+    /// Takes back a fact, an ending or a correction, which restores what it had replaced.
+    pub fn undo_fact(&self, request: &UndoRequest) -> Result<Step> {
+        write::facts::undo(&self.engine, &self.name, request)
+    }
+
+    /// The facts of one viewpoint.
+    pub fn facts(&self, request: &FactsRequest) -> Result<Facts> {
+        browse::facts(&self.engine, &self.name, request)
+    }
+
+    /// A fact with those that came before and after it, in order of time.
+    pub fn fact_history(&self, id: MemoryId) -> Result<Facts> {
+        browse::history(&self.engine, &self.name, id)
+    }
+
+    /// The words and decisions behind a fact, or what was made of another memory.
+    pub fn why(&self, id: MemoryId) -> Result<Why> {
+        browse::why(&self.engine, &self.name, id)
+    }
+
+    /// Everything that facts speak of.
+    pub fn entities(&self) -> Result<Entities> {
+        browse::entities(&self.engine, &self.name)
+    }
+
+    /// The facts around an entity.
+    pub fn graph(&self, request: &GraphRequest) -> Result<Graph> {
+        browse::graph(&self.engine, &self.name, request)
+    }
+
+    /// Makes `alias` another name of `entity`, with any facts that it has.
+    pub fn merge_entities(&self, alias: &str, entity: &str) -> Result<Entity> {
+        write::entities::merge(&self.engine, &self.name, alias, entity)
+    }
+
+    /// Undoes the merge of `alias`, and returns the entity that it has left. Dreams won't redo it.
+    pub fn split_entity(&self, alias: &str) -> Result<Entity> {
+        write::entities::split(&self.engine, &self.name, alias)
+    }
+
+    /// Sets an entity's type, whatever its facts imply.
+    pub fn set_entity_type(&self, entity: &str, entity_type: &str) -> Result<Entity> {
+        write::entities::set_type(&self.engine, &self.name, entity, entity_type)
+    }
+
+    /// The ontology in force: the space's own, over the built-in one unless it is strict.
+    pub fn ontology(&self) -> Result<Ontology> {
+        browse::ontology(&self.engine, &self.name)
+    }
+
+    /// Replaces the space's own ontology, and returns the one in force. Stored facts all stay, and
+    /// follow its rules on which relations hold one value at a time.
+    pub fn set_ontology(&self, ontology: Ontology) -> Result<Ontology> {
+        write::entities::set_ontology(&self.engine, &self.name, ontology)
+    }
+}
+
+/// Dreaming and the archive.
+impl Space {
+    /// Merges duplicates, summarises sessions, keeps the profile, and archives.
+    pub fn dream(&self, request: &DreamRequest) -> Result<Dream> {
+        dream::dream(&self.engine, &self.name, request)
+    }
+
+    /// The reports of the latest dreams.
+    pub fn dreams(&self, limit: u32) -> Result<Dreams> {
+        dream::dreams(&self.engine, &self.name, limit)
+    }
+
+    /// Undoes the latest dream that changed something and isn't undone yet.
+    pub fn undo_dream(&self) -> Result<Dream> {
+        dream::undo(&self.engine, &self.name)
+    }
+
+    /// Keeps memories out of recall, without erasing them.
+    pub fn archive(&self, ids: &[MemoryId]) -> Result<Moved> {
+        write::archive::archive(&self.engine, &self.name, ids)
+    }
+
+    /// Brings memories back from the archive.
+    pub fn restore(&self, ids: &[MemoryId]) -> Result<Moved> {
+        write::archive::restore(&self.engine, &self.name, ids)
     }
 }

@@ -7,8 +7,8 @@ use memwell_encoder::Preset;
 use serde::Deserialize;
 
 use crate::error::quoted;
-use crate::policy::{Heuristic, MemoryPolicy};
-use crate::{Error, Result, Zone};
+use crate::policy::{ArchiveRules, Heuristic, MemoryPolicy};
+use crate::{Dream, Error, MemoryId, Result, SpaceName, Zone};
 
 /// How a store is opened. The engine reads no environment, so everything comes through here.
 #[derive(Clone)]
@@ -24,7 +24,10 @@ pub struct Options {
     pub policy: Arc<dyn MemoryPolicy>,
     /// The time zone that a new space starts with.
     pub zone: Zone,
-    /// Whether a write embeds what it stored before it returns. If not, call `Space::work`.
+    /// When a worker dreams, and what a dream archives.
+    pub dreaming: Dreaming,
+    /// Whether a write embeds and extracts before it returns. If not, call `Space::work`, or start
+    /// a worker.
     pub wait_for_jobs: bool,
     /// The largest input that is accepted.
     pub limits: Limits,
@@ -43,11 +46,31 @@ impl Options {
             model_endpoint: Some("https://huggingface.co".into()),
             policy: Arc::new(Heuristic),
             zone: Zone::UTC,
+            dreaming: Dreaming::default(),
             wait_for_jobs: true,
             limits: Limits::default(),
             index_cache_bytes: 1 << 30,
             observer: Arc::new(|_| ()),
         }
+    }
+}
+
+/// When a worker dreams, and what a dream archives. 0 switches a trigger off.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Dreaming {
+    /// After this many new messages and notes.
+    pub after_turns: u32,
+    /// When there are any, and none has come for this many seconds.
+    pub idle_seconds: u32,
+    /// What is archived.
+    pub archive: ArchiveRules,
+}
+
+impl Default for Dreaming {
+    fn default() -> Self {
+        Self { after_turns: 50, idle_seconds: 30 * 60, archive: ArchiveRules::default() }
     }
 }
 
@@ -137,6 +160,20 @@ pub enum Event {
     /// `done` of the `total` memories that were waiting have their vectors.
     #[non_exhaustive]
     Embedding { done: u64, total: u64 },
+    /// The policy has read `done` of the `total` memories that were waiting.
+    #[non_exhaustive]
+    Extracting { done: u64, total: u64 },
+    /// What the policy drew from `source` is not stored as a fact, for this `reason`.
+    #[non_exhaustive]
+    ClaimDropped { source: MemoryId, reason: String },
+    /// A worker has let this space dream.
+    #[non_exhaustive]
+    Dreamt { space: SpaceName, dream: Box<Dream> },
+    /// A worker failed at this space's jobs or dream, and will try again.
+    #[non_exhaustive]
+    WorkerFailed { space: Option<SpaceName>, error: Error },
+    /// Recalls were answered, but couldn't be counted.
+    UseNotRecorded(Error),
     /// A recall went by keyword alone, because of this error.
     KeywordOnly(Error),
     /// A recall found this many memories still without vectors, and matched them by keyword.

@@ -34,6 +34,8 @@ pub(crate) struct Traits {
     pub(crate) kind: Kind,
     pub(crate) role: Role,
     pub(crate) at: i64,
+    pub(crate) created_at: i64,
+    pub(crate) archived: bool,
     pub(crate) day: Day,
     /// In terms, without stop words.
     pub(crate) length: u32,
@@ -70,16 +72,15 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
     let ends: Vec<_> = text::passages(&memory.text).map(|passage| passage.end).collect();
     let passages = u16::try_from(ends.len()).unwrap_or(u16::MAX).max(1);
     let (mut length, mut sketch) = (0, [0; 2]);
+    // A passage is also found by the headings that it stands under.
+    let headings = memory.place.iter().flat_map(|place| &place.headings);
+    for heading in headings.filter(|heading| !memory.text.contains(heading.as_str())) {
+        text::terms(&Folded::new(heading)).iter().for_each(|term| post(postings, term.id, slot, 0));
+    }
     for term in text::terms(&folded) {
         let last_byte = folded.origin(&term.span).end - 1;
         let passage = ends.partition_point(|&end| end <= last_byte).min(usize::from(passages) - 1);
-        let (passage, list) = (passage as u16, postings.entry(term.id).or_default());
-        match list.last_mut() {
-            Some(last) if (last.slot, last.passage) == (slot, passage) => {
-                last.count = last.count.saturating_add(1);
-            }
-            _ => list.push(Posting { slot, passage, count: 1 }),
-        }
+        post(postings, term.id, slot, passage as u16);
         if term.kind.is_content() {
             length += 1;
             sketch[(term.id >> 6) as usize % 2] |= 1 << (term.id % 64);
@@ -90,6 +91,8 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
         kind: memory.kind,
         role: memory.role,
         at: memory.at.unix_micros(),
+        created_at: memory.created_at.unix_micros(),
+        archived: memory.archived,
         day: text::day_of(memory.at.date()),
         length,
         passages,
@@ -97,5 +100,15 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
         says_when: !mentions.is_empty(),
         periods: mentions.iter().filter_map(|m| m.when.nearest()).take(MAX_PERIODS).collect(),
         sketch,
+    }
+}
+
+fn post(postings: &mut HashMap<TermId, Vec<Posting>>, term: TermId, slot: Slot, passage: u16) {
+    let list = postings.entry(term).or_default();
+    match list.last_mut() {
+        Some(last) if (last.slot, last.passage) == (slot, passage) => {
+            last.count = last.count.saturating_add(1);
+        }
+        _ => list.push(Posting { slot, passage, count: 1 }),
     }
 }

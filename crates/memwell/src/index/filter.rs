@@ -1,9 +1,15 @@
-use super::{Entry, Index, Labels};
+use super::{Entry, Index, Labels, Traits};
+use crate::model::Slot;
 use crate::{Error, Filter, Result, TimeInput, Zone};
 
 impl Index {
-    /// For each slot, whether it holds a memory that meets the filter.
-    pub(crate) fn allowed(&self, filter: &Filter, zone: &Zone) -> Result<Vec<bool>> {
+    /// For each slot, whether it holds a memory that meets the filter and that `shows` picks.
+    pub(crate) fn allowed(
+        &self,
+        filter: &Filter,
+        zone: &Zone,
+        shows: impl Fn(Slot, &Traits) -> bool,
+    ) -> Result<Vec<bool>> {
         let micros = |at: crate::Timestamp| at.unix_micros();
         let since = filter.since.map(|at| at.resolve(zone)).transpose()?.map_or(i64::MIN, micros);
         let until = filter.until.map(|at| TimeInput::resolve_end(at, zone)).transpose()?;
@@ -20,12 +26,15 @@ impl Index {
         let meets = |entry: &Entry| {
             (filter.kinds.is_empty() || filter.kinds.contains(&entry.traits.kind))
                 && times.contains(&entry.traits.at)
-                && session.is_none_or(|wanted| wanted.is_some() && wanted == entry.session)
+                && session.is_none_or(|wanted| wanted.is_some() && wanted == entry.filed_under)
                 && speaker.is_none_or(|wanted| wanted.is_some() && wanted == entry.speaker)
                 && tags.iter().all(|tag| tag.is_some_and(|tag| entry.tags.contains(&tag)))
                 && (filter.metadata.iter())
                     .all(|test| entry.metadata().is_some_and(|metadata| test.is_met_by(metadata)))
         };
-        Ok(self.entries.iter().map(|entry| entry.as_ref().is_some_and(meets)).collect())
+        let is_allowed = |(slot, entry): (Slot, &Option<Entry>)| {
+            entry.as_ref().is_some_and(|entry| meets(entry) && shows(slot, &entry.traits))
+        };
+        Ok((0..).zip(&self.entries).map(is_allowed).collect())
     }
 }

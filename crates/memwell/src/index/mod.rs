@@ -43,7 +43,10 @@ pub(crate) struct Index {
 pub(crate) struct Entry {
     pub(crate) traits: Traits,
     pub(crate) speaker: Option<Label>,
+    /// The session in which it is a turn.
     pub(crate) session: Option<Label>,
+    /// The session that it belongs to. A fact or a summary has one without being a turn of it.
+    filed_under: Option<Label>,
     /// Its place in its session.
     pub(crate) position: u32,
     /// Its length together with its neighbours'.
@@ -122,9 +125,11 @@ impl Index {
     /// Adds memories to empty slots. Call `settle` before searching.
     pub(crate) fn add(&mut self, block: Block) {
         for document in block.documents {
+            let session = document.session.map(|name| self.session_names.acquire(name));
             let entry = Entry {
                 speaker: document.speaker.map(|name| self.speakers.acquire(name)),
-                session: document.session.map(|name| self.session_names.acquire(name)),
+                session: session.filter(|_| !document.traits.kind.is_derived()),
+                filed_under: session,
                 position: 0,
                 window_length: document.traits.length,
                 first_passage: self.totals.passages_numbered,
@@ -179,7 +184,7 @@ impl Index {
             self.sessions[session as usize].slots.retain(|&slot| held[slot as usize]);
         }
         self.speakers.release(removed.iter().filter_map(|entry| entry.speaker));
-        self.session_names.release(removed.iter().filter_map(|entry| entry.session));
+        self.session_names.release(removed.iter().filter_map(|entry| entry.filed_under));
         self.tags.release(removed.iter().flat_map(|entry| entry.tags.iter().copied()));
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Snapshot, TokenCache, packing};
+use super::{FactCache, Snapshot, TokenCache, packing};
 use crate::index::{self, Block, Index};
 use crate::model::{Slot, SpaceId};
 use crate::store::{Change, Part, Reason, SpaceRow, Tx};
@@ -21,12 +21,15 @@ pub(super) fn catch_up(tx: &mut Tx, id: SpaceId, behind: Option<Snapshot>) -> Re
         Some(behind) => follow(tx, &space, behind)?,
         None => None,
     };
-    let (mut index, tokens) = match followed {
+    let mut snapshot = match followed {
         Some(followed) => followed,
-        None => (load(tx, &space)?, TokenCache::default()),
+        None => {
+            let (index, facts) = (load(tx, &space)?, FactCache::load(tx, id)?);
+            Snapshot { space, index, tokens: TokenCache::default(), facts }
+        }
     };
-    index.settle();
-    Ok(Snapshot { space, index, tokens })
+    snapshot.index.settle();
+    Ok(snapshot)
 }
 
 fn load(tx: &mut Tx, space: &SpaceRow) -> Result<Index> {
@@ -42,7 +45,7 @@ fn load(tx: &mut Tx, space: &SpaceRow) -> Result<Index> {
     Ok(index)
 }
 
-fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<(Index, TokenCache)>> {
+fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<Snapshot>> {
     let changes = tx.changes_after(space.id, behind.space.last_change)?;
     let slots_of = |wanted: fn(&&Change) -> bool| -> Vec<Slot> {
         let slots = changes.iter().filter(wanted).flat_map(|change| change.slots.clone()).flatten();
@@ -53,7 +56,8 @@ fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<(Ind
         return Ok(None);
     }
 
-    let Snapshot { mut index, mut tokens, .. } = behind;
+    let Snapshot { mut index, mut tokens, facts, space: seen } = behind;
+    let facts = facts.follow(tx, space.id, seen.last_change, &changes)?;
     let rewritten = slots_of(|change| change.reason != Reason::Embedded);
     index.remove(&rewritten);
     tokens.remove(&rewritten);
@@ -64,7 +68,7 @@ fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<(Ind
             index.add_vectors(slot, &passages);
         }
     }
-    Ok(Some((index, tokens)))
+    Ok(Some(Snapshot { space: space.clone(), index, tokens, facts }))
 }
 
 /// Ranges that cover ascending slots. Reading across a small gap is cheaper than another query.

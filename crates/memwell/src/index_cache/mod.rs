@@ -3,6 +3,7 @@
 //! An index's lock is taken before a connection, never while holding one.
 
 mod catch_up;
+mod fact_cache;
 pub(crate) mod packing;
 mod token_cache;
 
@@ -10,6 +11,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, RwLock, RwLockWriteGuard};
 use std::time::Instant;
 
+use self::fact_cache::FactCache;
 use self::token_cache::TokenCache;
 use crate::Result;
 use crate::index::Index;
@@ -33,6 +35,7 @@ pub(crate) struct Snapshot {
     pub(crate) space: SpaceRow,
     pub(crate) index: Index,
     pub(crate) tokens: TokenCache,
+    pub(crate) facts: FactCache,
 }
 
 impl IndexCache {
@@ -59,7 +62,8 @@ impl IndexCache {
         // Taken out, so that a failure leaves no half-updated index behind.
         let behind = writing.take();
         let fresh = store.read(|tx| catch_up::catch_up(tx, space.id, behind))?;
-        self.make_room(space.id, fresh.index.bytes() + TokenCache::bytes_for(fresh.index.len()));
+        let caches = TokenCache::bytes_for(fresh.index.len()) + fresh.facts.ledger.bytes();
+        self.make_room(space.id, fresh.index.bytes() + caches);
         *writing = Some(fresh);
         let reading = RwLockWriteGuard::downgrade(writing);
         body(reading.as_ref().expect("it was put there under this lock"))

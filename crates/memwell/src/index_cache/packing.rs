@@ -8,7 +8,7 @@ use crate::Result;
 use crate::embed::{Quantized, TokenSpace};
 use crate::index::{self, Block, FORMAT};
 use crate::model::{Slot, SpaceId};
-use crate::store::{ALL_JOBS, Change, Part, Reason, SpaceRow, Store, Tx};
+use crate::store::{Change, Part, Reason, SpaceRow, Store, Tx};
 
 /// Packs the full segments that aren't packed.
 pub(crate) fn pack_missing(store: &Store, id: SpaceId) -> Result<()> {
@@ -49,7 +49,7 @@ fn missing(tx: &mut Tx, id: SpaceId) -> Result<Vec<(u32, Part)>> {
         let mut skipped = tx.segment_numbers(id, part, FORMAT)?;
         if part == Part::Vectors && skipped.len() < full.len() {
             // More vectors are on their way to these.
-            for slots in tx.jobs(id, ALL_JOBS)?.iter().map(|job| job.slots()) {
+            for slots in tx.embedding_jobs(id)?.iter().map(|job| job.slots()) {
                 skipped.extend(index::segment_of(slots.start)..=index::segment_of(slots.end - 1));
             }
             skipped.sort_unstable();

@@ -91,6 +91,8 @@ pub struct Place {
     pub document: String,
     /// What the document was read from.
     pub format: DocumentFormat,
+    /// Its number among the document's passages, from 1.
+    pub number: u32,
     /// The headings that it stands under, outermost first.
     pub headings: Vec<String>,
     /// Its page, from 1.
@@ -108,6 +110,7 @@ impl fmt::Display for Place {
             true => format!("line {first}"),
             false => format!("lines {first}–{last}"),
         });
-        f.write_str(&[headings, page, lines].into_iter().flatten().collect::<Vec<_>>().join(", "))
+        let within = page.or(lines).unwrap_or_else(|| format!("passage {}", self.number));
+        f.write_str(&headings.into_iter().chain([within]).collect::<Vec<_>>().join(", "))
     }
 }

@@ -164,3 +164,68 @@ pub struct Viewpoint {
     /// Also the facts that don't hold at that time, and what is archived.
     pub all: bool,
 }
+
+/// A request for [`crate::Space::facts`]. By default, every current fact.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FactsRequest {
+    /// Only about this entity, by any of its names.
+    pub subject: Option<String>,
+    /// Only with this relation.
+    pub relation: Option<String>,
+    /// Only of this type.
+    #[serde(rename = "type")]
+    pub fact_type: Option<FactType>,
+    /// True when, and known when.
+    pub viewpoint: Viewpoint,
+}
+
+/// The reply to [`crate::Space::facts`] and [`crate::Space::fact_history`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Facts {
+    /// By subject, relation and time.
+    pub facts: Vec<Fact>,
+}
+
+/// The reply to [`crate::Space::entities`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Entities {
+    /// Those with the most facts first.
+    pub entities: Vec<Entity>,
+}
+
+/// A request for [`crate::Space::graph`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct GraphRequest {
+    /// Where to start, by any of its names.
+    pub entity: String,
+    /// How many facts away to go.
+    pub depth: u32,
+    /// The most facts to return.
+    pub limit: usize,
+    /// True when, and known when.
+    pub viewpoint: Viewpoint,
+}
+
+impl GraphRequest {
+    /// Up to 200 current facts, two steps around the entity.
+    pub fn new(entity: impl Into<String>) -> Self {
+        Self { entity: entity.into(), depth: 2, limit: 200, viewpoint: Viewpoint::default() }
+    }
+}
+
+/// The reply to [`crate::Space::graph`].
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Graph {
+    /// Nearest first, from the one that was asked about.
+    pub entities: Vec<Entity>,
+    /// Nearest first. Their subjects and objects are the names of `entities`.
+    pub facts: Vec<Fact>,
+    /// The limit has left some out.
+    pub truncated: bool,
+}

@@ -21,6 +21,13 @@ named_enum! {
     }
 }
 
+impl Kind {
+    /// Memwell made it, and nobody said it in these words.
+    pub(crate) fn is_derived(self) -> bool {
+        matches!(self, Self::Fact | Self::Summary)
+    }
+}
+
 named_enum! {
     /// Whose turn a message was.
     Role as "role" {
@@ -134,4 +141,7 @@ pub struct Memory {
     pub created_at: Timestamp,
     /// When this version was stored.
     pub updated_at: Timestamp,
+    /// Recall passes it over.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub archived: bool,
 }

@@ -1,6 +1,8 @@
 //! The vocabulary, as plain types. Nothing here does I/O.
 
+mod decision;
 mod document;
+mod dream;
 mod fact;
 mod filter;
 mod id;
@@ -10,7 +12,9 @@ mod reply;
 mod request;
 mod time;
 
+pub use decision::*;
 pub use document::*;
+pub use dream::*;
 pub use fact::*;
 pub use filter::{Comparison, Condition, Filter};
 pub use id::{MemoryId, SpaceName};
@@ -37,7 +41,7 @@ macro_rules! serde_as_text {
         }
     };
 }
-use serde_as_text;
+pub(crate) use serde_as_text;
 
 /// Defines an enum whose variants go by the same word in the database, JSON and flags.
 macro_rules! named_enum {
@@ -76,4 +80,4 @@ macro_rules! named_enum {
         $crate::model::serde_as_text!($type);
     };
 }
-use named_enum;
+pub(crate) use named_enum;

@@ -1,9 +1,12 @@
 use std::collections::BTreeMap;
 use std::ops::{AddAssign, Range};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Kind, Memory, MemoryId, Metadata, SpaceName, Timestamp, Zone, named_enum};
+use super::{
+    Asserted, Fact, Kind, Memory, MemoryId, Metadata, Operation, SpaceName, Timestamp, Zone,
+    named_enum,
+};
 
 named_enum! {
     /// What became of a write.
@@ -18,13 +21,16 @@ named_enum! {
 }
 
 /// The reply to [`crate::Space::remember`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Remembered {
     /// The memory's id, unless it was blocked.
     pub id: Option<MemoryId>,
     /// What became of it.
     pub status: Status,
+    /// What the policy drew from it, if the call waited for that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub facts: Vec<Asserted>,
 }
 
 /// The reply to [`crate::Space::import`]: what became of how many records.
@@ -43,6 +49,12 @@ pub struct Imported {
     pub blocked: u64,
     /// Malformed, past a limit, or in conflict with what is stored.
     pub skipped: u64,
+    /// Passages that were erased, because their document no longer has them.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub removed: u64,
+    /// The facts that were opened, if the call waited for that.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub facts: u64,
 }
 
 impl AddAssign for Imported {
@@ -53,6 +65,8 @@ impl AddAssign for Imported {
         self.quarantined += other.quarantined;
         self.blocked += other.blocked;
         self.skipped += other.skipped;
+        self.removed += other.removed;
+        self.facts += other.facts;
     }
 }
 
@@ -73,6 +87,15 @@ pub struct Hit {
     pub memory: Memory,
     /// From 0 to 1, and comparable between queries. It never rises down the list.
     pub score: f32,
+    /// For a fact, its parts and times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fact: Option<Fact>,
+    /// It states something that has since ended or been corrected.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub superseded: bool,
+    /// The fact that holds instead, if one does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub superseded_by: Option<MemoryId>,
     /// The bytes of the text that best answer the query: all of a short one.
     #[serde(skip)]
     pub passage: Range<usize>,
@@ -103,8 +126,24 @@ pub struct Fetched {
     /// The memory as it is now.
     #[serde(flatten)]
     pub memory: Memory,
+    /// For a fact, its parts and times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fact: Option<Fact>,
     /// What edits have replaced, oldest first.
     pub earlier_versions: Vec<Version>,
+    /// How often it has been recalled.
+    #[serde(flatten)]
+    pub used: Use,
+}
+
+/// How often a memory, or all of a space's, has been among a recall's hits.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Use {
+    /// How many times.
+    pub recall_count: u64,
+    /// The latest time.
+    pub last_recalled_at: Option<Timestamp>,
 }
 
 /// A memory as it was before an edit.
@@ -137,8 +176,19 @@ pub struct Listed {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Forgotten {
-    /// How many memories were erased.
+    /// How many of the named memories were erased.
     pub erased: u64,
+    /// How many facts and summaries went with them.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub derived: u64,
+}
+
+/// The reply to [`crate::Space::archive`] and [`crate::Space::restore`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Moved {
+    /// How many memories weren't there already.
+    pub moved: u64,
 }
 
 /// The reply to [`crate::Space::work`] and [`crate::Space::reindex`].
@@ -149,12 +199,18 @@ pub struct Worked {
     pub embedded: u64,
     /// How many of those took them from the cache.
     pub cached: u64,
+    /// How many memories the policy read.
+    pub extracted: u64,
+    /// How many facts that opened.
+    pub facts: u64,
 }
 
 impl AddAssign for Worked {
     fn add_assign(&mut self, other: Self) {
         self.embedded += other.embedded;
         self.cached += other.cached;
+        self.extracted += other.extracted;
+        self.facts += other.facts;
     }
 }
 
@@ -190,6 +246,33 @@ pub struct Stats {
     pub zone: Zone,
     /// The work that is still to do.
     pub jobs: JobStats,
+    /// How many of the facts hold now.
+    pub current_facts: u64,
+    /// How many memories are archived.
+    pub archived: u64,
+    /// What statements have done. A low share of `NOOP` is a sign of bloat.
+    pub operations: BTreeMap<Operation, Portion>,
+    /// How many claims had no evidence, didn't fit the ontology or were passed over.
+    pub dropped_claims: u64,
+    /// How often memories have been recalled.
+    #[serde(flatten)]
+    pub used: Use,
+    /// What the LLM has used in all.
+    pub llm: Usage,
+    /// What it has used since midnight in the space's zone.
+    pub llm_today: Usage,
+    /// When the latest dream ran.
+    pub last_dream_at: Option<Timestamp>,
+}
+
+/// A count among others.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Portion {
+    /// How many.
+    pub count: u64,
+    /// Their share of all, from 0 to 1.
+    pub share: f64,
 }
 
 /// The jobs of a space.
@@ -202,6 +285,8 @@ pub struct JobStats {
     pub failed: u64,
     /// Why the latest of those failed.
     pub last_error: Option<String>,
+    /// How many wait for each policy. The others are to embed.
+    pub by_policy: BTreeMap<String, u64>,
 }
 
 /// The reply to [`crate::Memwell::check`].
@@ -215,7 +300,7 @@ pub struct Checked {
 }
 
 /// What calls to an LLM have used.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Usage {
     /// How many calls were answered.
@@ -235,4 +320,8 @@ impl AddAssign for Usage {
         self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
         self.cost += other.cost;
     }
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }

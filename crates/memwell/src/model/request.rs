@@ -1,6 +1,6 @@
 use serde::Deserialize;
 
-use super::{Filter, MemoryId, Metadata, TimeInput};
+use super::{Filter, MemoryId, Metadata, TimeInput, Viewpoint};
 use crate::Model;
 
 /// A question for [`crate::Space::recall`].
@@ -19,6 +19,11 @@ pub struct RecallRequest {
     pub min_score: f32,
     /// Whether each hit says how it was ranked.
     pub explain: bool,
+    /// Which facts count. `as_of` also hides what was said later, unless it supports one of them,
+    /// and `known_at` what was stored later.
+    pub viewpoint: Viewpoint,
+    /// Whether the hits count as used, which keeps them from being archived.
+    pub counts_as_use: bool,
 }
 
 impl RecallRequest {
@@ -27,8 +32,16 @@ impl RecallRequest {
 
     /// Asks for the ten best hits, whatever they score.
     pub fn new(query: impl Into<String>) -> Self {
-        let (query, filter) = (query.into(), Filter::default());
-        Self { query, k: 10, filter, now: None, min_score: 0.0, explain: false }
+        Self {
+            query: query.into(),
+            k: 10,
+            filter: Filter::default(),
+            now: None,
+            min_score: 0.0,
+            explain: false,
+            viewpoint: Viewpoint::default(),
+            counts_as_use: true,
+        }
     }
 }
 
@@ -43,11 +56,13 @@ pub struct ListRequest {
     pub limit: usize,
     /// Where to go on: an earlier reply's `next`.
     pub cursor: Option<String>,
+    /// List the archived memories instead of the others.
+    pub archived: bool,
 }
 
 impl Default for ListRequest {
     fn default() -> Self {
-        Self { filter: Filter::default(), limit: 20, cursor: None }
+        Self { filter: Filter::default(), limit: 20, cursor: None, archived: false }
     }
 }
 

@@ -41,6 +41,11 @@ impl Timestamp {
         self.offset.to_datetime(self.instant).date()
     }
 
+    /// When the present day began in the zone.
+    pub(crate) fn start_of_today(zone: &Zone) -> Result<Self> {
+        TimeInput { date: Self::now(zone).date(), time: None, offset: None }.resolve(zone)
+    }
+
     /// Midnight where it happened, on the day that many days after 1970-01-01.
     pub(crate) fn start_of_day(self, day: i32) -> Option<TimeInput> {
         let days = jiff::Span::new().try_days(day).ok()?;

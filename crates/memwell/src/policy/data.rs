@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::model::named_enum;
 use crate::{Entity, Fact, Kind, Memory, MemoryId, Ontology, Statement, Usage};
 
 /// How much a policy reads at once. A longer memory is a batch of its own.
@@ -39,7 +40,7 @@ pub struct Batch {
 pub struct Claim {
     /// One of the batch's memories.
     pub source: MemoryId,
-    /// The source's words that say so. Only case, width and spacing may differ.
+    /// The source's words that say so. Only case, width, spacing and punctuation may differ.
     pub quote: String,
     /// What they say.
     pub statement: Statement,
@@ -61,7 +62,7 @@ impl Claim {
 pub struct Case {
     /// With "I" resolved, and with a text.
     pub claim: Claim,
-    /// Current facts, nearest first.
+    /// Current facts, nearest first. Their `sources` may be cut short.
     pub nearest: Vec<Fact>,
 }
 
@@ -106,16 +107,16 @@ pub struct Meter {
     pub usage: Usage,
 }
 
-/// What a summary is of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Purpose {
-    /// A conversation's messages.
-    Session,
-    /// A document's passages.
-    Document,
-    /// The current facts about the user.
-    Profile,
+named_enum! {
+    /// What a summary is of. The summary has this as its tag.
+    Purpose as "purpose" {
+        /// A conversation's messages.
+        Session = "session",
+        /// A document's passages.
+        Document = "document",
+        /// The current facts about the user.
+        Profile = "profile",
+    }
 }
 
 /// Memories to sum up.

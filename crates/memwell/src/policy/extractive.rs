@@ -1,7 +1,125 @@
 //! Summaries made of the material's own sentences.
 
-use super::{Material, Summary};
+use foldhash::{HashMap, HashSet};
+use unicode_segmentation::UnicodeSegmentation;
 
-pub(super) fn summarise(_: &Material) -> Option<Summary> {
-    None
+use super::{Material, Purpose, Summary};
+use crate::text::{self, Folded, Shape, TermId, TermKind};
+use crate::{Memory, Role};
+
+const MOST_SENTENCES: usize = 8;
+const MOST_BYTES: usize = 1000;
+/// Less than this is quicker read than summed up.
+const FEWEST_SENTENCES: usize = 6;
+const LONGEST_SENTENCE: usize = 360;
+const FEWEST_TERMS: usize = 3;
+
+struct Sentence<'a> {
+    memory: &'a Memory,
+    text: &'a str,
+    terms: Vec<TermId>,
+    /// What it counts for, apart from its terms.
+    weight: f32,
+}
+
+pub(super) fn summarise(material: &Material) -> Option<Summary> {
+    let chosen = match material.purpose {
+        Purpose::Profile => material.memories.iter().map(|m| (m, m.text.as_str())).collect(),
+        _ => most_telling(material.memories.iter().flat_map(sentences_of).collect()),
+    };
+    let line = |&(memory, text): &(&Memory, &str)| {
+        let role = (material.purpose == Purpose::Session).then(|| memory.role.as_str());
+        let who = role.map(|role| format!("{}: ", memory.speaker.as_deref().unwrap_or(role)));
+        let line = format!("- {}{text}", who.unwrap_or_default());
+        line.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    let mut sources: Vec<_> = chosen.iter().map(|(memory, _)| memory.id).collect();
+    sources.dedup();
+    (!chosen.is_empty())
+        .then(|| Summary::new(chosen.iter().map(line).collect::<Vec<_>>().join("\n"), sources))
+}
+
+/// Without headings, code and scraps.
+fn sentences_of(memory: &Memory) -> impl Iterator<Item = Sentence<'_>> {
+    let prose = memory.text.split("```").step_by(2).flat_map(paragraphs);
+    prose.flat_map(|paragraph| sentences_in(paragraph).enumerate()).filter_map(
+        move |(place, text)| {
+            let text = text.trim().trim_start_matches(['-', '*', '>', ' ']);
+            if text.len() > LONGEST_SENTENCE || text.starts_with(['#', '|']) {
+                return None;
+            }
+            let folded = Folded::new(text);
+            let telling = text::terms(&folded)
+                .into_iter()
+                .filter(|t| matches!(t.kind, TermKind::Word | TermKind::Pair));
+            let mut terms: Vec<_> = telling.map(|term| term.id).collect();
+            terms.sort_unstable();
+            terms.dedup();
+            let shape = Shape::of(&folded);
+            let factors = [
+                (memory.role == Role::Assistant, 0.4),
+                (shape.question, 0.6),
+                (shape.first_person, 1.3),
+                (shape.has_number, 1.2),
+                (place == 0, 1.2),
+            ];
+            let weight =
+                factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product();
+            (terms.len() >= FEWEST_TERMS).then_some(Sentence { memory, text, terms, weight })
+        },
+    )
+}
+
+/// A line break ends a paragraph, unless the line was only wrapped.
+fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
+    let is_wrapped = |at: usize| {
+        let line = text[..at].rsplit('\n').next().unwrap_or_default();
+        line.len() >= 40
+            && !line.starts_with('#')
+            && text[at + 1..].trim_start_matches(' ').starts_with(char::is_alphabetic)
+    };
+    let ends = text.match_indices('\n').map(|(at, _)| at).filter(move |&at| !is_wrapped(at));
+    ends.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
+}
+
+fn sentences_in(paragraph: &str) -> impl Iterator<Item = &str> {
+    // Unicode ends a sentence at every line break.
+    let paragraph = paragraph.trim();
+    let unwrapped = paragraph.replace('\n', " ");
+    let spans: Vec<_> =
+        unwrapped.split_sentence_bound_indices().map(|(at, s)| at..at + s.len()).collect();
+    spans.into_iter().map(|span| &paragraph[span])
+}
+
+/// Takes the sentence whose terms recur most, counts those terms as told, and goes on. In order.
+fn most_telling<'a>(sentences: Vec<Sentence<'a>>) -> Vec<(&'a Memory, &'a str)> {
+    if sentences.len() < FEWEST_SENTENCES {
+        return Vec::new();
+    }
+    let mut counts = HashMap::<TermId, f32>::default();
+    sentences
+        .iter()
+        .flat_map(|s| &s.terms)
+        .for_each(|&term| *counts.entry(term).or_default() += 1.0);
+    let (mut told, mut chosen, mut bytes) = (HashSet::default(), Vec::new(), 0);
+    while chosen.len() < MOST_SENTENCES.min(sentences.len() / 2) {
+        let score = |sentence: &Sentence| {
+            let new = sentence.terms.iter().filter(|term| !told.contains(*term));
+            let sum: f32 = new.map(|term| counts[term].ln_1p()).sum();
+            sentence.weight * sum / (sentence.terms.len() as f32).sqrt()
+        };
+        let fitting =
+            sentences.iter().enumerate().filter(|(_, s)| bytes + s.text.len() <= MOST_BYTES);
+        let scored = fitting.map(|(place, sentence)| (score(sentence), place)).rev();
+        let Some((_, best)) =
+            scored.filter(|(score, _)| *score > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))
+        else {
+            break;
+        };
+        told.extend(sentences[best].terms.iter().copied());
+        bytes += sentences[best].text.len();
+        chosen.push(best);
+    }
+    chosen.sort_unstable();
+    chosen.into_iter().map(|place| (sentences[place].memory, sentences[place].text)).collect()
 }

@@ -9,11 +9,17 @@ pub(crate) mod rerank;
 mod select;
 pub(crate) mod signals;
 mod speakers;
+mod succession;
+mod traverse;
 pub(crate) mod understand;
+pub(crate) mod view;
 pub(crate) mod weights;
 
+use self::select::Selector;
+use self::view::View;
 use self::weights::Ranker;
 use crate::engine::Engine;
+use crate::store::SpaceRow;
 use crate::{RecallRequest, Recalled, Result, SpaceName};
 
 /// How many candidates are reranked, unless more hits are asked for.
@@ -24,18 +30,35 @@ pub(crate) fn recall(
     name: &SpaceName,
     request: &RecallRequest,
 ) -> Result<Recalled> {
-    let text = understand::text_of(request)?;
+    understand::text_of(request)?;
     let Some(space) = understand::space_of(engine, name)? else { return Ok(Recalled::default()) };
+    let recalled = search(engine, &space, request)?;
+    if request.counts_as_use {
+        engine.uses.note(recalled.hits.iter().map(|hit| hit.memory.id));
+    }
+    Ok(recalled)
+}
+
+/// Counts as no use.
+pub(crate) fn search(
+    engine: &Engine,
+    space: &SpaceRow,
+    request: &RecallRequest,
+) -> Result<Recalled> {
+    let text = understand::text_of(request)?;
     // Before the index is locked, since a model may have to be downloaded.
-    let vectors = understand::embed(engine, &space, &text);
+    let vectors = understand::embed(engine, space, &text);
 
-    engine.indexes.read(&engine.store, &space, |snapshot| {
-        let query = understand::understand(&text, vectors, request.now, &space, snapshot)?;
+    engine.indexes.read(&engine.store, space, |snapshot| {
+        let (index, view) = (&snapshot.index, &View::new(snapshot, &request.viewpoint)?);
+        let query = understand::understand(&text, vectors, request.now, space, snapshot)?;
         let weights = Ranker::shipped().weights(&query);
-        let allowed = snapshot.index.allowed(&request.filter, &space.zone)?;
-        let found = gather::gather(&snapshot.index, &query, &allowed, request.k);
+        let allowed = view.allowed(index, &request.filter, &space.zone)?;
+        let mut found = gather::gather(index, &query, &allowed, request.k);
+        let reached = traverse::traverse((view, index), (&text, &query), &allowed, &mut found);
 
-        let mut candidates = rank::measure(&snapshot.index, &query, &found);
+        let mut candidates = rank::measure(index, &query, &found);
+        reached.measure(&mut candidates);
         rank::order(&mut candidates, &weights.rank);
         candidates.truncate(request.k.max(SHORTLIST));
 
@@ -44,8 +67,12 @@ pub(crate) fn recall(
             let clues = relevance::clues(&query, &candidates);
             rerank::order(&mut candidates, &weights.rerank);
             recency::newer_first(&snapshot.index, &mut candidates, &weights.rerank);
+            let outdated = succession::outdated(tx, space.id, (view, index), &candidates)?;
+            succession::successors_first(&mut candidates, &outdated, (&query, &found), &allowed);
             relevance::calibrate(&query, &mut candidates, &clues, &weights.relevance);
-            select::select(tx, space.id, &query, request, candidates, &weights.rerank)
+            let selector =
+                Selector { query: &query, request, view, outdated, weights: &weights.rerank };
+            selector.select(tx, space.id, candidates)
         })
     })
 }

@@ -22,9 +22,18 @@ pub(crate) struct Candidate {
     pub(crate) score: f32,
     /// What trading places with a near-duplicate has added to the sum.
     pub(crate) recency: f32,
+    /// What standing ahead of a statement that it supersedes has added.
+    pub(crate) succession: f32,
     /// The passage that matches best.
     pub(crate) passage: u16,
     pub(crate) raw: Raw,
+}
+
+impl Candidate {
+    pub(super) fn unmeasured(slot: Slot) -> Self {
+        let (signals, raw) = (Signals::ZERO, Raw::default());
+        Self { slot, signals, score: 0.0, recency: 0.0, succession: 0.0, passage: 0, raw }
+    }
 }
 
 /// Measures that mean the same for every query.
@@ -130,6 +139,8 @@ impl Measurer<'_> {
             pairs: query.share_of(passage_terms & self.pairs) * query.mass,
         };
         let is_assistant = traits.role == Role::Assistant;
+        // For a fact it is the subject that counts, which the graph measures.
+        let speaker = entry.speaker.filter(|_| !traits.kind.is_derived());
         // A memory outside any session is a session of its own.
         let session = keywords.session(entry).unwrap_or(terms * self.best_session.max(1.0));
 
@@ -156,7 +167,7 @@ impl Measurer<'_> {
         }
         for (signal, holds) in [
             (Signal::Verbatim, self.all_terms.is_some_and(|all| passage_terms & all == all)),
-            (Signal::Speaker, query.speaker.is_some() && query.speaker == entry.speaker),
+            (Signal::Speaker, speaker.is_some() && speaker == query.speaker),
             (Signal::SaysWhen, traits.says_when),
             (Signal::SaysWhenAsked, traits.says_when && asks.when),
             (Signal::NumberAsked, traits.shape.has_number && asks.how_many),
@@ -171,7 +182,7 @@ impl Measurer<'_> {
         }
         let by_meaning = nearest.filter(|_| raw.terms < 0.5 && traits.role != Role::Assistant);
         let passage = by_meaning.map_or(passage, |nearest| nearest.passage);
-        Candidate { slot, signals, score: 0.0, recency: 0.0, passage, raw }
+        Candidate { signals, passage, raw, ..Candidate::unmeasured(slot) }
     }
 }
 

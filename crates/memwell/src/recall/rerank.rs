@@ -32,7 +32,7 @@ struct QueryToken<'a> {
 /// Sets the token signals, each from 0 to about 1.
 pub(crate) fn measure(
     tx: &mut Tx,
-    Snapshot { space, index, tokens: stored }: &Snapshot,
+    Snapshot { space, index, tokens: stored, .. }: &Snapshot,
     query: &Query,
     found: &Found,
     candidates: &mut [Candidate],

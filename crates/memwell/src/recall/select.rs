@@ -3,46 +3,81 @@
 use super::highlight::highlight;
 use super::rank::Candidate;
 use super::signals::{Signal, Signals};
+use super::succession::Outdated;
 use super::understand::Query;
-
+use super::view::View;
 use crate::model::SpaceId;
 use crate::store::Tx;
-use crate::{Hit, RecallRequest, Recalled, Result, Share, text};
+use crate::{Hit, Memory, RecallRequest, Recalled, Result, Share, text};
 
-pub(super) fn select(
-    tx: &mut Tx,
-    space: SpaceId,
-    query: &Query,
-    request: &RecallRequest,
-    mut candidates: Vec<Candidate>,
-    weights: &Signals,
-) -> Result<Recalled> {
-    candidates.truncate(request.k);
-    candidates.retain(|candidate| candidate.score >= request.min_score);
-
-    let slots: Vec<_> = candidates.iter().map(|candidate| candidate.slot).collect();
-    let mut memories: foldhash::HashMap<_, _> =
-        tx.memories_at(space, &slots)?.into_iter().map(|row| (row.slot, row.memory)).collect();
-    let hit = |candidate: &Candidate| {
-        // One that has been forgotten a moment ago is left out.
-        let memory = memories.remove(&candidate.slot)?;
-        let passage =
-            text::passages(&memory.text).take(usize::from(candidate.passage) + 1).last()?;
-        let matches = highlight(&memory.text, passage.clone(), query);
-        let explain = if request.explain { shares(candidate, weights) } else { Vec::new() };
-        Some(Hit { memory, score: candidate.score, passage, matches, explain })
-    };
-    Ok(Recalled { hits: candidates.iter().filter_map(hit).collect() })
+pub(super) struct Selector<'a> {
+    pub(super) query: &'a Query,
+    pub(super) request: &'a RecallRequest,
+    pub(super) view: &'a View,
+    pub(super) outdated: Outdated<'a>,
+    pub(super) weights: &'a Signals,
 }
 
-fn shares(Candidate { signals, recency, .. }: &Candidate, weights: &Signals) -> Vec<Share> {
+impl Selector<'_> {
+    pub(super) fn select(
+        &self,
+        tx: &mut Tx,
+        space: SpaceId,
+        mut candidates: Vec<Candidate>,
+    ) -> Result<Recalled> {
+        candidates.truncate(self.request.k);
+        candidates.retain(|candidate| candidate.score >= self.request.min_score);
+
+        let slots: Vec<_> = candidates.iter().map(|candidate| candidate.slot).collect();
+        let mut memories: foldhash::HashMap<_, _> =
+            tx.memories_at(space, &slots)?.into_iter().map(|row| (row.slot, row.memory)).collect();
+        // One that has been forgotten a moment ago is left out.
+        let hit = |candidate: &Candidate| self.hit(candidate, memories.remove(&candidate.slot)?);
+        Ok(Recalled { hits: candidates.iter().filter_map(hit).collect() })
+    }
+
+    fn hit(&self, candidate: &Candidate, memory: Memory) -> Option<Hit> {
+        let passage =
+            text::passages(&memory.text).take(usize::from(candidate.passage) + 1).last()?;
+        let (beliefs, outdated) = (&self.view.beliefs, self.outdated.get(&candidate.slot));
+        Some(Hit {
+            score: candidate.score,
+            fact: beliefs
+                .span_at(candidate.slot)
+                .map(|span| beliefs.fact(span, self.view.moment.as_of)),
+            superseded: outdated.is_some(),
+            superseded_by: outdated
+                .into_iter()
+                .flatten()
+                .find_map(|(_, now)| Some((*now)?.opener().id)),
+            matches: highlight(&memory.text, passage.clone(), self.query),
+            explain: if self.request.explain {
+                shares(candidate, self.weights)
+            } else {
+                Vec::new()
+            },
+            passage,
+            memory,
+        })
+    }
+}
+
+fn shares(
+    Candidate { signals, recency, succession, .. }: &Candidate,
+    weights: &Signals,
+) -> Vec<Share> {
     let share = |signal: Signal| {
         let value = signals[signal];
         Share { signal: Signal::NAMES[signal as usize], value, share: value * weights[signal] }
     };
     let traded = Share { signal: "newer_duplicate", value: recency.signum(), share: *recency };
-    let mut shares: Vec<_> =
-        Signal::ALL.into_iter().map(share).chain([traded]).filter(|s| s.share != 0.0).collect();
+    let raised = Share { signal: "supersedes", value: 1.0, share: *succession };
+    let mut shares: Vec<_> = Signal::ALL
+        .into_iter()
+        .map(share)
+        .chain([traded, raised])
+        .filter(|s| s.share != 0.0)
+        .collect();
     shares.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
     shares
 }

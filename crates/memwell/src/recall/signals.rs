@@ -75,6 +75,8 @@ measures!(Signal, Signals {
     VectorAfter = "vector_after",
     VectorOfQuestion = "vector_of_question",
     Speaker = "speaker",
+    Entity = "entity",
+    Path = "path",
     Date = "date",
     DateMentioned = "date_mentioned",
     Recent = "recent",

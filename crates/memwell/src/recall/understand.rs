@@ -95,7 +95,7 @@ pub(crate) fn space_of(engine: &Engine, name: &SpaceName) -> Result<Option<Space
         let Some(space) = tx.space_named(name)? else { return Ok(None) };
         let event = match tx.backlog(space.id, ALL_JOBS)? {
             0 => None,
-            waiting => Some(match tx.job_stats(space.id)?.last_error {
+            waiting => Some(match tx.last_embedding_error(space.id)? {
                 Some(error) if space.token_center.is_none() => Event::KeywordOnly(
                     Error::new(ErrorKind::Model, error)
                         .with_context("the last attempt to embed failed")

@@ -15,15 +15,24 @@ pub(crate) enum Reason {
     Forgotten,
     Reindexed,
     ZoneSet,
+    /// The ledger has changed. The slots are those of new facts.
+    Asserted,
+    /// The slots have gone into the archive, or come out of it.
+    Archived,
+    /// The slots are passages that stand elsewhere in their document now.
+    Moved,
 }
 
-const REASONS: [(Reason, &str); 6] = [
+const REASONS: [(Reason, &str); 9] = [
     (Reason::Stored, "stored"),
     (Reason::Embedded, "embedded"),
     (Reason::Edited, "edited"),
     (Reason::Forgotten, "forgotten"),
     (Reason::Reindexed, "reindexed"),
     (Reason::ZoneSet, "zone_set"),
+    (Reason::Asserted, "asserted"),
+    (Reason::Archived, "archived"),
+    (Reason::Moved, "moved"),
 ];
 
 pub(crate) struct Change {
@@ -33,7 +42,7 @@ pub(crate) struct Change {
 }
 
 impl Tx<'_> {
-    /// Logs this transaction under the space's next number, drops the segments that it outdates,
+    /// Logs a change under the space's next number, drops the segments that it outdates,
     /// and saves the space's row. `slots` ascend.
     pub(crate) fn log(
         &mut self,
@@ -49,7 +58,8 @@ impl Tx<'_> {
         self.execute(SQL, &params![space.id, space.last_change, now, LOCAL_WRITER, code, ranges])?;
         let outdated: &[Part] = match reason {
             // Only full segments are kept, and a new memory falls into none.
-            Reason::Stored | Reason::ZoneSet => &[],
+            Reason::Stored | Reason::Asserted | Reason::ZoneSet => &[],
+            Reason::Archived | Reason::Moved => &[Part::Text],
             Reason::Embedded => &[Part::Vectors],
             Reason::Edited | Reason::Forgotten | Reason::Reindexed => &Part::ALL,
         };

@@ -3,66 +3,118 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::driver::{Param, Row, ToParam, params};
+use super::driver::{Param, Row, params};
 use super::{SpaceRow, Tx, now_micros};
 use crate::model::{Slot, SpaceId};
-use crate::{JobStats, Result};
+use crate::{Error, JobStats, Result};
 
-const SELECT: &str = "SELECT created_in, first_slot, last_slot, memories, attempts
-    FROM memwell_jobs WHERE space = $1 AND kind = 'embed'";
-const THIS_JOB: &str = "space = $1 AND created_in = $2 AND first_slot = $3 AND kind = 'embed'";
+const SELECT: &str = "SELECT created_in, first_slot, last_slot, kind, policy, memories, bytes,
+    attempts, retry_at, leased_until FROM memwell_jobs WHERE space = $1";
+const THIS_JOB: &str = "space = $1 AND created_in = $2 AND first_slot = $3 AND kind = $4";
+/// No lease is this long, so one that seems to be was written under another clock.
+const IMPLAUSIBLE_MICROS: i64 = 60_000_000;
 
 /// For `created_in`: the jobs of every change.
 pub(crate) const ALL_JOBS: Range<i64> = 0..i64::MAX;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Task {
+    Embed,
+    Extract,
+    /// Apart, so that no outside text can steer what is drawn from the user's.
+    ExtractExternal,
+    /// The document that its one passage belongs to.
+    Summarise,
+}
+
+const TASKS: [(Task, &str); 4] = [
+    (Task::Embed, "embed"),
+    (Task::Extract, "extract"),
+    (Task::ExtractExternal, "extract_external"),
+    (Task::Summarise, "summarise"),
+];
+
 #[derive(Debug, Clone)]
 pub(crate) struct Job {
     /// The change that queued it.
-    created_in: i64,
+    pub(crate) created_in: i64,
     first_slot: Slot,
     last_slot: Slot,
+    pub(crate) task: Task,
+    /// The policy that it waits for.
+    pub(crate) policy: Option<String>,
     pub(crate) memories: u32,
+    pub(crate) bytes: i64,
     pub(crate) attempts: u32,
+    retry_at: i64,
+    leased_until: i64,
 }
 
 impl Job {
+    pub(crate) fn new(task: Task, policy: Option<&str>, slot: Slot, bytes: usize) -> Self {
+        Self {
+            created_in: 0,
+            first_slot: slot,
+            last_slot: slot,
+            task,
+            policy: policy.map(String::from),
+            memories: 1,
+            bytes: bytes as i64,
+            attempts: 0,
+            retry_at: 0,
+            leased_until: 0,
+        }
+    }
+
+    /// Takes on a job for later slots.
+    pub(crate) fn absorb(&mut self, next: &Self) {
+        self.last_slot = next.last_slot;
+        self.memories += next.memories;
+        self.bytes += next.bytes;
+    }
+
     pub(crate) fn slots(&self) -> Range<Slot> {
         self.first_slot..self.last_slot.saturating_add(1)
+    }
+
+    pub(crate) fn is_due(&self) -> bool {
+        self.retry_at <= now_micros()
+    }
+
+    pub(crate) fn is_leased(&self) -> bool {
+        (1..=IMPLAUSIBLE_MICROS).contains(&self.leased_until.saturating_sub(now_micros()))
+    }
+
+    fn key<'a>(&'a self, space: &'a SpaceId) -> [Param<'a>; 4] {
+        params![space, self.created_in, self.first_slot, TASKS[self.task as usize].1]
     }
 }
 
 impl Tx<'_> {
-    /// Queues a job for each group of ascending slots, as a part of the space's next change.
-    pub(crate) fn queue_jobs(&mut self, space: &SpaceRow, groups: &[Vec<Slot>]) -> Result<()> {
+    /// Queues them as a part of the space's next change.
+    pub(crate) fn queue_jobs(&mut self, space: &SpaceRow, jobs: &[Job]) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_jobs
-            (space, created_in, first_slot, last_slot, kind, memories) VALUES (…)";
+            (space, created_in, first_slot, last_slot, kind, policy, memories, bytes) VALUES (…)";
+        let change = space.last_change + 1;
         let mut rows = Vec::new();
-        for group in groups {
-            let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
-            let (change, count) = (space.last_change + 1, group.len() as i64);
-            rows.push([
-                space.id.to_param(),
-                Param::Integer(change),
-                first.to_param(),
-                last.to_param(),
-                "embed".to_param(),
-                Param::Integer(count),
+        for Job { first_slot, last_slot, task, policy, memories, bytes, .. } in jobs {
+            let task = TASKS[*task as usize].1;
+            rows.push(params![
+                space.id, change, first_slot, last_slot, task, policy, memories, bytes
             ]);
         }
         self.insert(SQL, &rows)
     }
 
-    /// The newest job that no one holds and that is due, among those of `created_in`.
-    pub(crate) fn next_job(
+    /// The newest embedding job that no one holds and that is due, among those of `created_in`.
+    pub(crate) fn next_embedding_job(
         &mut self,
         space: SpaceId,
         created_in: Range<i64>,
         heed_backoff: bool,
     ) -> Result<Option<Job>> {
-        // No lease is this long, so one that seems to be was written under another clock.
-        const IMPLAUSIBLE_MICROS: i64 = 60_000_000;
         let sql = format!(
-            "{SELECT} AND created_in >= $2 AND created_in < $3
+            "{SELECT} AND kind = 'embed' AND created_in >= $2 AND created_in < $3
              AND (leased_until <= $4 OR leased_until > $5) AND retry_at <= $6
              ORDER BY created_in DESC, first_slot DESC LIMIT 1"
         );
@@ -76,15 +128,26 @@ impl Tx<'_> {
         )
     }
 
-    pub(crate) fn jobs(&mut self, space: SpaceId, created_in: Range<i64>) -> Result<Vec<Job>> {
-        let sql = format!("{SELECT} AND created_in >= $2 AND created_in < $3");
-        self.all(&sql, &params![space, created_in.start, created_in.end], read)
+    pub(crate) fn embedding_jobs(&mut self, space: SpaceId) -> Result<Vec<Job>> {
+        self.all(&format!("{SELECT} AND kind = 'embed'"), &params![space], read)
+    }
+
+    /// Oldest first, so that facts are reconciled in the order in which they were told.
+    pub(crate) fn policy_jobs(&mut self, space: SpaceId) -> Result<Vec<Job>> {
+        let mut jobs = self.all(&format!("{SELECT} AND kind <> 'embed'"), &params![space], read)?;
+        jobs.sort_by_key(|job| (job.created_in, job.task == Task::Summarise, job.first_slot));
+        Ok(jobs)
+    }
+
+    /// The job as it is now, unless it is finished.
+    pub(crate) fn job(&mut self, space: SpaceId, job: &Job) -> Result<Option<Job>> {
+        self.first(&format!("{SELECT} AND {THIS_JOB}"), &job.key(&space), read)
     }
 
     pub(crate) fn lease_job(&mut self, space: SpaceId, job: &Job, lease: Duration) -> Result<()> {
-        let sql = format!("UPDATE memwell_jobs SET leased_until = $4 WHERE {THIS_JOB}");
+        let sql = format!("UPDATE memwell_jobs SET leased_until = $5 WHERE {THIS_JOB}");
         let until = after(lease);
-        self.execute(&sql, &params![space, job.created_in, job.first_slot, until]).map(drop)
+        self.execute(&sql, &[&job.key(&space)[..], &params![until]].concat()).map(drop)
     }
 
     pub(crate) fn fail_job(
@@ -95,38 +158,61 @@ impl Tx<'_> {
         backoff: Duration,
     ) -> Result<()> {
         let sql = format!(
-            "UPDATE memwell_jobs SET attempts = attempts + 1, leased_until = 0, retry_at = $4,
-             error = $5 WHERE {THIS_JOB}"
+            "UPDATE memwell_jobs SET attempts = attempts + 1, leased_until = 0, retry_at = $5,
+             error = $6 WHERE {THIS_JOB}"
         );
-        let retry_at = after(backoff);
-        self.execute(&sql, &params![space, job.created_in, job.first_slot, retry_at, error])
-            .map(drop)
+        let (retry_at, error) = (after(backoff), error.replace('\0', ""));
+        self.execute(&sql, &[&job.key(&space)[..], &params![retry_at, error]].concat()).map(drop)
     }
 
-    pub(crate) fn finish_job(&mut self, space: SpaceId, job: &Job) -> Result<()> {
+    /// Says whether it was still there.
+    pub(crate) fn finish_job(&mut self, space: SpaceId, job: &Job) -> Result<bool> {
         let sql = format!("DELETE FROM memwell_jobs WHERE {THIS_JOB}");
-        self.execute(&sql, &params![space, job.created_in, job.first_slot]).map(drop)
+        Ok(self.execute(&sql, &job.key(&space))? > 0)
     }
 
-    pub(crate) fn delete_jobs(&mut self, space: SpaceId) -> Result<()> {
+    pub(crate) fn delete_embedding_jobs(&mut self, space: SpaceId) -> Result<()> {
         let sql = "DELETE FROM memwell_jobs WHERE space = $1 AND kind = 'embed'";
         self.execute(sql, &params![space]).map(drop)
     }
 
-    /// How many memories the jobs of `created_in` cover.
+    /// Gives a policy the jobs that wait for others.
+    pub(crate) fn hand_over_jobs(&mut self, space: SpaceId, policy: &str) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_jobs SET policy = $2, attempts = 0, retry_at = 0,
+            error = NULL WHERE space = $1 AND policy <> $2";
+        self.execute(SQL, &params![space, policy]).map(drop)
+    }
+
+    /// How many memories the embedding jobs of `created_in` cover.
     pub(crate) fn backlog(&mut self, space: SpaceId, created_in: Range<i64>) -> Result<u64> {
         const SQL: &str = "SELECT CAST(COALESCE(SUM(memories), 0) AS BIGINT) FROM memwell_jobs
             WHERE space = $1 AND kind = 'embed' AND created_in >= $2 AND created_in < $3";
         self.value(SQL, &params![space, created_in.start, created_in.end])
     }
 
+    pub(crate) fn last_embedding_error(&mut self, space: SpaceId) -> Result<Option<String>> {
+        self.last_error(space, "kind = 'embed'")
+    }
+
     pub(crate) fn job_stats(&mut self, space: SpaceId) -> Result<JobStats> {
         const COUNTS: &str = "SELECT COUNT(*), COUNT(error) FROM memwell_jobs WHERE space = $1";
-        const ERROR: &str = "SELECT error FROM memwell_jobs WHERE space = $1 AND error IS NOT NULL
-            ORDER BY retry_at DESC LIMIT 1";
+        const POLICIES: &str = "SELECT policy, COUNT(*) FROM memwell_jobs
+            WHERE space = $1 AND policy IS NOT NULL GROUP BY policy";
         let counts = self.first(COUNTS, &params![space], |row| Ok((row.take()?, row.take()?)))?;
         let (pending, failed) = counts.unwrap_or_default();
-        Ok(JobStats { pending, failed, last_error: self.first(ERROR, &params![space], Row::take)? })
+        let by_policy =
+            self.all(POLICIES, &params![space], |row| Ok((row.take()?, row.take()?)))?;
+        let (by_policy, last_error) =
+            (by_policy.into_iter().collect(), self.last_error(space, "1 = 1")?);
+        Ok(JobStats { pending, failed, last_error, by_policy })
+    }
+
+    fn last_error(&mut self, space: SpaceId, condition: &str) -> Result<Option<String>> {
+        let sql = format!(
+            "SELECT error FROM memwell_jobs WHERE space = $1 AND error IS NOT NULL AND {condition}
+             ORDER BY retry_at DESC LIMIT 1"
+        );
+        self.first(&sql, &params![space], Row::take)
     }
 }
 
@@ -135,11 +221,17 @@ fn after(delay: Duration) -> i64 {
 }
 
 fn read(row: &mut Row) -> Result<Job> {
+    let task = |code: String| TASKS.iter().find(|(_, known)| *known == code).map(|(task, _)| *task);
     Ok(Job {
         created_in: row.take()?,
         first_slot: row.take()?,
         last_slot: row.take()?,
+        task: task(row.take()?).ok_or_else(|| Error::damaged("a job is unreadable"))?,
+        policy: row.take()?,
         memories: row.take()?,
+        bytes: row.take()?,
         attempts: row.take()?,
+        retry_at: row.take()?,
+        leased_until: row.take()?,
     })
 }

@@ -12,7 +12,7 @@ use crate::model::{Slot, SpaceId};
 use crate::{Error, Kind, Memory, MemoryId, Result, Timestamp, Version};
 
 const SELECT: &str = "SELECT slot, vector_key, space, id, ref, kind, text, at, at_offset, trust,
-    role, speaker, session, source, tags, metadata, version, created_at, updated_at
+    role, speaker, session, source, place, tags, metadata, version, created_at, updated_at, state
     FROM memwell_memories WHERE space = $1";
 
 /// A salted digest, cut to a length at which no two collide.
@@ -28,6 +28,13 @@ pub(crate) struct NewRow {
     pub(crate) memory: Memory,
     pub(crate) ref_key: Option<Digest>,
     pub(crate) content_key: Option<Digest>,
+    pub(crate) document_key: Option<Digest>,
+}
+
+impl From<Memory> for NewRow {
+    fn from(memory: Memory) -> Self {
+        Self { memory, ref_key: None, content_key: None, document_key: None }
+    }
 }
 
 /// What a `ref` already stands for.
@@ -46,15 +53,19 @@ impl Tx<'_> {
     ) -> Result<Range<Slot>> {
         const SQL: &str = "INSERT INTO memwell_memories (space, slot, id, kind, version, at,
                 at_offset, role, speaker, session, trust, writer, source, ref, ref_key, content_key,
-                created_in, created_at, updated_at, tags, metadata, text)
+                document_key, created_in, created_at, updated_at, place, tags, metadata, text)
             VALUES (…)";
         let end = Slot::try_from(space.next_slot as usize + rows.len()).map_err(|_| {
             Error::invalid("the space has had 2^32 memories").with_hint("start another space")
         })?;
         let slots = space.next_slot..end;
         let labels: Vec<_> = rows.iter().map(|row| labels(&row.memory)).collect::<Result<_>>()?;
+        let place = |row: &&NewRow| json(&row.memory.place, row.memory.place.is_none());
+        let places: Vec<_> = rows.iter().map(place).collect::<Result<_>>()?;
         let mut values = Vec::with_capacity(rows.len());
-        for ((row, slot), (tags, metadata)) in rows.iter().zip(slots.clone()).zip(&labels) {
+        for (((row, slot), (tags, metadata)), place) in
+            rows.iter().zip(slots.clone()).zip(&labels).zip(&places)
+        {
             use super::driver::ToParam;
             let memory = &row.memory;
             values.push([
@@ -74,9 +85,11 @@ impl Tx<'_> {
                 memory.reference.to_param(),
                 row.ref_key.to_param(),
                 row.content_key.to_param(),
+                row.document_key.to_param(),
                 Param::Integer(space.last_change + 1),
                 Param::Integer(memory.created_at.unix_micros()),
                 Param::Integer(memory.updated_at.unix_micros()),
+                place.to_param(),
                 tags.to_param(),
                 metadata.to_param(),
                 memory.text.to_param(),
@@ -163,15 +176,61 @@ impl Tx<'_> {
         })
     }
 
-    /// Deletes the memories with all their versions, and leaves tombstones for their refs.
+    /// In the document's order.
+    pub(crate) fn passages_of(
+        &mut self,
+        space: SpaceId,
+        document: &Digest,
+    ) -> Result<Vec<MemoryRow>> {
+        let sql = format!("{SELECT} AND document_key = $2");
+        let mut rows = self.all(&sql, &params![space, document], read)?;
+        rows.sort_by_key(|row| (row.memory.place.as_ref().map(|place| place.number), row.slot));
+        Ok(rows)
+    }
+
+    pub(crate) fn move_passage(&mut self, space: SpaceId, slot: Slot, to: &Memory) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_memories SET place = $3, source = $4
+            WHERE space = $1 AND slot = $2";
+        let place = json(&to.place, false)?;
+        self.execute(SQL, &params![space, slot, place, to.source]).map(drop)
+    }
+
+    /// Returns the slots that weren't archived before, ascending.
+    pub(crate) fn archive(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<Slot>> {
+        const SQL: &str = "UPDATE memwell_memories SET state = 'archived'
+            WHERE space = $1 AND state = 'active' AND slot IN (…) RETURNING slot";
+        self.for_keys(SQL, &params![space], slots, Row::take).map(ascending)
+    }
+
+    /// Returns the slots that were archived, ascending.
+    pub(crate) fn restore(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<Slot>> {
+        const SQL: &str = "UPDATE memwell_memories SET state = 'active', restored_at = $2
+            WHERE space = $1 AND state = 'archived' AND slot IN (…) RETURNING slot";
+        let now = super::now_micros();
+        self.for_keys(SQL, &params![space, now], slots, Row::take).map(ascending)
+    }
+
+    /// Keeps the memories' refs from being stored again.
+    pub(crate) fn leave_tombstones(&mut self, space: SpaceId, slots: &[Slot]) -> Result<()> {
+        const SQL: &str = "INSERT INTO memwell_tombstones (space, ref_key) SELECT space, ref_key
+            FROM memwell_memories WHERE space = $1 AND ref_key IS NOT NULL AND slot IN (…)";
+        self.execute_for_keys(SQL, space, slots)
+    }
+
+    /// Deletes the memories with all their versions.
     pub(crate) fn erase_memories(&mut self, space: SpaceId, slots: &[Slot]) -> Result<()> {
-        const STATEMENTS: [&str; 3] = [
-            "INSERT INTO memwell_tombstones (space, ref_key) SELECT space, ref_key
-             FROM memwell_memories WHERE space = $1 AND ref_key IS NOT NULL AND slot IN (…)",
+        const STATEMENTS: [&str; 2] = [
             "DELETE FROM memwell_versions WHERE space = $1 AND slot IN (…)",
             "DELETE FROM memwell_memories WHERE space = $1 AND slot IN (…)",
         ];
+        self.erase_summaries(space, slots)?;
         STATEMENTS.iter().try_for_each(|sql| self.execute_for_keys(sql, space, slots))
+    }
+
+    pub(crate) fn count_archived(&mut self, space: SpaceId) -> Result<u64> {
+        const SQL: &str =
+            "SELECT COUNT(*) FROM memwell_memories WHERE space = $1 AND state = 'archived'";
+        self.value(SQL, &params![space])
     }
 
     pub(crate) fn count_by_kind(&mut self, space: SpaceId) -> Result<BTreeMap<Kind, u64>> {
@@ -210,12 +269,13 @@ fn read(row: &mut Row) -> Result<MemoryRow> {
         speaker: row.take()?,
         session: row.take()?,
         source: row.take()?,
-        place: None,
+        place: read_json(row)?,
         tags: read_json(row)?,
         metadata: read_json(row)?,
         version: row.take()?,
         created_at: Timestamp::from_parts(row.take()?, 0)?,
         updated_at: Timestamp::from_parts(row.take()?, 0)?,
+        archived: row.take::<String>()? == "archived",
     };
     Ok(MemoryRow { slot, vector_key, memory })
 }
@@ -237,9 +297,15 @@ fn read_json<T: DeserializeOwned + Default>(row: &mut Row) -> Result<T> {
 
 /// The tags and the metadata as their columns hold them.
 fn labels(memory: &Memory) -> Result<(Option<String>, Option<String>)> {
-    fn json(value: &impl Serialize, is_empty: bool) -> Result<Option<String>> {
-        (!is_empty).then(|| serde_json::to_string(value).map_err(Error::invalid)).transpose()
-    }
     let Memory { tags, metadata, .. } = memory;
     Ok((json(tags, tags.is_empty())?, json(metadata, metadata.is_empty())?))
+}
+
+fn json(value: &impl Serialize, is_empty: bool) -> Result<Option<String>> {
+    (!is_empty).then(|| serde_json::to_string(value).map_err(Error::invalid)).transpose()
+}
+
+fn ascending(mut slots: Vec<Slot>) -> Vec<Slot> {
+    slots.sort_unstable();
+    slots
 }

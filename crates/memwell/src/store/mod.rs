@@ -1,7 +1,10 @@
 //! Every SQL statement, written once for SQLite and PostgreSQL.
 
+mod assertions;
 mod changes;
+mod dreams;
 mod driver;
+mod entities;
 mod jobs;
 mod memories;
 mod migrations;
@@ -10,15 +13,20 @@ mod postgres;
 mod segments;
 mod spaces;
 mod sqlite;
+mod summaries;
+mod usage;
 mod vectors;
 
+pub(crate) use assertions::Subjects;
 pub(crate) use changes::{Change, Reason};
+pub(crate) use dreams::{DreamRow, Outline, Report};
 use driver::{Access, Driver, FromCell, Param, Row, ToParam};
-pub(crate) use jobs::{ALL_JOBS, Job};
+pub(crate) use jobs::{ALL_JOBS, Job, Task};
 pub(crate) use memories::{Digest, KnownRef, MemoryRow, NewRow};
 use pool::Pool;
 pub(crate) use segments::Part;
 pub(crate) use spaces::{SpaceModel, SpaceRow};
+pub(crate) use summaries::SummaryRow;
 pub(crate) use vectors::VectorKey;
 
 use crate::model::SpaceId;

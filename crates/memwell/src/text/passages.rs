@@ -5,29 +5,58 @@ const PASSAGE_BYTES: usize = 480;
 /// A text this short is one passage, so that no scrap is left over.
 const WHOLE_BYTES: usize = 600;
 
+/// A document's part is a few paragraphs: enough to stand by itself as a hit.
+const PART_BYTES: usize = 1500;
+
 /// Cuts a text into consecutive passages, at the end of a line or sentence where there is one.
 pub(crate) fn passages(text: &str) -> impl Iterator<Item = Range<usize>> {
+    cuts(
+        text,
+        |rest| if rest.len() <= WHOLE_BYTES { rest.len() } else { first_cut(rest, PASSAGE_BYTES) },
+    )
+}
+
+/// Cuts a document's section into parts, between paragraphs where it can, without the blank lines
+/// around them.
+pub(crate) fn parts(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let length = |rest: &str| {
+        if rest.len() <= PART_BYTES {
+            return rest.len();
+        }
+        let paragraphs = rest[..rest.floor_char_boundary(PART_BYTES)].rfind("\n\n");
+        paragraphs
+            .filter(|&end| end >= PART_BYTES / 6)
+            .unwrap_or_else(|| first_cut(rest, PART_BYTES))
+    };
+    cuts(text, length).filter_map(|span| {
+        let part = text[span.clone()].trim_end();
+        let first_word = part.find(|character: char| !character.is_whitespace())?;
+        let first_line = part[..first_word].rfind('\n').map_or(0, |end| end + 1);
+        Some(span.start + first_line..span.start + part.len())
+    })
+}
+
+fn cuts(text: &str, length: impl Fn(&str) -> usize) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     std::iter::from_fn(move || {
-        let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
-        let length = if rest.len() <= WHOLE_BYTES { rest.len() } else { first_cut(rest) };
+        let length = length(text.get(start..).filter(|rest| !rest.is_empty())?);
         start += length;
         Some(start - length..start)
     })
 }
 
-fn first_cut(text: &str) -> usize {
-    let limit = text.floor_char_boundary(PASSAGE_BYTES);
+fn first_cut(text: &str, most: usize) -> usize {
+    let limit = text.floor_char_boundary(most);
     let after_last = |marks: &[&str]| {
         let ends = marks.iter().filter_map(|mark| Some(text[..limit].rfind(mark)? + mark.len()));
-        ends.max().filter(|&end| end >= PASSAGE_BYTES / 3)
+        ends.max().filter(|&end| end >= most / 3)
     };
     after_last(&["\n", ". ", "? ", "! ", "。", "？", "！"])
         .or_else(|| after_last(&[" ", "\t", "，", "、", "；", ",", ";"]))
         .or_else(|| {
             // Not inside a word, if that can be helped.
             let is_break = |c: char| !c.is_alphanumeric() || super::is_unspaced(c);
-            text[..limit].rfind(is_break).filter(|&end| end >= PASSAGE_BYTES / 3)
+            text[..limit].rfind(is_break).filter(|&end| end >= most / 3)
         })
         .unwrap_or(limit)
 }

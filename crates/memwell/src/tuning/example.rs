@@ -6,6 +6,7 @@ use crate::model::Slot;
 use crate::recall::rank::{self, Candidate};
 use crate::recall::signals::{Clues, Signals};
 use crate::recall::understand::{self, Query};
+use crate::recall::view::View;
 use crate::recall::weights::{Ranker, Reading, readings};
 use crate::recall::{SHORTLIST, gather, relevance, rerank};
 use crate::{Error, RecallRequest, Result, Space};
@@ -41,7 +42,8 @@ impl Example {
         let row = understand::space_of(engine, &space.name)?.ok_or_else(Error::space_gone)?;
         let vectors = understand::embed(engine, &row, &text);
         engine.indexes.read(&engine.store, &row, |snapshot| {
-            let allowed = snapshot.index.allowed(&request.filter, &row.zone)?;
+            let view = View::new(snapshot, &request.viewpoint)?;
+            let allowed = view.allowed(&snapshot.index, &request.filter, &row.zone)?;
             let measure = |vectors| {
                 let mut query =
                     understand::understand(&text, vectors, request.now, &row, snapshot)?;

@@ -10,7 +10,7 @@ use crate::{
     Error, Kind, Limits, Memory, MemoryId, Metadata, NewMemory, Result, Role, Timestamp, Trust,
 };
 
-const DEFAULT_SOURCE: &str = "direct";
+pub(super) const DEFAULT_SOURCE: &str = "direct";
 const MAX_LABEL_BYTES: usize = 1024;
 /// The JSON parser stops at 128, and what is stored must be readable inside a reply.
 const MAX_JSON_DEPTH: usize = 120;
@@ -20,8 +20,9 @@ pub(super) type Occurrences = HashMap<Digest, u32>;
 
 pub(super) fn validate(new: &NewMemory, limits: &Limits) -> Result<()> {
     if !matches!(new.kind, Kind::Message | Kind::Note) {
-        return Err(Error::invalid(format!("a {} can't be written directly", new.kind))
-            .with_hint("store it as a message or a note"));
+        return Err(Error::invalid(format!("a {} can't be written directly", new.kind)).with_hint(
+            "store a message or a note, add a fact with `memwell fact add`, or import a document",
+        ));
     }
     let labels = [
         ("ref", &new.reference),
@@ -46,6 +47,10 @@ pub(super) fn validate_content(
     if text.trim().is_empty() {
         return Err(Error::invalid("the text is empty").with_hint("give something to remember"));
     }
+    validate_labels(tags, metadata, limits)
+}
+
+pub(super) fn validate_labels(tags: &[String], metadata: &Metadata, limits: &Limits) -> Result<()> {
     tags.iter().try_for_each(|tag| validate_label("tag", tag))?;
     let depth = limits.json_depth.min(MAX_JSON_DEPTH);
     if metadata.values().any(|value| nests_deeper(value, depth.saturating_sub(1))) {
@@ -59,7 +64,7 @@ pub(super) fn validate_content(
     within("the metadata with the tags", bytes, limits.metadata_bytes, "metadata_bytes")
 }
 
-fn validate_label(field: &str, label: &str) -> Result<()> {
+pub(super) fn validate_label(field: &str, label: &str) -> Result<()> {
     without_nul(field, label)?;
     if label.is_empty() || label.len() > MAX_LABEL_BYTES {
         return Err(Error::invalid(format!("the {field} has {} bytes", label.len()))
@@ -68,7 +73,7 @@ fn validate_label(field: &str, label: &str) -> Result<()> {
     Ok(())
 }
 
-fn within(what: &str, bytes: usize, limit: usize, setting: &str) -> Result<()> {
+pub(super) fn within(what: &str, bytes: usize, limit: usize, setting: &str) -> Result<()> {
     if bytes > limit {
         return Err(Error::invalid(format!("{what} has {bytes} bytes, over the limit of {limit}"))
             .with_hint(format!("split it, or raise limits.{setting} in the config file")));
@@ -77,7 +82,7 @@ fn within(what: &str, bytes: usize, limit: usize, setting: &str) -> Result<()> {
 }
 
 /// PostgreSQL can't store one, and both databases must take the same input.
-fn without_nul(field: &str, text: &str) -> Result<()> {
+pub(super) fn without_nul(field: &str, text: &str) -> Result<()> {
     text.find('\0').map_or(Ok(()), |place| {
         Err(Error::invalid(format!("the {field} has a NUL character at byte {}", place + 1))
             .with_hint("remove it; only text can be stored"))
@@ -139,8 +144,9 @@ pub(super) fn stamp(
         version: 1,
         created_at: stored_at,
         updated_at: stored_at,
+        archived: false,
     };
-    Ok(NewRow { memory, ref_key, content_key })
+    Ok(NewRow { memory, ref_key, content_key, document_key: None })
 }
 
 /// Who said what, where and when. The time counts as it was supplied, so that a retry without one
@@ -153,7 +159,7 @@ fn said(new: &NewMemory, space: &SpaceRow) -> Digest {
 }
 
 /// Stored keys and tombstones depend on this.
-fn digest(space: &SpaceRow, parts: &[&[u8]]) -> Digest {
+pub(super) fn digest(space: &SpaceRow, parts: &[&[u8]]) -> Digest {
     let mut hasher = Sha256::new_with_prefix(space.salt);
     for part in parts {
         hasher.update((part.len() as u64).to_le_bytes());

@@ -1,8 +1,8 @@
-use super::jobs::{self, Scope};
-use super::{admit, follow_up};
+use super::jobs::Scope;
+use super::{Revision, admit, embed, extract, follow_up};
 use crate::engine::Engine;
-use crate::store::Reason;
-use crate::{EditRequest, Error, ErrorKind, Memory, Result, SpaceName, Timestamp, Zone};
+use crate::store::{MemoryRow, Reason, SpaceRow, Subjects, Tx};
+use crate::{EditRequest, Error, ErrorKind, Grounds, Memory, Result, SpaceName, Timestamp, Zone};
 
 pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> Result<Memory> {
     let EditRequest { id, text, tags, metadata, if_version } = request;
@@ -12,6 +12,10 @@ pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> R
         let mut row =
             tx.memories_by_id(space.id, &[id])?.pop().ok_or_else(|| Error::no_memory(id))?;
         let old = row.memory.clone();
+        if old.kind.is_derived() {
+            return Err(Error::invalid(format!("{id} is a {}, which can't be edited", old.kind))
+                .with_hint("use `memwell fact correct` on a fact, or edit or forget its source"));
+        }
         if let Some(expected) = if_version.filter(|&expected| expected != old.version) {
             let message = format!("{id} is at version {}, not {expected}", old.version);
             return Err(Error::new(ErrorKind::Conflict, message)
@@ -33,15 +37,34 @@ pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> R
         memory.version += 1;
         memory.updated_at = Timestamp::now(&Zone::UTC);
 
-        let outdated = row.vector_key.take_if(|_| memory.text != old.text);
+        let (is_reworded, change) = (memory.text != old.text, space.last_change + 1);
+        let outdated = row.vector_key.take_if(|_| is_reworded);
         tx.replace_memory(space.id, &row)?;
         tx.release_vectors(space.id, outdated.as_slice())?;
         if row.vector_key.is_none() {
-            jobs::queue(tx, space, [(row.slot, &row.memory)])?;
+            embed::queue(tx, space, [(row.slot, &row.memory)])?;
+        }
+        if is_reworded {
+            extract::queue(tx, space, &*engine.options.policy, [(row.slot, &row.memory)])?;
         }
         tx.log(space, Reason::Edited, &[row.slot])?;
-        Ok((row.memory, space.clone(), Scope::Since(space.last_change)))
+        if is_reworded {
+            withdraw_facts(tx, space, &row)?;
+        }
+        Ok((row.memory, space.clone(), Scope::Since(change)))
     })?;
     follow_up(engine, &space, scope);
     Ok(memory)
+}
+
+/// What the old words supported no longer counts. The new ones are read afresh.
+fn withdraw_facts(tx: &mut Tx, space: &mut SpaceRow, source: &MemoryRow) -> Result<()> {
+    let subjects = tx.subjects_around(source.memory.id, Some(source.slot))?;
+    if subjects.is_empty() {
+        return Ok(());
+    }
+    let mut revision = Revision::open(tx, space.id, Subjects::Only(&subjects))?;
+    let drawn = revision.ledger.assertions.iter().filter(|a| a.source_slot() == Some(source.slot));
+    revision.withdraw(&drawn.map(|a| a.id).collect::<Vec<_>>(), Grounds::SourceEdited, None);
+    revision.commit(tx, space)
 }

@@ -1,9 +1,10 @@
-use std::collections::HashSet;
+use foldhash::HashSet;
 
-use super::pack;
+use super::jobs::Scope;
+use super::{erase, follow_up};
 use crate::engine::Engine;
-use crate::store::Reason;
-use crate::{Error, ForgetRequest, Forgotten, Result, SpaceName};
+use crate::store::SpaceRow;
+use crate::{Error, ForgetRequest, Forgotten, Kind, MemoryId, Result, SpaceName};
 
 pub(crate) fn forget(
     engine: &Engine,
@@ -12,28 +13,40 @@ pub(crate) fn forget(
 ) -> Result<Forgotten> {
     let Some(&first) = request.ids.first() else { return Ok(Forgotten::default()) };
     let space = engine.find_space(name)?.ok_or_else(|| Error::no_memory(first))?;
-    let (erased, space) = engine.store.write(space.id, |tx, space| {
+    let (forgotten, after) = engine.store.write(space.id, |tx, space| {
         let rows = tx.memories_by_id(space.id, &request.ids)?;
         let found: HashSet<_> = rows.iter().map(|row| row.memory.id).collect();
-        if let Some(&missing) = request.ids.iter().find(|id| !found.contains(id)) {
-            return Err(Error::no_memory(missing).with_context("nothing was erased"));
+        let others: HashSet<MemoryId> =
+            request.ids.iter().copied().filter(|id| !found.contains(id)).collect();
+        for &id in request.ids.iter().filter(|id| others.contains(id)) {
+            if id.space != space.id || tx.subjects_around(id, None)?.is_empty() {
+                return Err(Error::no_memory(id).with_context("nothing was erased"));
+            }
         }
         let slots: Vec<_> = rows.iter().map(|row| row.slot).collect();
-        let keys: Vec<_> = rows.iter().filter_map(|row| row.vector_key).collect();
-        tx.erase_memories(space.id, &slots)?;
-        tx.release_vectors(space.id, &keys)?;
-        tx.log(space, Reason::Forgotten, &slots)?;
-        Ok((slots.len() as u64, space.clone()))
+        let facts =
+            rows.iter().filter(|row| row.memory.kind == Kind::Fact).map(|row| row.memory.id);
+        let facts: Vec<_> = facts.chain(others.iter().copied()).collect();
+        tx.leave_tombstones(space.id, &slots)?;
+        let all = erase(tx, space, &slots, &facts)?;
+        let erased = (found.len() + others.len()) as u64;
+        Ok((Forgotten { erased, derived: all.saturating_sub(erased) }, space.clone()))
     })?;
-    pack(engine, &space);
+    erase_copies(engine, &after)?;
+    if after.next_slot > space.next_slot {
+        follow_up(engine, &after, Scope::Since(after.last_change));
+    }
+    Ok(forgotten)
+}
 
-    let erase_copies = || {
+/// Removes what has just been erased from this process's index and from the files' bytes.
+pub(crate) fn erase_copies(engine: &Engine, space: &SpaceRow) -> Result<()> {
+    super::pack(engine, space);
+    let erase = || {
         if engine.indexes.holds(space.id) {
-            engine.indexes.read(&engine.store, &space, |_| Ok(()))?;
+            engine.indexes.read(&engine.store, space, |_| Ok(()))?;
         }
         engine.store.scrub()
     };
-    erase_copies()
-        .map_err(|error| error.with_context("forgotten, but not yet erased everywhere"))?;
-    Ok(Forgotten { erased })
+    erase().map_err(|error| error.with_context("forgotten, but not yet erased everywhere"))
 }

@@ -38,11 +38,8 @@ pub(crate) fn import<P>(
     if let Some(space) = &import.space {
         // A repeated import may be taking up one that was interrupted, with its jobs.
         let is_repeated = import.counts.duplicate > 0;
-        follow_up(
-            engine,
-            space,
-            if is_repeated { Scope::All } else { Scope::Since(import.first_change) },
-        );
+        let scope = if is_repeated { Scope::All } else { Scope::Since(import.first_change) };
+        import.counts.facts = follow_up(engine, space, scope).worked.facts;
     }
     Ok(import.counts)
 }

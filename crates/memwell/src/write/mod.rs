@@ -1,40 +1,68 @@
-//! The write pipeline: admit and record on the call, then the jobs that follow.
+//! The write pipeline: admit and record on the call; extract, reconcile and commit in the jobs that
+//! follow.
 
 mod admit;
+pub(crate) mod archive;
+mod commit;
+pub(crate) mod document;
 mod edit;
+mod embed;
+pub(crate) mod entities;
+mod erase;
+mod extract;
+pub(crate) mod facts;
 mod forget;
 mod import;
 mod jobs;
+mod reconcile;
 mod record;
 mod reindex;
+mod revision;
+mod statement;
+pub(crate) mod summary;
 
 pub(crate) use self::edit::edit;
+pub(crate) use self::erase::erase;
+pub(crate) use self::extract::metered;
+use self::forget::erase_copies;
 pub(crate) use self::forget::forget;
 pub(crate) use self::import::import;
-use self::jobs::Scope;
+use self::jobs::Done;
+pub(crate) use self::jobs::Scope;
 pub(crate) use self::reindex::reindex;
+pub(crate) use self::revision::Revision;
 use crate::engine::Engine;
 use crate::index_cache::packing;
-use crate::store::{Reason, SpaceRow};
+use crate::store::{Reason, SpaceRow, Tx};
 use crate::{Event, NewMemory, Remembered, Result, SpaceName, Status, Worked, Zone};
 
 pub(crate) fn remember(engine: &Engine, name: &SpaceName, new: NewMemory) -> Result<Remembered> {
     admit::validate(&new, &engine.options.limits)?;
     let mut space = engine.space_for_writing(name)?;
     let row = admit::stamp(new, &space, None)?;
-    let outcome = record::record(engine, &mut space, &[row])?.swap_remove(0)?;
+    let mut outcome = record::record(engine, &mut space, &[row])?.swap_remove(0)?;
     let is_new = outcome.status == Status::Stored;
     let scope = if is_new { Scope::Since(space.last_change) } else { Scope::Spare };
-    follow_up(engine, &space, scope);
+    let asserted = follow_up(engine, &space, scope).asserted.into_iter();
+    outcome.facts =
+        asserted.filter(|(source, _)| Some(*source) == outcome.id).map(|a| a.1).collect();
     Ok(outcome)
 }
 
-pub(crate) fn work(engine: &Engine, name: &SpaceName) -> Result<Worked> {
+pub(crate) fn work(engine: &Engine, name: &SpaceName, scope: Scope) -> Result<Worked> {
     let Some(space) = engine.find_space(name)? else { return Ok(Worked::default()) };
     engine.models.agree_with(&space)?;
-    let worked = jobs::run(engine, &space, Scope::All);
+    let mut done = Done::default();
+    let result = jobs::run(engine, &space, scope, &mut done);
     pack(engine, &space);
-    worked
+    result.map(|()| done.worked)
+}
+
+pub(crate) fn take_over_jobs(engine: &Engine, name: &SpaceName) -> Result<()> {
+    let Some(space) = engine.find_space(name)? else { return Ok(()) };
+    engine
+        .store
+        .write(space.id, |tx, space| tx.hand_over_jobs(space.id, engine.options.policy.name()))
 }
 
 pub(crate) fn set_zone(engine: &Engine, name: &SpaceName, zone: Zone) -> Result<()> {
@@ -44,14 +72,32 @@ pub(crate) fn set_zone(engine: &Engine, name: &SpaceName, zone: Zone) -> Result<
     })
 }
 
+/// Commits the revision that `body` makes, and embeds the facts that it opens.
+fn revise<T>(
+    engine: &Engine,
+    space: &SpaceRow,
+    body: impl FnOnce(&mut Tx, &mut SpaceRow) -> Result<(T, Revision)>,
+) -> Result<T> {
+    let (reply, space, change) = engine.store.write(space.id, |tx, space| {
+        let change = space.last_change + 1;
+        let (reply, revision) = body(tx, space)?;
+        revision.commit(tx, space)?;
+        Ok((reply, space.clone(), change))
+    })?;
+    follow_up(engine, &space, Scope::Since(change));
+    Ok(reply)
+}
+
 /// What follows a commit. The write stands whatever happens here, so failures are only told.
-fn follow_up(engine: &Engine, space: &SpaceRow, scope: Scope) {
+pub(crate) fn follow_up(engine: &Engine, space: &SpaceRow, scope: Scope) -> Done {
+    let mut done = Done::default();
     if engine.options.wait_for_jobs
-        && let Err(error) = jobs::run(engine, space, scope)
+        && let Err(error) = jobs::run(engine, space, scope, &mut done)
     {
         engine.tell(Event::WorkPostponed(error));
     }
     pack(engine, space);
+    done
 }
 
 fn pack(engine: &Engine, space: &SpaceRow) {

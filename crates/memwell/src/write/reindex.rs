@@ -1,4 +1,5 @@
-use super::{jobs, pack};
+use super::jobs::Scope;
+use super::{embed, pack};
 use crate::check::damaged_vectors;
 use crate::embed::Models;
 use crate::engine::Engine;
@@ -30,21 +31,21 @@ pub(crate) fn reindex(
         space.model = model;
         let unused = tx.unused_vectors(space.id)?;
         tx.release_vectors(space.id, &unused)?;
-        tx.delete_jobs(space.id)?;
+        tx.delete_embedding_jobs(space.id)?;
         tx.delete_segments(space.id)?;
         for (_, slots) in segments_before(space.next_slot) {
             let mut rows = tx.memories_in(space.id, slots)?;
             let damaged = damaged_vectors(tx, space, &rows)?;
             tx.detach_vectors(space.id, &damaged)?;
             rows.retain(|row| row.vector_key.is_none_or(|key| damaged.contains(&key)));
-            jobs::queue(tx, space, rows.iter().map(|row| (row.slot, &row.memory)))?;
+            embed::queue(tx, space, rows.iter().map(|row| (row.slot, &row.memory)))?;
         }
         space.renew_epoch()?;
         tx.log(space, Reason::Reindexed, &[])?;
         Ok(space.clone())
     })?;
     let worked = match engine.options.wait_for_jobs {
-        true => jobs::run(engine, &space, jobs::Scope::All),
+        true => embed::run(engine, &space, Scope::All),
         false => Ok(Worked::default()),
     };
     pack(engine, &space);

@@ -26,7 +26,7 @@ CREATE TABLE memwell_memories (
     slot             BIGINT NOT NULL,
     id               BIGINT NOT NULL,
     kind             TEXT   NOT NULL,
-    state            TEXT   NOT NULL DEFAULT 'active',
+    state            TEXT   NOT NULL DEFAULT 'active', -- or archived
     version          BIGINT NOT NULL,
     at               BIGINT NOT NULL,
     at_offset        BIGINT NOT NULL, -- seconds
@@ -40,6 +40,7 @@ CREATE TABLE memwell_memories (
     ref              TEXT,
     ref_key          BYTEA,           -- salted digest of the source and the given or derived ref
     content_key      BYTEA,           -- salted digest of the first version, to recognise a retry
+    document_key     BYTEA,           -- salted digest of a passage's document
     vector_key       BYTEA,           -- set once it is embedded
     created_in       BIGINT NOT NULL, -- the change that stored it
     created_at       BIGINT NOT NULL,
@@ -47,6 +48,8 @@ CREATE TABLE memwell_memories (
     expires_at       BIGINT,
     recall_count     BIGINT NOT NULL DEFAULT 0,
     last_recalled_at BIGINT,
+    restored_at      BIGINT,          -- when it last came out of the archive
+    place            TEXT,            -- JSON
     tags             TEXT,            -- JSON
     metadata         TEXT,            -- JSON
     text             TEXT   NOT NULL, -- last, so that reading the others needn't step over it
@@ -57,6 +60,10 @@ CREATE UNIQUE INDEX memwell_memories_ref ON memwell_memories (space, ref_key)
     WHERE ref_key IS NOT NULL;
 CREATE INDEX memwell_memories_vector ON memwell_memories (space, vector_key)
     WHERE vector_key IS NOT NULL;
+CREATE INDEX memwell_memories_document ON memwell_memories (space, document_key)
+    WHERE document_key IS NOT NULL;
+CREATE INDEX memwell_memories_archived ON memwell_memories (space, kind, slot)
+    WHERE state = 'archived';
 
 -- What edits have replaced.
 CREATE TABLE memwell_versions (
@@ -94,7 +101,9 @@ CREATE TABLE memwell_jobs (
     first_slot   BIGINT NOT NULL,
     last_slot    BIGINT NOT NULL,
     kind         TEXT   NOT NULL,
+    policy       TEXT,
     memories     BIGINT NOT NULL,
+    bytes        BIGINT NOT NULL,
     attempts     BIGINT NOT NULL DEFAULT 0,
     retry_at     BIGINT NOT NULL DEFAULT 0,
     leased_until BIGINT NOT NULL DEFAULT 0,
@@ -119,4 +128,119 @@ CREATE TABLE memwell_segments (
     format BIGINT NOT NULL,
     data   BYTEA  NOT NULL,
     PRIMARY KEY (space, number, part)
+);
+
+-- Facts are worked out from these. Only an assertion that opens one has a row among the memories.
+CREATE TABLE memwell_assertions (
+    space            BIGINT NOT NULL,
+    number           BIGINT NOT NULL,
+    id               BIGINT NOT NULL,
+    act              TEXT   NOT NULL, -- holds, ends or dropped
+    subject_key      BIGINT NOT NULL,
+    subject          TEXT   NOT NULL,
+    relation         TEXT,
+    object           TEXT,
+    text             TEXT   NOT NULL,
+    subject_type     TEXT,
+    object_type      TEXT,
+    fact_type        TEXT   NOT NULL,
+    valid_at         BIGINT,
+    valid_offset     BIGINT,
+    until_at         BIGINT,
+    until_offset     BIGINT,
+    said_at          BIGINT NOT NULL,
+    said_offset      BIGINT NOT NULL,
+    recorded_at      BIGINT NOT NULL,
+    trust            TEXT   NOT NULL,
+    writer           TEXT   NOT NULL,
+    source_slot      BIGINT,
+    source_id        BIGINT,
+    quote            TEXT,
+    policy           TEXT,
+    op               TEXT   NOT NULL,
+    reason           TEXT   NOT NULL,
+    note             TEXT,
+    target           BIGINT,          -- the assertion whose words it took over
+    cause            BIGINT,          -- the assertion that this ending was made for
+    merges           BIGINT,          -- the duplicate whose source it carries over
+    replaced         BIGINT,
+    withdrawn_at     BIGINT,
+    withdrawn_reason TEXT,
+    replacement      BIGINT,
+    slot             BIGINT,
+    changed_in       BIGINT NOT NULL,
+    PRIMARY KEY (space, number)
+);
+CREATE UNIQUE INDEX memwell_assertions_id ON memwell_assertions (space, id);
+CREATE INDEX memwell_assertions_subject ON memwell_assertions (space, subject_key);
+CREATE INDEX memwell_assertions_source ON memwell_assertions (space, source_slot);
+CREATE INDEX memwell_assertions_change ON memwell_assertions (space, changed_in);
+
+CREATE TABLE memwell_merges (
+    space     BIGINT NOT NULL,
+    number    BIGINT NOT NULL,
+    alias     TEXT   NOT NULL,
+    entity    TEXT   NOT NULL,
+    merged_at BIGINT NOT NULL,
+    undone_at BIGINT,
+    PRIMARY KEY (space, number)
+);
+
+CREATE TABLE memwell_entity_types (
+    space    BIGINT NOT NULL,
+    name_key BIGINT NOT NULL,
+    name     TEXT   NOT NULL,
+    type     TEXT   NOT NULL,
+    set_at   BIGINT NOT NULL,
+    PRIMARY KEY (space, name_key)
+);
+
+-- Earlier ones stay, since what was believed at a time depends on that time's.
+CREATE TABLE memwell_ontologies (
+    space      BIGINT NOT NULL,
+    set_in     BIGINT NOT NULL,
+    set_at     BIGINT NOT NULL,
+    definition TEXT   NOT NULL, -- JSON
+    PRIMARY KEY (space, set_in)
+);
+
+CREATE TABLE memwell_summaries (
+    space    BIGINT NOT NULL,
+    slot     BIGINT NOT NULL,
+    purpose  TEXT   NOT NULL,
+    topic    BYTEA  NOT NULL, -- salted digest of the session, document or profile
+    material BYTEA  NOT NULL, -- salted digest of the slots and versions that it was made from
+    PRIMARY KEY (space, slot)
+);
+
+CREATE TABLE memwell_sources (
+    space       BIGINT NOT NULL,
+    slot        BIGINT NOT NULL,
+    source_slot BIGINT NOT NULL,
+    PRIMARY KEY (space, slot, source_slot)
+);
+CREATE INDEX memwell_sources_source ON memwell_sources (space, source_slot);
+
+CREATE TABLE memwell_usage (
+    space         BIGINT NOT NULL,
+    at            BIGINT NOT NULL,
+    id            BIGINT NOT NULL,
+    policy        TEXT   NOT NULL,
+    first_slot    BIGINT,
+    last_slot     BIGINT,
+    calls         BIGINT NOT NULL,
+    input_tokens  BIGINT NOT NULL,
+    output_tokens BIGINT NOT NULL,
+    cost          BIGINT NOT NULL, -- billionths
+    PRIMARY KEY (space, at, id)
+);
+
+CREATE TABLE memwell_dreams (
+    space     BIGINT NOT NULL,
+    number    BIGINT NOT NULL,
+    at        BIGINT NOT NULL,
+    next_slot BIGINT NOT NULL,
+    undone_at BIGINT,
+    report    TEXT   NOT NULL, -- JSON of slots and codes
+    PRIMARY KEY (space, number)
 );

@@ -1,12 +1,14 @@
 //! Tests a store against what always holds.
 
+mod derived;
+
 use std::collections::{HashMap, HashSet};
 
 use crate::embed::{TokenSpace, embedded_text, vector_key};
 use crate::index::{FORMAT, segments_before};
 use crate::index_cache::packing;
 use crate::model::{Slot, SpaceId};
-use crate::store::{ALL_JOBS, MemoryRow, Part, Reason, SpaceRow, Store, Tx, VectorKey};
+use crate::store::{MemoryRow, Part, Reason, SpaceRow, Store, Tx, VectorKey};
 use crate::{Checked, Result};
 
 const MAX_PROBLEMS_PER_SPACE: usize = 50;
@@ -36,7 +38,7 @@ fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
     let mut problems = Vec::new();
     let Some(space) = tx.space(id)? else { return Ok(problems) };
     let mut expected = check_log(tx, &space, &mut problems)?;
-    let queued: HashSet<Slot> = tx.jobs(id, ALL_JOBS)?.iter().flat_map(|job| job.slots()).collect();
+    let queued: HashSet<Slot> = tx.embedding_jobs(id)?.iter().flat_map(|job| job.slots()).collect();
     let mut versions: HashMap<Slot, u32> = tx.count_versions(id)?.into_iter().collect();
 
     let beyond = space.next_slot..Slot::MAX;
@@ -72,6 +74,7 @@ fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
         problems.extend((count > 0).then(|| format!("{count} {what}")));
     }
     check_segments(tx, &space, &mut problems)?;
+    derived::check(tx, id, &mut problems)?;
     Ok(problems)
 }
 
@@ -85,7 +88,7 @@ fn check_log(tx: &mut Tx, space: &SpaceRow, problems: &mut Vec<String>) -> Resul
     for change in changes {
         let slots = change.slots.into_iter().flat_map(|s| s.take_while(|&s| s < space.next_slot));
         match change.reason {
-            Reason::Stored => expected.extend(slots),
+            Reason::Stored | Reason::Asserted => expected.extend(slots),
             Reason::Forgotten => slots.for_each(|slot| _ = expected.remove(&slot)),
             _ => {}
         }

@@ -1,28 +1,69 @@
 //! Reads that rank nothing.
 
+mod facts;
+mod graph;
+mod stats;
+mod why;
+
+pub(crate) use self::facts::{entities, facts, history, ontology};
+pub(crate) use self::graph::graph;
+pub(crate) use self::stats::stats;
+pub(crate) use self::why::why;
 use crate::engine::Engine;
 use crate::error::quoted;
+use crate::facts::{Beliefs, LATEST, Ledger, Moment};
 use crate::model::Slot;
+use crate::recall::view::View;
+use crate::store::Subjects;
 use crate::{
-    Error, Fetched, JobStats, Kind, ListRequest, Listed, MemoryId, Result, SpaceName, SpaceSummary,
-    Stats,
+    Error, Fetched, ListRequest, Listed, MemoryId, Result, SpaceName, SpaceSummary, Viewpoint,
 };
 
+/// The id of a repeat stands for the fact that it repeats.
 pub(crate) fn get(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Fetched> {
+    engine.write_uses();
     let fetched = engine.store.read(|tx| {
-        let Some(space) = tx.space_named(name)? else { return Ok(None) };
+        let Some(space) = tx.space_named(name)?.filter(|space| space.id == id.space) else {
+            return Ok(None);
+        };
+        let subjects = tx.subjects_around(id, None)?;
+        let beliefs = Beliefs::of(&tx.ledger(space.id, Subjects::Only(&subjects))?, LATEST);
+        let fact = beliefs.span(id).map(|span| beliefs.fact(span, Moment::now().as_of));
+        let id = fact.as_ref().map_or(id, |fact| fact.id);
         let Some(row) = tx.memories_by_id(space.id, &[id])?.pop() else { return Ok(None) };
-        let earlier_versions = tx.earlier_versions(space.id, row.slot)?;
-        Ok(Some(Fetched { memory: row.memory, earlier_versions }))
+        let (earlier_versions, used) =
+            (tx.earlier_versions(space.id, row.slot)?, tx.use_of(space.id, row.slot)?);
+        Ok(Some(Fetched { memory: row.memory, fact, earlier_versions, used }))
     })?;
     fetched.ok_or_else(|| Error::no_memory(id))
+}
+
+/// Read from the store, so that no index has to be loaded.
+fn beliefs_of(
+    engine: &Engine,
+    name: &SpaceName,
+    subjects: Subjects,
+    viewpoint: &Viewpoint,
+) -> Result<(Beliefs, Moment)> {
+    let (ledger, zone) = engine.store.read(|tx| match tx.space_named(name)? {
+        Some(space) => Ok((tx.ledger(space.id, subjects)?, space.zone)),
+        None => Ok((Ledger::default(), engine.options.zone.clone())),
+    })?;
+    let moment = Moment::of(viewpoint, &zone)?;
+    Ok((Beliefs::of(&ledger, moment.known_at), moment))
 }
 
 pub(crate) fn list(engine: &Engine, name: &SpaceName, request: &ListRequest) -> Result<Listed> {
     let after = request.cursor.as_deref().map(read_cursor).transpose()?;
     let Some(space) = engine.find_space(name)? else { return Ok(Listed::default()) };
     let mut page: Vec<(i64, Slot)> = engine.indexes.read(&engine.store, &space, |snapshot| {
-        let allowed = snapshot.index.allowed(&request.filter, &space.zone)?;
+        let (index, filter) = (&snapshot.index, &request.filter);
+        let allowed = match request.archived {
+            true => index.allowed(filter, &space.zone, |_, traits| traits.archived)?,
+            false => {
+                View::new(snapshot, &Viewpoint::default())?.allowed(index, filter, &space.zone)?
+            }
+        };
         let entries = snapshot.index.entries().filter(|(slot, _)| allowed[*slot as usize]);
         let keys = entries.map(|(slot, entry)| (entry.traits.at, slot));
         Ok(keys.filter(|key| after.is_none_or(|after| *key < after)).collect())
@@ -52,38 +93,6 @@ fn read_cursor(cursor: &str) -> Result<(i64, Slot)> {
         Error::invalid(format!("{} is not a cursor", quoted(cursor)))
             .with_hint("use the `next` of an earlier list")
     })
-}
-
-pub(crate) fn stats(engine: &Engine, name: &SpaceName) -> Result<Stats> {
-    let found = engine.store.read(|tx| {
-        let Some(space) = tx.space_named(name)? else { return Ok(None) };
-        let (sessions, embedded) = tx.count_sessions_and_embedded(space.id)?;
-        Ok(Some(Stats {
-            memories: tx.count_by_kind(space.id)?,
-            sessions,
-            embedded,
-            changes: space.last_change.unsigned_abs(),
-            jobs: tx.job_stats(space.id)?,
-            model: space.model.name,
-            zone: space.zone,
-        }))
-    })?;
-    let mut stats = match found {
-        Some(stats) => stats,
-        None => Stats {
-            memories: Default::default(),
-            sessions: 0,
-            embedded: 0,
-            changes: 0,
-            jobs: JobStats::default(),
-            model: engine.new_space_model()?.name,
-            zone: engine.options.zone.clone(),
-        },
-    };
-    for kind in [Kind::Message, Kind::Note, Kind::Passage, Kind::Fact, Kind::Summary] {
-        stats.memories.entry(kind).or_default();
-    }
-    Ok(stats)
 }
 
 pub(crate) fn spaces(engine: &Engine) -> Result<Vec<SpaceSummary>> {

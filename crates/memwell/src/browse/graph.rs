@@ -1,0 +1,42 @@
+//! The facts around an entity, breadth first.
+
+use foldhash::{HashMap, HashSet};
+
+use super::beliefs_of;
+use crate::engine::Engine;
+use crate::facts::name_of;
+use crate::store::Subjects;
+use crate::{Error, Graph, GraphRequest, Result, SpaceName};
+
+pub(crate) fn graph(engine: &Engine, name: &SpaceName, request: &GraphRequest) -> Result<Graph> {
+    let (beliefs, moment) = beliefs_of(engine, name, Subjects::All, &request.viewpoint)?;
+    let start = beliefs.lanes.names.entity(name_of(&request.entity, None).key);
+    let first = beliefs.entity(start).ok_or_else(|| Error::no_entity(&request.entity))?;
+
+    let mut graph = Graph { entities: vec![first], facts: Vec::new(), truncated: false };
+    let mut places = HashMap::from_iter([(start, 0)]);
+    let (mut queue, mut seen) =
+        (std::collections::VecDeque::from([(start, 0)]), HashSet::default());
+    while let Some((entity, depth)) = queue.pop_front().filter(|(_, depth)| *depth < request.depth)
+    {
+        let shown = beliefs.about(entity).filter(|span| beliefs.shows(span, moment));
+        for span in shown.filter(|span| seen.insert(span.opener().id)) {
+            if graph.facts.len() == request.limit {
+                return Ok(Graph { truncated: true, ..graph });
+            }
+            let mut name_of = |end| {
+                let place = *places.entry(end).or_insert_with(|| {
+                    graph.entities.extend(beliefs.entity(end));
+                    queue.push_back((end, depth + 1));
+                    graph.entities.len() - 1
+                });
+                graph.entities[place].name.clone()
+            };
+            let (mut fact, (subject, object)) =
+                (beliefs.fact(span, moment.as_of), beliefs.ends_of(span));
+            (fact.subject, fact.object) = (name_of(subject), object.map(name_of));
+            graph.facts.push(fact);
+        }
+    }
+    Ok(graph)
+}

@@ -1,0 +1,58 @@
+//! The evidence and the decisions behind a memory.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::engine::Engine;
+use crate::facts::{Act, Assertion, Beliefs, LATEST, Ledger, Moment, Span};
+use crate::store::Subjects;
+use crate::{Error, Kind, MemoryId, Result, SpaceName, Why};
+
+pub(crate) fn why(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Why> {
+    engine.store.read(|tx| {
+        let space = tx.space_named(name)?.filter(|space| space.id == id.space);
+        let space = space.ok_or_else(|| Error::no_memory(id))?.id;
+        let row =
+            tx.memories_by_id(space, &[id])?.pop().filter(|row| row.memory.kind != Kind::Fact);
+        let slot = row.as_ref().map(|row| row.slot);
+        let subjects = tx.subjects_around(id, slot)?;
+        if row.is_none() && subjects.is_empty() {
+            return Err(Error::no_memory(id));
+        }
+        let ledger = tx.ledger(space, Subjects::Only(&subjects))?;
+        let beliefs = Beliefs::of(&ledger, LATEST);
+
+        let is_own = |a: &&Arc<Assertion>| a.id == id || slot.is_some() && a.source_slot() == slot;
+        let mut steps: BTreeMap<_, _> =
+            ledger.assertions.iter().filter(is_own).map(|a| (a.number, a)).collect();
+        let bears_on =
+            |span: &&Span| steps.values().any(|a| span.has(a.id) || span.is_closed_by(a.id));
+        let mut spans: Vec<_> = beliefs.spans.iter().filter(bears_on).collect();
+        if let Some(span) = beliefs.span(id) {
+            spans = vec![span];
+            steps.extend(steps_of(span, &ledger).map(|assertion| (assertion.number, assertion)));
+        }
+
+        let cited = tx.sources_of(space, slot.as_slice())?.into_iter().map(|(_, source)| source);
+        let sources = tx.memories_at(space, &cited.collect::<Vec<_>>())?;
+        let read: Vec<_> = steps.values().filter_map(|a| a.source_slot()).chain(slot).collect();
+        Ok(Why {
+            memory: row.map(|row| row.memory),
+            facts: spans.iter().map(|span| beliefs.fact(span, Moment::now().as_of)).collect(),
+            steps: steps.values().map(|assertion| assertion.step()).collect(),
+            sources: sources.into_iter().map(|row| row.memory).collect(),
+            usage: tx.usage_on(space, &read)?,
+        })
+    })
+}
+
+/// What states the fact, what ends, overrules or corrects it, and the attempts to end it.
+fn steps_of<'a>(span: &'a Span, ledger: &'a Ledger) -> impl Iterator<Item = &'a Arc<Assertion>> {
+    let replacement = span.opener().withdrawal.and_then(|withdrawal| withdrawal.replacement);
+    let others = ledger.assertions.iter().filter(move |assertion| {
+        Some(assertion.id) == replacement
+            || assertion.replaced.is_some_and(|id| span.has(id))
+            || assertion.act == Act::Ends && assertion.target.is_some_and(|id| span.has(id))
+    });
+    span.members.iter().chain(&span.closer).chain(others)
+}

@@ -1,0 +1,44 @@
+//! A space's ledger, and the facts that follow from it.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::Result;
+use crate::facts::{Beliefs, LATEST, Ledger};
+use crate::model::SpaceId;
+use crate::store::{Change, Reason, Subjects, Tx};
+
+pub(crate) struct FactCache {
+    pub(crate) ledger: Ledger,
+    beliefs: OnceLock<Arc<Beliefs>>,
+}
+
+impl FactCache {
+    pub(super) fn load(tx: &mut Tx, space: SpaceId) -> Result<Self> {
+        Ok(Self { ledger: tx.ledger(space, Subjects::All)?, beliefs: OnceLock::new() })
+    }
+
+    /// `changes` are all those after the change `seen`.
+    pub(super) fn follow(
+        self,
+        tx: &mut Tx,
+        space: SpaceId,
+        seen: i64,
+        changes: &[Change],
+    ) -> Result<Self> {
+        let has = |reason| changes.iter().any(|change| change.reason == reason);
+        if has(Reason::Forgotten) {
+            Self::load(tx, space)
+        } else if has(Reason::Asserted) || has(Reason::Archived) {
+            Ok(Self {
+                ledger: tx.refresh_ledger(space, self.ledger, seen)?,
+                beliefs: OnceLock::new(),
+            })
+        } else {
+            Ok(self)
+        }
+    }
+
+    pub(crate) fn beliefs(&self) -> Arc<Beliefs> {
+        Arc::clone(self.beliefs.get_or_init(|| Arc::new(Beliefs::of(&self.ledger, LATEST))))
+    }
+}

@@ -1,0 +1,185 @@
+//! The graph as a source of candidates: the facts within two steps of what a query names.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::gather::Found;
+use super::rank::Candidate;
+use super::signals::Signal;
+use super::understand::Query;
+use super::view::View;
+use crate::facts::built_in::USER;
+use crate::facts::{Beliefs, Key, Span};
+use crate::index::{Index, TermSet};
+use crate::model::Slot;
+use crate::text::{self, Folded, Shape, TermKind};
+
+/// In words, or in characters of Chinese.
+const LONGEST_NAME: usize = 10;
+const FIRST_STEPS: usize = 32;
+const PATHS: usize = 32;
+/// "I" and "my" are in too many questions to count as much as a name.
+const ASKER: f32 = 0.5;
+/// Of a fact of the asker's with the query, for a path to start there without a shared word.
+const NEAR_IN_MEANING: f32 = 0.3;
+/// What a path is worth for being there at all, shared among all of them.
+const CONNECTED: f32 = 0.3;
+
+/// What the graph says of each fact that it reaches.
+#[derive(Default)]
+pub(super) struct Reached {
+    entity: HashMap<Slot, f32>,
+    path: HashMap<Slot, f32>,
+}
+
+impl Reached {
+    pub(super) fn measure(&self, candidates: &mut [Candidate]) {
+        for candidate in candidates {
+            for (signal, values) in [(Signal::Entity, &self.entity), (Signal::Path, &self.path)] {
+                candidate.signals[signal] = values.get(&candidate.slot).copied().unwrap_or(0.0);
+            }
+        }
+    }
+}
+
+/// An entity to start from.
+struct Seed {
+    entity: Key,
+    /// The query's terms that make up its name. `None` for the one who asks.
+    name: Option<TermSet>,
+}
+
+/// A fact that can be recalled, and how it matches the query.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    span: &'a Span,
+    slot: Slot,
+    held: TermSet,
+    cosine: f32,
+}
+
+/// Adds the facts that it reaches to `found`.
+pub(super) fn traverse(
+    (view, index): (&View, &Index),
+    (text, query): (&str, &Query),
+    allowed: &[bool],
+    found: &mut Found,
+) -> Reached {
+    let (beliefs, mut reached) = (&*view.beliefs, Reached::default());
+    if beliefs.spans.is_empty() {
+        return reached;
+    }
+    let seeds = seeds(beliefs, index, text, query);
+    let rest = !seeds.iter().filter_map(|seed| seed.name).fold(0, |all, name| all | name);
+    let whole = query.share_of(query.terms_where(|_| true) & rest);
+    let cover = |terms: TermSet| query.share_of(terms & rest) / whole.max(1e-6);
+    let steps_from = |entity: Key| {
+        beliefs.about(entity).filter_map(|span| {
+            let slot =
+                span.opener().slot.filter(|&slot| allowed.get(slot as usize) == Some(&true))?;
+            let cosine = found.nearest(slot).map_or(0.0, |nearest| nearest.cosine.max(0.0));
+            Some(Step { span, slot, held: found.keywords.held[slot as usize], cosine })
+        })
+    };
+
+    let mut first = Vec::new();
+    for seed in &seeds {
+        for step in steps_from(seed.entity) {
+            let value = match seed.name {
+                None if step.span.lane.subject == seed.entity => ASKER,
+                // A name that the fact holds has counted among the keywords.
+                Some(name) if name & step.held == 0 => 1.0,
+                _ => 0.0,
+            };
+            raise(&mut reached.entity, step.slot, value);
+            first.push((seed, step));
+        }
+    }
+    let fit = |step: &Step| cover(step.held) + step.cosine;
+    first.sort_by(|(_, a), (_, b)| fit(b).total_cmp(&fit(a)).then(b.slot.cmp(&a.slot)));
+    first.truncate(FIRST_STEPS);
+
+    // Where one fact has all that was asked, a second would only be in the way.
+    let direct = first.iter().map(|(_, step)| cover(step.held)).fold(0.0, f32::max);
+    let mut paths = Vec::new();
+    for (seed, one) in first.iter().filter(|_| whole > 0.0 && direct < 0.99) {
+        let (subject, object) = beliefs.ends_of(one.span);
+        let Some(middle) = object.into_iter().chain([subject]).find(|&end| end != seed.entity)
+        else {
+            continue;
+        };
+        for two in steps_from(middle).filter(|two| two.slot != one.slot) {
+            let covered = cover(one.held | two.held);
+            if seed.name.is_some() || covered > 0.0 || one.cosine >= NEAR_IN_MEANING {
+                let value = (covered - direct / 2.0).max(0.0) + (one.cosine + two.cosine) / 4.0;
+                paths.push((value, [one.slot, two.slot]));
+            }
+        }
+    }
+    let connected = CONNECTED / (paths.len() as f32).sqrt();
+    paths.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+    for (value, slots) in paths.into_iter().take(PATHS) {
+        slots.into_iter().for_each(|slot| raise(&mut reached.path, slot, value + connected));
+    }
+
+    let named = first.iter().filter(|(seed, _)| seed.name.is_some()).map(|(_, step)| step.slot);
+    let added: Vec<Slot> = named.chain(reached.path.keys().copied()).collect();
+    found.slots.extend(added);
+    found.slots.sort_unstable();
+    found.slots.dedup();
+    reached
+}
+
+fn raise(values: &mut HashMap<Slot, f32>, slot: Slot, value: f32) {
+    let held = values.entry(slot).or_default();
+    *held = held.max(value);
+}
+
+fn seeds(beliefs: &Beliefs, index: &Index, text: &str, query: &Query) -> Vec<Seed> {
+    let (folded, names) = (Folded::new(text), &beliefs.lanes.names);
+    let seed = |(key, span): (Key, Range<usize>)| {
+        let span = folded.origin(&span);
+        let name = Some(query.terms_where(|term| text::overlap(&term.span, &span)));
+        Seed { entity: names.entity(key), name }
+    };
+    let mut seeds: Vec<_> = named_in(beliefs, &folded).into_iter().map(seed).collect();
+    if Shape::of(&folded).first_person {
+        // In a space with one speaker, that is who asks.
+        let mut speakers = index.speakers.iter().map(|(name, _)| Key::of(name));
+        let only = speakers.next().filter(|_| speakers.next().is_none());
+        let askers = only.into_iter().chain([Key::of(USER)]);
+        seeds.extend(askers.map(|key| Seed { entity: names.entity(key), name: None }));
+        seeds.dedup_by_key(|seed| (seed.entity, seed.name));
+    }
+    seeds
+}
+
+/// The entities that a query names, each with its span. Where names overlap, the first and longest.
+fn named_in(beliefs: &Beliefs, folded: &Folded) -> Vec<(Key, Range<usize>)> {
+    let mut units = text::terms(folded);
+    let is_one_character = |span: &Range<usize>| folded.as_str()[span.clone()].chars().count() == 1;
+    units.retain(|term| match term.kind {
+        TermKind::Stop => {
+            folded.as_str()[term.span.clone()].is_ascii() || is_one_character(&term.span)
+        }
+        kind => kind.is_content(),
+    });
+    let (mut named, mut taken) = (Vec::new(), 0);
+    for (place, unit) in units.iter().enumerate() {
+        let run = &units[place..units.len().min(place + LONGEST_NAME)];
+        let Some(shortest) = run.iter().position(|term| term.kind.is_content()) else { continue };
+        let name = |last: &text::Term| {
+            let span = unit.span.start..last.span.end;
+            let key = Key::of_folded(folded.as_str().get(span.clone())?);
+            beliefs.about(key).next().map(|_| (key, span))
+        };
+        if let Some(found) =
+            run[shortest..].iter().rev().filter(|_| unit.span.start >= taken).find_map(name)
+        {
+            taken = found.1.end;
+            named.push(found);
+        }
+    }
+    named
+}

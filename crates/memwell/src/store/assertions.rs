@@ -1,0 +1,239 @@
+//! Assertions, and the ledger that they make up with merges, types and ontologies.
+
+use std::sync::Arc;
+
+use super::driver::{Param, Row, ToParam, params};
+use super::{LOCAL_WRITER, SpaceRow, Tx};
+use crate::facts::{Act, Assertion, Evidence, Key, LATEST, Ledger, Name, Names, Terms, Withdrawal};
+use crate::model::{Slot, SpaceId};
+use crate::{Error, MemoryId, Operation, Result, Timestamp};
+
+const COLUMNS: &str = "space, number, id, act, subject, relation, object, text, subject_type,
+    object_type, fact_type, valid_at, valid_offset, until_at, until_offset, said_at, said_offset,
+    recorded_at, trust, source_slot, source_id, quote, policy, op, reason, note, target, cause, merges,
+    replaced, withdrawn_at, withdrawn_reason, replacement, slot";
+
+const ACTS: [(Act, &str); 3] =
+    [(Act::Holds, "holds"), (Act::Ends, "ends"), (Act::Dropped, "dropped")];
+
+/// Whose assertions a ledger holds.
+#[derive(Clone, Copy)]
+pub(crate) enum Subjects<'a> {
+    All,
+    /// These, under every name that they have ever had.
+    Only(&'a [Key]),
+}
+
+impl Tx<'_> {
+    pub(crate) fn ledger(&mut self, space: SpaceId, subjects: Subjects) -> Result<Ledger> {
+        let mut ledger = self.ledger_without_assertions(space)?;
+        let select = format!("SELECT {COLUMNS} FROM memwell_assertions WHERE space = $1");
+        ledger.assertions = match subjects {
+            Subjects::All => self.all(&select, &params![space], read)?,
+            Subjects::Only(subjects) => {
+                let mut ever = Names::default();
+                ledger.merges.iter().for_each(|merge| ever.merge(&merge.alias, &merge.entity));
+                let entities = subjects.iter().map(|&subject| ever.entity(subject));
+                let mut keys: Vec<i64> = entities
+                    .flat_map(|entity| ever.aliases(entity).map(|(key, _)| key.0).chain([entity.0]))
+                    .collect();
+                keys.sort_unstable();
+                keys.dedup();
+                self.for_keys(
+                    &format!("{select} AND subject_key IN (…)"),
+                    &params![space],
+                    &keys,
+                    read,
+                )?
+            }
+        };
+        ledger.assertions.sort_by_key(|assertion| assertion.number);
+        Ok(ledger)
+    }
+
+    /// Brings a whole ledger up to date, where nothing has been erased since the change `after`.
+    pub(crate) fn refresh_ledger(
+        &mut self,
+        space: SpaceId,
+        old: Ledger,
+        after: i64,
+    ) -> Result<Ledger> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM memwell_assertions WHERE space = $1 AND changed_in > $2"
+        );
+        let mut changed = self.all(&sql, &params![space, after], read)?;
+        changed.sort_by_key(|assertion| assertion.number);
+        let mut ledger =
+            Ledger { assertions: old.assertions, ..self.ledger_without_assertions(space)? };
+        changed.into_iter().for_each(|assertion| ledger.put(assertion));
+        Ok(ledger)
+    }
+
+    fn ledger_without_assertions(&mut self, space: SpaceId) -> Result<Ledger> {
+        const ARCHIVED: &str = "SELECT slot FROM memwell_memories
+            WHERE space = $1 AND state = 'archived' AND kind = 'fact'";
+        Ok(Ledger {
+            assertions: Vec::new(),
+            merges: self.merges(space)?,
+            types: self.entity_types(space)?,
+            ontologies: self.ontologies(space)?,
+            archived: self.all(ARCHIVED, &params![space], Row::take)?.into_iter().collect(),
+        })
+    }
+
+    /// The subjects of the assertion `id`, and of those drawn from `source`.
+    pub(crate) fn subjects_around(
+        &mut self,
+        id: MemoryId,
+        source: Option<Slot>,
+    ) -> Result<Vec<Key>> {
+        const SQL: &str = "SELECT subject_key FROM memwell_assertions WHERE space = $1 AND id = $2
+            UNION SELECT subject_key FROM memwell_assertions WHERE space = $1 AND source_slot = $3";
+        self.all(SQL, &params![id.space, id.number, source], |row| row.take().map(Key))
+    }
+
+    /// The number and time of recording for the next assertion. Neither ever goes back, whatever
+    /// the writers' clocks say.
+    pub(crate) fn next_assertion(&mut self, space: SpaceId) -> Result<(i64, Timestamp)> {
+        const SQL: &str = "SELECT number, recorded_at FROM memwell_assertions WHERE space = $1
+            ORDER BY number DESC LIMIT 1";
+        let last = self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
+        let (number, at): (i64, i64) = last.unwrap_or_default();
+        let now = super::now_micros().max(at.saturating_add(1)).min(LATEST - 1);
+        Ok((number + 1, Timestamp::from_parts(now, 0)?))
+    }
+
+    /// Stores new assertions and the new state of old ones, as a part of the space's next change.
+    pub(crate) fn save_assertions(&mut self, space: &SpaceRow, all: &[&Assertion]) -> Result<()> {
+        let sql = format!(
+            "INSERT INTO memwell_assertions ({COLUMNS}, subject_key, writer, changed_in) VALUES (…)
+             ON CONFLICT (space, number) DO UPDATE SET text = excluded.text, note = excluded.note,
+                withdrawn_at = excluded.withdrawn_at, withdrawn_reason = excluded.withdrawn_reason,
+                replacement = excluded.replacement, target = excluded.target, slot = excluded.slot,
+                changed_in = excluded.changed_in"
+        );
+        let rows: Vec<_> = all.iter().map(|assertion| write(space, assertion)).collect();
+        self.insert(&sql, &rows)
+    }
+
+    pub(crate) fn erase_assertions(&mut self, space: SpaceId, numbers: &[i64]) -> Result<()> {
+        const SQL: &str = "DELETE FROM memwell_assertions WHERE space = $1 AND number IN (…)";
+        self.execute_for_keys(SQL, space, numbers)
+    }
+
+    pub(crate) fn count_operations(&mut self, space: SpaceId) -> Result<Vec<(Operation, u64)>> {
+        const SQL: &str = "SELECT op, COUNT(*) FROM memwell_assertions
+            WHERE space = $1 AND act <> 'dropped' AND cause IS NULL AND merges IS NULL GROUP BY op";
+        self.all(SQL, &params![space], |row| Ok((row.parse()?, row.take()?)))
+    }
+
+    pub(crate) fn count_dropped_claims(&mut self, space: SpaceId) -> Result<u64> {
+        const SQL: &str =
+            "SELECT COUNT(*) FROM memwell_assertions WHERE space = $1 AND act = 'dropped'";
+        self.value(SQL, &params![space])
+    }
+}
+
+fn write<'a>(space: &SpaceRow, assertion: &'a Assertion) -> [Param<'a>; 37] {
+    let number = |value: Option<i64>| value.map_or(Param::Null, Param::Integer);
+    let text = |value: Option<&'a str>| value.map_or(Param::Null, Param::Text);
+    let name = |name: &'a Option<Name>| text(name.as_ref().map(|name| name.spelling.as_str()));
+    let id = |id: Option<MemoryId>| number(id.map(|id| id.number));
+    let micros = |at: Option<Timestamp>| number(at.map(Timestamp::unix_micros));
+    let offset = |at: Option<Timestamp>| number(at.map(|at| at.offset_seconds().into()));
+    let Assertion { terms, from, until, said_at, withdrawal, .. } = assertion;
+    let evidence = assertion.evidence.as_ref();
+    [
+        Param::Integer(space.id.0),
+        assertion.number.to_param(),
+        assertion.id.number.to_param(),
+        ACTS[assertion.act as usize].1.to_param(),
+        terms.subject.spelling.to_param(),
+        name(&terms.relation),
+        name(&terms.object),
+        terms.text.to_param(),
+        terms.subject_type.to_param(),
+        terms.object_type.to_param(),
+        terms.fact_type.as_str().to_param(),
+        micros(*from),
+        offset(*from),
+        micros(*until),
+        offset(*until),
+        micros(Some(*said_at)),
+        offset(Some(*said_at)),
+        micros(Some(assertion.recorded_at)),
+        assertion.trust.as_str().to_param(),
+        number(evidence.map(|evidence| evidence.slot.into())),
+        id(evidence.map(|evidence| evidence.source)),
+        text(evidence.map(|evidence| evidence.quote.as_str())),
+        text(evidence.map(|evidence| evidence.policy.as_str())),
+        assertion.op.as_str().to_param(),
+        assertion.grounds.as_str().to_param(),
+        assertion.note.to_param(),
+        id(assertion.target),
+        id(assertion.cause),
+        id(assertion.merges),
+        id(assertion.replaced),
+        micros(withdrawal.map(|withdrawal| withdrawal.at)),
+        text(withdrawal.map(|withdrawal| withdrawal.grounds.as_str())),
+        id(withdrawal.and_then(|withdrawal| withdrawal.replacement)),
+        assertion.slot.to_param(),
+        terms.subject.key.0.to_param(),
+        LOCAL_WRITER.to_param(),
+        Param::Integer(space.last_change + 1),
+    ]
+}
+
+fn read(row: &mut Row) -> Result<Arc<Assertion>> {
+    let space = row.take()?;
+    let id = |row: &mut Row| {
+        Ok::<_, Error>(row.take::<Option<_>>()?.map(|number| MemoryId { space, number }))
+    };
+    let name = |row: &mut Row| Ok::<_, Error>(row.take::<Option<String>>()?.map(Name::from));
+    let time = |row: &mut Row| match (row.take()?, row.take()?) {
+        (Some(micros), Some(offset)) => Timestamp::from_parts(micros, offset).map(Some),
+        _ => Ok(None),
+    };
+    let act = |code: String| ACTS.iter().find(|(_, known)| *known == code).map(|(act, _)| *act);
+    Ok(Arc::new(Assertion {
+        number: row.take()?,
+        id: MemoryId { space, number: row.take()? },
+        act: act(row.take()?).ok_or_else(|| Error::damaged("an assertion is unreadable"))?,
+        terms: Terms {
+            subject: row.take::<String>()?.into(),
+            relation: name(row)?,
+            object: name(row)?,
+            text: row.take()?,
+            subject_type: row.take()?,
+            object_type: row.take()?,
+            fact_type: row.parse()?,
+        },
+        from: time(row)?,
+        until: time(row)?,
+        said_at: Timestamp::from_parts(row.take()?, row.take()?)?,
+        recorded_at: Timestamp::from_parts(row.take()?, 0)?,
+        trust: row.parse()?,
+        evidence: match (row.take()?, id(row)?, row.take()?, row.take()?) {
+            (Some(slot), Some(source), Some(quote), Some(policy)) => {
+                Some(Evidence { slot, source, quote, policy })
+            }
+            _ => None,
+        },
+        op: row.parse()?,
+        grounds: row.parse()?,
+        note: row.take()?,
+        target: id(row)?,
+        cause: id(row)?,
+        merges: id(row)?,
+        replaced: id(row)?,
+        withdrawal: match (row.take()?, row.take::<Option<String>>()?, id(row)?) {
+            (Some(at), Some(grounds), replacement) => Some(Withdrawal {
+                at: Timestamp::from_parts(at, 0)?,
+                grounds: grounds.parse().map_err(Error::damaged)?,
+                replacement,
+            }),
+            _ => None,
+        },
+        slot: row.take()?,
+    }))
+}

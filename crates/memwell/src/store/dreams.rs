@@ -1,0 +1,110 @@
+//! The reports of dreams, and what a dream needs to know of every memory.
+
+use serde::{Deserialize, Serialize};
+
+use super::Tx;
+use super::driver::{Row, params};
+use crate::model::{Slot, SpaceId};
+use crate::{DreamAction, Error, Kind, MemoryId, Result, Trust, Usage};
+
+const SELECT: &str = "SELECT number, at, next_slot, undone_at, report FROM memwell_dreams
+    WHERE space = $1";
+
+pub(crate) struct DreamRow {
+    pub(crate) number: u32,
+    pub(crate) at: i64,
+    /// The first slot that it didn't see.
+    pub(crate) next_slot: Slot,
+    pub(crate) undone_at: Option<i64>,
+    pub(crate) report: Report,
+}
+
+/// It holds no memory's text, so forgetting needn't touch it.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Report {
+    pub(crate) policy: String,
+    /// Each with a merge's number, or else a slot.
+    pub(crate) items: Vec<(DreamAction, i64)>,
+    /// The assertions that it made.
+    pub(crate) assertions: Vec<MemoryId>,
+    pub(crate) failures: Vec<String>,
+    pub(crate) sessions_left: u64,
+    pub(crate) usage: Usage,
+}
+
+/// A memory without its text.
+pub(crate) struct Outline {
+    pub(crate) id: MemoryId,
+    pub(crate) slot: Slot,
+    pub(crate) kind: Kind,
+    pub(crate) trust: Trust,
+    pub(crate) session: Option<String>,
+    pub(crate) version: u32,
+    pub(crate) is_archived: bool,
+    pub(crate) recall_count: u64,
+    pub(crate) updated_at: i64,
+    pub(crate) last_recalled_at: Option<i64>,
+    pub(crate) restored_at: Option<i64>,
+}
+
+impl Tx<'_> {
+    pub(crate) fn outlines(&mut self, space: SpaceId) -> Result<Vec<Outline>> {
+        const SQL: &str = "SELECT space, id, slot, kind, trust, session, version, state,
+                recall_count, updated_at, last_recalled_at, restored_at
+            FROM memwell_memories WHERE space = $1 ORDER BY slot";
+        self.all(SQL, &params![space], |row| {
+            Ok(Outline {
+                id: MemoryId { space: row.take()?, number: row.take()? },
+                slot: row.take()?,
+                kind: row.parse()?,
+                trust: row.parse()?,
+                session: row.take()?,
+                version: row.take()?,
+                is_archived: row.take::<String>()? == "archived",
+                recall_count: row.take()?,
+                updated_at: row.take()?,
+                last_recalled_at: row.take()?,
+                restored_at: row.take()?,
+            })
+        })
+    }
+
+    pub(crate) fn speakers_of_facts(&mut self, space: SpaceId) -> Result<Vec<String>> {
+        const SQL: &str = "SELECT DISTINCT speaker FROM memwell_memories
+            WHERE space = $1 AND kind = 'fact' AND speaker IS NOT NULL";
+        self.all(SQL, &params![space], Row::take)
+    }
+
+    /// Latest first.
+    pub(crate) fn dreams(&mut self, space: SpaceId, limit: u32) -> Result<Vec<DreamRow>> {
+        self.all(&format!("{SELECT} ORDER BY number DESC LIMIT $2"), &params![space, limit], read)
+    }
+
+    pub(crate) fn save_dream(&mut self, space: SpaceId, dream: &DreamRow) -> Result<()> {
+        const SQL: &str = "INSERT INTO memwell_dreams (space, number, at, next_slot, undone_at,
+                report) VALUES ($1, $2, $3, $4, $5, $6)
+            ON CONFLICT (space, number) DO UPDATE SET undone_at = excluded.undone_at";
+        let DreamRow { number, at, next_slot, undone_at, report } = dream;
+        let report = serde_json::to_string(report).map_err(Error::invalid)?;
+        self.execute(SQL, &params![space, number, at, next_slot, undone_at, report]).map(drop)
+    }
+
+    /// How many messages and notes have come since the last dream, and when the latest came.
+    pub(crate) fn undreamt_turns(&mut self, space: SpaceId) -> Result<(u64, Option<i64>)> {
+        const SQL: &str = "SELECT COUNT(*), MAX(created_at) FROM memwell_memories
+            WHERE space = $1 AND kind IN ('message', 'note') AND slot >=
+                (SELECT COALESCE(MAX(next_slot), 0) FROM memwell_dreams WHERE space = $1)";
+        let found = self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
+        Ok(found.unwrap_or_default())
+    }
+}
+
+fn read(row: &mut Row) -> Result<DreamRow> {
+    Ok(DreamRow {
+        number: row.take()?,
+        at: row.take()?,
+        next_slot: row.take()?,
+        undone_at: row.take()?,
+        report: serde_json::from_str(&row.take::<String>()?).map_err(Error::damaged)?,
+    })
+}

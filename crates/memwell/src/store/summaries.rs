@@ -1,0 +1,77 @@
+//! What each summary is of, and what it was made from.
+
+use super::driver::{Row, params};
+use super::{Digest, Tx};
+use crate::Result;
+use crate::model::{Slot, SpaceId};
+use crate::policy::Purpose;
+
+pub(crate) struct SummaryRow {
+    pub(crate) slot: Slot,
+    pub(crate) purpose: Purpose,
+    /// Stands for the session, document or profile.
+    pub(crate) topic: Digest,
+    /// Stands for the material as it was, to tell when the summary is out of date.
+    pub(crate) material: Digest,
+}
+
+impl Tx<'_> {
+    /// Oldest first.
+    pub(crate) fn summaries(&mut self, space: SpaceId) -> Result<Vec<SummaryRow>> {
+        const SQL: &str = "SELECT slot, purpose, topic, material FROM memwell_summaries WHERE space = $1 ORDER BY slot";
+        self.all(SQL, &params![space], |row| {
+            Ok(SummaryRow {
+                slot: row.take()?,
+                purpose: row.parse()?,
+                topic: row.take()?,
+                material: row.take()?,
+            })
+        })
+    }
+
+    pub(crate) fn insert_summary(
+        &mut self,
+        space: SpaceId,
+        row: &SummaryRow,
+        sources: &[Slot],
+    ) -> Result<()> {
+        const SUMMARY: &str =
+            "INSERT INTO memwell_summaries (space, slot, purpose, topic, material)
+            VALUES ($1, $2, $3, $4, $5)";
+        const SOURCES: &str = "INSERT INTO memwell_sources (space, slot, source_slot) VALUES (…)";
+        self.execute(
+            SUMMARY,
+            &params![space, row.slot, row.purpose.as_str(), row.topic, row.material],
+        )?;
+        let rows: Vec<_> = sources.iter().map(|source| params![space, row.slot, source]).collect();
+        self.insert(SOURCES, &rows)
+    }
+
+    /// Pairs of a summary and one of its sources, ascending.
+    pub(crate) fn sources_of(
+        &mut self,
+        space: SpaceId,
+        slots: &[Slot],
+    ) -> Result<Vec<(Slot, Slot)>> {
+        const SQL: &str =
+            "SELECT slot, source_slot FROM memwell_sources WHERE space = $1 AND slot IN (…)";
+        let mut pairs =
+            self.for_keys(SQL, &params![space], slots, |row| Ok((row.take()?, row.take()?)))?;
+        pairs.sort_unstable();
+        Ok(pairs)
+    }
+
+    pub(crate) fn summaries_citing(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<Slot>> {
+        const SQL: &str =
+            "SELECT slot FROM memwell_sources WHERE space = $1 AND source_slot IN (…)";
+        self.for_keys(SQL, &params![space], slots, Row::take)
+    }
+
+    pub(super) fn erase_summaries(&mut self, space: SpaceId, slots: &[Slot]) -> Result<()> {
+        const STATEMENTS: [&str; 2] = [
+            "DELETE FROM memwell_sources WHERE space = $1 AND slot IN (…)",
+            "DELETE FROM memwell_summaries WHERE space = $1 AND slot IN (…)",
+        ];
+        STATEMENTS.iter().try_for_each(|sql| self.execute_for_keys(sql, space, slots))
+    }
+}

@@ -1,0 +1,173 @@
+//! Commit: in one transaction, recheck sources, targets and the ontology, and apply what is left.
+
+use foldhash::{HashMap, HashSet};
+
+use super::extract::Reading;
+use super::jobs::Done;
+use super::reconcile::Proposal;
+use super::revision::Revision;
+use crate::engine::Engine;
+use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Lanes, Span};
+use crate::model::Slot;
+use crate::policy::Verdict;
+use crate::store::{Subjects, Tx};
+use crate::text::{self, Folded, Term, TermKind};
+use crate::{Asserted, Event, Grounds, MemoryId, Operation, Result};
+
+const MAX_NOTE_BYTES: usize = 400;
+
+pub(super) fn commit(
+    engine: &Engine,
+    reading: &Reading,
+    mut proposals: Vec<Proposal>,
+    done: &mut Done,
+) -> Result<()> {
+    let (mut asserted, mut dropped) = (Vec::new(), Vec::new());
+    engine.store.write(reading.space.id, |tx, space| {
+        let unchanged = finish(tx, reading, &proposals)?;
+        proposals
+            .retain(|p| p.assertion.source_slot().is_some_and(|slot| unchanged.contains(&slot)));
+        if proposals.is_empty() {
+            return Ok(());
+        }
+        let subjects: Vec<_> = proposals.iter().map(|p| p.assertion.terms.subject.key).collect();
+        let mut revision = Revision::open(tx, space.id, Subjects::Only(&subjects))?;
+        let has_targets =
+            proposals.iter().any(|proposal| proposal.decision.verdict != Verdict::Add);
+        let before = has_targets.then(|| Beliefs::of(&revision.ledger, LATEST));
+        // A message that says one thing twice is one source.
+        let mut said = HashSet::default();
+        for proposal in proposals {
+            let Assertion { act, terms, from, evidence: Some(evidence), .. } = &proposal.assertion
+            else {
+                continue;
+            };
+            let (source, from) = (evidence.source, from.map(|from| from.unix_micros()));
+            if *act != Act::Dropped
+                && !said.insert((source, *act, revision.lanes.place(terms), from))
+            {
+                continue;
+            }
+            match apply(&mut revision, before.as_ref(), proposal)? {
+                Ok(outcome) => asserted.push((source, outcome)),
+                Err(claim) if claim.grounds == Grounds::PassedOver => {}
+                Err(claim) => {
+                    dropped.push(Event::ClaimDropped { source, reason: claim.step().explanation })
+                }
+            }
+        }
+        revision.commit(tx, space)
+    })?;
+    dropped.into_iter().for_each(|event| engine.tell(event));
+    let opens =
+        |(_, outcome): &&(_, Asserted)| matches!(outcome.op, Operation::Add | Operation::Update);
+    done.worked.extracted += reading.rows.len() as u64;
+    done.worked.facts += asserted.iter().filter(opens).count() as u64;
+    done.has_stored |= !asserted.is_empty();
+    done.asserted.extend(asserted);
+    Ok(())
+}
+
+/// Finishes the jobs. Returns the sources that are as the policy read them, and that no other
+/// worker has dealt with.
+fn finish(tx: &mut Tx, reading: &Reading, proposals: &[Proposal]) -> Result<HashSet<Slot>> {
+    let mut ours = Vec::new();
+    for job in reading.jobs {
+        ours.extend(tx.finish_job(reading.space.id, job)?.then(|| job.slots()));
+    }
+    let mut cited: Vec<_> = proposals.iter().filter_map(|p| p.assertion.source_slot()).collect();
+    cited.retain(|slot| ours.iter().any(|slots| slots.contains(slot)));
+    cited.dedup();
+    let read: HashMap<_, _> = reading.rows.iter().map(|row| (row.slot, &row.memory.text)).collect();
+    let rows = tx.memories_at(reading.space.id, &cited)?.into_iter();
+    Ok(rows.filter(|row| read.get(&row.slot) == Some(&&row.memory.text)).map(|r| r.slot).collect())
+}
+
+/// The inner error is the claim as it was dropped.
+fn apply(
+    revision: &mut Revision,
+    before: Option<&Beliefs>,
+    Proposal { mut assertion, decision }: Proposal,
+) -> Result<Result<Asserted, Box<Assertion>>> {
+    let mut note = decision.reason.map(|reason| reason.replace('\0', ""));
+    note.iter_mut().for_each(|note| note.truncate(note.floor_char_boundary(MAX_NOTE_BYTES)));
+    if assertion.act != Act::Dropped {
+        // A policy's guess at a type that the ontology lacks is no reason to lose the fact.
+        for stated in [&mut assertion.terms.subject_type, &mut assertion.terms.object_type] {
+            stated.take_if(|stated| !revision.lanes.vocabulary.accepts_type(stated));
+        }
+        if let Err(misfit) = revision.fit(&mut assertion.terms) {
+            (assertion.act, assertion.grounds) = (Act::Dropped, Grounds::Rejected);
+            assertion.note = Some(misfit.to_string());
+        } else if decision.verdict == Verdict::Noop(None) {
+            (assertion.act, assertion.grounds) = (Act::Dropped, Grounds::PassedOver);
+        }
+    }
+    if assertion.act == Act::Dropped {
+        revision.keep_dropped(assertion.clone());
+        return Ok(Err(Box::new(assertion)));
+    }
+
+    let (Verdict::Update(target) | Verdict::Delete(target) | Verdict::Noop(Some(target))) =
+        decision.verdict
+    else {
+        return Ok(Ok(revision.assert(Assertion { note, ..assertion }, None)));
+    };
+    let target = before.and_then(|beliefs| beliefs.span(target)).filter(|span| span.void.is_none());
+    let (lane, value) = revision.lanes.place(&assertion.terms);
+    let target = match target {
+        // In the claim's own lane, the timeline knows better than any policy.
+        Some(span) if span.lane == lane && !ends_it(decision.verdict, value == span.value) => {
+            return Ok(Ok(revision.assert(assertion, None)));
+        }
+        Some(span) if is_related(&revision.lanes, &assertion, span) => span.opener(),
+        _ => return Ok(Ok(revision.assert(assertion, Some(Grounds::Unrelated)))),
+    };
+    let copy = Assertion {
+        id: MemoryId::random(assertion.id.space)?,
+        terms: target.terms.clone(),
+        target: Some(target.id),
+        note,
+        ..assertion.clone()
+    };
+    let ending = Assertion { act: Act::Ends, until: None, ..copy.clone() };
+    Ok(Ok(match (decision.verdict, assertion.act) {
+        (Verdict::Noop(_), Act::Holds) => revision.assert(copy, None),
+        (Verdict::Noop(_), _) => revision.assert(assertion, None),
+        (Verdict::Update(_), Act::Holds) => revision.assert_in_place_of(assertion, ending),
+        _ => revision.assert(ending, None),
+    }))
+}
+
+/// A claim that spells out the very fact that it is to delete can only mean its end.
+fn ends_it(verdict: Verdict, is_same_value: bool) -> bool {
+    matches!(verdict, Verdict::Delete(_)) && is_same_value
+}
+
+/// Whether a policy may act on the fact because of the claim. It must have the same subject, and
+/// either be spoken of in the claim's words or have the same relation, where that may be single.
+fn is_related(lanes: &Lanes, claim: &Assertion, fact: &Span) -> bool {
+    let (new, old) = (&claim.terms, &fact.opener().terms);
+    if lanes.names.entity(new.subject.key) != fact.lane.subject {
+        return false;
+    }
+    let [new_relation, old_relation]: [Option<Key>; 2] = [new, old]
+        .map(|terms| terms.relation.as_ref().map(|r| lanes.vocabulary.relation_key(r.key)));
+    let may_be_single = |key| lanes.vocabulary.relation(key).is_none_or(|known| known.single);
+    if new_relation == old_relation && old_relation.is_some_and(may_be_single) {
+        return true;
+    }
+    let quote = claim.evidence.as_ref().map_or("", |evidence| &evidence.quote);
+    let ids = |text: &str| terms_in(text).iter().map(|term| term.id).collect::<HashSet<_>>();
+    let said = ids(&format!("{quote}\n{}", new.text));
+    let subject = ids(&format!("{} user 使用者 用户", old.subject.spelling));
+    let mut topic = terms_in(old.object.as_ref().map_or(&old.text, |object| &object.spelling));
+    // One character says too little, unless it is all there is.
+    let is_lone = topic.len() == 1;
+    topic.retain(|term| is_lone || matches!(term.kind, TermKind::Word | TermKind::Pair));
+    topic.iter().any(|term| said.contains(&term.id) && !subject.contains(&term.id))
+}
+
+fn terms_in(text: &str) -> Vec<Term> {
+    text::terms(&Folded::new(text))
+}

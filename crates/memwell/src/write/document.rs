@@ -1,0 +1,209 @@
+//! Documents: check, split, and commit in the place of the last version. Jobs then extract, embed
+//! and summarise.
+
+use foldhash::{HashMap, HashSet};
+
+use super::admit::{self, digest};
+use super::jobs::{Done, Scope};
+use super::summary::{self, Topic};
+use super::{erase, erase_copies, extract, follow_up, record};
+use crate::engine::Engine;
+use crate::error::quoted;
+use crate::model::{Slot, SpaceId};
+use crate::policy::{MemoryPolicy, Purpose};
+use crate::store::{Digest, Job, KnownRef, MemoryRow, NewRow, Reason, SpaceRow, Task, Tx};
+use crate::{
+    Error, Imported, Kind, Limits, NewDocument, NewMemory, Place, Result, SpaceName, Trust, text,
+};
+
+pub(crate) fn import(engine: &Engine, name: &SpaceName, document: NewDocument) -> Result<Imported> {
+    validate(&document, &engine.options.limits)?;
+    let space = engine.space_for_writing(name)?;
+    let rows = passages(&document, &space)?;
+    let (mut counts, after, is_news) = engine.store.write(space.id, |tx, space| {
+        let first_change = space.last_change + 1;
+        let (counts, is_news) = replace(tx, space, &*engine.options.policy, &document, &rows)?;
+        Ok((counts, (space.clone(), first_change), is_news))
+    })?;
+    let (space, first_change) = after;
+    record::tell_of_script(engine, is_news);
+    if counts.removed > 0 {
+        erase_copies(engine, &space)?;
+    }
+    // A repeated import may be taking up one that was interrupted, with its jobs.
+    let scope = if counts.duplicate > 0 { Scope::All } else { Scope::Since(first_change) };
+    counts.facts = follow_up(engine, &space, scope).worked.facts;
+    Ok(counts)
+}
+
+fn validate(document: &NewDocument, limits: &Limits) -> Result<()> {
+    admit::validate_label("location", &document.location)?;
+    document.source.as_deref().map_or(Ok(()), |source| admit::validate_label("source", source))?;
+    admit::validate_labels(&document.tags, &document.metadata, limits)?;
+    let bytes = document.sections.iter().map(|section| section.text.len()).sum();
+    admit::within("the document", bytes, limits.document_bytes, "document_bytes")?;
+    document.sections.iter().try_for_each(|section| admit::without_nul("text", &section.text))
+}
+
+fn key_of(space: &SpaceRow, location: &str) -> Digest {
+    digest(space, &[b"document", location.as_bytes()])
+}
+
+/// A passage is known by its words, so one that an edit of the file leaves alone keeps its id,
+/// its vectors and its facts.
+fn passages(document: &NewDocument, space: &SpaceRow) -> Result<Vec<NewRow>> {
+    const MAX_HEADING_BYTES: usize = 200;
+    let document_key = key_of(space, &document.location);
+    let (mut rows, mut seen) = (Vec::new(), HashMap::<&str, u32>::default());
+    for section in &document.sections {
+        let short =
+            |heading: &String| heading[..heading.floor_char_boundary(MAX_HEADING_BYTES)].into();
+        let headings: Vec<String> = section.headings.iter().map(short).collect();
+        let (mut line, mut counted) = (section.line, 0);
+        for span in text::parts(&section.text) {
+            let mut line_at = |end: usize| {
+                let passed = section.text[std::mem::replace(&mut counted, end)..end].matches('\n');
+                line = line.map(|line| line.saturating_add(passed.count() as u32));
+                line
+            };
+            let place = Place {
+                document: document.location.clone(),
+                format: document.format,
+                number: rows.len() as u32 + 1,
+                headings: headings.clone(),
+                page: section.page,
+                lines: line_at(span.start).zip(line_at(span.end)),
+            };
+            let text = &section.text[span];
+            let new = NewMemory {
+                kind: Kind::Passage,
+                at: document.at,
+                trust: document.trust,
+                source: Some(document.source.as_ref().unwrap_or(&document.location).clone()),
+                tags: document.tags.clone(),
+                metadata: document.metadata.clone(),
+                ..NewMemory::new(text)
+            };
+            let mut row = admit::stamp(new, space, None)?;
+            let occurrence = seen.entry(text).and_modify(|count| *count += 1).or_insert(1);
+            row.ref_key =
+                Some(digest(space, &[&document_key, text.as_bytes(), &occurrence.to_le_bytes()]));
+            (row.document_key, row.memory.place) = (Some(document_key), Some(Box::new(place)));
+            rows.push(row);
+        }
+    }
+    Ok(rows)
+}
+
+/// Also says whether this is the first text that the model can't read.
+fn replace(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    policy: &dyn MemoryPolicy,
+    document: &NewDocument,
+    rows: &[NewRow],
+) -> Result<(Imported, bool)> {
+    let stored = tx.passages_of(space.id, &key_of(space, &document.location))?;
+    let trust = document.trust.unwrap_or(Trust::User);
+    if let Some(old) = stored.iter().map(|row| row.memory.trust).find(|&old| trust < old) {
+        let name = quoted(&document.location);
+        return Err(Error::invalid(format!(
+            "{name} is stored with the trust {old}, which {trust} can't replace"
+        ))
+        .with_hint(format!("import it with the trust {old}, or forget its passages first")));
+    }
+    let known =
+        tx.known_refs(space.id, &rows.iter().filter_map(|row| row.ref_key).collect::<Vec<_>>())?;
+    let by_id: HashMap<_, _> = stored.iter().map(|row| (row.memory.id, row)).collect();
+    let (mut counts, mut fresh) = (Imported::default(), Vec::new());
+    let (mut kept, mut moved) = (HashSet::default(), Vec::new());
+    for row in rows {
+        let old = match row.ref_key.and_then(|key| known.get(&key)) {
+            Some(KnownRef::Forgotten) => {
+                counts.blocked += 1;
+                continue;
+            }
+            Some(KnownRef::Stored { id, .. }) => {
+                by_id.get(id).filter(|old| old.memory.trust == trust)
+            }
+            None => None,
+        };
+        let Some(MemoryRow { slot, memory: old, .. }) = old else {
+            fresh.push(row);
+            continue;
+        };
+        kept.insert(*slot);
+        if (&old.place, &old.source) != (&row.memory.place, &row.memory.source) {
+            tx.move_passage(space.id, *slot, &row.memory)?;
+            moved.push(*slot);
+        }
+    }
+    moved.sort_unstable();
+    if !moved.is_empty() {
+        tx.log(space, Reason::Moved, &moved)?;
+    }
+    let mut outdated: Vec<Slot> =
+        stored.iter().map(|row| row.slot).filter(|s| !kept.contains(s)).collect();
+    (counts.stored, counts.duplicate) = (fresh.len() as u64, kept.len() as u64);
+    counts.removed = outdated.len() as u64;
+    if fresh.is_empty() && outdated.is_empty() {
+        return Ok((counts, false));
+    }
+
+    let topic = Topic::new(space, Purpose::Document, &document.location, []);
+    let summaries =
+        tx.summaries(space.id)?.into_iter().filter(|summary| summary.topic == topic.key);
+    outdated.extend(summaries.map(|summary| summary.slot));
+    if !outdated.is_empty() {
+        erase(tx, space, &outdated, &[])?;
+    }
+    let anchor = if fresh.is_empty() { kept.iter().min().copied() } else { Some(space.next_slot) };
+    if let Some(slot) =
+        anchor.filter(|_| rows.iter().any(|row| extract::reads(policy, &row.memory)))
+    {
+        tx.queue_jobs(space, &[Job::new(Task::Summarise, Some(policy.name()), slot, 0)])?;
+    }
+    Ok((counts, record::insert(tx, space, policy, &fresh)?))
+}
+
+/// Does the job that sums up a document.
+pub(super) fn summarise(
+    engine: &Engine,
+    space: SpaceId,
+    policy: &dyn MemoryPolicy,
+    job: &Job,
+    done: &mut Done,
+) -> Result<()> {
+    let material = |tx: &mut Tx, space: &SpaceRow| -> Result<Option<(Topic, Vec<MemoryRow>)>> {
+        let anchor = tx.memories_in(space.id, job.slots())?.pop();
+        let Some(place) = anchor.and_then(|row| row.memory.place) else { return Ok(None) };
+        let rows = tx.passages_of(space.id, &key_of(space, &place.document))?;
+        let versions = rows.iter().map(|row| (row.slot, row.memory.version));
+        Ok(Some((Topic::new(space, Purpose::Document, &place.document, versions), rows)))
+    };
+    let (space, read) = engine.store.read(|tx| {
+        let space = tx.space(space)?.ok_or_else(Error::space_gone)?;
+        Ok((space.clone(), material(tx, &space)?))
+    })?;
+    let mut draft = None;
+    if let Some((topic, rows)) = &read
+        && let Some(first) = rows.first()
+    {
+        draft = extract::metered(engine, &space, policy, job.slots(), |meter| {
+            summary::draft(engine, policy, (*topic, &first.memory.source), rows, meter)
+        })?;
+    }
+    engine.store.write(space.id, |tx, space| {
+        let Some(draft) = tx.finish_job(space.id, job)?.then_some(draft).flatten() else {
+            return Ok(());
+        };
+        // A later import has a job of its own.
+        let is_current =
+            material(tx, space)?.is_some_and(|(now, _)| now.material == draft.topic.material);
+        let exists = tx.summaries(space.id)?.iter().any(|summary| summary.topic == draft.topic.key);
+        if is_current && !exists {
+            done.has_stored |= !summary::store(tx, space, &[draft])?.is_empty();
+        }
+        Ok(())
+    })
+}

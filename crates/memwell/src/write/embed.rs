@@ -1,0 +1,153 @@
+//! Works off the jobs that give memories their vectors. No model runs in a transaction.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::time::Duration;
+
+use super::jobs::{self, LEASE, SPARE_JOBS, Scope};
+use crate::embed::{Embedder, TextVectors, embedded_text, vector_key};
+use crate::engine::Engine;
+use crate::model::Slot;
+use crate::policy::BatchSize;
+use crate::store::{ALL_JOBS, Job, MemoryRow, Reason, SpaceRow, Task, Tx, VectorKey};
+use crate::{Event, Memory, Result, Worked};
+
+/// A job takes about a second, so little is lost with a worker.
+const JOB_SIZE: BatchSize = BatchSize { memories: 128, bytes: 32 << 10 };
+
+/// Queues the memories, whose slots ascend, as a part of the space's next change.
+pub(super) fn queue<'a>(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    memories: impl IntoIterator<Item = (Slot, &'a Memory)>,
+) -> Result<()> {
+    let job = |(slot, memory)| {
+        embedded_text(memory, &space.model)
+            .map(|text| Job::new(Task::Embed, None, slot, text.len()))
+    };
+    jobs::queue(tx, space, memories.into_iter().filter_map(job), JOB_SIZE)
+}
+
+pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope) -> Result<Worked> {
+    if engine.models.are_switched_off() {
+        return Ok(Worked::default());
+    }
+    let later = space.last_change + 1;
+    let mut worked = match scope {
+        Scope::All => return drain(engine, space, 0..later),
+        Scope::Since(first) => drain(engine, space, first..later)?,
+        Scope::Spare => Worked::default(),
+    };
+    for _ in 0..SPARE_JOBS {
+        let Some((_, more)) = run_next(engine, space, ALL_JOBS, true)? else { break };
+        worked += more;
+    }
+    Ok(worked)
+}
+
+/// Returns when the jobs of those changes are done, by this worker or by others.
+pub(super) fn drain(engine: &Engine, space: &SpaceRow, changes: Range<i64>) -> Result<Worked> {
+    if engine.models.are_switched_off() {
+        return Ok(Worked::default());
+    }
+    let backlog = || engine.store.read(|tx| tx.backlog(space.id, changes.clone()));
+    let total = backlog()?;
+    let (mut worked, mut left) = (Worked::default(), total);
+    while left > 0 {
+        engine.tell(Event::Embedding { done: total.saturating_sub(left), total });
+        if let Some((job, more)) = run_next(engine, space, changes.clone(), false)? {
+            worked += more;
+            left = left.saturating_sub(job.memories.into());
+        } else {
+            left = backlog()?;
+            std::thread::sleep(Duration::from_millis(if left > 0 { 20 } else { 0 }));
+        }
+    }
+    if total > 0 {
+        engine.tell(Event::Embedding { done: total, total });
+    }
+    Ok(worked)
+}
+
+fn run_next(
+    engine: &Engine,
+    space: &SpaceRow,
+    changes: Range<i64>,
+    heed_backoff: bool,
+) -> Result<Option<(Job, Worked)>> {
+    let next = |tx: &mut Tx| tx.next_embedding_job(space.id, changes.clone(), heed_backoff);
+    let waiting = engine.store.read(|tx| Ok(next(tx)?.and(tx.space(space.id)?)))?;
+    let Some(SpaceRow { model, .. }) = waiting else { return Ok(None) };
+    // Before the claim, since a download outlasts any lease.
+    let embedder = engine.models.load(&model);
+
+    let claimed = engine.store.write(space.id, |tx, space| {
+        let Some(job) = next(tx)?.filter(|_| space.model.tag == model.tag) else { return Ok(None) };
+        tx.lease_job(space.id, &job, LEASE)?;
+        Claim::read(tx, space, job).map(Some)
+    })?;
+    let Some(mut claim) = claimed else { return Ok(None) };
+    let held = [claim.job.clone()];
+    let worked = jobs::holding(engine, space.id, &held, || claim.embed(&*embedder?))
+        .map_err(|error| jobs::fail(engine, space.id, &held, error))?;
+    claim.commit(engine)?;
+    Ok(Some((claim.job, worked)))
+}
+
+/// A leased job, and what it needs from the store.
+struct Claim {
+    job: Job,
+    space: SpaceRow,
+    rows: Vec<(VectorKey, MemoryRow)>,
+    vectors: HashMap<VectorKey, TextVectors>,
+}
+
+impl Claim {
+    fn read(tx: &mut Tx, space: &SpaceRow, job: Job) -> Result<Self> {
+        let rows: Vec<_> = (tx.memories_in(space.id, job.slots())?.into_iter())
+            .filter(|row| row.vector_key.is_none())
+            .filter_map(|row| Some((vector_key(embedded_text(&row.memory, &space.model)?), row)))
+            .collect();
+        let keys: Vec<_> = rows.iter().map(|(key, _)| *key).collect();
+        let vectors = tx.cached_vectors(space, &keys)?.into_iter().collect();
+        Ok(Self { job, space: space.clone(), rows, vectors })
+    }
+
+    fn embed(&mut self, embedder: &Embedder) -> Result<Worked> {
+        let center = match &mut self.space.token_center {
+            Some(center) => center,
+            none => none.insert(embedder.token_center()?),
+        };
+        let new: HashMap<_, _> = (self.rows.iter())
+            .filter(|(key, _)| !self.vectors.contains_key(key))
+            .filter_map(|(key, row)| Some((*key, embedded_text(&row.memory, &self.space.model)?)))
+            .collect();
+        let (keys, texts): (Vec<_>, Vec<_>) = new.into_iter().unzip();
+        let (embedded, computed) = (self.rows.len() as u64, keys.len() as u64);
+        self.vectors.extend(keys.into_iter().zip(embedder.embed(&texts, center)?));
+        Ok(Worked { embedded, cached: embedded - computed, ..Worked::default() })
+    }
+
+    fn commit(&self, engine: &Engine) -> Result<()> {
+        engine.store.write(self.space.id, |tx, space| {
+            // A reindex has replaced this job with its own.
+            if space.epoch != self.space.epoch {
+                return Ok(());
+            }
+            let mut attached = Vec::new();
+            for (key, MemoryRow { slot, memory, .. }) in &self.rows {
+                if tx.attach_vectors(space, (*slot, memory.version), key, &self.vectors[key])? {
+                    attached.push(*slot);
+                }
+            }
+            tx.finish_job(space.id, &self.job)?;
+            if attached.is_empty() {
+                return Ok(());
+            }
+            if space.token_center.is_none() {
+                space.token_center.clone_from(&self.space.token_center);
+            }
+            tx.log(space, Reason::Embedded, &attached)
+        })
+    }
+}

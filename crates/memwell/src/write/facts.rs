@@ -1,0 +1,169 @@
+//! Stating, correcting, ending and undoing facts directly.
+
+use super::revision::Revision;
+use super::{revise, statement};
+use crate::engine::Engine;
+use crate::facts::{Act, Assertion, Beliefs, LATEST, Span, may_close};
+use crate::store::{SpaceRow, Subjects, Tx};
+use crate::{
+    Asserted, CorrectRequest, EndRequest, Error, ErrorKind, FactStatus, Grounds, MemoryId, NewFact,
+    Operation, Result, SpaceName, Statement, Step, TimeInput, Timestamp, Trust, UndoRequest,
+};
+
+pub(crate) fn add(engine: &Engine, name: &SpaceName, new: NewFact) -> Result<Asserted> {
+    let NewFact { statement, at, trust } = new;
+    let subject = statement::name("subject", &statement.subject, None)?;
+    revise(engine, &engine.space_for_writing(name)?, |tx, space| {
+        let mut revision = Revision::open(tx, space.id, Subjects::Only(&[subject.key]))?;
+        let (vocabulary, limits) = (&revision.lanes.vocabulary, &engine.options.limits);
+        let mut terms = statement::terms_of(&statement, Act::Holds, None, vocabulary, limits)?;
+        revision.fit(&mut terms)?;
+        let (from, until) = statement::times_of(&statement, &space.zone)?;
+        let said = resolved(at, space)?.unwrap_or(Timestamp::now(&space.zone));
+        let (id, trust) = (MemoryId::random(space.id)?, trust.unwrap_or(Trust::User));
+        let assertion =
+            Assertion { from, until, ..Assertion::new(id, Act::Holds, terms, said, trust) };
+        Ok((revision.assert(assertion, None), revision))
+    })
+}
+
+pub(crate) fn correct(
+    engine: &Engine,
+    name: &SpaceName,
+    request: CorrectRequest,
+) -> Result<Asserted> {
+    let CorrectRequest { id, object, text, from, until, trust } = request;
+    if object.is_none() && text.is_none() && from.is_none() && until.is_none() {
+        return Err(Error::invalid("the correction changes nothing")
+            .with_hint("give the right object, sentence, start or end"));
+    }
+    let trust = trust.unwrap_or(Trust::User);
+    revise(engine, &space_of(engine, name, id)?, |tx, space| {
+        let (mut revision, span) = open(tx, id, trust)?;
+        let old = span.opener();
+        let (was, keeps_text) = (&old.terms, object.is_none().then(|| old.terms.text.clone()));
+        let statement = Statement {
+            relation: was.relation.as_ref().map(|relation| relation.spelling.clone()),
+            subject_type: was.subject_type.clone(),
+            object_type: was.object_type.clone().filter(|_| object.is_none()),
+            object: object.or_else(|| was.object.as_ref().map(|object| object.spelling.clone())),
+            text: text.or(keeps_text),
+            fact_type: was.fact_type,
+            ..Statement::sentence(&was.subject.spelling, "")
+        };
+        let (vocabulary, limits) = (&revision.lanes.vocabulary, &engine.options.limits);
+        let mut terms = statement::terms_of(&statement, Act::Holds, None, vocabulary, limits)?;
+        revision.fit(&mut terms)?;
+
+        // An end that the next value gives is left to the timeline; any other is carried over.
+        let ending = span.closer.as_ref().filter(|closer| closer.act == Act::Ends);
+        let is_succeeded =
+            span.closer.as_ref().is_some_and(|c| c.act == Act::Holds && !span.has(c.id));
+        let own_end = if is_succeeded { old.until } else { span.end };
+        let times = (resolved(from, space)?.or(old.from), resolved(until, space)?.or(own_end));
+        let (from, until) = statement::in_order(times)?;
+
+        let new =
+            Assertion::new(MemoryId::random(space.id)?, Act::Holds, terms, old.said_at, trust);
+        let wrong: Vec<_> = span.members.iter().chain(ending).map(|member| member.id).collect();
+        revision.withdraw(&wrong, Grounds::Corrected, Some(new.id));
+        let outcome = revision.assert(Assertion { from, until, ..new }, None);
+        if outcome.reason == Grounds::Outranked {
+            return Err(Error::invalid(
+                "a more trusted fact holds at that time, so nothing was changed",
+            )
+            .with_hint(format!("`memwell fact history {id}` shows it")));
+        }
+        Ok((revision.restate(outcome, Grounds::Corrected, old.id), revision))
+    })
+}
+
+pub(crate) fn end(engine: &Engine, name: &SpaceName, request: &EndRequest) -> Result<Asserted> {
+    let (id, trust) = (request.id, request.trust.unwrap_or(Trust::User));
+    revise(engine, &space_of(engine, name, id)?, |tx, space| {
+        let (mut revision, span) = open(tx, id, trust)?;
+        let (now, from) = (Timestamp::now(&space.zone), resolved(request.at, space)?);
+        let at = from.unwrap_or(now);
+        let refusal = match (span.status_at(at.unix_micros()), span.start, span.end) {
+            (FactStatus::Upcoming, Some(start), _) => Some(format!("only holds from {start}")),
+            (FactStatus::Ended, _, Some(end)) => Some(format!("has ended already, at {end}")),
+            _ => None,
+        };
+        let fact = span.opener();
+        let ending =
+            Assertion::new(MemoryId::random(space.id)?, Act::Ends, fact.terms.clone(), now, trust);
+        let outcome = revision.assert(Assertion { from, target: Some(fact.id), ..ending }, None);
+        match refusal {
+            None if outcome.op == Operation::Delete => Ok((outcome, revision)),
+            refusal => {
+                let cause = refusal.unwrap_or_else(|| format!("can't be ended at {at}"));
+                Err(Error::invalid(format!("{id} {cause}"))
+                    .with_hint(format!("set its dates with `memwell fact correct {id}`")))
+            }
+        }
+    })
+}
+
+/// Returns the step that no longer counts.
+pub(crate) fn undo(engine: &Engine, name: &SpaceName, request: &UndoRequest) -> Result<Step> {
+    let (id, trust) = (request.id, request.trust.unwrap_or(Trust::User));
+    revise(engine, &space_of(engine, name, id)?, |tx, space| {
+        let mut revision = Revision::open(tx, space.id, Subjects::All)?;
+        let step = revision.ledger.assertion(id).cloned().ok_or_else(|| Error::no_fact(id))?;
+        if !step.stands_at(LATEST) {
+            return Err(withdrawn(id));
+        }
+        check_trust(&step, trust)?;
+        let beliefs = Beliefs::of(&revision.ledger, LATEST);
+        let opened = beliefs.span(id).filter(|span| span.opener().id == id);
+        let ids = opened.map_or(vec![id], |span| span.members.iter().map(|m| m.id).collect());
+        revision.withdraw(&ids, Grounds::Undone, None);
+
+        // What it corrected is asserted anew, so that the past stays as it was believed.
+        let is_corrected = |old: &Assertion| {
+            old.withdrawal.and_then(|w| w.replacement).is_some_and(|by| ids.contains(&by))
+        };
+        let corrected: Vec<_> =
+            revision.ledger.assertions.iter().filter(|old| is_corrected(old)).cloned().collect();
+        for old in corrected {
+            let id = MemoryId::random(space.id)?;
+            revision.assert(Assertion { id, withdrawal: None, slot: None, ..(*old).clone() }, None);
+        }
+        Ok((revision.ledger.assertion(id).unwrap_or(&step).step(), revision))
+    })
+}
+
+fn space_of(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<SpaceRow> {
+    let space = engine.find_space(name)?.filter(|space| space.id == id.space);
+    let space = space.ok_or_else(|| Error::no_fact(id))?;
+    engine.models.agree_with(&space).map(|()| space)
+}
+
+/// The fact that a writer of this trust is about to change.
+fn open(tx: &mut Tx, id: MemoryId, trust: Trust) -> Result<(Revision, Span)> {
+    let subjects = tx.subjects_around(id, None)?;
+    let revision = Revision::open(tx, id.space, Subjects::Only(&subjects))?;
+    let span = Beliefs::of(&revision.ledger, LATEST).span(id).cloned();
+    match span.ok_or_else(|| Error::no_fact(id))? {
+        Span { void: Some(_), .. } => Err(withdrawn(id)),
+        span => check_trust(span.opener(), trust).map(|()| (revision, span)),
+    }
+}
+
+fn check_trust(assertion: &Assertion, trust: Trust) -> Result<()> {
+    if may_close(trust, assertion.trust) {
+        return Ok(());
+    }
+    let (id, needed) = (assertion.id, assertion.trust);
+    Err(Error::invalid(format!("{id} has the trust {needed}, which {trust} can't change"))
+        .with_hint(format!("do it with the trust {needed}")))
+}
+
+fn withdrawn(id: MemoryId) -> Error {
+    Error::new(ErrorKind::Conflict, format!("{id} has been corrected, undone or overruled"))
+        .with_hint(format!("`memwell why {id}` shows what became of it"))
+}
+
+fn resolved(at: Option<TimeInput>, space: &SpaceRow) -> Result<Option<Timestamp>> {
+    at.map(|at| at.resolve(&space.zone)).transpose()
+}

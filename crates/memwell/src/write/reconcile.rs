@@ -1,0 +1,181 @@
+//! Reconcile: check each claim's evidence, fetch its nearest facts, and have the policy decide.
+
+use foldhash::HashMap;
+
+use super::extract::Reading;
+use super::statement;
+use crate::engine::Engine;
+use crate::facts::{Act, Assertion, Beliefs, Evidence, Key, LATEST, Moment, Span, Terms};
+use crate::policy::{Case, Claim, Decision, Meter, Verdict};
+use crate::store::{MemoryRow, Subjects};
+use crate::{
+    Error, Fact, FactType, Grounds, Kind, MemoryId, RecallRequest, Result, Trust, recall, text,
+};
+
+/// How many facts with a claim's subject, and its relation or object, a policy is shown.
+const MOST_RELATED: usize = 8;
+const MOST_SOURCES: usize = 8;
+
+/// A claim as it would be stored, and what the policy wants done with it.
+pub(super) struct Proposal {
+    pub(super) assertion: Assertion,
+    pub(super) decision: Decision,
+}
+
+pub(super) fn reconcile(
+    engine: &Engine,
+    reading: &Reading,
+    claims: Vec<Claim>,
+    meter: &mut Meter,
+) -> Result<Vec<Proposal>> {
+    let sources: HashMap<_, _> = reading.rows.iter().map(|row| (row.memory.id, row)).collect();
+    let (mut proposals, mut cases) = (Vec::new(), Vec::new());
+    for mut claim in claims {
+        let Some(source) = sources.get(&claim.source).copied().or(reading.rows.first()) else {
+            break;
+        };
+        let assertion = screen(engine, reading, source, &claim)?;
+        if assertion.act != Act::Dropped {
+            claim.statement.subject.clone_from(&assertion.terms.subject.spelling);
+            claim.statement.text = Some(assertion.terms.text.clone());
+            cases.push(Case { claim, nearest: Vec::new() });
+        }
+        proposals.push(Proposal { assertion, decision: Decision::new(Verdict::Add) });
+    }
+    if cases.is_empty() {
+        return Ok(proposals);
+    }
+
+    let mut sound: Vec<_> =
+        proposals.iter_mut().filter(|p| p.assertion.act != Act::Dropped).collect();
+    let subjects: Vec<_> = sound.iter().map(|p| p.assertion.terms.subject.key).collect();
+    let ledger = engine.store.read(|tx| tx.ledger(reading.space.id, Subjects::Only(&subjects)))?;
+    let mut nearest = Nearest::new(Beliefs::of(&ledger, LATEST));
+    for (case, Proposal { assertion, .. }) in cases.iter_mut().zip(sound.iter().map(|p| &**p)) {
+        case.nearest = nearest.by_terms(&assertion.terms);
+        for fact in by_search(engine, reading, &assertion.terms.text)? {
+            if case.nearest.iter().all(|known| known.id != fact.id) {
+                case.nearest.push(fact);
+            }
+        }
+        // Outside text gets no say in what is made of the user's.
+        case.nearest
+            .retain(|fact| fact.trust > Trust::External || assertion.trust == Trust::External);
+    }
+
+    let decisions = reading.policy.reconcile(&cases, meter)?;
+    if decisions.len() != cases.len() {
+        let (name, made, asked) = (reading.policy.name(), decisions.len(), cases.len());
+        return Err(Error::policy(format!(
+            "the policy {name} made {made} decisions on {asked} cases"
+        )));
+    }
+    sound.iter_mut().zip(decisions).for_each(|(proposal, decision)| proposal.decision = decision);
+    Ok(proposals)
+}
+
+/// A claim that fails is kept as a dropped assertion without its words, which may be anyone's.
+fn screen(
+    engine: &Engine,
+    reading: &Reading,
+    source: &MemoryRow,
+    claim: &Claim,
+) -> Result<Assertion> {
+    let (memory, Reading { space, vocabulary, .. }) = (&source.memory, reading);
+    let nothing = Terms {
+        subject: String::new().into(),
+        relation: None,
+        object: None,
+        text: String::new(),
+        subject_type: None,
+        object_type: None,
+        fact_type: FactType::Semantic,
+    };
+    let id = MemoryId::random(space.id)?;
+    let mut assertion = Assertion::new(id, Act::Dropped, nothing, memory.at, memory.trust);
+    let quote = text::quotation(&memory.text, &claim.quote).filter(|_| claim.source == memory.id);
+    assertion.evidence = Some(Evidence {
+        slot: source.slot,
+        source: memory.id,
+        quote: quote.unwrap_or_default().into(),
+        policy: reading.policy.name().into(),
+    });
+    if quote.is_none() {
+        assertion.grounds = Grounds::NoEvidence;
+        return Ok(assertion);
+    }
+    let act = if claim.denies { Act::Ends } else { Act::Holds };
+    let (speaker, limits) = (memory.speaker.as_deref(), &engine.options.limits);
+    let admitted = statement::terms_of(&claim.statement, act, speaker, vocabulary, limits)
+        .and_then(|terms| Ok((terms, statement::times_of(&claim.statement, &space.zone)?)));
+    match admitted {
+        Ok((terms, (from, until))) => {
+            assertion = Assertion { act, terms, from, until, ..assertion }
+        }
+        Err(error) => {
+            (assertion.grounds, assertion.note) = (Grounds::Rejected, Some(error.to_string()))
+        }
+    }
+    Ok(assertion)
+}
+
+/// The current facts of the claims' subjects, filed under what a claim may share with them.
+struct Nearest {
+    beliefs: Beliefs,
+    now: i64,
+    /// By subject and then relation or object: places among the spans, ascending.
+    filed: HashMap<[Key; 2], Vec<usize>>,
+    facts: HashMap<usize, Fact>,
+}
+
+impl Nearest {
+    fn new(beliefs: Beliefs) -> Self {
+        let now = Moment::now().as_of;
+        let mut nearest =
+            Self { beliefs, now, filed: HashMap::default(), facts: HashMap::default() };
+        let holds = |(_, span): &(usize, &Span)| span.holds_at(now);
+        for (place, span) in nearest.beliefs.spans.iter().enumerate().filter(holds) {
+            for key in nearest.keys_of(&span.opener().terms) {
+                nearest.filed.entry(key).or_default().push(place);
+            }
+        }
+        nearest
+    }
+
+    fn keys_of(&self, terms: &Terms) -> Vec<[Key; 2]> {
+        let lanes = &self.beliefs.lanes;
+        let object = terms.object.as_ref().map(|object| lanes.names.entity(object.key));
+        let relation = terms.relation.as_ref().map(|r| lanes.vocabulary.relation_key(r.key));
+        let subject = lanes.names.entity(terms.subject.key);
+        object.into_iter().chain(relation).map(|key| [subject, key]).collect()
+    }
+
+    /// Those with the same object first, and the latest first among them.
+    fn by_terms(&mut self, terms: &Terms) -> Vec<Fact> {
+        let mut places = Vec::new();
+        for key in self.keys_of(terms) {
+            for &place in self.filed.get(&key).into_iter().flatten().rev().take(MOST_RELATED) {
+                places.extend((!places.contains(&place)).then_some(place));
+            }
+        }
+        let fact = |place: usize| {
+            let build = || {
+                let mut fact = self.beliefs.fact(&self.beliefs.spans[place], self.now);
+                fact.sources.truncate(MOST_SOURCES);
+                fact
+            };
+            self.facts.entry(place).or_insert_with(build).clone()
+        };
+        places.into_iter().take(MOST_RELATED).map(fact).collect()
+    }
+}
+
+fn by_search(engine: &Engine, reading: &Reading, text: &str) -> Result<Vec<Fact>> {
+    let mut request = RecallRequest::new(text);
+    (request.k, request.filter.kinds) = (reading.policy.nearest_facts(), vec![Kind::Fact]);
+    if request.k == 0 {
+        return Ok(Vec::new());
+    }
+    let hits = recall::search(engine, &reading.space, &request)?.hits;
+    Ok(hits.into_iter().filter_map(|hit| hit.fact).collect())
+}

@@ -1,0 +1,282 @@
+//! Changes to the ledger within one transaction. Every path that alters facts goes through here.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::admit::DEFAULT_SOURCE;
+use super::embed;
+use crate::facts::{
+    Act, Assertion, Beliefs, Entry, Key, LATEST, Lane, Lanes, Ledger, Merge, Name, Names, Span,
+    Terms, Timeline, Withdrawal, may_close,
+};
+use crate::model::{Slot, SpaceId};
+use crate::store::{NewRow, Reason, SpaceRow, Subjects, Tx};
+use crate::{
+    Asserted, Grounds, Kind, Memory, MemoryId, Metadata, Operation, Result, Role, Timestamp,
+};
+
+pub(crate) struct Revision {
+    pub(crate) ledger: Ledger,
+    pub(crate) lanes: Lanes,
+    /// When all of it is recorded.
+    pub(crate) now: Timestamp,
+    next_number: i64,
+    /// Worked out when first needed, and dropped by anything but a new assertion.
+    entries: Option<HashMap<Lane, Vec<Entry>>>,
+    timelines: HashMap<Lane, Timeline>,
+    /// Only under a strict ontology.
+    types: HashMap<Key, String>,
+    changed: BTreeSet<i64>,
+    changed_merges: BTreeSet<i64>,
+    restated: Vec<Slot>,
+}
+
+impl Revision {
+    /// A strict ontology needs the types of objects too, so it has the whole ledger read.
+    pub(crate) fn open(tx: &mut Tx, space: SpaceId, subjects: Subjects) -> Result<Self> {
+        let mut ledger = tx.ledger(space, subjects)?;
+        let (lanes, mut types) = (ledger.lanes(LATEST), HashMap::default());
+        if lanes.vocabulary.ontology.strict {
+            ledger = tx.ledger(space, Subjects::All)?;
+            types = Beliefs::of(&ledger, LATEST).types;
+        }
+        let (next_number, now) = tx.next_assertion(space)?;
+        Ok(Self {
+            ledger,
+            lanes,
+            now,
+            next_number,
+            entries: None,
+            timelines: HashMap::default(),
+            types,
+            changed: BTreeSet::new(),
+            changed_merges: BTreeSet::new(),
+            restated: Vec::new(),
+        })
+    }
+
+    /// Holds a statement to the ontology, and notes the types that it gives.
+    pub(super) fn fit(&mut self, terms: &mut Terms) -> Result<()> {
+        let Lanes { names, vocabulary } = &self.lanes;
+        vocabulary.fit(terms, |name| self.types.get(&names.entity(name)).cloned())?;
+        for (name, stated) in terms.names().zip([&terms.subject_type, &terms.object_type]) {
+            if let Some(stated) = stated {
+                self.types.entry(names.entity(name.key)).or_insert_with(|| stated.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Records an assertion with what it does to its timeline. `grounds` overrides why.
+    pub(crate) fn assert(
+        &mut self,
+        mut assertion: Assertion,
+        grounds: Option<Grounds>,
+    ) -> Asserted {
+        self.stamp(&mut assertion);
+        let (lane, value) = self.lanes.place(&assertion.terms);
+        let entries = self.entries.get_or_insert_with(|| self.lanes.entries(&self.ledger, LATEST));
+        let timeline = (self.timelines.entry(lane))
+            .or_insert_with(|| Timeline::new(lane, entries.remove(&lane).unwrap_or_default()));
+        timeline.push((Arc::new(assertion.clone()), value));
+
+        let (mut outcome, span) = outcome(&assertion, &timeline.spans);
+        if let Some(span) = span.filter(|_| outcome.reason == Grounds::Restated)
+            && span.holds_at(self.now.unix_micros())
+            && assertion.trust >= span.opener().trust
+        {
+            self.restated.extend(span.opener().slot.filter(|s| self.ledger.archived.contains(s)));
+        }
+        outcome.reason = grounds.unwrap_or(outcome.reason);
+        (assertion.op, assertion.grounds) = (outcome.op, outcome.reason);
+        assertion.replaced = outcome.replaced;
+        self.keep(assertion);
+        outcome
+    }
+
+    /// Records an assertion, and an ending in another lane that is made for it.
+    pub(super) fn assert_in_place_of(
+        &mut self,
+        assertion: Assertion,
+        ending: Assertion,
+    ) -> Asserted {
+        let mut outcome = self.assert(assertion, None);
+        if outcome.reason == Grounds::Outranked {
+            return outcome;
+        }
+        let ended = self.assert(Assertion { cause: Some(outcome.step), ..ending }, None);
+        if ended.op == Operation::Delete {
+            outcome = self.restate(outcome, Grounds::Corrected, ended.id);
+        }
+        outcome
+    }
+
+    /// Makes an outcome an update that replaces a fact.
+    pub(super) fn restate(
+        &mut self,
+        outcome: Asserted,
+        reason: Grounds,
+        replaced: MemoryId,
+    ) -> Asserted {
+        let (op, replaced) = (Operation::Update, Some(replaced));
+        self.amend(outcome.step, |a| (a.op, a.grounds, a.replaced) = (op, reason, replaced));
+        Asserted { op, reason, replaced, ..outcome }
+    }
+
+    pub(super) fn keep_dropped(&mut self, mut assertion: Assertion) {
+        self.stamp(&mut assertion);
+        self.keep(assertion);
+    }
+
+    /// From now on these don't count, nor, without a replacement, the endings made for them.
+    pub(crate) fn withdraw(
+        &mut self,
+        ids: &[MemoryId],
+        grounds: Grounds,
+        replacement: Option<MemoryId>,
+    ) {
+        let withdrawal = Some(Withdrawal { at: self.now, grounds, replacement });
+        for held in &mut self.ledger.assertions {
+            let cause = held.cause.filter(|_| replacement.is_none());
+            let is_named = ids.contains(&held.id) || cause.is_some_and(|id| ids.contains(&id));
+            if is_named && held.stands_at(LATEST) {
+                Arc::make_mut(held).withdrawal = withdrawal;
+                self.changed.insert(held.number);
+            }
+        }
+        self.rearrange();
+    }
+
+    pub(super) fn amend(&mut self, id: MemoryId, change: impl FnOnce(&mut Assertion)) {
+        if let Some(held) = self.ledger.assertions.iter_mut().rfind(|held| held.id == id) {
+            change(Arc::make_mut(held));
+            self.changed.insert(held.number);
+        }
+    }
+
+    /// Returns the merge's number, which no other has ever had.
+    pub(crate) fn merge(&mut self, alias: Name, entity: Name) -> i64 {
+        let merged_at = self.now.unix_micros();
+        let number = self.ledger.merges.last().map_or(0, |last| last.number + 1).max(merged_at);
+        self.ledger.merges.push(Merge { number, alias, entity, merged_at, undone_at: None });
+        self.changed_merges.insert(number);
+        self.rearrange();
+        number
+    }
+
+    /// Undoes the standing merges that `wanted` picks, and says whether there were any.
+    pub(crate) fn split(&mut self, wanted: impl Fn(&Merge) -> bool) -> bool {
+        let before = self.changed_merges.len();
+        for merge in self.ledger.merges.iter_mut().filter(|m| m.undone_at.is_none() && wanted(m)) {
+            merge.undone_at = Some(self.now.unix_micros());
+            self.changed_merges.insert(merge.number);
+        }
+        self.rearrange();
+        self.changed_merges.len() > before
+    }
+
+    fn rearrange(&mut self) {
+        (self.entries, self.timelines) = Default::default();
+        self.lanes.names = Names::at(&self.ledger.merges, LATEST);
+    }
+
+    fn stamp(&mut self, assertion: &mut Assertion) {
+        (assertion.number, assertion.recorded_at) = (self.next_number, self.now);
+        self.next_number += 1;
+    }
+
+    fn keep(&mut self, assertion: Assertion) {
+        self.changed.insert(assertion.number);
+        self.ledger.put(Arc::new(assertion));
+    }
+
+    /// Gives every fact that lacks one its memory, stores it all, and logs the change.
+    pub(crate) fn commit(mut self, tx: &mut Tx, space: &mut SpaceRow) -> Result<()> {
+        let beliefs = Beliefs::of(&self.ledger, LATEST);
+        let facts = beliefs.spans.iter().filter(|span| span.void.is_none()).map(Span::opener);
+        let new: Vec<_> = facts.filter(|opener| opener.slot.is_none()).collect();
+        let cited: Vec<_> = new.iter().filter_map(|opener| opener.source_slot()).collect();
+        let sources: HashMap<_, _> = tx
+            .memories_at(space.id, &cited)?
+            .into_iter()
+            .map(|row| (row.slot, row.memory))
+            .collect();
+        let source_of = |opener: &Assertion| sources.get(&opener.source_slot()?);
+        let rows: Vec<NewRow> = new.iter().map(|a| memory_of(a, source_of(a)).into()).collect();
+
+        let slots = tx.insert_memories(space, &rows.iter().collect::<Vec<_>>())?;
+        embed::queue(tx, space, slots.clone().zip(rows.iter().map(|row| &row.memory)))?;
+        for (slot, opener) in slots.clone().zip(new) {
+            self.keep(Assertion { slot: Some(slot), ..opener.clone() });
+        }
+        let all = self.ledger.assertions.iter().map(Arc::as_ref);
+        tx.save_assertions(
+            space,
+            &all.filter(|a| self.changed.contains(&a.number)).collect::<Vec<_>>(),
+        )?;
+        for merge in self.ledger.merges.iter().filter(|m| self.changed_merges.contains(&m.number)) {
+            tx.save_merge(space.id, merge)?;
+        }
+        tx.log(space, Reason::Asserted, &slots.collect::<Vec<_>>())?;
+
+        let restored = tx.restore(space.id, &self.restated)?;
+        if restored.is_empty() { Ok(()) } else { tx.log(space, Reason::Archived, &restored) }
+    }
+}
+
+/// What an assertion has done to a timeline that now holds it, and to which fact.
+fn outcome<'a>(assertion: &Assertion, spans: &'a [Span]) -> (Asserted, Option<&'a Span>) {
+    let id = assertion.id;
+    let own = spans.iter().rfind(|span| assertion.act == Act::Holds && span.has(id));
+    let closed = spans.iter().rfind(|span| span.is_closed_by(id));
+    let (op, reason) = match (own, closed) {
+        (None, Some(_)) => (Operation::Delete, Grounds::Ended),
+        (None, None) => (Operation::Noop, why_nothing_ended(assertion, spans)),
+        (Some(own), _) if own.void.is_some() => (Operation::Noop, Grounds::Outranked),
+        (Some(own), _) if own.is_closed_by(id) => (Operation::Update, Grounds::EndGiven),
+        (Some(own), _) if own.members.len() > 1 => (Operation::Noop, Grounds::Restated),
+        (Some(own), Some(old)) if own.value == old.value => {
+            (Operation::Update, Grounds::MoreTrusted)
+        }
+        (Some(own), Some(_)) if own.lane.object.is_some() => (Operation::Update, Grounds::Opposite),
+        (Some(_), Some(_)) => (Operation::Update, Grounds::OneValue),
+        (Some(own), None) if own.closer.is_some() => (Operation::Add, Grounds::Backdated),
+        (Some(_), None) => (Operation::Add, Grounds::New),
+    };
+    let span = own.or(closed);
+    let fact = span.map_or(assertion, Span::opener);
+    let replaced = closed.filter(|old| own.is_some() && !old.has(id)).map(|old| old.opener().id);
+    (Asserted { id: fact.id, op, reason, text: fact.terms.text.clone(), replaced, step: id }, span)
+}
+
+fn why_nothing_ended(ending: &Assertion, spans: &[Span]) -> Grounds {
+    let open = spans.iter().rfind(|span| span.holds_at(ending.start().unix_micros()));
+    match open.is_some_and(|span| !may_close(ending.trust, span.opener().trust)) {
+        true => Grounds::Outranked,
+        false => Grounds::NothingToEnd,
+    }
+}
+
+fn memory_of(opener: &Assertion, source: Option<&Memory>) -> Memory {
+    Memory {
+        id: opener.id,
+        reference: None,
+        kind: Kind::Fact,
+        text: opener.terms.text.clone(),
+        at: opener.said_at,
+        trust: opener.trust,
+        role: Role::System,
+        speaker: source.and_then(|source| source.speaker.clone()),
+        session: source.and_then(|source| source.session.clone()),
+        source: source.map_or(DEFAULT_SOURCE, |source| &source.source).into(),
+        place: None,
+        tags: Vec::new(),
+        metadata: Metadata::new(),
+        version: 1,
+        created_at: opener.recorded_at,
+        updated_at: opener.recorded_at,
+        archived: false,
+    }
+}
