@@ -3,6 +3,7 @@
 //! This crate is a part of Memwell and changes with it. Programs should use the `memwell` crate.
 
 pub mod benchmarks;
+pub mod documents;
 mod json_lines;
 mod message_lines;
 mod query_lines;

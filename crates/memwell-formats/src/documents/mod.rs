@@ -1,0 +1,57 @@
+//! Text, Markdown, HTML and PDF, split into sections by their structure and never by size.
+
+pub(crate) mod decoding;
+mod detect;
+mod headings;
+mod html;
+mod lines;
+mod markdown;
+mod pdf;
+mod spacing;
+#[cfg(test)]
+mod tests;
+
+use memwell::{DocumentFormat, Limits, Section};
+
+use self::decoding::{Decoded, decode};
+pub use self::detect::{Detected, detect};
+use crate::Error;
+
+/// What was read from a document.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Read {
+    /// Its text in reading order. None of them is blank or holds a NUL.
+    pub sections: Vec<Section>,
+    /// What was guessed or left out.
+    pub warnings: Vec<String>,
+}
+
+/// Reads a whole file. Both it and its text are held to `limits.document_bytes`.
+pub fn read(format: DocumentFormat, bytes: &[u8], limits: &Limits) -> Result<Read, Error> {
+    let limit = limits.document_bytes;
+    if bytes.len() > limit {
+        return Err(over_limit("the file", limit));
+    }
+    let split = |decoded: Decoded, sections: fn(&str) -> Vec<Section>| Read {
+        sections: sections(&decoded.text),
+        warnings: decoded.warnings,
+    };
+    let read = match format {
+        DocumentFormat::Text => split(decode(bytes, None)?, lines::whole),
+        DocumentFormat::Markdown => split(decode(bytes, None)?, markdown::sections),
+        DocumentFormat::Html => split(decode(bytes, html::charset(bytes))?, html::sections),
+        DocumentFormat::Pdf => pdf::read(bytes, limit)?,
+        other => return Err(Error::new(format!("{other} has no reader"), "save it as text")),
+    };
+    match read.sections.iter().map(|section| section.text.len()).sum::<usize>() > limit {
+        true => Err(over_limit("the document's text", limit)),
+        false => Ok(read),
+    }
+}
+
+fn over_limit(what: &str, limit: usize) -> Error {
+    Error::new(
+        format!("{what} is over the limit of {limit} bytes"),
+        "split the document, or raise limits.document_bytes in the config file",
+    )
+}
