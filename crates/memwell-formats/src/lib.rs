@@ -6,6 +6,7 @@ pub mod benchmarks;
 pub mod documents;
 mod json_lines;
 mod message_lines;
+pub mod ontology;
 mod query_lines;
 
 use std::fmt;
