@@ -43,6 +43,7 @@ fn structure_keeps_its_breaks() {
         "a | b | c\n1 | | 3",
     );
     check("a<pre>\nif x:\n    <b>y</b>\n</pre>b", "a\n\nif x:\n    y\n\nb");
+    check("<table><tr><td>東</td><td>\n京</table>", "東 | 京");
     check("<p>東\n  京 大阪", "東京 大阪");
 }
 

@@ -72,7 +72,7 @@ impl Writer {
         self.text.push_str(match gap {
             _ if self.text.is_empty() => "",
             Gap::None => "",
-            Gap::Wrap if joins_without_space(&self.text, text) => "",
+            Gap::Wrap if self.marker.is_empty() && joins_without_space(&self.text, text) => "",
             Gap::Wrap | Gap::Space => " ",
             Gap::Line => "\n",
             Gap::Paragraph => "\n\n",
