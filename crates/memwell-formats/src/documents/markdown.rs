@@ -3,8 +3,11 @@
 use memwell::Section;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use super::Read;
+use super::decoding::Decoded;
 use super::headings::Headings;
-use super::lines::{Cutter, line_start};
+use super::lines::{Cutter, line_start, whole};
+use super::panics::catch_quietly;
 
 struct Heading {
     level: usize,
@@ -13,8 +16,18 @@ struct Heading {
     end: usize,
 }
 
+/// The parser panics on a few odd inputs, which costs the headings but none of the text.
+pub(super) fn read(Decoded { text, mut warnings }: Decoded) -> Read {
+    let sections = catch_quietly(|| sections(&text)).unwrap_or_else(|reason| {
+        warnings
+            .push(format!("it was read as plain text, as the Markdown parser failed: {reason}"));
+        whole(&text)
+    });
+    Read { sections, warnings }
+}
+
 /// Front matter stays with whatever stands before the first heading.
-pub(super) fn sections(text: &str) -> Vec<Section> {
+fn sections(text: &str) -> Vec<Section> {
     let mut sections = Vec::new();
     let mut cutter = Cutter::new(text);
     let mut headings = Headings::default();

@@ -6,6 +6,7 @@ mod headings;
 mod html;
 mod lines;
 mod markdown;
+mod panics;
 mod pdf;
 mod spacing;
 #[cfg(test)]
@@ -38,7 +39,7 @@ pub fn read(format: DocumentFormat, bytes: &[u8], limits: &Limits) -> Result<Rea
     };
     let read = match format {
         DocumentFormat::Text => split(decode(bytes, None)?, lines::whole),
-        DocumentFormat::Markdown => split(decode(bytes, None)?, markdown::sections),
+        DocumentFormat::Markdown => markdown::read(decode(bytes, None)?),
         DocumentFormat::Html => split(decode(bytes, html::charset(bytes))?, html::sections),
         DocumentFormat::Pdf => pdf::read(bytes, limit)?,
         other => return Err(Error::new(format!("{other} has no reader"), "save it as text")),

@@ -8,7 +8,6 @@ mod font;
 mod layout;
 mod matrix;
 mod outline;
-mod panics;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +19,7 @@ use self::content::PageReader;
 use self::file::File;
 use self::outline::Outline;
 use super::Read;
+use super::panics::catch_quietly;
 use crate::Error;
 
 const MAX_PAGES_NAMED: usize = 10;
@@ -35,7 +35,7 @@ pub(super) fn read(bytes: &[u8], limit: usize) -> Result<Read, Error> {
         return Err(Error::new("the file isn't a PDF", hint));
     };
     let bytes = &bytes[header..];
-    panics::catch_quietly(|| read_pages(&File::open(bytes, limit)?, limit)).map_err(damaged)?
+    catch_quietly(|| read_pages(&File::open(bytes, limit)?, limit)).map_err(damaged)?
 }
 
 fn read_pages(file: &File, limit: usize) -> Result<Read, Error> {
