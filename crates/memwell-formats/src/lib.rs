@@ -3,8 +3,10 @@
 //! This crate is a part of Memwell and changes with it. Programs should use the `memwell` crate.
 
 pub mod benchmarks;
+pub mod documents;
 mod json_lines;
 mod message_lines;
+pub mod ontology;
 mod query_lines;
 
 use std::fmt;
