@@ -1,10 +1,14 @@
-//! Throwaway databases and the real model, for tests.
+//! Throwaway databases, a scripted HTTP server and the real model, for tests.
+
+mod server;
 
 use std::env;
 use std::path::{Path, PathBuf};
 
 use memwell_encoder::{Hub, Preset};
 use tempfile::TempDir;
+
+pub use crate::server::{Reply, Request, Server};
 
 /// Makes `NAME::sqlite` and `NAME::postgres` of each function that takes a `&Database`.
 #[macro_export]
