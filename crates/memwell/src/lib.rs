@@ -25,6 +25,7 @@ mod error;
 mod facts;
 mod index;
 mod index_cache;
+mod llm;
 mod model;
 mod options;
 pub mod policy;
@@ -40,6 +41,7 @@ use std::sync::Arc;
 
 use crate::engine::Engine;
 pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::llm::Endpoint;
 pub use crate::model::*;
 pub use crate::options::{Event, Limits, Model, Options};
 

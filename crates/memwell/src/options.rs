@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::error::quoted;
 use crate::policy::{Heuristic, MemoryPolicy};
-use crate::{Error, Result, Zone};
+use crate::{Endpoint, Error, Result, Zone};
 
 /// How a store is opened. The engine reads no environment, so everything comes through here.
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub struct Options {
     pub model_cache: PathBuf,
     /// Where models are downloaded from. `None` forbids downloads.
     pub model_endpoint: Option<String>,
+    /// The OpenAI-compatible server that runs a [`Model::Api`].
+    pub embeddings: Option<Endpoint>,
     /// What is derived from the memories that are written.
     pub policy: Arc<dyn MemoryPolicy>,
     /// The time zone that a new space starts with.
@@ -41,6 +43,7 @@ impl Options {
             model: None,
             model_cache: model_cache.into(),
             model_endpoint: Some("https://huggingface.co".into()),
+            embeddings: None,
             policy: Arc::new(Heuristic),
             zone: Zone::UTC,
             wait_for_jobs: true,
@@ -90,8 +93,14 @@ pub enum Model {
     Multilingual,
     /// A BERT model's `config.json`, `tokenizer.json` and `model.safetensors`.
     Folder(PathBuf),
+    /// The model of this name at [`Options::embeddings`], written `api:NAME`.
+    Api(String),
     /// No vectors: recall goes by keyword.
     None,
+}
+
+impl Model {
+    pub(crate) const API_PREFIX: &str = "api:";
 }
 
 impl FromStr for Model {
@@ -106,11 +115,15 @@ impl FromStr for Model {
             Ok(Self::English)
         } else if is("multilingual") || is(Preset::MULTILINGUAL.name) {
             Ok(Self::Multilingual)
+        } else if let Some(name) = name.strip_prefix(Self::API_PREFIX).filter(|n| !n.is_empty()) {
+            Ok(Self::Api(name.into()))
         } else if let Some(folder) = std::fs::canonicalize(name).ok().filter(|path| path.is_dir()) {
             Ok(Self::Folder(folder))
         } else {
             Err(Error::invalid(format!("{} is neither a model nor a folder", quoted(name)))
-                .with_hint("use all-MiniLM-L6-v2, multilingual, none, or a model's folder"))
+                .with_hint(
+                    "use all-MiniLM-L6-v2, multilingual, api:NAME, none, or a model's folder",
+                ))
         }
     }
 }
@@ -121,6 +134,7 @@ impl fmt::Display for Model {
             Self::English => f.write_str(Preset::ENGLISH.name),
             Self::Multilingual => f.write_str(Preset::MULTILINGUAL.name),
             Self::Folder(path) => path.display().fmt(f),
+            Self::Api(name) => write!(f, "{}{name}", Self::API_PREFIX),
             Self::None => f.write_str("none"),
         }
     }

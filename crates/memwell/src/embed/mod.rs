@@ -1,29 +1,27 @@
 //! From texts to the vectors that are stored and searched.
 
+mod local;
 mod models;
+mod remote;
 mod signs;
 mod vectors;
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use memwell_encoder::{Encoder, Encoding, Token};
 use sha2::{Digest, Sha256};
 
+use self::local::Local;
 pub(crate) use self::models::Models;
+use self::remote::Remote;
 pub(crate) use self::signs::{TokenMatcher, TokenSpace};
 pub(crate) use self::vectors::{Quantized, TextVectors};
 use crate::store::{SpaceModel, VectorKey};
-use crate::text::{self, Folded};
-use crate::{Memory, Result, Role};
+use crate::{Memory, Result, Role, text};
 
 /// The rest of a very long text is found by keyword.
 const MAX_PASSAGES: usize = 256;
-const PASSAGES_WITH_TOKENS: usize = 8;
-const MAX_PASSAGE_TOKENS: usize = 160;
-const MAX_QUERY_TOKENS: usize = 128;
 
-/// Varied everyday talk, whose mean token vector stands for the model's.
+/// Varied everyday talk, whose mean vector stands for the model's.
 const PROBES: [&str; 12] = [
     "I finally fixed the leaking tap in the kitchen on Saturday morning.",
     "My brother starts his new job at the hospital next month.",
@@ -61,76 +59,39 @@ pub(crate) fn vector_key(embedded_text: &str) -> VectorKey {
 }
 
 /// A loaded model.
-pub(crate) struct Embedder {
-    encoder: Encoder,
-    model: SpaceModel,
-    center: OnceLock<Result<Vec<u8>>>,
+pub(crate) enum Embedder {
+    Local(Box<Local>),
+    Remote(Box<Remote>),
 }
 
 pub(crate) struct QueryVectors {
     pub(crate) whole: Quantized,
     /// Each readable token's bytes in the query, and its place in the token space.
     pub(crate) tokens: Vec<(Range<usize>, Vec<f32>)>,
+    /// Only for a model behind an API: the query's mean cosine with texts on other subjects.
+    pub(crate) unrelated_cosine: Option<f32>,
 }
 
 impl Embedder {
-    /// The model's mean token vector, as a space stores it.
+    /// The model's mean vector, as a space stores it. Its size fixes the space's dimensions.
     pub(crate) fn token_center(&self) -> Result<Vec<u8>> {
-        let compute = || {
-            let encodings = self.encoder.encode(&PROBES, MAX_PASSAGE_TOKENS)?;
-            let tokens = PROBES.iter().zip(&encodings).flat_map(|(text, e)| self.content(text, e));
-            Ok(TokenSpace::center_of(tokens.map(|token| &token.vector[..]), self.dimensions()))
-        };
-        self.center.get_or_init(compute).clone()
+        match self {
+            Self::Local(model) => model.center(),
+            Self::Remote(model) => model.center(),
+        }
     }
 
     pub(crate) fn embed(&self, texts: &[&str], center: &[u8]) -> Result<Vec<TextVectors>> {
-        let space = TokenSpace::new(center, self.dimensions())?;
-        let parts: Vec<Vec<&str>> =
-            texts.iter().map(|t| text::passages(t).map(|span| &t[span]).collect()).collect();
-        let mut encodings = self.encoder.encode(&parts.concat(), MAX_PASSAGE_TOKENS)?.into_iter();
-        let vectors_of = |passages: &Vec<&str>| {
-            let mut vectors = TextVectors::default();
-            for (number, (passage, encoding)) in passages.iter().zip(&mut encodings).enumerate() {
-                Quantized::new(&encoding.vector).write_to(&mut vectors.passages);
-                if number < PASSAGES_WITH_TOKENS {
-                    for token in self.content(passage, &encoding) {
-                        space.write_signs(&token.vector, &mut vectors.tokens);
-                    }
-                }
-            }
-            vectors
-        };
-        Ok(parts.iter().map(vectors_of).collect())
+        match self {
+            Self::Local(model) => model.embed(texts, center),
+            Self::Remote(model) => model.embed(texts, center),
+        }
     }
 
     pub(crate) fn embed_query(&self, query: &str, center: &[u8]) -> Result<QueryVectors> {
-        let space = TokenSpace::new(center, self.dimensions())?;
-        let encoding = self.encoder.encode(&[query], MAX_QUERY_TOKENS)?.swap_remove(0);
-        let tokens = (self.content(query, &encoding))
-            .map(|token| (token.span.clone(), space.place(&token.vector)))
-            .collect();
-        Ok(QueryVectors { whole: Quantized::new(&encoding.vector), tokens })
-    }
-
-    fn dimensions(&self) -> usize {
-        self.encoder.dimensions()
-    }
-
-    /// The tokens that are worth matching: no stop words, marks or unreadable characters.
-    fn content<'a>(
-        &'a self,
-        text: &str,
-        encoding: &'a Encoding,
-    ) -> impl Iterator<Item = &'a Token> {
-        let folded = Folded::new(text);
-
-        let words: Vec<_> = (text::terms(&folded).iter())
-            .filter(|term| term.kind.is_content())
-            .filter(|term| readable_share(&folded.as_str()[term.span.clone()], &self.model) > 0.5)
-            .map(|term| folded.origin(&term.span))
-            .collect();
-        (encoding.tokens.iter())
-            .filter(move |token| words.iter().any(|word| text::overlap(word, &token.span)))
+        match self {
+            Self::Local(model) => model.embed_query(query, center),
+            Self::Remote(model) => model.embed_query(query, center),
+        }
     }
 }

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use memwell_encoder::{Encoder, Hub, Precision, Preset};
 
-use super::Embedder;
+use super::{Embedder, Local, Remote};
 use crate::store::{SpaceModel, SpaceRow};
 use crate::sync::Unpoisoned;
-use crate::{Error, ErrorKind, Event, Model, Options, Result};
+use crate::{Endpoint, Error, ErrorKind, Event, Model, Options, Result};
 
 /// So that a batch of queries doesn't wait for an unreachable server once for each.
 const RETRY_AFTER: Duration = Duration::from_secs(60);
@@ -20,6 +20,7 @@ type Attempt = (Instant, Result<Arc<Embedder>>);
 
 pub(crate) struct Models {
     hub: Hub,
+    api: Option<Endpoint>,
     asked: Option<Model>,
     described: OnceLock<Result<SpaceModel>>,
     observer: Arc<dyn Fn(&Event) + Send + Sync>,
@@ -34,6 +35,7 @@ impl Models {
                 cache: options.model_cache.clone(),
                 endpoint: options.model_endpoint.clone(),
             },
+            api: options.embeddings.clone(),
             asked: options.model.clone(),
             described: OnceLock::new(),
             observer: Arc::clone(&options.observer),
@@ -47,6 +49,7 @@ impl Models {
             Model::None => (String::new(), false),
             Model::English => (Preset::ENGLISH.fingerprint.into(), false),
             Model::Multilingual => (Preset::MULTILINGUAL.fingerprint.into(), true),
+            Model::Api(_) => (model.to_string(), true),
             Model::Folder(folder) => (
                 memwell_encoder::fingerprint(folder).map_err(bad_folder)?,
                 memwell_encoder::knows_characters(folder, "記憶過敏搬家").map_err(bad_folder)?,
@@ -83,9 +86,13 @@ impl Models {
         let mut attempt = cell.lock().unpoisoned();
         attempt.take_if(|(when, result)| result.is_err() && when.elapsed() > RETRY_AFTER);
         let load = || {
+            if let Some(name) = model.tag.strip_prefix(Model::API_PREFIX) {
+                let remote = Remote::new(self.api.as_ref(), name)?;
+                return Ok(Arc::new(Embedder::Remote(Box::new(remote))));
+            }
             let encoder =
                 Encoder::load(&self.folder_of(model)?, Precision::Int8).map_err(bad_folder)?;
-            Ok(Arc::new(Embedder { encoder, model: model.clone(), center: OnceLock::new() }))
+            Ok(Arc::new(Embedder::Local(Box::new(Local::new(encoder, model)))))
         };
         let attempt_now = || {
             let result = load();

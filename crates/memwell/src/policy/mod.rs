@@ -8,6 +8,7 @@ mod duplicates;
 mod extractive;
 mod heuristic;
 mod keep_all;
+mod llm;
 mod time;
 
 pub use self::data::{
@@ -16,6 +17,8 @@ pub use self::data::{
 };
 pub use self::heuristic::Heuristic;
 pub use self::keep_all::KeepAll;
+pub use self::llm::{Llm, LlmSettings};
+pub use crate::llm::Api;
 use crate::{Memory, Result, Role};
 
 /// The one extension point for judgement. Only [`name`](Self::name) and

@@ -5,8 +5,13 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::signals::{Clues, Signals};
+use super::signals::{Clue, Clues, Signals};
 use super::understand::Query;
+
+/// About what the multilingual preset gives for texts on other subjects, and for the token clues
+/// of a query that may or may not have an answer.
+const UNRELATED_COSINE: f32 = 0.1;
+const UNDECIDED_TOKENS: f32 = 0.45;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -53,8 +58,25 @@ impl Ranker {
         let clues =
             |(reading, share)| (share, self.relevance.get(&reading).unwrap_or(&Clues::ZERO).0);
         let relevance = Clues(mix(readings(query).map(clues)));
-        Weights { rank: faded(self.rank), rerank: faded(self.rerank), relevance }
+        let rank = faded(self.rank);
+        match query.vectors.as_ref().and_then(|vectors| vectors.unrelated_cosine) {
+            None => Weights { rank, rerank: faded(self.rerank), relevance },
+            // An API gives no token vectors, and the first stage is fitted without them.
+            Some(unrelated) => {
+                Weights { rank, rerank: rank, relevance: for_api_model(relevance, unrelated) }
+            }
+        }
     }
+}
+
+/// Unrelated texts have a cosine of 0.1 under one model and of 0.75 under another. This maps the
+/// range from there to 1 onto the multilingual preset's, for which `weights` were fitted.
+fn for_api_model(mut weights: Clues, unrelated_cosine: f32) -> Clues {
+    let stretch = (1.0 - UNRELATED_COSINE) / (1.0 - unrelated_cosine).max(0.01);
+    weights[Clue::Constant] += weights[Clue::Cosine] * (1.0 - stretch)
+        + (weights[Clue::Tokens] + weights[Clue::TokensInContext]) * UNDECIDED_TOKENS;
+    weights[Clue::Cosine] *= stretch;
+    weights
 }
 
 /// The shares add up to 1.

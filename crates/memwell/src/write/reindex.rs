@@ -19,7 +19,7 @@ pub(crate) fn reindex(
     };
     // The old vectors stay until the new model is known to work.
     if model.has_vectors() && found.as_ref().is_none_or(|space| space.model.tag != model.tag) {
-        engine.models.load(&model)?;
+        engine.models.load(&model)?.token_center()?;
     }
     let create = || engine.store.create_space(name, &engine.options.zone, &model);
     let space = engine.store.write(found.map_or_else(create, Ok)?.id, |tx, space| {

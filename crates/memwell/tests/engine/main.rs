@@ -1,6 +1,7 @@
 //! The engine through its public API, on both databases.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod api_embeddings;
 mod checking;
 mod erasing;
 mod filtering;

@@ -1,0 +1,86 @@
+//! Vectors of passages and tokens, from the encoder in this process.
+
+use std::sync::OnceLock;
+
+use memwell_encoder::{Encoder, Encoding, Token};
+
+use super::{PROBES, Quantized, QueryVectors, TextVectors, TokenSpace, readable_share};
+use crate::Result;
+use crate::store::SpaceModel;
+use crate::text::{self, Folded};
+
+const PASSAGES_WITH_TOKENS: usize = 8;
+const MAX_PASSAGE_TOKENS: usize = 160;
+const MAX_QUERY_TOKENS: usize = 128;
+
+pub(crate) struct Local {
+    encoder: Encoder,
+    model: SpaceModel,
+    center: OnceLock<Result<Vec<u8>>>,
+}
+
+impl Local {
+    pub(super) fn new(encoder: Encoder, model: &SpaceModel) -> Self {
+        Self { encoder, model: model.clone(), center: OnceLock::new() }
+    }
+
+    /// The mean vector of the probes' tokens.
+    pub(super) fn center(&self) -> Result<Vec<u8>> {
+        let compute = || {
+            let encodings = self.encoder.encode(&PROBES, MAX_PASSAGE_TOKENS)?;
+            let tokens = PROBES.iter().zip(&encodings).flat_map(|(text, e)| self.content(text, e));
+            Ok(TokenSpace::center_of(tokens.map(|token| &token.vector[..]), self.dimensions()))
+        };
+        self.center.get_or_init(compute).clone()
+    }
+
+    pub(super) fn embed(&self, texts: &[&str], center: &[u8]) -> Result<Vec<TextVectors>> {
+        let space = TokenSpace::new(center, self.dimensions())?;
+        let parts: Vec<Vec<&str>> =
+            texts.iter().map(|t| text::passages(t).map(|span| &t[span]).collect()).collect();
+        let mut encodings = self.encoder.encode(&parts.concat(), MAX_PASSAGE_TOKENS)?.into_iter();
+        let vectors_of = |passages: &Vec<&str>| {
+            let mut vectors = TextVectors::default();
+            for (number, (passage, encoding)) in passages.iter().zip(&mut encodings).enumerate() {
+                Quantized::new(&encoding.vector).write_to(&mut vectors.passages);
+                if number < PASSAGES_WITH_TOKENS {
+                    for token in self.content(passage, &encoding) {
+                        space.write_signs(&token.vector, &mut vectors.tokens);
+                    }
+                }
+            }
+            vectors
+        };
+        Ok(parts.iter().map(vectors_of).collect())
+    }
+
+    pub(super) fn embed_query(&self, query: &str, center: &[u8]) -> Result<QueryVectors> {
+        let space = TokenSpace::new(center, self.dimensions())?;
+        let encoding = self.encoder.encode(&[query], MAX_QUERY_TOKENS)?.swap_remove(0);
+        let tokens = (self.content(query, &encoding))
+            .map(|token| (token.span.clone(), space.place(&token.vector)))
+            .collect();
+        Ok(QueryVectors { whole: Quantized::new(&encoding.vector), tokens, unrelated_cosine: None })
+    }
+
+    fn dimensions(&self) -> usize {
+        self.encoder.dimensions()
+    }
+
+    /// The tokens that are worth matching: no stop words, marks or unreadable characters.
+    fn content<'a>(
+        &'a self,
+        text: &str,
+        encoding: &'a Encoding,
+    ) -> impl Iterator<Item = &'a Token> {
+        let folded = Folded::new(text);
+
+        let words: Vec<_> = (text::terms(&folded).iter())
+            .filter(|term| term.kind.is_content())
+            .filter(|term| readable_share(&folded.as_str()[term.span.clone()], &self.model) > 0.5)
+            .map(|term| folded.origin(&term.span))
+            .collect();
+        (encoding.tokens.iter())
+            .filter(move |token| words.iter().any(|word| text::overlap(word, &token.span)))
+    }
+}

@@ -1,0 +1,20 @@
+//! Clients of models that run behind HTTP. They know nothing of memories, and their errors quote
+//! no key, no request and no reply.
+
+mod anthropic;
+mod chat;
+mod dialect;
+mod embeddings;
+mod endpoint;
+mod failure;
+mod http;
+mod openai;
+mod schema;
+#[cfg(test)]
+mod tests;
+
+pub use self::chat::Api;
+pub(crate) use self::chat::{Answer, Chat, Ending, Question};
+pub(crate) use self::embeddings::Embeddings;
+pub use self::endpoint::Endpoint;
+pub(crate) use self::schema::Schema;

@@ -1,0 +1,157 @@
+//! From a batch to claims, in one call and at most one repair.
+
+use super::Llm;
+use super::asking::Task;
+use super::evidence::{Words, letters};
+use super::prompts::Prompt;
+use super::reply::{self, Item};
+use super::transcript::{Transcript, Turn};
+use crate::llm::Schema;
+use crate::policy::time::start_of_time_in;
+use crate::policy::{Batch, Claim, Meter};
+use crate::{FactType, Kind, Memory, Result, Statement, TimeInput, Zone};
+
+/// The quotation comes first, so that the rest is written with the evidence in view.
+const FACT: Schema = Schema::Object(&[
+    ("n", Schema::Integer),
+    ("quote", Schema::Text),
+    ("subject", Schema::Text),
+    ("relation", Schema::Text),
+    ("object", Schema::Text),
+    ("text", Schema::Text),
+    ("subject_type", Schema::Text),
+    ("object_type", Schema::Text),
+    ("type", Schema::OneOf(&["semantic", "episodic", "procedural"])),
+    ("denies", Schema::Boolean),
+    ("from", Schema::Text),
+    ("until", Schema::Text),
+]);
+const SCHEMA: Schema = Schema::Object(&[("facts", Schema::List(&FACT))]);
+
+/// How far back an object may stand, as in "Do you still live in Tokyo?" "Yes."
+const TURNS_BACK: usize = 2;
+/// As `letters` spells them.
+const FIRST_PERSON: [&str; 4] = ["i", "me", "myself", "我"];
+const THE_SPEAKER: [&str; 6] = ["user", "theuser", "speaker", "thespeaker", "使用者", "用户"];
+
+pub(super) fn extract(llm: &Llm, batch: &Batch, meter: &mut Meter) -> Result<Vec<Claim>> {
+    if batch.memories.is_empty() {
+        return Ok(Vec::new());
+    }
+    let transcript = Transcript::new(batch, llm.settings.batch_size.bytes);
+    let reader = Reader::new(&transcript.turns);
+    let task =
+        Task { prompt: Prompt::Extract, data: &transcript, schema: &SCHEMA, may_repair: true };
+    let found =
+        llm.ask(task, meter, |text| reply::list(text, "facts", |item| reader.read(item)))?;
+    let mut claims = Vec::new();
+    for claim in found.into_iter().filter_map(|(claim, source)| reader.checked(claim, source)) {
+        if !claims.contains(&claim) {
+            claims.push(claim);
+        }
+    }
+    Ok(claims)
+}
+
+struct Reader<'a> {
+    /// In the order of their numbers.
+    sources: Vec<Source<'a>>,
+    /// All that the model was shown. A subject may have been named long before.
+    everything: Words,
+}
+
+struct Source<'a> {
+    memory: &'a Memory,
+    letters: String,
+    /// Its own, and those of the turns just before it.
+    words: Words,
+}
+
+impl<'a> Reader<'a> {
+    fn new(turns: &'a [Turn]) -> Self {
+        let texts = |turn: &'a Turn| turn.speaker.as_deref().into_iter().chain([&*turn.text]);
+        let source = |(place, turn): (usize, &'a Turn)| {
+            let session = &turn.memory.session;
+            let earlier = turns[..=place].iter().rev().filter(|t| t.memory.session == *session);
+            let words = Words::of(earlier.take(1 + TURNS_BACK).flat_map(texts));
+            Source { memory: turn.memory, letters: letters(&turn.memory.text), words }
+        };
+        let sources = turns.iter().enumerate().filter(|(_, turn)| turn.n.is_some()).map(source);
+        Self { sources: sources.collect(), everything: Words::of(turns.iter().flat_map(texts)) }
+    }
+
+    /// `None` for an entry that lacks a source, a quotation, a subject or anything to say of it.
+    fn read(&self, item: &Item) -> Option<(Claim, &Source<'a>)> {
+        let (quote, denies) = (item.text("quote")?, item.is_true("denies"));
+        let source = self.source_of(item.place("n"), &letters(&quote))?;
+        let (relation, object) = match (item.text("relation"), item.text("object")) {
+            (Some(relation), object) if denies || object.is_some() => (Some(relation), object),
+            _ => (None, None),
+        };
+        let text = item.text("text");
+        relation.as_ref().or(text.as_ref())?;
+        let (from, until) = source.times(item, denies);
+        let fact_type = item.text("type").and_then(|name| name.parse().ok());
+        let statement = Statement {
+            subject: source.subject(item.text("subject")?),
+            subject_type: item.text("subject_type"),
+            object_type: object.as_ref().and(item.text("object_type")),
+            fact_type: fact_type.unwrap_or(FactType::Semantic),
+            relation,
+            object,
+            text,
+            from,
+            until,
+        };
+        Some((Claim { source: source.memory.id, quote, statement, denies }, source))
+    }
+
+    /// Models miscount, so the one turn that holds the quotation beats the number.
+    fn source_of(&self, place: Option<usize>, quote: &str) -> Option<&Source<'a>> {
+        let holders: Vec<_> = self.sources.iter().filter(|s| s.letters.contains(quote)).collect();
+        match (&holders[..], &self.sources[..]) {
+            (&[only], _) | (_, [only]) => Some(only),
+            _ => self.sources.get(place?),
+        }
+    }
+
+    fn checked(&self, mut claim: Claim, source: &Source) -> Option<Claim> {
+        // The engine drops this one, and records that it did.
+        if !source.letters.contains(&letters(&claim.quote)) {
+            return Some(claim);
+        }
+        let Statement { subject, relation, object, text, .. } = &mut claim.statement;
+        // Without its sentence, a statement in parts gets one made of them.
+        text.take_if(|text| !source.words.bear_out(text));
+        let is_borne_out = match object {
+            Some(object) => source.words.include(object),
+            None => text.is_some() || relation.as_ref().is_some_and(|r| source.words.bear_out(r)),
+        };
+        (is_borne_out && (subject == "I" || self.everything.include(subject))).then_some(claim)
+    }
+}
+
+impl Source<'_> {
+    fn subject(&self, subject: String) -> String {
+        let spelling = letters(&subject);
+        // A manual's "user" isn't its author.
+        let is_speaker = self.memory.kind != Kind::Passage && THE_SPEAKER.contains(&&*spelling);
+        if is_speaker || FIRST_PERSON.contains(&&*spelling) { "I".into() } else { subject }
+    }
+
+    fn times(&self, item: &Item, denies: bool) -> (Option<TimeInput>, Option<TimeInput>) {
+        let [from, until] = ["from", "until"].map(|name| self.time(&item.text(name)?));
+        let (from, until) = if denies { (from.or(until), None) } else { (from, until) };
+        let resolved = |time: TimeInput| time.resolve(&Zone::UTC).ok();
+        let micros = |time| Some(resolved(time)?.unix_micros());
+        let until = until.filter(|&until| from.and_then(micros) < micros(until));
+        // "Today" would begin at midnight, and so lose to whatever was said earlier that day.
+        let is_another_day = |at: crate::Timestamp| at.date() != self.memory.at.date();
+        (from.filter(|&from| resolved(from).is_some_and(is_another_day)), until)
+    }
+
+    fn time(&self, words: &str) -> Option<TimeInput> {
+        let is_copied = self.letters.contains(&letters(words));
+        words.parse().ok().or_else(|| start_of_time_in(words, self.memory.at).filter(|_| is_copied))
+    }
+}
