@@ -18,11 +18,11 @@ pub(crate) struct GlobalFlags {
     /// Whose memories [variable: MEMWELL_SPACE] [default: default]
     #[arg(long, global = true, value_name = "NAME", value_parser = parsed::<SpaceName>)]
     pub(crate) space: Option<SpaceName>,
-    /// all-MiniLM-L6-v2, multilingual, a model's folder, or none [variable: MEMWELL_MODEL]
+    /// all-MiniLM-L6-v2, multilingual, a model's folder, api:NAME, or none [variable: MEMWELL_MODEL]
     #[arg(long, global = true, value_name = "NAME")]
     pub(crate) model: Option<String>,
-    /// What to derive from messages [variable: MEMWELL_POLICY]
-    #[arg(long, global = true, hide = true)]
+    /// What to derive from messages [variable: MEMWELL_POLICY] [default: heuristic]
+    #[arg(long, global = true, value_name = "NAME")]
     pub(crate) policy: Option<Policy>,
     /// A TOML file of settings [variable: MEMWELL_CONFIG]
     #[arg(long, global = true, value_name = "PATH")]
@@ -34,8 +34,10 @@ pub(crate) struct GlobalFlags {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Policy {
-    /// Keep every message, and derive nothing
+    // Doc comments here would turn every command's help into its long form.
     KeepAll,
+    Heuristic,
+    Llm,
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 mod app;
 mod benchmark;
 mod commands;
+mod endpoints;
 mod failure;
 mod flags;
 mod notices;

@@ -2,12 +2,15 @@
 
 use std::env::{self, VarError};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
+use memwell::policy::{Heuristic, KeepAll};
 use memwell::{Limits, Options, SpaceName, Zone};
 use serde::Deserialize;
 
+use crate::endpoints::{EmbeddingsTable, LlmTable};
 use crate::failure::{Failure, Result, Status};
 use crate::flags::{GlobalFlags, Policy};
 
@@ -20,6 +23,8 @@ struct ConfigFile {
     policy: Option<String>,
     index_cache_bytes: Option<usize>,
     limits: Limits,
+    llm: LlmTable,
+    embeddings: EmbeddingsTable,
 }
 
 pub(crate) struct Settings {
@@ -34,13 +39,11 @@ impl Settings {
     pub(crate) fn resolve(flags: GlobalFlags) -> Result<Self> {
         let file = read_config(flags.config.or(variable("MEMWELL_CONFIG")?.map(PathBuf::from)))?;
         let usage = |error: memwell::Error| Failure::from(error).with_status(Status::Usage);
-        if flags.policy.is_none()
-            && let Some(policy) = variable("MEMWELL_POLICY")?.or(file.policy)
-            && Policy::from_str(&policy, true).is_err()
-        {
-            let failure = Failure::new(format!("{policy:?} is not a policy"), "use keep-all");
-            return Err(failure.with_status(Status::Usage));
-        }
+        let misuse = |failure: Failure| failure.with_status(Status::Usage);
+        let policy = match flags.policy {
+            Some(policy) => policy,
+            None => policy_named(variable("MEMWELL_POLICY")?.or(file.policy)).map_err(misuse)?,
+        };
         let space = match flags.space {
             Some(space) => Some(Ok(space)),
             None => variable("MEMWELL_SPACE")?.or(file.space).map(|name| name.parse()),
@@ -55,6 +58,12 @@ impl Settings {
         if variable("HF_HUB_OFFLINE")?.is_some_and(is_on) {
             options.model_endpoint = None;
         }
+        options.embeddings = file.embeddings.endpoint(options.model.as_ref()).map_err(misuse)?;
+        options.policy = match policy {
+            Policy::KeepAll => Arc::new(KeepAll),
+            Policy::Heuristic => Arc::new(Heuristic),
+            Policy::Llm => Arc::new(file.llm.policy().map_err(misuse)?),
+        };
         options.zone = machine_zone();
         options.limits = file.limits;
         options.index_cache_bytes = file.index_cache_bytes.unwrap_or(options.index_cache_bytes);
@@ -71,8 +80,15 @@ pub(crate) fn default_db() -> Result<String> {
     })
 }
 
+fn policy_named(name: Option<String>) -> Result<Policy> {
+    let Some(name) = name else { return Ok(Policy::Heuristic) };
+    Policy::from_str(&name, true).map_err(|_| {
+        Failure::new(format!("{name:?} is not a policy"), "use keep-all, heuristic or llm")
+    })
+}
+
 /// An empty one counts as unset.
-fn variable(name: &str) -> Result<Option<String>> {
+pub(crate) fn variable(name: &str) -> Result<Option<String>> {
     match env::var(name) {
         Ok(value) => Ok(Some(value).filter(|value| !value.is_empty())),
         Err(VarError::NotPresent) => Ok(None),
@@ -101,6 +117,7 @@ fn read_config(named: Option<PathBuf>) -> Result<ConfigFile> {
         failure(format!("{place}, line {line}"), error.message())
     })?;
     file.db = file.db.map(|db| if db.contains("://") { db } else { relative_to(&path, &db) });
+    file.llm.prompts = file.llm.prompts.map(|folder| relative_to(&path, &folder));
     Ok(file)
 }
 

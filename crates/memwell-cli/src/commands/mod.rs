@@ -10,6 +10,7 @@ mod forget;
 mod get;
 mod import;
 mod list;
+mod prompts;
 mod recall;
 mod reindex;
 mod remember;
@@ -21,7 +22,7 @@ use clap::Subcommand;
 
 use crate::app::App;
 use crate::failure::Result;
-use crate::flags::GlobalFlags;
+use crate::flags::{GlobalFlags, Policy};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -51,6 +52,8 @@ pub(crate) enum Command {
     Check,
     /// Rebuild the index of every space, or of the one named; with --model, change the model
     Reindex(reindex::Args),
+    /// Write the llm policy's prompts to a folder, for editing
+    Prompts(prompts::Args),
     /// Measure recall on a benchmark
     Eval(eval::Args),
     /// Fit the ranker's weights on the benchmarks together, from a checkout of Memwell
@@ -60,7 +63,11 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, flags: GlobalFlags) -> Result {
+    pub(crate) fn run(self, mut flags: GlobalFlags) -> Result {
+        if matches!(self, Self::Prompts(_)) {
+            // The llm policy can't be set up until its folder of prompts exists.
+            flags.policy = Some(Policy::KeepAll);
+        }
         let app = &mut App::new(flags)?;
         let result = match self {
             Self::Demo => demo::run(app),
@@ -76,6 +83,7 @@ impl Command {
             Self::Work => work::run(app),
             Self::Check => check::run(app),
             Self::Reindex(args) => reindex::run(app, args),
+            Self::Prompts(args) => prompts::run(app, args),
             Self::Eval(args) => eval::run(app, args),
             Self::Fit(args) => fit::run(app, args),
             Self::Completions(args) => completions::run(args),

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod crashing;
+mod endpoints;
 mod reference;
 mod scripting;
 mod support;
