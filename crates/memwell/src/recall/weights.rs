@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::signals::{Clue, Clues, Signals};
 use super::understand::Query;
 
-/// About what the multilingual preset gives for texts on other subjects, and for the token clues
+/// Guesses at what the multilingual preset gives for texts on other subjects, and for the token clues
 /// of a query that may or may not have an answer.
 const UNRELATED_COSINE: f32 = 0.1;
 const UNDECIDED_TOKENS: f32 = 0.45;

@@ -46,8 +46,8 @@ fn content_terms(text: &str) -> impl Iterator<Item = TermId> {
     terms.filter(|term| term.kind.is_content()).map(|term| term.id)
 }
 
-/// A text's letters and digits, folded. Comparing these is looser than the engine's test of a
-/// quotation, so one that fails here surely fails there.
+/// A text's letters and digits, folded. Comparing these is no stricter than the engine's test of
+/// a quotation, so one that fails here fails there too.
 pub(super) fn letters(text: &str) -> String {
     Folded::new(text).as_str().chars().filter(|character| character.is_alphanumeric()).collect()
 }

@@ -93,12 +93,12 @@ impl<'a> Reader<'a> {
         let (from, until) = source.times(item, denies);
         let fact_type = item.text("type").and_then(|name| name.parse().ok());
         let statement = Statement {
-            subject: source.subject(item.text("subject")?),
+            subject: source.name(item.text("subject")?),
             subject_type: item.text("subject_type"),
             object_type: object.as_ref().and(item.text("object_type")),
             fact_type: fact_type.unwrap_or(FactType::Semantic),
             relation,
-            object,
+            object: object.map(|object| source.name(object)),
             text,
             from,
             until,
@@ -124,19 +124,23 @@ impl<'a> Reader<'a> {
         // Without its sentence, a statement in parts gets one made of them.
         text.take_if(|text| !source.words.bear_out(text));
         let is_borne_out = match object {
-            Some(object) => source.words.include(object),
+            Some(object) => object == "I" || source.words.include(object),
             None => text.is_some() || relation.as_ref().is_some_and(|r| source.words.bear_out(r)),
         };
-        (is_borne_out && (subject == "I" || self.everything.include(subject))).then_some(claim)
+        // A model that is out of its depth pastes the quotation into every field.
+        let is_named =
+            self.everything.include(subject) && letters(subject) != letters(&claim.quote);
+        (is_borne_out && (subject == "I" || is_named)).then_some(claim)
     }
 }
 
 impl Source<'_> {
-    fn subject(&self, subject: String) -> String {
-        let spelling = letters(&subject);
+    /// "I" for any way of calling the speaker.
+    fn name(&self, name: String) -> String {
+        let spelling = letters(&name);
         // A manual's "user" isn't its author.
         let is_speaker = self.memory.kind != Kind::Passage && THE_SPEAKER.contains(&&*spelling);
-        if is_speaker || FIRST_PERSON.contains(&&*spelling) { "I".into() } else { subject }
+        if is_speaker || FIRST_PERSON.contains(&&*spelling) { "I".into() } else { name }
     }
 
     fn times(&self, item: &Item, denies: bool) -> (Option<TimeInput>, Option<TimeInput>) {
@@ -152,6 +156,10 @@ impl Source<'_> {
 
     fn time(&self, words: &str) -> Option<TimeInput> {
         let is_copied = self.letters.contains(&letters(words));
+        // The turn's own date stands in the prompt, and small models fill empty fields with it.
+        if !is_copied && words.starts_with(&self.memory.at.date().to_string()) {
+            return None;
+        }
         words.parse().ok().or_else(|| start_of_time_in(words, self.memory.at).filter(|_| is_copied))
     }
 }

@@ -104,6 +104,8 @@ fn an_invented_fact_with_a_real_quotation_is_dropped() {
             item(1, "I still do", "lives_in", "Tokyo"),
             with(item(1, "I adopted two cats", "has_pet", "cat"), "text", "Owns a red Ferrari"),
             sentence("The user ran far."),
+            with(item(1, "I adopted two cats", "pet_of", "the user"), "subject", "cats"),
+            with(item(4, "I ran far", "ran", "far"), "subject", "I ran far."),
             item(1, "I still do", "lives_in", "Paris"),
             item(1, "I still do", "lives_in", "東京"),
             item(4, "I ran far", "ran_in", "Tokyo"),
@@ -111,7 +113,7 @@ fn an_invented_fact_with_a_real_quotation_is_dropped() {
             sentence("The user ran the Boston marathon."),
         ],
     );
-    assert_eq!(objects(&claims), ["Tokyo", "cat", "-"]);
+    assert_eq!(objects(&claims), ["Tokyo", "cat", "-", "I"]);
     assert_eq!(claims[1].statement.text, None);
 }
 
@@ -149,6 +151,7 @@ fn times_are_resolved_against_the_message() {
     for (from, until, denies, expected) in [
         ("yesterday", "until next month", false, [yesterday, april]),
         ("2019-05-01", "soon", false, ["2019-05-01", ""]),
+        ("2026-03-11", "2026-03-11", false, ["", ""]),
         ("today", "", false, ["", ""]),
         ("last year", "", false, ["", ""]),
         ("next month", "yesterday", false, [april, ""]),
