@@ -26,6 +26,7 @@ mod error;
 mod facts;
 mod index;
 mod index_cache;
+mod llm;
 mod model;
 mod options;
 pub mod policy;
@@ -43,6 +44,7 @@ use std::sync::Arc;
 
 use crate::engine::Engine;
 pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::llm::Endpoint;
 pub use crate::model::*;
 pub use crate::options::{Dreaming, Event, Limits, Model, Options};
 pub use crate::worker::Worker;
