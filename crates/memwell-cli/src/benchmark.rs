@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use clap::ValueEnum;
-use memwell::{Kind, Memwell, Model, Options, RecallRequest, Space, TimeInput};
+use memwell::{Kind, Memwell, Model, NewMemory, Options, RecallRequest, Space, TimeInput};
 use memwell_formats::benchmarks::{self, History};
 use tempfile::TempDir;
 
@@ -20,6 +20,8 @@ pub(crate) enum Benchmark {
     Longmemeval,
     /// A folder of chats, such as chats/100K
     Beam,
+    /// MemoryAgentBench's conflict resolution rows, as a JSON array
+    Factconsolidation,
     /// NAME.jsonl with message lines, beside NAME.questions.jsonl
     Lines,
 }
@@ -30,6 +32,8 @@ impl Benchmark {
             Self::Locomo => benchmarks::locomo(path),
             Self::Longmemeval => benchmarks::longmemeval(path),
             Self::Beam => benchmarks::beam(path),
+            // It cites no evidence, so `eval` reads and judges it apart.
+            Self::Factconsolidation => Ok(Vec::new()),
             Self::Lines => benchmarks::lines(path),
         }?;
         if histories.iter().all(|history| history.questions.is_empty()) {
@@ -82,14 +86,18 @@ impl Bench {
         Ok(store)
     }
 
-    /// Fails where the model does, so that no figure comes from a run without it.
     pub(crate) fn load(&self, history: &History, model: &Model) -> Result<Space> {
+        self.space_with(&history.messages, model)
+    }
+
+    /// Fails where the model does, so that no figure comes from a run without it.
+    pub(crate) fn space_with(&self, memories: &[NewMemory], model: &Model) -> Result<Space> {
         let mut hasher = DefaultHasher::new();
-        history.messages.iter().for_each(|m| (&m.text, &m.session).hash(&mut hasher));
+        memories.iter().for_each(|m| (&m.text, &m.session).hash(&mut hasher));
         model.to_string().hash(&mut hasher);
         let space = self.store(model)?.space(format!("bench-{:016x}", hasher.finish()).parse()?);
         let mut first_error = None;
-        space.import((1..).zip(history.messages.iter().cloned()), |number: u64, error| {
+        space.import((1..).zip(memories.iter().cloned()), |number: u64, error| {
             first_error.get_or_insert(Failure::from(error).within(format!("message {number}")));
         })?;
         first_error.map_or(Ok(()), Err)?;

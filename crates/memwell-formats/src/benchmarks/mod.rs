@@ -1,6 +1,7 @@
 //! Benchmarks' official files, as messages and questions with their evidence.
 
 mod beam;
+mod factconsolidation;
 mod lines;
 mod locomo;
 mod longmemeval;
@@ -15,6 +16,7 @@ use memwell::{NewMemory, Role, TimeInput};
 use serde::de::DeserializeOwned;
 
 pub use self::beam::beam;
+pub use self::factconsolidation::{NoteQuestion, NoteSet, factconsolidation};
 pub use self::lines::{lines, off_topic_questions};
 pub use self::locomo::locomo;
 pub use self::longmemeval::longmemeval;

@@ -97,6 +97,29 @@ fn beam_loses_its_markers_and_keeps_its_time_anchors() {
 }
 
 #[test]
+fn factconsolidation_gives_notes_in_order_and_without_their_numbers() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |context: &str, answers: Value| {
+        let rows = json!([{
+            "context": context, "questions": ["Who has the key?"], "answers": answers,
+            "metadata": {"source": "factconsolidation_sh_1k"},
+        }]);
+        factconsolidation(&write(folder.path(), "facts.json", &rows))
+    };
+    let context = "Some facts. In order:\n0. Dr. Ito has the key.\n1. Bo has the key.\n";
+    let set = read(context, json!([["Robert", "BO"]])).unwrap().remove(0);
+    let texts: Vec<_> = set.notes.iter().map(|note| note.text.as_str()).collect();
+    assert_eq!(set.name, "single-hop 1k");
+    assert_eq!(texts, ["Dr. Ito has the key.", "Bo has the key."]);
+    assert!(set.notes.iter().all(|note| note.kind == memwell::Kind::Note));
+    assert!(!set.questions[0].is_answered_by(texts[0]));
+    assert!(set.questions[0].is_answered_by(texts[1]));
+
+    assert!(read(context, json!([])).unwrap_err().cause.contains("1 questions and 0 answers"));
+    assert!(read("Prose.", json!([["Bo"]])).unwrap_err().cause.contains("no numbered facts"));
+}
+
+#[test]
 fn another_benchmarks_file_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     let error =
