@@ -43,7 +43,7 @@ pub(crate) fn recall(
             rerank::measure(tx, snapshot, &query, &found, &mut candidates)?;
             let clues = relevance::clues(&query, &candidates);
             rerank::order(&mut candidates, &weights.rerank);
-            recency::newer_first(&snapshot.index, &mut candidates, &weights.rerank);
+            recency::order_versions(tx, snapshot, &text, &query, &mut candidates, &weights.rerank)?;
             relevance::calibrate(&query, &mut candidates, &clues, &weights.relevance);
             select::select(tx, space.id, &query, request, candidates, &weights.rerank)
         })

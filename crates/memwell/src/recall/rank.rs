@@ -20,8 +20,10 @@ pub(crate) struct Candidate {
     pub(crate) signals: Signals,
     /// The weighted sum, and after calibration the hit's score.
     pub(crate) score: f32,
-    /// What trading places with a near-duplicate has added to the sum.
+    /// What being a later version of another candidate has added to the sum.
     pub(crate) recency: f32,
+    /// What being about something narrower than another candidate has added to it.
+    pub(crate) narrowness: f32,
     /// The passage that matches best.
     pub(crate) passage: u16,
     pub(crate) raw: Raw,
@@ -171,7 +173,7 @@ impl Measurer<'_> {
         }
         let by_meaning = nearest.filter(|_| raw.terms < 0.5 && traits.role != Role::Assistant);
         let passage = by_meaning.map_or(passage, |nearest| nearest.passage);
-        Candidate { slot, signals, score: 0.0, recency: 0.0, passage, raw }
+        Candidate { slot, signals, score: 0.0, recency: 0.0, narrowness: 0.0, passage, raw }
     }
 }
 

@@ -35,14 +35,16 @@ pub(super) fn select(
     Ok(Recalled { hits: candidates.iter().filter_map(hit).collect() })
 }
 
-fn shares(Candidate { signals, recency, .. }: &Candidate, weights: &Signals) -> Vec<Share> {
+fn shares(candidate: &Candidate, weights: &Signals) -> Vec<Share> {
+    let Candidate { signals, recency, narrowness, .. } = candidate;
     let share = |signal: Signal| {
         let value = signals[signal];
         Share { signal: Signal::NAMES[signal as usize], value, share: value * weights[signal] }
     };
-    let traded = Share { signal: "newer_duplicate", value: recency.signum(), share: *recency };
+    let moves = [("newer_duplicate", *recency), ("narrower_subject", *narrowness)]
+        .map(|(signal, share)| Share { signal, value: share.signum(), share });
     let mut shares: Vec<_> =
-        Signal::ALL.into_iter().map(share).chain([traded]).filter(|s| s.share != 0.0).collect();
+        Signal::ALL.into_iter().map(share).chain(moves).filter(|s| s.share != 0.0).collect();
     shares.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
     shares
 }

@@ -10,3 +10,4 @@ mod random_operations;
 mod recalling;
 mod storing;
 mod support;
+mod updating;

@@ -1,0 +1,195 @@
+//! Of two statements that say the same thing with another value, the later is likelier to hold.
+
+mod tense;
+mod wording;
+mod words;
+
+use foldhash::HashMap;
+
+use self::tense::Tense;
+use self::wording::{Change, Wording};
+use super::SHORTLIST;
+use super::rank::Candidate;
+use super::signals::{Signal, Signals};
+use super::understand::Query;
+use crate::Result;
+use crate::index::{Entry, Traits};
+use crate::index_cache::Snapshot;
+use crate::model::Slot;
+use crate::store::{MemoryRow, Tx};
+use crate::text::{self, Day, Folded};
+
+/// In terms. Longer texts say many things, and fill their sketches.
+const LONGEST_STATEMENT: u32 = 40;
+/// Of the query's terms that the older one holds. An inserted 不 breaks up a pair of characters.
+const SAME_TERMS: f32 = 0.85;
+/// How much better the older one may fit the query, in shares of the weighted sum. Past it, the
+/// query means its value without naming it: "a flight to France" is the one to Paris.
+const LEAD_OF_VALUE: f32 = 1.5;
+/// The same, where it is less sure that the two say the same thing.
+const LEAD_OF_WORDING: f32 = 1.0;
+/// How much better it may fit the time that the query names, from 0 to 1.
+const LEAD_IN_TIME: f32 = 0.1;
+/// Keeps the sums of two versions apart.
+const STEP: f32 = 0.01;
+
+/// Puts each statement just above its earlier versions, or below them for a query that looks back.
+/// One about something narrower than was asked goes below its plain counterpart.
+pub(super) fn order_versions(
+    tx: &mut Tx,
+    Snapshot { space, index, .. }: &Snapshot,
+    text: &str,
+    query: &Query,
+    ordered: &mut [Candidate],
+    weights: &Signals,
+) -> Result<()> {
+    let mut statements: Vec<_> = (ordered.iter().take(SHORTLIST).enumerate())
+        .filter_map(|(place, c)| Statement::new(place, c, index.entry(c.slot)?, weights))
+        .collect();
+    statements.sort_unstable_by_key(|statement| (statement.entry.traits.at, statement.slot));
+    let pairs = likely_pairs(&statements);
+    if pairs.is_empty() {
+        return Ok(());
+    }
+
+    let mut slots: Vec<_> = pairs.iter().flatten().map(|statement| statement.slot).collect();
+    slots.sort_unstable();
+    slots.dedup();
+    let judge = Judge::new(text, query, &tx.memories_at(space.id, &slots)?);
+
+    let mut narrower = Vec::new();
+    for [earlier, later] in pairs {
+        let (sum, rival) = (ordered[later.place].score, ordered[earlier.place].score);
+        let moved = match judge.verdict(earlier, later) {
+            Some(Verdict::LaterFirst) => sum.max(rival + STEP),
+            Some(Verdict::EarlierFirst) => sum.min(rival - STEP),
+            Some(Verdict::PlainFirst { plain, narrow }) => {
+                narrower.push((plain, narrow));
+                continue;
+            }
+            None => continue,
+        };
+        ordered[later.place].score = moved;
+        ordered[later.place].recency += moved - sum;
+    }
+    // Last, so that no version of a narrower statement is lifted over the plain one again.
+    for (plain, narrow) in narrower {
+        let moved = (ordered[plain].score - STEP - ordered[narrow].score).min(0.0);
+        ordered[narrow].score += moved;
+        ordered[narrow].narrowness += moved;
+    }
+    ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
+    Ok(())
+}
+
+enum Verdict {
+    LaterFirst,
+    EarlierFirst,
+    /// By their places in the shortlist.
+    PlainFirst {
+        plain: usize,
+        narrow: usize,
+    },
+}
+
+/// Reads two statements in the light of the query.
+struct Judge {
+    wordings: HashMap<Slot, Wording>,
+    tense: Tense,
+    /// The end of the time that the query names.
+    asked_until: Option<Day>,
+}
+
+impl Judge {
+    fn new(text: &str, query: &Query, rows: &[MemoryRow]) -> Self {
+        // With its stop words and speakers' names, which may be all that tells two statements apart.
+        let folded = Folded::new(text);
+        let asked: Vec<_> = text::terms(&folded).iter().map(|term| term.id).collect();
+        let wording = |row: &MemoryRow| (row.slot, Wording::of(&row.memory.text, &asked));
+        Self {
+            wordings: rows.iter().map(wording).collect(),
+            tense: Tense::of(folded.as_str()),
+            asked_until: query.said_in.iter().map(|period| period.last).max(),
+        }
+    }
+
+    fn verdict(&self, earlier: &Statement, later: &Statement) -> Option<Verdict> {
+        let (old, new) = (self.wordings.get(&earlier.slot)?, self.wordings.get(&later.slot)?);
+        let change = old.change_to(new)?;
+        let lead = if change == Change::Value { LEAD_OF_VALUE } else { LEAD_OF_WORDING };
+        let earlier_may_win = !new.is_named_beside(old) && later.fit - earlier.fit <= lead;
+        let later_may_win = !old.is_named_beside(new) && earlier.fit - later.fit <= lead;
+        let plain_first = |plain: &Statement, narrow: &Statement| Verdict::PlainFirst {
+            plain: plain.place,
+            narrow: narrow.place,
+        };
+        match change {
+            Change::Narrower => earlier_may_win.then(|| plain_first(earlier, later)),
+            Change::Wider => later_may_win.then(|| plain_first(later, earlier)),
+            _ if self.looks_back(old, later) => earlier_may_win.then_some(Verdict::EarlierFirst),
+            _ => later_may_win.then_some(Verdict::LaterFirst),
+        }
+    }
+
+    fn looks_back(&self, old: &Wording, later: &Statement) -> bool {
+        let traits = &later.entry.traits;
+        // A time that the statement mentions may be its subject: "the 2024 budget".
+        match self.asked_until.filter(|_| !traits.says_when) {
+            Some(last_day) => traits.day > last_day,
+            None => self.tense.looks_behind(old.text()),
+        }
+    }
+}
+
+/// What the index knows of a short candidate.
+struct Statement<'a> {
+    /// In the shortlist.
+    place: usize,
+    slot: Slot,
+    entry: &'a Entry,
+    /// Its sum without the signals of its shape, which favour whatever was said first.
+    fit: f32,
+    terms: f32,
+    time: f32,
+}
+
+impl<'a> Statement<'a> {
+    fn new(place: usize, of: &Candidate, entry: &'a Entry, weights: &Signals) -> Option<Self> {
+        let mut signals = of.signals;
+        Signal::OF_SHAPE.iter().for_each(|&signal| signals[signal] = 0.0);
+        (entry.traits.length <= LONGEST_STATEMENT && entry.traits.passages == 1).then(|| Self {
+            place,
+            slot: of.slot,
+            entry,
+            fit: signals.dot(weights),
+            terms: signals[Signal::Terms],
+            time: signals[Signal::Date].max(signals[Signal::DateMentioned]),
+        })
+    }
+
+    fn may_replace(&self, earlier: &Self) -> bool {
+        let voice = |e: &Entry| (e.speaker, e.traits.role, e.traits.shape.question);
+        voice(self.entry) == voice(earlier.entry)
+            && self.terms > SAME_TERMS * earlier.terms
+            && earlier.fit - self.fit <= LEAD_OF_VALUE
+            && earlier.time - self.time <= LEAD_IN_TIME
+            && may_be_alike(&self.entry.traits, &earlier.entry.traits)
+    }
+}
+
+/// The pairs whose texts are worth fetching, each with its earlier one first. They are in the order
+/// of their later ones, so that a statement has found its place before the next is put beside it.
+fn likely_pairs<'a>(by_time: &'a [Statement<'a>]) -> Vec<[&'a Statement<'a>; 2]> {
+    let pairs = (by_time.iter().enumerate())
+        .flat_map(|(count, later)| by_time[..count].iter().map(move |earlier| [earlier, later]));
+    pairs.filter(|[earlier, later]| later.may_replace(earlier)).collect()
+}
+
+/// By the sketches: they share a term, and neither has more of its own than a long value has.
+fn may_be_alike(a: &Traits, b: &Traits) -> bool {
+    let count = |join: fn(u64, u64) -> u64| -> usize {
+        a.sketch.iter().zip(b.sketch).map(|(&a, b)| join(a, b).count_ones() as usize).sum()
+    };
+    let (shared, own) = (count(|a, b| a & b), count(|a, b| a & !b).max(count(|a, b| b & !a)));
+    shared > 0 && own <= shared.max(wording::LONGEST_VALUE)
+}
