@@ -113,6 +113,14 @@ on_both_databases! {
 }
 
 #[test]
+fn the_last_of_many_versions_comes_first() {
+    either_way(|memwell| {
+        memwell.add((101..=140).map(|n| note(&format!("The staging server runs build {n}."))));
+        assert!(memwell.best("Which build does the staging server run?").contains("140"));
+    });
+}
+
+#[test]
 fn notes_that_differ_in_an_order_number_are_both_found_and_each_by_its_own() {
     either_way(|memwell| {
         for (query, old, new, numbers) in [

@@ -30,6 +30,8 @@ const LEAD_OF_VALUE: f32 = 1.5;
 const LEAD_OF_WORDING: f32 = 1.0;
 /// How much better it may fit the time that the query names, from 0 to 1.
 const LEAD_IN_TIME: f32 = 0.1;
+/// How many statements are compared, unless more could be versions of the best one.
+const CONTENDERS: usize = 12;
 /// Keeps the sums of two versions apart.
 const STEP: f32 = 0.01;
 
@@ -46,6 +48,7 @@ pub(super) fn order_versions(
     let mut statements: Vec<_> = (ordered.iter().take(SHORTLIST).enumerate())
         .filter_map(|(place, c)| Statement::new(place, c, index.entry(c.slot)?, weights))
         .collect();
+    keep_contenders(&mut statements);
     statements.sort_unstable_by_key(|statement| (statement.entry.traits.at, statement.slot));
     let pairs = likely_pairs(&statements);
     if pairs.is_empty() {
@@ -61,9 +64,9 @@ pub(super) fn order_versions(
     for [earlier, later] in pairs {
         let (sum, rival) = (ordered[later.place].score, ordered[earlier.place].score);
         let moved = match judge.verdict(earlier, later) {
-            Some(Verdict::LaterFirst) => sum.max(rival + STEP),
-            Some(Verdict::EarlierFirst) => sum.min(rival - STEP),
-            Some(Verdict::PlainFirst { plain, narrow }) => {
+            Some(Verdict::Later) => sum.max(rival + STEP),
+            Some(Verdict::Earlier) => sum.min(rival - STEP),
+            Some(Verdict::Plain { plain, narrow }) => {
                 narrower.push((plain, narrow));
                 continue;
             }
@@ -82,11 +85,12 @@ pub(super) fn order_versions(
     Ok(())
 }
 
+/// Which of two statements goes first.
 enum Verdict {
-    LaterFirst,
-    EarlierFirst,
+    Later,
+    Earlier,
     /// By their places in the shortlist.
-    PlainFirst {
+    Plain {
         plain: usize,
         narrow: usize,
     },
@@ -119,15 +123,15 @@ impl Judge {
         let lead = if change == Change::Value { LEAD_OF_VALUE } else { LEAD_OF_WORDING };
         let earlier_may_win = !new.is_named_beside(old) && later.fit - earlier.fit <= lead;
         let later_may_win = !old.is_named_beside(new) && earlier.fit - later.fit <= lead;
-        let plain_first = |plain: &Statement, narrow: &Statement| Verdict::PlainFirst {
+        let plain_first = |plain: &Statement, narrow: &Statement| Verdict::Plain {
             plain: plain.place,
             narrow: narrow.place,
         };
         match change {
             Change::Narrower => earlier_may_win.then(|| plain_first(earlier, later)),
             Change::Wider => later_may_win.then(|| plain_first(later, earlier)),
-            _ if self.looks_back(old, later) => earlier_may_win.then_some(Verdict::EarlierFirst),
-            _ => later_may_win.then_some(Verdict::LaterFirst),
+            _ if self.looks_back(old, later) => earlier_may_win.then_some(Verdict::Earlier),
+            _ => later_may_win.then_some(Verdict::Later),
         }
     }
 
@@ -175,6 +179,13 @@ impl<'a> Statement<'a> {
             && earlier.time - self.time <= LEAD_IN_TIME
             && may_be_alike(&self.entry.traits, &earlier.entry.traits)
     }
+}
+
+/// Comparing the whole shortlist would take longer than a keyword search.
+fn keep_contenders(statements: &mut Vec<Statement>) {
+    statements.sort_by(|a, b| b.fit.total_cmp(&a.fit));
+    let near_best = statements.partition_point(|s| statements[0].fit - s.fit <= LEAD_OF_VALUE);
+    statements.truncate(near_best.max(CONTENDERS));
 }
 
 /// The pairs whose texts are worth fetching, each with its earlier one first. They are in the order

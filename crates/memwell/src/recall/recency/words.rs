@@ -1,5 +1,7 @@
 //! A statement as a row of words, each with a rough class. In Chinese, each character is a word.
 
+use std::sync::LazyLock;
+
 use crate::text::{self, Folded, Term, TermId, TermKind, is_unspaced};
 
 const ARTICLES: [&str; 3] = ["a", "an", "the"];
@@ -68,10 +70,12 @@ fn starts_with_list_number(text: &str) -> bool {
 }
 
 fn class_of(term: &Term, is_first: bool, original: &str, folded: &Folded) -> Class {
+    static EACH_ASIDE: LazyLock<Vec<&str>> = LazyLock::new(|| ASIDES.split(' ').collect());
     let (text, span) = (folded.as_str(), &term.span);
     let spelling = &text[span.clone()];
     let is_character = spelling.starts_with(is_unspaced);
     let is_part_of = |word: &str| match is_character {
+        true if word.is_ascii() => false,
         true => word.match_indices(spelling).any(|(offset, _)| {
             text[..span.start].ends_with(&word[..offset])
                 && text[span.start..].starts_with(&word[offset..])
@@ -83,7 +87,7 @@ fn class_of(term: &Term, is_first: bool, original: &str, folded: &Folded) -> Cla
 
     if initial.is_numeric() || (initial.is_uppercase() && !is_first && spelling != "i") {
         Class::Name
-    } else if is_adverb || ASIDES.split(' ').any(is_part_of) {
+    } else if is_adverb || EACH_ASIDE.iter().copied().any(is_part_of) {
         Class::Aside
     } else if ARTICLES.contains(&spelling) {
         Class::Article
