@@ -282,7 +282,7 @@ impl Space {
     }
 
     /// Brings memories back from the archive.
-    pub fn restore(&self, ids: &[MemoryId]) -> Result<Moved> {
+    pub fn unarchive(&self, ids: &[MemoryId]) -> Result<Moved> {
         write::archive::restore(&self.engine, &self.name, ids)
     }
 }

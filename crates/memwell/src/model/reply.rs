@@ -183,7 +183,7 @@ pub struct Forgotten {
     pub derived: u64,
 }
 
-/// The reply to [`crate::Space::archive`] and [`crate::Space::restore`].
+/// The reply to [`crate::Space::archive`] and [`crate::Space::unarchive`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Moved {

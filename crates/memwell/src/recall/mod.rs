@@ -66,7 +66,7 @@ pub(crate) fn search(
             rerank::measure(tx, snapshot, &query, &found, &mut candidates)?;
             let clues = relevance::clues(&query, &candidates);
             rerank::order(&mut candidates, &weights.rerank);
-            recency::newer_first(&snapshot.index, &mut candidates, &weights.rerank);
+            recency::order_versions(tx, snapshot, &text, &query, &mut candidates, &weights.rerank)?;
             let outdated = succession::outdated(tx, space.id, (view, index), &candidates)?;
             succession::successors_first(&mut candidates, &outdated, (&query, &found), &allowed);
             relevance::calibrate(&query, &mut candidates, &clues, &weights.relevance);

@@ -20,8 +20,10 @@ pub(crate) struct Candidate {
     pub(crate) signals: Signals,
     /// The weighted sum, and after calibration the hit's score.
     pub(crate) score: f32,
-    /// What trading places with a near-duplicate has added to the sum.
+    /// What being a later version of another candidate has added to the sum.
     pub(crate) recency: f32,
+    /// What being about something narrower than another candidate has added to it.
+    pub(crate) narrowness: f32,
     /// What standing ahead of a statement that it supersedes has added.
     pub(crate) succession: f32,
     /// The passage that matches best.
@@ -32,7 +34,7 @@ pub(crate) struct Candidate {
 impl Candidate {
     pub(super) fn unmeasured(slot: Slot) -> Self {
         let (signals, raw) = (Signals::ZERO, Raw::default());
-        Self { slot, signals, score: 0.0, recency: 0.0, succession: 0.0, passage: 0, raw }
+        Self { slot, signals, score: 0.0, recency: 0.0, narrowness: 0.0, succession: 0.0, passage: 0, raw }
     }
 }
 

@@ -62,22 +62,19 @@ impl Selector<'_> {
     }
 }
 
-fn shares(
-    Candidate { signals, recency, succession, .. }: &Candidate,
-    weights: &Signals,
-) -> Vec<Share> {
+fn shares(candidate: &Candidate, weights: &Signals) -> Vec<Share> {
     let share = |signal: Signal| {
-        let value = signals[signal];
+        let value = candidate.signals[signal];
         Share { signal: Signal::NAMES[signal as usize], value, share: value * weights[signal] }
     };
-    let traded = Share { signal: "newer_duplicate", value: recency.signum(), share: *recency };
-    let raised = Share { signal: "supersedes", value: 1.0, share: *succession };
-    let mut shares: Vec<_> = Signal::ALL
-        .into_iter()
-        .map(share)
-        .chain([traded, raised])
-        .filter(|s| s.share != 0.0)
-        .collect();
+    let moves = [
+        ("newer_duplicate", candidate.recency),
+        ("narrower_subject", candidate.narrowness),
+        ("supersedes", candidate.succession),
+    ];
+    let moves = moves.map(|(signal, share)| Share { signal, value: share.signum(), share });
+    let mut shares: Vec<_> =
+        Signal::ALL.into_iter().map(share).chain(moves).filter(|s| s.share != 0.0).collect();
     shares.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
     shares
 }
