@@ -1,7 +1,22 @@
 //! Extraction by rule, in English and Chinese.
+//!
+//! `prose` picks the sentences that are the writer's own, a reader for each language finds what
+//! they state, and `finding` words that as claims. Every rule passes over what it isn't sure of.
 
+mod chinese;
+mod english;
+mod finding;
+mod framing;
+mod places;
+mod prose;
+mod word_set;
+
+use std::collections::HashSet;
+
+use self::finding::Context;
 use super::{Batch, Claim, MemoryPolicy, Meter};
-use crate::Result;
+use crate::facts::built_in::{Language, is_han};
+use crate::{DocumentFormat, Kind, Memory, Result, Trust};
 
 /// Extracts plain first-person statements in English and Chinese, with no LLM.
 #[derive(Debug, Clone, Copy, Default)]
@@ -12,7 +27,48 @@ impl MemoryPolicy for Heuristic {
         "heuristic"
     }
 
-    fn extract(&self, _: &Batch, _: &mut Meter) -> Result<Vec<Claim>> {
-        Ok(Vec::new())
+    fn extract(&self, batch: &Batch, _: &mut Meter) -> Result<Vec<Claim>> {
+        Ok(batch.memories.iter().filter(|memory| is_first_hand(memory)).flat_map(claims).collect())
     }
 }
+
+/// In other people's texts, web pages and PDFs, "I" is somebody else.
+fn is_first_hand(memory: &Memory) -> bool {
+    let format = memory.place.as_ref().map(|place| place.format);
+    let is_own_file = matches!(format, Some(DocumentFormat::Text | DocumentFormat::Markdown));
+    memory.trust != Trust::External && (memory.kind != Kind::Passage || is_own_file)
+}
+
+fn claims(memory: &Memory) -> Vec<Claim> {
+    let mut context =
+        Context { may_address_people: memory.speaker.is_some(), ..Context::default() };
+    let mut script = None;
+    let mut seen = HashSet::new();
+    let mut claims = Vec::new();
+    for sentence in prose::own_sentences(&memory.text) {
+        let is_chinese = is_chinese(sentence);
+        let read = if is_chinese { chinese::read } else { english::read };
+        let findings = read(sentence, &mut context);
+        context.end_sentence();
+
+        for finding in findings.into_iter().filter(|finding| seen.insert(finding.clone())) {
+            let language = match is_chinese {
+                true => *script.get_or_insert_with(|| Language::of(&memory.text)),
+                false => Language::English,
+            };
+            claims.extend(finding.into_claim(memory, sentence, language));
+        }
+    }
+    claims
+}
+
+/// Either language borrows names from the other, so the grammar decides: "I live in 台北".
+fn is_chinese(sentence: &str) -> bool {
+    let is_english_subject =
+        |word: &str| ["i", "i'm", "my"].iter().any(|it| it.eq_ignore_ascii_case(word));
+    sentence.contains(is_han)
+        && (sentence.contains('我') || !sentence.split(' ').any(is_english_subject))
+}
+
+#[cfg(test)]
+mod tests;

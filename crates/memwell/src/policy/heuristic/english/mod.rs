@@ -1,0 +1,98 @@
+//! Reads an English sentence: into clauses, then each clause's subject, then its predicate.
+
+mod clause;
+mod family;
+mod home;
+mod identity;
+mod names;
+mod occupations;
+mod phrase;
+mod predicate;
+mod requests;
+mod tastes;
+mod things;
+mod vocabulary;
+mod work;
+
+use self::clause::Clause;
+use self::phrase::Phrase;
+use self::predicate::Predicate;
+use super::finding::{Context, Finding, Subject};
+use crate::text::Folded;
+
+pub(super) fn read(sentence: &str, context: &mut Context) -> Vec<Finding> {
+    let folded = Folded::new(sentence);
+    let words = phrase::words(sentence, &folded);
+    let sentence = Phrase::new(sentence, &words);
+    match requests::request_in(sentence) {
+        Some(request) => {
+            let findings = statements(request.content, context);
+            if findings.is_empty() { request.finding().into_iter().collect() } else { findings }
+        }
+        None => statements(sentence, context),
+    }
+}
+
+fn statements(sentence: Phrase, context: &mut Context) -> Vec<Finding> {
+    let asserted = clause::asserted_part(sentence);
+    context.is_in_the_past |= clause::tells_of_long_ago(sentence);
+    let mut findings = family::named_in_passing(asserted, context);
+    let mut shared_subject = None;
+    for clause in clause::clauses(sentence, asserted.len()) {
+        let found = read_clause(&clause, &mut shared_subject, context);
+        if !clause.is_asked {
+            findings.extend(found);
+        }
+    }
+    findings
+}
+
+/// `shared_subject` is that of the clause before, if this one may borrow it.
+fn read_clause(
+    clause: &Clause,
+    shared_subject: &mut Option<Subject>,
+    context: &mut Context,
+) -> Vec<Finding> {
+    let borrowed = shared_subject.take();
+    let mut rest = clause.words;
+    let about_speaker = [identity::my_name, home::my_home, work::my_work, tastes::my_favourite];
+    if let Some(findings) =
+        about_speaker.iter().find_map(|rule| rule(rest)).or_else(|| work::as_a(rest, clause.sequel))
+    {
+        *shared_subject = Some(Subject::Speaker);
+        return findings;
+    }
+    if let Some(finding) = family::naming(rest, context) {
+        return vec![finding];
+    }
+    let mut findings = Vec::new();
+    let is_plural = rest.starts("we");
+    let subject = if rest.eat("i|we") {
+        Subject::Speaker
+    } else if let Some(kin) = family::subject(&mut rest, context) {
+        findings.extend(family::link(&kin));
+        Subject::Kin(kin)
+    } else if let Some(subject) = borrowed.filter(|_| clause.lacks_subject) {
+        subject
+    } else {
+        return findings;
+    };
+    let predicate = Predicate::new(rest, clause, context.is_in_the_past);
+    let found = match &subject {
+        Subject::Speaker if is_plural => {
+            home::read(predicate).or_else(|| family::read(predicate, context))
+        }
+        Subject::Speaker => of_anyone(predicate)
+            .or_else(|| family::read(predicate, context))
+            .or_else(|| identity::read(predicate)),
+        Subject::Kin(kin) if kin.is_pet() => tastes::read(predicate),
+        Subject::Kin(_) => of_anyone(predicate),
+    };
+    findings.extend(found.into_iter().flatten().map(|finding| finding.of(&subject)));
+    *shared_subject = predicate.lends_its_subject().then_some(subject);
+    findings
+}
+
+fn of_anyone(predicate: Predicate) -> Option<Vec<Finding>> {
+    [home::read, work::read, tastes::read].iter().find_map(|rule| rule(predicate))
+}

@@ -1,0 +1,146 @@
+//! Lists of things and activities that make sense outside their conversation.
+
+use super::phrase::{Phrase, QUOTED, Word};
+use super::vocabulary::{AUXILIARIES, CONJUNCTIONS, POINTERS, PREPOSITIONS, is_function_word};
+use crate::policy::heuristic::word_set::WordSet;
+
+const LONGEST_THING: usize = 9;
+
+/// What people like about an answer that they have just been given.
+static REACTIONS: WordSet = WordSet::new(
+    "idea ideas suggestion suggestions option options tip tips advice recommendation \
+     recommendations approach answer response version number plan point example examples \
+     first second third",
+);
+
+/// What "the" can stand before without pointing back at the conversation.
+static ALWAYS_DEFINITE: WordSet = WordSet::new(
+    "outdoors beach ocean sea mountains countryside rain snow cold heat sun piano guitar violin \
+     theater theatre opera gym color colour smell taste",
+);
+
+/// Their "and" joins no list.
+const PAIRS: &[&str] = &[
+    "rock and roll",
+    "mac|macaroni and cheese",
+    "fish and chips",
+    "salt and pepper|vinegar",
+    "black and white",
+    "sweet|hot and sour|spicy",
+    "arts and crafts",
+    "drum and bass",
+    "rhythm and blues",
+    "gin and tonic",
+    "dungeons and dragons",
+];
+
+/// The things that the words start with: "tea, jazz and long walks".
+pub(super) fn list(words: Phrase) -> Vec<Phrase> {
+    let mut rest = words.after("both?").unwrap_or(words);
+    let mut items = Vec::new();
+    // Things after commas count once an "and" shows that they are a list.
+    let mut sure = 0;
+    let mut is_joined = true;
+    loop {
+        let item = take_item(&mut rest);
+        let is_short_enough = items.is_empty() || item.len() <= 4 || is_activity(item);
+        // "I like tea if it's hot", "I like tea more than coffee does …".
+        if !stands_alone(item)
+            || !is_short_enough
+            || rest.starts("if|unless|when|whenever|that|which|who|where|i|you|we|they")
+            || AUXILIARIES.has(rest.first())
+        {
+            break;
+        }
+        items.push(item);
+        if is_joined || items.len() > 2 {
+            sure = items.len();
+        }
+        if is_joined && items.len() > 1 && !rest.starts("and|or") {
+            break;
+        }
+        is_joined = rest.eat(",? and|or");
+        if !is_joined && !rest.eat(",") {
+            break;
+        }
+    }
+    items.truncate(sure);
+    items
+}
+
+fn take_item<'a>(rest: &mut Phrase<'a>) -> Phrase<'a> {
+    let whole = *rest;
+    let ends_at = |at: usize| {
+        let (item, tail) = (whole.head(at), whole.skip(at));
+        let word = &tail.words[0];
+        if word.is("and|or") {
+            return !binds(item, tail.skip(1));
+        }
+        word.is_mark()
+            || CONJUNCTIONS.has(word.text)
+            || AUXILIARIES.has(word.text) && !(word.is("do|have") && item.last() == "to")
+            || word.is("too|anymore|now|nowadays|lately|lol|haha|btw|tho|especially|which|who|where|i|either|myself|very|really|actually|though")
+            || at > 0 && word.is("that")
+            || ["a lot|ton|bit", "any more|longer", "the most|best", "at all", "these days", "in general|particular", "right now", "most of all"]
+                .iter()
+                .any(|pattern| tail.starts(pattern))
+    };
+    rest.take((0..whole.len()).find(|&at| ends_at(at)).unwrap_or(whole.len()))
+}
+
+/// Whether an "and" is inside one thing: "Thai and Indian food", "playing with cats and dogs".
+fn binds(before: Phrase, after: Phrase) -> bool {
+    let mut next = after;
+    let next = next.take_while(|word| !is_function_word(word));
+    if next.is_empty() || before.is_empty() {
+        return false;
+    }
+    let is_pair = PAIRS.iter().any(|pair| {
+        let mut parts = pair.split(' ');
+        let mut is_next = |word| parts.next().is_some_and(|it| it.split('|').any(|it| it == word));
+        is_next(before.last()) && is_next("and") && is_next(next.first())
+    });
+    let is_adjective =
+        ["an", "ese", "ish", "ful", "ous", "ive", "ical", "thai", "french", "spicy", "sweet"]
+            .iter()
+            .any(|ending| before.last().ends_with(ending));
+    let is_inside = before.skip(1).has_any(&PREPOSITIONS) || before.starts("to");
+    is_pair
+        || is_adjective && next.len() > 1 && !is_activity(next)
+        || is_inside && !is_activity(next)
+}
+
+fn is_activity(item: Phrase) -> bool {
+    item.first().ends_with("ing") || item.starts("to")
+}
+
+fn stands_alone(item: Phrase) -> bool {
+    let Some(first) = item.words.first() else { return false };
+    let starts_well = if let Some(noun) = item.after("the") {
+        let is_group = noun.len() <= 2
+            && noun.words.iter().all(Word::is_capitalised)
+            && noun.last().ends_with('s');
+        first.raw == "The"
+            || is_group
+            || ALWAYS_DEFINITE.has(noun.first())
+                && (noun.len() == 1) != noun.starts("color|colour|smell|taste")
+    } else if let Some(verb) = item.after("to") {
+        !verb.is_empty() && !verb.starts("think|say|ask|admit|bother|know|tell|break|be|have|get|see|hear|add|request|order|believe|interrupt|keep|use|start|stay|stick|avoid|focus")
+    } else {
+        !is_function_word(first) || item.starts("a good")
+    };
+    let points = |word: &Word| {
+        POINTERS.has(word.text) && word.raw != "US" && word.raw != "IT" || word.text == QUOTED
+    };
+    let dangles = item.words.last().is_some_and(is_function_word);
+    starts_well
+        && item.len() <= LONGEST_THING
+        && !dangles
+        && !item.words.iter().any(points)
+        && !item.has_any(&REACTIONS)
+}
+
+/// "Walking my dog" as "walking their dog".
+pub(super) fn as_said_of_speaker(item: Phrase) -> String {
+    item.raw().replace(" my ", " their ").replace(" our ", " their ")
+}
