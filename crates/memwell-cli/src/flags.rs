@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
-use memwell::{Condition, Filter, Kind, Limits, Metadata, RecallRequest, SpaceName, TimeInput};
+use memwell::{
+    Condition, Filter, Kind, Limits, Metadata, RecallRequest, SpaceName, TimeInput, Viewpoint,
+};
 
 use crate::failure::{Failure, Result};
 
@@ -77,6 +79,29 @@ impl From<FilterFlags> for Filter {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Time")]
+pub(crate) struct ViewpointFlags {
+    /// What was true at this time; a date stands for the end of its day
+    #[arg(long, value_name = "TIME", value_parser = parsed::<TimeInput>)]
+    as_of: Option<TimeInput>,
+    /// What Memwell believed at this time, without what it has learnt since
+    #[arg(long, value_name = "TIME", value_parser = parsed::<TimeInput>)]
+    known_at: Option<TimeInput>,
+    /// Also facts that have ended, lie ahead or were withdrawn, and what is archived
+    #[arg(long)]
+    all: bool,
+}
+
+impl From<ViewpointFlags> for Viewpoint {
+    fn from(flags: ViewpointFlags) -> Self {
+        let mut viewpoint = Self::default();
+        (viewpoint.as_of, viewpoint.known_at, viewpoint.all) =
+            (flags.as_of, flags.known_at, flags.all);
+        viewpoint
+    }
+}
+
+#[derive(Args)]
 pub(crate) struct ThresholdFlags {
     /// Return nothing rather than hits beside the point (--min-score at the shipped threshold)
     #[arg(long, conflicts_with = "min_score")]
@@ -124,4 +149,18 @@ pub(crate) fn text_or_input(text: String, limits: &Limits) -> Result<String> {
         failure(format!("invalid UTF-8 at byte {}", error.valid_up_to() + 1), "convert it to UTF-8")
     })?;
     Ok(text.trim_start_matches('\u{FEFF}').into())
+}
+
+pub(crate) fn whole_document(reader: impl Read, limits: &Limits) -> Result<Vec<u8>> {
+    let (mut bytes, limit) = (Vec::new(), limits.document_bytes);
+    (reader.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes))
+        .map_err(|error| Failure::new(error, "check that it is a file that can be read"))?;
+    if bytes.len() > limit {
+        let cause = format!("it is over the limit of {limit} bytes");
+        return Err(Failure::new(
+            cause,
+            "split it, or raise limits.document_bytes in the config file",
+        ));
+    }
+    Ok(bytes)
 }

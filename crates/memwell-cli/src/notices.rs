@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 use std::io::IsTerminal;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -16,11 +18,13 @@ use crate::render::count;
 const BAR_AFTER: Duration = Duration::from_millis(300);
 /// Where there is no terminal, progress is a line now and then.
 const LINE_EVERY: Duration = Duration::from_secs(10);
+const MOST_DROPPED: u32 = 10;
 
 #[derive(Default)]
 pub(crate) struct Notices {
     task: Mutex<Option<Task>>,
     said: Mutex<HashSet<&'static str>>,
+    dropped: AtomicU32,
 }
 
 struct Task {
@@ -50,6 +54,41 @@ impl Notices {
             Event::Embedding { done, total, .. } => {
                 let label = "Embedding (keyword search already works, and it is safe to stop)";
                 self.progress(label, *done, Some(*total), Unit::Items);
+            }
+            Event::Extracting { done, total, .. } => {
+                let label = "Drawing facts (search already works, and it is safe to stop)";
+                self.progress(label, *done, Some(*total), Unit::Items);
+            }
+            Event::ClaimDropped { source, reason, .. } => {
+                match self.dropped.fetch_add(1, Relaxed) {
+                    ..MOST_DROPPED => self.note(&format!(
+                        "a claim drawn from {source} was dropped, because {reason}"
+                    )),
+                    MOST_DROPPED => {
+                        self.note("more claims were dropped; `memwell stats` counts them")
+                    }
+                    _ => {}
+                }
+            }
+            Event::Dreamt { space, dream, .. } => {
+                let (number, changes) = (
+                    dream.number.unwrap_or(0),
+                    count(dream.items.len() as u64, "change", "changes"),
+                );
+                let failed = dream.failures.first().map(|first| format!(", and failed at {first}"));
+                self.note(&format!(
+                    "space `{space}`: dream {number} made {changes}{}",
+                    failed.unwrap_or_default()
+                ));
+            }
+            Event::WorkerFailed { space, error, .. } => {
+                warn(
+                    &space.as_ref().map_or("the store".into(), |name| format!("space `{name}`")),
+                    error,
+                );
+            }
+            Event::UseNotRecorded(error) if self.is_first("use") => {
+                warn("this recall isn't counted as use", error)
             }
             Event::KeywordOnly(error) if self.is_first("keyword") => {
                 warn("recalling by keyword only", error);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
 use memwell::policy::{Heuristic, KeepAll};
-use memwell::{Limits, Options, SpaceName, Zone};
+use memwell::{Dreaming, Limits, Options, SpaceName, Zone};
 use serde::Deserialize;
 
 use crate::endpoints::{EmbeddingsTable, LlmTable};
@@ -23,6 +23,7 @@ struct ConfigFile {
     policy: Option<String>,
     index_cache_bytes: Option<usize>,
     limits: Limits,
+    dream: Dreaming,
     llm: LlmTable,
     embeddings: EmbeddingsTable,
 }
@@ -65,7 +66,7 @@ impl Settings {
             Policy::Llm => Arc::new(file.llm.policy().map_err(misuse)?),
         };
         options.zone = machine_zone();
-        options.limits = file.limits;
+        (options.limits, options.dreaming) = (file.limits, file.dream);
         options.index_cache_bytes = file.index_cache_bytes.unwrap_or(options.index_cache_bytes);
         let db = flags.db.or(variable("MEMWELL_DB")?).or(file.db);
         Ok(Self { db, space: space.transpose().map_err(usage)?, options })

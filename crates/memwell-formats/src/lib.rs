@@ -1,8 +1,9 @@
-//! Readers of files. They parse, and never store.
+//! Readers and writers of other formats. They parse and render, and never store.
 //!
 //! This crate is a part of Memwell and changes with it. Programs should use the `memwell` crate.
 
 pub mod benchmarks;
+pub mod diagrams;
 pub mod documents;
 mod json_lines;
 mod message_lines;

@@ -159,6 +159,11 @@ impl Space {
         browse::stats(&self.engine, &self.name)
     }
 
+    /// The work that is waiting. It is a part of the stats, and much quicker.
+    pub fn jobs(&self) -> Result<JobStats> {
+        browse::jobs(&self.engine, &self.name)
+    }
+
     /// Finishes the jobs that are waiting, those that failed before included.
     pub fn work(&self) -> Result<Worked> {
         write::work(&self.engine, &self.name, Scope::All)

@@ -26,7 +26,7 @@ pub(crate) struct Args {
     /// Refuse with a conflict unless this is its present version
     #[arg(long, value_name = "N")]
     if_version: Option<u32>,
-    /// Return once it is stored, and leave embedding to `memwell work`
+    /// Return once it is stored, and leave embedding and extraction to `memwell work`
     #[arg(long)]
     no_wait: bool,
 }

@@ -15,6 +15,9 @@ pub(crate) struct Args {
     /// Go on where an earlier list stopped
     #[arg(long)]
     cursor: Option<String>,
+    /// Show the archived ones instead
+    #[arg(long)]
+    archived: bool,
     #[command(flatten)]
     filter: FilterFlags,
 }
@@ -22,7 +25,7 @@ pub(crate) struct Args {
 pub(super) fn run(app: &App, args: Args) -> Result {
     let mut request = ListRequest::default();
     (request.limit, request.cursor) = (args.limit.get(), args.cursor);
-    request.filter = args.filter.into();
+    (request.filter, request.archived) = (args.filter.into(), args.archived);
     let store = app.open()?;
     let listed = app.space(&store).list(&request)?;
     app.output.show(&listed, |listed| render::listing(&listed.memories))?;

@@ -1,21 +1,28 @@
 //! One file a command.
 
+mod archive;
 mod check;
 mod completions;
 mod demo;
+mod dream;
 mod edit;
+mod entity;
 mod eval;
+mod fact;
 mod fit;
 mod forget;
 mod get;
+mod graph;
 mod import;
 mod list;
+mod ontology;
 mod prompts;
 mod recall;
 mod reindex;
 mod remember;
 mod spaces;
 mod stats;
+mod why;
 mod work;
 
 use clap::Subcommand;
@@ -30,7 +37,7 @@ pub(crate) enum Command {
     Demo,
     /// Store one message or note
     Remember(remember::Args),
-    /// Store files of message lines; importing one again adds nothing
+    /// Store message lines and documents; importing them again adds only what is new
     Import(import::Args),
     /// Find the memories that best answer a question
     Recall(recall::Args),
@@ -42,12 +49,31 @@ pub(crate) enum Command {
     Forget(forget::Args),
     /// Show the latest memories
     List(list::Args),
+    /// State, list, correct and end facts
+    #[command(subcommand)]
+    Fact(fact::Command),
+    /// Show the words and decisions behind a fact or a summary
+    Why(why::Args),
+    /// Draw the facts around an entity
+    Graph(graph::Args),
+    /// List, merge and type the things that facts speak of
+    #[command(subcommand)]
+    Entity(entity::Command),
+    /// Show or set the types and relations of a space
+    #[command(subcommand)]
+    Ontology(ontology::Command),
+    /// Merge duplicates, summarise sessions, keep the profile, and archive
+    Dream(dream::Args),
+    /// Keep memories out of recall, without erasing them
+    Archive(archive::Args),
+    /// Bring memories back from the archive
+    Unarchive(archive::Args),
     /// List the spaces, or set one's time zone
     Spaces(spaces::Args),
-    /// Count a space's memories and waiting jobs
+    /// Count a space's memories, operations, use, cost and waiting jobs
     Stats,
     /// Finish the waiting jobs of every space, or of the one named
-    Work,
+    Work(work::Args),
     /// Test that the store is consistent
     Check,
     /// Rebuild the index of every space, or of the one named; with --model, change the model
@@ -78,9 +104,17 @@ impl Command {
             Self::Edit(args) => edit::run(app, args),
             Self::Forget(args) => forget::run(app, args),
             Self::List(args) => list::run(app, args),
+            Self::Fact(command) => fact::run(app, command),
+            Self::Why(args) => why::run(app, args),
+            Self::Graph(args) => graph::run(app, args),
+            Self::Entity(command) => entity::run(app, command),
+            Self::Ontology(command) => ontology::run(app, command),
+            Self::Dream(args) => dream::run(app, args),
+            Self::Archive(args) => archive::archive(app, args),
+            Self::Unarchive(args) => archive::unarchive(app, args),
             Self::Spaces(args) => spaces::run(app, args),
             Self::Stats => stats::run(app),
-            Self::Work => work::run(app),
+            Self::Work(args) => work::run(app, args),
             Self::Check => check::run(app),
             Self::Reindex(args) => reindex::run(app, args),
             Self::Prompts(args) => prompts::run(app, args),

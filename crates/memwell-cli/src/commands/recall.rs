@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::app::App;
 use crate::failure::{Failure, Result};
-use crate::flags::{FilterFlags, ThresholdFlags, parsed};
+use crate::flags::{FilterFlags, ThresholdFlags, ViewpointFlags, parsed};
 use crate::output::print_json;
 use crate::render;
 
@@ -32,6 +32,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     threshold: ThresholdFlags,
     #[command(flatten)]
+    viewpoint: ViewpointFlags,
+    #[command(flatten)]
     filter: FilterFlags,
 }
 
@@ -39,6 +41,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     let mut request = RecallRequest::new(args.query.join(" "));
     (request.k, request.now, request.explain) = (args.k, args.now, args.explain);
     (request.min_score, request.filter) = (args.threshold.min_score(), args.filter.into());
+    (request.viewpoint, request.counts_as_use) = (args.viewpoint.into(), !args.batch);
     let store = app.open()?;
     if args.batch {
         return batch(app, &store, &request);

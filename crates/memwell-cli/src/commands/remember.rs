@@ -3,6 +3,7 @@ use memwell::{Kind, Metadata, NewMemory, Role, Status, TimeInput, Trust};
 use crate::app::App;
 use crate::failure::{Failure, Result};
 use crate::flags::{self, parsed};
+use crate::render::facts;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -39,7 +40,7 @@ pub(crate) struct Args {
     /// A JSON object of values to filter by
     #[arg(long, value_name = "JSON", value_parser = flags::metadata)]
     metadata: Option<Metadata>,
-    /// Return once it is stored, and leave embedding to `memwell work`
+    /// Return once it is stored, and leave embedding and extraction to `memwell work`
     #[arg(long)]
     no_wait: bool,
 }
@@ -54,10 +55,14 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     app.settings.options.wait_for_jobs = !args.no_wait;
 
     let remembered = app.space(&app.open()?).remember(memory)?;
-    app.output.show(&remembered, |reply| match (reply.status, reply.id) {
-        (Status::Duplicate, Some(id)) => format!("Already stored as {id}"),
-        (_, Some(id)) => format!("Stored as {id}"),
-        (_, None) => String::new(),
+    app.output.show(&remembered, |reply| {
+        let verb = if reply.status == Status::Duplicate { "Already stored" } else { "Stored" };
+        let stored = reply.id.map(|id| format!("{verb} as {id}"));
+        stored
+            .into_iter()
+            .chain(reply.facts.iter().map(facts::outcome))
+            .collect::<Vec<_>>()
+            .join("\n")
     })?;
     if remembered.status == Status::Blocked {
         let message = "not stored, because the memory with this ref was forgotten";

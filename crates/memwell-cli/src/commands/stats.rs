@@ -1,9 +1,9 @@
 use console::style;
-use memwell::Stats;
+use memwell::{JobStats, Portion, Stats};
 
 use crate::app::App;
 use crate::failure::Result;
-use crate::render::{harmless, table};
+use crate::render::{self, harmless, table};
 
 pub(super) fn run(app: &App) -> Result {
     let store = app.open()?;
@@ -16,28 +16,45 @@ fn describe(stats: &Stats) -> String {
     let kinds = stats.memories.iter().filter(|(_, count)| **count > 0);
     let kinds: Vec<_> = kinds.map(|(kind, count)| format!("{kind} {count}")).collect();
     let total: u64 = stats.memories.values().sum();
-    let jobs = &stats.jobs;
-    let mut rows = vec![
+    let memories = if total == 0 { "0".into() } else { format!("{total} ({})", kinds.join(", ")) };
+    let any = |count: u64| (count > 0).then(|| count.to_string());
+    let share = |(op, portion): (_, &Portion)| {
+        format!("{op} {} ({:.0}%)", portion.count, 100.0 * portion.share)
+    };
+    let has_operations = stats.operations.values().any(|portion| portion.count > 0);
+    let rows = [
+        ("memories", Some(memories)),
+        ("current facts", any(stats.current_facts)),
         (
-            "memories",
-            if total == 0 { "0".into() } else { format!("{total} ({})", kinds.join(", ")) },
+            "operations",
+            has_operations
+                .then(|| stats.operations.iter().map(share).collect::<Vec<_>>().join(", ")),
         ),
-        ("sessions", stats.sessions.to_string()),
-        ("embedded", stats.embedded.to_string()),
-        ("changes", stats.changes.to_string()),
-        ("model", stats.model.clone()),
-        ("zone", stats.zone.to_string()),
-        (
-            "jobs",
-            match jobs.pending {
-                0 => "none waiting".into(),
-                pending => {
-                    format!("{pending} waiting, {} failed; `memwell work` runs them", jobs.failed)
-                }
-            },
-        ),
+        ("dropped claims", any(stats.dropped_claims)),
+        ("archived", any(stats.archived)),
+        ("sessions", Some(stats.sessions.to_string())),
+        ("embedded", Some(stats.embedded.to_string())),
+        ("recalled", Some(render::used(&stats.used).unwrap_or("never".into()))),
+        ("changes", Some(stats.changes.to_string())),
+        ("model", Some(stats.model.clone())),
+        ("zone", Some(stats.zone.to_string())),
+        ("LLM", render::usage(&stats.llm)),
+        ("LLM today", render::usage(&stats.llm_today)),
+        ("last dream", stats.last_dream_at.map(|at| format!("{} UTC", render::local_time(at)))),
+        ("jobs", Some(jobs(&stats.jobs))),
+        ("last error", stats.jobs.last_error.clone()),
     ];
-    rows.extend(jobs.last_error.clone().map(|error| ("last error", error)));
+    let rows = rows.into_iter().filter_map(|(name, value)| Some((name, value?)));
     let row = |(name, value): (&str, String)| vec![style(name).dim().to_string(), harmless(&value)];
-    table(&rows.into_iter().map(row).collect::<Vec<_>>())
+    table(&rows.map(row).collect::<Vec<_>>())
+}
+
+fn jobs(jobs: &JobStats) -> String {
+    if jobs.pending == 0 {
+        return "none waiting".into();
+    }
+    let policies =
+        jobs.by_policy.iter().map(|(policy, count)| format!(" ({count} for the policy {policy})"));
+    let (waiting, policies) = (jobs.pending, policies.collect::<String>());
+    format!("{waiting} waiting{policies}, {} failed; `memwell work` runs them", jobs.failed)
 }

@@ -2,14 +2,56 @@ use memwell::{Model, Space, Worked};
 
 use crate::app::App;
 use crate::failure::{Failure, Result};
-use crate::render::memories;
+use crate::render::{count, memories};
 
-pub(super) fn run(app: &App) -> Result {
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Keep running: do jobs as they come, and dream after enough turns or when idle
+    #[arg(long)]
+    watch: bool,
+    /// Also do the jobs that wait for another policy, with this one
+    #[arg(long)]
+    take_over: bool,
+}
+
+pub(super) fn run(app: &App, args: Args) -> Result {
     if app.settings.options.model == Some(Model::None) {
         app.notices.note("the model is `none` for this run, so nothing is embedded");
     }
+    let store = app.open()?;
+    if args.take_over {
+        app.spaces(&store)?.iter().try_for_each(Space::take_over_jobs)?;
+    }
+    if args.watch {
+        let _worker = match app.settings.space {
+            Some(_) => app.space(&store).start_worker(),
+            None => store.start_worker(),
+        };
+        app.notices.note("watching for jobs and for the time to dream; it is safe to stop");
+        loop {
+            std::thread::park();
+        }
+    }
     let worked = in_each_space(app, Space::work)?;
-    app.output.show(&worked, |worked| format!("Embedded {}", memories(worked.embedded)))
+    for space in app.spaces(&store)? {
+        for (policy, jobs) in space.jobs()?.by_policy {
+            let (jobs, name) = (count(jobs, "job waits", "jobs wait"), space.name());
+            app.notices.note(&format!(
+                "in space `{name}`, {jobs} for the policy {policy}; run this under it, or with --take-over"
+            ));
+        }
+    }
+    app.output.show(&worked, |worked| {
+        let embedded = format!("Embedded {}", memories(worked.embedded));
+        match worked.extracted {
+            0 => embedded,
+            read => format!(
+                "{embedded}; drew {} from {}",
+                count(worked.facts, "fact", "facts"),
+                memories(read)
+            ),
+        }
+    })
 }
 
 /// One space's failure doesn't keep the others from their turn.

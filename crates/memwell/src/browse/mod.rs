@@ -7,7 +7,7 @@ mod why;
 
 pub(crate) use self::facts::{entities, facts, history, ontology};
 pub(crate) use self::graph::graph;
-pub(crate) use self::stats::stats;
+pub(crate) use self::stats::{jobs, stats};
 pub(crate) use self::why::why;
 use crate::engine::Engine;
 use crate::error::quoted;

@@ -3,7 +3,7 @@
 use crate::engine::Engine;
 use crate::facts::{Beliefs, LATEST, Moment};
 use crate::store::{SpaceRow, Subjects, Tx};
-use crate::{Kind, Operation, Portion, Result, SpaceName, Stats, Timestamp, Zone};
+use crate::{JobStats, Kind, Operation, Portion, Result, SpaceName, Stats, Timestamp, Zone};
 
 pub(crate) fn stats(engine: &Engine, name: &SpaceName) -> Result<Stats> {
     engine.write_uses();
@@ -20,6 +20,11 @@ pub(crate) fn stats(engine: &Engine, name: &SpaceName) -> Result<Stats> {
         stats.operations.entry(operation).or_default();
     }
     Ok(stats)
+}
+
+pub(crate) fn jobs(engine: &Engine, name: &SpaceName) -> Result<JobStats> {
+    let Some(space) = engine.find_space(name)? else { return Ok(JobStats::default()) };
+    engine.store.read(|tx| tx.job_stats(space.id))
 }
 
 fn count(tx: &mut Tx, space: SpaceRow) -> Result<Stats> {

@@ -10,6 +10,7 @@ mod select;
 pub(crate) mod signals;
 mod speakers;
 mod succession;
+mod tense;
 mod traverse;
 pub(crate) mod understand;
 pub(crate) mod view;

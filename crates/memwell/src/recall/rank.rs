@@ -34,7 +34,16 @@ pub(crate) struct Candidate {
 impl Candidate {
     pub(super) fn unmeasured(slot: Slot) -> Self {
         let (signals, raw) = (Signals::ZERO, Raw::default());
-        Self { slot, signals, score: 0.0, recency: 0.0, narrowness: 0.0, succession: 0.0, passage: 0, raw }
+        Self {
+            slot,
+            signals,
+            score: 0.0,
+            recency: 0.0,
+            narrowness: 0.0,
+            succession: 0.0,
+            passage: 0,
+            raw,
+        }
     }
 }
 

@@ -103,7 +103,8 @@ fn is_asked_about(span: &Span, memory: Slot, query: &Query, found: &Found) -> bo
         let value = old.terms.object.as_ref().map_or(0, |object| terms_of(&object.spelling));
         value != 0 && !asks.question
     };
-    if !asks.present && (asks.past || asks.earlier || !query.said_in.is_empty() || is_lookup()) {
+    let looks_back = query.tense.looks_behind(Folded::new(&old.terms.text).as_str());
+    if !asks.present && (looks_back || !query.said_in.is_empty() || is_lookup()) {
         return false;
     }
     let own = span.members.iter().rfind(|member| member.source_slot() == Some(memory));

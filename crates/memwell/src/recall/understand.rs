@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::speakers;
+use super::tense::Tense;
 use crate::embed::{QueryVectors, readable_share};
 use crate::engine::Engine;
 use crate::index::{Index, Label, MAX_TERMS, TermSet};
@@ -30,6 +31,7 @@ pub(crate) struct Query {
     /// It is one word with a digit, and no memory holds all of it.
     pub(crate) is_unknown_identifier: bool,
     pub(crate) asks: Asks,
+    pub(super) tense: Tense,
     pub(crate) vectors: Option<QueryVectors>,
     /// How much of it the vectors stand for, from 0 to 1.
     pub(crate) readable: f32,
@@ -181,6 +183,7 @@ pub(crate) fn understand(
         said_in,
         about_time,
         asks,
+        tense: Tense::of(folded.as_str()),
         readable: vectors.as_ref().map_or(0.0, |_| readable_share(text, &space.model)),
         vectors,
         searched: index.len(),

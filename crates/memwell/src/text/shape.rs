@@ -32,8 +32,6 @@ pub(crate) struct Asks {
     pub(crate) how_many: bool,
     /// It is in the past tense.
     pub(crate) past: bool,
-    /// It is about how things were before they changed.
-    pub(crate) earlier: bool,
     /// It is about how things are now.
     pub(crate) present: bool,
     /// It is about something that the assistant said.
@@ -46,8 +44,6 @@ const HOW_MANY: &str = "how many|how much|how old|多少|几个|几次|几天|�
 const OTHER_QUESTIONS: &str = "what|which|who|where|why|how|什么|哪|谁|怎么|为何";
 const PAST: &str =
     "did|was|were|had|have i|have we|has|said|happened|so far|earlier|了|过什么|过哪|说过|提过|刚";
-const EARLIER: &str = "used to|before|previous|previously|former|formerly|originally|\
-    以前|之前|从前|原本|原来|本来|曾经|过去";
 const PRESENT: &str =
     "now|currently|current|nowadays|these days|still|latest|at the moment|现在|目前|如今|最新";
 /// Past forms only: "can you recommend" is a new request.
@@ -75,7 +71,6 @@ impl Asks {
             when,
             how_many,
             past: says(PAST),
-            earlier: says(EARLIER),
             present: says(PRESENT),
             assistant: says(ASSISTANT),
         }

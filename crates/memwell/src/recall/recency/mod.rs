@@ -1,16 +1,15 @@
 //! Of two statements that say the same thing with another value, the later is likelier to hold.
 
-mod tense;
 mod wording;
 mod words;
 
 use foldhash::HashMap;
 
-use self::tense::Tense;
 use self::wording::{Change, Wording};
 use super::SHORTLIST;
 use super::rank::Candidate;
 use super::signals::{Signal, Signals};
+use super::tense::Tense;
 use super::understand::Query;
 use crate::Result;
 use crate::index::{Entry, Traits};
@@ -97,22 +96,22 @@ enum Verdict {
 }
 
 /// Reads two statements in the light of the query.
-struct Judge {
+struct Judge<'a> {
     wordings: HashMap<Slot, Wording>,
-    tense: Tense,
+    tense: &'a Tense,
     /// The end of the time that the query names.
     asked_until: Option<Day>,
 }
 
-impl Judge {
-    fn new(text: &str, query: &Query, rows: &[MemoryRow]) -> Self {
+impl<'a> Judge<'a> {
+    fn new(text: &str, query: &'a Query, rows: &[MemoryRow]) -> Self {
         // With its stop words and speakers' names, which may be all that tells two statements apart.
         let folded = Folded::new(text);
         let asked: Vec<_> = text::terms(&folded).iter().map(|term| term.id).collect();
         let wording = |row: &MemoryRow| (row.slot, Wording::of(&row.memory.text, &asked));
         Self {
             wordings: rows.iter().map(wording).collect(),
-            tense: Tense::of(folded.as_str()),
+            tense: &query.tense,
             asked_until: query.said_in.iter().map(|period| period.last).max(),
         }
     }

@@ -29,6 +29,7 @@ fn message(text: &str) -> Memory {
         version: 1,
         created_at: at,
         updated_at: at,
+        archived: false,
     }
 }
 
@@ -94,8 +95,14 @@ fn check(show: fn(&Claim) -> String, table: &str) {
 #[test]
 fn other_peoples_texts_yield_nothing() {
     let passage = |format| {
-        let place =
-            Place { document: "a".into(), format, headings: Vec::new(), page: None, lines: None };
+        let place = Place {
+            number: 1,
+            document: "a".into(),
+            format,
+            headings: Vec::new(),
+            page: None,
+            lines: None,
+        };
         Memory { kind: Kind::Passage, place: Some(Box::new(place)), ..message("I live in Oslo.") }
     };
     assert_eq!(extract(passage(DocumentFormat::Markdown)).len(), 1);

@@ -46,6 +46,7 @@ fn said(minute: usize, text: &str) -> Memory {
         version: 1,
         created_at: at(59),
         updated_at: at(59),
+        archived: false,
     }
 }
 

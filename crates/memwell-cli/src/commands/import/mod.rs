@@ -1,15 +1,18 @@
+mod inputs;
+
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use memwell::{Imported, NewMemory, Space, Trust};
+use memwell::{DocumentFormat, ErrorKind, Imported, NewDocument, NewMemory, Space, Trust};
+use memwell_formats::documents::{self, Detected};
 use memwell_formats::{Fields, JsonLines, message_of};
 
+use self::inputs::Input;
 use crate::app::App;
 use crate::failure::{Failure, Result, Status};
-use crate::flags::parsed;
+use crate::flags::{self, parsed};
 use crate::notices::Unit;
 use crate::render::{count, memories};
 
@@ -18,91 +21,43 @@ const MOST_REPORTED: u64 = 20;
 
 #[derive(clap::Args, Default)]
 pub(crate) struct Args {
-    /// Files with one JSON message a line, or - for standard input
+    /// Message lines; text, Markdown, HTML or PDF; a folder of them; or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The source of lines that name none [default: the file's name]
+    /// The source of documents, and of lines that name none [default: the file's name]
     #[arg(long, value_name = "NAME")]
     source: Option<String>,
-    /// The trust of lines that name none, and the most that a line may claim
+    /// The most that is trusted: external for other people's documents [default: user]
     #[arg(long, value_name = "LEVEL", value_parser = parsed::<Trust>)]
     trust: Option<Trust>,
-    /// Return once all is findable by keyword, and leave embedding to `memwell work`
+    /// Return once all is findable by keyword, and leave the rest to `memwell work`
     #[arg(long)]
     no_wait: bool,
 }
 
 pub(super) fn run(app: &mut App, args: Args) -> Result {
-    // So that a mistyped path stops the command before it has done half of its work.
-    args.paths.iter().try_for_each(|path| Input::check(path))?;
+    let files = inputs::find(&args.paths)?;
     app.settings.options.wait_for_jobs = !args.no_wait;
-    if args.source.is_none() {
-        warn_of_shared_names(app, &args.paths);
-    }
     let space = app.space(&app.open()?);
     let mut importer = Importer::new(app, &space, &args);
-    for path in &args.paths {
-        importer.import(Input::open(path)?)?;
+    for file in &files {
+        match file.open() {
+            Ok(Input { format: Detected::Unknown, place, .. }) if file.is_in_folder => {
+                importer.passed_over.push(place);
+            }
+            Ok(input) => importer.import(input)?,
+            Err(failure) => importer.skip_file(failure),
+        }
     }
     importer.finish()
-}
-
-fn warn_of_shared_names(app: &App, paths: &[PathBuf]) {
-    let mut first_of_name = HashMap::new();
-    let mut pairs =
-        paths.iter().map(|path| (*first_of_name.entry(path.file_name()).or_insert(path), path));
-    if let Some((first, second)) = pairs.find(|(first, path)| first != path) {
-        let (first, second) = (first.display(), second.display());
-        app.notices.warn(&Failure::new(
-            format!("{first} and {second} are one source, so a line that both hold is stored once"),
-            "if they are unrelated, import each with a --source of its own",
-        ));
-    }
 }
 
 /// Imports message lines that are built into the program.
 pub(super) fn import_text(app: &App, space: &Space, name: &str, lines: &'static str) -> Result {
     let args = Args::default();
     let mut importer = Importer::new(app, space, &args);
-    let reader = Box::new(lines.as_bytes());
-    importer.import(Input { place: name.into(), source: name.into(), bytes: None, reader })?;
+    importer.import(Input::of(name, name, None, Box::new(lines.as_bytes()))?)?;
     importer.finish()
-}
-
-struct Input {
-    place: String,
-    source: String,
-    bytes: Option<u64>,
-    reader: Box<dyn Read>,
-}
-
-impl Input {
-    fn check(path: &Path) -> Result {
-        match path.metadata() {
-            _ if path == "-" => Ok(()),
-            Ok(found) if found.is_dir() => Err(Self::unreadable(path, "it is a folder")),
-            found => found.map(drop).map_err(|error| Self::unreadable(path, error)),
-        }
-    }
-
-    fn open(path: &Path) -> Result<Self> {
-        if path == "-" {
-            let (place, reader) = ("standard input".into(), Box::new(std::io::stdin()));
-            return Ok(Self { place, source: "stdin".into(), bytes: None, reader });
-        }
-        let file = File::open(path).map_err(|error| Self::unreadable(path, error))?;
-        Ok(Self {
-            place: path.display().to_string(),
-            source: path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into(),
-            bytes: file.metadata().ok().filter(|found| found.is_file()).map(|found| found.len()),
-            reader: Box::new(file),
-        })
-    }
-
-    fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Failure {
-        let message = format!("can't read {}: {cause}", path.display());
-        Failure::new(message, "name a file of message lines, or - for standard input")
-    }
 }
 
 struct Importer<'a> {
@@ -113,6 +68,11 @@ struct Importer<'a> {
     skipped: Cell<u64>,
     status: Cell<Status>,
     unknown_keys: RefCell<BTreeSet<String>>,
+    skipped_files: u64,
+    /// The files of a folder that are of no format that is read.
+    passed_over: Vec<String>,
+    /// The first file of message lines under each source.
+    sources: HashMap<String, String>,
 }
 
 impl<'a> Importer<'a> {
@@ -126,10 +86,74 @@ impl<'a> Importer<'a> {
             skipped,
             status,
             unknown_keys: RefCell::default(),
+            skipped_files: 0,
+            passed_over: Vec::new(),
+            sources: HashMap::new(),
         }
     }
 
-    fn import(&mut self, Input { place, source, bytes, reader }: Input) -> Result {
+    fn import(&mut self, input: Input) -> Result {
+        match input.format {
+            Detected::MessageLines => self.import_lines(input),
+            Detected::Document(format) => self.import_document(input, format),
+            Detected::Unknown => {
+                let hint =
+                    "give message lines, or text, Markdown, HTML or PDF with its usual extension";
+                self.skip_file(Failure::new("its format isn't known", hint).within(input.place));
+                Ok(())
+            }
+        }
+    }
+
+    /// A file that can't be read or stored is skipped. Only the store's own failure stops the rest.
+    fn import_document(&mut self, input: Input, format: DocumentFormat) -> Result {
+        let (Input { place, source, location, modified, reader, .. }, limits) =
+            (input, self.app.limits());
+        let read = || -> Result<_> {
+            let location = location.or(self.args.source.clone()).ok_or_else(|| {
+                Failure::new(
+                    "a document that isn't a file needs a name",
+                    "give it one with --source",
+                )
+            })?;
+            Ok((
+                location,
+                documents::read(format, &flags::whole_document(reader, &limits)?, &limits)?,
+            ))
+        };
+        let (location, read) = match read() {
+            Ok(read) => read,
+            Err(failure) => {
+                self.skip_file(failure.within(place));
+                return Ok(());
+            }
+        };
+        read.warnings
+            .iter()
+            .for_each(|warning| self.app.notices.note(&format!("{place}: {warning}")));
+        let mut document = NewDocument::new(location, format, read.sections);
+        document.source = Some(self.args.source.clone().unwrap_or(source));
+        (document.at, document.trust) = (modified, self.args.trust);
+        match self.space.import_document(document) {
+            Ok(counts) => self.counts += counts,
+            Err(error) if error.kind() == ErrorKind::Invalid => {
+                self.skip_file(Failure::from(error).within(place))
+            }
+            Err(error) => return Err(Failure::from(error).within(place)),
+        }
+        Ok(())
+    }
+
+    fn import_lines(&mut self, Input { place, source, bytes, reader, .. }: Input) -> Result {
+        let first = self.sources.entry(source.clone()).or_insert_with(|| place.clone());
+        if *first != place && self.args.source.is_none() {
+            self.app.notices.warn(&Failure::new(
+                format!(
+                    "{first} and {place} are one source, so a line that both hold is stored once"
+                ),
+                "if they are unrelated, import each with a --source of its own",
+            ));
+        }
         let label = format!("Reading {place}");
         let report = |done| self.app.notices.progress(&label, done, bytes, Unit::Bytes);
         let reader: &mut dyn BufRead =
@@ -167,6 +191,11 @@ impl<'a> Importer<'a> {
         }
     }
 
+    fn skip_file(&mut self, failure: Failure) {
+        self.skipped_files += 1;
+        self.skip(failure);
+    }
+
     fn finish(mut self) -> Result {
         let notices = &self.app.notices;
         self.counts.skipped = self.skipped.get();
@@ -180,6 +209,10 @@ impl<'a> Importer<'a> {
                 "a time goes in `at`, and values of your own in `metadata`",
             ));
         }
+        if let Some(first) = self.passed_over.first() {
+            let files = count(self.passed_over.len() as u64, "file", "files");
+            notices.note(&format!("passed over {files} of other formats, such as {first}"));
+        }
         notices.end_progress();
         self.app.output.show(&self.counts, summary)?;
         match self.counts.skipped {
@@ -187,8 +220,12 @@ impl<'a> Importer<'a> {
             skipped => {
                 let shown =
                     if skipped > MOST_REPORTED { " (the first ones are named above)" } else { "" };
-                let message =
-                    format!("{} skipped{shown}", count(skipped, "line was", "lines were"));
+                let what = match self.skipped_files {
+                    0 => count(skipped, "line was", "lines were"),
+                    files if files == skipped => count(skipped, "file was", "files were"),
+                    _ => format!("{skipped} lines and files were"),
+                };
+                let message = format!("{what} skipped{shown}");
                 let hint =
                     "the others are stored; correct these and import again, which repeats nothing";
                 Err(Failure::new(message, hint).with_status(self.status.get()))
@@ -201,10 +238,14 @@ fn summary(counts: &Imported) -> String {
     let others = [
         (counts.duplicate, "already there"),
         (counts.blocked, "left out because they were forgotten"),
+        (counts.removed, "outdated and erased"),
         (counts.skipped, "skipped"),
     ];
     let others = others.iter().filter(|(number, _)| *number > 0);
-    let stored = format!("Stored {}", memories(counts.stored));
+    let mut stored = format!("Stored {}", memories(counts.stored));
+    if counts.facts > 0 {
+        stored += &format!(" and {}", count(counts.facts, "fact", "facts"));
+    }
     others.fold(stored, |text, (number, what)| format!("{text}; {number} {what}"))
 }
 

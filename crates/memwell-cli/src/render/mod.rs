@@ -1,9 +1,12 @@
 //! Text for people. Everything that was stored passes through `harmless` on its way out.
 
+pub(crate) mod dreams;
+pub(crate) mod facts;
+
 use std::ops::Range;
 
 use console::{Alignment, Term, measure_text_width, pad_str, style, truncate_str};
-use memwell::{Hit, Memory, Timestamp, Trust};
+use memwell::{Hit, Kind, Memory, Timestamp, Trust, Usage, Use};
 
 const NAME_COLUMNS: usize = 16;
 const PREVIEW_BYTES: usize = 240;
@@ -38,6 +41,21 @@ pub(crate) fn local_time(at: Timestamp) -> String {
     at.to_string().chars().take("2026-03-01T09:30".len()).collect::<String>().replace('T', " ")
 }
 
+/// `None` where nothing was used.
+pub(crate) fn usage(usage: &Usage) -> Option<String> {
+    let Usage { calls, input_tokens, output_tokens, cost, .. } = *usage;
+    let cost = if cost > 0.0 { format!(", costing {cost:.4}") } else { String::new() };
+    let calls = (calls > 0).then(|| count(calls, "call", "calls"))?;
+    Some(format!("{calls}, {input_tokens} tokens in and {output_tokens} out{cost}"))
+}
+
+/// `None` for what has never been recalled.
+pub(crate) fn used(used: &Use) -> Option<String> {
+    let (times, last) =
+        (count(used.recall_count, "time", "times"), local_time(used.last_recalled_at?));
+    Some(format!("{times}, last on {last} UTC"))
+}
+
 /// Aligns every column, and wraps the last to the terminal. A line break there starts a new line.
 pub(crate) fn table(rows: &[Vec<String>]) -> String {
     let last = rows.iter().map(Vec::len).max().unwrap_or(1) - 1;
@@ -62,6 +80,12 @@ pub(crate) fn hits(hits: &[Hit]) -> String {
     let row = |hit: &Hit| {
         let mut text = excerpt(&hit.memory.text, hit.passage.clone(), &hit.matches);
         text += &details(&hit.memory);
+        if let Some(fact) = &hit.fact {
+            text +=
+                &format!("  {}", style(format!("{}, {}", fact.status, facts::period(fact))).dim());
+        } else if hit.superseded {
+            text += &format!("  {}", style("superseded").yellow());
+        }
         for share in &hit.explain {
             let line = format!("{:+6.2}  {:<18} {:5.2}", share.share, share.signal, share.value);
             text += &format!("\n{}", style(line).dim());
@@ -80,15 +104,23 @@ pub(crate) fn listing<'a>(memories: impl IntoIterator<Item = &'a Memory>) -> Str
 }
 
 fn heading(memory: &Memory) -> Vec<String> {
-    let who = harmless(memory.speaker.as_deref().unwrap_or(memory.role.as_str()));
+    let who = match memory.kind {
+        Kind::Message | Kind::Note => memory.speaker.as_deref().unwrap_or(memory.role.as_str()),
+        kind => kind.as_str(),
+    };
+    let who = harmless(who);
     vec![local_time(memory.at), style(truncate_str(&who, NAME_COLUMNS, "…")).cyan().to_string()]
 }
 
 fn details(memory: &Memory) -> String {
     let mut parts = vec![memory.id.to_string()];
     parts.extend(memory.session.as_deref().map(harmless));
+    parts.extend(
+        memory.place.as_ref().map(|place| harmless(&format!("{}, {place}", memory.source))),
+    );
     parts.extend(memory.tags.iter().map(|tag| format!("#{}", harmless(tag))));
     parts.extend((memory.trust == Trust::External).then(|| "external".into()));
+    parts.extend(memory.archived.then(|| "archived".into()));
     format!("\n{}", style(parts.join("  ")).dim())
 }
 
