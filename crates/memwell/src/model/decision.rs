@@ -41,7 +41,7 @@ named_enum! {
         Unrelated = "unrelated",
         /// The policy found it not worth keeping.
         PassedOver = "passed_over",
-        /// Its quotation is not in its source.
+        /// It has no quotation that is in its source.
         NoEvidence = "no_evidence",
         /// It is malformed, or doesn't fit a strict ontology.
         Rejected = "rejected",
@@ -68,7 +68,7 @@ impl Grounds {
             Self::SourceEdited => "its source was edited",
             Self::Unrelated => "the fact that the policy named is unrelated, and was left alone",
             Self::PassedOver => "the policy found it not worth keeping",
-            Self::NoEvidence => "its quotation is not in its source",
+            Self::NoEvidence => "its source doesn't bear it out",
             Self::Rejected => "it was rejected",
         }
     }

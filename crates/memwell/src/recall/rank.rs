@@ -24,7 +24,7 @@ pub(crate) struct Candidate {
     pub(crate) recency: f32,
     /// What being about something narrower than another candidate has added to it.
     pub(crate) narrowness: f32,
-    /// What standing ahead of a statement that it supersedes has added.
+    /// What superseding another candidate, or being superseded, has added to it.
     pub(crate) succession: f32,
     /// The passage that matches best.
     pub(crate) passage: u16,

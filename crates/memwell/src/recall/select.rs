@@ -70,7 +70,7 @@ fn shares(candidate: &Candidate, weights: &Signals) -> Vec<Share> {
     let moves = [
         ("newer_duplicate", candidate.recency),
         ("narrower_subject", candidate.narrowness),
-        ("supersedes", candidate.succession),
+        ("succession", candidate.succession),
     ];
     let moves = moves.map(|(signal, share)| Share { signal, value: share.signum(), share });
     let mut shares: Vec<_> =

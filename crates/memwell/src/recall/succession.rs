@@ -13,6 +13,9 @@ use crate::store::Tx;
 use crate::text::{self, Folded};
 use crate::{FactStatus, Kind, Result};
 
+/// How far an outdated candidate falls, in shares of the weighted sum.
+const SETBACK: f32 = 1.5;
+
 /// Each fact that a candidate states and that no longer holds, with the one that holds instead.
 pub(super) type Outdated<'a> = HashMap<Slot, Vec<(&'a Span, Option<&'a Span>)>>;
 
@@ -56,38 +59,52 @@ fn holding_after<'a>(beliefs: &'a Beliefs, span: &'a Span, as_of: i64) -> Option
     line.take(MOST_LANES).find_map(|span| beliefs.in_lane(span.lane).rfind(|s| s.holds_at(as_of)))
 }
 
-/// Puts what holds now, and the words that said so, right ahead of each outdated candidate.
+/// What holds now, and the words that said so, take the place of each outdated candidate.
 pub(super) fn successors_first(
     ordered: &mut Vec<Candidate>,
     outdated: &Outdated,
     (query, found): (&Query, &Found),
     allowed: &[bool],
 ) {
-    let mut place = 0;
-    while place < ordered.len() {
-        let old = ordered[place].clone();
-        let asked = outdated.get(&old.slot).into_iter().flatten();
-        let asked = asked.filter(|(span, _)| is_asked_about(span, old.slot, query, found));
-        for slot in asked.flat_map(|(span, now)| successors(span, *now)) {
-            let present = ordered.iter().position(|candidate| candidate.slot == slot);
-            if allowed.get(slot as usize) != Some(&true) || present.is_some_and(|at| at <= place) {
+    for place in 0..ordered.len() {
+        let Candidate { slot: old, score, .. } = ordered[place];
+        let mut asked: Vec<_> = outdated.get(&old).into_iter().flatten().collect();
+        asked.retain(|(span, _)| is_asked_about(span, old, query, found));
+        if asked.is_empty() {
+            continue;
+        }
+        ordered[place].move_by_succession(score - SETBACK);
+        let successors = asked.iter().flat_map(|(span, now)| successors(span, *now));
+        // One message may state both the old and the new.
+        for (slot, lead) in successors.filter(|&(slot, _)| slot != old) {
+            if allowed.get(slot as usize) != Some(&true) {
                 continue;
             }
-            let mut successor =
-                present.map_or(Candidate::unmeasured(slot), |at| ordered.remove(at));
-            successor.succession += old.score - successor.score;
-            successor.score = old.score;
-            ordered.insert(place, successor);
-            place += 1;
+            match ordered.iter_mut().find(|candidate| candidate.slot == slot) {
+                Some(present) => present.move_by_succession(present.score.max(score + lead)),
+                None => {
+                    let mut absent = Candidate::unmeasured(slot);
+                    absent.move_by_succession(score + lead);
+                    ordered.push(absent);
+                }
+            }
         }
-        place += 1;
+    }
+    ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
+}
+
+impl Candidate {
+    fn move_by_succession(&mut self, score: f32) {
+        self.succession += score - std::mem::replace(&mut self.score, score);
     }
 }
 
-fn successors(span: &Span, now: Option<&Span>) -> impl Iterator<Item = Slot> {
+/// Each with its lead over the outdated one's place: the fact answers more plainly than its words.
+fn successors(span: &Span, now: Option<&Span>) -> impl Iterator<Item = (Slot, f32)> {
     let ending = span.closer.as_ref().filter(|closer| closer.act == Act::Ends);
     let (fact, said) = (now.and_then(|now| now.opener().slot), now.map(Span::opener));
-    fact.into_iter().chain(said.or(ending.map(AsRef::as_ref)).and_then(|a| a.source_slot()))
+    let words = said.or(ending.map(AsRef::as_ref)).and_then(|assertion| assertion.source_slot());
+    fact.map(|slot| (slot, 0.01)).into_iter().chain(words.map(|slot| (slot, 0.0)))
 }
 
 /// Whether the query wants to know how this stands at present, and didn't find the memory for

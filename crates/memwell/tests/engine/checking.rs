@@ -26,6 +26,24 @@ on_both_databases! {
         }
     }
 
+    fn check_finds_what_is_derived_without_evidence(database) {
+        let memwell = by_keyword(database);
+        memwell.say("I live in Taipei.");
+        memwell.dream(&Default::default()).unwrap();
+        for (table, damage, problem) in [
+            ("memwell_assertions", "UPDATE memwell_assertions SET quote = 'Tokyo'", "quotes words"),
+            ("memwell_assertions", "UPDATE memwell_assertions SET trust = 'owner'", "trusted more"),
+            ("memwell_assertions", "UPDATE memwell_assertions SET source_slot = 9", "lost its source"),
+            ("memwell_assertions", "UPDATE memwell_assertions SET slot = NULL", "has no memory"),
+            ("memwell_sources", "DELETE FROM memwell_sources", "derived from nothing"),
+        ] {
+            database.execute(&format!("CREATE TABLE kept AS SELECT * FROM {table}; {damage}"));
+            let problems = memwell.store.check().unwrap().problems;
+            assert!(problems[0].contains(problem), "{problems:?}");
+            database.execute(&format!("DELETE FROM {table}; INSERT INTO {table} SELECT * FROM kept; DROP TABLE kept"));
+        }
+    }
+
     fn check_finds_what_has_been_lost(database) {
         let memwell = by_keyword(database);
         let mut edit = EditRequest::new(memwell.say("One"));

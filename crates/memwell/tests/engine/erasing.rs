@@ -1,4 +1,7 @@
-use memwell::{EditRequest, ErrorKind, ForgetRequest, NewMemory, RecallRequest, Status};
+use memwell::{
+    DreamRequest, EditRequest, EndRequest, ErrorKind, ForgetRequest, NewMemory, RecallRequest,
+    Status,
+};
 use memwell_testkit::{Database, on_both_databases};
 
 use crate::support::*;
@@ -27,6 +30,43 @@ on_both_databases! {
         assert_eq!(database.count("memwell_memories"), 2);
     }
 
+    fn a_fact_goes_with_its_last_source_and_its_predecessor_holds_again(database) {
+        let (memwell, reader) = (by_keyword(database), by_keyword(database));
+        let said = [("2026-01-01", "Taipei"), ("2026-02-01", "Tokyo"), ("2026-03-01", "Tokyo")];
+        let [_, first, second] = said.map(|(at, city)| {
+            memwell.remember(said_on(at, &format!("I live in {city}."))).unwrap().id.unwrap()
+        });
+        assert_eq!(reader.best("Where do I live?"), "The user lives in Tokyo");
+
+        let forgotten = memwell.forget(&ForgetRequest::ids([first])).unwrap();
+        assert_eq!((forgotten.erased, forgotten.derived), (1, 1));
+        assert_eq!(memwell.timeline(), ["Taipei 2026-01-01..2026-03-01", "Tokyo 2026-03-01.."]);
+        assert!(reader.best("Where do I live?").contains("Tokyo"));
+
+        memwell.forget(&ForgetRequest::ids([second])).unwrap();
+        assert_eq!(memwell.timeline(), ["Taipei 2026-01-01.."]);
+        assert_eq!(reader.texts(&RecallRequest::new("Tokyo")), [""; 0]);
+    }
+
+    fn an_ending_lasts_as_long_as_any_source_of_its_fact(database) {
+        let memwell = by_keyword(database);
+        let [first, second] = ["2026-01-01", "2026-02-01"].map(|at| memwell.remember(said_on(at, "I like tea.")).unwrap());
+        memwell.end_fact(&EndRequest::new(first.facts[0].id)).unwrap();
+        memwell.forget(&ForgetRequest::ids(first.id)).unwrap();
+        assert_eq!((memwell.believed().len(), memwell.timeline().len()), (0, 1));
+        memwell.forget(&ForgetRequest::ids(second.id)).unwrap();
+        assert_eq!(database.count("memwell_assertions"), 0);
+    }
+
+    fn forgetting_a_fact_takes_its_repeats_and_leaves_what_was_said(database) {
+        let memwell = by_keyword(database);
+        let stated = memwell.state("I likes tea");
+        memwell.say("I like tea.");
+        assert_eq!(memwell.forget(&ForgetRequest::ids([stated.id])).unwrap().erased, 1);
+        assert_eq!(database.count("memwell_assertions"), 0);
+        assert_eq!(memwell.texts(&RecallRequest::new("tea")), ["I like tea."]);
+    }
+
     fn a_twin_keeps_the_vectors_that_they_shared(database) {
         let memwell = with_model(database);
         let [first, _] = [(); 2].map(|()| memwell.say("My puppy chews the sofa."));
@@ -50,17 +90,34 @@ fn forgetting_erases_every_version_from_the_files_bytes() {
     let mut edit = EditRequest::new(id);
     edit.text = Some("secondsecret".into());
     memwell.edit(edit).unwrap();
-    // By a program of its own: closing a file here would drop SQLite's locks on it.
-    let on_disk = || {
-        let grep = std::process::Command::new("grep")
-            .args(["-rq", "secret"])
-            .arg(database.folder())
-            .status();
-        grep.unwrap().success()
-    };
+    let on_disk = || is_on_disk(&database, "secret");
 
     assert!(on_disk());
     memwell.forget(&ForgetRequest::ids([id])).unwrap();
     assert!(!on_disk());
     assert_eq!(database.count("memwell_segments"), 1);
+}
+
+#[test]
+fn forgetting_erases_all_that_was_derived_from_the_files_bytes() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    let in_session = |text: &str| message(text, |m| m.session = Some("s".into()));
+    let said =
+        memwell.remember(in_session("I work at Zanzibarware, on their billing system.")).unwrap();
+    memwell
+        .add((0..6).map(|n| in_session(&format!("The billing system failed again on day {n}."))));
+    memwell.merge_entities("Zanzibarware Labs", "Zanzibarware").unwrap();
+    memwell.set_entity_type("Zanzibarware", "company").unwrap();
+    let dream = memwell.dream(&DreamRequest::default()).unwrap();
+    assert_eq!(
+        dream.items.iter().filter(|item| item.text.as_ref().unwrap().contains("Zanzibar")).count(),
+        2
+    );
+    memwell.end_fact(&EndRequest::new(said.facts[0].id)).unwrap();
+
+    assert!(is_on_disk(&database, "zanzibar"));
+    assert_eq!(memwell.forget(&ForgetRequest::ids(said.id)).unwrap().derived, 3);
+    assert!(!is_on_disk(&database, "zanzibar"));
+    assert!(memwell.dreams(1).unwrap().dreams[0].items.iter().all(|item| item.text.is_none()));
 }

@@ -3,12 +3,21 @@
 
 mod api_embeddings;
 mod checking;
+mod documents;
+mod dreaming;
 mod erasing;
+mod extracting;
+mod facts;
 mod filtering;
+mod graph;
+mod llm_policy;
 mod models;
+mod ontologies;
 mod opening;
 mod random_operations;
 mod recalling;
 mod storing;
+mod superseding;
 mod support;
+mod timelines;
 mod updating;

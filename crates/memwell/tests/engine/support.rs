@@ -2,8 +2,8 @@ use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 use memwell::{
-    Event, Imported, ListRequest, Memory, MemoryId, Memwell, Model, NewMemory, Options,
-    RecallRequest, Space,
+    Asserted, Event, Fact, FactsRequest, Imported, ListRequest, Memory, MemoryId, Memwell, Model,
+    NewFact, NewMemory, Options, RecallRequest, Space, Statement, Viewpoint,
 };
 use memwell_testkit::Database;
 
@@ -53,6 +53,40 @@ impl Fixture {
 
     pub(crate) fn best(&self, query: &str) -> String {
         self.texts(&RecallRequest::new(query)).into_iter().next().unwrap_or_default()
+    }
+
+    /// States `subject relation object`, with an optional `from DATE` and `until DATE` after it.
+    pub(crate) fn state(&self, words: &str) -> Asserted {
+        self.add_fact(fact(words)).unwrap()
+    }
+
+    pub(crate) fn facts_at(&self, viewpoint: Viewpoint) -> Vec<Fact> {
+        let mut request = FactsRequest::default();
+        request.viewpoint = viewpoint;
+        self.facts(&request).unwrap().facts
+    }
+
+    /// The sentences of the current facts.
+    pub(crate) fn believed(&self) -> Vec<String> {
+        self.facts_at(Viewpoint::default()).into_iter().map(|fact| fact.text).collect()
+    }
+
+    /// Every fact as `object from..until`, by the day, with its status if it never holds.
+    pub(crate) fn timeline(&self) -> Vec<String> {
+        let day = |at: Option<memwell::Timestamp>| {
+            at.map_or(String::new(), |at| at.to_string()[..10].into())
+        };
+        let line = |fact: Fact| {
+            let is_void = ["overruled", "withdrawn"].contains(&fact.status.as_str());
+            let status = if is_void { format!(" {}", fact.status) } else { String::new() };
+            format!(
+                "{} {}..{}{status}",
+                fact.object.unwrap_or(fact.text),
+                day(fact.valid_at),
+                day(fact.invalid_at)
+            )
+        };
+        self.facts_at(all()).into_iter().map(line).collect()
     }
 
     /// Takes the events so far, and counts those that `wanted` picks.
@@ -108,4 +142,48 @@ pub(crate) fn everything(space: &Space) -> Vec<Memory> {
     let mut request = ListRequest::default();
     request.limit = usize::MAX;
     space.list(&request).unwrap().memories
+}
+
+pub(crate) fn fact(words: &str) -> NewFact {
+    let words: Vec<_> = words.split(' ').collect();
+    let after = |word| words.iter().position(|known| *known == word).map(|place| words[place + 1]);
+    let mut statement = Statement::new(words[0], words[1], words[2].replace('_', " "));
+    [statement.from, statement.until] =
+        ["from", "until"].map(|w| after(w).map(|at| at.parse().unwrap()));
+    let mut fact = NewFact::new(statement);
+    fact.trust = after("trust").map(|trust| trust.parse().unwrap());
+    fact
+}
+
+pub(crate) fn all() -> Viewpoint {
+    let mut viewpoint = Viewpoint::default();
+    viewpoint.all = true;
+    viewpoint
+}
+
+pub(crate) fn as_of(at: &str) -> Viewpoint {
+    let mut viewpoint = Viewpoint::default();
+    viewpoint.as_of = Some(at.parse().unwrap());
+    viewpoint
+}
+
+/// The present instant, apart from whatever is written just before or after it.
+pub(crate) fn instant() -> memwell::TimeInput {
+    let pause = || std::thread::sleep(std::time::Duration::from_micros(200));
+    pause();
+    let now = jiff::Timestamp::now();
+    pause();
+    now.to_string().parse().unwrap()
+}
+
+pub(crate) fn known_at(at: memwell::TimeInput) -> Viewpoint {
+    let mut viewpoint = Viewpoint::default();
+    viewpoint.known_at = Some(at);
+    viewpoint
+}
+
+/// By a program of its own: closing a file here would drop SQLite's locks on it.
+pub(crate) fn is_on_disk(database: &Database, text: &str) -> bool {
+    let mut grep = std::process::Command::new("grep");
+    grep.args(["-rqi", text]).arg(database.folder()).status().unwrap().success()
 }

@@ -45,7 +45,7 @@ pub(super) fn extract(llm: &Llm, batch: &Batch, meter: &mut Meter) -> Result<Vec
     let found =
         llm.ask(task, meter, |text| reply::list(text, "facts", |item| reader.read(item)))?;
     let mut claims = Vec::new();
-    for claim in found.into_iter().filter_map(|(claim, source)| reader.checked(claim, source)) {
+    for claim in found.into_iter().map(|(claim, source)| reader.checked(claim, source)) {
         if !claims.contains(&claim) {
             claims.push(claim);
         }
@@ -115,11 +115,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn checked(&self, mut claim: Claim, source: &Source) -> Option<Claim> {
-        // The engine drops this one, and records that it did.
-        if !source.letters.contains(&letters(&claim.quote)) {
-            return Some(claim);
-        }
+    /// A claim that its source doesn't bear out loses its quotation. The engine then drops it, and
+    /// records that it did.
+    fn checked(&self, mut claim: Claim, source: &Source) -> Claim {
         let Statement { subject, relation, object, text, .. } = &mut claim.statement;
         // Without its sentence, a statement in parts gets one made of them.
         text.take_if(|text| !source.words.bear_out(text));
@@ -130,7 +128,10 @@ impl<'a> Reader<'a> {
         // A model that is out of its depth pastes the quotation into every field.
         let is_named =
             self.everything.include(subject) && letters(subject) != letters(&claim.quote);
-        (is_borne_out && (subject == "I" || is_named)).then_some(claim)
+        if !(is_borne_out && (subject == "I" || is_named)) {
+            claim.quote.clear();
+        }
+        claim
     }
 }
 

@@ -94,7 +94,7 @@ fn the_prompt_is_bounded_whatever_the_batch_holds() {
 }
 
 #[test]
-fn an_invented_fact_with_a_real_quotation_is_dropped() {
+fn an_invented_fact_with_a_real_quotation_loses_the_quotation() {
     let mut batch = batch(&["Yes, I still do. I adopted two cats.", "Fine", "Good", "I ran far."]);
     batch.surroundings = vec![Memory { role: Role::Assistant, ..said(0, "Still live in Tokyo?") }];
     let sentence = |text| with(item(4, "I ran far", "", ""), "text", text);
@@ -113,6 +113,8 @@ fn an_invented_fact_with_a_real_quotation_is_dropped() {
             sentence("The user ran the Boston marathon."),
         ],
     );
+    let (invented, claims): (Vec<_>, Vec<_>) = claims.into_iter().partition(|c| c.quote.is_empty());
+    assert_eq!(invented.len(), 6);
     assert_eq!(objects(&claims), ["Tokyo", "cat", "-", "I"]);
     assert_eq!(claims[1].statement.text, None);
 }
