@@ -133,6 +133,10 @@ impl Finding {
         Self { wording: Wording::Predicate(predicate), ..self }
     }
 
+    pub(super) fn is_of(&self, relation: &str) -> bool {
+        self.relation == Some(relation)
+    }
+
     pub(super) fn of(self, subject: &Subject) -> Self {
         Self { subject: subject.clone(), ..self }
     }

@@ -64,7 +64,7 @@ static POLITE: WordSet = WordSet::new(
 /// Before a colon, these introduce the writer's own words.
 static OWN_LABELS: WordSet = WordSet::new(
     "note fyi btw ps p.s update correction remember reminder news background context myself fact \
-     facts mind forget on",
+     facts mind forget on question",
 );
 
 static CHINESE_MAKE_BELIEVE: WordSet = WordSet::new(
@@ -140,7 +140,12 @@ fn english_order(clause: &str, is_first: bool, has_colon: bool) -> Option<Frame>
     if polite.last() == Some(&"i") {
         return None;
     }
+    let praises = words
+        .iter()
+        .take(5)
+        .any(|word| is_among(word, "great|genius|lifesaver|star|legend|help|gem|inspiration"));
     let casts_a_role = is_first
+        && !praises
         && ["you are a", "you are an", "you're a", "you are now"]
             .iter()
             .any(|it| starts(&words, it));
@@ -154,7 +159,12 @@ fn english_order(clause: &str, is_first: bool, has_colon: bool) -> Option<Frame>
     } else if has_colon || points("following|below") {
         Some(Frame::Rest(0))
     } else {
-        (points("this|that|above|these|it") || *verb == "translate").then_some(Frame::Whole)
+        // "Fix this bug" is about no prose.
+        let is_about_prose = objects.len() == 1
+            || points("above|into|for|in|please")
+            || objects.iter().any(|word| PASTED.has(word));
+        (points("this|that|above|these|it") && is_about_prose || *verb == "translate")
+            .then_some(Frame::Whole)
     }
 }
 

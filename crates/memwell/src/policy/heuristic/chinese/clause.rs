@@ -60,7 +60,8 @@ pub(super) fn clauses(sentence: Phrase) -> Vec<Clause> {
         if !words.is_empty() {
             clauses.push(Clause { words, sequel: rest });
         }
-        rest.take(rest.text().chars().next().map_or(0, char::len_utf8));
+        let mark = rest.text().chars().next().filter(|it| !it.is_alphanumeric());
+        rest.take(mark.map_or(0, char::len_utf8));
     }
     clauses
 }
@@ -74,6 +75,7 @@ fn clause_length(text: &str) -> usize {
         let next = characters.peek().map(|&(_, next)| next);
         let ends = match character {
             _ if quotation.covers(character, next) => false,
+            '但' | '也' | '而' if at > 0 && joins_clauses(&text[..at], &text[at..]) => true,
             ' ' => is_han(previous) && next.is_some_and(is_han) || next == Some('我'),
             '.' | '-' | '\'' => !next.is_some_and(|it| it.is_ascii_alphanumeric()),
             _ => !character.is_alphanumeric() && !"、&+#/·".contains(character),
@@ -84,6 +86,14 @@ fn clause_length(text: &str) -> usize {
         previous = character;
     }
     text.len()
+}
+
+/// People also join two clauses without a comma: 我喜欢猫但不喜欢狗.
+fn joins_clauses(before: &str, after: &str) -> bool {
+    let conjunctions = ["但", "而且", "也喜欢", "也很喜欢", "也不喜欢"];
+    (before.contains("喜欢") || before.contains('住'))
+        && !before.ends_with(['我', '不'])
+        && conjunctions.iter().any(|it| after.starts_with(it))
 }
 
 fn unasserts(words: Phrase) -> bool {

@@ -129,10 +129,10 @@ fn origin(predicate: Predicate) -> Option<Finding> {
         .eat("来自于|来自|的老家在|的老家是|老家在|老家是|的家乡在|的家乡是|出生在|出生于")
     {
         &["", "的", "人"]
+    } else if rest.eat("是在|在") {
+        &["长大", "长大的", "出生", "出生的"]
     } else if rest.eat("是个|是") {
         &["人"]
-    } else if rest.eat("在") {
-        &["长大", "长大的", "出生", "出生的"]
     } else {
         rest.eat("从").then_some(&["来", "来的"])?
     };

@@ -74,6 +74,9 @@ fn read_clause(
         *topic = Some(Topic { subject: Subject::Kin(kin), is_past: false });
         return vec![finding];
     }
+    if let Some(finding) = names::call_me(predicate.rest) {
+        return vec![finding];
+    }
     let mut findings = Vec::new();
     let mut is_borrowed = false;
     let is_household = predicate.rest.starts("我们|我家");
@@ -106,7 +109,8 @@ fn read_clause(
     };
     // After 我想搬家 or 我有个朋友, a clause without a subject is a wish too, or about the friend.
     let introduces_somebody = predicate.rest.starts("有|养");
-    if found.is_some() && !introduces_somebody || predicate.rest.bare().ends("岁") {
+    if found.is_some() && !introduces_somebody || predicate.rest.bare().ends("岁|搬家|换工作")
+    {
         *topic = Some(Topic { subject: subject.clone(), is_past });
     } else if introduces_somebody && let Some(kin) = context.referent.clone() {
         *topic = Some(Topic { subject: Subject::Kin(kin), is_past });

@@ -12,14 +12,17 @@ const PLAIN_SURNAMES: &str =
 
 const OTHER_SURNAMES: &str = "高马胡田于余杜程丁任姜崔钟谭陆汪范金石贾夏韦傅方白邹孟熊秦江尹薛段雷侯龙史陶黎贺顾毛郝龚邵万钱严武戴莫孔向汤庄游简施柯翁欧司肖";
 
+/// Characters that end given names, and few other words.
+const GIVEN: &str = "娜莉婷芳玲娟雯慧怡萱妮琳珊伟杰豪翰轩涵蓉芬姆婕颖瑜宏";
+
 /// Characters of grammar, which no name has.
 const GRAMMAR: &str =
     "了的你妳他她它我们不过来去是在很也都就要会吗呢个这那把被给和跟与醒起着得到没有说最还又再叫";
 
 /// What people call for, or call themselves, that is no name.
 static NOT_NAMES: WordSet = WordSet::new(
-    "外卖 外送 车 救护 警察 快递 服务 医生 老师 老板 妈 爸 同事 朋友 孩 学生 小白 小偷 小丑 小三 小组 小狗 小猫 小时 小声 \
-     阿姨 阿宅 大声 一声 周末 周一 苏州 郑州 黄牛 王八 披萨 咖啡 便当 经常 总 今天 昨天 明天 喜欢 生病 怀孕 uber taxi ok",
+    "外卖 外送 车 救护 警察 快递 服务 医生 老师 老板 妈 爸 同事 朋友 孩 学生 小偷 小丑 小三 小组 小狗 小猫 小时 小声 \
+     阿姨 阿宅 大声 一声 周末 周一 苏州 郑州 黄牛 王八 披萨 咖啡 便当 经常 总 今天 昨天 明天 喜欢 生病 怀孕 滴滴 王者 uber taxi ok",
 );
 
 /// Whether the words can be a name, where the words before them say that one follows.
@@ -44,6 +47,7 @@ pub(super) fn looks_like_name(words: Phrase) -> bool {
         }
         [first, second] => {
             "小阿".contains(first)
+                || GIVEN.contains(second)
                 || first == second && !"天常偷刚渐慢每".contains(first)
                 || PLAIN_SURNAMES.contains(first)
         }
@@ -85,6 +89,15 @@ pub(super) fn of_speaker(predicate: Predicate, is_borrowed: bool) -> Option<Vec<
     Some(vec![finding])
 }
 
+/// 叫我小美就好, 你可以叫我阿明.
+pub(super) fn call_me(words: Phrase) -> Option<Finding> {
+    let plain =
+        words.bare().without_ending("就好|就行|就可以|即可").and_then(|it| it.after("叫我|你叫我"));
+    let name = unquoted(plain.or_else(|| words.after("你可以叫我|可以叫我|请叫我|大家都叫我"))?);
+    (name.characters() > 1 && can_be_name(name) && !name.contains("起床|一下"))
+        .then(|| Finding::new("name", name.raw()))
+}
+
 fn own_name(rest: Phrase, is_borrowed: bool) -> Option<Phrase> {
     if let Some(name) = rest.after("的名字叫做|的名字叫|的名字是|名字叫|名字是|名叫|叫做")
     {
@@ -100,5 +113,5 @@ fn own_name(rest: Phrase, is_borrowed: bool) -> Option<Phrase> {
             || has_surname && name.characters() == 4;
         return (fits && can_be_name(name)).then_some(name);
     }
-    rest.after("是").filter(|name| !is_borrowed && looks_like_name(*name))
+    rest.after("是").filter(|name| !is_borrowed && looks_like_name(*name) && name.text() != "小白")
 }

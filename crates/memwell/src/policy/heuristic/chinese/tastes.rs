@@ -10,6 +10,9 @@ static NOT_IN_A_THING: WordSet = WordSet::new(
     "这 那 你 您 他们 她 它 我 此 是 了 因为 所以 但 就 却 才 而 一些 一下 的时候 的话 的人 建议 主意 想法 回答 很 都 也 可以 怎",
 );
 
+/// Words that only happen to have one of those in them.
+const HARMLESS: &str = "成都|京都|都市|首都|那不勒斯|刹那|自我|成就|人才|天才";
+
 /// Words in which 和 means no "and".
 const NOT_AND: &str =
     "和平|和牛|和服|和风|和食|和菓子|和果子|温和|暖和|柔和|共和|和谐|和声|高跟|参与";
@@ -95,6 +98,7 @@ fn likes(predicate: Predicate) -> Option<Vec<Finding>> {
     let liked = words
         .after("喜欢上了|喜欢|喜爱|热爱|爱上了|爱好|偏好|偏爱")
         .or_else(|| words.after("爱").filter(|it| !it.starts("人|情|心|上|死|过")));
+    let liked = liked.or_else(|| interest(words));
     let disliked = words.after("讨厌|痛恨|厌恶");
     let (relation, polarity) = match (disliked.is_some(), predicate.polarity) {
         (false, Polarity::Not) => ("dislikes", Polarity::Holds),
@@ -102,7 +106,7 @@ fn likes(predicate: Predicate) -> Option<Vec<Finding>> {
         (true, polarity) => ("dislikes", polarity),
     };
     let mut things = list(liked.or(disliked)?);
-    if !things.is_empty() {
+    if !things.is_empty() && !predicate.sequel.contains("?") {
         things.extend(continued(predicate.sequel));
     }
     let finding = |thing: Phrase| {
@@ -123,9 +127,22 @@ fn likes(predicate: Predicate) -> Option<Vec<Finding>> {
     Some(things.into_iter().map(finding).collect())
 }
 
-/// The rest of a list that is written with commas, if short words fill the sentence to its end.
+/// The 历史 of 对历史很感兴趣.
+fn interest(words: Phrase) -> Option<Phrase> {
+    let mut thing = words.after("对")?.bare().without_ending("感兴趣|有兴趣|着迷")?;
+    while let Some(rest) = thing.without_ending("很|非常|特别|比较|十分|也|都|一直|挺|蛮")
+    {
+        thing = rest;
+    }
+    (!thing.contains("不|没")).then_some(thing)
+}
+
+/// What follows 尤其是, or the rest of a list that is written with commas, if it ends the sentence.
 fn continued(sequel: Phrase) -> Vec<Phrase> {
     let mut rest = sequel.without_ending("。|.|!").unwrap_or(sequel);
+    if let Some(favourites) = rest.after(",").and_then(|it| it.after("尤其是|特别是")) {
+        return if favourites.contains(",") { Vec::new() } else { list(favourites) };
+    }
     let mut things = Vec::new();
     while rest.eat(",") {
         things.push(rest.take_while(|it| it != ','));
@@ -144,10 +161,18 @@ fn continued(sequel: Phrase) -> Vec<Phrase> {
 fn list(words: Phrase) -> Vec<Phrase> {
     let words = words.bare();
     let mut rest = words.without_ending("等等|之类的|等").unwrap_or(words);
+    rest.eat("一些|各种");
     // In 和朋友聊天 and 在海边和山上拍照, the parts are no things of their own.
     let is_one = rest.starts("和|跟|与|在|用|把|给")
         || rest.contains("一起|的") && !rest.contains("、")
         || rest.contains("《") && !rest.contains("》和|》、");
+    // In 安静、干净的地方, both words describe the place.
+    let shares_noun = rest.around("、").is_some_and(|(first, last)| {
+        first.characters() == 2
+            && !last.contains("、|和")
+            && last.around("的").is_some_and(|(it, _)| it.characters() == 2)
+    });
+    let is_one = is_one || shares_noun;
     let joiners = if rest.contains(NOT_AND) {
         "、|以及|还有"
     } else {
@@ -166,10 +191,12 @@ fn stands_alone(thing: Phrase) -> bool {
     if thing.starts("《") && thing.ends("》") {
         return true;
     }
+    let innocent = HARMLESS.split('|').chain(thing.starts("在").then_some("的时候"));
     let is_adjective = thing.ends("的") && thing.characters() <= 3;
     (1..=48).contains(&thing.text().len())
         && !is_adjective
         && !thing.starts("的|得|过|着|不|他|第|「|“|\"")
-        && !NOT_IN_A_THING.occurs_in(thing.text())
+        && !NOT_IN_A_THING
+            .occurs_in(&innocent.fold(thing.text().into(), |text: String, it| text.replace(it, "")))
         && !["吃", "喝", "看", "听", "玩", "做", "去"].contains(&thing.text())
 }

@@ -27,7 +27,8 @@ static DESCRIPTIONS: WordSet = WordSet::new(
 /// Where, when and how people work, as opposed to for whom.
 static NOT_EMPLOYERS: WordSet = WordSet::new(
     "这 那 家里 家中 当前 现在 目前 晚上 白天 周末 夜 假日 早上 努力 认真 忙 找 想 考虑 准备 等 做 办公室 外面 外地 国外 \
-     线上 网上 远程 远端 一起 的 我 你 他 她 里 楼 附近 为 加班 继续 寻 换 谈 聊 处理 正常 辛苦 拼命 路上 床上 时",
+     线上 网上 远程 远端 一起 的 我 你 他 她 里 楼 附近 为 加班 继续 寻 换 谈 聊 处理 正常 辛苦 拼命 路上 床上 时 \
+     用 看 写 学 帮 给 跟 和 等 边 整理 安排 负责 完成 开始 进行 适应 享受 一 上面 下面 旁 车上 桌 房 室",
 );
 
 const WORKING: &str = "工作|上班|任职|就职|实习|教书";
@@ -68,7 +69,7 @@ fn workplace(words: Phrase) -> Option<Finding> {
     let mut name = words;
     let mut after_place = words;
     let place = home::place(&mut after_place);
-    if place.is_some() && after_place.eat("的") {
+    if place.is_some() && (after_place.eat("的") || after_place.starts("一家|一间|一所")) {
         name = after_place;
     }
     let is_counted = name.eat("一家|一间|一所|一个|某");
@@ -79,7 +80,7 @@ fn workplace(words: Phrase) -> Option<Finding> {
         || name.ends("行业");
     let longest = if name.is_latin() { 40 } else { 12 };
     if !(2..=longest).contains(&name.characters())
-        || NOT_EMPLOYERS.occurs_in(name.text()) && !name.contains("华为|阿里|时报|时代")
+        || NOT_EMPLOYERS.occurs_in(name.text()) && !is_organisation(name)
         || name.text() == "公司"
     {
         None
@@ -88,6 +89,13 @@ fn workplace(words: Phrase) -> Option<Finding> {
     } else {
         (!is_counted).then(|| Finding::new("works_at", name.raw()))
     }
+}
+
+/// Names that have a character of grammar in them, and are names all the same.
+fn is_organisation(name: Phrase) -> bool {
+    let has_ending = name.ends("大学|学院|中学|小学|学校|医院|银行|集团|科技|实验室|工作室|时报");
+    (has_ending || name.starts("华为|阿里|宁德时代|用友|统一"))
+        && !name.contains("的|这|那|找|想|考虑")
 }
 
 fn occupation(predicate: Predicate) -> Option<Vec<Finding>> {
@@ -132,6 +140,9 @@ fn change(predicate: Predicate) -> Option<Finding> {
     }
     if let Some(name) = rest.after("从").and_then(|it| it.without_ending(LEAVING)) {
         return ended(workplace(name)?);
+    }
+    if let Some(name) = rest.after("离开了|离开").filter(|it| it.is_latin()) {
+        return ended(workplace(name).filter(|it| it.is_of("works_at"))?);
     }
     if let Some(name) =
         rest.after("辞掉了|辞去了|辞掉|辞去").and_then(|it| it.without_ending("的工作"))

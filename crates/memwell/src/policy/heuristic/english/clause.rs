@@ -16,6 +16,7 @@ const UNASSERTING_PHRASES: &[&str] = &[
     "in the|my|this|that|our|a game|story|novel|book|dream|dreams|scenario|play|movie|film|campaign|simulation",
     "not true|like|that",
     "my character|avatar|persona",
+    "next week|month|year ,? i|we",
     "in a|an|my perfect|ideal|parallel|past|previous|next",
 ];
 
@@ -26,6 +27,13 @@ const OPENING_PHRASES: &[&str] = &[
     "for the record",
     "to be honest|clear",
     "in fact",
+    "now that",
+    "it? turns|turned out that?",
+    "you know ,",
+    "as i mentioned before|earlier?",
+    "good|big|great news",
+    "fun fact",
+    "quick? update|correction",
     "of course",
     "right now",
     "at the moment",
@@ -57,11 +65,13 @@ pub(super) fn asserted_part(sentence: Phrase) -> Phrase {
     let is_taken_back = ["just kidding|joking", "jk", "in my dreams", "yeah right", ", not !|."]
         .iter()
         .any(|pattern| sentence.contains(pattern));
-    let unasserts = |tail: Phrase| {
-        UNASSERTING.has(tail.first()) || UNASSERTING_PHRASES.iter().any(|it| tail.starts(it))
-    };
-    let length = sentence.tails().position(unasserts).unwrap_or(sentence.len());
-    sentence.head(if is_taken_back { 0 } else { length })
+    let by_word = sentence.words.iter().position(|word| UNASSERTING.has(word.text));
+    let by_phrase = UNASSERTING_PHRASES.iter().filter_map(|phrase| sentence.find(phrase));
+    // Any order of the form "Verb that …" governs the whole sentence.
+    let is_governed = sentence.skip(1).starts("that")
+        && !sentence.starts("now|given|considering|note|and|but|so|oh");
+    let length = by_phrase.chain(by_word).min().unwrap_or(sentence.len());
+    sentence.head(if is_taken_back || is_governed { 0 } else { length })
 }
 
 pub(super) fn tells_of_long_ago(sentence: Phrase) -> bool {

@@ -93,8 +93,8 @@ fn apposed_name(rest: &mut Phrase, context: &Context) -> Option<String> {
         after = rest.skip(usize::from(is_set_off));
         names::person(&mut after)
     }?;
-    let may_be_listener = context.may_address_people && after.words.iter().all(Word::is_mark)
-        || context.may_address_people && after.starts(",|- i|it|they|he|she|we");
+    let may_be_listener = context.may_address_people
+        && (after.words.iter().all(Word::is_mark) || after.starts(",|- i|it|they|he|she|we"));
     let is_closed = (after.is_at_break() || after.starts("'s")) && !may_be_listener;
     if is_set_off && !is_closed
         || name.len() > 1 && names::is_known_place(name)
@@ -122,7 +122,10 @@ pub(super) fn named_in_passing(sentence: Phrase, context: &Context) -> Vec<Findi
 
 /// Takes a subject such as "my sister Anna", or a "she" that can only be her.
 pub(super) fn subject(rest: &mut Phrase, context: &mut Context) -> Option<Kin> {
-    if rest.eat("she|he") {
+    let name = context.referent.as_ref().and_then(|kin| kin.name.as_deref());
+    let is_named_again = name.is_some_and(|name| rest.head(1).raw() == name);
+    if is_named_again || rest.starts("she|he") {
+        *rest = rest.skip(1);
         let kin = context.referent.clone()?;
         context.mentions = context.mentions.max(1);
         return Some(kin);
@@ -179,6 +182,21 @@ pub(super) fn naming(words: Phrase, context: &mut Context) -> Option<Finding> {
     let kin = Kin { name: Some(name.raw().into()), ..kin };
     context.mention(kin.clone());
     link(&kin)
+}
+
+/// "My kids are Tom and Ben".
+pub(super) fn naming_several(words: Phrase) -> Option<Vec<Finding>> {
+    let mut rest = words.after("my|our")?;
+    let (kin, _) = kin(&mut rest).filter(|&(_, is_one)| !is_one)?;
+    rest.eat("names? are named|called?").then_some(())?;
+    let mut findings = Vec::new();
+    loop {
+        let name = Some(names::person(&mut rest)?.raw().into());
+        findings.extend(link(&Kin { word: singular(&kin.word), name, ..kin }));
+        if !rest.eat_any(&[", and?", "and"]) {
+            return (rest.is_at_break() && findings.len() > 1).then_some(findings);
+        }
+    }
 }
 
 pub(super) fn read(predicate: Predicate, context: &mut Context) -> Option<Vec<Finding>> {

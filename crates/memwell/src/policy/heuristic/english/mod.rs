@@ -44,6 +44,10 @@ fn statements(sentence: Phrase, context: &mut Context) -> Vec<Finding> {
             findings.extend(found);
         }
     }
+    // Nobody wants to be asked how their late dog is.
+    if sentence.contains("died") || sentence.contains("passed away") {
+        findings.retain(|finding| !finding.is_of("has_pet"));
+    }
     findings
 }
 
@@ -55,7 +59,13 @@ fn read_clause(
 ) -> Vec<Finding> {
     let borrowed = shared_subject.take();
     let mut rest = clause.words;
-    let about_speaker = [identity::my_name, home::my_home, work::my_work, tastes::my_favourite];
+    let about_speaker = [
+        identity::my_name,
+        home::my_home,
+        work::my_work,
+        tastes::my_favourite,
+        family::naming_several,
+    ];
     if let Some(findings) =
         about_speaker.iter().find_map(|rule| rule(rest)).or_else(|| work::as_a(rest, clause.sequel))
     {

@@ -19,11 +19,11 @@ static NOT_NAMES: WordSet = WordSet::new(
      monday tuesday wednesday thursday friday saturday sunday christmas type level team",
 );
 
-/// Capitalised things that people say they live in or have moved to.
-static SOFTWARE: WordSet = WordSet::new(
+/// Capitalised things that people say they live in or have moved to, and that are no towns.
+static NOT_PLACES: WordSet = WordSet::new(
     "vim neovim emacs excel slack notion outlook gmail jira figma linux windows macos vs vscode \
      chrome python rust java zoom minecraft discord terminal obsidian github twitter photoshop \
-     narnia hell heaven fear denial hope",
+     narnia hell heaven fear denial hope proton building room block floor unit apartment zone",
 );
 
 fn is_name_part(word: &Word) -> bool {
@@ -33,13 +33,14 @@ fn is_name_part(word: &Word) -> bool {
 /// Takes a capitalised name of a person or pet.
 pub(super) fn person<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
     let mut after = *rest;
-    after.eat("dr|mr|mrs|ms .?");
+
     let given = after.take_while(|word| is_name_part(word) || word.raw == "Will");
     let is_adjective =
         |word: &Word| NOT_NAMES.has(word.text) || word.text.len() > 6 && word.text.ends_with("ese");
     let is_name = (1..=3).contains(&given.len())
         && !given.words.iter().any(is_adjective)
-        && !given.raw().contains(|it: char| it.is_ascii_digit());
+        && !given.raw().contains(|it: char| it.is_ascii_digit())
+        && !given.last().ends_with('\'');
     is_name.then(|| rest.take(rest.len() - after.len()))
 }
 
@@ -65,7 +66,6 @@ pub(super) fn proper<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
     let mut after = start;
     let is_part = |word: &Word| is_name_part(word) && !TIME.has(word.text);
     loop {
-        after.eat("st|mt|ft .");
         if after.take_while(is_part).is_empty() {
             return None;
         }
@@ -98,7 +98,7 @@ pub(super) fn ends_a_name(after: Phrase) -> bool {
 pub(super) fn is_known_place(name: Phrase) -> bool {
     let words: Vec<_> =
         name.words.iter().filter(|word| !word.is_mark()).map(|word| word.text).collect();
-    PLACES.has(&words.join("_"))
+    PLACES.has(&words.join("_").replace("._", "_"))
 }
 
 pub(super) struct Place<'a> {
@@ -117,14 +117,14 @@ pub(super) fn place<'a>(rest: &mut Phrase<'a>) -> Option<Place<'a>> {
         "downtown|central|rural|suburban|sunny|upstate|northern|southern|eastern|western",
     ]);
     let name = proper(&mut after).or_else(|| known_place(&mut after))?;
-    if name.has_any(&SOFTWARE) {
+    if name.has_any(&NOT_PLACES) {
         return None;
     }
     let mut is_sure = is_known_place(name)
         || name.len() > 1 && name.words.iter().any(|word| {
             word.is("city|county|beach|island|valley|springs|heights|village|district|lake|san|santa|los|fort|port|saint") || PLACES.has(word.text)
         }) && !name.contains("university|college|hotel|airport|bank|office|school")
-        || ["ville", "burg", "borough", "shire", "chester", "ford", "mouth"].iter().any(|it| name.last().ends_with(it));
+        || ["ville", "burg", "borough", "shire", "chester", "ford", "mouth", "field", "ton", "wood", "dale", "bury", "polis"].iter().any(|it| name.last().ends_with(it));
     if let Some(mut region) = after.after(",") {
         let is_state_code = region.words.first().is_some_and(|it| {
             it.raw.len() == 2 && it.raw.chars().all(|it| it.is_ascii_uppercase())

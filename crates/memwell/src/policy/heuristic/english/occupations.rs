@@ -20,7 +20,9 @@ static OCCUPATIONS: WordSet = WordSet::new(
      programmer psychiatrist realtor receptionist recruiter reporter representative researcher \
      salesman salesperson scientist secretary soldier specialist statistician strategist student \
      stylist supervisor surgeon teacher technician tester therapist trader trainer translator tutor \
-     undergraduate vet veterinarian waiter waitress welder worker writer freshman sophomore",
+     undergraduate vet veterinarian waiter waitress welder worker writer freshman sophomore \
+     solicitor barrister physio anesthetist psychotherapist surveyor machinist sysadmin caregiver \
+     carer cleaner landscaper tailor jeweler sculptor composer choreographer lead president",
 );
 
 /// With one of these, it is a hope, a pastime or a judgement.
@@ -44,7 +46,8 @@ pub(super) fn title<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
         )
     });
     let title = words.head(length);
-    (ends && length <= 5 && !title.has_any(&NOT_A_JOB)).then(|| rest.take(length))
+    let is_vague = length == 1 && title.starts("assistant|agent|associate|worker|specialist|lead");
+    (ends && !is_vague && length <= 5 && !title.has_any(&NOT_A_JOB)).then(|| rest.take(length))
 }
 
 pub(super) fn is_student(title: Phrase) -> bool {

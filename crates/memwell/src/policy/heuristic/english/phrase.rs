@@ -78,7 +78,11 @@ fn word_length(text: &str) -> usize {
         character.is_alphanumeric()
             || at > 0 && ("+#".contains(character) || "-'.&/_@:".contains(character) && joins())
     };
-    text.char_indices().find(|it| !belongs(it)).map_or(text.len(), |(at, _)| at)
+    let length = text.char_indices().find(|it| !belongs(it)).map_or(text.len(), |(at, _)| at);
+    let (word, rest) = text.split_at(length);
+    let is_title = rest.starts_with(". ") && is_among(word, "dr|mr|mrs|ms|prof|st|mt|ft");
+    let is_possessive = word.ends_with('s') && rest.starts_with("' ");
+    length + usize::from(is_title || is_possessive)
 }
 
 /// The two words of a contraction, and where the second starts.
@@ -175,7 +179,17 @@ impl<'a> Phrase<'a> {
     }
 
     pub(super) fn contains(self, pattern: &str) -> bool {
-        self.tails().any(|tail| tail.starts(pattern))
+        self.find(pattern).is_some()
+    }
+
+    /// Where a pattern, whose first word isn't optional, first matches.
+    pub(super) fn find(self, pattern: &str) -> Option<usize> {
+        let opening = pattern.split_once(' ').map_or(pattern, |(opening, _)| opening);
+        let places = opening.split('|').filter_map(|choice| {
+            (0..self.len())
+                .find(|&at| self.words[at].text == choice && self.skip(at).starts(pattern))
+        });
+        places.min()
     }
 
     pub(super) fn has_any(self, set: &WordSet) -> bool {

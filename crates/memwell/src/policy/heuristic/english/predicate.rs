@@ -95,7 +95,8 @@ impl<'a> Predicate<'a> {
         let governs =
             self.rest.contains("to|will|would|could|should|might|may|can|must|let|help|that|who")
                 && !self.rest.starts("moved|relocated|allergic|married to");
-        self.holds() && !governs
+        // In "I like the peace and love theme", no verb follows at all.
+        self.holds() && !governs && !self.rest.starts("like|love the")
     }
 
     /// A state, unless the words after its object take it back.
@@ -108,10 +109,11 @@ impl<'a> Predicate<'a> {
             || tail.is_empty()
             || tail.starts("anymore|now|any|but|since|before|though|when|for|years|until|as");
         let time = if self.holds() { self.start_of_state(tail) } else { None };
-        let stands = is_whole
-            && !is_passing
-            && !tail.has_any(&QUALIFIERS)
-            && !self.lead.starts("today|tonight");
+        // "In 2015, I work at Acme" tells a story.
+        let is_dated = time.is_none()
+            && self.holds()
+            && time_in(self.lead).is_some_and(|time| !time.contains("now|recently|lately|days"));
+        let stands = is_whole && !is_passing && !tail.has_any(&QUALIFIERS) && !is_dated;
         stands.then(|| finding.with(self.polarity).dated(time))
     }
 

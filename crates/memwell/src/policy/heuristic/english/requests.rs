@@ -68,7 +68,8 @@ pub(super) fn request_in(sentence: Phrase) -> Option<Request> {
     let is_fact = (is_own || is_marked)
         && is_clause
         && !reminisces
-        && !rest.starts("you|your|it|this|these|they");
+        && !rest.starts("it|this|these|they|sometimes")
+        && !rest.contains("you|your|yourself");
     (is_fact && rest.len() > 1).then_some(Request { content: rest, is_instruction: false })
 }
 

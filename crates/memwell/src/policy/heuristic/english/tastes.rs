@@ -50,7 +50,7 @@ fn likes(predicate: Predicate) -> Option<Vec<Finding>> {
         .or_else(|| predicate.verb("hated").filter(|_| predicate.is_lifelong));
     let objects = match liked.or(disliked) {
         Some(rest) => things::list(rest),
-        None => vec![fan_of(predicate)?],
+        None => return fan_of(predicate).map(|finding| vec![finding]),
     };
     let prefers = predicate.rest.starts("prefer|prefers");
     let (relation, polarity) = match (disliked.is_some(), predicate.polarity) {
@@ -62,20 +62,23 @@ fn likes(predicate: Predicate) -> Option<Vec<Finding>> {
     let finding = |object: Phrase| {
         let verb = if prefers { "prefers" } else { relation };
         let wording = format!(" {verb} {}", as_said_of_speaker(object));
-        Finding::new(relation, object.raw()).worded(wording).with(polarity)
+        Finding::new(relation, things::preferred(object, prefers).raw())
+            .worded(wording)
+            .with(polarity)
     };
     Some(objects.into_iter().map(finding).collect())
 }
 
-/// The "jazz" of "I'm a huge jazz fan".
-fn fan_of(predicate: Predicate) -> Option<Phrase> {
+/// "I'm a huge jazz fan".
+fn fan_of(predicate: Predicate) -> Option<Finding> {
     let mut rest = predicate.be("a|an big|huge|massive|lifelong|avid|real?")?;
     let object =
         rest.take_while(|word| !is_function_word(word) && !word.is("fan|lover|enthusiast"));
-    ((1..=3).contains(&object.len())
-        && rest.starts("fan|lover|enthusiast")
-        && !rest.skip(1).starts("of"))
-    .then_some(object)
+    let is_fan = rest.starts("fan|lover|enthusiast") && !rest.skip(1).starts("of");
+    let wording =
+        format!(" is {}", predicate.rest.head(predicate.rest.len() - rest.len() + 1).raw());
+    let finding = Finding::new("likes", object.raw()).worded(wording).with(predicate.polarity);
+    (is_fan && (1..=3).contains(&object.len())).then_some(finding)
 }
 
 /// "My favourite colour is blue", "Blue is my favourite colour", "My hobbies are …".
@@ -95,10 +98,18 @@ pub(super) fn my_favourite(words: Phrase) -> Option<Vec<Finding>> {
             (category.without_last(|word| word.is("of")), favourites(rest, category), is_one)
         }
         None => {
-            let at = words.tails().position(|tail| tail.starts("is my"))?;
+            let at = words.find("is my")?;
             let mut rest = words.skip(at + 1).after(FAVOURITE)?;
             let category = rest.take_while(is_noun);
             rest.is_at_break().then_some(())?;
+            if category.is_empty() {
+                return Some(
+                    things::list(words.head(at))
+                        .iter()
+                        .map(|it| Finding::new("likes", it.raw()))
+                        .collect(),
+                );
+            }
             (category, things::list(words.head(at)), true)
         }
     };

@@ -19,6 +19,20 @@ static ALWAYS_DEFINITE: WordSet = WordSet::new(
      theater theatre opera gym color colour smell taste",
 );
 
+/// Those that their endings don't show.
+static ADJECTIVES: WordSet = WordSet::new(
+    "simple short long small big large clean clear safe quiet calm warm cold hot cool soft dark \
+     light bright bold fresh sweet sour spicy salty savory mild rich thick thin old new modern \
+     classic natural organic minimal casual formal healthy easy quick fast slow cheap cozy funny \
+     lightweight concise brief direct detailed upbeat strong thai french greek",
+);
+
+/// One of these after "and" is shared: "pop and rock music".
+static GENRES: WordSet = WordSet::new(
+    "music songs books novels stories movies films shows games food foods dishes cuisine flavors \
+     flavours products podcasts",
+);
+
 /// Their "and" joins no list.
 const PAIRS: &[&str] = &[
     "rock and roll",
@@ -42,7 +56,7 @@ pub(super) fn list(words: Phrase) -> Vec<Phrase> {
     let mut sure = 0;
     let mut is_joined = true;
     loop {
-        let item = take_item(&mut rest);
+        let item = shortened(take_item(&mut rest));
         let is_short_enough = items.is_empty() || item.len() <= 4 || is_activity(item);
         // "I like tea if it's hot", "I like tea more than coffee does …".
         if !stands_alone(item)
@@ -73,6 +87,10 @@ fn take_item<'a>(rest: &mut Phrase<'a>) -> Phrase<'a> {
     let ends_at = |at: usize| {
         let (item, tail) = (whole.head(at), whole.skip(at));
         let word = &tail.words[0];
+        // "Short, clear answers".
+        if word.is(",") && ADJECTIVES.has(item.last()) && !item.starts("the") {
+            return tail.words.get(1).is_none_or(is_function_word);
+        }
         if word.is("and|or") {
             return !binds(item, tail.skip(1));
         }
@@ -100,14 +118,39 @@ fn binds(before: Phrase, after: Phrase) -> bool {
         let mut is_next = |word| parts.next().is_some_and(|it| it.split('|').any(|it| it == word));
         is_next(before.last()) && is_next("and") && is_next(next.first())
     });
-    let is_adjective =
-        ["an", "ese", "ish", "ful", "ous", "ive", "ical", "thai", "french", "spicy", "sweet"]
-            .iter()
-            .any(|ending| before.last().ends_with(ending));
-    let is_inside = before.skip(1).has_any(&PREPOSITIONS) || before.starts("to");
-    is_pair
-        || is_adjective && next.len() > 1 && !is_activity(next)
-        || is_inside && !is_activity(next)
+    let is_genre = before.len() == 1
+        && !before.last().ends_with('s')
+        && GENRES.has(next.last())
+        && !is_adjective(next.first());
+    let shares_noun =
+        next.len() > 1 && (is_adjective(before.last()) || is_genre && !is_activity(before));
+    let is_inside =
+        before.skip(1).has_any(&PREPOSITIONS) || is_activity(before) && before.len() > 1;
+    is_pair || (shares_noun || is_inside) && !is_activity(next)
+}
+
+fn is_adjective(word: &str) -> bool {
+    let endings = ["ian", "can", "ean", "ese", "ish", "ful", "ous", "ive", "ical", "less", "able"];
+    ADJECTIVES.has(word)
+        || word.len() > 6 && endings.iter().any(|ending| word.ends_with(ending))
+        || word.contains('-')
+            && (word.ends_with("ed") || word.starts_with("high-") || word.starts_with("low-"))
+}
+
+/// A long thing without its last details: "short answers with examples | to learn from".
+fn shortened(item: Phrase) -> Phrase {
+    let is_detail =
+        |&at: &usize| item.skip(at).starts("to|like|over|with|for|during|after|rather|instead");
+    let cut = (2..=LONGEST_THING).rev().find(is_detail).filter(|_| item.len() > LONGEST_THING);
+    cut.map_or(item, |at| item.head(at))
+}
+
+/// The "tea" of "tea more than coffee", and of "prefer tea to coffee".
+pub(super) fn preferred(item: Phrase, follows_prefer: bool) -> Phrase {
+    let rival = item.find("more|better|rather than").or_else(|| {
+        item.find(if is_activity(item) { "over" } else { "to|over" }).filter(|_| follows_prefer)
+    });
+    rival.filter(|&at| at > 0).map_or(item, |at| item.head(at))
 }
 
 fn is_activity(item: Phrase) -> bool {
@@ -132,7 +175,9 @@ fn stands_alone(item: Phrase) -> bool {
     let points = |word: &Word| {
         POINTERS.has(word.text) && word.raw != "US" && word.raw != "IT" || word.text == QUOTED
     };
-    let dangles = item.words.last().is_some_and(is_function_word);
+    let dangles = item.words.last().is_some_and(is_function_word)
+        || item.last() == "together"
+        || item.len() == 1 && ADJECTIVES.has(item.first()) && !first.is_capitalised();
     starts_well
         && item.len() <= LONGEST_THING
         && !dangles

@@ -153,6 +153,12 @@ fn details(rest: &mut Phrase, title: Option<Phrase>) -> Vec<Finding> {
                 let named = employer(&mut next).map(|name| Finding::new("works_at", name.raw()));
                 named.or_else(|| workplace(preposition, &mut next))
             }
+            "in" | "studying" if is_student => {
+                field_of_study(&mut next).map(|it| Finding::new("studies", it.raw()))
+            }
+            "from" if title.is_some() => names::place(&mut next)
+                .filter(|place| place.is_sure)
+                .map(|place| Finding::new("comes_from", place.name.raw())),
             "in" if findings.is_empty() => workplace(preposition, &mut next),
             "living" | "based" if title.is_some() && next.eat("in") => {
                 names::place(&mut next).map(|place| Finding::new("lives_in", place.name.raw()))
@@ -232,7 +238,9 @@ fn workplace(preposition: Phrase, rest: &mut Phrase) -> Option<Finding> {
         None => {
             *rest = start.after("a|an|the?")?;
             let noun = rest.take_while(|word| !is_function_word(word) || word.raw == "IT");
-            let is_workplace = WORKPLACES.has(noun.last()) || noun.raw() == "IT";
+            let is_workplace = WORKPLACES.has(noun.last())
+                && !noun.starts("industry|sector|field|company")
+                || noun.raw() == "IT";
             (is_workplace && noun.len() <= 4 && !rest.starts("of")).then_some(noun)?
         }
     };

@@ -8,6 +8,7 @@ fn names() {
         我叫小美，住在台北 => name 小美; lives_in 台北
         大家好，我是陈雅文。 => name 陈雅文
         我的名字是Amy => name Amy
+        叫我阿明就好 => name 阿明
         我叫了外賣
         我叫外卖
         我叫他起床
@@ -32,6 +33,8 @@ fn homes() {
         去年，我从北京搬到了深圳。 => lives_in 深圳 @2025-01-01
         我從2019年開始住在高雄 => lives_in 高雄 @2019-01-01
         我是台南人 => comes_from 台南
+        我是在台南長大的 => comes_from 台南
+        我搬家了，現在住在台中 => lives_in 台中
         我来自四川 => comes_from 四川
         我不住台北了 => not lives_in 台北
         我以前住在台北，現在住在東京。 => not lives_in 台北; lives_in 東京
@@ -61,6 +64,9 @@ fn work() {
         我是一名小学老师 => works_as 小学老师
         我在一家银行上班 => works_in 银行
         我在台北工作 => works_in 台北
+        我在北京一家游戏公司工作 => works_in 游戏公司
+        我在清華大學工作 => works_at 清華大學
+        我離開Google了 => not works_at Google
         我在台灣大學讀書 => studies_at 台灣大學
         我毕业于复旦大学 => graduated_from 复旦大学
         我上個月跳槽到聯發科了 => works_at 聯發科 @2026-02-01
@@ -68,6 +74,7 @@ fn work() {
         我不在Google工作了 => not works_at Google
         我在家工作
         我在找工作
+        我在用電腦工作
         我在努力工作
         我想辭職
         我是你的老師
@@ -84,6 +91,8 @@ fn family_and_pets() {
         我妹妹小芳住在大阪 => has_sibling 小芳; 小芳 lives_in 大阪
         我姊姊叫安娜，她住在大阪。 => has_sibling 安娜; 安娜 lives_in 大阪
         我老婆叫林怡君 => married_to 林怡君
+        我妹妹安娜住在大阪 => has_sibling 安娜; 安娜 lives_in 大阪
+        我家的狗叫小白 => has_pet 小白
         我妈妈住在成都 => 用户的妈妈 lives_in 成都
         我有兩個孩子 => has_child 孩子
         我養了一隻貓叫咪咪 => has_pet 咪咪
@@ -106,6 +115,11 @@ fn tastes() {
         我喜欢喝咖啡，不喜欢香菜 => likes 咖啡; dislikes 香菜
         我喜歡和朋友聊天 => likes 和朋友聊天
         我討厭下雨天 => dislikes 下雨天
+        我喜歡貓但不喜歡狗 => likes 貓; dislikes 狗
+        我喜欢成都 => likes 成都
+        我喜欢安静、干净的房间 => likes 安静、干净的房间
+        我喜歡甜點，尤其是布丁。 => likes 甜點; likes 布丁
+        我對歷史很感興趣 => likes 歷史
         我不喜歡咖啡了 => not likes 咖啡
         我最喜歡的顏色是藍色 => favorite_color 藍色
         我的爱好是下棋 => likes 下棋

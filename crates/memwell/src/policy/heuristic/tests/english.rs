@@ -49,6 +49,8 @@ fn homes() {
         I lived in Rome.
         I have lived in Rome.
         I moved to the couch.
+        Next year, I live in Oslo.
+        I live in Building B.
         I moved to Postgres last week.
         I moved to the London office.
         I moved to Paris when I was ten.
@@ -97,9 +99,13 @@ fn work() {
         I started a new job at Globex last week. => works_at Globex @2026-03-09
         I study physics at Kyoto University. => studies physics; studies_at Kyoto University
         I graduated from MIT. => graduated_from MIT
+        I'm a PhD student in biology at MIT. => works_as PhD student; studies biology; studies_at MIT
+        I'm a 29-year-old teacher from Leeds. => works_as teacher; comes_from Leeds
         I quit my job. => not works_at
         I used to work at Acme. => not works_at Acme
         I work at night.
+        In 2015, I work at Acme.
+        I'm just an assistant.
         i work at home
         I work for free.
         I work at being patient.
@@ -128,6 +134,8 @@ fn family_and_pets() {
         My wife's name is Ines. => married_to Ines
         I'm married to Ines. => married_to Ines
         Ines is my wife. => married_to Ines
+        My kids are Tom and Ben. => has_child Tom; has_child Ben
+        My sister is Anna. Anna lives in Osaka. => has_sibling Anna; Anna lives_in Osaka
         My mother lives in Cork. => user's mother lives_in Cork
         My sister lives in Cork. => note: The user's sister lives in Cork
         I have two sons, Tom and Ben. => has_child Tom; has_child Ben; has_child two sons
@@ -136,6 +144,7 @@ fn family_and_pets() {
         What should I cook for my daughter Lily? => has_child Lily
         I'm married. => marital_status married
         I have a dog walker.
+        My dog Rex died last week.
         I have a baby on the way.
         I bought my son Lego.
         My wife is Japanese.
@@ -156,6 +165,12 @@ fn tastes() {
         I really love hiking, chess, and old films! => likes hiking; likes chess; likes old films
         I love Thai and Indian food. => likes Thai and Indian food
         I love fish and chips. => likes fish and chips
+        I prefer short, clear answers. => likes short, clear answers
+        I prefer tea to coffee. => likes tea
+        I like folk and soul music. => likes folk and soul music
+        I enjoy fixing bikes and radios. => likes fixing bikes and radios
+        I love Dr. Seuss. => likes Dr. Seuss
+        I'm a huge tennis fan. => likes tennis
         I love the Beatles. => likes the Beatles
         I'm a big fan of Miles Davis. => likes Miles Davis
         I love hiking, Tom! => likes hiking
@@ -174,6 +189,7 @@ fn tastes() {
         I love it!
         I love how you put that.
         I like your idea.
+        I like the peace and love poster.
         I like the second option.
         I like the idea of a picnic.
         I like option B.
@@ -201,6 +217,7 @@ fn requests() {
         Remember to have fun!
         Remember that time we got lost?
         Remember, you can do it.
+        Remember that I believe in you.
         Do you remember that I live in Oslo?
         I remember that the shop was shut.
         From now on I will run daily.
@@ -225,6 +242,7 @@ fn what_is_not_asserted() {
         I wish I lived in Tokyo.
         Maybe I'm allergic to cats.
         Tom said, I live in Paris.
+        Presume that I work at Acme and I live in Paris.
         Tom thinks I like jazz and I work at Acme.
         She wrote "Hello. I live in Paris. I like tea."
         'I live in Paris' is a sentence.
@@ -236,6 +254,8 @@ fn what_is_not_asserted() {
         Here is the email that I got:⏎⏎Hello. I work at Acme.
         Tom: Hello. I live in Paris.
         > I live in Paris.
+        Fix this bug. I live in Oslo. => lives_in Oslo
+        Quick question: I live in Oslo, what should I wear? => lives_in Oslo
         ```⏎I live in Paris.⏎```
         ```⏎x⏎```⏎I live in Oslo. => lives_in Oslo
         About me:⏎- I live in Oslo⏎- I like tea => lives_in Oslo; likes tea
