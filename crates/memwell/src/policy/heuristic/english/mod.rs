@@ -34,8 +34,12 @@ pub(super) fn read(sentence: &str, context: &mut Context) -> Vec<Finding> {
 }
 
 fn statements(sentence: Phrase, context: &mut Context) -> Vec<Finding> {
-    let asserted = clause::asserted_part(sentence);
     context.is_in_the_past |= clause::tells_of_long_ago(sentence);
+    // Most sentences speak of nobody, and needn't be taken apart.
+    if context.referent.is_none() && !sentence.contains("i|we|me|my|our") {
+        return Vec::new();
+    }
+    let asserted = clause::asserted_part(sentence);
     let mut findings = family::named_in_passing(asserted, context);
     let mut shared_subject = None;
     for clause in clause::clauses(sentence, asserted.len()) {
