@@ -34,8 +34,12 @@ pub(super) fn read(sentence: &str, context: &mut Context) -> Vec<Finding> {
 }
 
 fn statements(sentence: Phrase, context: &mut Context) -> Vec<Finding> {
-    let asserted = clause::asserted_part(sentence);
     context.is_in_the_past |= clause::tells_of_long_ago(sentence);
+    // Most sentences speak of nobody, and needn't be taken apart.
+    if context.referent.is_none() && !sentence.contains("i|we|me|my|our") {
+        return Vec::new();
+    }
+    let asserted = clause::asserted_part(sentence);
     let mut findings = family::named_in_passing(asserted, context);
     let mut shared_subject = None;
     for clause in clause::clauses(sentence, asserted.len()) {
@@ -43,6 +47,10 @@ fn statements(sentence: Phrase, context: &mut Context) -> Vec<Finding> {
         if !clause.is_asked {
             findings.extend(found);
         }
+    }
+    // Nobody wants to be asked how their late dog is.
+    if sentence.contains("died") || sentence.contains("passed away") {
+        findings.retain(|finding| !finding.is_of("has_pet"));
     }
     findings
 }
@@ -55,7 +63,13 @@ fn read_clause(
 ) -> Vec<Finding> {
     let borrowed = shared_subject.take();
     let mut rest = clause.words;
-    let about_speaker = [identity::my_name, home::my_home, work::my_work, tastes::my_favourite];
+    let about_speaker = [
+        identity::my_name,
+        home::my_home,
+        work::my_work,
+        tastes::my_favourite,
+        family::naming_several,
+    ];
     if let Some(findings) =
         about_speaker.iter().find_map(|rule| rule(rest)).or_else(|| work::as_a(rest, clause.sequel))
     {
