@@ -25,9 +25,14 @@ impl Terminal {
         ran.out
     }
 
-    /// Without ids, which are random, and scores, which move with every fit.
+    /// The arguments are parted by bars.
+    fn type_in(&mut self, line: &str) -> String {
+        self.enter(&line.split('|').collect::<Vec<_>>(), "")
+    }
+
+    /// Without ids, which are random, scores, which move with every fit, and the clock.
     fn steady(&self) -> String {
-        let word = |word: &str| match word.trim_end_matches(['`', ',', '\n', ' ']) {
+        let word = |word: &str| match word.trim_end_matches(['`', ',', ';', '\n', ' ']) {
             id if id.parse::<memwell::MemoryId>().is_ok() => {
                 word.replace(id, "xxxxxxxx-xxxxxxxxxxxx")
             }
@@ -36,7 +41,13 @@ impl Terminal {
             }
             _ => word.into(),
         };
-        self.transcript.split_inclusive([' ', '\n']).map(word).collect()
+        let text: String = self.transcript.split_inclusive([' ', '\n']).map(word).collect();
+        let folder = self.database.folder().canonicalize().unwrap().display().to_string();
+        let line = |line: &str| match line.find(" UTC") {
+            Some(end) => format!("{}####-##-## ##:##{}", &line[..end - 16], &line[end..]),
+            None => line.into(),
+        };
+        text.replace(&folder, "").split_inclusive('\n').map(line).collect()
     }
 }
 
@@ -68,6 +79,87 @@ fn everyday_use() {
     for command in ["spaces", "stats", "work", "reindex", "check"] {
         terminal.enter(&[command], "");
     }
+    insta::assert_snapshot!(terminal.steady());
+}
+
+#[test]
+fn facts_over_time() {
+    let mut terminal = Terminal::new();
+    let id_in = |text: String| {
+        let ids =
+            text.split([' ', '\n', ';']).filter(|word| word.parse::<memwell::MemoryId>().is_ok());
+        ids.map(String::from).last().unwrap()
+    };
+    terminal.type_in("remember|I live in Taipei. My sister Anna works at Acme.|--at|2026-01-05");
+    let taipei = id_in(terminal.type_in("remember|I moved to Tokyo last week|--at|2026-03-10"));
+    terminal.type_in("recall|where do I live?|-k|3");
+    terminal.type_in("recall|where do I live?|-k|1|--as-of|2026-02-01");
+    terminal.type_in(&format!("why|{taipei}"));
+    let wrong = id_in(
+        terminal.type_in("fact|add|Acme Inc.|located_in|Osaak|--from|2001-04-01|--at|2026-04-01"),
+    );
+    terminal.type_in(&format!("fact|correct|{wrong}|Osaka"));
+    terminal.type_in(&format!("fact|end|{wrong}"));
+    terminal.type_in("fact|add|me|lives_in|Mordor|--trust|external|--from|2026-05-01");
+    terminal.type_in("fact|history|I|lives_in");
+    terminal.type_in("entity|merge|Acme Inc.|Acme");
+    terminal.type_in("entity|list");
+    terminal.type_in("graph|I|--depth|3|--all");
+    terminal.type_in("graph|Anna|--format|dot");
+    terminal.type_in("graph|Anna|--format|mermaid");
+    terminal.type_in("graph|Nobody");
+    terminal.type_in("dream|--dry-run|--now|2026-07-01");
+    terminal.type_in("dream|--now|2026-07-01");
+    terminal.type_in("list|--archived");
+    terminal.type_in("dream|undo");
+    terminal.type_in("fact|list");
+    terminal.type_in("stats");
+    insta::assert_snapshot!(terminal.steady());
+}
+
+#[test]
+fn documents_and_ontologies() {
+    let mut terminal = Terminal::new();
+    let folder = terminal.database.folder().to_owned();
+    let write = |name: &str, text: &str| {
+        let path = folder.join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, text).unwrap();
+        let written = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_767_225_600);
+        std::fs::File::options().write(true).open(path).unwrap().set_modified(written).unwrap();
+    };
+    write(
+        "notes/README.md",
+        "# Home\n\nI live in Oslo.\n\n## Boiler\n\nThe reset button is red.\n",
+    );
+    write("notes/old/README.md", "# Bike\n\nThe lock's code is 4471.\n");
+    write(
+        "notes/page.html",
+        "<html><title>Ferries</title><script>hidden()</script><p>The last ferry leaves at nine.",
+    );
+    write("notes/broken.pdf", "%PDF-1.7 and no more");
+    write("notes/package.json", "{\"name\": \"notes\"}");
+    write("notes/.git/config.txt", "hidden");
+    terminal.type_in("import|notes");
+    terminal.type_in("recall|reset the boiler|-k|1");
+    write(
+        "notes/README.md",
+        "# Home\n\nI live in Oslo.\n\n## Boiler\n\nThe reset button is blue.\n",
+    );
+    terminal.type_in("import|notes/README.md|notes/page.html");
+    terminal.type_in("list");
+
+    write(
+        "office.ttl",
+        "@prefix : <urn:office#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+        @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . :Person a owl:Class .
+        :reportsTo a owl:ObjectProperty, owl:FunctionalProperty ; rdfs:range :Person .",
+    );
+    terminal.type_in("ontology|set|office.ttl|--strict");
+    terminal.type_in("ontology|show");
+    terminal.type_in("fact|add|Mei|likes|tea");
+    terminal.type_in("remember|I like tea");
+    terminal.type_in("ontology|set|notes/README.md");
     insta::assert_snapshot!(terminal.steady());
 }
 
@@ -119,4 +211,38 @@ fn stored_text_cant_steer_the_terminal_and_matches_are_highlighted() {
     }
     let coloured = run(memwell(database, &["recall", "traps"]).env("CLICOLOR_FORCE", "1"), "").out;
     assert!(coloured.contains("\u{1B}[1mtrap\u{1B}[0m"), "{coloured:?}");
+}
+
+#[test]
+fn names_stay_text_in_the_terminal_and_in_diagrams() {
+    let database = &Database::sqlite();
+    let hostile = "\u{1B}[2J\"]; x -> y\n<b>|\\";
+    let add = ["fact", "add", hostile, hostile, hostile, "--object-type", hostile];
+    let id = json(database, &add)["id"].as_str().unwrap().to_owned();
+    json(database, &["fact", "add", "I", "knows", hostile]);
+    let shown = |args: &[&str]| {
+        let shown = run(&mut memwell(database, args), "").out;
+        assert!(
+            shown.contains("2J") && !shown.contains(|c: char| c != '\n' && c.is_control()),
+            "{shown:?}"
+        );
+        shown
+    };
+    for args in [
+        &add[..],
+        &["fact", "list"],
+        &["why", &id],
+        &["entity", "list"],
+        &["graph", "I"],
+        &["dream"],
+    ] {
+        shown(args);
+    }
+    let dot = shown(&["graph", "I", "--format", "dot"]);
+    assert!(dot.contains(r#"n1 [label=" [2J\"]; x -> y <b>|\\ "#), "{dot}");
+    let mermaid = shown(&["graph", "I", "--format", "mermaid"]);
+    assert!(
+        mermaid.contains(r#"n1[" #91;2J#34;#93;#59; x -#62; y #60;b#62;#124;#92; "#),
+        "{mermaid}"
+    );
 }

@@ -15,7 +15,7 @@ use crate::write::summary::{self, Topic};
 use crate::{FactType, Kind, Result, Trust};
 
 /// A shorter session is its own summary.
-const FEWEST_MESSAGES: usize = 6;
+const FEWEST_MESSAGES: usize = 4;
 /// So that the first dream over years of history doesn't spend a day's budget.
 const MOST_CALLS: u64 = 50;
 const MOST_FAILURES: usize = 3;
@@ -148,5 +148,6 @@ fn importance(beliefs: &Beliefs, span: &Span) -> impl Ord + use<> {
         (_, Some(known)) if known.opposite.is_some() => 3,
         _ => 2,
     };
-    (rank, Reverse(span.members.len().min(3)), Reverse(fact.said_at.unix_micros()), fact.number)
+    let times_said = span.members.iter().filter(|member| member.merges.is_none()).take(3).count();
+    (rank, Reverse(times_said), Reverse(fact.said_at.unix_micros()), fact.number)
 }

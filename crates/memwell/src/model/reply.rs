@@ -53,7 +53,7 @@ pub struct Imported {
     #[serde(skip_serializing_if = "is_zero")]
     pub removed: u64,
     /// The facts that were opened, if the call waited for that.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip)]
     pub facts: u64,
 }
 

@@ -10,9 +10,9 @@ use crate::{Memory, Role};
 const MOST_SENTENCES: usize = 8;
 const MOST_BYTES: usize = 1000;
 /// Less than this is quicker read than summed up.
-const FEWEST_SENTENCES: usize = 6;
+const FEWEST_SENTENCES: usize = 4;
 const LONGEST_SENTENCE: usize = 360;
-const FEWEST_TERMS: usize = 3;
+const FEWEST_TERMS: usize = 2;
 
 struct Sentence<'a> {
     memory: &'a Memory,
@@ -102,7 +102,7 @@ fn most_telling<'a>(sentences: Vec<Sentence<'a>>) -> Vec<(&'a Memory, &'a str)> 
         .flat_map(|s| &s.terms)
         .for_each(|&term| *counts.entry(term).or_default() += 1.0);
     let (mut told, mut chosen, mut bytes) = (HashSet::default(), Vec::new(), 0);
-    while chosen.len() < MOST_SENTENCES.min(sentences.len() / 2) {
+    while chosen.len() < MOST_SENTENCES.min(sentences.len().div_ceil(2)) {
         let score = |sentence: &Sentence| {
             let new = sentence.terms.iter().filter(|term| !told.contains(*term));
             let sum: f32 = new.map(|term| counts[term].ln_1p()).sum();

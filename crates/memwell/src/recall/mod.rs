@@ -51,8 +51,9 @@ pub(crate) fn search(
     let vectors = understand::embed(engine, space, &text);
 
     engine.indexes.read(&engine.store, space, |snapshot| {
-        let (index, view) = (&snapshot.index, &View::new(snapshot, &request.viewpoint)?);
+        let index = &snapshot.index;
         let query = understand::understand(&text, vectors, request.now, space, snapshot)?;
+        let view = &View::new(snapshot, &request.viewpoint)?.following(&query);
         let weights = Ranker::shipped().weights(&query);
         let allowed = view.allowed(index, &request.filter, &space.zone)?;
         let mut found = gather::gather(index, &query, &allowed, request.k);
@@ -70,6 +71,7 @@ pub(crate) fn search(
             recency::order_versions(tx, snapshot, &text, &query, &mut candidates, &weights.rerank)?;
             let outdated = succession::outdated(tx, space.id, (view, index), &candidates)?;
             succession::successors_first(&mut candidates, &outdated, (&query, &found), &allowed);
+            succession::past_first(&mut candidates, view);
             relevance::calibrate(&query, &mut candidates, &clues, &weights.relevance);
             let selector =
                 Selector { query: &query, request, view, outdated, weights: &weights.rerank };

@@ -93,6 +93,22 @@ pub(super) fn successors_first(
     ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
+/// For a question about the past, the facts of then take the place of those that followed them.
+pub(super) fn past_first(ordered: &mut [Candidate], view: &View) {
+    let facts =
+        (0..).zip(&*ordered).filter_map(|(place, c)| Some((place, view.beliefs.span_at(c.slot)?)));
+    let (past, others): (Vec<(usize, _)>, Vec<_>) =
+        facts.partition(|(_, span)| view.is_of_the_past(span));
+    for (later, span) in others {
+        let score = ordered[later].score;
+        for &(earlier, _) in past.iter().filter(|(_, old)| old.lane == span.lane) {
+            ordered[earlier].move_by_succession(ordered[earlier].score.max(score));
+            ordered[later].move_by_succession(score - SETBACK);
+        }
+    }
+    ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
+}
+
 impl Candidate {
     fn move_by_succession(&mut self, score: f32) {
         self.succession += score - std::mem::replace(&mut self.score, score);

@@ -42,6 +42,10 @@ impl Tense {
         }
     }
 
+    pub(super) fn names_an_earlier_time(&self) -> bool {
+        !self.earlier.is_empty()
+    }
+
     /// "Where did I live?" looks behind "I live in Taipei". "Where was she born?" doesn't look
     /// behind "She was born in Taipei", nor does a title such as "Before Sunrise" that both hold.
     pub(super) fn looks_behind(&self, folded_statement: &str) -> bool {

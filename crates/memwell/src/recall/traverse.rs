@@ -23,8 +23,11 @@ const PATHS: usize = 32;
 const ASKER: f32 = 0.5;
 /// Of a fact of the asker's with the query, for a path to start there without a shared word.
 const NEAR_IN_MEANING: f32 = 0.3;
-/// What a path is worth for being there at all, shared among all of them.
-const CONNECTED: f32 = 0.3;
+/// How far a fact is credited with the terms that only the other fact of its path holds: where the
+/// second step brings in a term of the query, and where it doesn't. One fact with all is ahead.
+const BORROWED: [f32; 2] = [0.8, 0.5];
+/// Tells paths apart by meaning, where their words don't.
+const OF_COSINE: f32 = 0.1;
 
 /// What the graph says of each fact that it reaches.
 #[derive(Default)]
@@ -101,26 +104,32 @@ pub(super) fn traverse(
     first.truncate(FIRST_STEPS);
 
     // Where one fact has all that was asked, a second would only be in the way.
-    let direct = first.iter().map(|(_, step)| cover(step.held)).fold(0.0, f32::max);
+    let is_answered = whole == 0.0 || first.iter().any(|(_, step)| cover(step.held) > 0.99);
     let mut paths = Vec::new();
-    for (seed, one) in first.iter().filter(|_| whole > 0.0 && direct < 0.99) {
+    for (seed, one) in first.iter().filter(|_| !is_answered) {
         let (subject, object) = beliefs.ends_of(one.span);
         let Some(middle) = object.into_iter().chain([subject]).find(|&end| end != seed.entity)
         else {
             continue;
         };
-        for two in steps_from(middle).filter(|two| two.slot != one.slot) {
-            let covered = cover(one.held | two.held);
-            if seed.name.is_some() || covered > 0.0 || one.cosine >= NEAR_IN_MEANING {
-                let value = (covered - direct / 2.0).max(0.0) + (one.cosine + two.cosine) / 4.0;
-                paths.push((value, [one.slot, two.slot]));
-            }
-        }
+        let is_lead = seed.name.is_some() || cover(one.held) > 0.0 || one.cosine >= NEAR_IN_MEANING;
+        let second = steps_from(middle).filter(|two| two.slot != one.slot);
+        paths.extend(second.filter(|two| is_lead || cover(two.held) > 0.0).map(|two| [*one, two]));
     }
-    let connected = CONNECTED / (paths.len() as f32).sqrt();
-    paths.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
-    for (value, slots) in paths.into_iter().take(PATHS) {
-        slots.into_iter().for_each(|slot| raise(&mut reached.path, slot, value + connected));
+    let fit = |[one, two]: &[Step; 2]| cover(one.held | two.held) + (one.cosine + two.cosine) / 2.0;
+    let slots = |path: &[Step; 2]| path.map(|step| step.slot);
+    paths.sort_by(|a, b| fit(b).total_cmp(&fit(a)).then(slots(b).cmp(&slots(a))));
+    // Keyword signals are scaled to the best candidate's, and so is what is borrowed.
+    let held = found.slots.iter().map(|&slot| query.share_of(found.keywords.held[slot as usize]));
+    let best = held.fold(1e-6, f32::max);
+    for [one, two] in paths.into_iter().take(PATHS) {
+        let credit = BORROWED[usize::from(cover(two.held & !one.held) == 0.0)];
+        for (own, other) in [(one, two), (two, one)] {
+            let borrowed = (query.share_of(other.held & !own.held) / best).min(1.0);
+            raise(&mut reached.path, own.slot, credit * borrowed + OF_COSINE * other.cosine);
+        }
+        let named = reached.entity.get(&one.slot).copied().unwrap_or(0.0);
+        raise(&mut reached.entity, two.slot, named / 2.0);
     }
 
     let named = first.iter().filter(|(seed, _)| seed.name.is_some()).map(|(_, step)| step.slot);

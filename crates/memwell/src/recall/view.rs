@@ -2,17 +2,28 @@
 
 use std::sync::Arc;
 
-use crate::facts::{Beliefs, LATEST, Moment};
+use super::understand::Query;
+use crate::facts::{Beliefs, LATEST, Moment, Span};
 use crate::index::{Index, Traits};
 use crate::index_cache::Snapshot;
 use crate::model::Slot;
-use crate::{Filter, Kind, Result, Viewpoint, Zone};
+use crate::text::{self, Period};
+use crate::{FactStatus, Filter, Kind, Result, Timestamp, Viewpoint, Zone};
 
 pub(crate) struct View {
     pub(crate) beliefs: Arc<Beliefs>,
     pub(crate) moment: Moment,
     /// What was said after this is hidden, unless it tells of that time.
     said_by: i64,
+    /// The past that the query itself asks about.
+    past: Option<Past>,
+}
+
+enum Past {
+    /// "Where did I live before?"
+    Any,
+    /// "Where did I live in 2021?"
+    During(Vec<Period>),
 }
 
 impl View {
@@ -23,7 +34,32 @@ impl View {
             known_at => Arc::new(Beliefs::of(&snapshot.facts.ledger, known_at)),
         };
         let said_by = if viewpoint.as_of.is_some() { moment.as_of } else { i64::MAX };
-        Ok(Self { beliefs, moment, said_by })
+        Ok(Self { beliefs, moment, said_by, past: None })
+    }
+
+    /// A question about the past is a request for its facts, unless the caller has named a time.
+    pub(super) fn following(self, query: &Query) -> Self {
+        let past = match &query.said_in[..] {
+            _ if self.moment.is_named || query.asks.present => None,
+            [] => query.tense.names_an_earlier_time().then_some(Past::Any),
+            periods => Some(Past::During(periods.into())),
+        };
+        Self { past, ..self }
+    }
+
+    /// Whether the fact has ended, and held in the past that the query asks about.
+    pub(super) fn is_of_the_past(&self, span: &Span) -> bool {
+        let day = |at: Timestamp| text::day_of(at.date());
+        let overlaps = |period: &Period| {
+            span.start.is_none_or(|start| day(start) <= period.last)
+                && span.end.is_some_and(|end| day(end) > period.first)
+        };
+        span.status_at(self.moment.as_of) == FactStatus::Ended
+            && match &self.past {
+                None => false,
+                Some(Past::Any) => true,
+                Some(Past::During(periods)) => periods.iter().any(overlaps),
+            }
     }
 
     /// For each slot, whether it holds a memory that is in view and meets the filter.
@@ -34,7 +70,9 @@ impl View {
     fn shows(&self, slot: Slot, traits: &Traits) -> bool {
         let Self { beliefs, moment, .. } = self;
         if traits.kind == Kind::Fact {
-            return beliefs.span_at(slot).is_some_and(|span| beliefs.shows(span, *moment));
+            return beliefs
+                .span_at(slot)
+                .is_some_and(|span| beliefs.shows(span, *moment) || self.is_of_the_past(span));
         }
         let tells_of_then = || beliefs.drawn_from(slot).any(|span| span.holds_at(moment.as_of));
         (moment.all || !traits.archived)

@@ -97,7 +97,9 @@ fn a_long_section_is_split_between_paragraphs_and_found_by_its_heading() {
             passage.text
         );
     }
-    assert_eq!(memwell.texts(&RecallRequest::new("espresso")).len(), passages.len());
+    let mut request = RecallRequest::new("espresso");
+    request.filter.kinds = vec![Kind::Passage];
+    assert_eq!(memwell.texts(&request).len(), passages.len());
 }
 
 #[test]

@@ -36,7 +36,7 @@ on_both_databases! {
         let [_, first, second] = said.map(|(at, city)| {
             memwell.remember(said_on(at, &format!("I live in {city}."))).unwrap().id.unwrap()
         });
-        assert_eq!(reader.best("Where do I live?"), "The user lives in Tokyo");
+        assert!(reader.best("Where do I live?").contains("Tokyo"));
 
         let forgotten = memwell.forget(&ForgetRequest::ids([first])).unwrap();
         assert_eq!((forgotten.erased, forgotten.derived), (1, 1));

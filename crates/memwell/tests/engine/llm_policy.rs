@@ -31,17 +31,17 @@ fn check_update(database: &Database, api: Api, reply: fn(Value) -> Reply) {
     let memwell = with_llm(database, &server, |settings| {
         (settings.api, settings.input_price, settings.output_price) = (api, 1.0, 5.0);
     });
-    server.push(reply(found("I follow a vegan diet", "diet", "vegan")));
-    memwell.say("I follow a vegan diet.");
-    server.push(reply(found("my diet is keto", "diet", "keto")));
+    server.push(reply(found("My editor is Vim", "editor", "Vim")));
+    memwell.say("My editor is Vim.");
+    server.push(reply(found("my editor is Helix", "editor", "Helix")));
     server.push(reply(
-        json!({"decisions": [{"claim": 1, "fact": 1, "action": "UPDATE", "reason": "a new diet"}]}),
+        json!({"decisions": [{"claim": 1, "fact": 1, "action": "UPDATE", "reason": "a new editor"}]}),
     ));
-    let said = memwell.remember(NewMemory::new("These days my diet is keto.")).unwrap();
+    let said = memwell.remember(NewMemory::new("These days my editor is Helix.")).unwrap();
 
     assert_eq!((said.facts[0].op, memwell.believed().len()), (Operation::Update, 1));
     let why = memwell.why(said.facts[0].replaced.unwrap()).unwrap();
-    assert!(why.steps.iter().any(|step| step.explanation.ends_with("a new diet")), "{why:#?}");
+    assert!(why.steps.iter().any(|step| step.explanation.ends_with("a new editor")), "{why:#?}");
     let (write, total) =
         (memwell.why(said.id.unwrap()).unwrap().usage, memwell.stats().unwrap().llm);
     assert_eq!((write.calls, write.input_tokens, write.output_tokens), (2, 200, 40));

@@ -104,6 +104,6 @@ fn the_multilingual_model_answers_in_one_language_about_another() {
     memwell.add(texts.map(NewMemory::new));
     let queries =
         ["What food am I allergic to?", "What is my cat called?", "我怎麼去上班？", "誰住在法國？"];
-    assert_eq!(queries.map(|query| memwell.best(query)), texts);
+    assert_eq!(queries.map(|query| memwell.messages(query).remove(0)), texts);
     assert_eq!(memwell.heard(|event| matches!(event, Event::UnreadableScript)), 0);
 }

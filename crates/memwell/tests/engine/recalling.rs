@@ -177,7 +177,7 @@ fn the_newer_of_near_duplicates_comes_first_and_both_stay() {
             ("我喜歡香菜嗎？", "我喜歡香菜", "我不喜歡香菜"),
         ] {
             memwell.add([said_on("2026-01-01", old), said_on("2026-05-01", new)]);
-            assert_eq!(memwell.texts(&RecallRequest::new(query))[..2], [new, old]);
+            assert_eq!(memwell.messages(query)[..2], [new, old]);
         }
     });
 }

@@ -93,7 +93,8 @@ fn a_superseded_message_stays_first_for_the_past_and_for_its_other_topics() {
         "Where did I live before?",
         "Where did I live in January?",
     ] {
-        assert_eq!(memwell.best(query), old, "{query}");
+        assert_eq!(memwell.messages(query)[0], old, "{query}");
+        assert!(!memwell.best(query).contains("Tokyo"), "{query}");
     }
     assert_eq!(memwell.best("Do I still live in Taipei?"), "The user lives in Tokyo");
 }
@@ -121,4 +122,27 @@ fn a_denial_ranks_above_what_it_ends_and_a_stale_profile_is_marked() {
     )]);
     let found = hits(&memwell, "What am I allergic to?", Viewpoint::default(), &[]);
     assert_eq!(found.iter().map(|hit| hit.superseded).collect::<Vec<_>>(), [false, true, true]);
+}
+
+#[test]
+fn a_question_about_the_past_gets_the_facts_of_then() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    for home in ["Paris from 2010-01-01", "Taipei from 2020-01-01", "Tokyo from 2024-01-01"] {
+        memwell.state(&format!("Mei lives_in {home}"));
+    }
+    for (query, cities) in [
+        ("Where does Mei live?", &["Tokyo"][..]),
+        ("Where did Mei live in 2021?", &["Taipei", "Tokyo"]),
+        ("Where did Mei live in 2025?", &["Tokyo"]),
+    ] {
+        let found = hits(&memwell, query, Viewpoint::default(), &[]).into_iter();
+        assert_eq!(
+            found.map(|hit| hit.fact.unwrap().object.unwrap()).collect::<Vec<_>>(),
+            cities,
+            "{query}"
+        );
+    }
+    let before = hits(&memwell, "Where did Mei live before?", Viewpoint::default(), &[]);
+    assert_eq!(before.iter().map(|hit| hit.superseded).collect::<Vec<_>>(), [true, true, false]);
 }

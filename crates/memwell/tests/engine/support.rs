@@ -51,6 +51,13 @@ impl Fixture {
         self.recall(request).unwrap().hits.into_iter().map(|hit| hit.memory.text).collect()
     }
 
+    /// Without the facts that were drawn from them.
+    pub(crate) fn messages(&self, query: &str) -> Vec<String> {
+        let mut request = RecallRequest::new(query);
+        request.filter.kinds = vec![memwell::Kind::Message];
+        self.texts(&request)
+    }
+
     pub(crate) fn best(&self, query: &str) -> String {
         self.texts(&RecallRequest::new(query)).into_iter().next().unwrap_or_default()
     }
