@@ -13,6 +13,7 @@
 //! space.remember(NewMemory::new("I moved to Tokyo last week."))?;
 //! let recalled = space.recall(&RecallRequest::new("Where did I move?"))?;
 //! assert_eq!(recalled.hits[0].memory.text, "I moved to Tokyo last week.");
+//! assert_eq!(space.facts(&Default::default())?.facts[0].text, "The user lives in Tokyo");
 //! # Ok(())
 //! # }
 //! ```

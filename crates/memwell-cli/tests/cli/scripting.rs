@@ -132,8 +132,11 @@ fn each_shell_completes_the_commands_and_flags() {
 #[test]
 fn the_demo_answers_its_questions() {
     let ran = run(&mut memwell(&Database::sqlite(), &["demo", "--json"]), "");
-    let best: Vec<_> =
-        ran.lines()[1..].iter().map(|reply| reply["hits"][0]["ref"].clone()).collect();
+    let first_message = |reply: &serde_json::Value| {
+        let hits = reply["hits"].as_array().unwrap();
+        hits.iter().find(|hit| hit["kind"] == "message").map(|hit| hit["ref"].clone())
+    };
+    let best: Vec<_> = ran.lines()[1..].iter().map(first_message).collect();
     assert_eq!(json!(best), json!(["m14", "m3", "m20", "m5", "m7", null]));
 }
 

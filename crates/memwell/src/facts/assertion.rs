@@ -145,6 +145,7 @@ impl Assertion {
             op: self.op,
             reason: self.grounds,
             explanation: match &self.note {
+                Some(cause) if self.grounds == Grounds::Rejected => cause.clone(),
                 Some(note) => format!("{explanation}: {note}"),
                 None => explanation.into(),
             },
