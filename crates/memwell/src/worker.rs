@@ -67,14 +67,11 @@ fn watch(engine: &Engine, only: Option<SpaceName>, stopped: &Receiver<()>) {
             if seen.get(&space.id).is_some_and(is_resting) {
                 continue;
             }
-            let (change, rest) = match tend(engine, &space) {
-                Ok(rest) => (space.last_change, rest),
-                Err(error) => {
-                    engine.tell(Event::WorkerFailed { space: Some(space.name), error });
-                    (space.last_change, LOOK_AGAIN)
-                }
-            };
-            seen.insert(space.id, (change, Instant::now() + rest));
+            let rest = tend(engine, &space).unwrap_or_else(|error| {
+                engine.tell(Event::WorkerFailed { space: Some(space.name), error });
+                REST
+            });
+            seen.insert(space.id, (space.last_change, Instant::now() + rest));
             pause = pause.min(rest);
         }
         if engine.uses.are_due() {

@@ -86,9 +86,9 @@ fn everyday_use() {
 fn facts_over_time() {
     let mut terminal = Terminal::new();
     let id_in = |text: String| {
-        let ids =
+        let mut ids =
             text.split([' ', '\n', ';']).filter(|word| word.parse::<memwell::MemoryId>().is_ok());
-        ids.map(String::from).last().unwrap()
+        ids.next_back().unwrap().to_owned()
     };
     terminal.type_in("remember|I live in Taipei. My sister Anna works at Acme.|--at|2026-01-05");
     let taipei = id_in(terminal.type_in("remember|I moved to Tokyo last week|--at|2026-03-10"));

@@ -63,5 +63,10 @@ impl Names {
 pub(crate) fn name_of(spelling: &str, speaker: Option<&str>) -> Name {
     let name = Name::from(spelling.trim().to_owned());
     let is_user = FIRST_PERSON.iter().chain([&USER]).any(|word| Key::of(word) == name.key);
-    if is_user { speaker.unwrap_or(USER).trim().to_owned().into() } else { name }
+    // In capitals it is an abbreviation, as of Maine.
+    if is_user && name.spelling != "ME" {
+        speaker.unwrap_or(USER).trim().to_owned().into()
+    } else {
+        name
+    }
 }

@@ -131,6 +131,9 @@ impl<'a> Importer<'a> {
         read.warnings
             .iter()
             .for_each(|warning| self.app.notices.note(&format!("{place}: {warning}")));
+        if read.sections.is_empty() {
+            self.app.notices.note(&format!("{place} holds no text"));
+        }
         let mut document = NewDocument::new(location, format, read.sections);
         document.source = Some(self.args.source.clone().unwrap_or(source));
         (document.at, document.trust) = (modified, self.args.trust);
