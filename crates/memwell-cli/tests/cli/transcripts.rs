@@ -148,6 +148,7 @@ fn documents_and_ontologies() {
     );
     terminal.type_in("import|notes/README.md|notes/page.html");
     terminal.type_in("list");
+    terminal.enter(&["import", "-", "--source", "piped.md"], "# Me\n\nI live in Bergen.\n");
 
     write(
         "office.ttl",

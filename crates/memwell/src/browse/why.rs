@@ -46,11 +46,12 @@ pub(crate) fn why(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Why
     })
 }
 
-/// What states the fact, what ends, overrules or corrects it, and the attempts to end it.
+/// What states the fact, what ends, overrules or corrects it, what it corrects, and the attempts to end it.
 fn steps_of<'a>(span: &'a Span, ledger: &'a Ledger) -> impl Iterator<Item = &'a Arc<Assertion>> {
     let replacement = span.opener().withdrawal.and_then(|withdrawal| withdrawal.replacement);
     let others = ledger.assertions.iter().filter(move |assertion| {
         Some(assertion.id) == replacement
+            || assertion.withdrawal.and_then(|w| w.replacement).is_some_and(|id| span.has(id))
             || assertion.replaced.is_some_and(|id| span.has(id))
             || assertion.act == Act::Ends && assertion.target.is_some_and(|id| span.has(id))
     });

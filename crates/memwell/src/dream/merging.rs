@@ -48,7 +48,8 @@ impl Dreamer<'_> {
         self.plan.duplicates.retain(|duplicate| opens(duplicate.id) && opens(duplicate.of));
     }
 
-    /// Not what is one already, what is of different types, or what a person has parted.
+    /// Not what is one already, is of different types, has been parted, or has facts of the
+    /// owner's, which a merge could end.
     fn may_merge(&self, beliefs: &Beliefs, alias: &Name, entity: &Name) -> bool {
         let names = Names::at(&self.ledger.merges, LATEST);
         let pair = |a: &Name, b: &Name| {
@@ -57,7 +58,9 @@ impl Dreamer<'_> {
         };
         let (wanted, vocabulary) = (pair(alias, entity), &beliefs.lanes.vocabulary);
         let types = beliefs.type_of(alias.key).zip(beliefs.type_of(entity.key));
+        let mut facts = beliefs.about(alias.key).chain(beliefs.about(entity.key));
         wanted.0 != wanted.1
+            && facts.all(|span| span.opener().trust < Trust::Owner)
             && types.is_none_or(|(a, b)| vocabulary.is_a(&a, &b) || vocabulary.is_a(&b, &a))
             && !self.ledger.merges.iter().any(|merge| pair(&merge.alias, &merge.entity) == wanted)
     }

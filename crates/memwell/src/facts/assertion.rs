@@ -68,6 +68,8 @@ pub(crate) struct Evidence {
     pub(crate) source: MemoryId,
     pub(crate) quote: String,
     pub(crate) policy: String,
+    /// The other memories that it takes words from.
+    pub(crate) context: Vec<(Slot, MemoryId)>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -135,6 +137,13 @@ impl Assertion {
 
     pub(crate) fn source_slot(&self) -> Option<Slot> {
         self.evidence.as_ref().map(|evidence| evidence.slot)
+    }
+
+    /// Its source, and the other memories that it takes words from.
+    pub(crate) fn cited(&self) -> impl Iterator<Item = (Slot, MemoryId)> {
+        self.evidence
+            .iter()
+            .flat_map(|e| [(e.slot, e.source)].into_iter().chain(e.context.iter().copied()))
     }
 
     pub(crate) fn step(&self) -> Step {

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Act, Assertion, Key, LATEST, Lane, Lanes, Ledger, Name, Span, Timeline};
+use super::{Act, Key, LATEST, Lane, Lanes, Ledger, Name, Span, Timeline};
 use crate::model::Slot;
 use crate::{Entity, Fact, FactStatus, MemoryId, Result, TimeInput, Timestamp, Viewpoint, Zone};
 
@@ -160,7 +160,9 @@ impl Beliefs {
         let closed_at = span.closer.as_ref().map(|closer| {
             std::cmp::max_by_key(closer.recorded_at, created_at, |at| at.unix_micros())
         });
-        let source = |member: &Assertion| member.evidence.as_ref().map_or(member.id, |e| e.source);
+        let sources = span.supporters().flat_map(|member| {
+            member.cited().map(|(_, id)| id).chain(member.evidence.is_none().then_some(member.id))
+        });
         let mut seen = HashSet::default();
         Fact {
             id: opener.id,
@@ -179,7 +181,7 @@ impl Beliefs {
             },
             superseded_by: self.successor(span).map(|successor| successor.opener().id),
             trust: opener.trust,
-            sources: span.supporters().map(|m| source(m)).filter(|id| seen.insert(*id)).collect(),
+            sources: sources.filter(|id| seen.insert(*id)).collect(),
             archived: self.is_archived(span),
         }
     }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{Act, Assertion, Key, may_close};
 use crate::{FactStatus, MemoryId, Timestamp};
 
-/// A change that is told within this time is news, and holds at the telling. It takes in "last
-/// month", said on the last day of this one.
-const NEWS_MICROS: i64 = 62 * 24 * 3600 * 1_000_000;
+/// A change that is told within a year is news, and holds at the telling. An older one may be a
+/// story.
+const NEWS_MICROS: i64 = 366 * 24 * 3600 * 1_000_000;
 
 /// The assertions that compete: in a lane, one value holds at a time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -124,7 +124,13 @@ impl Timeline {
         self.last_position = Some(position(assertion, before));
         let at = before.unwrap_or(assertion.start());
         let mut next = Span::opened_by(self.lane, *value, assertion);
-        next.start = Some(at).filter(|_| before.is_none() || self.latest.is_some());
+        if before.is_some() {
+            // It began at some time after the last value, if there was one.
+            let end = |place: usize| {
+                self.spans[place].end.filter(|end| end.unix_micros() < at.unix_micros())
+            };
+            next.start = self.latest.map(|place| end(place).unwrap_or(at));
+        }
         let latest = self.latest.map(|place| &mut self.spans[place]);
         match (assertion.act, latest.filter(|span| span.holds_at(at.unix_micros()))) {
             (Act::Ends, Some(open))

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::postings::Posting;
 use crate::model::Slot;
 use crate::text::{self, Day, Folded, Period, Shape, TermId};
-use crate::{Kind, Memory, Role};
+use crate::{Kind, Memory, Role, Trust};
 
 const MAX_PERIODS: usize = 8;
 
@@ -33,6 +33,7 @@ pub(super) struct Document {
 pub(crate) struct Traits {
     pub(crate) kind: Kind,
     pub(crate) role: Role,
+    pub(crate) trust: Trust,
     pub(crate) at: i64,
     pub(crate) created_at: i64,
     pub(crate) archived: bool,
@@ -90,6 +91,7 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
     Traits {
         kind: memory.kind,
         role: memory.role,
+        trust: memory.trust,
         at: memory.at.unix_micros(),
         created_at: memory.created_at.unix_micros(),
         archived: memory.archived,

@@ -172,6 +172,12 @@ pub struct Asserted {
     pub step: MemoryId,
 }
 
+impl Asserted {
+    pub(crate) fn opens_a_fact(&self) -> bool {
+        self.op == Operation::Add || self.replaced.is_some()
+    }
+}
+
 /// The reply to [`crate::Space::why`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]

@@ -36,6 +36,8 @@ pub struct NewDocument {
     pub at: Option<TimeInput>,
     /// By default `User`, which is right for the person's own documents.
     pub trust: Option<Trust>,
+    /// Replace the stored passages even if they are more trusted.
+    pub force: bool,
     /// Labels for each of its passages.
     pub tags: Vec<String>,
     /// Values for each of its passages.
@@ -56,6 +58,7 @@ impl NewDocument {
             sections,
             at: None,
             trust: None,
+            force: false,
             tags: Vec::new(),
             metadata: Metadata::new(),
         }

@@ -55,6 +55,19 @@ pub struct Imported {
     /// The facts that were opened, if the call waited for that.
     #[serde(skip)]
     pub facts: u64,
+    /// The facts that were ended or replaced by that.
+    #[serde(skip)]
+    pub facts_ended: u64,
+}
+
+impl Imported {
+    pub(crate) fn add_facts<'a>(&mut self, outcomes: impl Iterator<Item = &'a Asserted>) {
+        for outcome in outcomes {
+            self.facts += u64::from(outcome.opens_a_fact());
+            self.facts_ended +=
+                u64::from(outcome.replaced.is_some() || outcome.op == Operation::Delete);
+        }
+    }
 }
 
 impl AddAssign for Imported {
@@ -66,6 +79,7 @@ impl AddAssign for Imported {
         self.blocked += other.blocked;
         self.skipped += other.skipped;
         self.removed += other.removed;
+        self.facts_ended += other.facts_ended;
         self.facts += other.facts;
     }
 }

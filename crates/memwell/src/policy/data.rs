@@ -47,12 +47,15 @@ pub struct Claim {
     /// They say that it is not so, or no longer, as of the statement's `from`. Without an object,
     /// this ends whatever value a relation with one value at a time has.
     pub denies: bool,
+    /// The other memories of the batch or its surroundings that the statement takes words from, as
+    /// when "she" stands for a name. The fact has no more trust than they, and is erased with them.
+    pub context: Vec<MemoryId>,
 }
 
 impl Claim {
     /// A claim that the statement holds.
     pub fn new(source: MemoryId, quote: impl Into<String>, statement: Statement) -> Self {
-        Self { source, quote: quote.into(), statement, denies: false }
+        Self { source, quote: quote.into(), statement, denies: false, context: Vec::new() }
     }
 }
 

@@ -39,9 +39,11 @@ pub(super) fn summarise(material: &Material) -> Option<Summary> {
         .then(|| Summary::new(chosen.iter().map(line).collect::<Vec<_>>().join("\n"), sources))
 }
 
-/// Without headings, code and scraps.
+/// Without front matter, headings, code and scraps.
 fn sentences_of(memory: &Memory) -> impl Iterator<Item = Sentence<'_>> {
-    let prose = memory.text.split("```").step_by(2).flat_map(paragraphs);
+    let front_matter = memory.text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
+    let body = front_matter.map_or(&*memory.text, |(_, body)| body);
+    let prose = body.split("```").step_by(2).flat_map(paragraphs);
     prose.flat_map(|paragraph| sentences_in(paragraph).enumerate()).filter_map(
         move |(place, text)| {
             let text = text.trim().trim_start_matches(['-', '*', '>', ' ']);

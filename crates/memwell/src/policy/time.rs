@@ -12,7 +12,7 @@ pub(super) fn start_of_time_in(words: &str, said: Timestamp) -> Option<TimeInput
 /// When something that has already happened did so, going by the first time in `words`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Onset {
-    /// They name no day before the one on which they were said.
+    /// They name no time that was over when they were said.
     Unknown,
     At(TimeInput),
     /// They name a time to come, so it hasn't happened.
@@ -34,6 +34,7 @@ pub(super) fn onset_in(words: &str, said: Timestamp) -> Onset {
     let spelling = &folded.as_str()[mention.span.clone()];
     let is_rough = ["ago", "back", "前"].iter().any(|ending| spelling.ends_with(ending));
     let day = if is_rough { period.first.midpoint(period.last) } else { period.first };
-    // Today's midnight would put it before what was said this morning.
-    said.start_of_day(day).filter(|_| day < today).map_or(Onset::Unknown, Onset::At)
+    // The start of "today" or "this month" would put it before what was said earlier in that time.
+    let is_running = period.last >= today && !is_rough && !spelling.starts_with("since");
+    said.start_of_day(day).filter(|_| day < today && !is_running).map_or(Onset::Unknown, Onset::At)
 }

@@ -68,10 +68,20 @@ pub(crate) fn search(
             rerank::measure(tx, snapshot, &query, &found, &mut candidates)?;
             let clues = relevance::clues(&query, &candidates);
             rerank::order(&mut candidates, &weights.rerank);
-            recency::order_versions(tx, snapshot, &text, &query, &mut candidates, &weights.rerank)?;
-            let outdated = succession::outdated(tx, space.id, (view, index), &candidates)?;
+            let cited = succession::cited(tx, space.id, index, &candidates)?;
+            let outdated = succession::outdated(view, &candidates, &cited);
             succession::successors_first(&mut candidates, &outdated, (&query, &found), &allowed);
-            succession::past_first(&mut candidates, view);
+            succession::asked_time_first(&mut candidates, view);
+            let (asked, beliefs) = ((&*text, &query), &view.beliefs);
+            recency::order_versions(
+                tx,
+                snapshot,
+                asked,
+                beliefs,
+                &mut candidates,
+                &weights.rerank,
+            )?;
+            succession::sources_first(&mut candidates, &cited, &found);
             relevance::calibrate(&query, &mut candidates, &clues, &weights.relevance);
             let selector =
                 Selector { query: &query, request, view, outdated, weights: &weights.rerank };

@@ -3,10 +3,10 @@
 use super::gather::{Found, said_near, speaks_of};
 use super::signals::{Signal, Signals};
 use super::understand::Query;
-use crate::Role;
 use crate::index::{Entry, Index, TermSet};
 use crate::model::Slot;
 use crate::text::TermKind;
+use crate::{Role, Trust};
 
 /// Where a match may stand, in places from the message, and what it counts there. Nearest first.
 pub(super) const NEARBY: [(isize, f32); 7] =
@@ -182,7 +182,7 @@ impl Measurer<'_> {
             (Signal::SaysWhen, traits.says_when),
             (Signal::SaysWhenAsked, traits.says_when && asks.when),
             (Signal::NumberAsked, traits.shape.has_number && asks.how_many),
-            (Signal::FirstPerson, traits.shape.first_person),
+            (Signal::FirstPerson, traits.shape.first_person && traits.trust > Trust::External),
             (Signal::OpensSession, entry.session.is_some() && entry.position == 0),
             (Signal::Question, traits.shape.question),
             (Signal::Answer, question.is_some()),

@@ -11,33 +11,45 @@ use crate::index::Index;
 use crate::model::{Slot, SpaceId};
 use crate::store::Tx;
 use crate::text::{self, Folded};
-use crate::{FactStatus, Kind, Result};
+use crate::{FactStatus, Grounds, Kind, Result};
 
 /// How far an outdated candidate falls, in shares of the weighted sum.
 const SETBACK: f32 = 1.5;
+/// Keeps two sums apart.
+const STEP: f32 = 0.01;
 
 /// Each fact that a candidate states and that no longer holds, with the one that holds instead.
 pub(super) type Outdated<'a> = HashMap<Slot, Vec<(&'a Span, Option<&'a Span>)>>;
 
-pub(super) fn outdated<'a>(
+/// Each summary among the candidates, with each of its sources.
+pub(super) fn cited(
     tx: &mut Tx,
     space: SpaceId,
-    (view, index): (&'a View, &Index),
+    index: &Index,
     candidates: &[Candidate],
-) -> Result<Outdated<'a>> {
-    let (beliefs, as_of) = (&*view.beliefs, view.moment.as_of);
-    let slots = candidates.iter().map(|candidate| candidate.slot);
+) -> Result<Vec<(Slot, Slot)>> {
     let is_summary =
         |slot: &Slot| index.entry(*slot).is_some_and(|e| e.traits.kind == Kind::Summary);
-    let cited = tx.sources_of(space, &slots.clone().filter(is_summary).collect::<Vec<_>>())?;
+    tx.sources_of(space, &candidates.iter().map(|c| c.slot).filter(is_summary).collect::<Vec<_>>())
+}
 
+pub(super) fn outdated<'a>(
+    view: &'a View,
+    candidates: &[Candidate],
+    cited: &[(Slot, Slot)],
+) -> Outdated<'a> {
+    let (beliefs, as_of) = (&*view.beliefs, view.moment.as_of);
     let mut outdated = Outdated::default();
-    for (candidate, source) in slots.map(|slot| (slot, slot)).chain(cited) {
-        for span in beliefs.drawn_from(source).chain(beliefs.span_at(source)) {
-            let is_over = match span.status_at(as_of) {
-                FactStatus::Ended => true,
-                status => status == FactStatus::Withdrawn && span.successor.is_some(),
-            };
+    for (candidate, source) in
+        candidates.iter().map(|c| (c.slot, c.slot)).chain(cited.iter().copied())
+    {
+        // An edited message no longer says what its old words did.
+        let is_said = |span: &&Span| {
+            span.opener().withdrawal.is_none_or(|w| w.grounds != Grounds::SourceEdited)
+        };
+        for span in beliefs.drawn_from(source).filter(is_said).chain(beliefs.span_at(source)) {
+            let is_over =
+                !matches!(span.status_at(as_of), FactStatus::Current | FactStatus::Upcoming);
             let now = is_over.then(|| holding_after(beliefs, span, as_of));
             // After Taipei, Tokyo and Taipei again, the first statement is true once more.
             if let Some(now) = now.filter(|now| now.is_none_or(|now| !says_the_same(span, now))) {
@@ -45,7 +57,7 @@ pub(super) fn outdated<'a>(
             }
         }
     }
-    Ok(outdated)
+    outdated
 }
 
 fn says_the_same(a: &Span, b: &Span) -> bool {
@@ -93,17 +105,37 @@ pub(super) fn successors_first(
     ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
-/// For a question about the past, the facts of then take the place of those that followed them.
-pub(super) fn past_first(ordered: &mut [Candidate], view: &View) {
+/// For a question about another time, the facts of then take the place of the present ones.
+pub(super) fn asked_time_first(ordered: &mut [Candidate], view: &View) {
     let facts =
         (0..).zip(&*ordered).filter_map(|(place, c)| Some((place, view.beliefs.span_at(c.slot)?)));
-    let (past, others): (Vec<(usize, _)>, Vec<_>) =
-        facts.partition(|(_, span)| view.is_of_the_past(span));
-    for (later, span) in others {
-        let score = ordered[later].score;
-        for &(earlier, _) in past.iter().filter(|(_, old)| old.lane == span.lane) {
-            ordered[earlier].move_by_succession(ordered[earlier].score.max(score));
-            ordered[later].move_by_succession(score - SETBACK);
+    let (asked, others): (Vec<(usize, _)>, Vec<_>) =
+        facts.partition(|(_, span)| view.is_of_the_asked_time(span));
+    for (present, span) in others {
+        let score = ordered[present].score;
+        for &(then, _) in asked.iter().filter(|(_, then)| then.lane == span.lane) {
+            ordered[then].move_by_succession(ordered[then].score.max(score));
+            ordered[present].move_by_succession(score - SETBACK);
+        }
+    }
+    ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
+}
+
+/// A summary goes below a source that has all the words that it was found by: that one has the
+/// whole text, and its place.
+pub(super) fn sources_first(ordered: &mut [Candidate], cited: &[(Slot, Slot)], found: &Found) {
+    let places: HashMap<_, _> = ordered.iter().map(|candidate| candidate.slot).zip(0..).collect();
+    let held = |slot: Slot| found.keywords.held[slot as usize];
+    for sources in cited.chunk_by(|a, b| a.0 == b.0) {
+        let summary = sources[0].0;
+        let covering = sources.iter().filter(|(_, source)| held(summary) & !held(*source) == 0);
+        let scores = covering
+            .filter_map(|(_, source)| places.get(source))
+            .map(|&at: &usize| ordered[at].score);
+        if let Some((best, &place)) =
+            scores.reduce(f32::max).filter(|_| held(summary) != 0).zip(places.get(&summary))
+        {
+            ordered[place].move_by_succession(ordered[place].score.min(best - STEP));
         }
     }
     ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -120,7 +152,7 @@ fn successors(span: &Span, now: Option<&Span>) -> impl Iterator<Item = (Slot, f3
     let ending = span.closer.as_ref().filter(|closer| closer.act == Act::Ends);
     let (fact, said) = (now.and_then(|now| now.opener().slot), now.map(Span::opener));
     let words = said.or(ending.map(AsRef::as_ref)).and_then(|assertion| assertion.source_slot());
-    fact.map(|slot| (slot, 0.01)).into_iter().chain(words.map(|slot| (slot, 0.0)))
+    fact.map(|slot| (slot, STEP)).into_iter().chain(words.map(|slot| (slot, 0.0)))
 }
 
 /// Whether the query wants to know how this stands at present, and didn't find the memory for

@@ -7,21 +7,23 @@ use crate::facts::{Beliefs, LATEST, Moment, Span};
 use crate::index::{Index, Traits};
 use crate::index_cache::Snapshot;
 use crate::model::Slot;
-use crate::text::{self, Period};
+use crate::text::{self, Day, Period};
 use crate::{FactStatus, Filter, Kind, Result, Timestamp, Viewpoint, Zone};
+
+const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
 
 pub(crate) struct View {
     pub(crate) beliefs: Arc<Beliefs>,
     pub(crate) moment: Moment,
     /// What was said after this is hidden, unless it tells of that time.
     said_by: i64,
-    /// The past that the query itself asks about.
-    past: Option<Past>,
+    /// The time that the query itself asks about.
+    asked: Option<Asked>,
 }
 
-enum Past {
+enum Asked {
     /// "Where did I live before?"
-    Any,
+    Earlier,
     /// "Where did I live in 2021?"
     During(Vec<Period>),
 }
@@ -34,32 +36,37 @@ impl View {
             known_at => Arc::new(Beliefs::of(&snapshot.facts.ledger, known_at)),
         };
         let said_by = if viewpoint.as_of.is_some() { moment.as_of } else { i64::MAX };
-        Ok(Self { beliefs, moment, said_by, past: None })
+        Ok(Self { beliefs, moment, said_by, asked: None })
     }
 
-    /// A question about the past is a request for its facts, unless the caller has named a time.
+    /// A question about another time is a request for its facts, unless the caller has named one.
     pub(super) fn following(self, query: &Query) -> Self {
-        let past = match &query.said_in[..] {
+        // "This year" and "today" are about the present.
+        let today = (self.moment.as_of / DAY_MICROS) as Day;
+        let is_asked = |period: &&Period| period.first > today || query.said_in.contains(period);
+        let periods: Vec<_> = query.periods.iter().filter(is_asked).copied().collect();
+        let asked = match &periods[..] {
             _ if self.moment.is_named || query.asks.present => None,
-            [] => query.tense.names_an_earlier_time().then_some(Past::Any),
-            periods => Some(Past::During(periods.into())),
+            [] => query.tense.names_an_earlier_time().then_some(Asked::Earlier),
+            _ => Some(Asked::During(periods)),
         };
-        Self { past, ..self }
+        Self { asked, ..self }
     }
 
-    /// Whether the fact has ended, and held in the past that the query asks about.
-    pub(super) fn is_of_the_past(&self, span: &Span) -> bool {
+    /// Whether the fact doesn't hold now, but does at the time that the query asks about.
+    pub(super) fn is_of_the_asked_time(&self, span: &Span) -> bool {
         let day = |at: Timestamp| text::day_of(at.date());
         let overlaps = |period: &Period| {
             span.start.is_none_or(|start| day(start) <= period.last)
-                && span.end.is_some_and(|end| day(end) > period.first)
+                && span.end.is_none_or(|end| day(end) > period.first)
         };
-        span.status_at(self.moment.as_of) == FactStatus::Ended
-            && match &self.past {
-                None => false,
-                Some(Past::Any) => true,
-                Some(Past::During(periods)) => periods.iter().any(overlaps),
+        match (&self.asked, span.status_at(self.moment.as_of)) {
+            (Some(Asked::Earlier), FactStatus::Ended) => true,
+            (Some(Asked::During(periods)), FactStatus::Ended | FactStatus::Upcoming) => {
+                periods.iter().any(overlaps)
             }
+            _ => false,
+        }
     }
 
     /// For each slot, whether it holds a memory that is in view and meets the filter.
@@ -70,9 +77,9 @@ impl View {
     fn shows(&self, slot: Slot, traits: &Traits) -> bool {
         let Self { beliefs, moment, .. } = self;
         if traits.kind == Kind::Fact {
-            return beliefs
-                .span_at(slot)
-                .is_some_and(|span| beliefs.shows(span, *moment) || self.is_of_the_past(span));
+            return beliefs.span_at(slot).is_some_and(|span| {
+                beliefs.shows(span, *moment) || self.is_of_the_asked_time(span)
+            });
         }
         let tells_of_then = || beliefs.drawn_from(slot).any(|span| span.holds_at(moment.as_of));
         (moment.all || !traits.archived)

@@ -10,7 +10,7 @@ use crate::{Error, MemoryId, Operation, Result, Timestamp};
 
 const COLUMNS: &str = "space, number, id, act, subject, relation, object, text, subject_type,
     object_type, fact_type, valid_at, valid_offset, until_at, until_offset, said_at, said_offset,
-    recorded_at, trust, source_slot, source_id, quote, policy, op, reason, note, target, cause, merges,
+    recorded_at, trust, source_slot, source_id, quote, policy, context, op, reason, note, target, cause, merges,
     replaced, withdrawn_at, withdrawn_reason, replacement, slot";
 
 const ACTS: [(Act, &str); 3] =
@@ -108,11 +108,15 @@ impl Tx<'_> {
         let sql = format!(
             "INSERT INTO memwell_assertions ({COLUMNS}, subject_key, writer, changed_in) VALUES (…)
              ON CONFLICT (space, number) DO UPDATE SET text = excluded.text, note = excluded.note,
+                source_slot = excluded.source_slot, source_id = excluded.source_id,
+                context = excluded.context,
                 withdrawn_at = excluded.withdrawn_at, withdrawn_reason = excluded.withdrawn_reason,
                 replacement = excluded.replacement, target = excluded.target, slot = excluded.slot,
                 changed_in = excluded.changed_in"
         );
-        let rows: Vec<_> = all.iter().map(|assertion| write(space, assertion)).collect();
+        let contexts: Vec<_> = all.iter().map(|assertion| context_of(assertion)).collect();
+        let rows: Vec<_> =
+            all.iter().zip(&contexts).map(|(a, context)| write(space, a, context)).collect();
         self.insert(&sql, &rows)
     }
 
@@ -134,7 +138,22 @@ impl Tx<'_> {
     }
 }
 
-fn write<'a>(space: &SpaceRow, assertion: &'a Assertion) -> [Param<'a>; 37] {
+fn context_of(assertion: &Assertion) -> Option<String> {
+    let pairs: Vec<_> = assertion.cited().skip(1).map(|(slot, id)| (slot, id.number)).collect();
+    (!pairs.is_empty()).then(|| serde_json::json!(pairs).to_string())
+}
+
+fn read_context(space: SpaceId, json: Option<String>) -> Result<Vec<(Slot, MemoryId)>> {
+    let pairs = json.map(|json| serde_json::from_str(&json)).transpose().map_err(Error::damaged)?;
+    let pairs: Vec<(Slot, i64)> = pairs.unwrap_or_default();
+    Ok(pairs.into_iter().map(|(slot, number)| (slot, MemoryId { space, number })).collect())
+}
+
+fn write<'a>(
+    space: &SpaceRow,
+    assertion: &'a Assertion,
+    context: &'a Option<String>,
+) -> [Param<'a>; 38] {
     let number = |value: Option<i64>| value.map_or(Param::Null, Param::Integer);
     let text = |value: Option<&'a str>| value.map_or(Param::Null, Param::Text);
     let name = |name: &'a Option<Name>| text(name.as_ref().map(|name| name.spelling.as_str()));
@@ -167,6 +186,7 @@ fn write<'a>(space: &SpaceRow, assertion: &'a Assertion) -> [Param<'a>; 37] {
         id(evidence.map(|evidence| evidence.source)),
         text(evidence.map(|evidence| evidence.quote.as_str())),
         text(evidence.map(|evidence| evidence.policy.as_str())),
+        context.to_param(),
         assertion.op.as_str().to_param(),
         assertion.grounds.as_str().to_param(),
         assertion.note.to_param(),
@@ -213,10 +233,14 @@ fn read(row: &mut Row) -> Result<Arc<Assertion>> {
         said_at: Timestamp::from_parts(row.take()?, row.take()?)?,
         recorded_at: Timestamp::from_parts(row.take()?, 0)?,
         trust: row.parse()?,
-        evidence: match (row.take()?, id(row)?, row.take()?, row.take()?) {
-            (Some(slot), Some(source), Some(quote), Some(policy)) => {
-                Some(Evidence { slot, source, quote, policy })
-            }
+        evidence: match (row.take()?, id(row)?, row.take()?, row.take()?, row.take()?) {
+            (Some(slot), Some(source), Some(quote), Some(policy), context) => Some(Evidence {
+                slot,
+                source,
+                quote,
+                policy,
+                context: read_context(space, context)?,
+            }),
             _ => None,
         },
         op: row.parse()?,

@@ -10,9 +10,21 @@ const FRAMING: &str = "还记得 记得 之前 以前 上次 当时 后来 曾�
     为什么 什么时候 怎么样 怎么办 怎么 怎样 如何 多少 多久 哪里 哪儿 哪一 几个 有没有 是不是 \
     可以 应该 帮我 给我 一下 一个 一些";
 
+/// What does the work of a tense. English has stop words for these.
+const TENSES: &str = "现在 目前 如今 以前 从前";
+
 /// Their spans in the folded text.
 pub(crate) fn framing_words(folded: &Folded) -> Vec<Range<usize>> {
+    spans_of(FRAMING, folded)
+}
+
+/// Their spans in the folded text.
+pub(crate) fn tense_words(folded: &Folded) -> Vec<Range<usize>> {
+    spans_of(TENSES, folded)
+}
+
+fn spans_of(words: &str, folded: &Folded) -> Vec<Range<usize>> {
     let spans =
         |word| folded.as_str().match_indices(word).map(|(at, word): (_, &str)| at..at + word.len());
-    FRAMING.split_whitespace().flat_map(spans).collect()
+    words.split_whitespace().flat_map(spans).collect()
 }

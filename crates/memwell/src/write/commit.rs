@@ -8,11 +8,10 @@ use super::reconcile::Proposal;
 use super::revision::Revision;
 use crate::engine::Engine;
 use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Lanes, Span};
-use crate::model::Slot;
 use crate::policy::Verdict;
 use crate::store::{Subjects, Tx};
 use crate::text::{self, Folded, Term, TermKind};
-use crate::{Asserted, Event, Grounds, MemoryId, Operation, Result};
+use crate::{Asserted, Event, Grounds, MemoryId, Result};
 
 const MAX_NOTE_BYTES: usize = 400;
 
@@ -24,9 +23,7 @@ pub(super) fn commit(
 ) -> Result<()> {
     let (mut asserted, mut dropped) = (Vec::new(), Vec::new());
     engine.store.write(reading.space.id, |tx, space| {
-        let unchanged = finish(tx, reading, &proposals)?;
-        proposals
-            .retain(|p| p.assertion.source_slot().is_some_and(|slot| unchanged.contains(&slot)));
+        finish(tx, reading, &mut proposals)?;
         if proposals.is_empty() {
             return Ok(());
         }
@@ -35,6 +32,13 @@ pub(super) fn commit(
         let has_targets =
             proposals.iter().any(|proposal| proposal.decision.verdict != Verdict::Add);
         let before = has_targets.then(|| Beliefs::of(&revision.ledger, LATEST));
+        // A passage may have taken over assertions from the one that it replaced.
+        let standing = revision.ledger.assertions.iter().filter(|a| a.stands_at(LATEST));
+        let is_read = |slot| reading.rows.binary_search_by_key(&slot, |row| row.slot).is_ok();
+        let carried: HashSet<_> = standing
+            .filter(|assertion| assertion.source_slot().is_some_and(is_read))
+            .map(|a| (a.source_slot(), a.act, revision.lanes.place(&a.terms)))
+            .collect();
         // A message that says one thing twice is one source.
         let mut said = HashSet::default();
         for proposal in proposals {
@@ -43,9 +47,8 @@ pub(super) fn commit(
                 continue;
             };
             let (source, from) = (evidence.source, from.map(|from| from.unix_micros()));
-            if *act != Act::Dropped
-                && !said.insert((source, *act, revision.lanes.place(terms), from))
-            {
+            let claim = (Some(evidence.slot), *act, revision.lanes.place(terms));
+            if *act != Act::Dropped && (carried.contains(&claim) || !said.insert((claim, from))) {
                 continue;
             }
             match apply(&mut revision, before.as_ref(), proposal)? {
@@ -59,28 +62,34 @@ pub(super) fn commit(
         revision.commit(tx, space)
     })?;
     dropped.into_iter().for_each(|event| engine.tell(event));
-    let opens =
-        |(_, outcome): &&(_, Asserted)| matches!(outcome.op, Operation::Add | Operation::Update);
     done.worked.extracted += reading.rows.len() as u64;
-    done.worked.facts += asserted.iter().filter(opens).count() as u64;
+    done.worked.facts +=
+        asserted.iter().filter(|(_, outcome)| outcome.opens_a_fact()).count() as u64;
     done.has_stored |= !asserted.is_empty();
     done.asserted.extend(asserted);
     Ok(())
 }
 
-/// Finishes the jobs. Returns the sources that are as the policy read them, and that no other
-/// worker has dealt with.
-fn finish(tx: &mut Tx, reading: &Reading, proposals: &[Proposal]) -> Result<HashSet<Slot>> {
+/// Finishes the jobs. Keeps the proposals that no other worker has dealt with, and whose sources
+/// are as the policy read them.
+fn finish(tx: &mut Tx, reading: &Reading, proposals: &mut Vec<Proposal>) -> Result<()> {
     let mut ours = Vec::new();
     for job in reading.jobs {
         ours.extend(tx.finish_job(reading.space.id, job)?.then(|| job.slots()));
     }
-    let mut cited: Vec<_> = proposals.iter().filter_map(|p| p.assertion.source_slot()).collect();
-    cited.retain(|slot| ours.iter().any(|slots| slots.contains(slot)));
-    cited.dedup();
-    let read: HashMap<_, _> = reading.rows.iter().map(|row| (row.slot, &row.memory.text)).collect();
-    let rows = tx.memories_at(reading.space.id, &cited)?.into_iter();
-    Ok(rows.filter(|row| read.get(&row.slot) == Some(&&row.memory.text)).map(|r| r.slot).collect())
+    let is_ours = |slot| ours.iter().any(|slots| slots.contains(&slot));
+    proposals.retain(|proposal| proposal.assertion.source_slot().is_some_and(is_ours));
+
+    let cited: HashSet<_> =
+        proposals.iter().flat_map(|p| p.assertion.cited()).map(|c| c.0).collect();
+    let shown = reading.rows.iter().chain(&reading.surroundings);
+    let read: HashMap<_, _> = shown.map(|row| (row.slot, &row.memory.text)).collect();
+    let rows = tx.memories_at(reading.space.id, &Vec::from_iter(cited))?.into_iter();
+    let unchanged: HashSet<_> =
+        rows.filter(|row| read.get(&row.slot) == Some(&&row.memory.text)).map(|r| r.slot).collect();
+    proposals
+        .retain(|proposal| proposal.assertion.cited().all(|(slot, _)| unchanged.contains(&slot)));
+    Ok(())
 }
 
 /// The inner error is the claim as it was dropped.
@@ -134,6 +143,15 @@ fn apply(
     Ok(Ok(match (decision.verdict, assertion.act) {
         (Verdict::Noop(_), Act::Holds) => revision.assert(copy, None),
         (Verdict::Noop(_), _) => revision.assert(assertion, None),
+        // It has arrived late, so it is the claim that ends, where the fact begins.
+        (Verdict::Update(_), Act::Holds)
+            if assertion.start().unix_micros() < target.start().unix_micros() =>
+        {
+            let (terms, from) = (assertion.terms.clone(), Some(target.start()));
+            let outcome = revision.assert(assertion, Some(Grounds::Backdated));
+            revision.assert(Assertion { terms, from, cause: Some(target.id), ..ending }, None);
+            outcome
+        }
         (Verdict::Update(_), Act::Holds) => revision.assert_in_place_of(assertion, ending),
         _ => revision.assert(ending, None),
     }))

@@ -1,5 +1,5 @@
 use super::jobs::Scope;
-use super::{Revision, admit, embed, extract, follow_up};
+use super::{Revision, admit, embed, erase, extract, follow_up};
 use crate::engine::Engine;
 use crate::store::{MemoryRow, Reason, SpaceRow, Subjects, Tx};
 use crate::{EditRequest, Error, ErrorKind, Grounds, Memory, Result, SpaceName, Timestamp, Zone};
@@ -50,6 +50,10 @@ pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> R
         tx.log(space, Reason::Edited, &[row.slot])?;
         if is_reworded {
             withdraw_facts(tx, space, &row)?;
+            let summaries = tx.summaries_citing(space.id, &[row.slot])?;
+            if !summaries.is_empty() {
+                erase(tx, space, &summaries, &[])?;
+            }
         }
         Ok((row.memory, space.clone(), Scope::Since(change)))
     })?;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::revision::Revision;
-use crate::facts::{Act, Assertion, Beliefs, Key, LATEST};
+use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Merge, Name};
 use crate::model::Slot;
 use crate::store::{Reason, SpaceRow, Subjects, Tx};
 use crate::{MemoryId, Result};
@@ -46,7 +46,7 @@ pub(crate) fn erase(
 
 fn doomed(revision: &Revision, sources: &BTreeSet<Slot>, facts: &[MemoryId]) -> HashSet<MemoryId> {
     let all = &revision.ledger.assertions;
-    let drawn = all.iter().filter(|a| a.source_slot().is_some_and(|slot| sources.contains(&slot)));
+    let drawn = all.iter().filter(|a| a.cited().any(|(slot, _)| sources.contains(&slot)));
     let mut doomed: HashSet<_> = drawn.map(|assertion| assertion.id).collect();
     if !facts.is_empty() {
         let beliefs = Beliefs::of(&revision.ledger, LATEST);
@@ -101,21 +101,52 @@ fn retarget(revision: &mut Revision, doomed: &HashSet<MemoryId>) {
     }
 }
 
-/// A name that no assertion has any more goes from the merges and the types too.
+/// A name that no assertion has any more goes from the merges and the types too. Another name of
+/// its entity takes its place, so that the rest stay one.
 fn erase_names<'a>(
     tx: &mut Tx,
     space: &SpaceRow,
     revision: &mut Revision,
     gone: impl Iterator<Item = &'a Assertion>,
 ) -> Result<()> {
-    let ledger = &mut revision.ledger;
-    let left: HashSet<Key> =
-        ledger.assertions.iter().flat_map(|a| a.terms.names()).map(|n| n.key).collect();
+    let (ledger, merged) = (&revision.ledger, &revision.lanes.names);
+    let left: HashMap<Key, &Name> = ledger
+        .assertions
+        .iter()
+        .flat_map(|a| a.terms.names())
+        .map(|name| (name.key, name))
+        .collect();
     let mut names: HashSet<Key> = gone.flat_map(|a| a.terms.names()).map(|name| name.key).collect();
-    names.retain(|name| !left.contains(name));
-    let merges = ledger
-        .merges
-        .extract_if(.., |m| names.contains(&m.alias.key) || names.contains(&m.entity.key));
-    tx.erase_merges(space.id, &merges.map(|merge| merge.number).collect::<Vec<_>>())?;
+    names.retain(|name| !left.contains_key(name));
+    let entities: HashSet<Key> = names.iter().map(|&name| merged.entity(name)).collect();
+
+    let (mut erased, mut renamed) = (Vec::new(), Vec::new());
+    for merge in &ledger.merges {
+        let entity = merged.entity(merge.entity.key);
+        let in_use =
+            merged.aliases(entity).map(|(key, _)| key).filter(|key| left.contains_key(key));
+        let heir = left.get(&entity).or_else(|| left.get(&in_use.min()?));
+        let is_gone = |name: &Name| names.contains(&name.key);
+        let is_touched = is_gone(&merge.alias) || is_gone(&merge.entity);
+        match heir.filter(|_| merge.undone_at.is_none()) {
+            Some(&heir) if is_touched => {
+                let [alias, entity] = [&merge.alias, &merge.entity]
+                    .map(|name| if is_gone(name) { heir } else { name }.clone());
+                renamed.extend((alias.key != entity.key).then(|| Merge {
+                    alias,
+                    entity,
+                    ..*merge
+                }));
+                erased.push(merge.number);
+            }
+            None if is_touched || heir.is_none() && entities.contains(&entity) => {
+                erased.push(merge.number)
+            }
+            _ => {}
+        }
+    }
+    tx.erase_merges(space.id, &erased)?;
+    renamed.iter().try_for_each(|merge| tx.save_merge(space.id, merge))?;
+    revision.ledger.merges = tx.merges(space.id)?;
     tx.erase_entity_types(space.id, &Vec::from_iter(names))
 }

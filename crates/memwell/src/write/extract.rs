@@ -149,6 +149,7 @@ pub(super) struct Reading<'a> {
     pub(super) jobs: &'a [Job],
     /// By slot.
     pub(super) rows: Vec<MemoryRow>,
+    pub(super) surroundings: Vec<MemoryRow>,
     pub(super) vocabulary: Vocabulary,
 }
 
@@ -159,10 +160,10 @@ fn extract(
     jobs: &[Job],
     done: &mut Done,
 ) -> Result<()> {
-    let (reading, surroundings) = engine.store.read(|tx| read(tx, space, policy, jobs))?;
+    let reading = engine.store.read(|tx| read(tx, space, policy, jobs))?;
     let batch = Batch {
         memories: reading.rows.iter().map(|row| row.memory.clone()).collect(),
-        surroundings,
+        surroundings: reading.surroundings.iter().map(|row| row.memory.clone()).collect(),
         ontology: reading.vocabulary.ontology.clone(),
     };
     let slots = reading.rows.iter().map(|row| row.slot);
@@ -179,7 +180,7 @@ fn read<'a>(
     space: SpaceId,
     policy: &'a dyn MemoryPolicy,
     jobs: &'a [Job],
-) -> Result<(Reading<'a>, Vec<Memory>)> {
+) -> Result<Reading<'a>> {
     let mut near = Vec::new();
     for slots in jobs.iter().map(Job::slots) {
         near.extend(tx.memories_in(space, slots.start.saturating_sub(LEAD_SLOTS)..slots.end)?);
@@ -197,10 +198,10 @@ fn read<'a>(
             && memory.session.is_some()
             && rows.iter().any(|row| row.memory.session == memory.session)
     };
-    let surroundings = others.into_iter().map(|row| row.memory).filter(is_around).collect();
+    let surroundings = others.into_iter().filter(|row| is_around(&row.memory)).collect();
     let vocabulary = tx.ledger(space, Subjects::Only(&[]))?.lanes(LATEST).vocabulary;
     let space = tx.space(space)?.ok_or_else(Error::space_gone)?;
-    Ok((Reading { space, policy, jobs, rows, vocabulary }, surroundings))
+    Ok(Reading { space, policy, jobs, rows, surroundings, vocabulary })
 }
 
 /// Runs a policy's work, and records what it used on `slots` whether or not it succeeds.

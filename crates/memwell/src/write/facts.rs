@@ -42,6 +42,8 @@ pub(crate) fn correct(
         let (mut revision, span) = open(tx, id, trust)?;
         let old = span.opener();
         let (was, keeps_text) = (&old.terms, object.is_none().then(|| old.terms.text.clone()));
+        // Unless the value changes, the fact still rests on what it was drawn from.
+        let keeps_sources = object.is_none() && (text.is_none() || was.object.is_some());
         let statement = Statement {
             relation: was.relation.as_ref().map(|relation| relation.spelling.clone()),
             subject_type: was.subject_type.clone(),
@@ -63,16 +65,31 @@ pub(crate) fn correct(
         let times = (resolved(from, space)?.or(old.from), resolved(until, space)?.or(own_end));
         let (from, until) = statement::in_order(times)?;
 
-        let new =
-            Assertion::new(MemoryId::random(space.id)?, Act::Holds, terms, old.said_at, trust);
+        let said_by = |member: &Assertion| -> Result<Assertion> {
+            let trust = if keeps_sources { trust.min(old.trust) } else { trust };
+            let id = MemoryId::random(space.id)?;
+            let evidence = member.evidence.clone().filter(|_| keeps_sources);
+            Ok(Assertion {
+                from,
+                until,
+                evidence,
+                ..Assertion::new(id, Act::Holds, terms.clone(), member.said_at, trust)
+            })
+        };
+        let new = said_by(old)?;
         let wrong: Vec<_> = span.members.iter().chain(ending).map(|member| member.id).collect();
         revision.withdraw(&wrong, Grounds::Corrected, Some(new.id));
-        let outcome = revision.assert(Assertion { from, until, ..new }, None);
+        let outcome = revision.assert(new, None);
         if outcome.reason == Grounds::Outranked {
             return Err(Error::invalid(
                 "a more trusted fact holds at that time, so nothing was changed",
             )
             .with_hint(format!("`memwell fact history {id}` shows it")));
+        }
+        let repeats = span.supporters().skip(1).filter(|member| member.merges.is_none());
+        for member in repeats.filter(|member| keeps_sources && member.evidence.is_some()) {
+            let repeat = said_by(member)?;
+            revision.assert(Assertion { from: from.or(Some(old.said_at)), ..repeat }, None);
         }
         Ok((revision.restate(outcome, Grounds::Corrected, old.id), revision))
     })

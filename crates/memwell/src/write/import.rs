@@ -39,7 +39,7 @@ pub(crate) fn import<P>(
         // A repeated import may be taking up one that was interrupted, with its jobs.
         let is_repeated = import.counts.duplicate > 0;
         let scope = if is_repeated { Scope::All } else { Scope::Since(import.first_change) };
-        import.counts.facts = follow_up(engine, space, scope).worked.facts;
+        import.counts.add_facts(follow_up(engine, space, scope).outcomes());
     }
     Ok(import.counts)
 }

@@ -35,6 +35,12 @@ pub(crate) struct Done {
     pub(super) has_stored: bool,
 }
 
+impl Done {
+    pub(super) fn outcomes(&self) -> impl Iterator<Item = &Asserted> {
+        self.asserted.iter().map(|(_, outcome)| outcome)
+    }
+}
+
 /// The encoder's failure doesn't hold up the policy, nor the policy's the encoder.
 pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope, done: &mut Done) -> Result<()> {
     let embedded = embed::run(engine, space, scope).map(|worked| done.worked += worked);

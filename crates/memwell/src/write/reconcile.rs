@@ -92,13 +92,20 @@ fn screen(
         fact_type: FactType::Semantic,
     };
     let id = MemoryId::random(space.id)?;
-    let mut assertion = Assertion::new(id, Act::Dropped, nothing, memory.at, memory.trust);
-    let quote = text::quotation(&memory.text, &claim.quote).filter(|_| claim.source == memory.id);
+    let shown = |id: &MemoryId| {
+        reading.rows.iter().chain(&reading.surroundings).find(|row| row.memory.id == *id)
+    };
+    let context: Vec<_> = claim.context.iter().filter_map(shown).collect();
+    let trust = context.iter().map(|row| row.memory.trust).fold(memory.trust, Trust::min);
+    let mut assertion = Assertion::new(id, Act::Dropped, nothing, memory.at, trust);
+    let is_cited_rightly = claim.source == memory.id && context.len() == claim.context.len();
+    let quote = text::quotation(&memory.text, &claim.quote).filter(|_| is_cited_rightly);
     assertion.evidence = Some(Evidence {
         slot: source.slot,
         source: memory.id,
         quote: quote.unwrap_or_default().into(),
         policy: reading.policy.name().into(),
+        context: context.iter().map(|row| (row.slot, row.memory.id)).collect(),
     });
     if quote.is_none() {
         assertion.grounds = Grounds::NoEvidence;

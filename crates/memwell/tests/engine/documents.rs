@@ -110,3 +110,50 @@ fn a_document_over_the_limit_is_refused_whole() {
     assert!(error.hint().unwrap().contains("limits.document_bytes"), "{error}");
     assert_eq!(everything(&memwell), []);
 }
+
+#[test]
+fn a_sentence_that_an_edit_leaves_alone_keeps_its_fact_and_its_time() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    let import = |at: &str, text: &str| {
+        let mut document = handbook(&[text]);
+        document.at = Some(at.parse().unwrap());
+        memwell.import_document(document).unwrap();
+    };
+    import("2026-01-01", "Me\n\nI live in Taipei. The boiler is nwe.");
+    memwell.remember(said_on("2026-06-01", "I live in Tokyo.")).unwrap();
+    let before = memwell.facts_at(all());
+    import("2026-09-01", "Me\n\nI live in Taipei. The boiler is new.");
+    let after = memwell.facts_at(all());
+    assert_eq!(memwell.timeline(), ["Taipei 2026-01-01..2026-06-01", "Tokyo 2026-06-01.."]);
+    assert_eq!(
+        (after[0].id, &after[0].sources),
+        (before[0].id, &vec![of_kind(&memwell, Kind::Passage)[0].id])
+    );
+
+    import("2026-10-01", "Me\n\nTom thinks I live in Taipei. The boiler is new.");
+    assert_eq!(memwell.timeline(), ["Tokyo 2026-06-01.."]);
+}
+
+#[test]
+fn a_document_that_was_trusted_by_mistake_is_lowered_by_force() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    memwell.state("I lives_in Oslo");
+    let mut document = handbook(&[HOME]);
+    assert_eq!(memwell.import_document(document.clone()).unwrap().facts_ended, 1);
+    (document.trust, document.force) = (Some(Trust::External), true);
+    memwell.import_document(document).unwrap();
+    assert_eq!(memwell.believed(), ["The user lives in Oslo"]);
+}
+
+#[test]
+fn a_passage_comes_before_the_summary_that_repeats_it() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    memwell.import_document(handbook(&[LEAVE, TRAVEL])).unwrap();
+    let summary = of_kind(&memwell, Kind::Summary).remove(0).text;
+    for line in summary.lines() {
+        assert_ne!(memwell.best(line), summary, "{line}");
+    }
+}

@@ -192,3 +192,33 @@ fn the_user_becomes_the_person_of_their_name_and_each_speaker_has_a_profile() {
     profiles.sort_unstable();
     assert_eq!(profiles, ["- Ken lives in Oslo", "- The user's name is Mei\n- Mei likes tea"]);
 }
+
+#[test]
+fn no_merge_ends_a_fact_of_the_owners() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    for words in [
+        "Bob lives_in Oslo from 2020-01-01 trust owner",
+        "I lives_in Rome from 2019-01-01 trust owner",
+        "I name Bob trust agent",
+    ] {
+        memwell.state(words);
+    }
+    dream_in(&memwell, 0);
+    assert_eq!(memwell.believed().len(), 3);
+}
+
+#[test]
+fn a_summary_doesnt_outlive_an_edit_of_its_source() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    memwell.add(conversation());
+    dream_in(&memwell, 0);
+    let budget =
+        everything(&memwell).into_iter().find(|memory| memory.text.starts_with("The launch"));
+    let mut edit = memwell::EditRequest::new(budget.unwrap().id);
+    edit.text = Some("The launch party budget is 5000 dollars, catering included.".into());
+    memwell.edit(edit).unwrap();
+    assert!(everything(&memwell).iter().all(|memory| !memory.text.contains("3000")));
+    assert!(texts_of(&dream_in(&memwell, 0), DreamAction::SummarisedSession)[0].contains("5000"));
+}

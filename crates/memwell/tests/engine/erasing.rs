@@ -1,6 +1,6 @@
 use memwell::{
-    DreamRequest, EditRequest, EndRequest, ErrorKind, ForgetRequest, NewMemory, RecallRequest,
-    Status,
+    CorrectRequest, DreamRequest, EditRequest, EndRequest, ErrorKind, ForgetRequest, NewMemory,
+    RecallRequest, Status,
 };
 use memwell_testkit::{Database, on_both_databases};
 
@@ -120,4 +120,38 @@ fn forgetting_erases_all_that_was_derived_from_the_files_bytes() {
     assert_eq!(memwell.forget(&ForgetRequest::ids(said.id)).unwrap().derived, 3);
     assert!(!is_on_disk(&database, "zanzibar"));
     assert!(memwell.dreams(1).unwrap().dreams[0].items.iter().all(|item| item.text.is_none()));
+}
+
+#[test]
+fn a_fact_whose_date_was_corrected_still_goes_with_its_source() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    let said = [(); 2].map(|()| {
+        memwell.remember(NewMemory::new("Remember that my locker code is zebra4521.")).unwrap()
+    });
+    let mut correction = CorrectRequest::new(said[0].facts[0].id);
+    correction.from = Some("2020-01-01".parse().unwrap());
+    let why = memwell.why(memwell.correct_fact(correction).unwrap().id).unwrap();
+    let sources: Vec<_> = said.iter().filter_map(|said| said.id).collect();
+    assert_eq!((&why.facts[0].sources, why.steps.len()), (&sources, 4));
+    memwell.forget(&ForgetRequest::ids(sources)).unwrap();
+    assert!(!is_on_disk(&database, "zebra"));
+}
+
+#[test]
+fn erasing_one_name_of_an_entity_leaves_the_others_one() {
+    for erased in 0..3 {
+        let database = Database::sqlite();
+        let memwell = by_keyword(&database);
+        let names = ["Bobby", "Robert", "Smith"];
+        let facts = names.map(|name| memwell.state(&format!("{name} likes {}", &name[..1])));
+        memwell.merge_entities("Bobby", "Robert").unwrap();
+        memwell.merge_entities("Robert", "Smith").unwrap();
+        memwell.forget(&ForgetRequest::ids([facts[erased].id])).unwrap();
+        let person = memwell.entities().unwrap().entities.remove(0);
+        assert_eq!(
+            (person.facts, person.aliases.len(), is_on_disk(&database, names[erased])),
+            (2, 1, false)
+        );
+    }
 }

@@ -141,13 +141,22 @@ fn dates_may_be_bounded_in_the_future_or_only_an_end() {
     let memwell = by_keyword(&database);
     memwell.state("Mei works_at Globex from 2015-01-01");
     memwell.state("Mei works_at Acme until 2015-01-01");
+    memwell.state("Mei works_at Hooli until 2010-01-01");
     memwell.state("Mei works_at Initech from 2999-01-01");
     assert_eq!(
         memwell.timeline(),
-        ["Acme ..2015-01-01", "Globex 2015-01-01..2999-01-01", "Initech 2999-01-01.."]
+        [
+            "Hooli ..2010-01-01",
+            "Acme 2010-01-01..2015-01-01",
+            "Globex 2015-01-01..2999-01-01",
+            "Initech 2999-01-01.."
+        ]
     );
     let statuses = memwell.facts_at(all()).into_iter().map(|fact| fact.status).collect::<Vec<_>>();
-    assert_eq!(statuses, [FactStatus::Ended, FactStatus::Current, FactStatus::Upcoming]);
+    assert_eq!(
+        statuses,
+        [FactStatus::Ended, FactStatus::Ended, FactStatus::Current, FactStatus::Upcoming]
+    );
 }
 
 #[test]

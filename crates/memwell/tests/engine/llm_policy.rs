@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use memwell::policy::{Api, Llm, LlmSettings};
-use memwell::{Endpoint, Grounds, Model, NewMemory, Operation};
+use memwell::{Endpoint, ForgetRequest, Grounds, Model, NewMemory, Operation, Role};
 use memwell_testkit::{Database, Reply, Server, on_both_databases};
 use serde_json::{Value, json};
 
@@ -115,4 +115,36 @@ fn a_dream_uses_the_model_and_goes_on_where_it_fails() {
     );
     assert_eq!(memwell.why(dream.items[0].id.unwrap()).unwrap().sources.len(), 20);
     assert_eq!(plain.dream(&Default::default()).unwrap().items.len(), 1);
+}
+
+#[test]
+fn words_from_another_turn_are_cited_and_the_assistants_make_no_fact() {
+    let (database, server) = (Database::sqlite(), Server::start());
+    let memwell = with_llm(&database, &server, |_| ());
+    let turn = |role, text: &str| {
+        memwell.remember(message(text, |m| (m.role, m.session) = (role, Some("s".into())))).unwrap()
+    };
+    turn(Role::Assistant, "Are you living in Moscow?");
+    server.push(Reply::openai(found("ok thanks", "lives_in", "Moscow")));
+    assert_eq!(turn(Role::User, "ok thanks").facts, []);
+
+    server.push(Reply::openai(json!({"facts": []})));
+    let named = turn(Role::User, "Do you know Zanzibarville?").id.unwrap();
+    server.push(Reply::openai(found("I live there", "lives_in", "Zanzibarville")));
+    let said = turn(Role::User, "I live there.").id.unwrap();
+    assert_eq!(memwell.facts_at(all())[0].sources, [said, named]);
+    memwell.forget(&ForgetRequest::ids([named])).unwrap();
+    assert!(!is_on_disk(&database, "Zanzibar"));
+}
+
+#[test]
+fn an_update_that_arrives_late_ends_where_the_newer_fact_begins() {
+    let (database, server) = (Database::sqlite(), Server::start());
+    let memwell = with_llm(&database, &server, |_| ());
+    server.push(Reply::openai(found("My editor is Helix", "editor", "Helix")));
+    memwell.add([said_on("2026-06-01", "My editor is Helix.")]);
+    server.push(Reply::openai(found("My editor is Vim", "editor", "Vim")));
+    server.push(Reply::openai(json!({"decisions": [{"claim": 1, "fact": 1, "action": "UPDATE"}]})));
+    memwell.add([said_on("2025-01-01", "My editor is Vim.")]);
+    assert_eq!(memwell.timeline(), ["Vim 2025-01-01..2026-06-01", "Helix 2026-06-01.."]);
 }

@@ -1,6 +1,6 @@
 //! Recall of what is true now, and of what was true then.
 
-use memwell::{Hit, Kind, RecallRequest, Viewpoint};
+use memwell::{Hit, Kind, NewMemory, RecallRequest, Trust, UndoRequest, Viewpoint};
 use memwell_testkit::{Database, on_both_databases};
 
 use crate::support::*;
@@ -128,12 +128,18 @@ fn a_denial_ranks_above_what_it_ends_and_a_stale_profile_is_marked() {
 fn a_question_about_the_past_gets_the_facts_of_then() {
     let database = Database::sqlite();
     let memwell = with_model(&database);
-    for home in ["Paris from 2010-01-01", "Taipei from 2020-01-01", "Tokyo from 2024-01-01"] {
+    for home in [
+        "Paris from 2010-01-01",
+        "Taipei from 2020-01-01",
+        "Tokyo from 2024-01-01",
+        "Lima from 2090-01-01",
+    ] {
         memwell.state(&format!("Mei lives_in {home}"));
     }
     for (query, cities) in [
         ("Where does Mei live?", &["Tokyo"][..]),
         ("Where did Mei live in 2021?", &["Taipei", "Tokyo"]),
+        ("Where will Mei live in 2091?", &["Lima", "Tokyo"]),
         ("Where did Mei live in 2025?", &["Tokyo"]),
     ] {
         let found = hits(&memwell, query, Viewpoint::default(), &[]).into_iter();
@@ -145,4 +151,68 @@ fn a_question_about_the_past_gets_the_facts_of_then() {
     }
     let before = hits(&memwell, "Where did Mei live before?", Viewpoint::default(), &[]);
     assert_eq!(before.iter().map(|hit| hit.superseded).collect::<Vec<_>>(), [true, true, false]);
+}
+
+#[test]
+fn a_later_move_wins_however_roughly_it_is_dated() {
+    for (first, then) in [
+        ("I moved to Taipei last week.", "I moved to Tokyo this month."),
+        ("I live in Taipei.", "I moved to Tokyo this year."),
+        ("I live in Taipei.", "I moved to Tokyo three months ago."),
+        ("我住在台北", "我三個月前搬到Tokyo了"),
+    ] {
+        let database = Database::sqlite();
+        let memwell = by_keyword(&database);
+        memwell.add([said_on("2025-12-21", first), said_on("2025-12-24", then)]);
+        assert!(memwell.believed()[0].contains("Tokyo"), "{then}: {:?}", memwell.timeline());
+    }
+}
+
+#[test]
+fn what_was_undone_overruled_or_said_by_an_outsider_isnt_the_answer() {
+    let cases: [fn(&Fixture); 4] = [
+        |memwell| {
+            let said = memwell.remember(NewMemory::new("I live in Oslo.")).unwrap();
+            memwell.dream(&Default::default()).unwrap();
+            memwell.undo_fact(&UndoRequest::new(said.facts[0].id)).unwrap();
+        },
+        |memwell| {
+            memwell.state("I lives_in Taipei trust owner");
+            memwell.say("I live in Oslo.");
+        },
+        |memwell| {
+            _ = memwell
+                .remember(message("I live in Oslo.", |m| m.trust = Some(Trust::External)))
+                .unwrap()
+        },
+        |memwell| _ = memwell.say("My sister Anna lives in Oslo."),
+    ];
+    for (number, case) in cases.into_iter().enumerate() {
+        let database = Database::sqlite();
+        let memwell = with_model(&database);
+        memwell.remember(said_on("2026-01-01", "I live in Taipei.")).unwrap();
+        case(&memwell);
+        let found = hits(&memwell, "where do I live?", Viewpoint::default(), &[]);
+        assert!(found[0].memory.text.contains("Taipei"), "{number}: {found:#?}");
+        assert!(
+            number > 1
+                || found.iter().all(|hit| hit.superseded == hit.memory.text.contains("Oslo"))
+        );
+    }
+}
+
+#[test]
+fn a_word_for_the_tense_doesnt_make_a_chinese_question_irrelevant() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    memwell.add([said_on("2026-01-05", "我住在台北"), said_on("2026-03-10", "我上週搬到東京了")]);
+    for (query, city) in
+        [("我現在住在哪裡", "東京"), ("我目前住哪", "東京"), ("我以前住在哪裡", "台北")]
+    {
+        let best = hits(&memwell, query, Viewpoint::default(), &[]).remove(0);
+        assert!(
+            best.memory.text.contains(city) && best.score > RecallRequest::RELEVANT,
+            "{query}: {best:?}"
+        );
+    }
 }

@@ -59,10 +59,16 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<Found>> {
 }
 
 impl Found {
-    pub(super) fn open(&self) -> Result<Input> {
+    /// On standard input, the extension of `source` tells text and Markdown from message lines.
+    pub(super) fn open(&self, source: Option<&str>) -> Result<Input> {
         let path = &self.path;
         if path == "-" {
-            return Input::of("standard input", "stdin", None, Box::new(std::io::stdin()));
+            let is_prose = |name: &&Path| {
+                name.extension().is_some()
+                    && matches!(detect(Some(name), b"text"), Detected::Document(_))
+            };
+            let name = source.map(Path::new).filter(is_prose);
+            return Input::of("standard input", "stdin", name, Box::new(std::io::stdin()));
         }
         let file = File::open(path).map_err(|error| unreadable(path, error))?;
         let metadata = file.metadata().ok().filter(|metadata| metadata.is_file());

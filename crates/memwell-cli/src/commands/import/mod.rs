@@ -30,6 +30,9 @@ pub(crate) struct Args {
     /// The most that is trusted: external for other people's documents [default: user]
     #[arg(long, value_name = "LEVEL", value_parser = parsed::<Trust>)]
     trust: Option<Trust>,
+    /// Replace a document even if it is stored with more trust
+    #[arg(long)]
+    force: bool,
     /// Return once all is findable by keyword, and leave the rest to `memwell work`
     #[arg(long)]
     no_wait: bool,
@@ -41,7 +44,7 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     let space = app.space(&app.open()?);
     let mut importer = Importer::new(app, &space, &args);
     for file in &files {
-        match file.open() {
+        match file.open(args.source.as_deref()) {
             Ok(Input { format: Detected::Unknown, place, .. }) if file.is_in_folder => {
                 importer.passed_over.push(place);
             }
@@ -136,7 +139,8 @@ impl<'a> Importer<'a> {
         }
         let mut document = NewDocument::new(location, format, read.sections);
         document.source = Some(self.args.source.clone().unwrap_or(source));
-        (document.at, document.trust) = (modified, self.args.trust);
+        (document.at, document.trust, document.force) =
+            (modified, self.args.trust, self.args.force);
         match self.space.import_document(document) {
             Ok(counts) => self.counts += counts,
             Err(error) if error.kind() == ErrorKind::Invalid => {
@@ -239,6 +243,7 @@ impl<'a> Importer<'a> {
 
 fn summary(counts: &Imported) -> String {
     let others = [
+        (counts.facts_ended, "of the facts ended, as `memwell fact list --all` shows"),
         (counts.duplicate, "already there"),
         (counts.blocked, "left out because they were forgotten"),
         (counts.removed, "outdated and erased"),

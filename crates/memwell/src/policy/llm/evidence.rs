@@ -34,6 +34,13 @@ impl Words {
         found > 0 && 2 * found >= all
     }
 
+    /// They have a word of the phrase that `others` lack.
+    pub(super) fn add_to(&self, others: &Self, phrase: &str) -> bool {
+        let known: Vec<_> = content_terms(ALWAYS_KNOWN).collect();
+        let is_new = |term: &TermId| !known.contains(term) && !others.terms.contains(term);
+        content_terms(phrase).any(|term| is_new(&term) && self.terms.contains(&term))
+    }
+
     fn count(&self, text: &str) -> (usize, usize) {
         let known: Vec<_> = content_terms(ALWAYS_KNOWN).collect();
         let terms: Vec<_> = content_terms(text).filter(|term| !known.contains(term)).collect();

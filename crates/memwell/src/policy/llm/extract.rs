@@ -1,5 +1,7 @@
 //! From a batch to claims, in one call and at most one repair.
 
+use std::cmp::Reverse;
+
 use super::Llm;
 use super::asking::Task;
 use super::evidence::{Words, letters};
@@ -7,9 +9,9 @@ use super::prompts::Prompt;
 use super::reply::{self, Item};
 use super::transcript::{Transcript, Turn};
 use crate::llm::Schema;
-use crate::policy::time::start_of_time_in;
+use crate::policy::time::{Onset, onset_in, start_of_time_in};
 use crate::policy::{Batch, Claim, Meter};
-use crate::{FactType, Kind, Memory, Result, Statement, TimeInput, Zone};
+use crate::{FactType, Kind, Memory, Result, Role, Statement, TimeInput, Zone};
 
 /// The quotation comes first, so that the rest is written with the evidence in view.
 const FACT: Schema = Schema::Object(&[
@@ -28,7 +30,7 @@ const FACT: Schema = Schema::Object(&[
 ]);
 const SCHEMA: Schema = Schema::Object(&[("facts", Schema::List(&FACT))]);
 
-/// How far back an object may stand, as in "Do you still live in Tokyo?" "Yes."
+/// How far back an object may stand, as in "Have you been to Tokyo?" "I live there."
 const TURNS_BACK: usize = 2;
 /// As `letters` spells them.
 const FIRST_PERSON: [&str; 4] = ["i", "me", "myself", "我"];
@@ -57,13 +59,17 @@ struct Reader<'a> {
     /// In the order of their numbers.
     sources: Vec<Source<'a>>,
     /// All that the model was shown. A subject may have been named long before.
-    everything: Words,
+    turns: Vec<(&'a Memory, Words)>,
 }
 
 struct Source<'a> {
     memory: &'a Memory,
     letters: String,
-    /// Its own, and those of the turns just before it.
+    /// Among the turns.
+    place: usize,
+    /// The places of itself and the turns just before it, nearest first. Not the assistant's,
+    /// whose words may be recalled ones.
+    near: Vec<usize>,
     words: Words,
 }
 
@@ -72,12 +78,15 @@ impl<'a> Reader<'a> {
         let texts = |turn: &'a Turn| turn.speaker.as_deref().into_iter().chain([&*turn.text]);
         let source = |(place, turn): (usize, &'a Turn)| {
             let session = &turn.memory.session;
-            let earlier = turns[..=place].iter().rev().filter(|t| t.memory.session == *session);
-            let words = Words::of(earlier.take(1 + TURNS_BACK).flat_map(texts));
-            Source { memory: turn.memory, letters: letters(&turn.memory.text), words }
+            let earlier = (0..=place).rev().filter(|&at| turns[at].memory.session == *session);
+            let is_theirs = |&at: &usize| at == place || turns[at].memory.role != Role::Assistant;
+            let near: Vec<_> = earlier.take(1 + TURNS_BACK).filter(is_theirs).collect();
+            let words = Words::of(near.iter().flat_map(|&at| texts(&turns[at])));
+            Source { memory: turn.memory, letters: letters(&turn.memory.text), place, near, words }
         };
         let sources = turns.iter().enumerate().filter(|(_, turn)| turn.n.is_some()).map(source);
-        Self { sources: sources.collect(), everything: Words::of(turns.iter().flat_map(texts)) }
+        let turns = turns.iter().map(|turn| (turn.memory, Words::of(texts(turn)))).collect();
+        Self { sources: sources.collect(), turns }
     }
 
     /// `None` for an entry that lacks a source, a quotation, a subject or anything to say of it.
@@ -103,7 +112,7 @@ impl<'a> Reader<'a> {
             from,
             until,
         };
-        Some((Claim { source: source.memory.id, quote, statement, denies }, source))
+        Some((Claim { denies, ..Claim::new(source.memory.id, quote, statement) }, source))
     }
 
     /// Models miscount, so the one turn that holds the quotation beats the number.
@@ -126,12 +135,33 @@ impl<'a> Reader<'a> {
             None => text.is_some() || relation.as_ref().is_some_and(|r| source.words.bear_out(r)),
         };
         // A model that is out of its depth pastes the quotation into every field.
-        let is_named =
-            self.everything.include(subject) && letters(subject) != letters(&claim.quote);
-        if !(is_borne_out && (subject == "I" || is_named)) {
+        let namer =
+            self.namer(subject, source).filter(|_| letters(subject) != letters(&claim.quote));
+        if !(is_borne_out && (subject == "I" || namer.is_some())) {
             claim.quote.clear();
+            return claim;
         }
+        let own = &self.turns[source.place].1;
+        let lends = |at: &usize| {
+            [&*object, &*text]
+                .into_iter()
+                .flatten()
+                .any(|words| self.turns[*at].1.add_to(own, words))
+        };
+        let mut lenders: Vec<_> = source.near.iter().copied().filter(lends).collect();
+        lenders.extend(
+            namer.filter(|at| subject != "I" && *at != source.place && !lenders.contains(at)),
+        );
+        claim.context = lenders.into_iter().map(|at| self.turns[at].0.id).collect();
         claim
+    }
+
+    /// The place of the turn that names someone: the source, else the most trusted and nearest.
+    fn namer(&self, name: &str, source: &Source) -> Option<usize> {
+        let naming = (0..self.turns.len()).filter(|&at| self.turns[at].1.include(name));
+        naming.min_by_key(|&at| {
+            (at != source.place, Reverse(self.turns[at].0.trust), at.abs_diff(source.place))
+        })
     }
 }
 
@@ -150,8 +180,14 @@ impl Source<'_> {
         let resolved = |time: TimeInput| time.resolve(&Zone::UTC).ok();
         let micros = |time| Some(resolved(time)?.unix_micros());
         let until = until.filter(|&until| from.and_then(micros) < micros(until));
-        // "Today" would begin at midnight, and so lose to whatever was said earlier that day.
+        // The start of "today" or "this month" would lose to whatever was said earlier in that time.
         let is_another_day = |at: crate::Timestamp| at.date() != self.memory.at.date();
+        let is_running = |words: String| {
+            self.letters.contains(&letters(&words))
+                && words.parse::<TimeInput>().is_err()
+                && onset_in(&words, self.memory.at) == Onset::Unknown
+        };
+        let from = from.filter(|_| !item.text("from").is_some_and(is_running));
         (from.filter(|&from| resolved(from).is_some_and(is_another_day)), until)
     }
 

@@ -12,6 +12,7 @@ use super::signals::{Signal, Signals};
 use super::tense::Tense;
 use super::understand::Query;
 use crate::Result;
+use crate::facts::{Beliefs, may_close};
 use crate::index::{Entry, Traits};
 use crate::index_cache::Snapshot;
 use crate::model::Slot;
@@ -39,17 +40,19 @@ const STEP: f32 = 0.01;
 pub(super) fn order_versions(
     tx: &mut Tx,
     Snapshot { space, index, .. }: &Snapshot,
-    text: &str,
-    query: &Query,
+    (text, query): (&str, &Query),
+    beliefs: &Beliefs,
     ordered: &mut [Candidate],
     weights: &Signals,
 ) -> Result<()> {
     let mut statements: Vec<_> = (ordered.iter().take(SHORTLIST).enumerate())
+        .filter(|(_, candidate)| candidate.succession == 0.0)
         .filter_map(|(place, c)| Statement::new(place, c, index.entry(c.slot)?, weights))
         .collect();
     keep_contenders(&mut statements);
     statements.sort_unstable_by_key(|statement| (statement.entry.traits.at, statement.slot));
-    let pairs = likely_pairs(&statements);
+    let mut pairs = likely_pairs(&statements);
+    pairs.retain(|[earlier, later]| may_compete(beliefs, earlier.slot, later.slot));
     if pairs.is_empty() {
         return Ok(());
     }
@@ -82,6 +85,13 @@ pub(super) fn order_versions(
     }
     ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
     Ok(())
+}
+
+/// Where facts are known of both, those say whether the two are about the same thing.
+fn may_compete(beliefs: &Beliefs, a: Slot, b: Slot) -> bool {
+    let lanes = |slot| beliefs.drawn_from(slot).chain(beliefs.span_at(slot)).map(|span| span.lane);
+    let is_unknown = |slot| lanes(slot).next().is_none();
+    is_unknown(a) || is_unknown(b) || lanes(a).any(|lane| lanes(b).any(|other| other == lane))
 }
 
 /// Which of two statements goes first.
@@ -126,10 +136,13 @@ impl<'a> Judge<'a> {
             plain: plain.place,
             narrow: narrow.place,
         };
+        let is_outranked = !may_close(later.entry.traits.trust, earlier.entry.traits.trust);
         match change {
             Change::Narrower => earlier_may_win.then(|| plain_first(earlier, later)),
             Change::Wider => later_may_win.then(|| plain_first(later, earlier)),
-            _ if self.looks_back(old, later) => earlier_may_win.then_some(Verdict::Earlier),
+            _ if is_outranked || self.looks_back(old, later) => {
+                earlier_may_win.then_some(Verdict::Earlier)
+            }
             _ => later_may_win.then_some(Verdict::Later),
         }
     }

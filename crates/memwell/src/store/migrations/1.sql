@@ -157,6 +157,7 @@ CREATE TABLE memwell_assertions (
     source_id        BIGINT,
     quote            TEXT,
     policy           TEXT,
+    context          TEXT,            -- JSON: the slot and id of each other memory that it rests on
     op               TEXT   NOT NULL,
     reason           TEXT   NOT NULL,
     note             TEXT,

@@ -96,7 +96,7 @@ fn the_prompt_is_bounded_whatever_the_batch_holds() {
 #[test]
 fn an_invented_fact_with_a_real_quotation_loses_the_quotation() {
     let mut batch = batch(&["Yes, I still do. I adopted two cats.", "Fine", "Good", "I ran far."]);
-    batch.surroundings = vec![Memory { role: Role::Assistant, ..said(0, "Still live in Tokyo?") }];
+    batch.surroundings = vec![said(0, "Still live in Tokyo?")];
     let sentence = |text| with(item(4, "I ran far", "", ""), "text", text);
     let claims = extracted(
         &batch,
@@ -117,6 +117,7 @@ fn an_invented_fact_with_a_real_quotation_loses_the_quotation() {
     assert_eq!(invented.len(), 6);
     assert_eq!(objects(&claims), ["Tokyo", "cat", "-", "I"]);
     assert_eq!(claims[1].statement.text, None);
+    assert_eq!((&claims[0].context, claims[1].context.len()), (&vec![batch.surroundings[0].id], 0));
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! Documents: check, split, and commit in the place of the last version. Jobs then extract, embed
 //! and summarise.
 
+mod carry_over;
+
 use foldhash::{HashMap, HashSet};
 
+use self::carry_over::carry_over;
 use super::admit::{self, digest};
 use super::jobs::{Done, Scope};
 use super::summary::{self, Topic};
@@ -32,7 +35,7 @@ pub(crate) fn import(engine: &Engine, name: &SpaceName, document: NewDocument) -
     }
     // A repeated import may be taking up one that was interrupted, with its jobs.
     let scope = if counts.duplicate > 0 { Scope::All } else { Scope::Since(first_change) };
-    counts.facts = follow_up(engine, &space, scope).worked.facts;
+    counts.add_facts(follow_up(engine, &space, scope).outcomes());
     Ok(counts)
 }
 
@@ -105,12 +108,14 @@ fn replace(
 ) -> Result<(Imported, bool)> {
     let stored = tx.passages_of(space.id, &key_of(space, &document.location))?;
     let trust = document.trust.unwrap_or(Trust::User);
-    if let Some(old) = stored.iter().map(|row| row.memory.trust).find(|&old| trust < old) {
+    if let Some(old) =
+        stored.iter().map(|row| row.memory.trust).find(|&old| trust < old && !document.force)
+    {
         let name = quoted(&document.location);
         return Err(Error::invalid(format!(
             "{name} is stored with the trust {old}, which {trust} can't replace"
         ))
-        .with_hint(format!("import it with the trust {old}, or forget its passages first")));
+        .with_hint(format!("import it with the trust {old}, or lower that with --force")));
     }
     let known =
         tx.known_refs(space.id, &rows.iter().filter_map(|row| row.ref_key).collect::<Vec<_>>())?;
@@ -142,28 +147,39 @@ fn replace(
     if !moved.is_empty() {
         tx.log(space, Reason::Moved, &moved)?;
     }
-    let mut outdated: Vec<Slot> =
-        stored.iter().map(|row| row.slot).filter(|s| !kept.contains(s)).collect();
+    let mut outdated: Vec<_> = stored.iter().filter(|row| !kept.contains(&row.slot)).collect();
     (counts.stored, counts.duplicate) = (fresh.len() as u64, kept.len() as u64);
     counts.removed = outdated.len() as u64;
     if fresh.is_empty() && outdated.is_empty() {
         return Ok((counts, false));
     }
 
-    let topic = Topic::new(space, Purpose::Document, &document.location, []);
-    let summaries =
-        tx.summaries(space.id)?.into_iter().filter(|summary| summary.topic == topic.key);
-    outdated.extend(summaries.map(|summary| summary.slot));
-    if !outdated.is_empty() {
-        erase(tx, space, &outdated, &[])?;
+    let slots_of = |rows: &[&MemoryRow]| rows.iter().map(|row| row.slot).collect::<Vec<_>>();
+    // Under another trust nothing carries over, and the same words must make way first.
+    if outdated.iter().any(|row| row.memory.trust != trust) {
+        erase(tx, space, &slots_of(&std::mem::take(&mut outdated)), &[])?;
     }
-    let anchor = if fresh.is_empty() { kept.iter().min().copied() } else { Some(space.next_slot) };
+    let first = space.next_slot;
+    let anchor = if fresh.is_empty() { kept.iter().min().copied() } else { Some(first) };
     if let Some(slot) =
         anchor.filter(|_| rows.iter().any(|row| extract::reads(policy, &row.memory)))
     {
         tx.queue_jobs(space, &[Job::new(Task::Summarise, Some(policy.name()), slot, 0)])?;
     }
-    Ok((counts, record::insert(tx, space, policy, &fresh)?))
+    let is_news = record::insert(tx, space, policy, &fresh)?;
+    if !outdated.is_empty() {
+        let fresh: Vec<_> = (first..).zip(fresh.iter().map(|row| &row.memory)).collect();
+        carry_over(tx, space, &outdated, &fresh)?;
+    }
+    let topic = Topic::new(space, Purpose::Document, &document.location, []);
+    let summaries =
+        tx.summaries(space.id)?.into_iter().filter(|summary| summary.topic == topic.key);
+    let gone: Vec<Slot> =
+        summaries.map(|summary| summary.slot).chain(slots_of(&outdated)).collect();
+    if !gone.is_empty() {
+        erase(tx, space, &gone, &[])?;
+    }
+    Ok((counts, is_news))
 }
 
 /// Does the job that sums up a document.
