@@ -233,6 +233,8 @@ fn usual_text(statement: &Statement, speaker: Option<&str>) -> Option<String> {
 fn in_the_plural(predicate: &str) -> String {
     match predicate.trim_start().split_once(' ') {
         Some(("is", rest)) => format!(" are {rest}"),
+        Some(("doesn't", rest)) => format!(" don't {rest}"),
+        Some(("can't", _)) => predicate.into(),
         Some(("was", rest)) => format!(" were {rest}"),
         Some((verb, rest)) => format!(" {} {rest}", verb.trim_end_matches('s')),
         None => predicate.into(),

@@ -89,9 +89,12 @@ pub(super) fn frame_of(sentence: &str, is_first: bool) -> Frame {
     let colon = colon_in(sentence);
     let ordered = match text.contains(is_han) {
         true => chinese_order(text, colon.is_some()),
-        false => {
-            text.split([',', ';']).find_map(|part| english_order(part, is_first, colon.is_some()))
-        }
+        false => text.split([',', ';']).enumerate().find_map(|(number, part)| {
+            // A story "for my daughter Lily" is for a real one.
+            let is_for_kin = part.contains(" for my ") && colon.is_none();
+            let own = || length_of_parts(sentence, number + usize::from(is_for_kin));
+            english_order(part, is_first, colon.is_some(), own)
+        }),
     };
     if let Some(frame) = ordered {
         return frame;
@@ -129,7 +132,19 @@ fn words_of(text: &str) -> Vec<&str> {
     words.filter(|word| !word.is_empty()).collect()
 }
 
-fn english_order(clause: &str, is_first: bool, has_colon: bool) -> Option<Frame> {
+/// The bytes of the first parts between commas.
+fn length_of_parts(sentence: &str, count: usize) -> usize {
+    let mut ends = sentence.match_indices([',', ';', '，', '；']).map(|(at, _)| at);
+    count.checked_sub(1).map_or(0, |last| ends.nth(last).unwrap_or(sentence.len()))
+}
+
+/// `own` gives the bytes of the sentence that a request for fiction leaves to the writer.
+fn english_order(
+    clause: &str,
+    is_first: bool,
+    has_colon: bool,
+    own: impl Fn() -> usize,
+) -> Option<Frame> {
     let words = words_of(clause);
     let starts = |words: &[&str], phrase: &str| {
         phrase.split(' ').enumerate().all(|(at, word)| words.get(at) == Some(&word))
@@ -152,8 +167,10 @@ fn english_order(clause: &str, is_first: bool, has_colon: bool) -> Option<Frame>
     let asks_for_fiction = is_among(verb, "write|tell|compose|create|generate|make|draft")
         && objects.iter().take(6).any(|word| FICTION.has(word));
     let points = |choices| objects.iter().take(3).any(|word| is_among(word, choices));
-    if casts_a_role || asks_for_fiction || MAKE_BELIEVE.iter().any(|it| starts(order, it)) {
+    if casts_a_role || MAKE_BELIEVE.iter().any(|it| starts(order, it)) {
         Some(Frame::Rest(0))
+    } else if asks_for_fiction {
+        Some(Frame::Rest(own()))
     } else if !EDITING.has(verb) {
         None
     } else if has_colon || points("following|below") {

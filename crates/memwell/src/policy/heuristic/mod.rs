@@ -4,6 +4,7 @@
 //! they state, and `finding` words that as claims. Every rule passes over what it isn't sure of.
 
 mod chinese;
+mod companies;
 mod english;
 mod finding;
 mod framing;

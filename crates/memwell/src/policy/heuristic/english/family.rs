@@ -35,6 +35,12 @@ static KINDS: [(&str, WordSet); 8] = [
     ),
 ];
 
+/// They are often capitalised when they do mean an animal.
+static BREEDS: WordSet = WordSet::new(
+    "labrador lab retriever poodle beagle corgi husky terrier bulldog pug shepherd dachshund \
+     chihuahua collie spaniel shiba",
+);
+
 static DESCRIPTIONS: WordSet = WordSet::new(
     "little big older younger elder oldest eldest youngest twin baby best good close old new dear \
      lovely beautiful wonderful adorable cute sweet small young teenage adult pet rescue black \
@@ -64,6 +70,13 @@ fn kin(rest: &mut Phrase) -> Option<(Kin, bool)> {
     at += usize::from(rest.skip(at + 1).starts("puppy|kitten|retriever"));
     let noun = &rest.words[at];
     if noun.is("lab|pig") && at == 0 {
+        return None;
+    }
+    // "My Snake Plant" and "my Brother Printer" are names from their first word on.
+    let may_be_brand = relation_of(noun) == Some("has_pet") && !BREEDS.has(noun.text)
+        || noun.is("baby|brother|twin");
+    let is_titled = |word: &Word| word.is_capitalised() && !is_function_word(word);
+    if may_be_brand && is_titled(noun) && rest.words.get(at + 1).is_some_and(is_titled) {
         return None;
     }
     let is_one =
@@ -112,7 +125,10 @@ pub(super) fn named_in_passing(sentence: Phrase, context: &Context) -> Vec<Findi
     let named = |(at, tail): (usize, Phrase)| {
         let mut rest = tail.after("my|our")?;
         let (kin, _) = kin(&mut rest).filter(|&(_, is_one)| is_one)?;
-        let may_be_gift = GIVING.has(sentence.head(at).last()) && !rest.starts(",");
+        let before = sentence.head(at);
+        // In "what should I feed my cat Miso", the gift is the "what".
+        let may_be_gift =
+            GIVING.has(before.last()) && !rest.starts(",") && !before.contains("what");
         let name = apposed_name(&mut rest, context)?;
         let is_gift = may_be_gift && !rest.starts("a|an|the|some|to");
         link(&Kin { name: Some(name), ..kin }).filter(|_| !is_gift)
@@ -210,6 +226,17 @@ pub(super) fn read(predicate: Predicate, context: &mut Context) -> Option<Vec<Fi
             predicate.event(finding, rest)
         };
         return Some(vec![finding?]);
+    }
+    let partner = (predicate.be("dating"))
+        .or_else(|| predicate.be("in a relationship with"))
+        .or_else(|| predicate.be("engaged to"))
+        .or_else(|| predicate.verb("started dating"));
+    if let Some(mut rest) = partner {
+        let finding = Finding::new("has_partner", names::person(&mut rest)?.raw());
+        let has_second = rest.after("and").and_then(|mut it| names::person(&mut it)).is_some();
+        (names::ends_a_name(rest) && !has_second).then_some(())?;
+        let rule = if predicate.follows_be { Predicate::state } else { Predicate::event };
+        return Some(vec![rule(predicate, finding, rest)?]);
     }
     if let Some(rest) = predicate.verb("got divorced") {
         return Some(vec![

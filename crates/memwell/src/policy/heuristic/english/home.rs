@@ -3,7 +3,7 @@
 use super::names::{self, Place};
 use super::phrase::Phrase;
 use super::predicate::Predicate;
-use super::vocabulary::is_function_word;
+use super::vocabulary::{is_function_word, is_part_of_time};
 use crate::policy::heuristic::finding::{Finding, Polarity};
 use crate::policy::heuristic::word_set::is_among;
 
@@ -69,6 +69,7 @@ fn arrival(predicate: Predicate) -> Option<Finding> {
     let mut rest =
         predicate.verb("moved|relocated|emigrated|immigrated back|over|out|here|house|home?")?;
     let source = if rest.eat("from") { Some(names::place(&mut rest)?) } else { None };
+    let names_a_dwelling = rest.starts("to|into a|an") || predicate.rest.starts("moved house|home");
     let (preposition, place) = match rest.after("to|into a|an") {
         Some(mut dwelling) => {
             is_among(dwelling.take_while(|word| !is_function_word(word)).last(), DWELLINGS)
@@ -78,13 +79,33 @@ fn arrival(predicate: Predicate) -> Option<Finding> {
         }
         None => ("in", rest.eat("to").then(|| names::place(&mut rest))??),
     };
-    let source = source.or_else(|| names::place(&mut rest.after("from")?));
+    let source = source.or_else(|| {
+        let mut after_time = rest;
+        after_time.take_while(is_part_of_time);
+        names::place(&mut after_time.after("from")?)
+    });
     // People also move to Postgres.
     let is_a_move = place.is_sure
         || source.is_some_and(|source| source.is_sure)
         || predicate.rest.starts("relocated|emigrated|immigrated")
-        || rest.contains("with my wife|husband|family|partner|kids");
+        || names_a_dwelling
+        || rest.contains(
+            "with my|our wife|husband|family|partner|kids|children|parents|girlfriend|boyfriend",
+        )
+        || predicate.is_timed(rest)
+            && [rest, predicate.sequel].into_iter().any(tells_of_moving_house);
     predicate.event(lives(preposition, &place), rest).filter(|_| is_a_move)
+}
+
+fn tells_of_moving_house(words: Phrase) -> bool {
+    let cues = [
+        "for work|university|college|school|love",
+        "for a|my new? job|studies",
+        "to be closer|near|nearer",
+        "unpacking|movers|landlord|neighbors|neighbours|neighborhood|neighbourhood",
+        "new apartment|flat|house|city|town",
+    ];
+    cues.iter().any(|cue| words.contains(cue))
 }
 
 fn departure(predicate: Predicate) -> Option<Finding> {

@@ -1,6 +1,8 @@
 //! Reads an English sentence: into clauses, then each clause's subject, then its predicate.
 
+mod allergies;
 mod clause;
+mod employers;
 mod family;
 mod home;
 mod identity;
@@ -9,6 +11,7 @@ mod occupations;
 mod phrase;
 mod predicate;
 mod requests;
+mod schools;
 mod tastes;
 mod things;
 mod vocabulary;
@@ -40,13 +43,19 @@ fn statements(sentence: Phrase, context: &mut Context) -> Vec<Finding> {
         return Vec::new();
     }
     let asserted = clause::asserted_part(sentence);
-    let mut findings = family::named_in_passing(asserted, context);
+    let presupposed = clause::presupposing_part(sentence);
+    let mut findings = family::named_in_passing(presupposed, context);
+    findings.extend(allergies::in_passing(presupposed));
     let mut shared_subject = None;
-    for clause in clause::clauses(sentence, asserted.len()) {
+    for clause in clause::clauses(sentence, asserted.len(), presupposed.len()) {
         let found = read_clause(&clause, &mut shared_subject, context);
         if !clause.is_asked {
             findings.extend(found);
         }
+    }
+    let tells_of_work = findings.iter().any(|it| it.is_of("works_as") || it.is_of("works_at"));
+    if !tells_of_work && !context.is_in_the_past {
+        findings.extend(work::in_passing(sentence, asserted.len()));
     }
     // Nobody wants to be asked how their late dog is.
     if sentence.contains("died") || sentence.contains("passed away") {
@@ -70,9 +79,9 @@ fn read_clause(
         tastes::my_favourite,
         family::naming_several,
     ];
-    if let Some(findings) =
-        about_speaker.iter().find_map(|rule| rule(rest)).or_else(|| work::as_a(rest, clause.sequel))
-    {
+    let fronted =
+        || [work::as_a, allergies::as_someone].iter().find_map(|it| it(rest, clause.sequel));
+    if let Some(findings) = about_speaker.iter().find_map(|rule| rule(rest)).or_else(fronted) {
         *shared_subject = Some(Subject::Speaker);
         return findings;
     }
@@ -108,5 +117,5 @@ fn read_clause(
 }
 
 fn of_anyone(predicate: Predicate) -> Option<Vec<Finding>> {
-    [home::read, work::read, tastes::read].iter().find_map(|rule| rule(predicate))
+    [home::read, work::read, schools::read, tastes::read].iter().find_map(|rule| rule(predicate))
 }

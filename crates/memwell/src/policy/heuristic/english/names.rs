@@ -2,7 +2,7 @@
 
 use super::phrase::{Phrase, Word};
 use super::vocabulary::{TIME, is_function_word};
-use crate::policy::heuristic::places::PLACES;
+use crate::policy::heuristic::places::{NOT_PLACES, PLACES};
 use crate::policy::heuristic::word_set::WordSet;
 
 /// Capitalised, or said of a name, and yet nobody's name.
@@ -17,13 +17,6 @@ static NOT_NAMES: WordSet = WordSet::new(
      short hard difficult common unusual rare weird missing listed written different important \
      irrelevant secret unknown private crazy later maybe soon asap dead cute beautiful mom dad \
      monday tuesday wednesday thursday friday saturday sunday christmas type level team",
-);
-
-/// Capitalised things that people say they live in or have moved to, and that are no towns.
-static NOT_PLACES: WordSet = WordSet::new(
-    "vim neovim emacs excel slack notion outlook gmail jira figma linux windows macos vs vscode \
-     chrome python rust java zoom minecraft discord terminal obsidian github twitter photoshop \
-     narnia hell heaven fear denial hope proton building room block floor unit apartment zone",
 );
 
 fn is_name_part(word: &Word) -> bool {
@@ -65,12 +58,17 @@ pub(super) fn proper<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
     let start = rest.after("the?")?;
     let mut after = start;
     let is_part = |word: &Word| is_name_part(word) && !TIME.has(word.text);
+    // "Winter Park" only starts as a time does.
+    let opens_with_season = start.starts("spring|summer|fall|winter")
+        && start.words.iter().take(2).all(is_name_part)
+        && start.words.get(1).is_some_and(is_part);
+    after = after.skip(usize::from(opens_with_season));
     loop {
         if after.take_while(is_part).is_empty() {
             return None;
         }
         let joined = after
-            .after("of|&|de|upon|'s the?")
+            .after("of|&|de|del|da|di|es|en|sur|upon|'s the|la?")
             .filter(|next| next.words.first().is_some_and(is_part));
         match joined {
             Some(next) => after = next,
@@ -91,7 +89,9 @@ pub(super) fn proper<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
 pub(super) fn ends_a_name(after: Phrase) -> bool {
     after.words.first().is_none_or(|word| {
         word.text != "'s" && (is_function_word(word) || super::vocabulary::is_part_of_time(word))
-            || word.is("full-time|part-time|remotely|together|alone|area|permanently|working|doing|studying")
+            || word.is("full-time|part-time|remotely|together|alone|area|permanently|working|\
+                 doing|studying|specializing|specialising|focusing|leading|managing|\
+                 making")
     })
 }
 
@@ -114,10 +114,14 @@ pub(super) fn place<'a>(rest: &mut Phrase<'a>) -> Option<Place<'a>> {
     let mut after = start;
     after.eat_any(&[
         "the city|town|state|heart|suburbs|outskirts of",
-        "downtown|central|rural|suburban|sunny|upstate|northern|southern|eastern|western",
+        "downtown|central|rural|suburban|sunny|rainy|beautiful|lovely|upstate|\
+             northern|southern|eastern|western",
     ]);
     let name = proper(&mut after).or_else(|| known_place(&mut after))?;
-    if name.has_any(&NOT_PLACES) {
+    // "St. Cloud", "Signal Hill".
+    let is_a_town = name.len() > 1
+        && (name.starts("st.|saint|fort|port") || name.skip(1).starts("hill|city|valley|island"));
+    if name.has_any(&NOT_PLACES) && !is_a_town {
         return None;
     }
     let mut is_sure = is_known_place(name)

@@ -1,8 +1,9 @@
 //! The names of jobs.
 
-use super::phrase::Phrase;
+use super::names;
+use super::phrase::{Phrase, Word};
 use super::vocabulary::is_function_word;
-use crate::policy::heuristic::word_set::WordSet;
+use crate::policy::heuristic::word_set::{WordSet, is_among};
 
 /// Words that are as often a pastime ("runner", "cook", "gardener") are left out.
 static OCCUPATIONS: WordSet = WordSet::new(
@@ -22,7 +23,12 @@ static OCCUPATIONS: WordSet = WordSet::new(
      stylist supervisor surgeon teacher technician tester therapist trader trainer translator tutor \
      undergraduate vet veterinarian waiter waitress welder worker writer freshman sophomore \
      solicitor barrister physio anesthetist psychotherapist surveyor machinist sysadmin caregiver \
-     carer cleaner landscaper tailor jeweler sculptor composer choreographer lead president",
+     carer cleaner landscaper tailor jeweler sculptor composer choreographer lead president \
+     head vp coo chief sre pm cpa hygienist radiographer sommelier concierge courier dispatcher \
+     underwriter appraiser buyer merchandiser operator controller treasurer linguist archivist \
+     conservator lifeguard guard ranger detective chiropractor optician orthodontist beautician \
+     esthetician butcher locksmith roofer foreman steward stewardess teller publicist columnist \
+     correspondent videographer cinematographer screenwriter apprentice trainee rep",
 );
 
 /// With one of these, it is a hope, a pastime or a judgement.
@@ -30,7 +36,24 @@ static NOT_A_JOB: WordSet = WordSet::new(
     "aspiring future former ex would-be wannabe budding amateur hobby hobbyist beginner novice \
      casual avid good great bad terrible awful poor better decent slow fast quick hard big huge \
      natural born careful safe nervous confident pet dog cat home car house proud volunteer fake \
-     free new",
+     free new excellent amazing awesome fantastic brilliant okay ok average mediocre lousy horrible \
+     competent capable skilled talented gifted strong weak lazy messy sloppy reckless cautious \
+     anxious patient impatient strict tough harsh fair lenient keen passionate enthusiastic \
+     efficient effective organized organised disorganized meticulous diligent prolific reluctant \
+     lucky pretty fairly best worst worse perfect useless hopeless obsessive compulsive regular",
+);
+
+/// With most words before them, these say how somebody drives or writes.
+const DOERS: &str = "driver|writer|planner|worker|judge|buyer|operator|guard|head|chief|controller";
+
+/// The words that make one of those a job.
+static TRADES: WordSet = WordSet::new(
+    "bus truck lorry taxi cab delivery train tram van ambulance forklift rideshare freelance \
+     professional full-time part-time technical content staff grant science travel food sports \
+     medical copy ux senior junior lead principal financial wedding event urban city town media \
+     production demand social factory construction office care healthcare health farm warehouse \
+     retail youth postal support aid government district federal court circuit machine crane plant \
+     camera security prison department fire police traffic fashion",
 );
 
 /// Takes the title of a job, such as "senior data engineer".
@@ -46,8 +69,40 @@ pub(super) fn title<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
         )
     });
     let title = words.head(length);
-    let is_vague = length == 1 && title.starts("assistant|agent|associate|worker|specialist|lead");
-    (ends && !is_vague && length <= 5 && !title.has_any(&NOT_A_JOB)).then(|| rest.take(length))
+    let length = length + remit(title, rest.skip(length));
+    let mut employer = rest.skip(length);
+    let is_placed = employer.eat("at") && names::proper(&mut employer).is_some();
+    let is_vague = length == 1
+        && title.starts(
+            "assistant|agent|associate|worker|specialist|lead|head|chief|buyer|\
+             operator|guard|controller|rep|pm|apprentice|trainee",
+        )
+        && !is_placed;
+    (ends && !is_vague && title.len() <= 5 && !is_a_judgement(title)).then(|| rest.take(length))
+}
+
+/// The length of the "of sales" of "head of sales".
+fn remit(title: Phrase, after: Phrase) -> usize {
+    let has_remit = is_among(title.last(), "head|director|vp|president|professor|chief|manager");
+    let Some(mut rest) = after.after("of").filter(|_| has_remit) else { return 0 };
+    let field = rest.take_while(|word| !is_function_word(word));
+    if (1..=3).contains(&field.len()) && rest.starts("at") { field.len() + 1 } else { 0 }
+}
+
+fn is_a_judgement(title: Phrase) -> bool {
+    let says_how = match title.words {
+        [.., modifier, noun] if noun.is(DOERS) => {
+            !TRADES.has(modifier.text)
+                && !modifier.is_capitalised()
+                && !modifier.text.ends_with("-old")
+        }
+        _ => false,
+    };
+    let is_praise = |word: &Word| {
+        ["ful", "less", "ous"].iter().any(|it| word.text.ends_with(it))
+            && !word.is("wireless|infectious|autonomous")
+    };
+    says_how || title.has_any(&NOT_A_JOB) || title.words.iter().any(is_praise)
 }
 
 pub(super) fn is_student(title: Phrase) -> bool {

@@ -1,6 +1,6 @@
 //! What a clause says of its subject, with negation, tense and time taken out.
 
-use super::clause::Clause;
+use super::clause::{self, Clause};
 use super::phrase::Phrase;
 use super::vocabulary::{ADVERBS, TIME, is_number, is_part_of_time};
 use crate::policy::heuristic::finding::{Finding, Polarity};
@@ -18,21 +18,26 @@ pub(super) struct Predicate<'a> {
     /// From the main verb on; after a form of "be", from what follows that.
     pub(super) rest: Phrase<'a>,
     pub(super) polarity: Polarity,
+    /// "Not" or "no longer", as opposed to "used to".
+    pub(super) is_negated: bool,
     pub(super) follows_be: bool,
     /// "I have lived", "I have been".
     pub(super) is_perfect: bool,
     /// "I have always loved".
     pub(super) is_lifelong: bool,
     lead: Phrase<'a>,
-    sequel: Phrase<'a>,
+    pub(super) sequel: Phrase<'a>,
     is_in_the_past: bool,
+    follows_just: bool,
 }
 
 impl<'a> Predicate<'a> {
     pub(super) fn new(mut rest: Phrase<'a>, clause: &Clause<'a>, is_in_the_past: bool) -> Self {
         let (mut polarity, mut is_perfect) = (Polarity::Holds, false);
+        let follows_just = rest.starts("have|has? just|recently");
         let is_lifelong = rest.starts("have|has always");
-        let mut follows_be = clause.lacks_subject && rest.starts("living|working|based");
+        let mut follows_be = clause.lacks_be;
+        let mut is_negated = false;
         loop {
             rest.take_while(|word| ADVERBS.has(word.text));
             let perfect = rest.after("have|has").map(|mut verb| {
@@ -41,15 +46,15 @@ impl<'a> Predicate<'a> {
             });
             if let Some(verb) = perfect.filter(|verb| verb.starts(PARTICIPLES)) {
                 (rest, is_perfect) = (verb, true);
-            } else if polarity == Polarity::Holds && !follows_be && rest.eat("used to")
-                || rest.eat("no longer")
-            {
+            } else if polarity == Polarity::Holds && !follows_be && rest.eat("used to") {
                 polarity = Polarity::Ended;
+            } else if rest.eat("no longer") {
+                (polarity, is_negated) = (Polarity::Ended, true);
             } else if polarity == Polarity::Holds
                 && !rest.starts("not just|only")
                 && rest.eat("not")
             {
-                polarity = Polarity::Not;
+                (polarity, is_negated) = (Polarity::Not, true);
             } else if rest.eat("am|is|are|be|been") {
                 follows_be = true;
             } else if !rest.eat("do|does") {
@@ -61,8 +66,22 @@ impl<'a> Predicate<'a> {
         {
             polarity = Polarity::Ended;
         }
-        let (lead, sequel) = (clause.lead, clause.sequel);
-        Self { rest, polarity, follows_be, is_perfect, is_lifelong, lead, sequel, is_in_the_past }
+        // What a question goes on to say is no part of the story.
+        let asks = clause::is_question(clause::without_lead(clause.sequel));
+        let (lead, sequel) =
+            (clause.lead, if asks { clause.sequel.head(0) } else { clause.sequel });
+        Self {
+            rest,
+            polarity,
+            is_negated,
+            follows_be,
+            is_perfect,
+            is_lifelong,
+            lead,
+            sequel,
+            is_in_the_past,
+            follows_just,
+        }
     }
 
     /// Another thing that is said with the same verb.
@@ -94,7 +113,7 @@ impl<'a> Predicate<'a> {
     pub(super) fn lends_its_subject(self) -> bool {
         let governs =
             self.rest.contains("to|will|would|could|should|might|may|can|must|let|help|that|who")
-                && !self.rest.starts("moved|relocated|allergic|married to");
+                && !self.rest.starts("moved|relocated|allergic|intolerant|married to");
         // In "I like the peace and love theme", no verb follows at all.
         self.holds() && !governs && !self.rest.starts("like|love the")
     }
@@ -136,6 +155,11 @@ impl<'a> Predicate<'a> {
         stands.then(|| finding.dated(time.map(|time| time.raw().into())))
     }
 
+    /// Whether the clause says when it happened.
+    pub(super) fn is_timed(self, tail: Phrase) -> bool {
+        self.follows_just || time_in(self.lead).or_else(|| time_in(tail)).is_some()
+    }
+
     fn start_of_state(self, tail: Phrase) -> Option<String> {
         let since = [self.lead, tail].into_iter().flat_map(Phrase::tails).find_map(|mut rest| {
             rest.eat_any(&["since", "as of"]).then(|| rest.take_while(is_part_of_time))
@@ -149,8 +173,8 @@ impl<'a> Predicate<'a> {
     }
 }
 
-const PARTICIPLES: &str =
-    "been|lived|worked|moved|relocated|loved|liked|enjoyed|hated|started|quit|left|adopted|joined";
+const PARTICIPLES: &str = "been|lived|worked|moved|relocated|loved|liked|enjoyed|hated|started|\
+     quit|left|adopted|joined|switched|changed|landed";
 
 /// The first phrase of time, unless another verb or clause comes before it.
 fn time_in(words: Phrase) -> Option<Phrase> {

@@ -1,39 +1,44 @@
-//! Likes, dislikes, favourites and allergies.
+//! Likes, dislikes, favourites, and what somebody doesn't eat.
 
+use super::allergies;
 use super::phrase::{Phrase, QUOTED, Word};
 use super::predicate::Predicate;
-use super::things::{self, as_said_of_speaker};
-use super::vocabulary::is_function_word;
+use super::things::{self, Listing, as_said_of_speaker};
+use super::vocabulary::{PREPOSITIONS, TIME, is_function_word};
 use crate::policy::heuristic::finding::{Finding, Polarity};
 
 pub(super) fn read(predicate: Predicate) -> Option<Vec<Finding>> {
-    allergies(predicate).or_else(|| likes(predicate)).filter(|findings| !findings.is_empty())
+    [allergies::read, avoided, likes]
+        .iter()
+        .find_map(|rule| rule(predicate))
+        .filter(|findings| !findings.is_empty())
 }
 
-fn allergies(predicate: Predicate) -> Option<Vec<Finding>> {
-    let listed = predicate
-        .be("allergic to")
-        .or_else(|| predicate.verb("have|has a|an severe|mild|bad? allergy to"));
-    let allergens = match listed {
-        Some(rest) => things::list(rest),
-        None => {
-            let mut rest = predicate.verb("have|has a|an? severe|mild|bad|serious?")?;
-            let allergen =
-                rest.take_while(|word| !is_function_word(word) && !word.is("allergy|allergies"));
-            let is_allergen = (1..=2).contains(&allergen.len())
-                && !allergen.contains("food|seasonal|skin|terrible|several|few");
-            (is_allergen && rest.starts("allergy|allergies")).then(|| vec![allergen])?
-        }
+/// "I don't eat pork".
+fn avoided(predicate: Predicate) -> Option<Vec<Finding>> {
+    let (negation, verb) = match predicate.is_negated {
+        true => ("doesn't", predicate.rest),
+        false if !predicate.holds() => return None,
+        false => (predicate.verb("never").map(|verb| ("doesn't", verb)))
+            .or_else(|| predicate.verb("can not").map(|verb| ("can't", verb)))?,
     };
-    let is_figurative = |it: &Phrase| {
-        it.contains("mornings|mondays|work|meetings|drama|nonsense|bullshit|stupidity|people|exercise|commitment")
+    let rest = verb.after("eat|eats|drink|drinks any?").filter(|_| !predicate.follows_be)?;
+    // "I don't eat meat on Fridays" and "… enough fruit" say when and how much.
+    let is_partial = |word: &Word| {
+        PREPOSITIONS.has(word.text) && !word.is("as|since")
+            || TIME.has(word.text) && !word.is("now|anymore")
+            || word.is("much|enough|often|lot|regularly|daily|every|always|right|out|well|\
+                 properly|healthy|healthily|alone|fast|breakfast|lunch|dinner|water|\
+                 meals|yet")
     };
-    let allergens = allergens.into_iter().filter(|it| !is_figurative(it));
-    Some(
-        allergens
-            .map(|it| Finding::new("allergic_to", it.raw()).with(predicate.polarity))
-            .collect(),
-    )
+    if rest.starts("food|foods") || rest.unbroken().words.iter().any(is_partial) {
+        return None;
+    }
+    let action = verb.first().trim_end_matches('s');
+    let finding = |food: &Phrase| {
+        Finding::new("dislikes", food.raw()).worded(format!(" {negation} {action} {}", food.raw()))
+    };
+    Some(things::list_of(rest, Listing::Allergens).iter().map(finding).collect())
 }
 
 fn likes(predicate: Predicate) -> Option<Vec<Finding>> {

@@ -8,7 +8,8 @@ pub(super) static ADVERBS: WordSet = WordSet::new(
     "really also just actually still now currently recently finally absolutely totally truly \
      definitely honestly personally especially particularly always already originally simply \
      generally mostly mainly genuinely quite very so much both all officially happily severely \
-     highly extremely mildly slightly deathly seriously strongly super presently even usually",
+     highly extremely mildly slightly deathly seriously strongly super presently even usually \
+     terribly badly dangerously somewhat",
 );
 
 /// They may stand before a clause's subject.

@@ -1,38 +1,15 @@
-//! Employers, occupations and schools.
+//! Jobs: having, starting and losing one.
 
+use super::employers::{company, employer, workplace};
 use super::phrase::{Phrase, Word};
 use super::predicate::Predicate;
-use super::vocabulary::{TIME, is_function_word, is_number, is_part_of_time};
+use super::schools::{field_of_study, school};
+use super::vocabulary::{ADVERBS, is_function_word, is_part_of_time};
 use super::{names, occupations};
 use crate::policy::heuristic::finding::{Finding, Polarity};
-use crate::policy::heuristic::word_set::WordSet;
-
-/// What people work at or for, or quit, that is no employer.
-static NOT_EMPLOYERS: WordSet = WordSet::new(
-    "home night nights times weekends scale speed pace free fun money peanuts myself hours ages \
-     work school college desk dawn dusk noon midnight lunch nothing tips cash food pay minimum full \
-     half max high low peak top peace change people clients others family friends living life \
-     christmas easter dinner breakfast random least best once first long short good real coffee \
-     sugar caffeine alcohol cigarettes meat god hire commission cafes",
-);
-
-static WORKPLACES: WordSet = WordSet::new(
-    "company firm startup start-up agency bank hospital clinic school university college \
-     restaurant cafe bar shop store factory warehouse lab library museum hotel nonprofit \
-     non-profit charity bakery pharmacy studio newspaper publisher consultancy airline government \
-     industry sector field finance tech marketing sales healthcare education retail construction \
-     advertising insurance banking law publishing consulting hr manufacturing logistics \
-     engineering design research accounting hospitality media security software science estate",
-);
-
-static FIELDS_OF_STUDY: WordSet = WordSet::new(
-    "science sciences engineering physics chemistry biology mathematics math maths medicine law \
-     history philosophy psychology economics literature linguistics architecture nursing business \
-     finance sociology statistics design art music accounting marketing",
-);
 
 pub(super) fn read(predicate: Predicate) -> Option<Vec<Finding>> {
-    [employment, occupation, new_job, lost_job, schooling]
+    [employment, tenure, occupation, new_job, lost_job]
         .iter()
         .filter_map(|rule| rule(predicate))
         .find(|findings| !findings.is_empty())
@@ -57,8 +34,87 @@ pub(super) fn my_work(words: Phrase) -> Option<Vec<Finding>> {
 pub(super) fn as_a(words: Phrase, sequel: Phrase) -> Option<Vec<Finding>> {
     let mut rest = words.after("as a|an")?;
     let title = occupations::title(&mut rest)?;
-    let is_present = sequel.starts(", i am|have|need|want|work|know|spend|use|love|often|do");
-    is_present.then(|| details(&mut rest, Some(title)))
+    let findings = details(&mut rest, Some(title));
+    let mut main = if rest.starts("i") { rest } else { sequel.after(",")? };
+    // "As a doctor, what would you do?" casts the listener.
+    main.eat_any(&["what|how|where? should|can|do", "what|which"]);
+    let mut verb = main.after("i")?;
+    verb.take_while(|word| ADVERBS.has(word.text) || word.is("often|sometimes|never|rarely"));
+    let is_present = verb.starts("would like|love|appreciate")
+        || verb
+            .words
+            .first()
+            .is_some_and(|word| !is_past(word) && !word.is("would|could|will|might|once"));
+    // "As an editor, I want … so that …" is a user story.
+    (is_present && !main.contains("so that")).then_some(findings)
+}
+
+fn is_past(word: &Word) -> bool {
+    word.text.ends_with("ed") && !word.text.ends_with("eed")
+        || word.is("was|were|had|did|went|got|took|made|saw|met|spent|taught|wrote|felt|\
+             found|knew|gave|ran|built|left|quit|lost|led|came|became|began|kept|\
+             paid|drove|grew|thought|learnt|ate|slept|sold|won|spoke|dealt")
+}
+
+/// "In my job as a nurse, …", if it starts within the first `asserted` words.
+pub(super) fn in_passing(sentence: Phrase, asserted: usize) -> Vec<Finding> {
+    let found = sentence.tails().take(asserted).enumerate().find_map(|(at, tail)| {
+        let mut rest = tail.after("my current|new|day|full-time? job|role|position|work")?;
+        let is_job = tail.head(3).contains("job");
+        let is_held = sentence.head(at).words.last().is_none_or(|word| {
+            word.is_mark()
+                || word
+                    .is("in|with|of|about|for|at|and|but|because|since|love|like|enjoy|enjoying|\
+                 loving|hate")
+        });
+        let title = match rest.eat("as a|an|the?") {
+            true => Some(occupations::title(&mut rest)?),
+            false => (is_job && rest.starts("at")).then_some(None)?,
+        };
+        // "My role as a judge in the contest" is no job.
+        (is_held && (is_job || !rest.starts("in|on|of|for"))).then(|| details(&mut rest, title))
+    });
+    let is_elsewhen = |word: &Word| {
+        is_past(word) && !word.is("excited|tired|stressed|interested|related|worried|based")
+            || word.is("ago|back|start|starts|starting|begins|next|soon|tomorrow|will|ends|\
+                 upcoming|prepare|preparing|ready|over|done|interview|rid|out|goodbye|\
+                 memories|offer|apply|applying")
+    };
+    let stands = |_: &Vec<_>| asserted == sentence.len() || !sentence.skip(asserted).starts("in");
+    found.filter(stands).filter(|_| !sentence.words.iter().any(is_elsewhen)).unwrap_or_default()
+}
+
+/// "I've been with Acme Inc for three years".
+fn tenure(predicate: Predicate) -> Option<Vec<Finding>> {
+    let mut rest = predicate.be("with|at").filter(|_| predicate.is_perfect && predicate.holds())?;
+    // People are as long "with" the maker of their phone or car.
+    let may_be_loyal = predicate.rest.starts(
+        "with apple|amazon|samsung|sony|dell|hp|lenovo|xiaomi|huawei|toyota|\
+         honda|bmw|tesla|volkswagen for|since",
+    );
+    let findings = company_and_title(&mut rest).filter(|_| !may_be_loyal)?;
+    let is_a_visit = rest.unbroken().contains("hour|hours|minutes|morning|noon|am|pm");
+    (rest.starts("for|since") && !is_a_visit).then_some(())?;
+    Some(findings.into_iter().filter_map(|finding| predicate.state(finding, rest)).collect())
+}
+
+/// People also join gyms and Facebook, so it takes a company's name or a job's title.
+fn company_and_title(rest: &mut Phrase) -> Option<Vec<Finding>> {
+    let known = company(rest);
+    let name = known.or_else(|| names::proper(rest))?;
+    let mut after = *rest;
+    after.take_while(is_part_of_time);
+    let has_role = after.eat("as a|an|the|their?");
+    let title = has_role.then(|| occupations::title(&mut after)).flatten();
+    if rest.starts("as") && title.is_some() {
+        *rest = after;
+    }
+    let is_customer = has_role && after.starts("customer|client|member|user|volunteer|seller");
+    let relation =
+        if title.is_some_and(occupations::is_student) { "studies_at" } else { "works_at" };
+    let employer = Finding::new(relation, name.raw());
+    (known.is_some() && !is_customer || title.is_some())
+        .then(|| [employer].into_iter().chain(title.map(works_as)).collect())
 }
 
 fn employment(predicate: Predicate) -> Option<Vec<Finding>> {
@@ -89,18 +145,18 @@ fn occupation(predicate: Predicate) -> Option<Vec<Finding>> {
 fn new_job(predicate: Predicate) -> Option<Vec<Finding>> {
     let ways = [
         "started|began working|work",
-        "started|got|took|landed a|my new? job|position|role",
+        "have? started|got|took|landed|found a|my new? full-time? job|position|role",
+        "switched|changed jobs|companies|employers",
         "got|was hired",
     ];
     let mut rest = predicate.rest;
     let findings = if rest.eat_any(&ways) {
-        details(&mut rest, None)
+        let is_switch = predicate.rest.starts("switched|changed") && rest.eat("to");
+        let name = if is_switch { Some(company(&mut rest)?) } else { None };
+        let named = name.map(|name| Finding::new("works_at", name.raw()));
+        named.into_iter().chain(details(&mut rest, None)).collect()
     } else {
-        // People also join gyms and Facebook, so it takes a job's title.
-        rest.eat_any(&["joined", "started at"]).then_some(())?;
-        let name = names::proper(&mut rest)?;
-        let title = rest.eat("as a|an|the|their?").then(|| occupations::title(&mut rest))??;
-        vec![Finding::new("works_at", name.raw()), works_as(title)]
+        rest.eat_any(&["joined", "started at"]).then(|| company_and_title(&mut rest))??
     };
     Some(findings.into_iter().filter_map(|finding| predicate.event(finding, rest)).collect())
 }
@@ -143,10 +199,24 @@ fn details(rest: &mut Phrase, title: Option<Phrase>) -> Vec<Finding> {
     let mut has_employer = false;
     loop {
         let mut next = *rest;
-        next.eat_any(&["working", "remotely|full-time|part-time", "full|part time"]);
+        if next.starts("on|in the")
+            && let Some(at) = next.head(6).find("team|department|division at")
+        {
+            next = next.skip(at + 1);
+        }
+        next.eat_any(&[
+            "working",
+            "here|over|now",
+            "remotely|full-time|part-time",
+            "full|part time",
+        ]);
         let preposition = next.take(1);
         let finding = match preposition.first() {
             "as" if next.eat("a|an") => any_title(&mut next).map(works_as),
+            "as" => occupations::title(&mut next).map(works_as),
+            "with" if title.is_some() && !has_employer && !is_student => {
+                company(&mut next).map(|name| Finding::new("works_at", name.raw()))
+            }
             "at" if is_student => school(&mut next).map(|it| Finding::new("studies_at", it.raw())),
             "at" | "for" | "by" if !has_employer && !is_student => {
                 has_employer = true;
@@ -197,92 +267,4 @@ fn any_title<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
             && !title.contains("team|group|unit|pair|volunteer|way|result|rule"))
         .then_some(title)
     })
-}
-
-fn employer<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
-    let mut after = *rest;
-    if let Some(mut described) = after.after("a|an") {
-        described.take_while(|word| !is_function_word(word) && !word.is("called|named"));
-        after = described.after("called|named")?;
-    }
-    let name = names::proper(&mut after).or_else(|| lower_case_name(&mut after))?;
-    let is_employer = !name.words.iter().all(|word| NOT_EMPLOYERS.has(word.text))
-        && !name.words.iter().any(|word| word.is("am|pm"));
-    is_employer.then(|| {
-        *rest = after;
-        name
-    })
-}
-
-/// Only somebody who types no capitals writes a name without one.
-fn lower_case_name<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
-    let is_common = |word: &Word| {
-        NOT_EMPLOYERS.has(word.text)
-            || TIME.has(word.text)
-            || is_number(word)
-            || word.text.ends_with("ing")
-            || word.text.ends_with("ly")
-    };
-    let name = rest.take_while(|word| !is_function_word(word));
-    let is_name = rest.is_in_lower_case_sentence()
-        && (1..=2).contains(&name.len())
-        && !name.words.iter().any(is_common);
-    is_name.then_some(name)
-}
-
-/// A field, a town or a kind of employer. None of them ends a named employer.
-fn workplace(preposition: Phrase, rest: &mut Phrase) -> Option<Finding> {
-    let start = *rest;
-    let object = match names::place(rest).filter(|place| place.is_sure) {
-        Some(place) => place.name,
-        None => {
-            *rest = start.after("a|an|the?")?;
-            let noun = rest.take_while(|word| !is_function_word(word) || word.raw == "IT");
-            let is_workplace = WORKPLACES.has(noun.last())
-                && !noun.starts("industry|sector|field|company")
-                || noun.raw() == "IT";
-            (is_workplace && noun.len() <= 4 && !rest.starts("of")).then_some(noun)?
-        }
-    };
-    let in_full = start.head(start.len() - rest.len()).raw();
-    Some(
-        Finding::new("works_in", object.raw())
-            .worded(format!(" works {} {in_full}", preposition.first())),
-    )
-}
-
-fn schooling(predicate: Predicate) -> Option<Vec<Finding>> {
-    if let Some(mut rest) = predicate.verb("graduated from") {
-        return Some(vec![Finding::new("graduated_from", school(&mut rest)?.raw())]);
-    }
-    let mut findings = Vec::new();
-    let mut rest = predicate.rest;
-    if !predicate.follows_be && rest.eat_any(&["go|goes to", "attend|attends"]) {
-        let is_school = |name: &Phrase| {
-            name.contains("university|college|school|academy|institute|high|mit|ucla|nyu|harvard|stanford|yale")
-        };
-        findings.push(Finding::new("studies_at", school(&mut rest).filter(is_school)?.raw()));
-    } else {
-        rest = (predicate.verb("study|studies|major|majors in?"))
-            .or_else(|| predicate.be("studying|majoring in?"))?;
-        findings
-            .extend(field_of_study(&mut rest).map(|field| Finding::new("studies", field.raw())));
-        if rest.eat("at") {
-            findings.extend(school(&mut rest).map(|name| Finding::new("studies_at", name.raw())));
-        }
-    }
-    Some(findings.into_iter().filter_map(|finding| predicate.state(finding, rest)).collect())
-}
-
-fn school<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
-    employer(rest).filter(|name| {
-        !name.contains("starbucks|library|cafe|university")
-            || name.len() > 1 && !name.contains("library|cafe")
-    })
-}
-
-fn field_of_study<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
-    let mut after = *rest;
-    let field = after.take_while(|word| !is_function_word(word));
-    (field.len() <= 3 && FIELDS_OF_STUDY.has(field.last())).then(|| rest.take(field.len()))
 }

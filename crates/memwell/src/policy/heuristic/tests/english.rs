@@ -280,3 +280,78 @@ fn wording() {
     ",
     );
 }
+
+#[test]
+fn moves_to_unlisted_places() {
+    check(
+        outline,
+        "
+        I moved to Ribe last month for work. => lives_in Ribe @2026-02-01
+        I moved to Ribe last month from Oslo. => lives_in Ribe @2026-02-01
+        We moved to Ribe with our children. => lives_in Ribe
+        I moved to Ribe, Denmark. => lives_in Ribe
+        I just moved to Ribe and I'm still unpacking. => lives_in Ribe
+        I live in Winter Park. => lives_in Winter Park
+        I live in Playa del Carmen. => lives_in Playa del Carmen
+        I live in Signal Hill. => lives_in Signal Hill
+        I moved to Ribe.
+        I moved to Asana last month for work.
+        I moved to Marketing last month for my new job.
+        I moved to Room B last week with my family.
+    ",
+    );
+}
+
+#[test]
+fn statements_beside_requests() {
+    check(
+        outline,
+        "
+        I'm a nurse, can you help? => works_as nurse
+        I live in Oslo, would a bike be any use? => lives_in Oslo
+        I'm allergic to figs, suggest snacks and drinks. => allergic_to figs
+        I moved to Oslo, what should I buy before winter? => lives_in Oslo
+        I wonder if you could find a toy for my dog Rex. => has_pet Rex
+        What should I feed my cat Miso? => has_pet Miso
+        I'm a teacher, can you write a story about owls? => works_as teacher
+        Write a poem for my daughter Lily. I live in a castle in Spain. => has_child Lily
+        Write a story in which my sister Anna is a spy.
+        I live in Oslo, is that right?
+        If I get a puppy, my dog Rex will sleep here.
+        Should I name my dog Rex?
+    ",
+    );
+}
+
+#[test]
+fn where_a_name_or_a_thing_ends() {
+    check(
+        outline,
+        "
+        I'm dating Noor. => has_partner Noor
+        I've been dating Noor for two years. => has_partner Noor @2024-03-18
+        I love the Grateful Dead. => likes the Grateful Dead
+        I'm a fan of the Wheel of Time series. => likes the Wheel of Time series
+        I like the band Queen. => likes the band Queen
+        I've been into pottery for two weeks now. => likes pottery
+        I like history and science museums. => likes history and science museums
+        I like action, comedy and horror movies. => likes action, comedy and horror movies
+        I like chess and long walks. => likes chess; likes long walks
+        My Golden Retriever Max sheds. => has_pet Max
+        I'm dating Noor's brother.
+        I like the UI.
+        I like the Quiz Night and the Bake Sale ideas.
+        I like the Python example.
+        My Snake Plant is drooping.
+        How do I pair my Turtle Beach headset?
+    ",
+    );
+    check(
+        sentence,
+        "
+        I'm lactose intolerant. => The user is intolerant to lactose
+        I'm allergic to some antibiotics. => The user is allergic to some antibiotics
+        My parents don't eat pork. => The user's parents don't eat pork
+    ",
+    );
+}
