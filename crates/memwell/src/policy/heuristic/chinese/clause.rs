@@ -54,16 +54,36 @@ pub(super) fn clauses(sentence: Phrase) -> Vec<Clause> {
     let mut rest = sentence;
     while !rest.is_empty() {
         let words = rest.take(clause_length(rest.text())).trimmed();
-        if unasserts(words) {
+        let is_courtesy = words.contains("不介意|愿意|方便|喜欢的话") && rest.contains("叫我");
+        let is_supposed = unasserts(words);
+        if is_supposed && !is_courtesy {
             break;
         }
-        if !words.is_empty() {
-            clauses.push(Clause { words, sequel: rest });
+        if !words.is_empty() && !is_supposed {
+            clauses.push(Clause { words: without_discovery(words), sequel: rest });
         }
         let mark = rest.text().chars().next().filter(|it| !it.is_alphanumeric());
         rest.take(mark.map_or(0, char::len_utf8));
     }
     clauses
+}
+
+/// The allergy of 我最近才发现我对虾过敏. Before one, 原来 means "it turns out" and not "formerly".
+fn without_discovery(words: Phrase) -> Phrase {
+    if !words.contains("过敏|不耐") {
+        return words;
+    }
+    let is_own = |(before, _): &(Phrase, Phrase)| {
+        let mut rest = *before;
+        while rest.eat("我|最近|后来|今天|昨天|上周|上个月|去年|前几天|结果|检查|刚|才")
+        {
+        }
+        rest.is_empty()
+    };
+    let Some((_, found)) = words.around("发现|得知|查出|原来").filter(is_own) else {
+        return words;
+    };
+    Some(found.after("原来").unwrap_or(found)).filter(|it| it.starts("我")).unwrap_or(words)
 }
 
 /// A clause ends at a mark or an emoji, or at a space between two characters.
@@ -113,7 +133,8 @@ impl Clause<'_> {
             .sequel
             .after(",")
             .is_some_and(|it| it.starts("对吗|对吧|是吗|是吧|对不对|是不是?|没错吧"));
-        let guesses = self.words.ends("吧") && !self.words.ends("酒吧|网吧");
+        let guesses =
+            self.words.ends("吧") && !self.words.ends("酒吧|网吧") && !self.words.contains("叫我");
         self.sequel.starts("?|!?")
             || is_tagged
             || guesses

@@ -2,11 +2,24 @@
 
 use super::phrase::Phrase;
 use super::predicate::{Predicate, is_duration};
+use crate::facts::built_in::is_han;
 use crate::policy::heuristic::finding::{Finding, Polarity};
-use crate::policy::heuristic::places::PLACES;
+use crate::policy::heuristic::places::{NOT_PLACES, PLACES};
 use crate::policy::heuristic::word_set::WordSet;
 
 const DIVISIONS: &str = "市|县|区|镇|乡|村|省|州";
+
+/// Characters that end the names of towns, native or transliterated.
+const NAME_ENDINGS: &str = "山港川江湖河溪林园城安平阳阴化德兴宁田埔坑寮庄营潭尾湾岛浦津泉桥门关冈岗\
+    坪沙洲滨海源原丰康昌庆乐义陵台埠堡谷泽崎野井竹峰水池甲壁堵栖鹿肚雅梅股东\
+    西南北斯尔特顿亚尼纳拉克兰加哥罗利达敦格姆森诺卡塔萨瓦夫茨恩伦黎";
+
+/// They have such an ending, and are anywhere.
+static LANDSCAPES: WordSet = WordSet::new(
+    "深山 高山 大山 半山 后山 火山 森林 树林 山林 丛林 公园 花园 庄园 乐园 果园 农园 草原 高原 平原 小岛 海岛 离岛 孤岛 荒岛 \
+     山谷 河谷 海湾 海滨 大海 沿海 靠海 渔港 城堡 村庄 山庄 农庄 小城 老城 古城 县城 省城 阳台 天桥 军营 对门 绿洲 东南 西南 西北 \
+     隔壁 城东 城西 城南 城北 河东 河西 江北 业园 技园 学城 希尔顿",
+);
 
 /// They end as the names of places do.
 static KINDS_OF_PLACE: WordSet = WordSet::new(
@@ -68,6 +81,23 @@ pub(super) fn place<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
     (!name.is_empty()).then_some(name)
 }
 
+/// Whether words that are in no list have the shape of a town's name.
+fn is_plausible(name: Phrase) -> bool {
+    if name.is_latin() {
+        let is_part =
+            |word: &str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+        return name.raw().split(' ').all(is_part)
+            && !name.text().split(' ').any(|it| NOT_PLACES.has(it) || it == "airbnb");
+    }
+    (2..=5).contains(&name.characters())
+        && name.text().chars().all(is_han)
+        && name.text().ends_with(|it| NAME_ENDINGS.contains(it))
+        && !name.contains(
+            "的|一|个|这|那|了|我|你|他|她|在|家|很|不|着|楼|房|屋|店|校|院|宿|层|附近|过|和|跟",
+        )
+        && LANDSCAPES.suffix_of(name.text()).is_none()
+}
+
 /// Whether the words after a place leave it a home: not 东京的饭店, or 台北三天.
 fn leaves_a_home(rest: Phrase) -> bool {
     let bare = rest.bare();
@@ -100,7 +130,14 @@ fn residence(predicate: Predicate) -> Option<Finding> {
     }
     let place = if rest.eat("居住在|居住于|定居在|定居于|定居|生活在|住在|现居|住")
     {
-        place(&mut rest)?
+        // A bare 住 starts other words: 住院, 住校.
+        let is_explicit = predicate.rest.before(rest).trimmed().characters() > 1;
+        let mut after = rest;
+        let known = place(&mut after).filter(|_| leaves_a_home(after));
+        let name =
+            known.or_else(|| Some(rest.bare()).filter(|it| is_explicit && is_plausible(*it)))?;
+        rest = rest.skip(name.text().len());
+        name
     } else {
         let place = rest.eat("在").then(|| place(&mut rest))??;
         rest.eat("生活|定居|居住|住").then_some(place)?

@@ -2,6 +2,7 @@
 //!
 //! Rules and word lists are in Simplified characters, since they match folded text.
 
+mod allergies;
 mod clause;
 mod family;
 mod home;
@@ -10,6 +11,7 @@ mod phrase;
 mod predicate;
 mod requests;
 mod tastes;
+mod things;
 mod work;
 
 use self::clause::Clause;
@@ -109,7 +111,11 @@ fn read_clause(
     };
     // After 我想搬家 or 我有个朋友, a clause without a subject is a wish too, or about the friend.
     let introduces_somebody = predicate.rest.starts("有|养");
-    if found.is_some() && !introduces_somebody || predicate.rest.bare().ends("岁|搬家|换工作")
+    if found.is_some() && !introduces_somebody
+        || predicate
+            .rest
+            .bare()
+            .ends("岁|搬家|搬了家|换工作|换了工作|换了新工作|换了份工作|换了一份工作|跳槽|换公司")
     {
         *topic = Some(Topic { subject: subject.clone(), is_past });
     } else if introduces_somebody && let Some(kin) = context.referent.clone() {

@@ -91,10 +91,18 @@ pub(super) fn of_speaker(predicate: Predicate, is_borrowed: bool) -> Option<Vec<
 
 /// 叫我小美就好, 你可以叫我阿明.
 pub(super) fn call_me(words: Phrase) -> Option<Finding> {
-    let plain =
-        words.bare().without_ending("就好|就行|就可以|即可").and_then(|it| it.after("叫我|你叫我"));
-    let name = unquoted(plain.or_else(|| words.after("你可以叫我|可以叫我|请叫我|大家都叫我"))?);
-    (name.characters() > 1 && can_be_name(name) && !name.contains("起床|一下"))
+    let (opening, name) = words.bare().around("叫我|称呼我")?;
+    let mut rest = opening;
+    while rest.eat("那么|那|你们|你|您|大家|朋友们|朋友|也|就|都|直接|可以|请")
+    {
+    }
+    let softened = name.without_ending("就好|就行|就可以|即可|好|吧");
+    // 你叫我小美 alone may be a complaint.
+    let invites = opening.contains("可以|请|都") || softened.is_some();
+    let name = unquoted(softened.unwrap_or(name));
+    let is_errand = name
+        .contains("起床|一下|帮|做|吃|喝|走|睡|买|看|停|等|滚|加班|休息|减肥|努力|放弃|小心|回家");
+    (rest.is_empty() && invites && name.characters() > 1 && can_be_name(name) && !is_errand)
         .then(|| Finding::new("name", name.raw()))
 }
 

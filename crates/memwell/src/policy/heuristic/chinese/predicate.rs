@@ -6,9 +6,10 @@ use crate::policy::heuristic::word_set::WordSet;
 
 /// They may stand before a subject or a verb without changing what is claimed.
 static ADVERBS: WordSet = WordSet::new(
-    "其实 实际上 事实上 而且 并且 但是 但 可是 不过 因为 由于 所以 另外 还有 然后 对了 虽然 毕竟 嗯 哦 你好 您好 大家好 嗨 哈哈 \
+    "其实 实际上 事实上 而且 并且 但是 但 可是 不过 因为 由于 既然 从来 天生 所以 另外 还有 然后 对了 虽然 毕竟 嗯 哦 你好 您好 大家好 嗨 哈哈 \
      现在 目前 如今 一直 一直都 一向 向来 从小 从小就 平时 平常 已经 已 也 还 还是 都 就 又 真的 真 很 非常 特别 超 超级 好 挺 蛮 满 \
      比较 相当 十分 尤其 主要 个人 本身 确实 实在 刚 刚刚 最近 终于 正 正式 仍然 依然 更 最 太 完全 根本 并 有点 一个人 自己 \
+     发现自己 才发现自己 查出 被诊断出 \
      你知道 顺便说一下 说实话 话说 跟你说 我跟你说",
 );
 
@@ -22,6 +23,8 @@ pub(super) struct Predicate<'a> {
     /// From the verb on.
     pub(super) rest: Phrase<'a>,
     pub(super) polarity: Polarity,
+    /// The 不 or 没 before the verb.
+    pub(super) negation: Option<Phrase<'a>>,
     /// The rest of the sentence.
     pub(super) sequel: Phrase<'a>,
     pub(super) is_in_the_past: bool,
@@ -35,6 +38,7 @@ impl<'a> Predicate<'a> {
         Self {
             rest,
             polarity: Polarity::Holds,
+            negation: None,
             sequel,
             is_in_the_past,
             time: None,
@@ -46,7 +50,7 @@ impl<'a> Predicate<'a> {
     pub(super) fn eat_adverbs(&mut self) {
         loop {
             self.rest = self.rest.trimmed();
-            if self.rest.starts("最喜欢的|最爱的|最爱吃的") {
+            if after_favourite(self.rest).is_some() {
                 return;
             } else if self.rest.take_word(&PAST).is_some() {
                 self.polarity = Polarity::Ended;
@@ -79,9 +83,11 @@ impl<'a> Predicate<'a> {
 
     pub(super) fn eat_negation(&mut self) {
         let is_ended = self.rest.starts("不再|没再") || self.rest.ends("了|啦");
+        let start = self.rest;
         if self.polarity == Polarity::Holds
             && self.rest.eat("不再|没再|不是很|不太|不大|不怎么|没有|没|不")
         {
+            self.negation = Some(start.before(self.rest).trimmed());
             self.polarity = if is_ended { Polarity::Ended } else { Polarity::Not };
         }
     }
@@ -110,6 +116,12 @@ impl<'a> Predicate<'a> {
             self.time.is_some_and(|time| time.starts("上|昨|去|前") || time.ends("前|年"));
         is_past || clause.contains("了|刚|已|啦") || clause.ends("的")
     }
+}
+
+/// What follows 最喜欢的, or the same with a verb: 最喜欢听的.
+pub(super) fn after_favourite(words: Phrase) -> Option<Phrase> {
+    let rest = words.after("最喜欢|最喜爱|最爱")?;
+    rest.after("吃|喝|看|听|读|玩|做|唱|去|逛").unwrap_or(rest).after("的")
 }
 
 /// Whether the words are only a length of time, such as 已经三年.

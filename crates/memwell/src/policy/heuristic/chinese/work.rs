@@ -3,6 +3,7 @@
 use super::home;
 use super::phrase::Phrase;
 use super::predicate::{Predicate, is_duration};
+use crate::policy::heuristic::companies::COMPANIES;
 use crate::policy::heuristic::finding::{Finding, Polarity};
 use crate::policy::heuristic::word_set::WordSet;
 
@@ -40,8 +41,10 @@ pub(super) fn read(predicate: Predicate, clause: Phrase) -> Option<Vec<Finding>>
             .or_else(|| occupation(predicate))?;
         findings.into_iter().map(|finding| predicate.state(finding)).collect()
     };
-    let changed =
-        || change(predicate).filter(|_| predicate.is_accomplished(clause)).map(|it| vec![it]);
+    let changed = || {
+        let findings = departure(predicate).map(|it| vec![it]).or_else(|| new_job(predicate));
+        findings.filter(|_| predicate.is_accomplished(clause))
+    };
     graduation(predicate).or_else(changed).or_else(states)
 }
 
@@ -81,7 +84,7 @@ fn workplace(words: Phrase) -> Option<Finding> {
     let longest = if name.is_latin() { 40 } else { 12 };
     if !(2..=longest).contains(&name.characters())
         || NOT_EMPLOYERS.occurs_in(name.text()) && !is_organisation(name)
-        || name.text() == "公司"
+        || matches!(name.text(), "公司" | "新公司" | "别家" | "别家公司")
     {
         None
     } else if is_kind || place.is_some() && after_place.is_empty() {
@@ -94,7 +97,7 @@ fn workplace(words: Phrase) -> Option<Finding> {
 /// Names that have a character of grammar in them, and are names all the same.
 fn is_organisation(name: Phrase) -> bool {
     let has_ending = name.ends("大学|学院|中学|小学|学校|医院|银行|集团|科技|实验室|工作室|时报");
-    (has_ending || name.starts("华为|阿里|宁德时代|用友|统一"))
+    (has_ending || COMPANIES.has(name.text()) || name.starts("华为|阿里|宁德时代|用友|统一"))
         && !name.contains("的|这|那|找|想|考虑")
 }
 
@@ -129,7 +132,7 @@ fn title(words: Phrase) -> Option<Finding> {
         .then(|| if is_student { finding.worded(format!("是{}", title.raw())) } else { finding })
 }
 
-fn change(predicate: Predicate) -> Option<Finding> {
+fn departure(predicate: Predicate) -> Option<Finding> {
     const LEAVING: &str = "辞职|离职|退休";
     let rest = predicate.rest.bare();
     let ended = |finding| Some(predicate.event(finding)?.with(Polarity::Ended));
@@ -144,19 +147,27 @@ fn change(predicate: Predicate) -> Option<Finding> {
     if let Some(name) = rest.after("离开了|离开").filter(|it| it.is_latin()) {
         return ended(workplace(name).filter(|it| it.is_of("works_at"))?);
     }
-    if let Some(name) =
-        rest.after("辞掉了|辞去了|辞掉|辞去").and_then(|it| it.without_ending("的工作"))
-    {
-        return ended(workplace(name)?);
+    ended(workplace(rest.after("辞掉了|辞去了|辞掉|辞去")?.without_ending("的工作")?)?)
+}
+
+fn new_job(predicate: Predicate) -> Option<Vec<Finding>> {
+    let mut rest = predicate.rest.bare();
+    if rest.starts("从") {
+        rest = rest.skip(rest.text().find("跳槽")?);
     }
-    let joined = rest.after("跳槽到了|跳槽到|跳槽去了|跳槽去|入职了|入职|换工作到");
-    let started = || {
-        rest.after("开始在|换到|转到|到|去")?
-            .without_ending(WORKING)
-            .filter(|it| !it.is_empty() && rest.starts("开始|换|转"))
-    };
-    let name = joined.map(|it| it.without_ending(WORKING).unwrap_or(it)).or_else(started)?;
-    predicate.event(workplace(name)?)
+    let joined = rest.after("加入了|加入|进入了|进了");
+    let hired = rest.after("跳槽到了|跳槽到|跳槽去了|跳槽去|跳槽至|入职了|入职|换工作到");
+    let started = || rest.after("开始在|换到|转到").filter(|it| it.ends(WORKING));
+    let words = joined.or(hired).or_else(started)?;
+    let words = words.without_ending(WORKING).unwrap_or(words);
+    let role = words.around("担任|当|做").filter(|(name, _)| !name.is_empty() && !name.ends("麦"));
+    let (name, job) = role.map_or((words, None), |(name, job)| (name, title(job)));
+    // People also join clubs and groups.
+    let is_company = name.ends("公司|集团|科技") || COMPANIES.has(name.text());
+    if joined.is_some() && (!is_company) {
+        return None;
+    }
+    [workplace(name)?].into_iter().chain(job).map(|finding| predicate.event(finding)).collect()
 }
 
 fn schooling(words: Phrase) -> Option<Vec<Finding>> {

@@ -187,3 +187,57 @@ fn wording() {
     ",
     );
 }
+
+#[test]
+fn unlisted_homes() {
+    check(
+        outline,
+        "
+        我住在關西 => lives_in 關西
+        我住在烏普薩拉 => lives_in 烏普薩拉
+        我住在Ribe => lives_in Ribe
+        我住在深山
+        我住在隔壁
+        我住在大學城
+        我住在海邊
+        我住在朋友家
+        我住在頂樓
+        我住在Airbnb
+    ",
+    );
+}
+
+#[test]
+fn lists() {
+    check(
+        outline,
+        "
+        我喜歡游泳，看電影，爬山 => likes 游泳; likes 看電影; likes 爬山
+        我喜欢下棋，书法和钓鱼，你呢？ => likes 下棋; likes 书法; likes 钓鱼
+        我喜欢跑步，锻炼身体，放松心情 => likes 跑步
+        我喜歡日本的電影，音樂和漫畫 => likes 日本的電影
+        我喜歡秋天，涼快，舒服 => likes 秋天
+        我最喜歡騎腳踏車 => likes 騎腳踏車
+        我最喜歡做的事是烤麵包 => likes 烤麵包
+        我喜歡傲慢與偏見、紅樓夢 => likes 傲慢與偏見; likes 紅樓夢
+        我喜歡《罪與罰》和《老人與海》 => likes 《罪與罰》; likes 《老人與海》
+        我喜欢排球、网球等运动 => likes 排球; likes 网球
+        我喜歡陶藝三年了 => likes 陶藝
+    ",
+    );
+}
+
+#[test]
+fn softened_names() {
+    check(
+        outline,
+        "
+        不介意的話，你可以叫我阿凱 => name 阿凱
+        你也可以直接叫我小魚 => name 小魚
+        那就叫我阿凱吧 => name 阿凱
+        你可以叫我幫忙
+        他叫我阿凱
+        不要叫我阿凱
+    ",
+    );
+}

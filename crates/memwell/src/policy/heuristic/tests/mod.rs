@@ -1,5 +1,7 @@
+mod allergies;
 mod chinese;
 mod english;
+mod jobs;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -134,8 +136,10 @@ fn the_longest_message_takes_no_time_to_speak_of() {
 
 const PIECES: &str = "I |i'm |my |live in |moved to |work at |as a |like |love |not |used to |have |a |\
     two |sister |dog |named |Anna |Tokyo |the |and |, |. |? |: |'s |\"|'|n't |favorite |is |remember |\
-    that |since |last week |allergic to |to |我|的|住在|搬到|台北|了|在|工作|喜歡|不|對|過敏|但|也|和|、|，|。|\
-    妹妹|叫|小美|有|一隻|貓|上週|去|一個|是|最喜歡的|記住|「|」|《|市|從|㍿|ﬁ|İ|e\u{301}|\u{200B}|😀|\u{3FFFF}|\n| ";
+    that |since |last week |allergic to |allergy |intolerant |joined |job |for |eat |to |\
+    我|的|住在|搬到|台北|了|在|工作|喜歡|不|對|過敏|但|也|和|、|，|。|\
+    妹妹|叫|小美|有|一隻|貓|上週|去|一個|是|最喜歡的|記住|「|」|《|市|從|》|等|不耐|吃|叫我|跳槽到|發現|年|\
+    ㍿|ﬁ|İ|e\u{301}|\u{200B}|😀|\u{3FFFF}|\n| ";
 
 proptest! {
     #![proptest_config(ProptestConfig {
