@@ -1,5 +1,5 @@
 use console::style;
-use memwell::{Kind, MemoryId, Step, Why};
+use memwell::{Grounds, Kind, MemoryId, Step, Why};
 
 use crate::app::App;
 use crate::failure::Result;
@@ -51,6 +51,8 @@ fn step(step: &Step) -> Vec<String> {
     };
     let details = harmless(&format!("{}  {origin}, trust {}", step.id, step.trust));
     let lines = lines.iter().map(|line| harmless(line)).chain([style(details).dim().to_string()]);
-    let op = style(step.op).cyan().to_string();
+    let is_dropped =
+        matches!(step.reason, Grounds::NoEvidence | Grounds::Rejected | Grounds::PassedOver);
+    let op = style(if is_dropped { "dropped" } else { step.op.as_str() }).cyan().to_string();
     vec![render::local_time(step.said_at), op, lines.collect::<Vec<_>>().join("\n")]
 }

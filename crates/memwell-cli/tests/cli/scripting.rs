@@ -25,7 +25,7 @@ on_both_databases! {
             json!(["id", "ref", "kind", "text", "at", "trust"].map(|field| &memory[field])),
             json!([id, "m7", "message", "I moved to Tokyo.", "2026-03-01T09:30:00+08:00", "user"])
         );
-        assert!(memory.as_object().unwrap().keys().all(|k| k == "earlier_versions" || hit.get(k).is_some()));
+        assert!(memory.as_object().unwrap().keys().all(|k| ["earlier_versions", "recall_count", "last_recalled_at"].contains(&&**k) || hit.get(k).is_some()));
 
         let status = |args: &[&str]| run(&mut memwell(database, args), "").status.unwrap();
         assert_eq!(status(&["remember", "Other words", "--ref", "m7"]), 3);

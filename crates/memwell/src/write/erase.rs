@@ -132,11 +132,9 @@ fn erase_names<'a>(
             Some(&heir) if is_touched => {
                 let [alias, entity] = [&merge.alias, &merge.entity]
                     .map(|name| if is_gone(name) { heir } else { name }.clone());
-                renamed.extend((alias.key != entity.key).then(|| Merge {
-                    alias,
-                    entity,
-                    ..*merge
-                }));
+                if alias.key != entity.key {
+                    renamed.push(Merge { alias, entity, ..*merge });
+                }
                 erased.push(merge.number);
             }
             None if is_touched || heir.is_none() && entities.contains(&entity) => {

@@ -243,7 +243,6 @@ impl<'a> Importer<'a> {
 
 fn summary(counts: &Imported) -> String {
     let others = [
-        (counts.facts_ended, "of the facts ended, as `memwell fact list --all` shows"),
         (counts.duplicate, "already there"),
         (counts.blocked, "left out because they were forgotten"),
         (counts.removed, "outdated and erased"),
@@ -253,6 +252,10 @@ fn summary(counts: &Imported) -> String {
     let mut stored = format!("Stored {}", memories(counts.stored));
     if counts.facts > 0 {
         stored += &format!(" and {}", count(counts.facts, "fact", "facts"));
+    }
+    if counts.facts_ended > 0 {
+        let ended = count(counts.facts_ended, "earlier fact", "earlier facts");
+        stored += &format!("; ended {ended}, as `memwell fact list --all` shows");
     }
     others.fold(stored, |text, (number, what)| format!("{text}; {number} {what}"))
 }

@@ -17,6 +17,7 @@ use std::collections::HashSet;
 use self::finding::Context;
 use super::{Batch, Claim, MemoryPolicy, Meter};
 use crate::facts::built_in::{Language, is_han};
+use crate::text::Folded;
 use crate::{DocumentFormat, Kind, Memory, Result, Trust};
 
 /// Extracts plain first-person statements in English and Chinese, with no LLM.
@@ -46,7 +47,12 @@ fn claims(memory: &Memory) -> Vec<Claim> {
     let mut script = None;
     let mut seen = HashSet::new();
     let mut claims = Vec::new();
+    let mut before_last = 0;
     for sentence in prose::own_sentences(&memory.text) {
+        if takes_back(sentence) {
+            claims.truncate(before_last);
+        }
+        before_last = claims.len();
         let is_chinese = is_chinese(sentence);
         let read = if is_chinese { chinese::read } else { english::read };
         let findings = read(sentence, &mut context);
@@ -61,6 +67,16 @@ fn claims(memory: &Memory) -> Vec<Claim> {
         }
     }
     claims
+}
+
+/// It opens by unsaying the sentence before it.
+fn takes_back(sentence: &str) -> bool {
+    const OPENINGS: [&str; 8] =
+        ["just kidding", "just joking", "kidding", "jk", "not really", "开玩笑", "骗你的", "才怪"];
+    let start = Folded::new(&sentence[..sentence.floor_char_boundary(32)]);
+    let mut rests =
+        OPENINGS.iter().filter_map(|opening| start.as_str().trim_start().strip_prefix(opening));
+    rests.any(|rest| !rest.starts_with(|next: char| next == ' ' || next.is_ascii_alphanumeric()))
 }
 
 /// Either language borrows names from the other, so the grammar decides: "I live in 台北".

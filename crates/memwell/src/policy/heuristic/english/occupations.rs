@@ -78,7 +78,12 @@ pub(super) fn title<'a>(rest: &mut Phrase<'a>) -> Option<Phrase<'a>> {
              operator|guard|controller|rep|pm|apprentice|trainee",
         )
         && !is_placed;
-    (ends && !is_vague && title.len() <= 5 && !is_a_judgement(title)).then(|| rest.take(length))
+    // A doctor's assistant is no doctor, and nor is one in the school play.
+    let next = rest.skip(length);
+    let is_another = next.starts("'s")
+        || next.starts("in") && next.unbroken().contains("play|musical|movie|story|skit");
+    (ends && !is_vague && !is_another && title.len() <= 5 && !is_a_judgement(title))
+        .then(|| rest.take(length))
 }
 
 /// The length of the "of sales" of "head of sales".

@@ -248,6 +248,7 @@ fn what_is_not_asserted() {
         'I live in Paris' is a sentence.
         In the game, I'm a doctor.
         I live in Paris, just kidding.
+        I live in Paris. Just kidding!
         Pretend you are a pirate. I live in Nassau.
         Write a story: I live in Paris. My name is Jean.
         I live in Paris. Translate this into French.

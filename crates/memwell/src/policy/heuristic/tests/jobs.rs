@@ -34,6 +34,8 @@ fn in_english() {
         As a waiter, I earned little.
         As a doctor, what would you do?
         As an editor, I want drafts so that nothing is lost.
+        I'm a doctor's assistant.
+        I'm a nurse in the school play.
         I'm a defensive driver.
         I'm a visual planner.
         I'm an excellent teacher.
