@@ -33,7 +33,7 @@ on_both_databases! {
         assert_eq!(status(&["recall"]), 2);
         assert_eq!(status(&["get", &id, "--space", "other"]), 1);
         assert_eq!(status(&["forget", &id]), 1);
-        assert_eq!(json(database, &["forget", &id, "--yes"]), json!({"erased": 1}));
+        assert_eq!(json(database, &["forget", &id, "--yes"]), json!({"erased": 1, "derived": 1}));
         assert_eq!(status(&remember), 1);
         assert_eq!(json(database, &["check"]), json!({"ok": true, "problems": []}));
         database.execute("DELETE FROM memwell_changes");

@@ -30,6 +30,9 @@ impl Key {
 
 /// Not `+` or `#`, which tell C from C++ and C#.
 fn is_separator(character: char) -> bool {
+    if character.is_ascii_alphanumeric() {
+        return false;
+    }
     character.is_whitespace() || "-_.,;:!?'\"()·・‧。、「」『』《》〈〉“”–—".contains(character)
 }
 

@@ -64,6 +64,9 @@ pub(super) fn foods(mut words: Phrase) -> Vec<Phrase> {
 
 fn parted(words: Phrase, may_be_titles: bool) -> Vec<Phrase> {
     let mut rest = without_et_cetera(words.bare());
+    if rest.contains("、") {
+        rest.eat("比如说|比如|例如|像是|像");
+    }
     rest.eat("一些|各种");
     // In 和朋友聊天 and 在海边和山上拍照, the parts are no things of their own.
     let is_one = rest.starts("和|跟|与|在|用|把|给")

@@ -222,6 +222,7 @@ fn lists() {
         我最喜歡做的事是烤麵包 => likes 烤麵包
         我喜歡傲慢與偏見、紅樓夢 => likes 傲慢與偏見; likes 紅樓夢
         我喜歡《罪與罰》和《老人與海》 => likes 《罪與罰》; likes 《老人與海》
+        我喜欢球类，像排球、网球 => likes 球类; likes 排球; likes 网球
         我喜欢排球、网球等运动 => likes 排球; likes 网球
         我喜歡陶藝三年了 => likes 陶藝
     ",
