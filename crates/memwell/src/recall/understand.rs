@@ -147,9 +147,9 @@ pub(crate) fn understand(
     let only = |keep: &dyn Fn(&Term) -> bool| {
         Some(all.iter().filter(|term| keep(term)).collect::<Vec<_>>()).filter(|t| !t.is_empty())
     };
-    let tenses = text::tense_words(&folded);
-    let is_tense = |term: &Term| tenses.iter().any(|word| text::overlap(word, &term.span));
-    let chosen = (only(&|term| !is_stop(term) && !is_name(term) && !is_tense(term)))
+    let grammar = text::grammar_words(&folded);
+    let is_grammar = |term: &Term| grammar.iter().any(|word| text::overlap(word, &term.span));
+    let chosen = (only(&|term| !is_stop(term) && !is_name(term) && !is_grammar(term)))
         .or_else(|| only(&|term| !is_stop(term)))
         .unwrap_or_else(|| all.iter().collect());
     let about_time =

@@ -10,7 +10,7 @@ mod script;
 mod shape;
 mod terms;
 
-pub(crate) use chinese::{framing_words, tense_words};
+pub(crate) use chinese::{framing_words, grammar_words};
 pub(crate) use dates::{Day, Period, day_of, mentions};
 pub(crate) use fold::Folded;
 pub(crate) use passages::{parts, passages};

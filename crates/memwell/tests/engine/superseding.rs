@@ -206,9 +206,12 @@ fn a_word_for_the_tense_doesnt_make_a_chinese_question_irrelevant() {
     let database = Database::sqlite();
     let memwell = by_keyword(&database);
     memwell.add([said_on("2026-01-05", "我住在台北"), said_on("2026-03-10", "我上週搬到東京了")]);
-    for (query, city) in
-        [("我現在住在哪裡", "東京"), ("我目前住哪", "東京"), ("我以前住在哪裡", "台北")]
-    {
+    for (query, city) in [
+        ("我現在住在哪裡", "東京"),
+        ("我現在住哪裡", "東京"),
+        ("我目前住哪", "東京"),
+        ("我以前住在哪裡", "台北"),
+    ] {
         let best = hits(&memwell, query, Viewpoint::default(), &[]).remove(0);
         assert!(
             best.memory.text.contains(city) && best.score > RecallRequest::RELEVANT,
