@@ -1,4 +1,4 @@
-use memwell::{Model, Space, Worked};
+use memwell::{Memwell, Model, Space, Worked};
 
 use crate::app::App;
 use crate::failure::{Failure, Result};
@@ -32,7 +32,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
             std::thread::park();
         }
     }
-    let worked = in_each_space(app, Space::work)?;
+    let worked = in_each_space(app, &store, Space::work)?;
     for space in app.spaces(&store)? {
         for (policy, jobs) in space.jobs()?.by_policy {
             let (jobs, name) = (count(jobs, "job waits", "jobs wait"), space.name());
@@ -57,10 +57,11 @@ pub(super) fn run(app: &App, args: Args) -> Result {
 /// One space's failure doesn't keep the others from their turn.
 pub(super) fn in_each_space(
     app: &App,
+    store: &Memwell,
     work: impl Fn(&Space) -> memwell::Result<Worked>,
 ) -> Result<Worked> {
     let (mut worked, mut failure) = (Worked::default(), None::<Failure>);
-    for space in app.spaces(&app.open()?)? {
+    for space in app.spaces(store)? {
         match work(&space) {
             Ok(more) => worked += more,
             Err(error) => {

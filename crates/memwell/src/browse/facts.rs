@@ -2,7 +2,7 @@
 
 use super::beliefs_of;
 use crate::engine::Engine;
-use crate::facts::{Beliefs, Key, LATEST, Moment, Span, Vocabulary, name_of};
+use crate::facts::{Beliefs, Key, Moment, Span, Vocabulary, name_of};
 use crate::store::Subjects;
 use crate::{
     Entities, Error, Facts, FactsRequest, MemoryId, Ontology, Result, SpaceName, Viewpoint,
@@ -16,10 +16,9 @@ pub(crate) fn facts(engine: &Engine, name: &SpaceName, request: &FactsRequest) -
     let relation = request.relation.as_deref().map(|name| vocabulary.relation_key(Key::of(name)));
     let is_wanted = |span: &&Span| {
         let terms = &span.opener().terms;
-        let stated = terms.relation.as_ref().map(|name| vocabulary.relation_key(name.key));
         beliefs.shows(span, moment)
             && subject.is_none_or(|[subject]| names.entity(subject) == span.lane.subject)
-            && (relation.is_none() || relation == stated)
+            && (relation.is_none() || relation == vocabulary.relation_of(terms))
             && request.fact_type.is_none_or(|wanted| wanted == terms.fact_type)
     };
     Ok(listed(&beliefs, beliefs.spans.iter().filter(is_wanted), moment))
@@ -61,6 +60,5 @@ pub(crate) fn entities(engine: &Engine, name: &SpaceName) -> Result<Entities> {
 
 pub(crate) fn ontology(engine: &Engine, name: &SpaceName) -> Result<Ontology> {
     let Some(space) = engine.find_space(name)? else { return Ok(Vocabulary::new(None).ontology) };
-    let ledger = engine.store.read(|tx| tx.ledger(space.id, Subjects::Only(&[])))?;
-    Ok(ledger.lanes(LATEST).vocabulary.ontology)
+    Ok(engine.store.read(|tx| tx.vocabulary(space.id))?.ontology)
 }

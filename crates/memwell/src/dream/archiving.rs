@@ -5,10 +5,9 @@ use foldhash::HashSet;
 use super::Dreamer;
 use crate::Kind;
 use crate::facts::Beliefs;
+use crate::model::DAY_MICROS;
 use crate::policy::{Dormant, Purpose};
 use crate::store::Outline;
-
-const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
 
 impl Dreamer<'_> {
     /// A profile is only ever retired by the next.

@@ -6,7 +6,8 @@ use crate::policy::{Duplicate, Survey};
 use crate::{MemoryId, Trust};
 
 impl Dreamer<'_> {
-    pub(super) fn merge_duplicates(&mut self) {
+    /// Returns what is believed once the planned merges are made.
+    pub(super) fn merge_duplicates(&mut self) -> Beliefs {
         let (beliefs, now) = (Beliefs::of(&self.ledger, LATEST), self.now.unix_micros());
         let is_surveyed = |span: &Span| {
             span.holds_at(now)
@@ -21,7 +22,7 @@ impl Dreamer<'_> {
         };
         survey.entities.retain(|entity| is_known(&entity.name));
         if survey.facts.is_empty() {
-            return;
+            return beliefs;
         }
         let policy = &*self.engine.options.policy;
         let found = self.ask("finding duplicates", |meter| policy.consolidate(&survey, meter));
@@ -46,6 +47,7 @@ impl Dreamer<'_> {
         let opens =
             |id: MemoryId| merged.span(id).is_some_and(|s| s.opener().id == id && s.holds_at(now));
         self.plan.duplicates.retain(|duplicate| opens(duplicate.id) && opens(duplicate.of));
+        merged
     }
 
     /// Not what is one already, is of different types, has been parted, or has facts of the

@@ -13,7 +13,7 @@ mod undo;
 pub(crate) use self::report::dreams;
 pub(crate) use self::undo::undo;
 use crate::engine::Engine;
-use crate::facts::{Beliefs, LATEST, Ledger, Merge, Name};
+use crate::facts::{Ledger, Merge, Name};
 use crate::model::Slot;
 use crate::policy::Meter;
 use crate::store::{Outline, SpaceRow, Subjects, SummaryRow};
@@ -60,8 +60,7 @@ pub(crate) fn dream(engine: &Engine, name: &SpaceName, request: &DreamRequest) -
     let Some(mut dreamer) = Dreamer::wake(engine, name, request)? else {
         return Ok(report::empty(engine));
     };
-    dreamer.merge_duplicates();
-    let beliefs = Beliefs::of(&dreamer.ledger, LATEST);
+    let beliefs = dreamer.merge_duplicates();
     dreamer.keep_profiles(&beliefs)?;
     dreamer.summarise_sessions()?;
     dreamer.choose_for_archive(&beliefs);

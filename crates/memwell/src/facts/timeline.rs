@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::{Act, Assertion, Key, may_close};
+use crate::model::DAY_MICROS;
 use crate::{FactStatus, MemoryId, Timestamp};
 
 /// A change that is told within a year is news, and holds at the telling. An older one may be a
 /// story.
-const NEWS_MICROS: i64 = 366 * 24 * 3600 * 1_000_000;
+const NEWS_MICROS: i64 = 366 * DAY_MICROS;
 
 /// The assertions that compete: in a lane, one value holds at a time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -58,6 +58,10 @@ impl Vocabulary {
         self.relation(key).map_or(key, |known| known.name.key)
     }
 
+    pub(crate) fn relation_of(&self, terms: &Terms) -> Option<Key> {
+        terms.relation.as_ref().map(|name| self.relation_key(name.key))
+    }
+
     pub(crate) fn accepts_type(&self, name: &str) -> bool {
         !self.ontology.strict || self.ontology.types.contains_key(name)
     }

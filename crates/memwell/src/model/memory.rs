@@ -145,3 +145,29 @@ pub struct Memory {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub archived: bool,
 }
+
+#[cfg(test)]
+impl Memory {
+    /// A user's message, without a store.
+    pub(crate) fn said_at(at: Timestamp, text: &str) -> Self {
+        Self {
+            id: MemoryId::random(super::SpaceId(1)).unwrap(),
+            reference: None,
+            kind: Kind::Message,
+            text: text.into(),
+            at,
+            trust: Trust::User,
+            role: Role::User,
+            speaker: None,
+            session: None,
+            source: "test".into(),
+            place: None,
+            tags: Vec::new(),
+            metadata: Metadata::new(),
+            version: 1,
+            created_at: at,
+            updated_at: at,
+            archived: false,
+        }
+    }
+}

@@ -23,6 +23,7 @@ pub use memory::{Kind, Memory, Metadata, NewMemory, Role, Trust};
 pub use ontology::*;
 pub use reply::*;
 pub use request::*;
+pub(crate) use time::DAY_MICROS;
 pub use time::{TimeInput, Timestamp, Zone};
 
 /// Makes a type's JSON form its text form.

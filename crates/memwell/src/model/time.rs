@@ -9,6 +9,8 @@ use super::serde_as_text;
 use crate::error::quoted;
 use crate::{Error, Result};
 
+pub(crate) const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
+
 /// An instant, to the microsecond, with the UTC offset of the place where it happened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Timestamp {

@@ -57,7 +57,7 @@ pub(crate) fn search(
         let weights = Ranker::shipped().weights(&query);
         let allowed = view.allowed(index, &request.filter, &space.zone)?;
         let mut found = gather::gather(index, &query, &allowed, request.k);
-        let reached = traverse::traverse((view, index), (&text, &query), &allowed, &mut found);
+        let reached = traverse::traverse(view, index, &query, &allowed, &mut found);
 
         let mut candidates = rank::measure(index, &query, &found);
         reached.measure(&mut candidates);
@@ -72,15 +72,8 @@ pub(crate) fn search(
             let outdated = succession::outdated(view, &candidates, &cited);
             succession::successors_first(&mut candidates, &outdated, (&query, &found), &allowed);
             succession::asked_time_first(&mut candidates, view);
-            let (asked, beliefs) = ((&*text, &query), &view.beliefs);
-            recency::order_versions(
-                tx,
-                snapshot,
-                asked,
-                beliefs,
-                &mut candidates,
-                &weights.rerank,
-            )?;
+            let (beliefs, rerank) = (&view.beliefs, &weights.rerank);
+            recency::order_versions(tx, snapshot, &query, beliefs, &mut candidates, rerank)?;
             succession::sources_first(&mut candidates, &cited, &found);
             relevance::calibrate(&query, &mut candidates, &clues, &weights.relevance);
             let selector =

@@ -1,6 +1,6 @@
 //! Whether a query asks for what a statement said before it changed.
 
-use crate::text::is_unspaced;
+use crate::text::{is_unspaced, words};
 
 const EARLIER: &str = "previous|previously|former|formerly|originally|initially|i used to|\
     we used to|at first|in the past|back then|my old|our old|his old|her old|their old|the old|\
@@ -68,10 +68,6 @@ fn holds(text: &str, phrase: &str) -> bool {
             && !text[start + phrase.len()..].starts_with(is_of_word)
     };
     text.match_indices(phrase).any(|(start, _)| !phrase.is_ascii() || stands_alone(start))
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character| !is_of_word(character)).filter(|word| !word.is_empty())
 }
 
 fn is_of_word(character: char) -> bool {

@@ -13,7 +13,7 @@ use crate::facts::built_in::USER;
 use crate::facts::{Beliefs, Key, Span};
 use crate::index::{Index, TermSet};
 use crate::model::Slot;
-use crate::text::{self, Folded, Shape, TermKind};
+use crate::text::{self, Shape, TermKind};
 
 /// In words, or in characters of Chinese.
 const LONGEST_NAME: usize = 10;
@@ -64,8 +64,9 @@ struct Step<'a> {
 
 /// Adds the facts that it reaches to `found`.
 pub(super) fn traverse(
-    (view, index): (&View, &Index),
-    (text, query): (&str, &Query),
+    view: &View,
+    index: &Index,
+    query: &Query,
     allowed: &[bool],
     found: &mut Found,
 ) -> Reached {
@@ -73,7 +74,7 @@ pub(super) fn traverse(
     if beliefs.spans.is_empty() {
         return reached;
     }
-    let seeds = seeds(beliefs, index, text, query);
+    let seeds = seeds(beliefs, index, query);
     let rest = !seeds.iter().filter_map(|seed| seed.name).fold(0, |all, name| all | name);
     let whole = query.share_of(query.terms_where(|_| true) & rest);
     let cover = |terms: TermSet| query.share_of(terms & rest) / whole.max(1e-6);
@@ -145,15 +146,15 @@ fn raise(values: &mut HashMap<Slot, f32>, slot: Slot, value: f32) {
     *held = held.max(value);
 }
 
-fn seeds(beliefs: &Beliefs, index: &Index, text: &str, query: &Query) -> Vec<Seed> {
-    let (folded, names) = (Folded::new(text), &beliefs.lanes.names);
+fn seeds(beliefs: &Beliefs, index: &Index, query: &Query) -> Vec<Seed> {
+    let (folded, names) = (&query.folded, &beliefs.lanes.names);
     let seed = |(key, span): (Key, Range<usize>)| {
         let span = folded.origin(&span);
         let name = Some(query.terms_where(|term| text::overlap(&term.span, &span)));
         Seed { entity: names.entity(key), name }
     };
-    let mut seeds: Vec<_> = named_in(beliefs, &folded).into_iter().map(seed).collect();
-    if Shape::of(&folded).first_person {
+    let mut seeds: Vec<_> = named_in(beliefs, query).into_iter().map(seed).collect();
+    if Shape::of(folded).first_person {
         // In a space with one speaker, that is who asks.
         let mut speakers = index.speakers.iter().map(|(name, _)| Key::of(name));
         let only = speakers.next().filter(|_| speakers.next().is_none());
@@ -165,8 +166,8 @@ fn seeds(beliefs: &Beliefs, index: &Index, text: &str, query: &Query) -> Vec<See
 }
 
 /// The entities that a query names, each with its span. Where names overlap, the first and longest.
-fn named_in(beliefs: &Beliefs, folded: &Folded) -> Vec<(Key, Range<usize>)> {
-    let mut units = text::terms(folded);
+fn named_in(beliefs: &Beliefs, query: &Query) -> Vec<(Key, Range<usize>)> {
+    let (folded, mut units) = (&query.folded, query.wording.clone());
     let is_one_character = |span: &Range<usize>| folded.as_str()[span.clone()].chars().count() == 1;
     units.retain(|term| match term.kind {
         TermKind::Stop => {

@@ -18,6 +18,9 @@ use crate::{Error, ErrorKind, Event, RecallRequest, Result, SpaceName, TimeInput
 const END_BYTES: usize = 600;
 
 pub(crate) struct Query {
+    pub(super) folded: Folded,
+    /// Every term in order, with its stop words and speakers' names. The spans are in `folded`.
+    pub(super) wording: Vec<Term>,
     /// In the order of their bits in a `TermSet`.
     pub(crate) terms: Vec<QueryTerm>,
     /// The one speaker that it names.
@@ -189,6 +192,8 @@ pub(crate) fn understand(
         readable: vectors.as_ref().map_or(0.0, |_| readable_share(text, &space.model)),
         vectors,
         searched: index.len(),
+        wording: all,
+        folded,
     })
 }
 

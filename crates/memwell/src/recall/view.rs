@@ -6,11 +6,9 @@ use super::understand::Query;
 use crate::facts::{Beliefs, LATEST, Moment, Span};
 use crate::index::{Index, Traits};
 use crate::index_cache::Snapshot;
-use crate::model::Slot;
+use crate::model::{DAY_MICROS, Slot};
 use crate::text::{self, Day, Period};
 use crate::{FactStatus, Filter, Kind, Result, Timestamp, Viewpoint, Zone};
-
-const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
 
 pub(crate) struct View {
     pub(crate) beliefs: Arc<Beliefs>,

@@ -2,7 +2,7 @@
 
 use super::Tx;
 use super::driver::params;
-use crate::facts::{Key, Merge, Name};
+use crate::facts::{Key, Merge, Name, Vocabulary};
 use crate::model::SpaceId;
 use crate::{Error, Ontology, Result};
 
@@ -60,7 +60,12 @@ impl Tx<'_> {
         self.execute_for_keys(SQL, space, &names.iter().map(|key| key.0).collect::<Vec<_>>())
     }
 
-    pub(crate) fn ontologies(&mut self, space: SpaceId) -> Result<Vec<(i64, Ontology)>> {
+    /// Of the latest ontology.
+    pub(crate) fn vocabulary(&mut self, space: SpaceId) -> Result<Vocabulary> {
+        Ok(Vocabulary::new(self.ontologies(space)?.last().map(|(_, ontology)| ontology)))
+    }
+
+    pub(super) fn ontologies(&mut self, space: SpaceId) -> Result<Vec<(i64, Ontology)>> {
         const SQL: &str =
             "SELECT set_at, definition FROM memwell_ontologies WHERE space = $1 ORDER BY set_in";
         self.all(SQL, &params![space], |row| {

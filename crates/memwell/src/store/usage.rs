@@ -27,9 +27,6 @@ impl Tx<'_> {
         const SQL: &str = "INSERT INTO memwell_usage (space, at, id, policy, first_slot, last_slot,
                 calls, input_tokens, output_tokens, cost)
             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
-        if usage == Usage::default() {
-            return Ok(());
-        }
         let (now, id) = (now_micros(), i64::from_le_bytes(random_bytes()?));
         let (first, last) = slots.map(RangeInclusive::into_inner).unzip();
         let cost = (usage.cost * COST_UNITS).round() as u64;

@@ -14,9 +14,9 @@ pub(crate) use chinese::{framing_words, grammar_words};
 pub(crate) use dates::{Day, Period, day_of, mentions};
 pub(crate) use fold::Folded;
 pub(crate) use passages::{parts, passages};
-pub(crate) use quotation::quotation;
+pub(crate) use quotation::{letters, quotation};
 pub(crate) use script::{is_unspaced, latin_share, unspaced_share};
-pub(crate) use shape::{Asks, Shape};
+pub(crate) use shape::{Asks, Shape, words};
 pub(crate) use terms::{Term, TermId, TermKind, terms};
 
 pub(crate) fn overlap(a: &std::ops::Range<usize>, b: &std::ops::Range<usize>) -> bool {

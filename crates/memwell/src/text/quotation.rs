@@ -7,16 +7,21 @@ pub(crate) fn quotation<'a>(source: &'a str, quote: &str) -> Option<&'a str> {
     if let Some(start) = source.find(quote) {
         return Some(&source[start..start + quote.len()]);
     }
-    let wanted: String = Folded::new(quote).as_str().matches(char::is_alphanumeric).collect();
+    let wanted = letters(quote);
     let folded = Folded::new(source);
-    let (mut letters, mut origins) = (String::new(), Vec::new());
+    let (mut said, mut origins) = (String::new(), Vec::new());
     for (start, letter) in folded.as_str().match_indices(char::is_alphanumeric) {
-        letters.push_str(letter);
+        said.push_str(letter);
         origins.extend(start..start + letter.len());
     }
-    let first = letters.find(&wanted)?;
+    let first = said.find(&wanted)?;
     let last = (first + wanted.len()).checked_sub(1)?;
     Some(&source[folded.origin(&(origins[first]..origins[last] + 1))])
+}
+
+/// A text's letters and digits, folded: what a quotation is compared by.
+pub(crate) fn letters(text: &str) -> String {
+    Folded::new(text).as_str().matches(char::is_alphanumeric).collect()
 }
 
 #[cfg(test)]

@@ -77,7 +77,8 @@ impl Asks {
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+/// The runs of letters and digits in scripts that have spaces.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() || is_unspaced(c)).filter(|word| !word.is_empty())
 }
 

@@ -7,7 +7,7 @@ use super::jobs::Done;
 use super::reconcile::Proposal;
 use super::revision::Revision;
 use crate::engine::Engine;
-use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Lanes, Span};
+use crate::facts::{Act, Assertion, Beliefs, LATEST, Lanes, Span};
 use crate::policy::Verdict;
 use crate::store::{Subjects, Tx};
 use crate::text::{self, Folded, Term, TermKind};
@@ -169,8 +169,7 @@ fn is_related(lanes: &Lanes, claim: &Assertion, fact: &Span) -> bool {
     if lanes.names.entity(new.subject.key) != fact.lane.subject {
         return false;
     }
-    let [new_relation, old_relation]: [Option<Key>; 2] = [new, old]
-        .map(|terms| terms.relation.as_ref().map(|r| lanes.vocabulary.relation_key(r.key)));
+    let [new_relation, old_relation] = [new, old].map(|terms| lanes.vocabulary.relation_of(terms));
     let may_be_single = |key| lanes.vocabulary.relation(key).is_none_or(|known| known.single);
     if new_relation == old_relation && old_relation.is_some_and(may_be_single) {
         return true;

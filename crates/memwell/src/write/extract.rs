@@ -5,10 +5,10 @@ use std::time::Duration;
 use super::jobs::{self, Done, LEASE, SPARE_JOBS, Scope};
 use super::{commit, document, reconcile};
 use crate::engine::Engine;
-use crate::facts::{LATEST, Vocabulary};
+use crate::facts::Vocabulary;
 use crate::model::{Slot, SpaceId};
 use crate::policy::{Batch, Heuristic, KeepAll, MemoryPolicy, Meter};
-use crate::store::{Job, MemoryRow, SpaceRow, Subjects, Task, Tx};
+use crate::store::{Job, MemoryRow, SpaceRow, Task, Tx};
 use crate::{Error, Event, Kind, Memory, Result, Timestamp, Trust};
 
 /// After this many failures in a row, the cause is the policy and not the batch.
@@ -199,7 +199,7 @@ fn read<'a>(
             && rows.iter().any(|row| row.memory.session == memory.session)
     };
     let surroundings = others.into_iter().filter(|row| is_around(&row.memory)).collect();
-    let vocabulary = tx.ledger(space, Subjects::Only(&[]))?.lanes(LATEST).vocabulary;
+    let vocabulary = tx.vocabulary(space)?;
     let space = tx.space(space)?.ok_or_else(Error::space_gone)?;
     Ok(Reading { space, policy, jobs, rows, surroundings, vocabulary })
 }

@@ -152,7 +152,7 @@ impl Nearest {
     fn keys_of(&self, terms: &Terms) -> Vec<[Key; 2]> {
         let lanes = &self.beliefs.lanes;
         let object = terms.object.as_ref().map(|object| lanes.names.entity(object.key));
-        let relation = terms.relation.as_ref().map(|r| lanes.vocabulary.relation_key(r.key));
+        let relation = lanes.vocabulary.relation_of(terms);
         let subject = lanes.names.entity(terms.subject.key);
         object.into_iter().chain(relation).map(|key| [subject, key]).collect()
     }

@@ -39,7 +39,9 @@ impl Revision {
         let mut ledger = tx.ledger(space, subjects)?;
         let (lanes, mut types) = (ledger.lanes(LATEST), HashMap::default());
         if lanes.vocabulary.ontology.strict {
-            ledger = tx.ledger(space, Subjects::All)?;
+            if let Subjects::Only(_) = subjects {
+                ledger = tx.ledger(space, Subjects::All)?;
+            }
             types = Beliefs::of(&ledger, LATEST).types;
         }
         let (next_number, now) = tx.next_assertion(space)?;

@@ -25,16 +25,6 @@ fn turns(session: &str, turns: &[(&str, &str)]) -> Vec<NewMemory> {
     turns.iter().map(turn).collect()
 }
 
-/// Runs a test without a model and with one, on a little small talk.
-fn either_way(test: impl Fn(&Fixture)) {
-    for open in [by_keyword, with_model] {
-        let database = Database::sqlite();
-        let memwell = open(&database);
-        memwell.add(small_talk(40));
-        test(&memwell);
-    }
-}
-
 on_both_databases! {
     fn chinese_japanese_and_korean_are_found_by_a_character_a_run_or_a_sentence(database) {
         let memwell = with_model(database);

@@ -22,6 +22,16 @@ pub(crate) fn with_model(database: &Database) -> Fixture {
     open(database, |options| options.model_cache = memwell_testkit::model_cache())
 }
 
+/// Runs a test without a model and with one, on a little small talk.
+pub(crate) fn either_way(test: impl Fn(&Fixture)) {
+    for open in [by_keyword, with_model] {
+        let database = Database::sqlite();
+        let memwell = open(&database);
+        memwell.add(small_talk(40));
+        test(&memwell);
+    }
+}
+
 /// Offline and without a model in the cache, unless `adjust` says otherwise.
 pub(crate) fn open(database: &Database, adjust: impl FnOnce(&mut Options)) -> Fixture {
     let events = Arc::new(Mutex::new(Vec::new()));

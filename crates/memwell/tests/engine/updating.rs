@@ -44,16 +44,6 @@ fn note(text: &str) -> NewMemory {
     message(text, |note| note.kind = Kind::Note)
 }
 
-/// Runs a test without a model and with one, on a little small talk.
-fn either_way(test: impl Fn(&Fixture)) {
-    for open in [by_keyword, with_model] {
-        let database = Database::sqlite();
-        let memwell = open(&database);
-        memwell.add(small_talk(40));
-        test(&memwell);
-    }
-}
-
 fn assert_newer_first(cases: &[Case]) {
     either_way(|memwell| {
         for &(query, old, new) in cases {

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::asking::Task;
-use super::evidence::letters;
 use super::prompts::Prompt;
 use super::{Llm, excerpt, reply};
 use crate::Result;
 use crate::facts::built_in::USER;
 use crate::llm::Schema;
 use crate::policy::{Duplicate, Meter, Survey, duplicates};
+use crate::text::letters;
 
 const PAIR: Schema = Schema::Object(&[("keep", Schema::Integer), ("same", Schema::Integer)]);
 const SCHEMA: Schema = Schema::Object(&[("duplicates", Schema::List(&PAIR))]);

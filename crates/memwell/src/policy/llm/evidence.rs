@@ -3,7 +3,7 @@
 
 use foldhash::HashSet;
 
-use crate::text::{self, Folded, TermId};
+use crate::text::{self, Folded, TermId, letters};
 
 /// How a sentence calls a speaker who has no name, and the end of "user's".
 const ALWAYS_KNOWN: &str = "user speaker s 使用者 用户";
@@ -51,10 +51,4 @@ impl Words {
 fn content_terms(text: &str) -> impl Iterator<Item = TermId> {
     let terms = text::terms(&Folded::new(text)).into_iter();
     terms.filter(|term| term.kind.is_content()).map(|term| term.id)
-}
-
-/// A text's letters and digits, folded. Comparing these is no stricter than the engine's test of
-/// a quotation, so one that fails here fails there too.
-pub(super) fn letters(text: &str) -> String {
-    Folded::new(text).as_str().chars().filter(|character| character.is_alphanumeric()).collect()
 }

@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 
 use super::Llm;
 use super::asking::Task;
-use super::evidence::{Words, letters};
+use super::evidence::Words;
 use super::prompts::Prompt;
 use super::reply::{self, Item};
 use super::transcript::{Transcript, Turn};
 use crate::llm::Schema;
 use crate::policy::time::{Onset, onset_in, start_of_time_in};
 use crate::policy::{Batch, Claim, Meter};
+use crate::text::letters;
 use crate::{FactType, Kind, Memory, Result, Role, Statement, TimeInput, Zone};
 
 /// The quotation comes first, so that the rest is written with the evidence in view.

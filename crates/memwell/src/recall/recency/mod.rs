@@ -17,7 +17,7 @@ use crate::index::{Entry, Traits};
 use crate::index_cache::Snapshot;
 use crate::model::Slot;
 use crate::store::{MemoryRow, Tx};
-use crate::text::{self, Day, Folded};
+use crate::text::Day;
 
 /// In terms. Longer texts say many things, and fill their sketches.
 const LONGEST_STATEMENT: u32 = 40;
@@ -40,7 +40,7 @@ const STEP: f32 = 0.01;
 pub(super) fn order_versions(
     tx: &mut Tx,
     Snapshot { space, index, .. }: &Snapshot,
-    (text, query): (&str, &Query),
+    query: &Query,
     beliefs: &Beliefs,
     ordered: &mut [Candidate],
     weights: &Signals,
@@ -60,7 +60,7 @@ pub(super) fn order_versions(
     let mut slots: Vec<_> = pairs.iter().flatten().map(|statement| statement.slot).collect();
     slots.sort_unstable();
     slots.dedup();
-    let judge = Judge::new(text, query, &tx.memories_at(space.id, &slots)?);
+    let judge = Judge::new(query, &tx.memories_at(space.id, &slots)?);
 
     let mut narrower = Vec::new();
     for [earlier, later] in pairs {
@@ -114,10 +114,9 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn new(text: &str, query: &'a Query, rows: &[MemoryRow]) -> Self {
+    fn new(query: &'a Query, rows: &[MemoryRow]) -> Self {
         // With its stop words and speakers' names, which may be all that tells two statements apart.
-        let folded = Folded::new(text);
-        let asked: Vec<_> = text::terms(&folded).iter().map(|term| term.id).collect();
+        let asked: Vec<_> = query.wording.iter().map(|term| term.id).collect();
         let wording = |row: &MemoryRow| (row.slot, Wording::of(&row.memory.text, &asked));
         Self {
             wordings: rows.iter().map(wording).collect(),

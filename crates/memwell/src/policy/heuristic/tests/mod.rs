@@ -8,31 +8,13 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::facts::built_in::{self, USER};
-use crate::{FactType, Metadata, Place, Role, TimeInput};
+use crate::{FactType, Place, TimeInput};
 
 /// Said on Wednesday, 18 March 2026.
 fn message(text: &str) -> Memory {
     let at =
         "2026-03-18T10:00+08:00".parse::<TimeInput>().unwrap().resolve(&crate::Zone::UTC).unwrap();
-    Memory {
-        id: "7k2mq9xd-0f3hv8c1n5tw".parse().unwrap(),
-        reference: None,
-        kind: Kind::Message,
-        text: text.into(),
-        at,
-        trust: Trust::User,
-        role: Role::User,
-        speaker: None,
-        session: None,
-        source: "test".into(),
-        place: None,
-        tags: Vec::new(),
-        metadata: Metadata::new(),
-        version: 1,
-        created_at: at,
-        updated_at: at,
-        archived: false,
-    }
+    Memory::said_at(at, text)
 }
 
 /// Also tests what the engine asks of every claim.

@@ -11,8 +11,7 @@ use super::*;
 use crate::model::SpaceId;
 use crate::policy::Api;
 use crate::{
-    Endpoint, Fact, FactStatus, FactType, Kind, Memory, MemoryId, Role, TimeInput, Timestamp,
-    Trust, Zone,
+    Endpoint, Fact, FactStatus, FactType, Memory, MemoryId, Role, TimeInput, Timestamp, Trust, Zone,
 };
 
 fn llm(adjust: impl FnOnce(&mut LlmSettings)) -> (Llm, Server) {
@@ -29,25 +28,7 @@ fn at(minute: usize) -> Timestamp {
 }
 
 fn said(minute: usize, text: &str) -> Memory {
-    Memory {
-        id: MemoryId::random(SpaceId(1)).unwrap(),
-        reference: None,
-        kind: Kind::Message,
-        text: text.into(),
-        at: at(minute),
-        trust: Trust::User,
-        role: Role::User,
-        speaker: None,
-        session: None,
-        source: "test".into(),
-        place: None,
-        tags: Vec::new(),
-        metadata: Default::default(),
-        version: 1,
-        created_at: at(59),
-        updated_at: at(59),
-        archived: false,
-    }
+    Memory { created_at: at(59), updated_at: at(59), ..Memory::said_at(at(minute), text) }
 }
 
 fn fact(subject: &str, text: &str) -> Fact {
