@@ -20,6 +20,7 @@ mod prompts;
 mod recall;
 mod reindex;
 mod remember;
+mod setup;
 mod spaces;
 mod stats;
 mod why;
@@ -80,6 +81,8 @@ pub(crate) enum Command {
     Reindex(reindex::Args),
     /// Write the llm policy's prompts to a folder, for editing
     Prompts(prompts::Args),
+    /// Connect Memwell to Claude Code, Claude Desktop, Cursor or Codex
+    Setup(setup::Args),
     /// Measure recall on a benchmark
     Eval(eval::Args),
     /// Fit the ranker's weights on the benchmarks together, from a checkout of Memwell
@@ -93,6 +96,10 @@ impl Command {
         if matches!(self, Self::Prompts(_)) {
             // The llm policy can't be set up until its folder of prompts exists.
             flags.policy = Some(Policy::KeepAll);
+        }
+        if let Self::Setup(args) = self {
+            // It passes the flags on as they were given, and undoes even if the settings are broken.
+            return setup::run(flags, args);
         }
         let app = &mut App::new(flags)?;
         let result = match self {
@@ -118,6 +125,7 @@ impl Command {
             Self::Check => check::run(app),
             Self::Reindex(args) => reindex::run(app, args),
             Self::Prompts(args) => prompts::run(app, args),
+            Self::Setup(_) => Ok(()),
             Self::Eval(args) => eval::run(app, args),
             Self::Fit(args) => fit::run(app, args),
             Self::Completions(args) => completions::run(args),

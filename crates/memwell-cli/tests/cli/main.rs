@@ -5,5 +5,6 @@ mod crashing;
 mod endpoints;
 mod reference;
 mod scripting;
+mod setup;
 mod support;
 mod transcripts;

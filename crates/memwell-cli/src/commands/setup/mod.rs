@@ -1,0 +1,51 @@
+//! Puts Memwell into a host's configuration, and takes it out again.
+//!
+//! Every file's change is worked out before any is written, so a refusal changes nothing.
+
+mod change;
+mod codex;
+mod files;
+mod hooks;
+mod hosts;
+mod json;
+mod launch;
+mod part;
+mod report;
+mod server;
+
+use self::change::Change;
+use self::hosts::Host;
+use self::launch::Launch;
+use self::report::Report;
+use crate::failure::Result;
+use crate::flags::GlobalFlags;
+use crate::notices::Notices;
+use crate::output::Output;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The program whose configuration to change
+    host: Host,
+    /// Show the change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Take out what setup put in
+    #[arg(long)]
+    undo: bool,
+}
+
+pub(super) fn run(flags: GlobalFlags, args: Args) -> Result {
+    let (output, notices) = (Output::new(flags.json), Notices::default());
+    let launch = if args.undo { None } else { Some(Launch::new(args.host, flags)?) };
+    let plan = |(path, part)| match &launch {
+        Some(launch) => Change::install(path, part, launch),
+        None => Change::undo(path, part),
+    };
+    let mut changes = args.host.files()?.into_iter().map(plan).collect::<Result<Vec<_>>>()?;
+    if !args.dry_run {
+        change::apply(&mut changes)?;
+    }
+    let left_behind = launch.iter().filter_map(|_| launch::variables_left_behind());
+    left_behind.for_each(|note| notices.note(&note));
+    output.show(&Report::new(&args, &changes), Report::text)
+}

@@ -1,0 +1,77 @@
+//! Memwell's part of a host's file, as operations on text.
+
+use serde_json::Value;
+
+use super::launch::Launch;
+use super::{codex, hooks, server};
+use crate::failure::{Failure, Result};
+
+pub(super) const SERVER_NAME: &str = "memwell";
+/// The keys of the server's entry that setup writes. Any others are the user's.
+pub(super) const SERVER_KEYS: [&str; 2] = ["command", "args"];
+
+const BOM: char = '\u{FEFF}';
+
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Server,
+    Hooks,
+    CodexServer,
+}
+
+/// The values that setup looks after at one place in a file.
+pub(super) struct Entry {
+    pub(super) place: String,
+    pub(super) values: Vec<(&'static str, Value)>,
+}
+
+/// `binaries` are paths known to be Memwell's, whatever their names.
+impl Part {
+    pub(super) fn install(self, text: &str, launch: &Launch, binaries: &[&str]) -> Result<String> {
+        keeping_bom(text, |text| match self {
+            Self::Server => server::install(text, launch),
+            Self::Hooks => hooks::install(text, launch, binaries),
+            Self::CodexServer => codex::install(text, launch),
+        })
+    }
+
+    /// Takes Memwell's entries back to what they were in `original`, and leaves the rest.
+    pub(super) fn revert(self, text: &str, original: &str, binaries: &[&str]) -> Result<String> {
+        let original = without_bom(original);
+        keeping_bom(text, |text| match self {
+            Self::Server => server::revert(text, original),
+            Self::Hooks => hooks::revert(text, original, binaries),
+            Self::CodexServer => codex::revert(text, original),
+        })
+    }
+
+    pub(super) fn entries(self, text: &str, binaries: &[&str]) -> Result<Vec<Entry>> {
+        let text = without_bom(text);
+        match self {
+            Self::Server => server::entries(text),
+            Self::Hooks => hooks::entries(text, binaries),
+            Self::CodexServer => codex::entries(text),
+        }
+    }
+}
+
+fn without_bom(text: &str) -> &str {
+    text.strip_prefix(BOM).unwrap_or(text)
+}
+
+fn keeping_bom(text: &str, edit: impl FnOnce(&str) -> Result<String>) -> Result<String> {
+    let edited = edit(without_bom(text))?;
+    Ok(if text.starts_with(BOM) { format!("{BOM}{edited}") } else { edited })
+}
+
+/// The cause must not quote the file, which holds secrets.
+pub(super) fn malformed(cause: String) -> Failure {
+    Failure::new(cause, "correct the file, and run this again; no file was changed")
+}
+
+pub(super) fn name_taken(place: &str) -> Failure {
+    Failure::new(
+        format!("`{place}` is a remote server"),
+        "rename or remove that entry, and run this again; no file was changed",
+    )
+}
