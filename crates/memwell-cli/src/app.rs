@@ -1,11 +1,14 @@
 //! What a command runs with.
 
+use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
 
-use memwell::{Limits, MemoryId, Memwell, Space, SpaceName};
+use memwell::{ContextRequest, ErrorKind, Limits, MemoryId, Memwell, Space, SpaceName};
+use memwell_formats::documents;
 
-use crate::failure::Result;
-use crate::flags::GlobalFlags;
+use crate::failure::{Failure, Result, Status};
+use crate::flags::{self, GlobalFlags};
 use crate::notices::Notices;
 use crate::output::Output;
 use crate::settings::{self, Settings};
@@ -46,6 +49,18 @@ impl App {
         Ok(if self.settings.space.is_some() { self.space(&store) } else { store.space_of(id)? })
     }
 
+    /// A whole id, or a short one of the space that was named, else of any.
+    pub(crate) fn find_id(&self, store: &Memwell, text: &str) -> Result<MemoryId> {
+        if let Ok(id) = text.parse() {
+            return Ok(id);
+        }
+        let names: Vec<_> = self.spaces(store)?.iter().map(|space| space.name().clone()).collect();
+        store.find_id(text, &names).map_err(|error| match error.kind() {
+            ErrorKind::Invalid => Failure::from(error).with_status(Status::Usage),
+            _ => error.into(),
+        })
+    }
+
     /// The space that was named, else all of them.
     pub(crate) fn spaces(&self, store: &Memwell) -> Result<Vec<Space>> {
         let all = if self.settings.space.is_none() { store.spaces()? } else { Vec::new() };
@@ -53,6 +68,27 @@ impl App {
             return Ok(vec![self.space(store)]);
         }
         Ok(all.into_iter().map(|found| store.space(found.name)).collect())
+    }
+
+    /// In whichever encoding it was saved.
+    pub(crate) fn text_file(&self, path: &Path) -> Result<String> {
+        let read = || -> Result<_> {
+            let file = File::open(path).map_err(|error| Failure::new(error, "check the path"))?;
+            Ok(documents::decoded(&flags::whole_document(file, &self.limits())?)?)
+        };
+        let (text, warnings) = read().map_err(|failure| failure.within(path.display()))?;
+        warnings.iter().for_each(|text| self.notices.note(&format!("{}: {text}", path.display())));
+        Ok(text)
+    }
+
+    /// As the config file has it. `template` is a file to use in the place of that one's.
+    pub(crate) fn context_request(&self, template: Option<&Path>) -> Result<ContextRequest> {
+        let table = &self.settings.context;
+        let mut request = ContextRequest::new(table.budget);
+        let template = template.or(table.template.as_deref().map(Path::new));
+        request.template = template.map(|path| self.text_file(path)).transpose()?;
+        request.nudge_every = table.nudge_every;
+        Ok(request)
     }
 
     /// Says why a result is empty: with `otherwise`, unless the whole space is.

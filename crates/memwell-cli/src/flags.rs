@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -163,4 +163,17 @@ pub(crate) fn whole_document(reader: impl Read, limits: &Limits) -> Result<Vec<u
         ));
     }
     Ok(bytes)
+}
+
+/// Shows what would go, and fails unless the user agrees.
+pub(crate) fn confirm_erasure(shown: &str) -> Result {
+    let mut answer = String::new();
+    write!(std::io::stderr(), "{shown}\nErase for good? [y/N] ")
+        .and_then(|()| std::io::stdin().read_line(&mut answer))
+        .and_then(|_| if answer.ends_with('\n') { Ok(()) } else { writeln!(std::io::stderr()) })
+        .map_err(|error| Failure::new(format!("can't ask: {error}"), "pass --yes"))?;
+    match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err(Failure::new("nothing was erased", "answer y, or pass --yes")),
+    }
 }

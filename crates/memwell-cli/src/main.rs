@@ -1,6 +1,7 @@
 //! The `memwell` command. It translates between a terminal and the engine.
 
 mod app;
+mod batch;
 mod benchmark;
 mod commands;
 mod endpoints;
@@ -9,14 +10,16 @@ mod flags;
 mod notices;
 mod output;
 mod render;
+mod repository;
 mod settings;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::commands::Command;
-use crate::failure::Failure;
+use crate::failure::{Failure, Status};
 use crate::flags::GlobalFlags;
 
 /// Long-term memory for AI agents
@@ -30,6 +33,32 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, flags } = Cli::parse();
-    command.run(flags).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let Cli { command, flags } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && names_the_hook() => {
+            // There is nowhere left to tell of a failure here.
+            _ = error.print();
+            return ExitCode::FAILURE;
+        }
+        Err(error) => error.exit(),
+    };
+    // A host takes a hook's exit status 2 as an order to block the user.
+    let is_hook = matches!(command, Command::Hook(_));
+    let report = |failure: Failure| match is_hook && failure.status > Status::Failed {
+        true => failure.with_status(Status::Failed).report(),
+        false => failure.report(),
+    };
+    command.run(flags).map_or_else(report, |()| ExitCode::SUCCESS)
+}
+
+/// For arguments that can't be parsed. A command's name may also be a flag's value.
+fn names_the_hook() -> bool {
+    let (cli, args) = (Cli::command(), Vec::from_iter(std::env::args_os()));
+    let takes_a_value =
+        |flag: &OsString| flag.as_encoded_bytes().starts_with(b"--") && flag != "--json";
+    let is_another =
+        |pair: &&[OsString]| cli.find_subcommand(&pair[1]).is_some() && !takes_a_value(&pair[0]);
+    args.windows(2)
+        .find(|pair| pair[1] == "hook" || is_another(pair))
+        .is_some_and(|pair| pair[1] == "hook")
 }

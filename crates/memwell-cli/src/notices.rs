@@ -100,6 +100,9 @@ impl Notices {
             Event::WorkPostponed(error) if self.is_first("postponed") => {
                 warn("stored and findable by keyword, but the rest of the work must wait", error);
             }
+            Event::SummaryPicked(error) => {
+                warn("picking sentences, since the policy failed", error)
+            }
             Event::UnreadableScript if self.is_first("script") => self.note(
                 "this model reads only English, so text in other scripts is found by keyword; \
                  to search it by meaning too, run `memwell reindex --model multilingual`",

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
 use memwell::policy::{Heuristic, KeepAll};
-use memwell::{Dreaming, Limits, Options, SpaceName, Zone};
+use memwell::{ContextRequest, Dreaming, Limits, Options, SpaceName, Zone};
 use serde::Deserialize;
 
 use crate::endpoints::{EmbeddingsTable, LlmTable};
@@ -23,9 +23,32 @@ struct ConfigFile {
     policy: Option<String>,
     index_cache_bytes: Option<usize>,
     limits: Limits,
+    context: ContextTable,
     dream: Dreaming,
     llm: LlmTable,
     embeddings: EmbeddingsTable,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ContextTable {
+    pub(crate) budget: usize,
+    pub(crate) nudge_every: u32,
+    pub(crate) template: Option<String>,
+    pub(crate) hook_start_budget: usize,
+    pub(crate) hook_prompt_budget: usize,
+}
+
+impl Default for ContextTable {
+    fn default() -> Self {
+        Self {
+            budget: 2000,
+            nudge_every: ContextRequest::new(0).nudge_every,
+            template: None,
+            hook_start_budget: 4000,
+            hook_prompt_budget: 1000,
+        }
+    }
 }
 
 pub(crate) struct Settings {
@@ -34,6 +57,7 @@ pub(crate) struct Settings {
     /// `None` where no space was named.
     pub(crate) space: Option<SpaceName>,
     pub(crate) options: Options,
+    pub(crate) context: ContextTable,
 }
 
 impl Settings {
@@ -69,7 +93,7 @@ impl Settings {
         (options.limits, options.dreaming) = (file.limits, file.dream);
         options.index_cache_bytes = file.index_cache_bytes.unwrap_or(options.index_cache_bytes);
         let db = flags.db.or(variable("MEMWELL_DB")?).or(file.db);
-        Ok(Self { db, space: space.transpose().map_err(usage)?, options })
+        Ok(Self { db, space: space.transpose().map_err(usage)?, options, context: file.context })
     }
 }
 
@@ -119,6 +143,7 @@ fn read_config(named: Option<PathBuf>) -> Result<ConfigFile> {
     })?;
     file.db = file.db.map(|db| if db.contains("://") { db } else { relative_to(&path, &db) });
     file.llm.prompts = file.llm.prompts.map(|folder| relative_to(&path, &folder));
+    file.context.template = file.context.template.map(|name| relative_to(&path, &name));
     Ok(file)
 }
 

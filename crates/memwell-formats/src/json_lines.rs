@@ -140,6 +140,11 @@ impl Fields {
         self.0.into_iter().map(|(key, _)| key)
     }
 
+    /// Null where there is none.
+    pub(crate) fn take(&mut self, key: &str) -> Value {
+        self.0.remove(key).unwrap_or_default()
+    }
+
     pub(crate) fn text(&mut self, key: &str) -> Result<Option<String>, Error> {
         self.0.remove(key).map(|value| text_of(key, value)).transpose()
     }

@@ -3,6 +3,7 @@
 //! This crate is a part of Memwell and changes with it. Programs should use the `memwell` crate.
 
 pub mod benchmarks;
+pub mod claude_code;
 pub mod diagrams;
 pub mod documents;
 mod json_lines;
@@ -13,8 +14,8 @@ mod query_lines;
 use std::fmt;
 
 pub use crate::json_lines::{Fields, JsonLines};
-pub use crate::message_lines::message_of;
-pub use crate::query_lines::query_of;
+pub use crate::message_lines::{message_of, tool_calls_of};
+pub use crate::query_lines::{context_query_of, query_of};
 
 /// Why a file, or a record in it, can't be read.
 #[derive(Debug, Clone, PartialEq, Eq)]

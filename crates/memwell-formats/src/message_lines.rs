@@ -1,6 +1,7 @@
 //! Memwell's own format: one message a line.
 
-use memwell::NewMemory;
+use memwell::{NewMemory, ToolCall};
+use serde_json::Value;
 
 use crate::{Error, Fields};
 
@@ -13,7 +14,10 @@ pub fn message_of(fields: &mut Fields) -> Result<NewMemory, Error> {
         (text, content) => text.or(content),
     };
     let missing = || Error::new("there is no `text`", "give each line a `text` or a `content`");
+    let tool_calls = tool_calls_of(&fields.take("tool_calls"))?;
+    let text = text.or_else(|| (!tool_calls.is_empty()).then(String::new));
     let mut message = NewMemory::new(text.ok_or_else(missing)?);
+    (message.tool_calls, message.tool_call_id) = (tool_calls, fields.label("tool_call_id")?);
     message.reference = fields.label("ref")?;
     message.session = fields.label("session")?;
     message.speaker = fields.label("speaker")?;
@@ -24,7 +28,43 @@ pub fn message_of(fields: &mut Fields) -> Result<NewMemory, Error> {
     message.kind = fields.parsed("kind")?.unwrap_or(message.kind);
     message.tags = fields.labels("tags")?;
     message.metadata = fields.object("metadata")?;
+    message.lifetime = fields.parsed("lifetime")?;
+    message.session_only = match fields.take("session_only") {
+        Value::Null => false,
+        Value::Bool(is_so) => is_so,
+        _ => {
+            return Err(Error::new(
+                "`session_only` is neither true nor false",
+                "make it one of them",
+            ));
+        }
+    };
     Ok(message)
+}
+
+/// A list of `{id, name, arguments}`, or of OpenAI's `{id, function: {name, arguments}}`.
+pub fn tool_calls_of(calls: &Value) -> Result<Vec<ToolCall>, Error> {
+    let call = |call: &Value| {
+        let function = call.get("function").unwrap_or(call);
+        let arguments = match function.get("arguments").or(function.get("input")) {
+            Some(Value::String(text)) => text.clone(),
+            Some(Value::Null) | None => String::new(),
+            Some(json) => json.to_string(),
+        };
+        let id =
+            call["id"].as_str().map(String::from).or(call["id"].as_i64().map(|n| n.to_string()));
+        Some(ToolCall::new(id?, function["name"].as_str()?, arguments))
+    };
+    let calls = match calls {
+        Value::Null => Some(Vec::new()),
+        calls => calls.as_array().and_then(|calls| calls.iter().map(call).collect()),
+    };
+    calls.ok_or_else(|| {
+        Error::new(
+            "`tool_calls` is malformed",
+            r#"write [{"id":"c1","name":"run","arguments":{}}]"#,
+        )
+    })
 }
 
 #[cfg(test)]

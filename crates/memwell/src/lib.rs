@@ -20,6 +20,7 @@
 
 mod browse;
 mod check;
+mod context;
 mod dream;
 mod embed;
 mod engine;
@@ -30,8 +31,10 @@ mod index_cache;
 mod llm;
 mod model;
 mod options;
+mod pages;
 pub mod policy;
 mod recall;
+mod session;
 mod store;
 mod sync;
 mod text;
@@ -74,6 +77,11 @@ impl Memwell {
         Ok(self.space(space.ok_or_else(|| Error::no_memory(id))?.name))
     }
 
+    /// The id that `text` stands for: a whole one, or a short one from a context of these spaces.
+    pub fn find_id(&self, text: &str, spaces: &[SpaceName]) -> Result<MemoryId> {
+        browse::find_id(&self.engine, text, spaces)
+    }
+
     /// Every space, by name.
     pub fn spaces(&self) -> Result<Vec<SpaceSummary>> {
         browse::spaces(&self.engine)
@@ -82,6 +90,11 @@ impl Memwell {
     /// Starts working off jobs and dreaming in the background, for every space.
     pub fn start_worker(&self) -> Worker {
         Worker::start(Arc::clone(&self.engine), None)
+    }
+
+    /// Writes the counts of recalls now. Dropping the last handle and worker does so too.
+    pub fn flush(&self) {
+        self.engine.write_uses();
     }
 
     /// Tests that the whole store is consistent. It changes nothing.
@@ -127,11 +140,21 @@ impl Space {
 
     /// The memories that best answer a query.
     pub fn recall(&self, request: &RecallRequest) -> Result<Recalled> {
-        if request.counts_as_use && self.engine.uses.are_due() {
+        self.write_uses_if_due(request.counts_as_use);
+        recall::recall(&self.engine, &self.name, request)
+    }
+
+    /// The prompt text for one turn, within a budget of tokens.
+    pub fn context(&self, request: &ContextRequest) -> Result<Context> {
+        self.write_uses_if_due(request.counts_as_use);
+        context::assemble(&self.engine, &self.name, request)
+    }
+
+    fn write_uses_if_due(&self, counts_as_use: bool) {
+        if counts_as_use && self.engine.uses.are_due() {
             let engine = Arc::clone(&self.engine);
             std::thread::spawn(move || engine.write_uses());
         }
-        recall::recall(&self.engine, &self.name, request)
     }
 
     /// One memory, with its earlier versions.
@@ -262,6 +285,94 @@ impl Space {
     /// follow its rules on which relations hold one value at a time.
     pub fn set_ontology(&self, ontology: Ontology) -> Result<Ontology> {
         write::entities::set_ontology(&self.engine, &self.name, ontology)
+    }
+}
+
+/// Pages: blocks, files and skills.
+impl Space {
+    /// Makes a page's next version. An edit that changes nothing makes none, and an agent's rewrite
+    /// of the owner's skill makes a proposal.
+    pub fn write_page(&self, request: PageRequest) -> Result<Page> {
+        pages::write(&self.engine, &self.name, request)
+    }
+
+    /// A page as it is now.
+    pub fn page(&self, kind: PageKind, name: &str) -> Result<Page> {
+        pages::get(&self.engine, &self.name, kind, name)
+    }
+
+    /// The pages of a kind, by name.
+    pub fn pages(&self, kind: PageKind) -> Result<Pages> {
+        pages::list(&self.engine, &self.name, Some(kind))
+    }
+
+    /// Every version of a page, which may have been deleted.
+    pub fn page_history(&self, kind: PageKind, name: &str) -> Result<Pages> {
+        pages::history(&self.engine, &self.name, kind, name)
+    }
+
+    /// Erases a page with its history.
+    pub fn forget_page(&self, kind: PageKind, name: &str) -> Result<Forgotten> {
+        pages::forget(&self.engine, &self.name, kind, name)
+    }
+
+    /// The versions that wait for the owner. [`PageEdit::Accept`] takes one.
+    pub fn proposals(&self) -> Result<Pages> {
+        pages::list(&self.engine, &self.name, None)
+    }
+
+    /// Drops a page's proposal, and returns it.
+    pub fn reject_proposal(&self, kind: PageKind, name: &str) -> Result<Page> {
+        pages::reject(&self.engine, &self.name, kind, name)
+    }
+
+    /// Runs a command of Anthropic's memory tool on the files under `/memories`.
+    pub fn run_file_command(&self, request: FileRequest) -> Result<FileReply> {
+        pages::files::run(&self.engine, &self.name, request)
+    }
+
+    /// A skill, with the arguments filled in.
+    pub fn skill(&self, name: &str, arguments: &Arguments) -> Result<Skill> {
+        pages::skills::fetch(&self.engine, &self.name, name, arguments)
+    }
+
+    /// Records how a use of a skill went.
+    pub fn record_outcome(&self, outcome: NewOutcome) -> Result<Skill> {
+        pages::skills::record(&self.engine, &self.name, outcome)
+    }
+}
+
+/// Sessions.
+impl Space {
+    /// Every session, the latest first.
+    pub fn sessions(&self) -> Result<Sessions> {
+        session::list(&self.engine, &self.name)
+    }
+
+    /// A session's summary, turns and notes.
+    pub fn session(&self, request: &SessionRequest) -> Result<Session> {
+        session::get(&self.engine, &self.name, request)
+    }
+
+    /// Stores turns from a host that has no ids for them, each once however often it is reported.
+    /// Memwell's own contexts are taken out of them, and a text over the limit is cut.
+    pub fn capture(&self, turns: Capture) -> Result<Imported> {
+        session::capture(&self.engine, &self.name, turns)
+    }
+
+    /// Puts a summary in the place of a session's older turns, which stay recallable.
+    pub fn compact(&self, request: &CompactRequest) -> Result<Shortened> {
+        session::compact(&self.engine, &self.name, request)
+    }
+
+    /// Puts stubs in the place of a session's older tool results. Each names its result's id.
+    pub fn clear_tool_results(&self, request: &ClearRequest) -> Result<Shortened> {
+        session::clear_tool_results(&self.engine, &self.name, request)
+    }
+
+    /// Makes a session's note a long-term memory, without a lifetime.
+    pub fn promote(&self, id: MemoryId) -> Result<Memory> {
+        session::promote(&self.engine, &self.name, id)
     }
 }
 

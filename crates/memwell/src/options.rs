@@ -31,6 +31,9 @@ pub struct Options {
     /// Whether a write embeds and extracts before it returns. If not, call `Space::work`, or start
     /// a worker.
     pub wait_for_jobs: bool,
+    /// No recall or write waits for a download or a policy. Recall goes by keyword until the model
+    /// is there, and a write at most embeds itself. The rest is left to a worker.
+    pub responsive: bool,
     /// The largest input that is accepted.
     pub limits: Limits,
     /// How many bytes of indexes stay in memory. The index in use stays even if it is larger.
@@ -51,6 +54,7 @@ impl Options {
             zone: Zone::UTC,
             dreaming: Dreaming::default(),
             wait_for_jobs: true,
+            responsive: false,
             limits: Limits::default(),
             index_cache_bytes: 1 << 30,
             observer: Arc::new(|_| ()),
@@ -194,6 +198,8 @@ pub enum Event {
     AwaitingVectors(u64),
     /// A write is stored, but the work that follows it failed and will be tried again.
     WorkPostponed(Error),
+    /// Compaction picked sentences, because the policy's summary failed with this error.
+    SummaryPicked(Error),
     /// The space has just taken in its first text in a script that its model can't read.
     UnreadableScript,
 }

@@ -85,6 +85,12 @@ fn tend(engine: &Engine, space: &SpaceRow) -> Result<Duration> {
     if write::work(engine, &space.name, Scope::Spare)? != Worked::default() {
         return Ok(Duration::ZERO);
     }
+    if engine.options.responsive
+        && space.token_center.is_some()
+        && !engine.models.are_switched_off()
+    {
+        engine.models.load(&space.model)?;
+    }
     let is_due = dream::is_due(engine, space)?;
     if is_due == Some(true) {
         match dream::dream(engine, &space.name, &DreamRequest::default()) {

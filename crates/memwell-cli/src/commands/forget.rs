@@ -1,29 +1,47 @@
-use std::io::Write;
-
-use memwell::{ForgetRequest, MemoryId, Space};
+use memwell::{ForgetRequest, ListRequest, MemoryId, Space};
 
 use crate::app::App;
-use crate::failure::{Failure, Result};
-use crate::flags::parsed;
+use crate::failure::Result;
+use crate::flags::confirm_erasure;
 use crate::render;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The memories' ids, all of one space
-    #[arg(required = true, value_name = "ID", value_parser = parsed::<MemoryId>)]
-    ids: Vec<MemoryId>,
+    #[arg(required_unless_present = "hidden", conflicts_with = "hidden", value_name = "ID")]
+    ids: Vec<String>,
+    /// Erase what agents have asked to forget, in every space or in the one named
+    #[arg(long)]
+    hidden: bool,
     /// Don't ask first
     #[arg(long, short)]
     yes: bool,
 }
 
-pub(super) fn run(app: &App, Args { ids, yes }: Args) -> Result {
-    let space = app.space_of(ids[0])?;
-    if !yes && !is_confirmed(&space, &ids)? {
-        return Err(Failure::new("nothing was erased", "answer y, or pass --yes"));
+pub(super) fn run(app: &App, Args { ids, hidden, yes }: Args) -> Result {
+    let (store, mut doomed) = (app.open()?, Vec::new());
+    if hidden {
+        let mut request = ListRequest::default();
+        (request.hidden, request.limit) = (true, usize::MAX);
+        for space in app.spaces(&store)? {
+            let ids: Vec<_> =
+                space.list(&request)?.memories.iter().map(|memory| memory.id).collect();
+            doomed.extend((!ids.is_empty()).then_some((space, ids)));
+        }
+    } else {
+        let ids = ids.iter().map(|id| app.find_id(&store, id)).collect::<Result<Vec<_>>>()?;
+        doomed.push((app.space_of(ids[0])?, ids));
     }
-    let forgotten = space.forget(&ForgetRequest::ids(ids))?;
-    app.output.show(&forgotten, |reply| {
+    if !yes {
+        doomed.iter().try_for_each(|(space, ids)| confirm(space, ids))?;
+    }
+    let mut total = memwell::Forgotten::default();
+    for (space, ids) in doomed {
+        let forgotten = space.forget(&ForgetRequest::ids(ids))?;
+        total.erased += forgotten.erased;
+        total.derived += forgotten.derived;
+    }
+    app.output.show(&total, |reply| {
         let erased = format!("Erased {}", render::memories(reply.erased));
         match reply.derived {
             0 => erased,
@@ -35,17 +53,12 @@ pub(super) fn run(app: &App, Args { ids, yes }: Args) -> Result {
     })
 }
 
-fn is_confirmed(space: &Space, ids: &[MemoryId]) -> Result<bool> {
+fn confirm(space: &Space, ids: &[MemoryId]) -> Result {
     let found = ids.iter().map(|&id| space.get(id)).collect::<Result<Vec<_>, _>>()?;
     let listing = render::listing(found.iter().map(|fetched| &fetched.memory));
     let also = match found.iter().any(|fetched| fetched.fact.is_some()) {
         true => "The words that a fact was drawn from stay; `memwell why` shows them.",
         false => "The facts and summaries that rest on this go with it.",
     };
-    let mut answer = String::new();
-    write!(std::io::stderr(), "{listing}\n{also}\nErase for good? [y/N] ")
-        .and_then(|()| std::io::stdin().read_line(&mut answer))
-        .and_then(|_| if answer.ends_with('\n') { Ok(()) } else { writeln!(std::io::stderr()) })
-        .map_err(|error| Failure::new(format!("can't ask: {error}"), "pass --yes"))?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    confirm_erasure(&format!("{listing}\n{also}"))
 }

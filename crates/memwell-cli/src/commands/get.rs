@@ -1,19 +1,18 @@
 use console::style;
-use memwell::{Fetched, MemoryId, Metadata};
+use memwell::{Fetched, Metadata};
 
 use crate::app::App;
 use crate::failure::Result;
-use crate::flags::parsed;
-use crate::render::{self, facts, harmless, table};
+use crate::render::{self, facts, harmless, lines, table};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The memory's id
-    #[arg(value_parser = parsed::<MemoryId>)]
-    id: MemoryId,
+    /// The memory's id, or its short form from a context
+    id: String,
 }
 
-pub(super) fn run(app: &App, Args { id }: Args) -> Result {
+pub(super) fn run(app: &App, args: Args) -> Result {
+    let id = app.find_id(&app.open()?, &args.id)?;
     app.output.show(&app.space_of(id)?.get(id)?, describe)
 }
 
@@ -36,15 +35,24 @@ fn describe(Fetched { memory, fact, earlier_versions, used, .. }: &Fetched) -> S
         ("metadata", (!memory.metadata.is_empty()).then(|| json(&memory.metadata))),
         ("version", (memory.version > 1).then(|| memory.version.to_string())),
         ("archived", memory.archived.then(|| "yes".into())),
+        ("hidden", memory.hidden.then(|| "an agent has asked to forget it".into())),
+        ("scope", memory.session_only.then(|| "its session alone".into())),
+        ("expires", memory.expires_at.map(|at| at.to_string())),
+        ("answers", memory.tool_call_id.clone()),
         ("recalled", render::used(used)),
     ];
     let row = |name: &str, value: String| vec![style(name).dim().to_string(), value];
-    let lines = |text: &str| text.lines().map(harmless).collect::<Vec<_>>().join("\n");
     let mut rows: Vec<_> = fields
         .iter()
         .filter_map(|(name, value)| Some(row(name, harmless(value.as_ref()?))))
         .collect();
     rows.push(row("text", lines(&memory.text)));
+    for call in &memory.tool_calls {
+        rows.push(row(
+            "calls",
+            harmless(&format!("{} {} ({})", call.name, call.arguments, call.id)),
+        ));
+    }
     for earlier in earlier_versions.iter().rev() {
         rows.push(row(&format!("version {}", earlier.version), lines(&earlier.text)));
     }

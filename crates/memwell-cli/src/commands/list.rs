@@ -18,6 +18,9 @@ pub(crate) struct Args {
     /// Show the archived ones instead
     #[arg(long)]
     archived: bool,
+    /// Show what agents have asked to forget; `forget --hidden` erases it, `unarchive` keeps it
+    #[arg(long)]
+    hidden: bool,
     #[command(flatten)]
     filter: FilterFlags,
 }
@@ -26,6 +29,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     let mut request = ListRequest::default();
     (request.limit, request.cursor) = (args.limit.get(), args.cursor);
     (request.filter, request.archived) = (args.filter.into(), args.archived);
+    request.hidden = args.hidden;
     let store = app.open()?;
     let listed = app.space(&store).list(&request)?;
     app.output.show(&listed, |listed| render::listing(&listed.memories))?;

@@ -1,26 +1,35 @@
 //! One file a command.
 
 mod archive;
+mod block;
 mod check;
 mod completions;
+mod context;
 mod demo;
 mod dream;
 mod edit;
 mod entity;
 mod eval;
 mod fact;
+mod file;
 mod fit;
 mod forget;
 mod get;
 mod graph;
+mod hook;
 mod import;
 mod list;
+mod mcp;
 mod ontology;
+mod page;
 mod prompts;
+mod proposals;
 mod recall;
 mod reindex;
 mod remember;
+mod session;
 mod setup;
+mod skill;
 mod spaces;
 mod stats;
 mod why;
@@ -42,6 +51,8 @@ pub(crate) enum Command {
     Import(import::Args),
     /// Find the memories that best answer a question
     Recall(recall::Args),
+    /// Assemble the prompt text for a turn, within a budget of tokens
+    Context(context::Args),
     /// Show one memory in full, with its earlier versions
     Get(get::Args),
     /// Make a new version of a memory
@@ -50,6 +61,24 @@ pub(crate) enum Command {
     Forget(forget::Args),
     /// Show the latest memories
     List(list::Args),
+    /// Read and edit the texts that stand in every context
+    #[command(subcommand)]
+    Block(block::Command),
+    /// Read and edit an agent's notes under /memories
+    #[command(subcommand)]
+    File(file::Command),
+    /// Store and fetch procedures, as SKILL.md
+    #[command(subcommand)]
+    Skill(skill::Command),
+    /// Show the blocks and skills that wait for the owner to accept them
+    Proposals,
+    /// Show and shorten conversations, and keep notes in them
+    #[command(subcommand)]
+    Session(session::Command),
+    /// Serve MCP on standard input and output
+    Mcp(mcp::Args),
+    /// Answer an event of Claude Code's on standard input
+    Hook(hook::Args),
     /// State, list, correct and end facts
     #[command(subcommand)]
     Fact(fact::Command),
@@ -107,6 +136,14 @@ impl Command {
             Self::Remember(args) => remember::run(app, args),
             Self::Import(args) => import::run(app, args),
             Self::Recall(args) => recall::run(app, args),
+            Self::Context(args) => context::run(app, args),
+            Self::Block(command) => block::run(app, command),
+            Self::File(command) => file::run(app, command),
+            Self::Skill(command) => skill::run(app, command),
+            Self::Proposals => proposals::run(app),
+            Self::Session(command) => session::run(app, command),
+            Self::Mcp(args) => mcp::run(app, args),
+            Self::Hook(args) => hook::run(app, args),
             Self::Get(args) => get::run(app, args),
             Self::Edit(args) => edit::run(app, args),
             Self::Forget(args) => forget::run(app, args),

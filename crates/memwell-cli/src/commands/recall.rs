@@ -1,12 +1,11 @@
-use memwell::{Memwell, RecallRequest, TimeInput};
-use memwell_formats::{JsonLines, query_of};
+use memwell::{RecallRequest, TimeInput};
+use memwell_formats::query_of;
 use serde_json::json;
 
 use crate::app::App;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::flags::{FilterFlags, ThresholdFlags, ViewpointFlags, parsed};
-use crate::output::print_json;
-use crate::render;
+use crate::{batch, render};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -44,7 +43,10 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     (request.viewpoint, request.counts_as_use) = (args.viewpoint.into(), !args.batch);
     let store = app.open()?;
     if args.batch {
-        return batch(app, &store, &request);
+        let space = app.space(&store);
+        return batch::answer_each(app, json!({"hits": []}), |line| {
+            Ok(space.recall(&query_of(line, &request)?)?)
+        });
     }
     let recalled = app.space(&store).recall(&request)?;
     if recalled.hits.is_empty() {
@@ -52,25 +54,4 @@ pub(super) fn run(app: &App, args: Args) -> Result {
         app.explain_empty(&store, Some(why))?;
     }
     app.output.show(&recalled, |recalled| render::hits(&recalled.hits))
-}
-
-/// A line that fails is answered too, so that replies and queries stay in step.
-fn batch(app: &App, store: &Memwell, template: &RecallRequest) -> Result {
-    let (space, mut failed) = (app.space(store), 0);
-    for (line, fields) in JsonLines::new(std::io::stdin().lock(), app.limits()) {
-        let recall = || -> Result<_> { Ok(space.recall(&query_of(&mut fields?, template)?)?) };
-        match recall() {
-            Ok(recalled) => print_json(&recalled)?,
-            Err(failure) => {
-                print_json(&json!({"hits": [], "error": failure.message}))?;
-                app.notices.warn(&failure.within(format!("standard input, line {line}")));
-                failed += 1;
-            }
-        }
-    }
-    if failed > 0 {
-        let message = format!("{} failed", render::count(failed, "query", "queries"));
-        return Err(Failure::new(message, "their replies have an `error`"));
-    }
-    Ok(())
 }

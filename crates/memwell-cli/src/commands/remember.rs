@@ -1,4 +1,5 @@
 use memwell::{Kind, Metadata, NewMemory, Role, Status, TimeInput, Trust};
+use memwell_formats::tool_calls_of;
 
 use crate::app::App;
 use crate::failure::{Failure, Result};
@@ -40,6 +41,12 @@ pub(crate) struct Args {
     /// A JSON object of values to filter by
     #[arg(long, value_name = "JSON", value_parser = flags::metadata)]
     metadata: Option<Metadata>,
+    /// The tools that an assistant's turn calls, as [{"id":…,"name":…,"arguments":…}]
+    #[arg(long, value_name = "JSON")]
+    tool_calls: Option<String>,
+    /// The call that a tool's result answers
+    #[arg(long, value_name = "ID")]
+    tool_call_id: Option<String>,
     /// Return once it is stored, and leave embedding and extraction to `memwell work`
     #[arg(long)]
     no_wait: bool,
@@ -52,6 +59,11 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     (memory.speaker, memory.session) = (args.speaker, args.session);
     (memory.reference, memory.source) = (args.reference, args.source);
     (memory.tags, memory.metadata) = (args.tags, args.metadata.unwrap_or_default());
+    memory.tool_call_id = args.tool_call_id;
+    if let Some(json) = args.tool_calls {
+        // Broken JSON gets the same hint as JSON of the wrong shape.
+        memory.tool_calls = tool_calls_of(&serde_json::from_str(&json).unwrap_or(json.into()))?;
+    }
     app.settings.options.wait_for_jobs = !args.no_wait;
 
     let remembered = app.space(&app.open()?).remember(memory)?;

@@ -22,6 +22,7 @@ fn describe(stats: &Stats) -> String {
         format!("{op} {} ({:.0}%)", portion.count, 100.0 * portion.share)
     };
     let has_operations = stats.operations.values().any(|portion| portion.count > 0);
+    let pages: Vec<_> = stats.pages.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
     let rows = [
         ("memories", Some(memories)),
         ("current facts", any(stats.current_facts)),
@@ -32,6 +33,9 @@ fn describe(stats: &Stats) -> String {
         ),
         ("dropped claims", any(stats.dropped_claims)),
         ("archived", any(stats.archived)),
+        ("hidden", any(stats.hidden).map(|n| n + "; see `memwell list --hidden`")),
+        ("pages", (!pages.is_empty()).then(|| pages.join(", "))),
+        ("proposals", any(stats.proposals).map(|n| n + "; see `memwell proposals`")),
         ("sessions", Some(stats.sessions.to_string())),
         ("embedded", Some(stats.embedded.to_string())),
         ("recalled", Some(render::used(&stats.used).unwrap_or("never".into()))),

@@ -46,6 +46,9 @@ fn label(action: DreamAction) -> &'static str {
         DreamAction::SummarisedSession => "session summary",
         DreamAction::WroteProfile => "profile",
         DreamAction::RetiredSummary => "retired summary",
+        DreamAction::ProposedProfile => "proposed profile",
+        DreamAction::DraftedSkill => "proposed skill",
+        DreamAction::RevisedInstructions => "proposed instructions",
         other => other.as_str(),
     }
 }

@@ -2,6 +2,8 @@
 
 pub(crate) mod dreams;
 pub(crate) mod facts;
+pub(crate) mod pages;
+pub(crate) mod sessions;
 
 use std::ops::Range;
 
@@ -26,6 +28,17 @@ pub(crate) fn harmless(text: &str) -> String {
         }
     }
     line
+}
+
+/// As `harmless`, but with its line breaks.
+pub(crate) fn lines(text: &str) -> String {
+    text.lines().map(harmless).collect::<Vec<_>>().join("\n")
+}
+
+/// A text that is the whole result. Piped, it keeps its tabs and line ends too.
+pub(crate) fn verbatim(text: &str) -> String {
+    let text = text.strip_suffix('\n').unwrap_or(text);
+    if Term::stdout().is_term() { lines(text) } else { text.into() }
 }
 
 pub(crate) fn count(number: u64, one: &str, many: &str) -> String {
@@ -120,7 +133,7 @@ fn details(memory: &Memory) -> String {
     );
     parts.extend(memory.tags.iter().map(|tag| format!("#{}", harmless(tag))));
     parts.extend((memory.trust == Trust::External).then(|| "external".into()));
-    parts.extend(memory.archived.then(|| "archived".into()));
+    parts.extend(memory.archived.then(|| if memory.hidden { "hidden" } else { "archived" }.into()));
     format!("\n{}", style(parts.join("  ")).dim())
 }
 

@@ -21,8 +21,7 @@ const DESKTOP: &str = if cfg!(target_os = "macos") {
 } else {
     ".config/Claude/claude_desktop_config.json"
 };
-const EVENTS: [&str; 6] =
-    ["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd"];
+const EVENTS: [&str; 5] = ["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact"];
 
 struct Home {
     root: PathBuf,
@@ -400,7 +399,7 @@ fn links_and_permissions_are_kept() {
 
     home.setup(&["claude-code"]);
     assert!(home.read("dotfiles/claude.json").contains("memwell"));
-    assert!(home.read("dotfiles/settings.json").contains("SessionEnd"));
+    assert!(home.read("dotfiles/settings.json").contains("PostCompact"));
     let files = [SERVERS, ".claude.json.memwell-backup-1", ".claude.json.memwell-undo", SETTINGS];
     assert_eq!(files.map(|name| home.mode(name)), [0o640, 0o640, 0o600, 0o600]);
 

@@ -50,6 +50,11 @@ pub fn read(format: DocumentFormat, bytes: &[u8], limits: &Limits) -> Result<Rea
     }
 }
 
+/// A text file's text, in whichever encoding it was saved, and what was guessed about it.
+pub fn decoded(bytes: &[u8]) -> Result<(String, Vec<String>), Error> {
+    decode(bytes, None).map(|Decoded { text, warnings }| (text, warnings))
+}
+
 fn over_limit(what: &str, limit: usize) -> Error {
     Error::new(
         format!("{what} is over the limit of {limit} bytes"),

@@ -5,6 +5,8 @@ mod graph;
 mod stats;
 mod why;
 
+use std::collections::BTreeSet;
+
 pub(crate) use self::facts::{entities, facts, history, ontology};
 pub(crate) use self::graph::graph;
 pub(crate) use self::stats::{jobs, stats};
@@ -16,7 +18,8 @@ use crate::model::Slot;
 use crate::recall::view::View;
 use crate::store::Subjects;
 use crate::{
-    Error, Fetched, ListRequest, Listed, MemoryId, Result, SpaceName, SpaceSummary, Viewpoint,
+    Error, ErrorKind, Fetched, ListRequest, Listed, MemoryId, Result, SpaceName, SpaceSummary,
+    Viewpoint,
 };
 
 /// The id of a repeat stands for the fact that it repeats.
@@ -30,12 +33,37 @@ pub(crate) fn get(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Fet
         let beliefs = Beliefs::of(&tx.ledger(space.id, Subjects::Only(&subjects))?, LATEST);
         let fact = beliefs.span(id).map(|span| beliefs.fact(span, Moment::now().as_of));
         let id = fact.as_ref().map_or(id, |fact| fact.id);
-        let Some(row) = tx.memories_by_id(space.id, &[id])?.pop() else { return Ok(None) };
+        let row = tx.memories_by_id(space.id, &[id])?.pop().filter(|row| !row.memory.has_expired());
+        let Some(row) = row else { return Ok(None) };
         let (earlier_versions, used) =
             (tx.earlier_versions(space.id, row.slot)?, tx.use_of(space.id, row.slot)?);
         Ok(Some(Fetched { memory: row.memory, fact, earlier_versions, used }))
     })?;
     fetched.ok_or_else(|| Error::no_memory(id))
+}
+
+/// `text` is a whole id, or one that a context has shortened.
+pub(crate) fn find_id(engine: &Engine, text: &str, names: &[SpaceName]) -> Result<MemoryId> {
+    let Some(numbers) = MemoryId::numbers_starting(text) else { return text.parse() };
+    let found = engine.store.read(|tx| {
+        let mut found = Vec::new();
+        for name in BTreeSet::from_iter(names) {
+            if let Some(space) = tx.space_named(name)? {
+                found.extend(tx.ids_within(space.id, numbers.clone())?);
+            }
+        }
+        Ok(found)
+    })?;
+    match found[..] {
+        [id] => Ok(id),
+        [] => Err(Error::new(ErrorKind::NotFound, format!("no memory here has the id {text}"))
+            .with_hint("it may have been forgotten, or be in another space")),
+        _ => {
+            let ids: Vec<_> = found.iter().map(MemoryId::to_string).collect();
+            Err(Error::invalid(format!("{text} stands for more than one memory"))
+                .with_hint(format!("give one of {}", ids.join(", "))))
+        }
+    }
 }
 
 /// Read from the store, so that no index has to be loaded.
@@ -58,8 +86,10 @@ pub(crate) fn list(engine: &Engine, name: &SpaceName, request: &ListRequest) -> 
     let Some(space) = engine.find_space(name)? else { return Ok(Listed::default()) };
     let mut page: Vec<(i64, Slot)> = engine.indexes.read(&engine.store, &space, |snapshot| {
         let (index, filter) = (&snapshot.index, &request.filter);
-        let allowed = match request.archived {
-            true => index.allowed(filter, &space.zone, |_, traits| traits.archived)?,
+        let allowed = match request.archived || request.hidden {
+            true => index.allowed(filter, &space.zone, |_, traits| {
+                traits.archived && (traits.hidden || !request.hidden)
+            })?,
             false => {
                 View::new(snapshot, &Viewpoint::default())?.allowed(index, filter, &space.zone)?
             }

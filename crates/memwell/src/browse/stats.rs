@@ -38,6 +38,7 @@ fn count(tx: &mut Tx, space: SpaceRow) -> Result<Stats> {
     let all: u64 = operations.iter().map(|(_, count)| count).sum();
     let portion =
         |(operation, count)| (operation, Portion { count, share: count as f64 / all as f64 });
+    let (archived, hidden) = tx.count_archived_and_hidden(space.id)?;
     let last_dream = tx.dreams(space.id, 1)?.pop();
     Ok(Stats {
         memories,
@@ -46,7 +47,10 @@ fn count(tx: &mut Tx, space: SpaceRow) -> Result<Stats> {
         changes: space.last_change.unsigned_abs(),
         jobs: tx.job_stats(space.id)?,
         current_facts: facts.filter(|span| beliefs.shows(span, now)).count() as u64,
-        archived: tx.count_archived(space.id)?,
+        archived,
+        hidden,
+        pages: tx.count_pages(space.id)?.into_iter().collect(),
+        proposals: tx.proposals(space.id)?.len() as u64,
         operations: operations.into_iter().map(portion).collect(),
         dropped_claims: tx.count_dropped_claims(space.id)?,
         used: tx.total_use(space.id)?,
@@ -68,6 +72,9 @@ fn empty(model: String, zone: Zone) -> Stats {
         jobs: Default::default(),
         current_facts: 0,
         archived: 0,
+        hidden: 0,
+        pages: Default::default(),
+        proposals: 0,
         operations: Default::default(),
         dropped_claims: 0,
         used: Default::default(),

@@ -9,7 +9,7 @@ use crate::index::{FORMAT, segments_before};
 use crate::index_cache::packing;
 use crate::model::{Slot, SpaceId};
 use crate::store::{MemoryRow, Part, Reason, SpaceRow, Store, Tx, VectorKey};
-use crate::{Checked, Result};
+use crate::{Checked, Result, pages};
 
 const MAX_PROBLEMS_PER_SPACE: usize = 50;
 const REINDEX: &str = "`memwell reindex` repairs that";
@@ -51,7 +51,13 @@ fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
             if !expected.remove(slot) {
                 report("is not in the change log, or was forgotten");
             }
-            if versions.remove(slot).unwrap_or(0) + 1 != memory.version {
+            if let Some((kind, name)) = pages::page_of(memory) {
+                let found = pages::Found::named(tx, id, kind, name)?;
+                let page = found.live().map(|row| (row.slot, row.page.version, &row.page.text));
+                if page != Some((Some(*slot), memory.version, &memory.text)) {
+                    report(&format!("differs from the {kind} that it stands for"));
+                }
+            } else if versions.remove(slot).unwrap_or(0) + 1 != memory.version {
                 report("has the wrong number of earlier versions");
             }
             let wants_vectors = embedded_text(memory, &space.model).is_some();
@@ -66,7 +72,10 @@ fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
             }
         }
     }
+    let (broken_pages, lost_sources) = tx.count_page_faults(id)?;
     for (count, what) in [
+        (broken_pages as usize, "pages have a gap in their history".into()),
+        (lost_sources as usize, "sources of generated pages are gone".into()),
         (expected.len(), "memories that were stored are missing".into()),
         (versions.len(), "memories that are gone still have earlier versions".into()),
         (tx.unused_vectors(id)?.len(), format!("vectors belong to no memory; {REINDEX}")),

@@ -1,6 +1,6 @@
 //! Carries out a plan, as far as what it rests on is still there.
 
-use super::{Dreamer, Plan};
+use super::{Dreamer, Plan, profile};
 use crate::facts::{Assertion, Beliefs, LATEST};
 use crate::model::Slot;
 use crate::store::{DreamRow, Reason, Report, SpaceRow, Subjects, Tx};
@@ -21,6 +21,7 @@ pub(super) fn apply(tx: &mut Tx, space: &mut SpaceRow, dreamer: &Dreamer) -> Res
         failures: plan.failures.clone(),
         sessions_left: plan.sessions_left,
         usage: plan.usage,
+        learnt_until: plan.learnt_until,
         ..Report::default()
     };
     let merged = merge(tx, space, plan, &mut report)?;
@@ -40,6 +41,15 @@ pub(super) fn apply(tx: &mut Tx, space: &mut SpaceRow, dreamer: &Dreamer) -> Res
     archived.sort_unstable();
     if !archived.is_empty() {
         tx.log(space, Reason::Archived, &archived)?;
+    }
+    let (limits, has_new_profile) = (
+        &dreamer.engine.options.limits,
+        report.items.iter().any(|(action, _)| *action == DreamAction::WroteProfile),
+    );
+    let proposed = profile::publish(tx, space, limits, has_new_profile)?;
+    report.items.extend(proposed.map(|page| (DreamAction::ProposedProfile, page)));
+    for lesson in &plan.lessons {
+        report.items.extend(lesson.propose(tx, space)?.map(|page| (lesson.action, page)));
     }
     let row = DreamRow {
         number: dreamer.last_dream + 1,

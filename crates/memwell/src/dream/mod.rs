@@ -1,11 +1,13 @@
-//! Dreaming: merge duplicates, summarise, keep the profile, and archive.
+//! Dreaming: merge duplicates, summarise, keep the profile, learn, and archive.
 //!
 //! A dream is planned outside any transaction, where the policy may take its time, and then
 //! applied in one.
 
 mod apply;
 mod archiving;
+mod learning;
 mod merging;
+mod profile;
 mod report;
 mod summarising;
 mod undo;
@@ -19,7 +21,7 @@ use crate::policy::Meter;
 use crate::store::{Outline, SpaceRow, Subjects, SummaryRow};
 use crate::write::summary::Draft;
 use crate::write::{self, Scope};
-use crate::{Dream, DreamRequest, MemoryId, Result, SpaceName, Timestamp, Usage};
+use crate::{Dream, DreamRequest, MemoryId, Result, SpaceName, Timestamp, Usage, session};
 
 /// A space as a dream found it.
 struct Dreamer<'a> {
@@ -41,6 +43,8 @@ struct Plan {
     merges: Vec<(Name, Name)>,
     duplicates: Vec<DuplicateFact>,
     drafts: Vec<Draft>,
+    lessons: Vec<learning::Lesson>,
+    learnt_until: Slot,
     /// The summaries that are out of date.
     retired: Vec<Slot>,
     archived: Vec<Slot>,
@@ -57,12 +61,21 @@ struct DuplicateFact {
 
 pub(crate) fn dream(engine: &Engine, name: &SpaceName, request: &DreamRequest) -> Result<Dream> {
     engine.write_uses();
+    if let Some(space) = engine.find_space(name)? {
+        if request.only_if_due && is_due(engine, &space)? != Some(true) {
+            return Ok(report::empty(engine));
+        }
+        if !request.dry_run {
+            session::erase_expired(engine, &space)?;
+        }
+    }
     let Some(mut dreamer) = Dreamer::wake(engine, name, request)? else {
         return Ok(report::empty(engine));
     };
     let beliefs = dreamer.merge_duplicates();
     dreamer.keep_profiles(&beliefs)?;
     dreamer.summarise_sessions()?;
+    dreamer.learn()?;
     dreamer.choose_for_archive(&beliefs);
     if request.dry_run {
         return report::of_plan(&dreamer);

@@ -25,10 +25,15 @@ pub(super) fn of_row(tx: &mut Tx, space: SpaceId, row: DreamRow) -> Result<Dream
     let DreamRow { number, at, undone_at, report, .. } = row;
     let slots = report.items.iter().filter_map(|&(_, number)| Slot::try_from(number).ok());
     let (memories, merges) = (memories_at(tx, space, slots)?, tx.merges(space)?);
+    let proposals = tx.proposals(space)?;
     let item = |&(action, number): &(DreamAction, i64)| match action {
         DreamAction::MergedEntities => {
             let merge = merges.iter().find(|merge| merge.number == number);
             DreamItem { action, id: None, text: merge.map(|m| merged(&m.alias, &m.entity)) }
+        }
+        _ if is_proposal(action) => {
+            let proposal = proposals.iter().find(|row| row.id == number);
+            DreamItem { action, id: None, text: proposal.map(|row| row.page.text.clone()) }
         }
         _ => item(action, Slot::try_from(number).ok().and_then(|slot| memories.get(&slot))),
     };
@@ -57,9 +62,10 @@ pub(super) fn of_plan(Dreamer { engine, space, plan, .. }: &Dreamer) -> Result<D
         plan.merges.iter().map(|(a, b)| unstored(DreamAction::MergedEntities, merged(a, b)));
     let drafts =
         plan.drafts.iter().map(|draft| unstored(action_of(draft), draft.memory.text.clone()));
+    let lessons = plan.lessons.iter().map(|l| unstored(l.action, l.generated.page.text.clone()));
     let moved = moved.map(|(action, slot)| item(action, memories.get(&slot)));
     Ok(Dream {
-        items: merges.chain(drafts).chain(moved).collect(),
+        items: merges.chain(drafts).chain(moved).chain(lessons).collect(),
         failures: plan.failures.clone(),
         sessions_left: plan.sessions_left,
         usage: plan.usage,
@@ -78,6 +84,11 @@ pub(super) fn empty(engine: &Engine) -> Dream {
         usage: Usage::default(),
         undone_at: None,
     }
+}
+
+pub(super) fn is_proposal(action: DreamAction) -> bool {
+    use DreamAction::*;
+    matches!(action, ProposedProfile | DraftedSkill | RevisedInstructions)
 }
 
 pub(super) fn action_of(draft: &Draft) -> DreamAction {

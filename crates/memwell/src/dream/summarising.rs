@@ -26,7 +26,8 @@ impl Dreamer<'_> {
     pub(super) fn summarise_sessions(&mut self) -> Result<()> {
         let mut sessions = HashMap::<&str, Vec<(Slot, u32)>>::default();
         for outline in &self.outlines {
-            let is_said = matches!(outline.kind, Kind::Message | Kind::Note);
+            let is_said =
+                matches!(outline.kind, Kind::Message | Kind::Note) && !outline.is_withheld;
             if let Some(session) =
                 outline.session.as_deref().filter(|_| is_said && outline.trust > Trust::External)
             {
@@ -44,7 +45,7 @@ impl Dreamer<'_> {
             if old.is_some_and(|(_, material)| material == topic.material) {
                 continue;
             }
-            if self.plan.usage.calls >= MOST_CALLS || self.plan.failures.len() >= MOST_FAILURES {
+            if self.is_spent() {
                 self.plan.sessions_left += 1;
                 continue;
             }
@@ -72,7 +73,11 @@ impl Dreamer<'_> {
             let fact = span.opener();
             let is_duplicate = merged.contains(&fact.id)
                 || beliefs.is_archived(span) && repeats.contains(&fact.id);
-            if fact.trust > Trust::External && fact.slot.is_some() && !is_duplicate {
+            let outline = fact.slot.and_then(|slot| self.outline(slot));
+            if fact.trust > Trust::External
+                && outline.is_some_and(|o| !o.is_withheld)
+                && !is_duplicate
+            {
                 by_subject.entry(span.lane.subject).or_default().push(span);
             }
         }
@@ -109,6 +114,10 @@ impl Dreamer<'_> {
         let unwanted: Vec<_> = unwanted.filter(|&slot| !self.is_retired(slot)).collect();
         self.plan.retired.extend(unwanted);
         Ok(())
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.plan.usage.calls >= MOST_CALLS || self.plan.failures.len() >= MOST_FAILURES
     }
 
     /// For each topic, its latest summary's slot and material.

@@ -1,6 +1,6 @@
 //! Undoing dreams, the latest first: a later one may rest on an earlier.
 
-use super::report;
+use super::{profile, report};
 use crate::engine::Engine;
 use crate::model::Slot;
 use crate::store::{Reason, Subjects};
@@ -38,6 +38,9 @@ pub(crate) fn undo(engine: &Engine, name: &SpaceName) -> Result<Dream> {
             [DreamAction::MergedFacts, DreamAction::RetiredSummary, DreamAction::Archived];
         let restored = tx.restore(space.id, &slots_of(&archived))?;
         tx.log(space, Reason::Archived, &restored)?;
+        let proposals = items.iter().filter(|(action, _)| report::is_proposal(*action));
+        tx.erase_pages(space.id, &proposals.map(|(_, page)| *page).collect::<Vec<_>>())?;
+        profile::publish(tx, space, &engine.options.limits, false)?;
         Ok((dream, space.clone()))
     })?;
     write::follow_up(engine, &after, Scope::Since(before.last_change + 1));

@@ -16,7 +16,7 @@ use self::remote::Remote;
 pub(crate) use self::signs::{TokenMatcher, TokenSpace};
 pub(crate) use self::vectors::{Quantized, TextVectors};
 use crate::store::{SpaceModel, VectorKey};
-use crate::{Memory, Result, Role, text};
+use crate::{Kind, Memory, Result, Role, text};
 
 /// The rest of a very long text is found by keyword.
 const MAX_PASSAGES: usize = 256;
@@ -42,8 +42,8 @@ pub(crate) fn embedded_text<'a>(memory: &'a Memory, model: &SpaceModel) -> Optio
     let passages = match memory.role {
         Role::Tool => return None,
         // Replies are long, and say at the start what they are about.
-        Role::Assistant => 1,
-        Role::User | Role::System => MAX_PASSAGES,
+        Role::Assistant if memory.kind == Kind::Message => 1,
+        Role::Assistant | Role::User | Role::System => MAX_PASSAGES,
     };
     let text = &memory.text[..text::passages(&memory.text).take(passages).last()?.end];
     (model.has_vectors() && readable_share(text, model) > 0.0).then_some(text)

@@ -22,6 +22,7 @@ pub(crate) struct Models {
     hub: Hub,
     api: Option<Endpoint>,
     asked: Option<Model>,
+    is_responsive: bool,
     described: OnceLock<Result<SpaceModel>>,
     observer: Arc<dyn Fn(&Event) + Send + Sync>,
     /// By tag. Each has a lock of its own, so that one model's download holds up no other.
@@ -37,6 +38,7 @@ impl Models {
             },
             api: options.embeddings.clone(),
             asked: options.model.clone(),
+            is_responsive: options.responsive,
             described: OnceLock::new(),
             observer: Arc::clone(&options.observer),
             attempts: Mutex::default(),
@@ -78,6 +80,26 @@ impl Models {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether loading it needs no download.
+    pub(crate) fn is_at_hand(&self, model: &SpaceModel) -> bool {
+        let preset = PRESETS.into_iter().find(|preset| preset.name == model.name);
+        let cache = Hub { cache: self.hub.cache.clone(), endpoint: None };
+        matches!(self.asked, Some(Model::Folder(_)))
+            || preset.is_none_or(|preset| cache.fetch(preset, &mut |_, _| ()).is_ok())
+    }
+
+    /// `None` where a query's vectors would be of no use.
+    pub(crate) fn for_queries(&self, space: &SpaceRow) -> Option<Result<Arc<Embedder>>> {
+        space.token_center.as_ref().filter(|_| !self.are_switched_off())?;
+        if self.is_responsive && !self.is_at_hand(&space.model) {
+            let message = format!("the model {} hasn't been downloaded yet", space.model.name);
+            return Some(Err(
+                Error::new(ErrorKind::Model, message).with_hint("a worker fetches it")
+            ));
+        }
+        Some(self.load(&space.model))
     }
 
     pub(crate) fn load(&self, model: &SpaceModel) -> Result<Arc<Embedder>> {

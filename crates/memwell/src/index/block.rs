@@ -37,6 +37,9 @@ pub(crate) struct Traits {
     pub(crate) at: i64,
     pub(crate) created_at: i64,
     pub(crate) archived: bool,
+    pub(crate) hidden: bool,
+    /// For a note that belongs to its session alone, when it ends.
+    pub(crate) in_session_until: Option<i64>,
     pub(crate) day: Day,
     /// In terms, without stop words.
     pub(crate) length: u32,
@@ -73,10 +76,11 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
     let ends: Vec<_> = text::passages(&memory.text).map(|passage| passage.end).collect();
     let passages = u16::try_from(ends.len()).unwrap_or(u16::MAX).max(1);
     let (mut length, mut sketch) = (0, [0; 2]);
-    // A passage is also found by the headings that it stands under.
+    // A passage is also found by the headings that it stands under, and a turn by its tool calls.
     let headings = memory.place.iter().flat_map(|place| &place.headings);
-    for heading in headings.filter(|heading| !memory.text.contains(heading.as_str())) {
-        text::terms(&Folded::new(heading)).iter().for_each(|term| post(postings, term.id, slot, 0));
+    let calls = memory.tool_calls.iter().flat_map(|call| [&call.name, &call.arguments]);
+    for words in headings.chain(calls).filter(|words| !memory.text.contains(words.as_str())) {
+        text::terms(&Folded::new(words)).iter().for_each(|term| post(postings, term.id, slot, 0));
     }
     for term in text::terms(&folded) {
         let last_byte = folded.origin(&term.span).end - 1;
@@ -95,6 +99,9 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
         at: memory.at.unix_micros(),
         created_at: memory.created_at.unix_micros(),
         archived: memory.archived,
+        hidden: memory.hidden,
+        in_session_until: (memory.session_only)
+            .then(|| memory.expires_at.map_or(i64::MAX, |at| at.unix_micros())),
         day: text::day_of(memory.at.date()),
         length,
         passages,

@@ -22,9 +22,11 @@ impl Index {
         let session = find(&self.session_names, &filter.session);
         let speaker = find(&self.speakers, &filter.speaker);
         let tags: Vec<_> = filter.tags.iter().map(|tag| self.tags.find(tag)).collect();
+        let now = micros(crate::Timestamp::now(zone));
 
         let meets = |entry: &Entry| {
             (filter.kinds.is_empty() || filter.kinds.contains(&entry.traits.kind))
+                && entry.traits.in_session_until.is_none_or(|end| session.is_some() && now < end)
                 && times.contains(&entry.traits.at)
                 && session.is_none_or(|wanted| wanted.is_some() && wanted == entry.filed_under)
                 && speaker.is_none_or(|wanted| wanted.is_some() && wanted == entry.speaker)

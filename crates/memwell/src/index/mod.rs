@@ -45,7 +45,7 @@ pub(crate) struct Entry {
     pub(crate) speaker: Option<Label>,
     /// The session in which it is a turn.
     pub(crate) session: Option<Label>,
-    /// The session that it belongs to. A fact or a summary has one without being a turn of it.
+    /// The session that it belongs to. A fact, a summary or a session's own note is no turn of it.
     filed_under: Option<Label>,
     /// Its place in its session.
     pub(crate) position: u32,
@@ -128,7 +128,9 @@ impl Index {
             let session = document.session.map(|name| self.session_names.acquire(name));
             let entry = Entry {
                 speaker: document.speaker.map(|name| self.speakers.acquire(name)),
-                session: session.filter(|_| !document.traits.kind.is_derived()),
+                session: session.filter(|_| {
+                    !document.traits.kind.is_derived() && document.traits.in_session_until.is_none()
+                }),
                 filed_under: session,
                 position: 0,
                 window_length: document.traits.length,

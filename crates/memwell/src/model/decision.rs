@@ -84,12 +84,14 @@ pub struct NewFact {
     pub at: Option<TimeInput>,
     /// By default `User`.
     pub trust: Option<Trust>,
+    /// A fact that this one takes the place of. It ends where this one starts.
+    pub replaces: Option<MemoryId>,
 }
 
 impl NewFact {
     /// Said by the user, now.
     pub fn new(statement: Statement) -> Self {
-        Self { statement, at: None, trust: None }
+        Self { statement, at: None, trust: None, replaces: None }
     }
 }
 

@@ -13,6 +13,8 @@ pub struct DreamRequest {
     pub dry_run: bool,
     /// What ages are counted up to; by default, the present.
     pub now: Option<TimeInput>,
+    /// Do nothing unless a worker would dream now; see [`crate::Dreaming`].
+    pub only_if_due: bool,
 }
 
 named_enum! {
@@ -26,6 +28,12 @@ named_enum! {
         SummarisedSession = "summarised_session",
         /// Wrote the user's profile.
         WroteProfile = "wrote_profile",
+        /// Proposed the profile for a block that someone has edited.
+        ProposedProfile = "proposed_profile",
+        /// Proposed a skill.
+        DraftedSkill = "drafted_skill",
+        /// Proposed a revision of the agent's instructions.
+        RevisedInstructions = "revised_instructions",
         /// Archived a summary that is out of date.
         RetiredSummary = "retired_summary",
         /// Archived a memory, as the policy chose.
@@ -63,7 +71,7 @@ pub struct DreamItem {
     pub action: DreamAction,
     /// The memory that it wrote or archived, if that exists.
     pub id: Option<MemoryId>,
-    /// The memory's text, or the merged names. `None` once they have been erased.
+    /// The memory's text, the merged names, or the proposal. `None` once they are gone.
     pub text: Option<String>,
 }
 

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::serde_as_text;
@@ -9,6 +10,7 @@ use crate::{Error, Result};
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const SPACE_DIGITS: usize = 8;
 const MEMORY_DIGITS: usize = 12;
+const FEWEST_DIGITS: usize = 4;
 
 /// A memory's place in its space's order of arrival, from 0. Never reused.
 pub(crate) type Slot = u32;
@@ -34,6 +36,28 @@ impl MemoryId {
     pub(crate) fn random(space: SpaceId) -> Result<Self> {
         Ok(Self { space, number: random_number(MEMORY_DIGITS)? })
     }
+
+    /// The start of its second part: enough digits that in a space which has had so many memories,
+    /// fewer than one in a thousand share theirs.
+    pub(crate) fn shortened(self, memories: Slot) -> String {
+        let digits = (u64::from(memories).next_power_of_two().ilog2() as usize + 10).div_ceil(5);
+        self.to_string()[SPACE_DIGITS + 1..][..digits.max(FEWEST_DIGITS)].into()
+    }
+
+    /// The numbers that a shortened id may stand for.
+    pub(crate) fn numbers_starting(short: &str) -> Option<RangeInclusive<i64>> {
+        (FEWEST_DIGITS..=MEMORY_DIGITS).contains(&short.len()).then_some(())?;
+        let open_bits = 5 * (MEMORY_DIGITS - short.len());
+        let first = number_of(short)? << open_bits;
+        Some(first..=first + (1 << open_bits) - 1)
+    }
+}
+
+fn number_of(digits: &str) -> Option<i64> {
+    digits.bytes().try_fold(0, |number, digit| {
+        let value = ALPHABET.iter().position(|known| known.eq_ignore_ascii_case(&digit))?;
+        Some(number << 5 | value as i64)
+    })
 }
 
 impl fmt::Display for MemoryId {
@@ -50,13 +74,7 @@ impl FromStr for MemoryId {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let number = |digits: &str, count: usize| {
-            (digits.len() == count).then_some(())?;
-            digits.bytes().try_fold(0, |number, digit| {
-                let value = ALPHABET.iter().position(|known| known.eq_ignore_ascii_case(&digit))?;
-                Some(number << 5 | value as i64)
-            })
-        };
+        let number = |digits: &str, count| (digits.len() == count).then(|| number_of(digits))?;
         let parse = || {
             let (space, memory) = text.split_once('-')?;
             let space = SpaceId(number(space, SPACE_DIGITS)?);

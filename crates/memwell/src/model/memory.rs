@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::{MemoryId, Place, TimeInput, Timestamp, named_enum};
+use super::{Lifetime, MemoryId, Place, TimeInput, Timestamp, ToolCall, Zone, named_enum};
 
 /// A JSON object of the caller's own.
 pub type Metadata = serde_json::Map<String, serde_json::Value>;
@@ -82,6 +82,14 @@ pub struct NewMemory {
     pub tags: Vec<String>,
     /// Values to filter by.
     pub metadata: Metadata,
+    /// The tools that an assistant's turn calls. Its text may then be empty.
+    pub tool_calls: Vec<ToolCall>,
+    /// The call that a tool's result answers. Its text may then be empty.
+    pub tool_call_id: Option<String>,
+    /// A note that belongs to its session alone, until it is promoted.
+    pub session_only: bool,
+    /// How long such a note lives.
+    pub lifetime: Option<Lifetime>,
 }
 
 impl NewMemory {
@@ -99,7 +107,15 @@ impl NewMemory {
             source: None,
             tags: Vec::new(),
             metadata: Metadata::new(),
+            tool_calls: Vec::new(),
+            tool_call_id: None,
+            session_only: false,
+            lifetime: None,
         }
+    }
+
+    pub(crate) fn is_tool_use(&self) -> bool {
+        !self.tool_calls.is_empty() || self.tool_call_id.is_some()
     }
 }
 
@@ -144,30 +160,80 @@ pub struct Memory {
     /// Recall passes it over.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub archived: bool,
+    /// An agent has asked to forget it. It is archived until the owner forgets or restores it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+    /// The tools that an assistant's turn calls.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tool_calls: Vec<ToolCall>,
+    /// The call that a tool's result answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_call_id: Option<String>,
+    /// It is a note that only its session sees.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub session_only: bool,
+    /// When such a note ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Timestamp>,
 }
 
-#[cfg(test)]
 impl Memory {
-    /// A user's message, without a store.
-    pub(crate) fn said_at(at: Timestamp, text: &str) -> Self {
+    /// A first version that Memwell itself has written, without labels.
+    pub(crate) fn plain(
+        id: MemoryId,
+        kind: Kind,
+        text: String,
+        at: Timestamp,
+        trust: Trust,
+    ) -> Self {
+        let now = Timestamp::now(&Zone::UTC);
         Self {
-            id: MemoryId::random(super::SpaceId(1)).unwrap(),
+            id,
             reference: None,
-            kind: Kind::Message,
-            text: text.into(),
+            kind,
+            text,
             at,
-            trust: Trust::User,
-            role: Role::User,
+            trust,
+            role: Role::System,
             speaker: None,
             session: None,
-            source: "test".into(),
+            source: String::new(),
             place: None,
             tags: Vec::new(),
             metadata: Metadata::new(),
             version: 1,
-            created_at: at,
-            updated_at: at,
+            created_at: now,
+            updated_at: now,
             archived: false,
+            hidden: false,
+            tool_calls: Vec::new(),
+            tool_call_id: None,
+            session_only: false,
+            expires_at: None,
         }
+    }
+
+    /// These bytes of its text as a model should get them: if it is `external`, as a quotation
+    /// that the text can't end.
+    pub fn for_a_model(&self, bytes: std::ops::Range<usize>) -> String {
+        let [start, end] = [bytes.start, bytes.end].map(|at| self.text.floor_char_boundary(at));
+        let part = &self.text[start.min(end)..end];
+        if self.trust == Trust::External {
+            crate::context::quote(&self.source, part)
+        } else {
+            part.into()
+        }
+    }
+
+    pub(crate) fn has_expired(&self) -> bool {
+        let now = || Timestamp::now(&Zone::UTC).unix_micros();
+        self.expires_at.is_some_and(|end| end.unix_micros() <= now())
+    }
+
+    /// A user's message, without a store.
+    #[cfg(test)]
+    pub(crate) fn said_at(at: Timestamp, text: &str) -> Self {
+        let id = MemoryId::random(super::SpaceId(1)).unwrap();
+        Self { role: Role::User, ..Self::plain(id, Kind::Message, text.into(), at, Trust::User) }
     }
 }

@@ -1,5 +1,6 @@
 //! The vocabulary, as plain types. Nothing here does I/O.
 
+mod context;
 mod decision;
 mod document;
 mod dream;
@@ -8,10 +9,14 @@ mod filter;
 mod id;
 mod memory;
 mod ontology;
+mod page;
 mod reply;
 mod request;
+mod session;
+mod skill;
 mod time;
 
+pub use context::*;
 pub use decision::*;
 pub use document::*;
 pub use dream::*;
@@ -21,8 +26,11 @@ pub use id::{MemoryId, SpaceName};
 pub(crate) use id::{Slot, SpaceId, random_bytes};
 pub use memory::{Kind, Memory, Metadata, NewMemory, Role, Trust};
 pub use ontology::*;
+pub use page::*;
 pub use reply::*;
 pub use request::*;
+pub use session::*;
+pub use skill::*;
 pub(crate) use time::DAY_MICROS;
 pub use time::{TimeInput, Timestamp, Zone};
 

@@ -4,8 +4,8 @@ use std::ops::{AddAssign, Range};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Asserted, Fact, Kind, Memory, MemoryId, Metadata, Operation, SpaceName, Timestamp, Zone,
-    named_enum,
+    Asserted, Fact, Kind, Memory, MemoryId, Metadata, Operation, PageKind, SpaceName, Timestamp,
+    Zone, named_enum,
 };
 
 named_enum! {
@@ -119,6 +119,8 @@ pub struct Hit {
     /// How it was ranked, largest share first, where the request asked.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub explain: Vec<Share>,
+    #[serde(skip)]
+    pub(crate) slot: super::Slot,
 }
 
 /// One signal's part in a hit's rank. The names and their number may change between releases.
@@ -195,6 +197,9 @@ pub struct Forgotten {
     /// How many facts and summaries went with them.
     #[serde(skip_serializing_if = "is_zero")]
     pub derived: u64,
+    /// How many of the named memories are hidden instead, for the owner to decide on.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub hidden: u64,
 }
 
 /// The reply to [`crate::Space::archive`] and [`crate::Space::unarchive`].
@@ -264,6 +269,12 @@ pub struct Stats {
     pub current_facts: u64,
     /// How many memories are archived.
     pub archived: u64,
+    /// How many of those an agent has asked to forget.
+    pub hidden: u64,
+    /// How many blocks, files and skills there are.
+    pub pages: BTreeMap<PageKind, u64>,
+    /// How many proposed pages wait for the owner.
+    pub proposals: u64,
     /// What statements have done. A low share of `NOOP` is a sign of bloat.
     pub operations: BTreeMap<Operation, Portion>,
     /// How many claims had no evidence, didn't fit the ontology or were passed over.

@@ -1,6 +1,6 @@
 use serde::Deserialize;
 
-use super::{Filter, MemoryId, Metadata, TimeInput, Viewpoint};
+use super::{Filter, MemoryId, Metadata, TimeInput, Trust, Viewpoint};
 use crate::Model;
 
 /// A question for [`crate::Space::recall`].
@@ -58,11 +58,13 @@ pub struct ListRequest {
     pub cursor: Option<String>,
     /// List the archived memories instead of the others.
     pub archived: bool,
+    /// List only those that an agent has asked to forget.
+    pub hidden: bool,
 }
 
 impl Default for ListRequest {
     fn default() -> Self {
-        Self { filter: Filter::default(), limit: 20, cursor: None, archived: false }
+        Self { filter: Filter::default(), limit: 20, cursor: None, archived: false, hidden: false }
     }
 }
 
@@ -97,12 +99,15 @@ impl EditRequest {
 pub struct ForgetRequest {
     /// The memories to erase.
     pub ids: Vec<MemoryId>,
+    /// Who asks; by default, the owner. An agent erases only what agents wrote. Anything else it
+    /// hides, until the owner forgets or restores it, and what is the owner's it can't touch.
+    pub trust: Option<Trust>,
 }
 
 impl ForgetRequest {
     /// Erases these memories.
     pub fn ids(ids: impl IntoIterator<Item = MemoryId>) -> Self {
-        Self { ids: ids.into_iter().collect() }
+        Self { ids: ids.into_iter().collect(), trust: None }
     }
 }
 

@@ -119,6 +119,8 @@ named_enum! {
         Document = "document",
         /// The current facts about the user.
         Profile = "profile",
+        /// A session's older turns, for the model to go on without them.
+        Compaction = "compaction",
     }
 }
 
@@ -132,6 +134,17 @@ pub struct Material {
     pub title: String,
     /// In order; for a profile, the most important first.
     pub memories: Vec<Memory>,
+    /// For a compaction, the most tokens that the summary may have. Its `external` turns come
+    /// without their text, and are no sources.
+    pub tokens: Option<usize>,
+    /// For a compaction, the summary that has stood for some of these memories so far.
+    pub earlier: Option<Summary>,
+}
+
+impl Material {
+    pub(crate) fn new(purpose: Purpose, title: &str, memories: Vec<Memory>) -> Self {
+        Self { purpose, title: title.into(), memories, tokens: None, earlier: None }
+    }
 }
 
 /// A proposed summary.
@@ -146,6 +159,73 @@ pub struct Summary {
 
 impl Summary {
     /// A summary of these sources.
+    pub fn new(text: impl Into<String>, sources: Vec<MemoryId>) -> Self {
+        Self { text: text.into(), sources }
+    }
+}
+
+/// A session's turns in which tools were used for several steps.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Episode {
+    /// In order. `external` ones come without their text, and are no sources.
+    pub turns: Vec<Memory>,
+    /// The name and description of each skill that there is, or that is proposed.
+    pub skills: Vec<(String, String)>,
+}
+
+/// A skill for the owner to accept.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct SkillDraft {
+    /// Lower-case words, joined by hyphens.
+    pub name: String,
+    /// What it does, and when to use it.
+    pub description: String,
+    /// The steps, in Markdown.
+    pub body: String,
+    /// The names that stand in the body as `{{name}}`.
+    pub parameters: Vec<String>,
+    /// Every turn that it may draw on.
+    pub sources: Vec<MemoryId>,
+}
+
+impl SkillDraft {
+    /// A draft without parameters or sources yet.
+    pub fn new(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        body: impl Into<String>,
+    ) -> Self {
+        let (name, description, body) = (name.into(), description.into(), body.into());
+        Self { name, description, body, parameters: Vec::new(), sources: Vec::new() }
+    }
+}
+
+/// The agent's instructions, and what the user has lately said to its answers.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Feedback {
+    /// The block `instructions`, or the revision of it that is waiting.
+    pub instructions: String,
+    /// The most characters that they may have.
+    pub limit: usize,
+    /// Each is an answer of the assistant's and the user's next turn. Nothing `external` is here.
+    pub exchanges: Vec<[Memory; 2]>,
+}
+
+/// Instructions for the owner to accept.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct RevisedInstructions {
+    /// All of them.
+    pub text: String,
+    /// The turns that call for the change.
+    pub sources: Vec<MemoryId>,
+}
+
+impl RevisedInstructions {
+    /// A revision that these turns call for.
     pub fn new(text: impl Into<String>, sources: Vec<MemoryId>) -> Self {
         Self { text: text.into(), sources }
     }

@@ -1,10 +1,9 @@
 //! Summaries made of the material's own sentences.
 
 use foldhash::{HashMap, HashSet};
-use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Material, Purpose, Summary};
-use crate::text::{self, Folded, Shape, TermId, TermKind};
+use super::{Material, Purpose, Summary, condense};
+use crate::text::{self, Folded, Shape, TermId, TermKind, paragraphs, sentences_in};
 use crate::{Memory, Role};
 
 const MOST_SENTENCES: usize = 8;
@@ -24,6 +23,7 @@ struct Sentence<'a> {
 
 pub(super) fn summarise(material: &Material) -> Option<Summary> {
     let chosen = match material.purpose {
+        Purpose::Compaction => return condense(&material.memories, material.tokens?),
         Purpose::Profile => material.memories.iter().map(|m| (m, m.text.as_str())).collect(),
         _ => most_telling(material.memories.iter().flat_map(sentences_of).collect()),
     };
@@ -70,27 +70,6 @@ fn sentences_of(memory: &Memory) -> impl Iterator<Item = Sentence<'_>> {
             (terms.len() >= FEWEST_TERMS).then_some(Sentence { memory, text, terms, weight })
         },
     )
-}
-
-/// A line break ends a paragraph, unless the line was only wrapped.
-fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
-    let is_wrapped = |at: usize| {
-        let line = text[..at].rsplit('\n').next().unwrap_or_default();
-        line.len() >= 40
-            && !line.starts_with('#')
-            && text[at + 1..].trim_start_matches(' ').starts_with(char::is_alphabetic)
-    };
-    let ends = text.match_indices('\n').map(|(at, _)| at).filter(move |&at| !is_wrapped(at));
-    ends.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
-}
-
-fn sentences_in(paragraph: &str) -> impl Iterator<Item = &str> {
-    // Unicode ends a sentence at every line break.
-    let paragraph = paragraph.trim();
-    let unwrapped = paragraph.replace('\n', " ");
-    let spans: Vec<_> =
-        unwrapped.split_sentence_bound_indices().map(|(at, s)| at..at + s.len()).collect();
-    spans.into_iter().map(|span| &paragraph[span])
 }
 
 /// Takes the sentence whose terms recur most, counts those terms as told, and goes on. In order.

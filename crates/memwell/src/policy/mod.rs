@@ -3,6 +3,7 @@
 //! A policy takes plain data and returns proposals. The engine checks each one against its
 //! evidence, trust and the ontology, so no policy can break what always holds.
 
+mod condense;
 mod data;
 mod duplicates;
 mod extractive;
@@ -11,9 +12,10 @@ mod keep_all;
 mod llm;
 mod time;
 
+pub(crate) use self::condense::condense;
 pub use self::data::{
-    ArchiveRules, Batch, BatchSize, Case, Claim, Decision, Dormant, Duplicate, Material, Meter,
-    Purpose, Summary, Survey, Verdict,
+    ArchiveRules, Batch, BatchSize, Case, Claim, Decision, Dormant, Duplicate, Episode, Feedback,
+    Material, Meter, Purpose, RevisedInstructions, SkillDraft, Summary, Survey, Verdict,
 };
 pub use self::heuristic::Heuristic;
 pub use self::keep_all::KeepAll;
@@ -56,7 +58,7 @@ pub trait MemoryPolicy: Send + Sync {
         Ok(cases.iter().map(|_| Decision::new(Verdict::Add)).collect())
     }
 
-    /// Sums up a session, a document or the user, unless there is too little to say. By default
+    /// Sums up a session, its older turns, a document or the user, unless there is too little to say. By default
     /// it picks sentences.
     fn summarise(&self, material: &Material, _meter: &mut Meter) -> Result<Option<Summary>> {
         Ok(extractive::summarise(material))
@@ -65,6 +67,20 @@ pub trait MemoryPolicy: Send + Sync {
     /// Finds entities and facts that are there twice. By default, by their spelling.
     fn consolidate(&self, survey: &Survey, _meter: &mut Meter) -> Result<Vec<Duplicate>> {
         Ok(duplicates::by_spelling(survey))
+    }
+
+    /// Drafts a skill, if the episode is a finished task that may come up again. By default, never.
+    fn draft_skill(&self, _episode: &Episode, _meter: &mut Meter) -> Result<Option<SkillDraft>> {
+        Ok(None)
+    }
+
+    /// Revises the agent's instructions, if the feedback calls for it. By default, never.
+    fn revise_instructions(
+        &self,
+        _feedback: &Feedback,
+        _meter: &mut Meter,
+    ) -> Result<Option<RevisedInstructions>> {
+        Ok(None)
     }
 
     /// Whether dreaming archives a memory. By default, as the rules say.

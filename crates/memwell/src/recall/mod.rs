@@ -20,6 +20,7 @@ use self::select::Selector;
 use self::view::View;
 use self::weights::Ranker;
 use crate::engine::Engine;
+use crate::model::Slot;
 use crate::store::SpaceRow;
 use crate::{RecallRequest, Recalled, Result, SpaceName};
 
@@ -33,18 +34,31 @@ pub(crate) fn recall(
 ) -> Result<Recalled> {
     understand::text_of(request)?;
     let Some(space) = understand::space_of(engine, name)? else { return Ok(Recalled::default()) };
-    let recalled = search(engine, &space, request)?;
+    let recalled = search(engine, &space, request, &[])?;
     if request.counts_as_use {
         engine.uses.note(recalled.hits.iter().map(|hit| hit.memory.id));
     }
     Ok(recalled)
 }
 
-/// Counts as no use.
+/// Loads the index and the model side by side, where a search would one after the other.
+pub(crate) fn prepare(engine: &Engine, space: &SpaceRow) -> Result<()> {
+    if engine.indexes.holds(space.id) {
+        return Ok(());
+    }
+    std::thread::scope(|scope| {
+        // The search tells of a failure.
+        scope.spawn(|| engine.models.for_queries(space).is_some());
+        engine.indexes.read(&engine.store, space, |_| Ok(()))
+    })
+}
+
+/// Counts as no use. The memories at `passed_over` are no hits, and don't bear on the scores.
 pub(crate) fn search(
     engine: &Engine,
     space: &SpaceRow,
     request: &RecallRequest,
+    passed_over: &[Slot],
 ) -> Result<Recalled> {
     let text = understand::text_of(request)?;
     // Before the index is locked, since a model may have to be downloaded.
@@ -55,7 +69,10 @@ pub(crate) fn search(
         let query = understand::understand(&text, vectors, request.now, space, snapshot)?;
         let view = &View::new(snapshot, &request.viewpoint)?.following(&query);
         let weights = Ranker::shipped().weights(&query);
-        let allowed = view.allowed(index, &request.filter, &space.zone)?;
+        let mut allowed = view.allowed(index, &request.filter, &space.zone)?;
+        for &slot in passed_over {
+            allowed.get_mut(slot as usize).into_iter().for_each(|allowed| *allowed = false);
+        }
         let mut found = gather::gather(index, &query, &allowed, request.k);
         let reached = traverse::traverse(view, index, &query, &allowed, &mut found);
 

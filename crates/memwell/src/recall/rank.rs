@@ -6,7 +6,7 @@ use super::understand::Query;
 use crate::index::{Entry, Index, TermSet};
 use crate::model::Slot;
 use crate::text::TermKind;
-use crate::{Role, Trust};
+use crate::{Kind, Role, Trust};
 
 /// Where a match may stand, in places from the message, and what it counts there. Nearest first.
 pub(super) const NEARBY: [(isize, f32); 7] =
@@ -149,7 +149,8 @@ impl Measurer<'_> {
             keyword: passage_score / index.rarity(0),
             pairs: query.share_of(passage_terms & self.pairs) * query.mass,
         };
-        let is_assistant = traits.role == Role::Assistant;
+        // A note that an agent has chosen to write is not its chatter.
+        let is_assistant = traits.role == Role::Assistant && traits.kind == Kind::Message;
         // For a fact it is the subject that counts, which the graph measures.
         let speaker = entry.speaker.filter(|_| !traits.kind.is_derived());
         // A memory outside any session is a session of its own.
@@ -191,7 +192,7 @@ impl Measurer<'_> {
         ] {
             signals[signal] = f32::from(holds);
         }
-        let by_meaning = nearest.filter(|_| raw.terms < 0.5 && traits.role != Role::Assistant);
+        let by_meaning = nearest.filter(|_| raw.terms < 0.5 && !is_assistant);
         let passage = by_meaning.map_or(passage, |nearest| nearest.passage);
         Candidate { signals, passage, raw, ..Candidate::unmeasured(slot) }
     }

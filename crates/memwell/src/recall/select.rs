@@ -32,15 +32,18 @@ impl Selector<'_> {
         let mut memories: foldhash::HashMap<_, _> =
             tx.memories_at(space, &slots)?.into_iter().map(|row| (row.slot, row.memory)).collect();
         // One that has been forgotten a moment ago is left out.
-        let hit = |candidate: &Candidate| self.hit(candidate, memories.remove(&candidate.slot)?);
+        let hit =
+            |candidate: &Candidate| Some(self.hit(candidate, memories.remove(&candidate.slot)?));
         Ok(Recalled { hits: candidates.iter().filter_map(hit).collect() })
     }
 
-    fn hit(&self, candidate: &Candidate, memory: Memory) -> Option<Hit> {
-        let passage =
-            text::passages(&memory.text).take(usize::from(candidate.passage) + 1).last()?;
+    fn hit(&self, candidate: &Candidate, memory: Memory) -> Hit {
+        // A turn that only calls a tool has no text.
+        let passage = text::passages(&memory.text).take(usize::from(candidate.passage) + 1).last();
+        let passage = passage.unwrap_or_default();
         let (beliefs, outdated) = (&self.view.beliefs, self.outdated.get(&candidate.slot));
-        Some(Hit {
+        Hit {
+            slot: candidate.slot,
             score: candidate.score,
             fact: beliefs
                 .span_at(candidate.slot)
@@ -58,7 +61,7 @@ impl Selector<'_> {
             },
             passage,
             memory,
-        })
+        }
     }
 }
 

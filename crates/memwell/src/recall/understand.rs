@@ -83,15 +83,20 @@ pub(crate) fn text_of(request: &RecallRequest) -> Result<Cow<'_, str>> {
         return Err(Error::invalid("the query is empty")
             .with_hint("give a question or some words; `memwell list` shows the latest memories"));
     }
-    if !(0.0..=1.0).contains(&request.min_score) {
-        return Err(Error::invalid(format!("{} is not a score", request.min_score))
-            .with_hint("give a number from 0 to 1"));
-    }
+    check_score(request.min_score)?;
     if query.len() <= 2 * END_BYTES {
         return Ok(query.into());
     }
     let head = &query[..query.floor_char_boundary(END_BYTES)];
     Ok(format!("{head} {}", &query[query.ceil_char_boundary(query.len() - END_BYTES)..]).into())
+}
+
+pub(crate) fn check_score(score: f32) -> Result<()> {
+    match (0.0..=1.0).contains(&score) {
+        true => Ok(()),
+        false => Err(Error::invalid(format!("{score} is not a score"))
+            .with_hint("give a number from 0 to 1")),
+    }
 }
 
 /// Also tells the observer of memories that are still without their vectors.
@@ -120,10 +125,10 @@ pub(crate) fn space_of(engine: &Engine, name: &SpaceName) -> Result<Option<Space
 /// Nothing where vectors wouldn't help, or the model fails.
 pub(crate) fn embed(engine: &Engine, space: &SpaceRow, text: &str) -> Option<QueryVectors> {
     let center = space.token_center.as_ref()?;
-    if engine.models.are_switched_off() || readable_share(text, &space.model) == 0.0 {
+    if readable_share(text, &space.model) == 0.0 {
         return None;
     }
-    (engine.models.load(&space.model).and_then(|embedder| embedder.embed_query(text, center)))
+    (engine.models.for_queries(space)?.and_then(|embedder| embedder.embed_query(text, center)))
         .map_err(|error| engine.tell(Event::KeywordOnly(error)))
         .ok()
 }

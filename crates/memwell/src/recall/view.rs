@@ -74,6 +74,9 @@ impl View {
 
     fn shows(&self, slot: Slot, traits: &Traits) -> bool {
         let Self { beliefs, moment, .. } = self;
+        if traits.hidden && !moment.all {
+            return false;
+        }
         if traits.kind == Kind::Fact {
             return beliefs.span_at(slot).is_some_and(|span| {
                 beliefs.shows(span, *moment) || self.is_of_the_asked_time(span)

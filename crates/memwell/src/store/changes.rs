@@ -21,9 +21,15 @@ pub(crate) enum Reason {
     Archived,
     /// The slots are passages that stand elsewhere in their document now.
     Moved,
+    /// A page has changed. Its memory, if it has one, has a change of its own.
+    Paged,
+    /// A session has been compacted, or its tool results cleared.
+    Shortened,
+    /// The slots are notes that no longer belong to their session alone.
+    Promoted,
 }
 
-const REASONS: [(Reason, &str); 9] = [
+const REASONS: [(Reason, &str); 12] = [
     (Reason::Stored, "stored"),
     (Reason::Embedded, "embedded"),
     (Reason::Edited, "edited"),
@@ -33,6 +39,9 @@ const REASONS: [(Reason, &str); 9] = [
     (Reason::Asserted, "asserted"),
     (Reason::Archived, "archived"),
     (Reason::Moved, "moved"),
+    (Reason::Paged, "paged"),
+    (Reason::Shortened, "shortened"),
+    (Reason::Promoted, "promoted"),
 ];
 
 pub(crate) struct Change {
@@ -59,7 +68,8 @@ impl Tx<'_> {
         let outdated: &[Part] = match reason {
             // Only full segments are kept, and a new memory falls into none.
             Reason::Stored | Reason::Asserted | Reason::ZoneSet => &[],
-            Reason::Archived | Reason::Moved => &[Part::Text],
+            Reason::Paged | Reason::Shortened => &[],
+            Reason::Archived | Reason::Moved | Reason::Promoted => &[Part::Text],
             Reason::Embedded => &[Part::Vectors],
             Reason::Edited | Reason::Forgotten | Reason::Reindexed => &Part::ALL,
         };

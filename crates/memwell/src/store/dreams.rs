@@ -23,13 +23,15 @@ pub(crate) struct DreamRow {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Report {
     pub(crate) policy: String,
-    /// Each with a merge's number, or else a slot.
+    /// Each with a merge's number, a proposal's page, or else a slot.
     pub(crate) items: Vec<(DreamAction, i64)>,
     /// The assertions that it made.
     pub(crate) assertions: Vec<MemoryId>,
     pub(crate) failures: Vec<String>,
     pub(crate) sessions_left: u64,
     pub(crate) usage: Usage,
+    /// The first slot that the policy has yet to learn skills and instructions from.
+    pub(crate) learnt_until: Slot,
 }
 
 /// A memory without its text.
@@ -41,6 +43,8 @@ pub(crate) struct Outline {
     pub(crate) session: Option<String>,
     pub(crate) version: u32,
     pub(crate) is_archived: bool,
+    /// It is hidden, or belongs to its session alone, so nothing may be derived from it.
+    pub(crate) is_withheld: bool,
     pub(crate) recall_count: u64,
     pub(crate) updated_at: i64,
     pub(crate) last_recalled_at: Option<i64>,
@@ -50,6 +54,7 @@ pub(crate) struct Outline {
 impl Tx<'_> {
     pub(crate) fn outlines(&mut self, space: SpaceId) -> Result<Vec<Outline>> {
         const SQL: &str = "SELECT space, id, slot, kind, trust, session, version, state,
+                session_only + COALESCE(hidden_with + 1, 0),
                 recall_count, updated_at, last_recalled_at, restored_at
             FROM memwell_memories WHERE space = $1 ORDER BY slot";
         self.all(SQL, &params![space], |row| {
@@ -61,6 +66,7 @@ impl Tx<'_> {
                 session: row.take()?,
                 version: row.take()?,
                 is_archived: row.take::<String>()? == "archived",
+                is_withheld: row.take()?,
                 recall_count: row.take()?,
                 updated_at: row.take()?,
                 last_recalled_at: row.take()?,

@@ -1,7 +1,7 @@
 //! Memories, their earlier versions, and the tombstones of forgotten ones.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,7 +12,8 @@ use crate::model::{Slot, SpaceId};
 use crate::{Error, Kind, Memory, MemoryId, Result, Timestamp, Version};
 
 const SELECT: &str = "SELECT slot, vector_key, space, id, ref, kind, text, at, at_offset, trust,
-    role, speaker, session, source, place, tags, metadata, version, created_at, updated_at, state
+    role, speaker, session, source, place, tags, metadata, version, created_at, updated_at, state,
+    hidden_with, tool_calls, tool_call_id, session_only, expires_at
     FROM memwell_memories WHERE space = $1";
 
 /// A salted digest, cut to a length at which no two collide.
@@ -53,18 +54,21 @@ impl Tx<'_> {
     ) -> Result<Range<Slot>> {
         const SQL: &str = "INSERT INTO memwell_memories (space, slot, id, kind, version, at,
                 at_offset, role, speaker, session, trust, writer, source, ref, ref_key, content_key,
-                document_key, created_in, created_at, updated_at, place, tags, metadata, text)
+                document_key, created_in, created_at, updated_at, place, tags, metadata, text,
+                tool_calls, tool_call_id, session_only, expires_at)
             VALUES (…)";
         let end = Slot::try_from(space.next_slot as usize + rows.len()).map_err(|_| {
             Error::invalid("the space has had 2^32 memories").with_hint("start another space")
         })?;
         let slots = space.next_slot..end;
-        let labels: Vec<_> = rows.iter().map(|row| labels(&row.memory)).collect::<Result<_>>()?;
-        let place = |row: &&NewRow| json(&row.memory.place, row.memory.place.is_none());
-        let places: Vec<_> = rows.iter().map(place).collect::<Result<_>>()?;
+        let as_json = |NewRow { memory, .. }: &NewRow| {
+            let calls = json(&memory.tool_calls, memory.tool_calls.is_empty())?;
+            Ok((labels(memory)?, json(&memory.place, memory.place.is_none())?, calls))
+        };
+        let columns: Vec<_> = rows.iter().copied().map(as_json).collect::<Result<_>>()?;
         let mut values = Vec::with_capacity(rows.len());
-        for (((row, slot), (tags, metadata)), place) in
-            rows.iter().zip(slots.clone()).zip(&labels).zip(&places)
+        for ((row, slot), ((tags, metadata), place, calls)) in
+            rows.iter().zip(slots.clone()).zip(&columns)
         {
             use super::driver::ToParam;
             let memory = &row.memory;
@@ -93,6 +97,10 @@ impl Tx<'_> {
                 tags.to_param(),
                 metadata.to_param(),
                 memory.text.to_param(),
+                calls.to_param(),
+                memory.tool_call_id.to_param(),
+                memory.session_only.to_param(),
+                memory.expires_at.map_or(Param::Null, |at| Param::Integer(at.unix_micros())),
             ]);
         }
         self.insert(SQL, &values)?;
@@ -143,6 +151,53 @@ impl Tx<'_> {
     ) -> Result<Vec<MemoryRow>> {
         let sql = format!("{SELECT} AND slot >= $2 AND slot < $3 ORDER BY slot");
         self.all(&sql, &params![space, slots.start, slots.end], read)
+    }
+
+    pub(crate) fn memories_of_session(
+        &mut self,
+        space: SpaceId,
+        session: &str,
+    ) -> Result<Vec<MemoryRow>> {
+        self.all(&format!("{SELECT} AND session = $2"), &params![space, session], read)
+    }
+
+    pub(crate) fn last_message(
+        &mut self,
+        space: SpaceId,
+        session: &str,
+    ) -> Result<Option<MemoryId>> {
+        const SQL: &str = "SELECT space, id FROM memwell_memories
+            WHERE space = $1 AND session = $2 AND kind = 'message' ORDER BY at DESC, slot DESC LIMIT 1";
+        self.first(SQL, &params![space, session], read_id)
+    }
+
+    /// A few of those whose numbers lie in the range.
+    pub(crate) fn ids_within(
+        &mut self,
+        space: SpaceId,
+        numbers: RangeInclusive<i64>,
+    ) -> Result<Vec<MemoryId>> {
+        const SQL: &str = "SELECT space, id FROM memwell_memories
+            WHERE space = $1 AND id BETWEEN $2 AND $3 ORDER BY id LIMIT 5";
+        self.all(SQL, &params![space, numbers.start(), numbers.end()], read_id)
+    }
+
+    /// For a page's memory, whose earlier versions are the page's. It leaves it without vectors.
+    pub(crate) fn overwrite_memory(
+        &mut self,
+        space: SpaceId,
+        slot: Slot,
+        new: &Memory,
+    ) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_memories SET version = $3, at = $4, at_offset = $5,
+                updated_at = $4, trust = $6, source = $7, place = $8, text = $9, vector_key = NULL,
+                state = 'active'
+            WHERE space = $1 AND slot = $2";
+        let (at, offset) = (new.at.unix_micros(), i64::from(new.at.offset_seconds()));
+        let (trust, place) = (new.trust.as_str(), json(&new.place, false)?);
+        let values =
+            params![space, slot, new.version, at, offset, trust, new.source, place, new.text];
+        self.execute(SQL, &values).map(drop)
     }
 
     /// Keeps the stored version as an earlier one, and puts `row` in its place.
@@ -202,12 +257,24 @@ impl Tx<'_> {
         self.for_keys(SQL, &params![space], slots, Row::take).map(ascending)
     }
 
-    /// Returns the slots that were archived, ascending.
+    /// Archives the slots, because an agent has asked to forget the one named.
+    pub(crate) fn hide(&mut self, space: SpaceId, named: Slot, slots: &[Slot]) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_memories SET state = 'archived', hidden_with = $2
+            WHERE space = $1 AND slot IN (…)";
+        self.for_keys(SQL, &params![space, named], slots, |_| Ok(())).map(drop)
+    }
+
+    /// Returns the slots that were archived, with those that were hidden with them, ascending.
     pub(crate) fn restore(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<Slot>> {
-        const SQL: &str = "UPDATE memwell_memories SET state = 'active', restored_at = $2
-            WHERE space = $1 AND state = 'archived' AND slot IN (…) RETURNING slot";
-        let now = super::now_micros();
-        self.for_keys(SQL, &params![space, now], slots, Row::take).map(ascending)
+        let (now, mut restored) = (super::now_micros(), Vec::new());
+        for column in ["slot", "hidden_with"] {
+            let sql = format!(
+                "UPDATE memwell_memories SET state = 'active', restored_at = $2, hidden_with = NULL
+                 WHERE space = $1 AND state = 'archived' AND {column} IN (…) RETURNING slot"
+            );
+            restored.extend(self.for_keys(&sql, &params![space, now], slots, Row::take::<Slot>)?);
+        }
+        Ok(ascending(restored))
     }
 
     /// Keeps the memories' refs from being stored again.
@@ -227,10 +294,11 @@ impl Tx<'_> {
         STATEMENTS.iter().try_for_each(|sql| self.execute_for_keys(sql, space, slots))
     }
 
-    pub(crate) fn count_archived(&mut self, space: SpaceId) -> Result<u64> {
-        const SQL: &str =
-            "SELECT COUNT(*) FROM memwell_memories WHERE space = $1 AND state = 'archived'";
-        self.value(SQL, &params![space])
+    pub(crate) fn count_archived_and_hidden(&mut self, space: SpaceId) -> Result<(u64, u64)> {
+        const SQL: &str = "SELECT COUNT(*), COUNT(hidden_with) FROM memwell_memories
+            WHERE space = $1 AND state = 'archived'";
+        let counts = self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
+        Ok(counts.unwrap_or_default())
     }
 
     pub(crate) fn count_by_kind(&mut self, space: SpaceId) -> Result<BTreeMap<Kind, u64>> {
@@ -276,6 +344,11 @@ fn read(row: &mut Row) -> Result<MemoryRow> {
         created_at: Timestamp::from_parts(row.take()?, 0)?,
         updated_at: Timestamp::from_parts(row.take()?, 0)?,
         archived: row.take::<String>()? == "archived",
+        hidden: row.take::<Option<Slot>>()?.is_some(),
+        tool_calls: read_json(row)?,
+        tool_call_id: row.take()?,
+        session_only: row.take()?,
+        expires_at: row.take::<Option<_>>()?.map(|at| Timestamp::from_parts(at, 0)).transpose()?,
     };
     Ok(MemoryRow { slot, vector_key, memory })
 }

@@ -1,4 +1,4 @@
-//! Terms, passages, dates and the shape of a text, in English and Chinese. All pure functions.
+//! Terms, passages, dates, token counts and the shape of a text, in English and Chinese. All pure functions.
 
 mod chinese;
 mod dates;
@@ -7,8 +7,10 @@ mod fold;
 mod passages;
 mod quotation;
 mod script;
+mod sentences;
 mod shape;
 mod terms;
+mod tokens;
 
 pub(crate) use chinese::{framing_words, grammar_words};
 pub(crate) use dates::{Day, Period, day_of, mentions};
@@ -16,8 +18,10 @@ pub(crate) use fold::Folded;
 pub(crate) use passages::{parts, passages};
 pub(crate) use quotation::{letters, quotation};
 pub(crate) use script::{is_unspaced, latin_share, unspaced_share};
+pub(crate) use sentences::{paragraphs, sentences_in};
 pub(crate) use shape::{Asks, Shape, words};
 pub(crate) use terms::{Term, TermId, TermKind, terms};
+pub(crate) use tokens::{count_tokens, prepare_tokenizer};
 
 pub(crate) fn overlap(a: &std::ops::Range<usize>, b: &std::ops::Range<usize>) -> bool {
     a.start < b.end && b.start < a.end

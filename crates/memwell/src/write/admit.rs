@@ -7,7 +7,8 @@ use sha2::{Digest as _, Sha256};
 
 use crate::store::{Digest, NewRow, SpaceRow};
 use crate::{
-    Error, Kind, Limits, Memory, MemoryId, Metadata, NewMemory, Result, Role, Timestamp, Trust,
+    Error, Kind, Lifetime, Limits, Memory, MemoryId, Metadata, NewMemory, Result, Role, Timestamp,
+    Trust,
 };
 
 pub(super) const DEFAULT_SOURCE: &str = "direct";
@@ -16,9 +17,9 @@ const MAX_LABEL_BYTES: usize = 1024;
 const MAX_JSON_DEPTH: usize = 120;
 
 /// How often each message without a `ref` has come up in one import.
-pub(super) type Occurrences = HashMap<Digest, u32>;
+pub(crate) type Occurrences = HashMap<Digest, u32>;
 
-pub(super) fn validate(new: &NewMemory, limits: &Limits) -> Result<()> {
+pub(crate) fn validate(new: &NewMemory, limits: &Limits) -> Result<()> {
     if !matches!(new.kind, Kind::Message | Kind::Note) {
         return Err(Error::invalid(format!("a {} can't be written directly", new.kind)).with_hint(
             "store a message or a note, add a fact with `memwell fact add`, or import a document",
@@ -29,11 +30,53 @@ pub(super) fn validate(new: &NewMemory, limits: &Limits) -> Result<()> {
         ("session", &new.session),
         ("speaker", &new.speaker),
         ("source", &new.source),
+        ("tool_call_id", &new.tool_call_id),
     ];
     for (field, label) in labels {
         label.as_deref().map_or(Ok(()), |label| validate_label(field, label))?;
     }
+    validate_place_in_session(new, limits)?;
+    if new.is_tool_use() && new.text.trim().is_empty() {
+        return validate_labels(&new.tags, &new.metadata, limits);
+    }
     validate_content(&new.text, &new.tags, &new.metadata, limits)
+}
+
+fn validate_place_in_session(new: &NewMemory, limits: &Limits) -> Result<()> {
+    let is_message_of = |role| new.kind == Kind::Message && new.role == role;
+    let is_sessions_note = new.kind == Kind::Note && new.session.is_some();
+    let misfits = [
+        (
+            !new.tool_calls.is_empty() && !is_message_of(Role::Assistant),
+            "only an assistant's message has tool calls",
+            "give it the role assistant",
+        ),
+        (
+            new.tool_call_id.is_some() && !is_message_of(Role::Tool),
+            "only a tool's result has a tool_call_id",
+            "give it the role tool",
+        ),
+        (
+            new.session_only && !is_sessions_note,
+            "only a note with a session can belong to that session alone",
+            "give it the kind note, and a session",
+        ),
+        (
+            new.lifetime.is_some() && !new.session_only,
+            "only a note that belongs to its session alone has a lifetime",
+            "give it a session, and keep it to that",
+        ),
+    ];
+    if let Some((_, cause, hint)) = misfits.into_iter().find(|(holds, ..)| *holds) {
+        return Err(Error::invalid(cause).with_hint(hint));
+    }
+    for call in &new.tool_calls {
+        validate_label("tool call's id", &call.id)?;
+        validate_label("tool's name", &call.name)?;
+        without_nul("tool call", &call.arguments)?;
+    }
+    let bytes = new.tool_calls.iter().map(|call| call.arguments.len()).sum();
+    within("the text of the tool calls", bytes, limits.text_bytes, "text_bytes")
 }
 
 pub(super) fn validate_content(
@@ -64,7 +107,7 @@ pub(super) fn validate_labels(tags: &[String], metadata: &Metadata, limits: &Lim
     within("the metadata with the tags", bytes, limits.metadata_bytes, "metadata_bytes")
 }
 
-pub(super) fn validate_label(field: &str, label: &str) -> Result<()> {
+pub(crate) fn validate_label(field: &str, label: &str) -> Result<()> {
     without_nul(field, label)?;
     if label.is_empty() || label.len() > MAX_LABEL_BYTES {
         return Err(Error::invalid(format!("the {field} has {} bytes", label.len()))
@@ -73,7 +116,7 @@ pub(super) fn validate_label(field: &str, label: &str) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn within(what: &str, bytes: usize, limit: usize, setting: &str) -> Result<()> {
+pub(crate) fn within(what: &str, bytes: usize, limit: usize, setting: &str) -> Result<()> {
     if bytes > limit {
         return Err(Error::invalid(format!("{what} has {bytes} bytes, over the limit of {limit}"))
             .with_hint(format!("split it, or raise limits.{setting} in the config file")));
@@ -82,7 +125,7 @@ pub(super) fn within(what: &str, bytes: usize, limit: usize, setting: &str) -> R
 }
 
 /// PostgreSQL can't store one, and both databases must take the same input.
-pub(super) fn without_nul(field: &str, text: &str) -> Result<()> {
+pub(crate) fn without_nul(field: &str, text: &str) -> Result<()> {
     text.find('\0').map_or(Ok(()), |place| {
         Err(Error::invalid(format!("the {field} has a NUL character at byte {}", place + 1))
             .with_hint("remove it; only text can be stored"))
@@ -99,7 +142,7 @@ fn nests_deeper(value: &Value, allowed: usize) -> bool {
 }
 
 /// With `occurrences`, a memory without a `ref` gets one that the same import would give it again.
-pub(super) fn stamp(
+pub(crate) fn stamp(
     new: NewMemory,
     space: &SpaceRow,
     occurrences: Option<&mut Occurrences>,
@@ -127,6 +170,8 @@ pub(super) fn stamp(
         (None, None) => (None, None),
     };
     let stored_at = Timestamp::from_parts(now.unix_micros(), 0)?;
+    let end_of =
+        |lifetime: Lifetime| Timestamp::from_parts(now.unix_micros() + lifetime.micros(), 0);
     let memory = Memory {
         id: MemoryId::random(space.id)?,
         at: new.at.map_or(Ok(now), |at| at.resolve(&space.zone))?,
@@ -145,6 +190,11 @@ pub(super) fn stamp(
         created_at: stored_at,
         updated_at: stored_at,
         archived: false,
+        hidden: false,
+        tool_calls: new.tool_calls,
+        tool_call_id: new.tool_call_id,
+        session_only: new.session_only,
+        expires_at: new.lifetime.map(end_of).transpose()?,
     };
     Ok(NewRow { memory, ref_key, content_key, document_key: None })
 }
@@ -155,11 +205,14 @@ fn said(new: &NewMemory, space: &SpaceRow) -> Digest {
     let at = new.at.map(|at| at.to_string());
     let [session, at, speaker] =
         [&new.session, &at, &new.speaker].map(|s| s.as_deref().unwrap_or(""));
-    digest(space, &[session, at, new.role.as_str(), speaker, &new.text].map(str::as_bytes))
+    let calls = new.tool_calls.iter().flat_map(|call| [&call.id, &call.name, &call.arguments]);
+    let tool_use = calls.chain(&new.tool_call_id).map(String::as_str);
+    let parts = [session, at, new.role.as_str(), speaker, &new.text].into_iter().chain(tool_use);
+    digest(space, &parts.map(str::as_bytes).collect::<Vec<_>>())
 }
 
 /// Stored keys and tombstones depend on this.
-pub(super) fn digest(space: &SpaceRow, parts: &[&[u8]]) -> Digest {
+pub(crate) fn digest(space: &SpaceRow, parts: &[&[u8]]) -> Digest {
     let mut hasher = Sha256::new_with_prefix(space.salt);
     for part in parts {
         hasher.update((part.len() as u64).to_le_bytes());

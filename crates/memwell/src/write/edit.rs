@@ -2,7 +2,9 @@ use super::jobs::Scope;
 use super::{Revision, admit, embed, erase, extract, follow_up};
 use crate::engine::Engine;
 use crate::store::{MemoryRow, Reason, SpaceRow, Subjects, Tx};
-use crate::{EditRequest, Error, ErrorKind, Grounds, Memory, Result, SpaceName, Timestamp, Zone};
+use crate::{
+    EditRequest, Error, ErrorKind, Grounds, Memory, Result, SpaceName, Timestamp, Zone, pages,
+};
 
 pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> Result<Memory> {
     let EditRequest { id, text, tags, metadata, if_version } = request;
@@ -15,6 +17,10 @@ pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> R
         if old.kind.is_derived() {
             return Err(Error::invalid(format!("{id} is a {}, which can't be edited", old.kind))
                 .with_hint("use `memwell fact correct` on a fact, or edit or forget its source"));
+        }
+        if let Some((kind, _)) = pages::page_of(&old) {
+            return Err(Error::invalid(format!("{id} stands for a {kind}"))
+                .with_hint(format!("edit that with `memwell {kind}`")));
         }
         if let Some(expected) = if_version.filter(|&expected| expected != old.version) {
             let message = format!("{id} is at version {}, not {expected}", old.version);
@@ -54,6 +60,7 @@ pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> R
             if !summaries.is_empty() {
                 erase(tx, space, &summaries, &[])?;
             }
+            pages::generated::scrub(tx, space, &[row.slot])?;
         }
         Ok((row.memory, space.clone(), Scope::Since(change)))
     })?;

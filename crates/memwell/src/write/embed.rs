@@ -16,7 +16,7 @@ use crate::{Event, Memory, Result, Worked};
 const JOB_SIZE: BatchSize = BatchSize { memories: 128, bytes: 32 << 10 };
 
 /// Queues the memories, whose slots ascend, as a part of the space's next change.
-pub(super) fn queue<'a>(
+pub(crate) fn queue<'a>(
     tx: &mut Tx,
     space: &SpaceRow,
     memories: impl IntoIterator<Item = (Slot, &'a Memory)>,

@@ -1,6 +1,7 @@
 //! Erasing memories together with everything that was derived from them.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -8,7 +9,7 @@ use super::revision::Revision;
 use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Merge, Name};
 use crate::model::Slot;
 use crate::store::{Reason, SpaceRow, Subjects, Tx};
-use crate::{MemoryId, Result};
+use crate::{MemoryId, Result, pages};
 
 /// Erases the memories at `slots` and the facts that `facts` belong to. Returns how many memories
 /// that made in all.
@@ -41,7 +42,20 @@ pub(crate) fn erase(
         // A repeat may now open its fact.
         revision.commit(tx, space)?;
     }
+    pages::generated::scrub(tx, space, &slots)?;
     Ok(rows.len() as u64)
+}
+
+/// Those that `erase` would take.
+pub(super) fn doomed_assertions(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    slots: &[Slot],
+    facts: &[MemoryId],
+) -> Result<Vec<Arc<Assertion>>> {
+    let revision = Revision::open(tx, space.id, Subjects::All)?;
+    let doomed = doomed(&revision, &slots.iter().copied().collect(), facts);
+    Ok(revision.ledger.assertions.into_iter().filter(|a| doomed.contains(&a.id)).collect())
 }
 
 fn doomed(revision: &Revision, sources: &BTreeSet<Slot>, facts: &[MemoryId]) -> HashSet<MemoryId> {

@@ -9,7 +9,7 @@ use crate::facts::Vocabulary;
 use crate::model::{Slot, SpaceId};
 use crate::policy::{Batch, Heuristic, KeepAll, MemoryPolicy, Meter};
 use crate::store::{Job, MemoryRow, SpaceRow, Task, Tx};
-use crate::{Error, Event, Kind, Memory, Result, Timestamp, Trust};
+use crate::{Error, Event, Kind, Memory, Result, Timestamp, Trust, context, pages};
 
 /// After this many failures in a row, the cause is the policy and not the batch.
 const MOST_FAILURES: usize = 3;
@@ -17,7 +17,7 @@ const MOST_FAILURES: usize = 3;
 const LEAD_SLOTS: Slot = 8;
 
 /// Queues the memories that the policy reads, whose slots ascend.
-pub(super) fn queue<'a>(
+pub(crate) fn queue<'a>(
     tx: &mut Tx,
     space: &SpaceRow,
     policy: &dyn MemoryPolicy,
@@ -32,7 +32,8 @@ pub(super) fn queue<'a>(
 
 /// What Memwell has derived is never read again, or one mistake would feed on itself.
 pub(super) fn reads(policy: &dyn MemoryPolicy, memory: &Memory) -> bool {
-    !memory.kind.is_derived() && policy.reads(memory)
+    let is_withheld = memory.session_only || memory.hidden || pages::page_of(memory).is_some();
+    !memory.kind.is_derived() && !is_withheld && policy.reads(memory)
 }
 
 fn task_for(memory: &Memory) -> Task {
@@ -161,9 +162,13 @@ fn extract(
     done: &mut Done,
 ) -> Result<()> {
     let reading = engine.store.read(|tx| read(tx, space, policy, jobs))?;
+    let own_words = |MemoryRow { memory, .. }: &MemoryRow| Memory {
+        text: context::without_contexts(&memory.text).into(),
+        ..memory.clone()
+    };
     let batch = Batch {
-        memories: reading.rows.iter().map(|row| row.memory.clone()).collect(),
-        surroundings: reading.surroundings.iter().map(|row| row.memory.clone()).collect(),
+        memories: reading.rows.iter().map(own_words).collect(),
+        surroundings: reading.surroundings.iter().map(own_words).collect(),
         ontology: reading.vocabulary.ontology.clone(),
     };
     let slots = reading.rows.iter().map(|row| row.slot);
@@ -195,6 +200,7 @@ fn read<'a>(
     let is_around = |memory: &Memory| {
         memory.kind == Kind::Message
             && memory.trust != Trust::External
+            && !memory.hidden
             && memory.session.is_some()
             && rows.iter().any(|row| row.memory.session == memory.session)
     };

@@ -11,19 +11,36 @@ use crate::{
 };
 
 pub(crate) fn add(engine: &Engine, name: &SpaceName, new: NewFact) -> Result<Asserted> {
-    let NewFact { statement, at, trust } = new;
+    let NewFact { statement, at, trust, replaces } = new;
     let subject = statement::name("subject", &statement.subject, None)?;
     revise(engine, &engine.space_for_writing(name)?, |tx, space| {
-        let mut revision = Revision::open(tx, space.id, Subjects::Only(&[subject.key]))?;
+        let (mut subjects, trust) = (vec![subject.key], trust.unwrap_or(Trust::User));
+        let mut old = None;
+        if let Some(id) = replaces {
+            if id.space != space.id {
+                return Err(Error::no_fact(id));
+            }
+            old = Some(open(tx, id, trust)?.1);
+            subjects.extend(tx.subjects_around(id, None)?);
+        }
+        let mut revision = Revision::open(tx, space.id, Subjects::Only(&subjects))?;
         let (vocabulary, limits) = (&revision.lanes.vocabulary, &engine.options.limits);
         let mut terms = statement::terms_of(&statement, Act::Holds, None, vocabulary, limits)?;
         revision.fit(&mut terms)?;
         let (from, until) = statement::times_of(&statement, &space.zone)?;
         let said = resolved(at, space)?.unwrap_or(Timestamp::now(&space.zone));
-        let (id, trust) = (MemoryId::random(space.id)?, trust.unwrap_or(Trust::User));
+        let id = MemoryId::random(space.id)?;
         let assertion =
             Assertion { from, until, ..Assertion::new(id, Act::Holds, terms, said, trust) };
-        Ok((revision.assert(assertion, None), revision))
+        // Within one lane, the timeline itself ends the old value.
+        let lane = revision.lanes.place(&assertion.terms).0;
+        let Some(old) = old.as_ref().filter(|old| old.lane != lane).map(Span::opener) else {
+            return Ok((revision.assert(assertion, None), revision));
+        };
+        let ending =
+            Assertion::new(MemoryId::random(space.id)?, Act::Ends, old.terms.clone(), said, trust);
+        let ending = Assertion { from, target: Some(old.id), ..ending };
+        Ok((revision.assert_in_place_of(assertion, ending), revision))
     })
 }
 

@@ -1,10 +1,11 @@
 use foldhash::HashSet;
 
+use super::hide::hide_unless_agents;
 use super::jobs::Scope;
 use super::{erase, follow_up};
 use crate::engine::Engine;
-use crate::store::SpaceRow;
-use crate::{Error, ForgetRequest, Forgotten, Kind, MemoryId, Result, SpaceName};
+use crate::store::{SpaceRow, Tx};
+use crate::{Error, ForgetRequest, Forgotten, Kind, MemoryId, Result, SpaceName, Trust, pages};
 
 pub(crate) fn forget(
     engine: &Engine,
@@ -12,29 +13,55 @@ pub(crate) fn forget(
     request: &ForgetRequest,
 ) -> Result<Forgotten> {
     let Some(&first) = request.ids.first() else { return Ok(Forgotten::default()) };
+    if request.trust == Some(Trust::External) {
+        return Err(Error::invalid("nothing is forgotten on the word of external text")
+            .with_hint("ask with the trust agent or more"));
+    }
     let space = engine.find_space(name)?.ok_or_else(|| Error::no_memory(first))?;
     let (forgotten, after) = engine.store.write(space.id, |tx, space| {
-        let rows = tx.memories_by_id(space.id, &request.ids)?;
-        let found: HashSet<_> = rows.iter().map(|row| row.memory.id).collect();
-        let others: HashSet<MemoryId> =
-            request.ids.iter().copied().filter(|id| !found.contains(id)).collect();
-        for &id in request.ids.iter().filter(|id| others.contains(id)) {
-            if id.space != space.id || tx.subjects_around(id, None)?.is_empty() {
-                return Err(Error::no_memory(id).with_context("nothing was erased"));
-            }
-        }
-        let slots: Vec<_> = rows.iter().map(|row| row.slot).collect();
-        let facts =
-            rows.iter().filter(|row| row.memory.kind == Kind::Fact).map(|row| row.memory.id);
-        let facts: Vec<_> = facts.chain(others.iter().copied()).collect();
-        tx.leave_tombstones(space.id, &slots)?;
-        let all = erase(tx, space, &slots, &facts)?;
-        let erased = (found.len() + others.len()) as u64;
-        Ok((Forgotten { erased, derived: all.saturating_sub(erased) }, space.clone()))
+        let forgotten =
+            apply(tx, space, request).map_err(|e| e.with_context("nothing was erased"))?;
+        Ok((forgotten, space.clone()))
     })?;
     erase_copies(engine, &after)?;
     if after.next_slot > space.next_slot {
-        follow_up(engine, &after, Scope::Since(after.last_change));
+        follow_up(engine, &after, Scope::Since(space.last_change + 1));
+    }
+    Ok(forgotten)
+}
+
+fn apply(tx: &mut Tx, space: &mut SpaceRow, request: &ForgetRequest) -> Result<Forgotten> {
+    let is_agent = request.trust == Some(Trust::Agent);
+    let rows = tx.memories_by_id(space.id, &request.ids)?;
+    let found: HashSet<_> = rows.iter().map(|row| row.memory.id).collect();
+    // An assertion that opens no fact has no memory, but can be erased too.
+    let steps: HashSet<MemoryId> =
+        request.ids.iter().copied().filter(|id| !found.contains(id)).collect();
+    for &id in request.ids.iter().filter(|id| steps.contains(id)) {
+        if is_agent || id.space != space.id || tx.subjects_around(id, None)?.is_empty() {
+            return Err(Error::no_memory(id));
+        }
+    }
+    let mut forgotten = Forgotten { erased: steps.len() as u64, ..Forgotten::default() };
+    let (mut slots, mut facts) = (Vec::new(), Vec::from_iter(steps));
+    let mut page_count = 0;
+    for row in &rows {
+        if is_agent && hide_unless_agents(tx, space, row)? {
+            forgotten.hidden += 1;
+            continue;
+        }
+        forgotten.erased += 1;
+        if let Some((kind, name)) = pages::page_of(&row.memory) {
+            page_count += u64::from(pages::erase(tx, space, kind, name)?);
+        } else {
+            slots.push(row.slot);
+            facts.extend((row.memory.kind == Kind::Fact).then_some(row.memory.id));
+        }
+    }
+    if !slots.is_empty() || !facts.is_empty() {
+        tx.leave_tombstones(space.id, &slots)?;
+        let all = erase(tx, space, &slots, &facts)? + page_count;
+        forgotten.derived = all.saturating_sub(forgotten.erased);
     }
     Ok(forgotten)
 }

@@ -36,7 +36,7 @@ pub(crate) struct Done {
 }
 
 impl Done {
-    pub(super) fn outcomes(&self) -> impl Iterator<Item = &Asserted> {
+    pub(crate) fn outcomes(&self) -> impl Iterator<Item = &Asserted> {
         self.asserted.iter().map(|(_, outcome)| outcome)
     }
 }

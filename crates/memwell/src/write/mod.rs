@@ -1,21 +1,22 @@
 //! The write pipeline: admit and record on the call; extract, reconcile and commit in the jobs that
 //! follow.
 
-mod admit;
+pub(crate) mod admit;
 pub(crate) mod archive;
 mod commit;
 pub(crate) mod document;
 mod edit;
-mod embed;
+pub(crate) mod embed;
 pub(crate) mod entities;
 mod erase;
-mod extract;
+pub(crate) mod extract;
 pub(crate) mod facts;
 mod forget;
+mod hide;
 mod import;
 mod jobs;
 mod reconcile;
-mod record;
+pub(crate) mod record;
 mod reindex;
 mod revision;
 mod statement;
@@ -24,8 +25,7 @@ pub(crate) mod summary;
 pub(crate) use self::edit::edit;
 pub(crate) use self::erase::erase;
 pub(crate) use self::extract::metered;
-use self::forget::erase_copies;
-pub(crate) use self::forget::forget;
+pub(crate) use self::forget::{erase_copies, forget};
 pub(crate) use self::import::import;
 use self::jobs::Done;
 pub(crate) use self::jobs::Scope;
@@ -34,7 +34,7 @@ pub(crate) use self::revision::Revision;
 use crate::engine::Engine;
 use crate::index_cache::packing;
 use crate::store::{Reason, SpaceRow, Tx};
-use crate::{Event, NewMemory, Remembered, Result, SpaceName, Status, Worked, Zone};
+use crate::{Event, NewMemory, Remembered, Result, SpaceName, Status, Worked, Zone, session};
 
 pub(crate) fn remember(engine: &Engine, name: &SpaceName, new: NewMemory) -> Result<Remembered> {
     admit::validate(&new, &engine.options.limits)?;
@@ -52,6 +52,7 @@ pub(crate) fn remember(engine: &Engine, name: &SpaceName, new: NewMemory) -> Res
 pub(crate) fn work(engine: &Engine, name: &SpaceName, scope: Scope) -> Result<Worked> {
     let Some(space) = engine.find_space(name)? else { return Ok(Worked::default()) };
     engine.models.agree_with(&space)?;
+    session::erase_expired(engine, &space)?;
     let mut done = Done::default();
     let result = jobs::run(engine, &space, scope, &mut done);
     pack(engine, &space);
@@ -91,16 +92,21 @@ fn revise<T>(
 /// What follows a commit. The write stands whatever happens here, so failures are only told.
 pub(crate) fn follow_up(engine: &Engine, space: &SpaceRow, scope: Scope) -> Done {
     let mut done = Done::default();
-    if engine.options.wait_for_jobs
-        && let Err(error) = jobs::run(engine, space, scope, &mut done)
-    {
+    let result = match (engine.options.wait_for_jobs, engine.options.responsive, scope) {
+        (true, false, _) => jobs::run(engine, space, scope, &mut done),
+        (true, true, Scope::Since(first)) if engine.models.is_at_hand(&space.model) => {
+            embed::drain(engine, space, first..space.last_change + 1).map(drop)
+        }
+        _ => Ok(()),
+    };
+    if let Err(error) = result {
         engine.tell(Event::WorkPostponed(error));
     }
     pack(engine, space);
     done
 }
 
-fn pack(engine: &Engine, space: &SpaceRow) {
+pub(crate) fn pack(engine: &Engine, space: &SpaceRow) {
     if let Err(error) = packing::pack_missing(&engine.store, space.id) {
         engine.tell(Event::WorkPostponed(error));
     }

@@ -45,7 +45,7 @@ pub(super) fn record<'r>(
 }
 
 /// Stores the rows with their jobs. Says whether they hold the first text that the model can't read.
-pub(super) fn insert(
+pub(crate) fn insert(
     tx: &mut Tx,
     space: &mut SpaceRow,
     policy: &dyn MemoryPolicy,

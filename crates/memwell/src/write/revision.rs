@@ -13,9 +13,7 @@ use crate::facts::{
 };
 use crate::model::{Slot, SpaceId};
 use crate::store::{NewRow, Reason, SpaceRow, Subjects, Tx};
-use crate::{
-    Asserted, Grounds, Kind, Memory, MemoryId, Metadata, Operation, Result, Role, Timestamp,
-};
+use crate::{Asserted, Grounds, Kind, Memory, MemoryId, Operation, Result, Timestamp};
 
 pub(crate) struct Revision {
     pub(crate) ledger: Ledger,
@@ -263,22 +261,17 @@ fn why_nothing_ended(ending: &Assertion, spans: &[Span]) -> Grounds {
 
 fn memory_of(opener: &Assertion, source: Option<&Memory>) -> Memory {
     Memory {
-        id: opener.id,
-        reference: None,
-        kind: Kind::Fact,
-        text: opener.terms.text.clone(),
-        at: opener.said_at,
-        trust: opener.trust,
-        role: Role::System,
         speaker: source.and_then(|source| source.speaker.clone()),
         session: source.and_then(|source| source.session.clone()),
         source: source.map_or(DEFAULT_SOURCE, |source| &source.source).into(),
-        place: None,
-        tags: Vec::new(),
-        metadata: Metadata::new(),
-        version: 1,
         created_at: opener.recorded_at,
         updated_at: opener.recorded_at,
-        archived: false,
+        ..Memory::plain(
+            opener.id,
+            Kind::Fact,
+            opener.terms.text.clone(),
+            opener.said_at,
+            opener.trust,
+        )
     }
 }

@@ -6,9 +6,9 @@ use super::admit::{digest, validate_content};
 use super::embed;
 use crate::engine::Engine;
 use crate::model::Slot;
-use crate::policy::{Material, MemoryPolicy, Meter, Purpose};
+use crate::policy::{Material, MemoryPolicy, Meter, Purpose, Summary};
 use crate::store::{Digest, MemoryRow, NewRow, Reason, SpaceRow, SummaryRow, Tx};
-use crate::{Error, Kind, Memory, MemoryId, Metadata, Result, Role, Timestamp, Zone};
+use crate::{Error, Kind, Memory, MemoryId, Metadata, Result};
 
 /// What a summary is of, as it stands.
 #[derive(Clone, Copy)]
@@ -50,45 +50,46 @@ pub(crate) fn draft(
     meter: &mut Meter,
 ) -> Result<Option<Draft>> {
     let memories = rows.iter().map(|row| row.memory.clone()).collect();
-    let material = Material { purpose: topic.purpose, title: title.into(), memories };
-    let Some(summary) = policy.summarise(&material, meter)? else { return Ok(None) };
-    let refused = |cause: &dyn std::fmt::Display| {
+    let summary = policy.summarise(&Material::new(topic.purpose, title, memories), meter)?;
+    let refused = |cause: Error| {
         Error::policy(format!("a summary by the policy {} was refused: {cause}", policy.name()))
     };
-    validate_content(&summary.text, &[], &Metadata::new(), &engine.options.limits)
-        .map_err(|error| refused(&error))?;
+    summary.map(|summary| admit(engine, (topic, title), rows, summary).map_err(refused)).transpose()
+}
+
+/// `rows` are what the summary may draw on.
+pub(crate) fn admit(
+    engine: &Engine,
+    (topic, title): (Topic, &str),
+    rows: &[MemoryRow],
+    summary: Summary,
+) -> Result<Draft> {
+    validate_content(&summary.text, &[], &Metadata::new(), &engine.options.limits)?;
     let named: HashSet<_> = summary.sources.iter().collect();
     let cited: Vec<_> = rows.iter().filter(|row| named.contains(&row.memory.id)).collect();
     let trust =
         cited.iter().map(|row| row.memory.trust).min().filter(|_| cited.len() == named.len());
     let latest = rows.iter().map(|row| &row.memory).max_by_key(|memory| memory.at.unix_micros());
     let (Some(trust), Some(latest)) = (trust, latest) else {
-        return Err(refused(&"its sources aren't among what it sums up"));
+        return Err(Error::invalid("its sources aren't among what it sums up"));
     };
 
-    let now = Timestamp::now(&Zone::UTC);
+    let source = match topic.purpose {
+        Purpose::Document => title,
+        Purpose::Compaction => "compaction",
+        Purpose::Session | Purpose::Profile => "dream",
+    };
+    let is_of_a_session = matches!(topic.purpose, Purpose::Session | Purpose::Compaction);
+    let id = MemoryId::random(latest.id.space)?;
     let memory = Memory {
-        id: MemoryId::random(latest.id.space)?,
-        reference: None,
-        kind: Kind::Summary,
-        text: summary.text,
-        at: latest.at,
-        trust,
-        role: Role::System,
-        speaker: None,
-        session: (topic.purpose == Purpose::Session).then(|| title.into()),
-        source: if topic.purpose == Purpose::Document { title } else { "dream" }.into(),
-        place: None,
+        session: is_of_a_session.then(|| title.into()),
+        source: source.into(),
         tags: vec![topic.purpose.as_str().into()],
-        metadata: Metadata::new(),
-        version: 1,
-        created_at: now,
-        updated_at: now,
-        archived: false,
+        ..Memory::plain(id, Kind::Summary, summary.text, latest.at, trust)
     };
     let mut sources: Vec<_> = cited.iter().map(|row| (row.slot, row.memory.version)).collect();
     sources.sort_unstable();
-    Ok(Some(Draft { topic, memory, sources }))
+    Ok(Draft { topic, memory, sources })
 }
 
 /// Stores the drafts, except those with a source that has been edited or forgotten meanwhile.
@@ -101,7 +102,8 @@ pub(crate) fn store<'a>(
     for draft in drafts {
         let sources: Vec<_> = draft.sources.iter().map(|(slot, _)| *slot).collect();
         let rows = tx.memories_at(space.id, &sources)?;
-        if rows.iter().map(|row| (row.slot, row.memory.version)).eq(draft.sources.iter().copied()) {
+        let rows = rows.iter().filter(|row| !row.memory.hidden);
+        if rows.map(|row| (row.slot, row.memory.version)).eq(draft.sources.iter().copied()) {
             let slot = tx.insert_memories(space, &[&NewRow::from(draft.memory.clone())])?.start;
             let Topic { purpose, key: topic, material } = draft.topic;
             tx.insert_summary(space.id, &SummaryRow { slot, purpose, topic, material }, &sources)?;

@@ -11,8 +11,7 @@ use super::part::Entry;
 use crate::failure::Result;
 
 const HOOKS: &str = "hooks";
-const EVENTS: [&str; 6] =
-    ["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd"];
+const EVENTS: [&str; 5] = ["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact"];
 
 struct Found {
     group: Object,

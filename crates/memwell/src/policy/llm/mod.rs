@@ -1,10 +1,12 @@
 //! Judgement by an LLM. Each task has a file that makes its input and reads its reply.
 
 mod asking;
+mod compact;
 mod consolidate;
 mod evidence;
 mod excerpt;
 mod extract;
+mod learn;
 mod prompts;
 mod reconcile;
 mod reply;
@@ -19,8 +21,8 @@ use std::fmt;
 use self::prompts::Prompts;
 pub use self::settings::LlmSettings;
 use super::{
-    Batch, BatchSize, Case, Claim, Decision, Duplicate, Material, MemoryPolicy, Meter, Summary,
-    Survey,
+    Batch, BatchSize, Case, Claim, Decision, Duplicate, Episode, Feedback, Material, MemoryPolicy,
+    Meter, RevisedInstructions, SkillDraft, Summary, Survey,
 };
 use crate::Result;
 use crate::llm::Chat;
@@ -80,5 +82,17 @@ impl MemoryPolicy for Llm {
 
     fn consolidate(&self, survey: &Survey, meter: &mut Meter) -> Result<Vec<Duplicate>> {
         consolidate::consolidate(self, survey, meter)
+    }
+
+    fn draft_skill(&self, episode: &Episode, meter: &mut Meter) -> Result<Option<SkillDraft>> {
+        learn::draft_skill(self, episode, meter)
+    }
+
+    fn revise_instructions(
+        &self,
+        feedback: &Feedback,
+        meter: &mut Meter,
+    ) -> Result<Option<RevisedInstructions>> {
+        learn::revise_instructions(self, feedback, meter)
     }
 }

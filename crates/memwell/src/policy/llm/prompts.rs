@@ -29,6 +29,9 @@ prompts! {
     Document = "summarise-document.txt",
     Profile = "summarise-profile.txt",
     Consolidate = "consolidate.txt",
+    Compact = "compact.txt",
+    Skill = "draft-skill.txt",
+    Instructions = "revise-instructions.txt",
 }
 
 pub(super) struct Prompts(Vec<Cow<'static, str>>);

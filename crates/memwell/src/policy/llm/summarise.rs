@@ -7,12 +7,12 @@ use serde::Serialize;
 use super::asking::Task;
 use super::prompts::Prompt;
 use super::transcript::Turn;
-use super::{Llm, excerpt, reply};
+use super::{Llm, compact, excerpt, reply};
 use crate::llm::Schema;
 use crate::policy::{Material, Meter, Purpose, Summary};
 use crate::{Memory, Result, Role};
 
-const SCHEMA: Schema = Schema::Object(&[("summary", Schema::Text)]);
+pub(super) const SCHEMA: Schema = Schema::Object(&[("summary", Schema::Text)]);
 /// A session or document that is shorter than this is its own summary.
 const LEAST_BYTES: usize = 300;
 /// Fewer memories are read sooner than cut any shorter.
@@ -35,6 +35,7 @@ pub(super) fn summarise(
     let memories: Vec<_> = material.memories.iter().filter(|m| m.role != Role::Tool).collect();
     let title = Some(excerpt::name(&material.title));
     let (prompt, title, least_bytes) = match material.purpose {
+        Purpose::Compaction => return compact::compact(llm, material, meter),
         Purpose::Session => (Prompt::Session, None, LEAST_BYTES),
         Purpose::Document => (Prompt::Document, title, LEAST_BYTES),
         Purpose::Profile => (Prompt::Profile, title, 1),

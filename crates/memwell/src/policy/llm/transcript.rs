@@ -7,8 +7,9 @@ use serde::Serialize;
 use super::evidence::Words;
 use super::excerpt::{self, cut, fair_share};
 use crate::policy::Batch;
-use crate::{Kind, Memory, Ontology, Role};
+use crate::{Kind, Memory, MemoryId, Ontology, Role, ToolCall};
 
+const MOST_CALLS: usize = 8;
 const SURROUNDING_TURNS: usize = 24;
 const SURROUNDING_BYTES: usize = 4 << 10;
 const RELATION_BYTES: usize = 4 << 10;
@@ -49,12 +50,30 @@ pub(super) struct Turn<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) speaker: Option<Cow<'a, str>>,
     pub(super) text: Cow<'a, str>,
+    /// Each tool's name and arguments.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    calls: Vec<[Cow<'a, str>; 2]>,
+    /// Stands for a tool's result, whose text is never sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result_id: Option<MemoryId>,
 }
 
 impl<'a> Turn<'a> {
+    pub(super) fn with_tool_use(memory: &'a Memory, bytes: usize) -> Self {
+        let call =
+            |call: &'a ToolCall| [excerpt::name(&call.name), excerpt::sentence(&call.arguments)];
+        Self {
+            calls: memory.tool_calls.iter().take(MOST_CALLS).map(call).collect(),
+            result_id: (memory.role == Role::Tool).then_some(memory.id),
+            ..Self::new(memory, bytes)
+        }
+    }
+
     pub(super) fn new(memory: &'a Memory, bytes: usize) -> Self {
         Self {
             memory,
+            calls: Vec::new(),
+            result_id: None,
             n: None,
             session: None,
             date: memory.at.date().to_string(),

@@ -45,10 +45,16 @@ CREATE TABLE memwell_memories (
     created_in       BIGINT NOT NULL, -- the change that stored it
     created_at       BIGINT NOT NULL,
     updated_at       BIGINT NOT NULL,
+    session_only     BIGINT NOT NULL,
     expires_at       BIGINT,
+    compacted_by     BIGINT,          -- the summary that stands for this turn, while it exists
+    is_cleared       BIGINT NOT NULL DEFAULT 0,
+    hidden_with      BIGINT,          -- the memory that an agent has asked to forget
     recall_count     BIGINT NOT NULL DEFAULT 0,
     last_recalled_at BIGINT,
     restored_at      BIGINT,          -- when it last came out of the archive
+    tool_call_id     TEXT,
+    tool_calls       TEXT,            -- JSON
     place            TEXT,            -- JSON
     tags             TEXT,            -- JSON
     metadata         TEXT,            -- JSON
@@ -64,6 +70,10 @@ CREATE INDEX memwell_memories_document ON memwell_memories (space, document_key)
     WHERE document_key IS NOT NULL;
 CREATE INDEX memwell_memories_archived ON memwell_memories (space, kind, slot)
     WHERE state = 'archived';
+CREATE INDEX memwell_memories_session ON memwell_memories (space, session)
+    WHERE session IS NOT NULL;
+CREATE INDEX memwell_memories_expiry ON memwell_memories (space, expires_at)
+    WHERE expires_at IS NOT NULL;
 
 -- What edits have replaced.
 CREATE TABLE memwell_versions (
@@ -244,4 +254,46 @@ CREATE TABLE memwell_dreams (
     undone_at BIGINT,
     report    TEXT   NOT NULL, -- JSON of slots and codes
     PRIMARY KEY (space, number)
+);
+
+-- Every version of every block, file and skill. A proposal is version 0 of a page of its own.
+CREATE TABLE memwell_pages (
+    space      BIGINT NOT NULL,
+    page       BIGINT NOT NULL,
+    version    BIGINT NOT NULL,
+    is_latest  BIGINT NOT NULL,
+    base       BIGINT NOT NULL, -- the version that a proposal was made from
+    slot       BIGINT,          -- the memory that the latest version is recalled by
+    kind       TEXT   NOT NULL,
+    name       TEXT   NOT NULL,
+    action     TEXT   NOT NULL,
+    trust      TEXT   NOT NULL,
+    writer     TEXT   NOT NULL,
+    is_generated BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL,
+    settings   TEXT   NOT NULL, -- JSON
+    text       TEXT   NOT NULL,
+    PRIMARY KEY (space, page, version)
+);
+CREATE INDEX memwell_pages_name ON memwell_pages (space, kind, name) WHERE is_latest = 1;
+
+CREATE TABLE memwell_page_sources (
+    space       BIGINT NOT NULL,
+    page        BIGINT NOT NULL,
+    version     BIGINT NOT NULL,
+    source_slot BIGINT NOT NULL,
+    PRIMARY KEY (space, page, version, source_slot)
+);
+CREATE INDEX memwell_page_sources_source ON memwell_page_sources (space, source_slot);
+
+CREATE TABLE memwell_outcomes (
+    space      BIGINT NOT NULL,
+    page       BIGINT NOT NULL,
+    created_in BIGINT NOT NULL,
+    version    BIGINT NOT NULL,
+    at         BIGINT NOT NULL,
+    writer     TEXT   NOT NULL,
+    success    BIGINT NOT NULL,
+    note       TEXT,
+    PRIMARY KEY (space, page, created_in)
 );

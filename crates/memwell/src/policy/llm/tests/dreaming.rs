@@ -4,7 +4,7 @@ use crate::policy::Purpose;
 
 fn material(purpose: Purpose, count: usize) -> Material {
     let memory = |n| said(0, &format!("Entry {n}. {}", "More words. ".repeat(40)));
-    Material { purpose, title: "Title".into(), memories: (0..count).map(memory).collect() }
+    Material::new(purpose, "Title", (0..count).map(memory).collect())
 }
 
 #[test]

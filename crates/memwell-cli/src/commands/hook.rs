@@ -1,0 +1,189 @@
+//! Claude Code's hooks. A host blocks the prompt on exit status 2, so `main` never lets that out.
+
+use std::fs::File;
+use std::io::{BufReader, ErrorKind as IoError};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use memwell::{
+    Capture, CompactRequest, Context, ContextRequest, DreamRequest, ErrorKind, Layer, Limits,
+    Space, SpaceName,
+};
+use memwell_formats::JsonLines;
+use memwell_formats::claude_code::{HookInput, Transcript};
+use serde_json::json;
+
+use crate::app::App;
+use crate::failure::{Failure, Result};
+use crate::flags::{self, parsed};
+use crate::output::print_json;
+use crate::repository;
+
+/// Beyond this, the host shows the model only a preview. It counts UTF-16 units.
+const MOST_CHARS: usize = 10_000;
+/// For each step. The host allows a prompt's hook 30 seconds, and the others more.
+const DEADLINE: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Start no process for embedding and dreaming, because a worker is running
+    #[arg(long)]
+    no_background: bool,
+    #[arg(long, hide = true, value_parser = parsed::<SpaceName>)]
+    tend: Option<SpaceName>,
+}
+
+pub(super) fn run(app: &mut App, args: Args) -> Result {
+    if let Some(name) = args.tend {
+        return tend(app, name);
+    }
+    let input = read_input(&app.limits())?;
+    let event = input.hook_event_name.as_str();
+    if !["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact"].contains(&event) {
+        return Ok(());
+    }
+    let options = &mut app.settings.options;
+    (options.wait_for_jobs, options.responsive) = (false, true);
+    let store = app.open()?;
+    let space = store.space(repository::space(input.cwd.as_deref())?);
+
+    // Before the prompt is stored, or it would count as something that is known. A failure here
+    // mustn't cost the turn, so it is reported last.
+    let injected = inject(app, &space, app.space(&store).name(), &input);
+    if let Some(turn) = input.turn() {
+        let space = space.clone();
+        in_time(move || space.capture(Capture::Latest(turn.into())))?;
+    }
+    if event.ends_with("Compact") {
+        flush(app, &space, &input)?;
+    }
+    if !args.no_background && event != "UserPromptSubmit" {
+        start_background_work(space.name())?;
+    }
+    injected
+}
+
+fn read_input(limits: &Limits) -> Result<HookInput> {
+    let bytes = flags::whole_document(std::io::stdin().lock(), limits)?;
+    serde_json::from_slice(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes)).map_err(
+        |error| {
+            Failure::new(
+                error,
+                "Claude Code runs this command; `memwell setup claude-code` has it do so",
+            )
+            .within("the event on standard input")
+        },
+    )
+}
+
+fn inject(app: &App, space: &Space, personal: &SpaceName, input: &HookInput) -> Result {
+    let settings = &app.settings.context;
+    let (layers, budget) = match input.hook_event_name.as_str() {
+        "SessionStart" => ([Layer::Blocks, Layer::Skills], settings.hook_start_budget),
+        "UserPromptSubmit" => ([Layer::Recall, Layer::Nudge], settings.hook_prompt_budget),
+        _ => return Ok(()),
+    };
+    let mut request = app.context_request(None)?;
+    (request.layers, request.budget, request.also) =
+        (layers.into(), budget, vec![personal.clone()]);
+    request.query = Some(input.turn().map(|turn| turn.text).unwrap_or_default());
+    request.session = Some(input.session_id.clone());
+    let space = space.clone();
+    let context = in_time(move || within_the_hosts_limit(&space, request))?;
+    if context.text.is_empty() && context.warnings.is_empty() {
+        return Ok(());
+    }
+    let mut output = json!({
+        "hookSpecificOutput": {"hookEventName": input.hook_event_name, "additionalContext": context.text},
+    });
+    if !context.warnings.is_empty() {
+        output["systemMessage"] = format!("Memwell: {}", context.warnings.join("; ")).into();
+    }
+    print_json(&output)
+}
+
+fn within_the_hosts_limit(space: &Space, mut request: ContextRequest) -> memwell::Result<Context> {
+    loop {
+        let context = space.context(&request)?;
+        let length = context.text.encode_utf16().count();
+        if length <= MOST_CHARS {
+            return Ok(context);
+        }
+        request.budget = (context.tokens * MOST_CHARS / length).saturating_sub(1);
+        request.counts_as_use = false;
+    }
+}
+
+/// Stores every turn that the other hooks haven't, and after a compaction the host's summary.
+fn flush(app: &App, space: &Space, input: &HookInput) -> Result {
+    let (mut transcript, mut turns) = (Transcript::default(), Vec::new());
+    if let Some(path) = &input.transcript_path {
+        let lines = match File::open(path) {
+            Ok(file) => Some(JsonLines::new(BufReader::new(file), app.limits())),
+            // The host writes it only once something has been said.
+            Err(error) if error.kind() == IoError::NotFound => None,
+            Err(error) => {
+                return Err(Failure::new(error, "make it readable").within(path.display()));
+            }
+        };
+        for (number, line) in lines.into_iter().flatten() {
+            match line.and_then(|fields| transcript.turns_of(fields)) {
+                Ok(more) => turns.extend(more),
+                Err(error) => app.notices.warn(
+                    &Failure::from(error).within(format!("{}, line {number}", path.display())),
+                ),
+            }
+        }
+    }
+    turns.iter_mut().for_each(|turn| turn.session = Some(input.session_id.clone()));
+    let mut request = CompactRequest::new(&input.session_id);
+    (request.keep, request.summary) =
+        (Some(0), input.compact_summary.clone().filter(|s| !s.trim().is_empty()));
+    let space = space.clone();
+    in_time(move || {
+        space.capture(Capture::Transcript(turns))?;
+        match request.summary.is_some().then(|| space.compact(&request)) {
+            Some(Err(error)) if error.kind() != ErrorKind::NotFound => Err(error),
+            _ => Ok(()),
+        }
+    })
+}
+
+/// A write that is given up on is rolled back when the process ends.
+fn in_time<T: Send + 'static>(
+    work: impl FnOnce() -> memwell::Result<T> + Send + 'static,
+) -> Result<T> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(work()));
+    let result = receiver.recv_timeout(DEADLINE).map_err(|_| {
+        let message = format!("the store gave no answer within {} seconds", DEADLINE.as_secs());
+        Failure::new(message, "a turn that was missed is stored before the next compaction")
+    })?;
+    Ok(result?)
+}
+
+/// This command again, with the same settings, where the host doesn't wait for it.
+fn start_background_work(space: &SpaceName) -> Result {
+    let start = || {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(std::env::args_os().skip(1)).arg(format!("--tend={space}"));
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        command.spawn().map(drop)
+    };
+    start().map_err(|error| {
+        Failure::new(format!("can't start the background work: {error}"), "run `memwell work`")
+    })
+}
+
+/// Nobody reads this process's errors, but `stats` shows a job that has failed.
+fn tend(app: &App, name: SpaceName) -> Result {
+    let store = app.open()?;
+    let mut request = DreamRequest::default();
+    request.only_if_due = true;
+    let tend = |space: Space| space.work().and_then(|_| space.dream(&request)).map(drop);
+    let (own, personal) = (tend(store.space(name)), tend(app.space(&store)));
+    Ok(own.and(personal)?)
+}

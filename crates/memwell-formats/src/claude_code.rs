@@ -1,0 +1,157 @@
+//! Claude Code: what its hooks are told, and the turns of its transcripts.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use memwell::{NewMemory, Role, ToolCall, Trust};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{Error, Fields};
+
+/// The source of everything that is captured.
+const SOURCE: &str = "claude-code";
+/// The results of these tools came out of Memwell, and mustn't go back in.
+const OWN_TOOLS: &str = "mcp__memwell__";
+/// Output that the host passes on as if the user had typed it.
+const RELAYED: [&str; 5] = [
+    "<local-command-stdout>",
+    "<local-command-stderr>",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "<task-notification>",
+];
+/// The host's own bookkeeping.
+const BOOKKEEPING: [&str; 3] =
+    ["<command-name>", "<command-message>", "[Request interrupted by user"];
+
+/// A hook's input. Fields that Memwell has no use for are passed over.
+#[derive(Debug, Deserialize)]
+pub struct HookInput {
+    /// Such as `UserPromptSubmit`.
+    pub hook_event_name: String,
+    /// The conversation.
+    pub session_id: String,
+    /// Where the host is working.
+    pub cwd: Option<PathBuf>,
+    /// The conversation's file, which may lag behind.
+    pub transcript_path: Option<PathBuf>,
+    /// What has just been submitted.
+    pub prompt: Option<String>,
+    /// Who submitted it, or why the session starts.
+    pub source: Option<String>,
+    /// The answer that has just ended.
+    pub last_assistant_message: Option<String>,
+    /// What the host has put in the place of the conversation.
+    pub compact_summary: Option<String>,
+}
+
+impl HookInput {
+    /// The turn that the event reports, if it reports one.
+    pub fn turn(&self) -> Option<NewMemory> {
+        let mut turn = match self.hook_event_name.as_str() {
+            "UserPromptSubmit" => typed(self.prompt.as_ref()?)?,
+            "Stop" => said(Role::Assistant, self.last_assistant_message.as_ref()?),
+            _ => return None,
+        };
+        // A timer or another program has sent it.
+        if self.source.as_deref().is_some_and(|source| !matches!(source, "user" | "sdk")) {
+            turn.trust = Some(Trust::External);
+        }
+        turn.session = Some(self.session_id.clone());
+        Some(turn)
+    }
+}
+
+/// Reads a transcript's lines in order.
+#[derive(Default)]
+pub struct Transcript {
+    own_calls: HashSet<String>,
+}
+
+impl Transcript {
+    /// The turns of one line: a text, a call or a result each. Most lines have none.
+    pub fn turns_of(&mut self, mut line: Fields) -> Result<Vec<NewMemory>, Error> {
+        let is_user = match line.take("type").as_str() {
+            Some("user") => true,
+            Some("assistant") => false,
+            _ => return Ok(Vec::new()),
+        };
+        let asides = ["ismeta", "issidechain", "iscompactsummary", "isapierrormessage"];
+        if asides.iter().any(|flag| line.take(flag) == true) {
+            return Ok(Vec::new());
+        }
+        let (at, message) = (line.parsed("timestamp")?, line.take("message"));
+        let text = text_of(&message["content"]);
+        let spoken = if is_user { typed(&text) } else { Some(said(Role::Assistant, &text)) };
+        let blocks = message["content"].as_array().into_iter().flatten();
+        let mut turns: Vec<_> = blocks.filter_map(|block| self.tool_use(block)).collect();
+        if let Some(spoken) = spoken.filter(|turn| !turn.text.is_empty()) {
+            // Results stay next to their calls.
+            turns.insert(if is_user { turns.len() } else { 0 }, spoken);
+        }
+        turns.iter_mut().for_each(|turn| turn.at = at);
+        Ok(turns)
+    }
+
+    fn tool_use(&mut self, block: &Value) -> Option<NewMemory> {
+        match block["type"].as_str()? {
+            "tool_use" => {
+                let (id, name) = (block["id"].as_str()?, block["name"].as_str()?);
+                if name.starts_with(OWN_TOOLS) {
+                    self.own_calls.insert(id.into());
+                    return None;
+                }
+                let mut turn = said(Role::Assistant, "");
+                turn.tool_calls.push(ToolCall::new(id, name, block["input"].to_string()));
+                Some(turn)
+            }
+            "tool_result" => {
+                let id =
+                    block["tool_use_id"].as_str().filter(|id| !self.own_calls.contains(*id))?;
+                let mut turn = said(Role::Tool, &text_of(&block["content"]));
+                turn.tool_call_id = Some(id.into());
+                Some(turn)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn text_of(content: &Value) -> String {
+    let texts = |blocks: &Vec<Value>| {
+        let texts = blocks.iter().filter(|block| block["type"] == "text");
+        texts.filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
+    };
+    content.as_str().map(String::from).or(content.as_array().map(texts)).unwrap_or_default()
+}
+
+/// What stands in the user's place, which isn't always the user's.
+fn typed(text: &str) -> Option<NewMemory> {
+    let mut turn = said(Role::User, text);
+    let starts = |marks: &[&str]| marks.iter().any(|mark| turn.text.starts_with(mark));
+    if starts(&BOOKKEEPING) {
+        return None;
+    }
+    if starts(&RELAYED) {
+        turn.role = Role::Tool;
+    }
+    Some(turn)
+}
+
+fn said(role: Role, text: &str) -> NewMemory {
+    let mut turn = NewMemory::new(without_reminders(text).trim());
+    (turn.role, turn.source) = (role, Some(SOURCE.into()));
+    turn
+}
+
+fn without_reminders(mut text: &str) -> String {
+    let mut kept = String::new();
+    while let Some((before, inside)) = text.split_once("<system-reminder>")
+        && let Some((_, after)) = inside.split_once("</system-reminder>")
+    {
+        kept.push_str(before);
+        text = after;
+    }
+    kept + text
+}

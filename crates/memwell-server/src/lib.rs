@@ -1,0 +1,5 @@
+//! Memwell's servers. They translate between a protocol and the engine, and decide nothing.
+//!
+//! This crate is a part of Memwell and changes with it. Programs should use the `memwell` crate.
+
+pub mod mcp;

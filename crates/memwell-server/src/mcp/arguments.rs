@@ -1,0 +1,58 @@
+//! A tool's arguments, and errors that a model can correct its call by.
+
+use rmcp::model::{JsonObject, Tool};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// What the model is told of a failure.
+pub(super) struct Refusal(pub(super) String);
+
+impl From<memwell::Error> for Refusal {
+    fn from(error: memwell::Error) -> Self {
+        Self(match error.hint() {
+            Some(hint) => format!("{error}; {hint}"),
+            None => error.to_string(),
+        })
+    }
+}
+
+pub(super) struct Arguments(JsonObject);
+
+impl Arguments {
+    /// One that the tool doesn't have is refused, since passing it over would do something else
+    /// than was asked.
+    pub(super) fn of(tool: &Tool, mut given: JsonObject) -> Result<Self, Refusal> {
+        given.retain(|_, value| !value.is_null());
+        let known = tool.input_schema.get("properties").and_then(Value::as_object);
+        let known: Vec<_> =
+            known.into_iter().flat_map(|known| known.keys()).map(String::as_str).collect();
+        match given.keys().find(|name| !known.contains(&name.as_str())) {
+            Some(name) => {
+                Err(Refusal(format!("there is no argument {name:?}; use {}", known.join(", "))))
+            }
+            None => Ok(Self(given)),
+        }
+    }
+
+    pub(super) fn optional<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+    ) -> Result<Option<T>, Refusal> {
+        let Some(value) = self.0.remove(name) else { return Ok(None) };
+        // Some clients send every value as a string.
+        let unquoted = || serde_json::from_str(value.as_str()?).ok();
+        let read = T::deserialize(&value).or_else(|error| unquoted().ok_or(error));
+        read.map(Some).map_err(|error| Refusal(format!("`{name}`: {error}")))
+    }
+
+    pub(super) fn required<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Refusal> {
+        self.optional(name)?.ok_or_else(|| Refusal(format!("`{name}` is missing")))
+    }
+
+    /// Call it once everything that applies has been taken.
+    pub(super) fn finish(self, case: &str) -> Result<(), Refusal> {
+        let refusal =
+            |name| Err(Refusal(format!("`{name}` doesn't apply to {case}; leave it out")));
+        self.0.keys().next().map_or(Ok(()), refusal)
+    }
+}

@@ -1,0 +1,197 @@
+//! The tools for memories and facts.
+
+use std::ops::Range;
+
+use memwell::{
+    ContextForm, Fact, Filter, ForgetRequest, Hit, Kind, ListRequest, Memory, NewFact, NewMemory,
+    RecallRequest, Role, Space, Statement,
+};
+use serde_json::{Value, json};
+
+use super::arguments::{Arguments, Refusal};
+use super::{Answer, Scope, TRUST};
+
+const SOURCE: &str = "mcp";
+const MOST_HITS: usize = 50;
+/// A longer text is shown in part by `recall` and `list`.
+const WHOLE_BYTES: usize = 1500;
+/// What one `get` returns, which is within every host's limit for a result.
+const PAGE_BYTES: usize = 24_000;
+
+impl Scope {
+    pub(super) fn remember(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+        let text: String = given.required("text")?;
+        let personal = self.personal.clone().zip(given.optional("personal")?);
+        let space = match personal {
+            Some((name, true)) => self.store.space(name),
+            _ => self.own(),
+        };
+        let (subject, replaces) = (given.optional("subject")?, given.optional("replaces")?);
+        let (relation, object) = (given.optional("relation")?, given.optional("object")?);
+        if [&subject, &relation, &object, &replaces].iter().any(|part| part.is_some()) {
+            let mut statement = Statement::sentence(subject.clone().unwrap_or("user".into()), text);
+            (statement.relation, statement.object) = (relation, object);
+            statement.from = given.optional("from")?;
+            given.finish("a fact")?;
+            return self.remember_fact(space, statement, (subject.is_some(), replaces));
+        }
+        let mut note = NewMemory::new(text);
+        (note.kind, note.role, note.trust) = (Kind::Note, Role::Assistant, TRUST);
+        (note.session, note.lifetime) = (given.optional("session")?, given.optional("lifetime")?);
+        (note.session_only, note.source) = (note.session.is_some(), Some(SOURCE.into()));
+        given.finish("a note without a `subject`")?;
+        Ok(json!(space.remember(note)?).into())
+    }
+
+    /// A replacement goes where the old fact is, and has its subject unless it names another.
+    fn remember_fact(
+        &self,
+        mut space: Space,
+        statement: Statement,
+        (has_subject, replaces): (bool, Option<String>),
+    ) -> Result<Answer, Refusal> {
+        let mut fact = NewFact::new(statement);
+        fact.trust = TRUST;
+        if let Some(id) = replaces {
+            let old;
+            (space, old) = self.find(&id, &self.writable().cloned().collect::<Vec<_>>())?;
+            let old = space.get(old)?.fact.ok_or_else(|| {
+                Refusal(format!("{id} is not a fact; remember what is true now without `replaces`"))
+            })?;
+            let statement = &mut fact.statement;
+            if !has_subject {
+                statement.subject = old.subject;
+            }
+            if statement.object.is_some() && statement.relation.is_none() {
+                statement.relation = old.relation;
+            }
+            fact.replaces = Some(old.id);
+        }
+        Ok(json!(space.add_fact(fact)?).into())
+    }
+
+    pub(super) fn recall(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+        let mut request = RecallRequest::new(given.required::<String>("query")?);
+        request.k = given.optional("k")?.unwrap_or(request.k).min(MOST_HITS);
+        (request.filter, request.viewpoint.as_of) = (filter(&mut given)?, given.optional("as_of")?);
+        let mut hits = Vec::new();
+        for name in self.readable() {
+            let found = self.store.space(name.clone()).recall(&request)?.hits;
+            hits.extend(found.into_iter().map(|hit| (hit, name.clone())));
+        }
+        hits.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
+        let shown = |(hit, space): &(Hit, _)| {
+            let is_short = hit.memory.text.len() <= WHOLE_BYTES;
+            let part = if is_short { 0..hit.memory.text.len() } else { hit.passage.clone() };
+            let mut shown = outline(&hit.memory, hit.fact.as_ref(), part);
+            shown["score"] = json!((f64::from(hit.score) * 100.0).round() / 100.0);
+            put(&mut shown, "superseded", hit.superseded.then_some(true));
+            put(&mut shown, "space", (*space != self.space).then_some(space));
+            shown
+        };
+        Ok(json!({"hits": hits.iter().take(request.k).map(shown).collect::<Vec<_>>()}).into())
+    }
+
+    pub(super) fn context(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+        let mut request = self.context.clone();
+        (request.query, request.session) = (given.optional("query")?, given.optional("session")?);
+        request.budget = given.optional("budget")?.unwrap_or(request.budget);
+        request.form = given.optional("form")?.unwrap_or(ContextForm::Full);
+        request.also = self.readable();
+        let context = self.own().context(&request)?;
+        let mut structured = json!({"text": context.text, "tokens": context.tokens, "left_out": context.left_out.len()});
+        put(&mut structured, "warnings", Some(&context.warnings).filter(|all| !all.is_empty()));
+        let text = if context.text.is_empty() {
+            "Nothing relevant is known.".into()
+        } else {
+            context.text
+        };
+        Ok(Answer { structured, text: Some(text) })
+    }
+
+    pub(super) fn get(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+        let (space, id) = self.find(&given.required::<String>("id")?, &self.readable())?;
+        let fetched = space.get(id)?;
+        if fetched.memory.hidden {
+            return Err(Refusal(format!("{id} has been forgotten")));
+        }
+        let text = &fetched.memory.text;
+        let start = text.floor_char_boundary(given.optional("offset")?.unwrap_or(0));
+        let end = text.floor_char_boundary(start + PAGE_BYTES);
+        let mut shown = outline(&fetched.memory, fetched.fact.as_ref(), start..end);
+        put(&mut shown, "next_offset", (end < text.len()).then_some(end));
+        put(
+            &mut shown,
+            "sources",
+            fetched.fact.map(|fact| fact.sources).filter(|all| !all.is_empty()),
+        );
+        put(
+            &mut shown,
+            "tool_calls",
+            Some(&fetched.memory.tool_calls).filter(|all| !all.is_empty()),
+        );
+        Ok(shown.into())
+    }
+
+    pub(super) fn list(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+        let mut request = ListRequest::default();
+        request.limit = given.optional("limit")?.unwrap_or(request.limit).clamp(1, MOST_HITS);
+        (request.filter, request.cursor) = (filter(&mut given)?, given.optional("cursor")?);
+        let listed = self.own().list(&request)?;
+        let start = |memory: &Memory| {
+            outline(memory, None, 0..memory.text.floor_char_boundary(WHOLE_BYTES))
+        };
+        let memories: Vec<_> = listed.memories.iter().map(start).collect();
+        Ok(json!({"memories": memories, "next": listed.next}).into())
+    }
+
+    pub(super) fn forget(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+        let writable: Vec<_> = self.writable().cloned().collect();
+        let (space, id) = self.find(&given.required::<String>("id")?, &writable)?;
+        let mut request = ForgetRequest::ids([id]);
+        request.trust = TRUST;
+        let forgotten = space.forget(&request)?;
+        let mut shown = json!(forgotten);
+        let note = "It is hidden from recall, and is erased once the user confirms with `memwell forget --hidden`.";
+        put(&mut shown, "note", (forgotten.hidden > 0).then_some(note));
+        Ok(shown.into())
+    }
+}
+
+fn filter(given: &mut Arguments) -> Result<Filter, Refusal> {
+    let mut filter = Filter::default();
+    filter.kinds.extend(given.optional::<Kind>("kind")?);
+    (filter.since, filter.until) = (given.optional("since")?, given.optional("until")?);
+    filter.session = given.optional("session")?;
+    Ok(filter)
+}
+
+/// Only the fields that a model has a use for.
+fn outline(memory: &Memory, fact: Option<&Fact>, part: Range<usize>) -> Value {
+    let is_partial = part.len() < memory.text.len();
+    let mut shown = json!({
+        "id": memory.id,
+        "kind": memory.kind,
+        "text": memory.for_a_model(part),
+        "at": memory.at,
+        "trust": memory.trust,
+    });
+    let is_message = memory.kind == Kind::Message;
+    put(&mut shown, "partial", is_partial.then_some(true));
+    put(
+        &mut shown,
+        "by",
+        is_message.then(|| memory.speaker.as_deref().unwrap_or(memory.role.as_str())),
+    );
+    put(&mut shown, "source", (memory.kind == Kind::Passage).then_some(&memory.source));
+    put(&mut shown, "status", fact.map(|fact| fact.status));
+    put(&mut shown, "valid_at", fact.and_then(|fact| fact.valid_at));
+    put(&mut shown, "invalid_at", fact.and_then(|fact| fact.invalid_at));
+    shown
+}
+
+fn put(object: &mut Value, key: &str, value: Option<impl serde::Serialize>) {
+    if let Some(value) = value {
+        object[key] = json!(value);
+    }
+}

@@ -1,0 +1,131 @@
+//! The session layer. A session that doesn't fit is shortened for this context alone: first its
+//! older tool results give way to stubs, then its older turns to picked sentences.
+
+use super::layout::Layout;
+use super::sheet::{MemoryLine, Scribe};
+use crate::model::Slot;
+use crate::policy::condense;
+use crate::session::{History, Turn, last_that_fit};
+use crate::{ContextForm, Layer, Memory, MemoryId, Result};
+
+/// How many of the last tool results stay whole, in each attempt at fitting.
+const RESULTS_KEPT: [usize; 4] = [usize::MAX, 3, 1, 0];
+/// About what a turn costs beside its text.
+const TURN_TOKENS: usize = 4;
+const SUMMARY_ATTEMPTS: usize = 4;
+
+pub(super) struct Conversation<'a> {
+    pub(super) scribe: &'a Scribe<'a>,
+    pub(super) history: &'a History,
+}
+
+/// A layout with the session in it.
+pub(super) struct Fitted<'a> {
+    pub(super) layout: Layout<'a>,
+    /// The turns that stand in it word for word.
+    pub(super) shown: Vec<(Slot, MemoryId)>,
+    pub(super) notes_left_out: Vec<MemoryLine>,
+    /// Nothing had to be shortened.
+    pub(super) is_whole: bool,
+}
+
+impl Conversation<'_> {
+    pub(super) fn fit<'a>(&self, mut layout: Layout<'a>, ceiling: usize) -> Result<Fitted<'a>> {
+        let note = |note| self.scribe.memory(Layer::Session, note, &note.text);
+        let notes = self.history.notes.iter().rev().map(note).collect();
+        let share = if self.history.turns.is_empty() { 1 } else { 2 };
+        let for_notes = layout.tokens + ceiling.saturating_sub(layout.tokens) / share;
+        let notes_left_out = layout.fill(for_notes, notes, |sheet, mut notes| {
+            notes.reverse();
+            sheet.notes = notes;
+        })?;
+        let is_whole = notes_left_out.is_empty();
+        let mut fitted = Fitted { layout, shown: Vec::new(), notes_left_out, is_whole };
+
+        let has_turns = fitted.layout.sheet.form != ContextForm::Brief;
+        let live: Vec<_> = self.history.live().collect();
+        let stored = self.history.summary.as_ref().map(|row| &row.memory);
+        let results = live.iter().filter(|turn| turn.is_result()).count();
+        for kept in RESULTS_KEPT.into_iter().filter(|&kept| kept == usize::MAX || kept < results) {
+            if has_turns
+                && self.try_turns(&mut fitted, ceiling, stored.map(|m| &*m.text), &live, kept)?
+            {
+                return Ok(fitted);
+            }
+            fitted.is_whole = false;
+        }
+
+        let room = ceiling.saturating_sub(fitted.layout.tokens);
+        let exchanges = self.history.live_exchanges();
+        let cost = |turn: &Turn| self.line(turn, true).item.tokens + TURN_TOKENS;
+        let kept = if has_turns { last_that_fit(&exchanges, room, cost) } else { 0 };
+        let mut last: Vec<_> =
+            exchanges[exchanges.len() - kept..].iter().copied().flatten().collect();
+        let half = fitted.layout.tokens + room / 2;
+        if !self.try_turns(&mut fitted, half, None, &last, 1)?
+            && !self.try_turns(&mut fitted, ceiling, None, &last, 0)?
+        {
+            last.clear();
+        }
+        let older = live[..live.len() - last.len()].iter().map(|turn| &turn.memory);
+        self.add_summary(&mut fitted.layout, ceiling, stored.into_iter().chain(older).collect())?;
+        Ok(fitted)
+    }
+
+    fn try_turns(
+        &self,
+        fitted: &mut Fitted,
+        ceiling: usize,
+        summary: Option<&str>,
+        turns: &[&Turn],
+        mut results_kept: usize,
+    ) -> Result<bool> {
+        let (mut lines, mut shown, mut tokens) = (Vec::new(), Vec::new(), fitted.layout.tokens);
+        for turn in turns.iter().rev() {
+            let line = self.line(turn, results_kept == 0);
+            results_kept = results_kept.saturating_sub(usize::from(turn.is_result()));
+            tokens += line.item.tokens;
+            if tokens > ceiling {
+                return Ok(false);
+            }
+            shown.extend(
+                (line.external || !turn.is_result()).then_some((turn.slot, turn.memory.id)),
+            );
+            lines.push(line);
+        }
+        lines.reverse();
+        let summary = summary.map(|text| self.scribe.escaper.text(text));
+        let fits = fitted
+            .layout
+            .try_to(ceiling, |sheet| (sheet.summary, sheet.turns) = (summary, lines))?;
+        if fits {
+            fitted.shown = shown;
+        }
+        Ok(fits)
+    }
+
+    fn line(&self, turn: &Turn, clears: bool) -> MemoryLine {
+        let is_stub = turn.is_cleared || clears && turn.is_worth_clearing();
+        let text = if is_stub { &turn.stub() } else { &turn.memory.text };
+        let mut line = self.scribe.memory(Layer::Session, &turn.memory, text);
+        // A stub is Memwell's own words.
+        line.external &= !is_stub;
+        line.source = turn.tool.as_deref().map_or(line.source, |tool| self.scribe.name(tool));
+        line
+    }
+
+    fn add_summary(&self, layout: &mut Layout, ceiling: usize, older: Vec<&Memory>) -> Result<()> {
+        let mut room = ceiling.saturating_sub(layout.tokens);
+        for _ in 0..SUMMARY_ATTEMPTS {
+            let Some(summary) = condense(older.iter().copied(), room) else { break };
+            let text = self.scribe.escaper.text(&summary.text);
+            let with = layout.with(|sheet| sheet.summary = Some(text))?;
+            if with.tokens <= ceiling {
+                *layout = with;
+                break;
+            }
+            room = room.saturating_sub(with.tokens - ceiling + TURN_TOKENS);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,197 @@
+//! The Context Assembler: resident, recall and session layers within a budget of tokens.
+
+mod conversation;
+mod escape;
+mod layout;
+mod recalled;
+mod resident;
+mod sheet;
+
+use self::conversation::Conversation;
+pub(crate) use self::escape::{quote, without_contexts};
+use self::layout::{Layout, Template};
+use self::sheet::{Line, MemoryLine, Scribe, Sheet};
+use crate::engine::Engine;
+use crate::session::History;
+use crate::store::SpaceRow;
+use crate::text::{self, count_tokens};
+use crate::write::admit;
+use crate::{
+    Context, ContextForm, ContextItem, ContextRequest, Error, Layer, Result, Role, SpaceName, Trust,
+};
+
+const LAYERS: [Layer; 5] =
+    [Layer::Blocks, Layer::Skills, Layer::Recall, Layer::Session, Layer::Nudge];
+const BRIEF_TOKENS: usize = 2000;
+
+struct Assembly<'a> {
+    engine: &'a Engine,
+    request: &'a ContextRequest,
+    template: &'a Template<'a>,
+    budget: usize,
+    /// One for each space that exists, the asked one first.
+    scribes: Vec<Scribe<'a>>,
+    context: Context,
+}
+
+pub(crate) fn assemble(
+    engine: &Engine,
+    name: &SpaceName,
+    request: &ContextRequest,
+) -> Result<Context> {
+    text::prepare_tokenizer();
+    request.session.iter().try_for_each(|session| admit::validate_label("session", session))?;
+    crate::recall::understand::check_score(request.min_score)?;
+    let template = &Template::new(request.template.as_deref().unwrap_or(ContextRequest::TEMPLATE))?;
+    let (spaces, history) = read(engine, name, request)?;
+    let scribe =
+        |space| Scribe { escaper: &template.escaper, space, is_further: space.name != *name };
+    let most = if request.form == ContextForm::Brief { BRIEF_TOKENS } else { usize::MAX };
+    let (budget, scribes) = (request.budget.min(most), spaces.iter().map(scribe).collect());
+    let mut assembly =
+        Assembly { engine, request, template, budget, scribes, context: Context::default() };
+
+    let last_words = history.turns.iter().rfind(|turn| is_the_users(&turn.memory));
+    let query = request.query.as_deref().or(last_words.map(|turn| &*turn.memory.text));
+    let query = query.filter(|query| assembly.wants(Layer::Recall) && !query.trim().is_empty());
+    if query.is_some() {
+        // While the tokenizer unpacks.
+        spaces.iter().try_for_each(|space| crate::recall::prepare(engine, space))?;
+    }
+
+    let mut layout = Layout::new(template, Sheet::empty(request.form))?;
+    if layout.tokens > budget {
+        let message = format!("the template alone takes {} tokens", layout.tokens);
+        return Err(Error::invalid(message).with_hint("raise the budget, or shorten the template"));
+    }
+    assembly.add_blocks(&mut layout)?;
+    assembly.add_skills(&mut layout)?;
+    assembly.add_nudge(&mut layout, &history)?;
+    let layout = assembly.add_recall_and_session(layout, query, &history)?;
+    assembly.finish(&layout, &history)
+}
+
+fn read(
+    engine: &Engine,
+    name: &SpaceName,
+    request: &ContextRequest,
+) -> Result<(Vec<SpaceRow>, History)> {
+    engine.store.read(|tx| {
+        let (mut spaces, mut history) = (Vec::<SpaceRow>::new(), History::default());
+        for wanted in [name].into_iter().chain(&request.also) {
+            if spaces.iter().all(|space| space.name != *wanted) {
+                spaces.extend(tx.space_named(wanted)?);
+            }
+        }
+        if let Some((own, session)) = spaces.first().zip(request.session.as_ref())
+            && own.name == *name
+        {
+            history = History::read(tx, own.id, session)?;
+        }
+        Ok((spaces, history))
+    })
+}
+
+fn is_the_users(turn: &crate::Memory) -> bool {
+    turn.role == Role::User && turn.trust > Trust::External
+}
+
+impl Assembly<'_> {
+    fn wants(&self, layer: Layer) -> bool {
+        let layers = &self.request.layers;
+        (layers.is_empty() || layers.contains(&layer)) && self.template.has(layer)
+    }
+
+    fn leave_out<'i>(&mut self, items: impl Iterator<Item = &'i ContextItem>) {
+        self.context.left_out.extend(items.cloned());
+    }
+
+    fn add_nudge(&mut self, layout: &mut Layout, history: &History) -> Result<()> {
+        let turns = history.turns.iter().filter(|turn| is_the_users(&turn.memory)).count();
+        let is_due = turns > 0 && turns.is_multiple_of(self.request.nudge_every as usize);
+        if is_due && self.wants(Layer::Nudge) && self.request.form != ContextForm::Brief {
+            let fits = layout.try_to(self.budget, |sheet| sheet.nudge = true)?;
+            let report = self.context.layers.entry(Layer::Nudge).or_default();
+            (report.shown, report.left_out) = (fits.into(), (!fits).into());
+        }
+        Ok(())
+    }
+
+    /// The session is sure of three fifths of the room, and recall of the rest. What one doesn't
+    /// need goes to the other.
+    fn add_recall_and_session<'l>(
+        &mut self,
+        resident: Layout<'l>,
+        query: Option<&str>,
+        history: &History,
+    ) -> Result<Layout<'l>> {
+        let (budget, room) = (self.budget, self.budget - resident.tokens);
+        let scribe = self.scribes.first().filter(|_| self.wants(Layer::Session));
+        let conversation = scribe.map(|scribe| Conversation { scribe, history });
+        let ceiling = if query.is_some() { resident.tokens + room / 5 * 3 } else { budget };
+        let mut fitted =
+            conversation.as_ref().map(|c| c.fit(resident.clone(), ceiling)).transpose()?;
+        let shown = match &fitted {
+            Some(fitted) => fitted.shown.clone(),
+            None => history.live().map(|turn| (turn.slot, turn.memory.id)).collect(),
+        };
+        let recalled = query.map(|query| self.recalled(query, &shown)).transpose()?;
+
+        let mut layout = fitted.as_ref().map_or(&resident, |fitted| &fitted.layout).clone();
+        let mut left_out =
+            layout.fill(budget, recalled.unwrap_or_default(), |sheet, mut lines| {
+                lines.sort_by_key(|line| line.order);
+                sheet.memories = lines;
+            })?;
+        let has_room_to_spare = ceiling < budget && budget - layout.tokens > room / 20;
+        if let (Some(conversation), Some(fitted)) = (&conversation, &mut fitted)
+            && !fitted.is_whole
+            && has_room_to_spare
+        {
+            let without_session =
+                resident.with(|sheet| sheet.memories = layout.sheet.memories.clone())?;
+            if without_session.tokens <= budget {
+                *fitted = conversation.fit(without_session, budget)?;
+                layout = fitted.layout.clone();
+                let is_shown =
+                    |line: &MemoryLine| fitted.shown.iter().any(|s| Some(s.1) == line.item.id);
+                layout.try_to(budget, |sheet| sheet.memories.retain(|line| !is_shown(line)))?;
+                left_out.retain(|line| !is_shown(line));
+            }
+        }
+        left_out.extend(fitted.into_iter().flat_map(|fitted| fitted.notes_left_out));
+        self.leave_out(left_out.iter().map(Line::item));
+        Ok(layout)
+    }
+
+    fn finish(self, Layout { sheet, tokens, .. }: &Layout, history: &History) -> Result<Context> {
+        let turns_wanted = if self.wants(Layer::Session) { history.live().count() } else { 0 };
+        let Self { mut context, template, engine, request, .. } = self;
+        (context.text, context.tokens) = (template.render(sheet)?, *tokens);
+        let pages = sheet.blocks.iter().chain(&sheet.skills).map(Line::item);
+        let memories =
+            sheet.memories.iter().chain(&sheet.notes).chain(&sheet.turns).map(Line::item);
+        context.items = pages.chain(memories).cloned().collect();
+
+        let mut counted = 0;
+        for layer in LAYERS {
+            let text = template.render(&sheet.up_to(layer))?;
+            if layer == Layer::Skills {
+                let same = text.bytes().zip(context.text.bytes()).take_while(|(a, b)| a == b);
+                context.resident_bytes = context.text.floor_char_boundary(same.count());
+            }
+            let report = context.layers.entry(layer).or_default();
+            report.tokens = count_tokens(&text).min(*tokens).saturating_sub(counted);
+            counted += report.tokens;
+            report.shown += context.items.iter().filter(|item| item.layer == layer).count();
+            report.left_out += context.left_out.iter().filter(|item| item.layer == layer).count();
+            if layer == Layer::Session {
+                report.left_out += turns_wanted - sheet.turns.len();
+            }
+        }
+        if request.counts_as_use {
+            engine.uses.note(sheet.memories.iter().filter_map(|line| line.item.id));
+        }
+        Ok(context)
+    }
+}

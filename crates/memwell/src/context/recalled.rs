@@ -1,0 +1,124 @@
+//! The recall layer: which memories are worth their tokens.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use super::Assembly;
+use super::sheet::{MemoryLine, Scribe};
+use crate::model::Slot;
+use crate::policy::Purpose;
+use crate::store::Tx;
+use crate::text::count_tokens;
+use crate::{
+    ContextForm, Fact, FactStatus, Hit, Layer, MemoryId, PageKind, RecallRequest, Result, recall,
+};
+
+/// A hit that scores less than this share of the best is not worth its tokens.
+const LEAST_SHARE: f32 = 0.05;
+/// About what a line costs beside its text.
+const LINE_TOKENS: f32 = 8.0;
+/// How much a line's length counts against its score, as an exponent.
+const THRIFT: f32 = 0.15;
+/// No memory is cut to fewer tokens than this, however small the budget.
+const WHOLE_TOKENS: usize = 160;
+const INDEX_LINE_BYTES: usize = 90;
+
+impl Assembly<'_> {
+    /// The most worthwhile first. `shown` are the turns that the model sees anyway.
+    pub(super) fn recalled(
+        &self,
+        query: &str,
+        shown: &[(Slot, MemoryId)],
+    ) -> Result<Vec<MemoryLine>> {
+        let request = RecallRequest {
+            k: (self.budget / 20).clamp(10, 400),
+            filter: self.request.filter.clone(),
+            now: self.request.now,
+            ..RecallRequest::new(query)
+        };
+        let mut lines = Vec::new();
+        for scribe in &self.scribes {
+            let Some(space) = recall::understand::space_of(self.engine, &scribe.space.name)? else {
+                continue;
+            };
+            let shown = if scribe.is_further { &[] } else { shown };
+            let mut passed_over = self.engine.store.read(|tx| shown_elsewhere(tx, scribe))?;
+            passed_over.extend(shown.iter().map(|(slot, _)| slot));
+            let mut hits = recall::search(self.engine, &space, &request, &passed_over)?.hits;
+            let best = hits.first().map_or(0.0, |hit| hit.score);
+            hits.retain(|hit| best >= self.request.min_score && hit.score >= best * LEAST_SHARE);
+            without_echoes(&mut hits, shown);
+            lines.extend(hits.iter().map(|hit| self.line(scribe, hit)));
+        }
+        let worth = |line: &MemoryLine| {
+            line.item.score.unwrap_or(0.0) / (line.item.tokens as f32 + LINE_TOKENS).powf(THRIFT)
+        };
+        lines.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+        Ok(lines)
+    }
+
+    fn line(&self, scribe: &Scribe, hit: &Hit) -> MemoryLine {
+        let text = &hit.memory.text;
+        let most = WHOLE_TOKENS.max(self.budget / 4);
+        let shown = match self.request.form {
+            ContextForm::Index => one_line(hit).into(),
+            _ if text.len() <= most || count_tokens(text) <= most => Cow::from(text),
+            _ => excerpt(text, hit.passage.start, hit.passage.end).into(),
+        };
+        let mut line = scribe.memory(Layer::Recall, &hit.memory, &shown);
+        let change = match &hit.fact {
+            Some(fact) => period(fact),
+            None => hit.superseded.then(|| "since superseded".into()),
+        };
+        let status: Vec<_> = change.into_iter().chain(line.status.take()).collect();
+        line.status = (!status.is_empty()).then(|| status.join(", "));
+        (line.item.score, line.order.1) = (Some(hit.score), hit.slot.into());
+        line
+    }
+}
+
+/// The memories behind the profile, the skills and compacted sessions, which have layers of their own.
+fn shown_elsewhere(tx: &mut Tx, Scribe { space, .. }: &Scribe) -> Result<Vec<Slot>> {
+    let mut summaries = tx.summaries(space.id)?;
+    summaries.retain(|row| matches!(row.purpose, Purpose::Profile | Purpose::Compaction));
+    let skills = tx.pages(space.id, PageKind::Skill)?.into_iter().filter_map(|row| row.slot);
+    Ok(summaries.iter().map(|row| row.slot).chain(skills).collect())
+}
+
+/// Drops a current fact that ranks below the words it was drawn from, and any hit without a text.
+fn without_echoes(hits: &mut Vec<Hit>, shown: &[(Slot, MemoryId)]) {
+    let mut seen: HashSet<_> = shown.iter().map(|(_, id)| *id).collect();
+    hits.retain(|hit| {
+        seen.insert(hit.memory.id);
+        let current = hit.fact.as_ref().filter(|fact| fact.status == FactStatus::Current);
+        !hit.memory.text.trim().is_empty()
+            && !current.is_some_and(|fact| fact.sources.iter().any(|id| seen.contains(id)))
+    });
+}
+
+fn period(fact: &Fact) -> Option<String> {
+    let [from, until] = [fact.valid_at, fact.invalid_at].map(|at| at.map(|at| at.date()));
+    let from = from.map(|from| format!("from {from}"));
+    let parts: Vec<_> =
+        from.into_iter().chain(until.map(|until| format!("until {until}"))).collect();
+    (!parts.is_empty()).then(|| parts.join(" "))
+}
+
+/// The start of the best passage, or the part of it around its first match.
+fn one_line(hit: &Hit) -> String {
+    let (text, passage) = (&hit.memory.text, &hit.passage);
+    let far = hit.matches.first().filter(|m| m.end > passage.start + INDEX_LINE_BYTES);
+    let start = far.map_or(passage.start, |first| first.start);
+    let mut end = text.floor_char_boundary(start + INDEX_LINE_BYTES);
+    if end < text.len() {
+        let between_words = text[start..end].rfind(' ').filter(|&at| at > INDEX_LINE_BYTES / 2);
+        end = between_words.map_or(end, |at| start + at);
+    }
+    excerpt(text, start, end).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn excerpt(text: &str, start: usize, end: usize) -> String {
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{}{}", dots(start > 0), text[start..end].trim(), dots(end < text.len()))
+}

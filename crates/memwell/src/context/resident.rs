@@ -1,0 +1,63 @@
+//! The resident layers. They depend on the pages and the budget alone, and never on the turn.
+
+use super::Assembly;
+use super::layout::Layout;
+use super::sheet::{Line, PageLine, Scribe};
+use crate::{Layer, PageKind, Result};
+
+impl Assembly<'_> {
+    /// A block is shown whole or not at all: half an instruction can mean its opposite.
+    pub(super) fn add_blocks(&mut self, layout: &mut Layout) -> Result<()> {
+        let (blocks, budget) = (self.pages(Layer::Blocks, PageKind::Block)?, self.budget);
+        let all = layout.with(|sheet| sheet.blocks.clone_from(&blocks))?;
+        if all.tokens <= budget {
+            *layout = all;
+            return Ok(());
+        }
+        let labels = |lines: &[PageLine]| lines.iter().map(|line| line.label.clone()).collect();
+        // Room for naming them all is set aside first.
+        layout.try_to(budget / 2, |sheet| sheet.blocks_left_out = labels(&blocks))?;
+        let mut left_out = Vec::new();
+        for block in blocks {
+            if !layout.try_to(budget, |sheet| sheet.blocks.push(block.clone()))? {
+                left_out.push(block);
+            }
+        }
+        let missing: Vec<String> = labels(&left_out);
+        if !layout.try_to(budget, |sheet| sheet.blocks_left_out.clone_from(&missing))? {
+            layout.try_to(budget, |sheet| sheet.blocks_left_out.clear())?;
+        }
+        self.context.warnings.push(format!(
+            "the resident blocks alone need {} tokens, over the budget of {budget}; left out: {}",
+            all.tokens,
+            missing.join(", ")
+        ));
+        self.leave_out(left_out.iter().map(Line::item));
+        Ok(())
+    }
+
+    pub(super) fn add_skills(&mut self, layout: &mut Layout) -> Result<()> {
+        let skills = self.pages(Layer::Skills, PageKind::Skill)?;
+        // A third of what the blocks leave, unless nothing else is asked for.
+        let parts = if self.wants(Layer::Recall) || self.wants(Layer::Session) { 3 } else { 1 };
+        let ceiling = layout.tokens + (self.budget - layout.tokens) / parts;
+        let left_out = layout.fill(ceiling, skills, |sheet, skills| sheet.skills = skills)?;
+        self.leave_out(left_out.iter().map(Line::item));
+        Ok(())
+    }
+
+    /// Space by space, by name, and what dreaming wrote after what people and agents did.
+    fn pages(&self, layer: Layer, kind: PageKind) -> Result<Vec<PageLine>> {
+        let mut lines = Vec::new();
+        for scribe @ Scribe { space, .. } in self.scribes.iter().filter(|_| self.wants(layer)) {
+            let rows = self.engine.store.read(|tx| tx.pages(space.id, kind))?;
+            let pages = rows.iter().map(|row| &row.page).filter(|page| {
+                page.is_for(self.request.agent.as_deref())
+                    && !(page.generated && page.text.is_empty())
+            });
+            lines.extend(pages.map(|page| (page.generated, scribe.page(layer, page))));
+        }
+        lines.sort_by_key(|(generated, _)| *generated && layer == Layer::Blocks);
+        Ok(lines.into_iter().map(|(_, line)| line).collect())
+    }
+}

@@ -1,0 +1,217 @@
+//! What a template is given. Every text in here has been escaped.
+
+use serde::Serialize;
+
+use super::escape::Escaper;
+use crate::store::SpaceRow;
+use crate::text::count_tokens;
+use crate::{ContextForm, ContextItem, Kind, Layer, Memory, Page, Role, Trust};
+
+const NAME_CHARS: usize = 80;
+
+#[derive(Clone, Serialize)]
+pub(super) struct Sheet {
+    pub(super) form: ContextForm,
+    pub(super) blocks: Vec<PageLine>,
+    pub(super) blocks_left_out: Vec<String>,
+    pub(super) skills: Vec<PageLine>,
+    /// In order of time.
+    pub(super) memories: Vec<MemoryLine>,
+    pub(super) notes: Vec<MemoryLine>,
+    pub(super) summary: Option<String>,
+    pub(super) turns: Vec<MemoryLine>,
+    pub(super) nudge: bool,
+}
+
+impl Sheet {
+    pub(super) fn empty(form: ContextForm) -> Self {
+        Self {
+            form,
+            blocks: Vec::new(),
+            blocks_left_out: Vec::new(),
+            skills: Vec::new(),
+            memories: Vec::new(),
+            notes: Vec::new(),
+            summary: None,
+            turns: Vec::new(),
+            nudge: false,
+        }
+    }
+
+    /// With nothing of the layers after this one.
+    pub(super) fn up_to(&self, last: Layer) -> Self {
+        let mut sheet = self.clone();
+        if last < Layer::Skills {
+            sheet.skills.clear();
+        }
+        if last < Layer::Recall {
+            sheet.memories.clear();
+        }
+        if last < Layer::Session {
+            (sheet.notes, sheet.summary, sheet.turns) = Default::default();
+        }
+        sheet.nudge &= last == Layer::Nudge;
+        sheet
+    }
+}
+
+/// Something that a layer may show.
+pub(super) trait Line: Clone {
+    fn item(&self) -> &ContextItem;
+}
+
+#[derive(Clone, Serialize)]
+pub(super) struct PageLine {
+    pub(super) label: String,
+    name: String,
+    /// Empty for a skill, whose body is fetched on demand.
+    value: String,
+    description: Option<String>,
+    version: u32,
+    chars: usize,
+    limit: Option<usize>,
+    read_only: bool,
+    space: Option<String>,
+    #[serde(skip)]
+    item: ContextItem,
+}
+
+#[derive(Clone, Serialize)]
+pub(super) struct MemoryLine {
+    id: String,
+    date: String,
+    time: String,
+    pub(super) who: String,
+    text: String,
+    kind: Kind,
+    role: Role,
+    trust: Trust,
+    pub(super) external: bool,
+    pub(super) source: String,
+    pub(super) status: Option<String>,
+    calls: Vec<CallLine>,
+    space: Option<String>,
+    /// When it was said, and then when it arrived.
+    #[serde(skip)]
+    pub(super) order: (i64, i64),
+    #[serde(skip)]
+    pub(super) item: ContextItem,
+}
+
+#[derive(Clone, Serialize)]
+struct CallLine {
+    name: String,
+    arguments: String,
+}
+
+impl Line for PageLine {
+    fn item(&self) -> &ContextItem {
+        &self.item
+    }
+}
+
+impl Line for MemoryLine {
+    fn item(&self) -> &ContextItem {
+        &self.item
+    }
+}
+
+/// Makes the lines of one space.
+pub(super) struct Scribe<'a> {
+    pub(super) escaper: &'a Escaper,
+    pub(super) space: &'a SpaceRow,
+    /// It is not the space that was asked, so its lines name it.
+    pub(super) is_further: bool,
+}
+
+impl Scribe<'_> {
+    pub(super) fn page(&self, layer: Layer, page: &Page) -> PageLine {
+        let value =
+            if layer == Layer::Blocks { self.escaper.text(&page.text) } else { String::new() };
+        let description = page.settings.description.as_ref().map(|text| self.escaper.label(text));
+        let tokens = count_tokens(&value) + description.as_deref().map_or(0, count_tokens);
+        let name = self.escaper.label(&page.name);
+        PageLine {
+            label: name.clone(),
+            name,
+            value,
+            description,
+            version: page.version,
+            chars: page.text.chars().count(),
+            limit: page.settings.limit,
+            read_only: page.settings.read_only,
+            space: self.space_name(),
+            item: ContextItem { name: Some(page.name.clone()), ..self.item(layer, tokens) },
+        }
+    }
+
+    /// `text` is the memory's own, a part of it, or a stub.
+    pub(super) fn memory(&self, layer: Layer, memory: &Memory, text: &str) -> MemoryLine {
+        let external = memory.trust == Trust::External;
+        // Outside text has no say in what stands before its quotation.
+        let speaker = memory.speaker.as_deref().filter(|_| !external);
+        let who = match memory.kind {
+            Kind::Message => speaker.unwrap_or(memory.role.as_str()),
+            Kind::Passage if !external => &memory.source,
+            kind => kind.as_str(),
+        };
+        let call = |call: &crate::ToolCall| CallLine {
+            name: self.name(&call.name),
+            arguments: self.escaper.text(&call.arguments),
+        };
+        let calls = memory.tool_calls.iter().filter(|_| layer == Layer::Session && !external);
+        let (calls, text): (Vec<_>, _) = (calls.map(call).collect(), self.escaper.text(text));
+        let texts = calls.iter().map(|call| &call.arguments).chain([&text]);
+        let tokens = texts.map(|text| count_tokens(text)).sum();
+        let at = memory.at.to_string();
+        let (date, time) = at.split_once('T').unwrap_or_default();
+        let is_by_agent = memory.trust == Trust::Agent
+            && (memory.kind != Kind::Message
+                || memory.role != Role::Assistant
+                || speaker.is_some());
+        MemoryLine {
+            id: memory.id.shortened(self.space.next_slot),
+            date: date.into(),
+            time: time.chars().take("09:30".len()).collect(),
+            who: self.name(who),
+            text,
+            kind: memory.kind,
+            role: memory.role,
+            trust: memory.trust,
+            external,
+            source: self.name(&memory.source),
+            status: is_by_agent.then(|| "by an agent".into()),
+            calls,
+            space: self.space_name(),
+            order: (memory.at.unix_micros(), memory.created_at.unix_micros()),
+            item: ContextItem {
+                id: Some(memory.id),
+                reference: memory.reference.clone(),
+                kind: Some(memory.kind),
+                ..self.item(layer, tokens)
+            },
+        }
+    }
+
+    pub(super) fn name(&self, name: &str) -> String {
+        self.escaper.label(&name.chars().take(NAME_CHARS).collect::<String>())
+    }
+
+    fn space_name(&self) -> Option<String> {
+        self.is_further.then(|| self.name(self.space.name.as_str()))
+    }
+
+    fn item(&self, layer: Layer, tokens: usize) -> ContextItem {
+        let space = self.space.name.clone();
+        ContextItem {
+            layer,
+            space,
+            name: None,
+            id: None,
+            reference: None,
+            kind: None,
+            score: None,
+            tokens,
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Skills from finished tasks, and instructions from feedback. Both wait for the owner.
+
+use std::collections::BTreeMap;
+
+use super::Dreamer;
+use crate::model::Slot;
+use crate::pages::generated::Generated;
+use crate::pages::{Found, SkillFile};
+use crate::policy::{Episode, Feedback, SkillDraft};
+use crate::session::{History, Turn};
+use crate::store::{PageId, SpaceRow, Tx};
+use crate::{DreamAction, Error, Kind, MemoryId, Page, PageKind, Parameter, Result, Role, Trust};
+
+const INSTRUCTIONS: &str = "instructions";
+/// A task of fewer tool calls needs no skill.
+const FEWEST_CALLS: usize = 3;
+const MOST_EXCHANGES: usize = 40;
+/// How far back a dream looks for the last one under its own policy.
+const DREAMS_SEARCHED: u32 = 100;
+
+pub(super) struct Lesson {
+    pub(super) action: DreamAction,
+    pub(super) generated: Generated,
+    /// The page's version and its proposal, as the policy saw them.
+    seen: (u32, Option<PageId>),
+    /// The slot and version of each turn that it cites.
+    turns: Vec<(Slot, u32)>,
+}
+
+impl Lesson {
+    /// `None` if the page or a source has changed meanwhile.
+    pub(super) fn propose(&self, tx: &mut Tx, space: &mut SpaceRow) -> Result<Option<PageId>> {
+        let Generated { page, sources } = &self.generated;
+        let found = Found::named(tx, space.id, page.kind, &page.name)?;
+        let rows = tx.memories_at(space.id, sources)?;
+        let now: BTreeMap<_, _> =
+            rows.iter().filter(|r| !r.memory.hidden).map(|r| (r.slot, r.memory.version)).collect();
+        let stands = state_of(&found) == self.seen
+            && now.len() == sources.len()
+            && self.turns.iter().all(|(slot, version)| now.get(slot) == Some(version));
+        stands.then(|| self.generated.propose(tx, space, &found)).transpose()
+    }
+}
+
+fn state_of(found: &Found) -> (u32, Option<PageId>) {
+    (found.version(), found.proposal.as_ref().map(|row| row.id))
+}
+
+impl Dreamer<'_> {
+    /// From what has been said since this policy last did. After a failure, the next dream looks
+    /// at the same sessions again.
+    pub(super) fn learn(&mut self) -> Result<()> {
+        let (store, space) = (&self.engine.store, self.space.id);
+        let mut dreams = store.read(|tx| tx.dreams(space, DREAMS_SEARCHED))?.into_iter();
+        let last = dreams.find(|dream| dream.report.policy == self.engine.options.policy.name());
+        let since = last.map_or(0, |dream| dream.report.learnt_until);
+
+        let new = self.outlines.iter().filter(|o| o.slot >= since && o.kind == Kind::Message);
+        let latest: BTreeMap<_, _> =
+            new.filter_map(|o| Some((o.session.clone()?, o.slot))).collect();
+        let mut sessions = Vec::from_iter(latest);
+        sessions.sort_by_key(|(_, latest)| *latest);
+
+        let (failures, mut exchanges) = (self.plan.failures.len(), Vec::new());
+        let mut until = self.space.next_slot;
+        for (session, latest) in sessions {
+            if self.is_spent() {
+                until = latest;
+                break;
+            }
+            let mut turns = store.read(|tx| History::read(tx, space, &session))?.turns;
+            turns.retain(|turn| turn.slot < self.space.next_slot);
+            self.draft_skill(&turns, since)?;
+            exchanges.extend(answered(&turns, since).map(|pair| pair.map(Turn::clone)));
+            exchanges.drain(..exchanges.len().saturating_sub(MOST_EXCHANGES));
+        }
+        self.revise_instructions(&exchanges)?;
+        self.plan.learnt_until = if self.plan.failures.len() > failures { since } else { until };
+        Ok(())
+    }
+
+    /// A task is finished once the assistant has answered without calling another tool. The
+    /// episode runs from the user's turn before the earliest such task that is new.
+    fn draft_skill(&mut self, turns: &[Turn], since: Slot) -> Result<()> {
+        let is_answer =
+            |t: &Turn| t.memory.role == Role::Assistant && t.memory.tool_calls.is_empty();
+        let Some(end) = turns.iter().rposition(is_answer).filter(|&end| turns[end].slot >= since)
+        else {
+            return Ok(());
+        };
+        let first_new = turns.iter().position(|turn| turn.slot >= since).unwrap_or(0);
+        let start = turns[..=first_new].iter().rposition(|turn| turn.memory.role == Role::User);
+        let turns = &turns[start.unwrap_or(0)..];
+        let calls =
+            turns.iter().take(end + 1 - start.unwrap_or(0)).flat_map(|t| &t.memory.tool_calls);
+        if calls.count() < FEWEST_CALLS {
+            return Ok(());
+        }
+        let (engine, space) = (self.engine, self.space.id);
+        let pages = engine
+            .store
+            .read(|tx| Ok([tx.pages(space, PageKind::Skill)?, tx.proposals(space)?]))?;
+        let known = pages.iter().flatten().map(|row| &row.page);
+        let known = known.chain(self.plan.lessons.iter().map(|lesson| &lesson.generated.page));
+        let listed = |page: &Page| {
+            (page.name.clone(), page.settings.description.clone().unwrap_or_default())
+        };
+        let episode = Episode {
+            turns: turns.iter().map(Turn::without_outside_text).collect(),
+            skills: known.filter(|page| page.kind == PageKind::Skill).map(listed).collect(),
+        };
+        let lesson = self.ask("drafting a skill", |meter| {
+            let draft = engine.options.policy.draft_skill(&episode, meter)?;
+            let is_new =
+                |draft: &SkillDraft| episode.skills.iter().all(|(name, _)| *name != draft.name);
+            let Some(SkillDraft { name, description, body, parameters, sources }) =
+                draft.filter(is_new)
+            else {
+                return Ok(None);
+            };
+            let parameters =
+                parameters.into_iter().map(|name| Parameter { name, default: None }).collect();
+            let file = SkillFile { name, description, parameters, body };
+            let (trust, turns) = cited(turns.iter(), &sources)?;
+            let found = Found { latest: None, proposal: None };
+            let slots = (trust, turns.iter().map(|(slot, _)| *slot).collect());
+            let page = (PageKind::Skill, &*file.name);
+            let generated =
+                Generated::new(page, &found, file.render(), slots, &engine.options.limits);
+            let generated =
+                generated.map_err(|_| Error::policy("the draft is no valid SKILL.md"))?;
+            Ok(Some(Lesson {
+                action: DreamAction::DraftedSkill,
+                generated,
+                seen: (0, None),
+                turns,
+            }))
+        });
+        self.plan.lessons.extend(lesson.flatten());
+        Ok(())
+    }
+
+    fn revise_instructions(&mut self, exchanges: &[[Turn; 2]]) -> Result<()> {
+        let (engine, space) = (self.engine, self.space.id);
+        let (found, mut sources) = engine.store.read(|tx| {
+            let found = Found::named(tx, space, PageKind::Block, INSTRUCTIONS)?;
+            // A revision carries the words of the earlier ones, so it rests on their sources too.
+            let mut sources = Vec::new();
+            for row in found.latest.iter().chain(&found.proposal) {
+                sources.extend(tx.page_sources(space, row.id, None)?);
+            }
+            Ok((found, sources))
+        })?;
+        let Some(live) = found.live().filter(|_| !exchanges.is_empty()) else { return Ok(()) };
+        let waiting = found.proposal.as_ref().filter(|row| row.base == live.page.version);
+        let base = &waiting.unwrap_or(live).page;
+        let feedback = Feedback {
+            instructions: base.text.clone(),
+            limit: live.page.settings.limit.unwrap_or(Page::DEFAULT_LIMIT),
+            exchanges: exchanges
+                .iter()
+                .map(|pair| pair.each_ref().map(|t| t.memory.clone()))
+                .collect(),
+        };
+        let lesson = self.ask("revising the instructions", |meter| {
+            let revised = engine.options.policy.revise_instructions(&feedback, meter)?;
+            let Some(revised) = revised.filter(|new| new.text.trim() != base.text.trim()) else {
+                return Ok(None);
+            };
+            let (trust, turns) = cited(exchanges.iter().flatten(), &revised.sources)?;
+            sources.extend(turns.iter().map(|(slot, _)| slot));
+            let (page, sources) =
+                ((PageKind::Block, INSTRUCTIONS), (trust.min(base.trust), sources));
+            let generated =
+                Generated::new(page, &found, revised.text, sources, &engine.options.limits)?;
+            let (action, seen) = (DreamAction::RevisedInstructions, state_of(&found));
+            Ok(Some(Lesson { action, generated, seen, turns }))
+        });
+        self.plan.lessons.extend(lesson.flatten());
+        Ok(())
+    }
+}
+
+/// Each new turn of the user's, after the answer that it follows.
+fn answered(turns: &[Turn], since: Slot) -> impl Iterator<Item = [&Turn; 2]> {
+    turns.windows(2).map(|pair| [&pair[0], &pair[1]]).filter(move |[answer, reply]| {
+        (answer.memory.role, reply.memory.role) == (Role::Assistant, Role::User)
+            && reply.slot >= since
+            && reply.memory.trust >= Trust::User
+            && answer.memory.trust > Trust::External
+    })
+}
+
+/// The lowest trust of the named turns, and each one's slot and version.
+fn cited<'a>(
+    turns: impl Iterator<Item = &'a Turn>,
+    sources: &[MemoryId],
+) -> Result<(Trust, Vec<(Slot, u32)>)> {
+    let turns: Vec<_> = turns.filter(|turn| sources.contains(&turn.memory.id)).collect();
+    let are_known = sources.iter().all(|id| turns.iter().any(|turn| turn.memory.id == *id));
+    let trust = turns.iter().map(|turn| turn.memory.trust).min();
+    match trust.filter(|&trust| are_known && trust > Trust::External) {
+        Some(trust) => Ok((trust, turns.iter().map(|t| (t.slot, t.memory.version)).collect())),
+        None => Err(Error::policy("its sources aren't among the turns that it may draw on")),
+    }
+}

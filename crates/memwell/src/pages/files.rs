@@ -1,0 +1,186 @@
+//! The six commands of Anthropic's memory tool. A folder exists while a file is in it.
+
+use std::collections::BTreeMap;
+
+use super::names::{self, ROOT, within};
+use super::versions::{self, Found};
+use super::{change, editing, no_page};
+use crate::context::quote;
+use crate::engine::Engine;
+use crate::error::quoted;
+use crate::store::{SpaceRow, Tx};
+use crate::{
+    Error, ErrorKind, FileCommand, FileReply, FileRequest, Page, PageAction, PageEdit, PageKind,
+    PageRequest, Result, SpaceName, Trust,
+};
+
+const FILE: PageKind = PageKind::File;
+const LISTED_LEVELS: usize = 2;
+/// On each side of an edited line.
+const SNIPPET_LINES: usize = 2;
+
+pub(crate) fn run(engine: &Engine, space: &SpaceName, request: FileRequest) -> Result<FileReply> {
+    let FileRequest { command, if_version, trust } = request;
+    let request =
+        |path: &str, edit| PageRequest { if_version, trust, ..PageRequest::new(FILE, path, edit) };
+    let write = |request| super::write(engine, space, request);
+    let reply = |text, page: Page| FileReply { text, version: Some(page.version) };
+    let existing = |path: &str| engine.find_space(space)?.ok_or_else(|| no_page(FILE, path));
+    match command {
+        FileCommand::View { path, view_range } => {
+            view(engine, space, &names::path(&path)?, view_range)
+        }
+        FileCommand::Create { path, file_text } => {
+            let create = request(&path, PageEdit::Set(file_text));
+            let page = write(PageRequest { if_version: if_version.or(Some(0)), ..create })?;
+            Ok(reply(format!("File created successfully at: {path}"), page))
+        }
+        FileCommand::StrReplace { path, old_str, new_str } => {
+            let path = names::path(&path)?;
+            let edit = PageEdit::Replace { old: old_str.clone(), new: new_str.unwrap_or_default() };
+            change(engine, &existing(&path)?, |tx, space| {
+                let before = Found::named(tx, space.id, FILE, &path)?.latest;
+                let text = before.map(|row| row.page.text).unwrap_or_default();
+                let page =
+                    versions::write(tx, space, &engine.options.limits, request(&path, edit))?;
+                let line = editing::line_of(&text, text.find(&old_str).unwrap_or(0));
+                let snippet =
+                    numbered(&page, line.saturating_sub(SNIPPET_LINES), line + SNIPPET_LINES);
+                let heading = "The memory file has been edited. Here is the snippet showing the \
+                               change (with line numbers):";
+                Ok(reply(format!("{heading}\n{snippet}"), page))
+            })
+        }
+        FileCommand::Insert { path, insert_line: after_line, insert_text: text } => {
+            let page = write(request(&path, PageEdit::Insert { after_line, text }))?;
+            Ok(reply(format!("The file {path} has been edited."), page))
+        }
+        FileCommand::Delete { path } => {
+            let path = names::path(&path)?;
+            change(engine, &existing(&path)?, |tx, space| {
+                for file in files_at(tx, space, &path)? {
+                    let delete = request(&file, PageEdit::Delete);
+                    versions::write(tx, space, &engine.options.limits, delete)?;
+                }
+                Ok(FileReply { text: format!("Successfully deleted {path}"), version: None })
+            })
+        }
+        FileCommand::Rename { old_path, new_path } => {
+            let (old, new) = (names::path(&old_path)?, names::path(&new_path)?);
+            let version = change(engine, &existing(&old)?, |tx, space| {
+                rename(tx, space, &request(&old, PageEdit::Keep), &new)
+            })?;
+            Ok(FileReply { text: format!("Successfully renamed {old} to {new}"), version })
+        }
+    }
+}
+
+/// The file at a path, or those in the folder there.
+fn files_at(tx: &mut Tx, space: &SpaceRow, path: &str) -> Result<Vec<String>> {
+    if path == ROOT {
+        return Err(Error::invalid("/memories itself can't be deleted or renamed")
+            .with_hint("name a file or folder in it"));
+    }
+    let mut files: Vec<_> = tx.file_sizes(space.id)?.into_iter().map(|(file, _)| file).collect();
+    files.retain(|file| file == path || within(path, file).is_some());
+    if files.is_empty() { Err(no_page(FILE, path)) } else { Ok(files) }
+}
+
+/// Returns the new version of a single file.
+fn rename(tx: &mut Tx, space: &mut SpaceRow, from: &PageRequest, to: &str) -> Result<Option<u32>> {
+    let (files, mut version) = (files_at(tx, space, &from.name)?, None);
+    if within(&from.name, to).is_some() {
+        return Err(Error::invalid(format!("{} can't move into itself", quoted(&from.name)))
+            .with_hint("choose a path outside it"));
+    }
+    check_vacant(&tx.file_sizes(space.id)?, to)?;
+    for file in &files {
+        let Some(row) = Found::named(tx, space.id, FILE, file)?.latest else { continue };
+        let writer = versions::writer_of(FILE, from.trust);
+        versions::check_writer(FILE, writer, Some(&row.page))?;
+        versions::check_version(FILE, file, row.page.version, from.if_version)?;
+        let name = names::path(&format!("{to}{}", &file[from.name.len()..]))?;
+        let blank = versions::blank(FILE, &name, Some(&row), row.page.trust.min(writer));
+        let page = Page { text: row.page.text.clone(), action: PageAction::Renamed, ..blank };
+        version = Some(versions::commit(tx, space, Some(&row), page, &[])?.version);
+    }
+    Ok(version.filter(|_| files == [from.name.as_str()]))
+}
+
+/// A path is a file or a folder, never both.
+pub(super) fn check_vacant(files: &[(String, u64)], path: &str) -> Result<()> {
+    let obstacle = |(file, _): &(String, u64)| match () {
+        _ if file == path => Some(format!("{} exists already", quoted(path))),
+        _ if within(path, file).is_some() => Some(format!("{} is a folder", quoted(path))),
+        _ => within(file, path).map(|_| format!("{} is a file, not a folder", quoted(file))),
+    };
+    let root = (path == ROOT).then(|| format!("{ROOT} is a folder"));
+    root.or_else(|| files.iter().find_map(obstacle)).map_or(Ok(()), |cause| {
+        Err(Error::new(ErrorKind::Conflict, cause).with_hint("choose another path"))
+    })
+}
+
+fn view(
+    engine: &Engine,
+    space: &SpaceName,
+    path: &str,
+    range: Option<[i64; 2]>,
+) -> Result<FileReply> {
+    let (page, files) = engine.store.read(|tx| {
+        let Some(space) = tx.space_named(space)? else { return Ok((None, Vec::new())) };
+        Ok(match Found::named(tx, space.id, FILE, path)?.live() {
+            Some(row) => (Some(row.page.clone()), Vec::new()),
+            None => (None, tx.file_sizes(space.id)?),
+        })
+    })?;
+    let Some(page) = page else {
+        let text = listing(&files, path).ok_or_else(|| no_page(FILE, path))?;
+        return Ok(FileReply { text, version: None });
+    };
+    let [first, last] = range.unwrap_or([1, -1]);
+    let lines =
+        numbered(&page, first.try_into().unwrap_or(0), last.try_into().unwrap_or(usize::MAX));
+    let text = format!("Here's the content of {path} with line numbers:\n{lines}");
+    Ok(FileReply { text, version: Some(page.version) })
+}
+
+fn numbered(page: &Page, first: usize, last: usize) -> String {
+    let lines = (1..).zip(page.text.split('\n')).take(last).skip(first.saturating_sub(1));
+    let lines: Vec<_> = lines.map(|(n, line): (usize, _)| format!("{n:>6}\t{line}")).collect();
+    match page.trust {
+        Trust::External => quote(&page.name, &lines.join("\n")),
+        _ => lines.join("\n"),
+    }
+}
+
+/// `None` where there is no such folder.
+fn listing(files: &[(String, u64)], folder: &str) -> Option<String> {
+    let (mut entries, mut total) = (BTreeMap::<Vec<&str>, (bool, u64)>::new(), None);
+    for (file, bytes) in files {
+        let Some(inner) = within(folder, file) else { continue };
+        *total.get_or_insert(0) += bytes;
+        let parts: Vec<_> = inner.split('/').collect();
+        let shown = parts.iter().take(LISTED_LEVELS).take_while(|part| !part.starts_with('.'));
+        for depth in 1..=shown.count() {
+            entries.entry(parts[..depth].into()).or_insert((depth < parts.len(), 0)).1 += bytes;
+        }
+    }
+    let total = total.or((folder == ROOT).then_some(0))?;
+    let mut text = format!(
+        "Here're the files and directories up to {LISTED_LEVELS} levels deep in {folder}, \
+         excluding hidden items:\n{}\t{folder}",
+        size(total)
+    );
+    for (parts, (is_folder, bytes)) in entries {
+        let end = if is_folder { "/" } else { "" };
+        text += &format!("\n{}\t{folder}/{}{end}", size(bytes), parts.join("/"));
+    }
+    Some(text)
+}
+
+fn size(bytes: u64) -> String {
+    let power = (bytes.max(1).ilog2() / 10).min(3);
+    let (unit, letter) = (1 << (10 * power), ["B", "K", "M", "G"][power as usize]);
+    let decimals = usize::from(!bytes.is_multiple_of(unit));
+    format!("{:.decimals$}{letter}", bytes as f64 / unit as f64)
+}

@@ -1,0 +1,144 @@
+//! Pages: one mechanism of versions for blocks, files and skills.
+
+mod editing;
+pub(crate) mod files;
+pub(crate) mod generated;
+mod mirror;
+mod names;
+mod skill_file;
+pub(crate) mod skills;
+mod versions;
+
+pub(crate) use self::mirror::page_of;
+pub(crate) use self::skill_file::SkillFile;
+pub(crate) use self::versions::Found;
+use crate::engine::Engine;
+use crate::error::quoted;
+use crate::store::{Reason, SpaceRow, Tx};
+use crate::write::{self, Scope};
+use crate::{
+    Error, ErrorKind, Forgotten, Page, PageEdit, PageKind, PageRequest, Pages, Result, SpaceName,
+};
+
+pub(crate) fn write(engine: &Engine, name: &SpaceName, request: PageRequest) -> Result<Page> {
+    let request = PageRequest { name: names::checked(request.kind, &request.name)?, ..request };
+    let space = match request.edit {
+        PageEdit::Set(_) | PageEdit::Append(_) => engine.space_for_writing(name)?,
+        _ => engine.find_space(name)?.ok_or_else(|| no_page(request.kind, &request.name))?,
+    };
+    change(engine, &space, |tx, space| versions::write(tx, space, &engine.options.limits, request))
+}
+
+/// Commits what `body` does to pages, and embeds those that are recallable.
+fn change<T>(
+    engine: &Engine,
+    space: &SpaceRow,
+    body: impl FnOnce(&mut Tx, &mut SpaceRow) -> Result<T>,
+) -> Result<T> {
+    let (reply, space, first, has_jobs) = engine.store.write(space.id, |tx, space| {
+        let first = space.last_change + 1;
+        let reply = body(tx, space)?;
+        Ok((reply, space.clone(), first, tx.backlog(space.id, first..i64::MAX)? > 0))
+    })?;
+    match has_jobs {
+        true => drop(write::follow_up(engine, &space, Scope::Since(first))),
+        false => write::pack(engine, &space),
+    }
+    Ok(reply)
+}
+
+pub(crate) fn get(engine: &Engine, space: &SpaceName, kind: PageKind, name: &str) -> Result<Page> {
+    read(engine, space, (kind, name), |_, _, found| Ok(found.live().map(|row| row.page.clone())))
+}
+
+pub(crate) fn history(
+    engine: &Engine,
+    space: &SpaceName,
+    kind: PageKind,
+    name: &str,
+) -> Result<Pages> {
+    read(engine, space, (kind, name), |tx, space, found| {
+        let Some(latest) = found.latest else { return Ok(None) };
+        let versions = tx.page_versions(space.id, latest.id)?.into_iter();
+        Ok(Some(Pages { pages: versions.map(|row| row.page).collect() }))
+    })
+}
+
+/// `body` returns `None` where what it needs of the page isn't there.
+fn read<T>(
+    engine: &Engine,
+    space: &SpaceName,
+    (kind, name): (PageKind, &str),
+    body: impl FnOnce(&mut Tx, &SpaceRow, Found) -> Result<Option<T>>,
+) -> Result<T> {
+    let name = &names::checked(kind, name)?;
+    let found = engine.store.read(|tx| {
+        let Some(space) = tx.space_named(space)? else { return Ok(None) };
+        let found = Found::named(tx, space.id, kind, name)?;
+        body(tx, &space, found)
+    })?;
+    found.ok_or_else(|| no_page(kind, name))
+}
+
+/// With `None`, the proposals of every kind.
+pub(crate) fn list(engine: &Engine, name: &SpaceName, kind: Option<PageKind>) -> Result<Pages> {
+    let rows = engine.store.read(|tx| match (tx.space_named(name)?, kind) {
+        (Some(space), Some(kind)) => tx.pages(space.id, kind),
+        (Some(space), None) => tx.proposals(space.id),
+        (None, _) => Ok(Vec::new()),
+    })?;
+    Ok(Pages { pages: rows.into_iter().map(|row| row.page).collect() })
+}
+
+pub(crate) fn reject(
+    engine: &Engine,
+    space: &SpaceName,
+    kind: PageKind,
+    name: &str,
+) -> Result<Page> {
+    let name = &names::checked(kind, name)?;
+    let space = engine.find_space(space)?.ok_or_else(|| no_proposal(kind, name))?;
+    change(engine, &space, |tx, space| {
+        let proposal = Found::named(tx, space.id, kind, name)?.proposal;
+        let proposal = proposal.ok_or_else(|| no_proposal(kind, name))?;
+        tx.erase_pages(space.id, &[proposal.id])?;
+        tx.log(space, Reason::Paged, &[]).map(|()| proposal.page)
+    })
+}
+
+pub(crate) fn forget(
+    engine: &Engine,
+    space: &SpaceName,
+    kind: PageKind,
+    name: &str,
+) -> Result<Forgotten> {
+    let name = &names::checked(kind, name)?;
+    let space = engine.find_space(space)?.ok_or_else(|| no_page(kind, name))?;
+    let after = engine.store.write(space.id, |tx, space| match erase(tx, space, kind, name)? {
+        true => Ok(space.clone()),
+        false => Err(no_page(kind, name)),
+    })?;
+    write::erase_copies(engine, &after)?;
+    Ok(Forgotten { erased: 1, ..Forgotten::default() })
+}
+
+/// Erases every version of whatever has this name, and says whether there was any.
+pub(crate) fn erase(tx: &mut Tx, space: &mut SpaceRow, kind: PageKind, name: &str) -> Result<bool> {
+    let rows = tx.pages_named(space.id, kind, name)?;
+    rows.iter().filter_map(|row| row.slot).try_for_each(|slot| mirror::remove(tx, space, slot))?;
+    tx.erase_pages(space.id, &rows.iter().map(|row| row.id).collect::<Vec<_>>())?;
+    tx.log(space, Reason::Paged, &[]).map(|()| !rows.is_empty())
+}
+
+fn no_page(kind: PageKind, name: &str) -> Error {
+    let hint = match kind {
+        PageKind::File => "view /memories to see the files".into(),
+        _ => format!("list the {kind}s to see which there are"),
+    };
+    Error::new(ErrorKind::NotFound, format!("there is no {kind} {}", quoted(name))).with_hint(hint)
+}
+
+fn no_proposal(kind: PageKind, name: &str) -> Error {
+    Error::new(ErrorKind::NotFound, format!("nothing is proposed for the {kind} {}", quoted(name)))
+        .with_hint("`memwell proposals` shows what is waiting")
+}

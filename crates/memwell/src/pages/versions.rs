@@ -1,0 +1,289 @@
+//! Making a page's next version: who may, from which version, and within which limits.
+
+use super::{SkillFile, editing, files, mirror, no_page, no_proposal};
+use crate::error::quoted;
+use crate::model::{Slot, SpaceId, random_bytes};
+use crate::store::{PageRow, Reason, SpaceRow, Tx};
+use crate::write::admit;
+use crate::{
+    Error, ErrorKind, Limits, Page, PageAction, PageEdit, PageKind, PageRequest, PageSettings,
+    Result, Timestamp, Trust, Zone,
+};
+
+/// What there is under one name.
+pub(crate) struct Found {
+    /// The page that has the name, or else the one that last had it.
+    pub(crate) latest: Option<PageRow>,
+    pub(crate) proposal: Option<PageRow>,
+}
+
+impl Found {
+    pub(crate) fn named(tx: &mut Tx, space: SpaceId, kind: PageKind, name: &str) -> Result<Self> {
+        let (mut proposals, pages): (Vec<_>, Vec<_>) =
+            tx.pages_named(space, kind, name)?.into_iter().partition(|row| row.page.version == 0);
+        let order = |row: &PageRow| (!row.page.is_deleted(), row.page.updated_at.unix_micros());
+        Ok(Self { latest: pages.into_iter().max_by_key(order), proposal: proposals.pop() })
+    }
+
+    pub(crate) fn live(&self) -> Option<&PageRow> {
+        self.latest.as_ref().filter(|row| !row.page.is_deleted())
+    }
+
+    /// 0 where there is no page.
+    pub(crate) fn version(&self) -> u32 {
+        self.live().map_or(0, |row| row.page.version)
+    }
+}
+
+/// The request's name has been checked.
+pub(super) fn write(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    limits: &Limits,
+    request: PageRequest,
+) -> Result<Page> {
+    let (kind, name) = (request.kind, &request.name);
+    let found = Found::named(tx, space.id, kind, name)?;
+    let writer = writer_of(kind, request.trust);
+    let live = found.live().map(|row| &row.page);
+    // An agent's rewrite of the owner's skill is worth a look, and not an error.
+    let is_proposal = kind == PageKind::Skill
+        && live.is_some_and(|page| is_closed_to(page, writer))
+        && matches!(request.edit, PageEdit::Set(_));
+    check_writer(kind, writer, found.latest.as_ref().filter(|_| !is_proposal).map(|r| &r.page))?;
+    check_version(kind, name, found.version(), request.if_version)?;
+
+    let (mut page, sources) = edited(tx, space.id, &found, &request, writer)?;
+    configure(&mut page, &request, writer, found.latest.is_some())?;
+    if !page.is_deleted() {
+        admit_text(&mut page, limits)?;
+    }
+    let is_same = |live: &&Page| {
+        (&live.text, &live.settings) == (&page.text, &page.settings)
+            && !matches!(page.action, PageAction::Deleted | PageAction::Accepted)
+            && live.trust >= page.trust
+    };
+    if let Some(unchanged) = live.filter(is_same) {
+        return Ok(unchanged.clone());
+    }
+    if is_proposal {
+        return propose(tx, space, &found, page, &[]).map(|row| row.page);
+    }
+    if kind == PageKind::File && live.is_none() {
+        files::check_vacant(&tx.file_sizes(space.id)?, name)?;
+    }
+    if let (PageEdit::Accept, Some(proposal)) = (&request.edit, &found.proposal) {
+        tx.erase_pages(space.id, &[proposal.id])?;
+    }
+    commit(tx, space, found.latest.as_ref(), page, &sources)
+}
+
+pub(super) fn writer_of(kind: PageKind, trust: Option<Trust>) -> Trust {
+    trust.unwrap_or(if kind == PageKind::File { Trust::User } else { Trust::Owner })
+}
+
+/// A block is there to be edited by agents, so only its setting closes it.
+fn is_closed_to(page: &Page, writer: Trust) -> bool {
+    let is_owners = page.kind != PageKind::Block && page.trust == Trust::Owner;
+    writer < Trust::Owner && (page.settings.read_only || is_owners)
+}
+
+pub(super) fn check_writer(kind: PageKind, writer: Trust, page: Option<&Page>) -> Result<()> {
+    if writer == Trust::External && kind != PageKind::File {
+        return Err(Error::invalid(format!("external text can't go into a {kind}"))
+            .with_hint("remember it instead; it is then shown as quoted data"));
+    }
+    let Some(page) = page.filter(|page| is_closed_to(page, writer)) else { return Ok(()) };
+    let state = if page.settings.read_only { "read-only" } else { "the owner's" };
+    Err(Error::invalid(format!("the {kind} {} is {state}", quoted(&page.name)))
+        .with_hint("only the owner can change it"))
+}
+
+pub(super) fn check_version(
+    kind: PageKind,
+    name: &str,
+    version: u32,
+    expected: Option<u32>,
+) -> Result<()> {
+    let state = match (version, expected) {
+        (_, None) => return Ok(()),
+        (_, Some(expected)) if expected == version => return Ok(()),
+        (0, Some(expected)) => format!("doesn't exist, so it isn't at version {expected}"),
+        (_, Some(0)) => format!("exists already, at version {version}"),
+        (_, Some(expected)) => format!("is at version {version}, not {expected}"),
+    };
+    Err(Error::new(ErrorKind::Conflict, format!("the {kind} {} {state}", quoted(name)))
+        .with_hint("read it again, and give its present version with the edit"))
+}
+
+/// The page with its new text, and the memories that a generated text rests on.
+fn edited(
+    tx: &mut Tx,
+    space: SpaceId,
+    found: &Found,
+    request: &PageRequest,
+    writer: Trust,
+) -> Result<(Page, Vec<Slot>)> {
+    let (kind, name) = (request.kind, &request.name);
+    let live = || found.live().ok_or_else(|| no_page(kind, name));
+    let mut page = blank(kind, name, found.latest.as_ref(), writer);
+    let base = found.live().map(|row| &row.page);
+    // The words that stay keep their trust.
+    let mut kept = base.map(|base| base.trust);
+    let mut origin = None;
+    (page.action, page.text) = match &request.edit {
+        PageEdit::Set(text) => {
+            kept = None;
+            (PageAction::Set, text.clone())
+        }
+        PageEdit::Append(text) => {
+            (PageAction::Appended, editing::append(base.map_or("", |base| &base.text), text))
+        }
+        PageEdit::Replace { old, new } => {
+            (PageAction::Replaced, editing::replace(&live()?.page.text, old, new)?)
+        }
+        PageEdit::Insert { after_line, text } => {
+            let mut text = editing::insert(&live()?.page.text, *after_line, text)?;
+            if kind == PageKind::File && !text.ends_with('\n') {
+                text.push('\n');
+            }
+            (PageAction::Inserted, text)
+        }
+        PageEdit::Keep => (PageAction::Configured, origin.insert(live()?).page.text.clone()),
+        PageEdit::Delete => live().map(|_| (PageAction::Deleted, String::new()))?,
+        PageEdit::Revert(version) => {
+            let latest = found.latest.as_ref().ok_or_else(|| no_page(kind, name))?;
+            let old = tx.page_version(space, latest.id, *version)?.map(|row| row.page);
+            let old = old.filter(|old| !old.is_deleted()).ok_or_else(|| {
+                Error::new(ErrorKind::NotFound, format!("no version {version} has a text"))
+                    .with_hint(format!("the {kind}'s history shows its versions"))
+            })?;
+            kept = Some(old.trust);
+            (PageAction::Reverted, old.text)
+        }
+        PageEdit::Accept => {
+            let proposal = origin.insert(accepted(found, request, writer)?);
+            kept = None;
+            (PageAction::Accepted, proposal.page.text.clone())
+        }
+    };
+    page.trust = kept.map_or(writer, |kept| kept.min(writer));
+    let Some(origin) = origin else { return Ok((page, Vec::new())) };
+    page.generated = origin.page.generated;
+    Ok((page, tx.page_sources(space, origin.id, Some(origin.page.version))?))
+}
+
+fn accepted<'a>(found: &'a Found, request: &PageRequest, writer: Trust) -> Result<&'a PageRow> {
+    let (kind, name, version) = (request.kind, &request.name, found.version());
+    let proposal = found.proposal.as_ref().ok_or_else(|| no_proposal(kind, name))?;
+    if writer < Trust::Owner {
+        return Err(Error::invalid("only the owner can accept a proposal")
+            .with_hint("`memwell proposals` shows them to the owner"));
+    }
+    if proposal.base != version && request.if_version.is_none() {
+        let message = format!("the {kind} {} has changed since this was proposed", quoted(name));
+        return Err(Error::new(ErrorKind::Conflict, message)
+            .with_hint(format!("to replace it all the same, accept with --if-version {version}")));
+    }
+    Ok(proposal)
+}
+
+/// A version without a text or a number, with the settings that the page has.
+pub(super) fn blank(kind: PageKind, name: &str, latest: Option<&PageRow>, trust: Trust) -> Page {
+    let limit = (kind == PageKind::Block).then_some(Page::DEFAULT_LIMIT);
+    let defaults = PageSettings { limit, ..PageSettings::default() };
+    Page {
+        kind,
+        name: name.into(),
+        text: String::new(),
+        version: 0,
+        settings: latest.map_or(defaults, |row| row.page.settings.clone()),
+        action: PageAction::Set,
+        trust,
+        generated: false,
+        updated_at: Timestamp::now(&Zone::UTC),
+    }
+}
+
+fn configure(page: &mut Page, request: &PageRequest, writer: Trust, exists: bool) -> Result<()> {
+    let (before, settings) = (page.settings.clone(), &mut page.settings);
+    if let Some(description) = &request.description {
+        settings.description = Some(description.trim().into()).filter(|d: &String| !d.is_empty());
+    }
+    settings.limit = request.limit.or(settings.limit);
+    settings.read_only = request.read_only.unwrap_or(settings.read_only);
+    if let Some(agents) = &request.agents {
+        settings.agents.clone_from(agents);
+        settings.agents.sort_unstable();
+        settings.agents.dedup();
+    }
+    if *settings == before {
+        return Ok(());
+    }
+    if page.kind != PageKind::Block {
+        return Err(Error::invalid(format!("a {} has no settings", page.kind))
+            .with_hint("they are for blocks; a skill's description is in its front matter"));
+    }
+    if writer < Trust::Owner && (exists || settings.read_only || settings.limit > before.limit) {
+        return Err(Error::invalid("only the owner can change a block's settings")
+            .with_hint("change its text alone"));
+    }
+    settings.agents.iter().try_for_each(|agent| admit::validate_label("agent", agent))?;
+    settings.description.iter().try_for_each(|text| admit::validate_label("description", text))
+}
+
+/// Holds the text to its limits, and takes a skill's description from it.
+pub(super) fn admit_text(page: &mut Page, limits: &Limits) -> Result<()> {
+    admit::within("the text", page.text.len(), limits.text_bytes, "text_bytes")?;
+    admit::without_nul("text", &page.text)?;
+    let (name, length) = (quoted(&page.name), page.text.chars().count());
+    if let Some(limit) = page.settings.limit.filter(|&limit| length > limit) {
+        return Err(Error::invalid(format!(
+            "the block {name} would have {length} characters, {} over its limit of {limit}",
+            length - limit
+        ))
+        .with_hint("shorten it, or have the owner raise the limit with --limit"));
+    }
+    if page.kind == PageKind::Skill {
+        let skill = SkillFile::parse(&page.text)?;
+        if skill.name != page.name {
+            let message = format!("the skill {name} would be named {}", quoted(&skill.name));
+            return Err(Error::invalid(message).with_hint("add it under its new name instead"));
+        }
+        page.settings.description = Some(skill.description);
+    }
+    Ok(())
+}
+
+/// Stores `page` as the version after `latest`.
+pub(super) fn commit(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    latest: Option<&PageRow>,
+    mut page: Page,
+    sources: &[Slot],
+) -> Result<Page> {
+    page.version = latest.map_or(0, |row| row.page.version) + 1;
+    let slot = mirror::update(tx, space, latest.and_then(|row| row.slot), &page)?;
+    let id = latest.map_or_else(|| random_bytes().map(i64::from_le_bytes), |row| Ok(row.id))?;
+    insert(tx, space, PageRow { id, base: 0, slot, page }, sources).map(|row| row.page)
+}
+
+/// Stores `page` for the owner to accept, in the place of any earlier proposal.
+pub(super) fn propose(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    found: &Found,
+    page: Page,
+    sources: &[Slot],
+) -> Result<PageRow> {
+    tx.erase_pages(space.id, found.proposal.as_ref().map(|row| row.id).as_slice())?;
+    let page = Page { version: 0, action: PageAction::Proposed, ..page };
+    let id = i64::from_le_bytes(random_bytes()?);
+    insert(tx, space, PageRow { id, base: found.version(), slot: None, page }, sources)
+}
+
+fn insert(tx: &mut Tx, space: &mut SpaceRow, row: PageRow, sources: &[Slot]) -> Result<PageRow> {
+    tx.insert_page(space.id, &row, sources)?;
+    tx.log(space, Reason::Paged, &[]).map(|()| row)
+}

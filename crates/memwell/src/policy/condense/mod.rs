@@ -1,0 +1,183 @@
+//! Compaction without an LLM: the clauses that hold decisions, open tasks, names and numbers.
+
+mod clauses;
+mod cues;
+mod worth;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::HashSet;
+
+use self::clauses::clauses_of;
+use self::worth::Worth;
+use super::Summary;
+use crate::text::count_tokens;
+use crate::{Kind, Memory, Role, Trust};
+
+/// What a line's speaker and its break cost.
+const LINE_TOKENS: usize = 3;
+const CALL_BYTES: usize = 80;
+
+/// A part of a turn that may be kept.
+struct Piece<'a> {
+    memory: &'a Memory,
+    /// Pieces with one number share a line.
+    line: usize,
+    who: &'a str,
+    text: String,
+    opens_sentence: bool,
+    ends_sentence: bool,
+    tokens: usize,
+    worth: Worth,
+}
+
+/// At most `tokens` of the turns' own words, in order. Of an `external` turn only the id is used.
+pub(crate) fn condense<'a>(
+    turns: impl IntoIterator<Item = &'a Memory>,
+    tokens: usize,
+) -> Option<Summary> {
+    let pieces = pieces_of(&Vec::from_iter(turns));
+    let mut chosen = choose(&pieces, tokens);
+    // The pieces were counted apart, so the whole can be a little longer.
+    loop {
+        let mut kept = chosen.clone();
+        kept.sort_unstable();
+        let text = written(&pieces, &kept);
+        let mut over = count_tokens(&text).saturating_sub(tokens);
+        if over == 0 {
+            let mut sources: Vec<_> = kept.iter().map(|&place| pieces[place].memory.id).collect();
+            sources.dedup();
+            return (!kept.is_empty()).then(|| Summary::new(text, sources));
+        }
+        while over > 0 {
+            over = over.saturating_sub(pieces[chosen.pop()?].tokens);
+        }
+    }
+}
+
+fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
+    let (mut pieces, mut line) = (Vec::new(), 0);
+    for (place, &memory) in turns.iter().enumerate().filter(|(_, m)| m.trust > Trust::External) {
+        for (who, role, text) in voices(memory) {
+            line += 1;
+            for sentence in clauses_of(text) {
+                let (last, worths) = (sentence.len() - 1, Worth::of_sentence(&sentence, role));
+                pieces.extend(sentence.iter().zip(worths).enumerate().map(
+                    |(n, (clause, worth))| {
+                        let text = clause.split_whitespace().collect::<Vec<_>>().join(" ");
+                        let (opens_sentence, ends_sentence, tokens) =
+                            (n == 0, n == last, count_tokens(&text));
+                        Piece {
+                            memory,
+                            line,
+                            who,
+                            text,
+                            opens_sentence,
+                            ends_sentence,
+                            tokens,
+                            worth,
+                        }
+                    },
+                ));
+            }
+        }
+        for call in &memory.tool_calls {
+            let result = turns[place..].iter().find(|m| m.tool_call_id.as_ref() == Some(&call.id));
+            let arguments = &call.arguments[..call.arguments.floor_char_boundary(CALL_BYTES)];
+            let result = result.map(|result| format!(" → {}", result.id)).unwrap_or_default();
+            let text = format!("called {} {arguments}{result}", call.name);
+            let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+            let (who, tokens) =
+                (memory.speaker.as_deref().unwrap_or("assistant"), count_tokens(&text));
+            line += 1;
+            let worth = Worth::of_call();
+            pieces.push(Piece {
+                memory,
+                line,
+                who,
+                text,
+                opens_sentence: true,
+                ends_sentence: true,
+                tokens,
+                worth,
+            });
+        }
+    }
+    pieces
+}
+
+/// Who says what. An earlier summary has a speaker for each line, if it was made here.
+fn voices(memory: &Memory) -> Vec<(&str, Role, &str)> {
+    if memory.kind != Kind::Summary {
+        return vec![(
+            memory.speaker.as_deref().unwrap_or(memory.role.as_str()),
+            memory.role,
+            &memory.text,
+        )];
+    }
+    let voice = |line| match str::split_once(line, ": ").filter(|(who, _)| who.len() < 24) {
+        Some((who, text)) => (who, Role::User, text),
+        None => ("", Role::User, line),
+    };
+    memory.text.lines().map(voice).collect()
+}
+
+/// The most worth for each token first. A name or number counts only once, so a piece's worth can
+/// only fall, and is worked out again when it comes to the top.
+fn choose(pieces: &[Piece], mut room: usize) -> Vec<usize> {
+    let (mut told, mut lines, mut chosen) = (HashSet::default(), HashSet::default(), Vec::new());
+    // Positive floats order as their bits do.
+    let density = |piece: &Piece, told: &_| {
+        (piece.worth.beyond(told) / (piece.tokens as f32 + 8.0)).to_bits()
+    };
+    let mut waiting: BinaryHeap<_> = pieces
+        .iter()
+        .enumerate()
+        .map(|(place, piece)| (density(piece, &told), Reverse(place)))
+        .collect();
+    while let Some((was, Reverse(place))) = waiting.pop() {
+        let piece = &pieces[place];
+        let cost = piece.tokens + if lines.contains(&piece.line) { 0 } else { LINE_TOKENS };
+        let now = density(piece, &told);
+        if cost > room || now == 0 {
+            continue;
+        } else if now < was {
+            waiting.push((now, Reverse(place)));
+            continue;
+        }
+        room -= cost;
+        piece.worth.tell(&mut told);
+        lines.insert(piece.line);
+        chosen.push(place);
+    }
+    chosen
+}
+
+/// A line for each turn. `…` stands where a part of a sentence is left out.
+fn written(pieces: &[Piece], kept: &[usize]) -> String {
+    let line = |places: &[usize]| {
+        let who = pieces[places[0]].who.split_whitespace().collect::<Vec<_>>().join(" ");
+        let mut text = if who.is_empty() { who } else { who + ":" };
+        for (n, &place) in places.iter().enumerate() {
+            let piece = &pieces[place];
+            let follows = n > 0 && places[n - 1] + 1 == place;
+            if !piece.opens_sentence && !follows && !text.ends_with('…') {
+                text.push_str(" …");
+            } else if !text.ends_with(['，', '。', '；', '：', '！', '？']) {
+                text.push(' ');
+            }
+            if piece.ends_sentence || places.get(n + 1) == Some(&(place + 1)) {
+                text.push_str(&piece.text);
+            } else {
+                text.push_str(piece.text.trim_end_matches([',', ';', '，', '；']));
+                text.push('…');
+            }
+        }
+        text.trim_start().to_owned()
+    };
+    kept.chunk_by(|&a, &b| pieces[a].line == pieces[b].line)
+        .map(line)
+        .collect::<Vec<_>>()
+        .join("\n")
+}

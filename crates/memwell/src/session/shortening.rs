@@ -1,0 +1,168 @@
+//! Compaction and the clearing of tool results. Both only mark turns, which stay as they were said.
+
+use super::{History, Turn, existing};
+use crate::engine::Engine;
+use crate::policy::{Material, Purpose, Summary, condense};
+use crate::store::{MemoryRow, Reason, SpaceRow};
+use crate::text::count_tokens;
+use crate::write::summary::{self, Draft, Topic};
+use crate::write::{self, Scope};
+use crate::{
+    ClearRequest, CompactRequest, Error, ErrorKind, Event, Result, Shortened, SpaceName, Trust,
+};
+
+pub(crate) fn clear_tool_results(
+    engine: &Engine,
+    name: &SpaceName,
+    request: &ClearRequest,
+) -> Result<Shortened> {
+    let (space, _) = existing(engine, name, &request.session)?;
+    let (before, slots) = engine.store.write(space.id, |tx, space| {
+        let history = History::read(tx, space.id, &request.session)?;
+        let is_spared = |turn: &Turn| turn.tool.iter().any(|t| request.except_tools.contains(t));
+        let older = history.live().filter(|turn| turn.is_result()).rev().skip(request.keep);
+        let cleared = older.filter(|turn| turn.is_worth_clearing() && !is_spared(turn));
+        let slots: Vec<_> = cleared.map(|turn| turn.slot).collect();
+        if !slots.is_empty() {
+            tx.mark_cleared(space.id, &slots)?;
+            tx.log(space, Reason::Shortened, &[])?;
+        }
+        Ok((history, slots))
+    })?;
+    report(engine, &space, &request.session, (before.tokens(), slots.len()))
+}
+
+pub(crate) fn compact(
+    engine: &Engine,
+    name: &SpaceName,
+    request: &CompactRequest,
+) -> Result<Shortened> {
+    let (space, history) = existing(engine, name, &request.session)?;
+    engine.models.agree_with(&space)?;
+    let before = history.tokens();
+    let target = request.tokens.unwrap_or(before / 4);
+    let exchanges = history.live_exchanges();
+    let kept = match request.keep {
+        Some(turns) => last_that_hold(&exchanges, turns),
+        None => last_that_fit(&exchanges, target, Turn::tokens),
+    };
+    let (older, kept) = exchanges.split_at(exchanges.len() - kept);
+    let stored = history.summary.as_ref().map(|row| &row.memory.text);
+    let is_needless = match &request.summary {
+        Some(given) => older.is_empty() && stored.is_none_or(|stored| stored == given),
+        None => before <= target || older.is_empty() && stored.is_none(),
+    };
+    if is_needless {
+        return report(engine, &space, &request.session, (before, 0));
+    }
+    let kept: Vec<_> = kept.iter().copied().flatten().collect();
+    let room = target.saturating_sub(kept.iter().map(|turn| turn.tokens()).sum());
+    let covered: Vec<_> =
+        history.turns.iter().filter(|turn| kept.iter().all(|k| k.slot != turn.slot)).collect();
+    let draft = draft(engine, &space, request, (&history, &covered), room)?;
+
+    let after = engine.store.write(space.id, |tx, space| {
+        let earlier = history.summary.as_ref().map(|row| row.slot);
+        let is_current =
+            History::read(tx, space.id, &request.session)?.summary.map(|row| row.slot) == earlier;
+        let stored = summary::store(tx, space, std::slice::from_ref(&draft))?;
+        let Some(&(slot, _)) = stored.first().filter(|_| is_current) else {
+            return Err(Error::new(
+                ErrorKind::Conflict,
+                "the session changed while it was summed up",
+            )
+            .with_hint("nothing was compacted; try again"));
+        };
+        tx.mark_compacted(space.id, slot, &covered.iter().map(|t| t.slot).collect::<Vec<_>>())?;
+        tx.log(space, Reason::Shortened, &[])?;
+        earlier.iter().try_for_each(|&slot| write::erase(tx, space, &[slot], &[]).map(drop))?;
+        Ok(space.clone())
+    })?;
+    write::follow_up(engine, &after, Scope::Since(space.last_change + 1));
+    report(engine, &space, &request.session, (before, older.iter().map(|e| e.len()).sum()))
+}
+
+/// How many of the last exchanges stay word for word when the whole must fit `tokens`: those that
+/// fit a fifth of it, or the very last if it fits half.
+pub(crate) fn last_that_fit(
+    exchanges: &[&[Turn]],
+    tokens: usize,
+    cost: impl Fn(&Turn) -> usize,
+) -> usize {
+    let mut used = 0;
+    let fits = |(count, exchange): &(usize, &&[Turn])| {
+        used += exchange.iter().map(&cost).sum::<usize>();
+        used <= tokens / if *count == 0 { 2 } else { 5 }
+    };
+    exchanges.iter().rev().enumerate().take_while(fits).count()
+}
+
+fn last_that_hold(exchanges: &[&[Turn]], turns: usize) -> usize {
+    let mut held = 0;
+    let is_needed = |exchange: &&&[Turn]| {
+        held += exchange.len();
+        held - exchange.len() < turns
+    };
+    exchanges.iter().rev().take_while(is_needed).count()
+}
+
+/// Compaction can't wait for a policy that fails or runs long, so sentences are picked instead.
+fn draft(
+    engine: &Engine,
+    space: &SpaceRow,
+    request: &CompactRequest,
+    (history, covered): (&History, &[&Turn]),
+    tokens: usize,
+) -> Result<Draft> {
+    let row =
+        |turn: &&Turn| MemoryRow { slot: turn.slot, vector_key: None, memory: turn.memory.clone() };
+    let rows: Vec<_> =
+        covered.iter().filter(|t| t.memory.trust > Trust::External).map(row).collect();
+    let versions = rows.iter().map(|row| (row.slot, row.memory.version));
+    let topic =
+        (Topic::new(space, Purpose::Compaction, &request.session, versions), &*request.session);
+    let ids = |is_wanted: fn(&Turn) -> bool| {
+        let read = covered.iter().filter(|t| is_wanted(t) && t.memory.trust > Trust::External);
+        read.map(|turn| turn.memory.id).collect()
+    };
+    if let Some(text) = &request.summary {
+        let mut draft = summary::admit(engine, topic, &rows, Summary::new(text, ids(|_| true)))?;
+        draft.memory.trust = draft.memory.trust.min(Trust::Agent);
+        return Ok(draft);
+    }
+    let unread = |turn: &&Turn| turn.without_outside_text();
+    let earlier = |row: &MemoryRow| Summary::new(&row.memory.text, ids(|turn| turn.is_compacted));
+    let material = Material {
+        tokens: Some(tokens),
+        earlier: history.summary.as_ref().map(earlier),
+        ..Material::new(Purpose::Compaction, &request.session, covered.iter().map(unread).collect())
+    };
+    let policy = &*engine.options.policy;
+    let written = write::metered(engine, space, policy, 0..0, |meter| {
+        match policy.summarise(&material, meter)? {
+            Some(summary) if count_tokens(&summary.text) > tokens => {
+                Err(Error::policy(format!("its summary was over {tokens} tokens")))
+            }
+            summary => summary.map(|s| summary::admit(engine, topic, &rows, s)).transpose(),
+        }
+    });
+    if let Ok(Some(draft)) = written.map_err(|error| engine.tell(Event::SummaryPicked(error))) {
+        return Ok(draft);
+    }
+    let picked = condense(&material.memories, tokens).ok_or_else(|| {
+        Error::invalid(format!("no summary fits the {tokens} tokens that the last turns leave"))
+            .with_hint("allow more tokens, keep fewer turns, or clear the tool results")
+    })?;
+    summary::admit(engine, topic, &rows, picked)
+}
+
+fn report(
+    engine: &Engine,
+    space: &SpaceRow,
+    session: &str,
+    (tokens_before, turns): (usize, usize),
+) -> Result<Shortened> {
+    let now = engine.store.read(|tx| History::read(tx, space.id, session))?;
+    let (tokens, summary) = (now.tokens(), now.summary.map(|row| row.memory.id));
+    Ok(Shortened { turns: turns as u64, tokens_before, tokens, summary })
+}

@@ -1,0 +1,231 @@
+//! Every version of every page, what generated ones rest on, and the outcomes of skills.
+
+use super::driver::{Row, params};
+use super::{LOCAL_WRITER, Tx};
+use crate::model::{Slot, SpaceId};
+use crate::{Error, Outcome, Page, PageKind, Result, Timestamp};
+
+const SELECT: &str = "SELECT page, base, slot, kind, name, text, version, settings, action, trust,
+    is_generated, updated_at FROM memwell_pages WHERE space = $1";
+
+/// A page keeps it through renames. A proposal has one of its own.
+pub(crate) type PageId = i64;
+
+#[derive(Clone)]
+pub(crate) struct PageRow {
+    pub(crate) id: PageId,
+    /// For a proposal, the version that it was made from.
+    pub(crate) base: u32,
+    /// The memory by which the page is recalled.
+    pub(crate) slot: Option<Slot>,
+    pub(crate) page: Page,
+}
+
+impl Tx<'_> {
+    /// The latest version of each page that has or last had this name, and its proposal.
+    pub(crate) fn pages_named(
+        &mut self,
+        space: SpaceId,
+        kind: PageKind,
+        name: &str,
+    ) -> Result<Vec<PageRow>> {
+        let sql = format!("{SELECT} AND is_latest = 1 AND kind = $2 AND name = $3");
+        self.all(&sql, &params![space, kind.as_str(), name], read)
+    }
+
+    /// Those that aren't deleted, by name.
+    pub(crate) fn pages(&mut self, space: SpaceId, kind: PageKind) -> Result<Vec<PageRow>> {
+        let sql = format!(
+            "{SELECT} AND is_latest = 1 AND kind = $2 AND version > 0 AND action <> 'deleted'"
+        );
+        self.all(&sql, &params![space, kind.as_str()], read).map(by_name)
+    }
+
+    /// Each file's path and size in bytes, by path.
+    pub(crate) fn file_sizes(&mut self, space: SpaceId) -> Result<Vec<(String, u64)>> {
+        const SQL: &str = "SELECT name, octet_length(text) + CAST(0 AS BIGINT) FROM memwell_pages
+            WHERE space = $1 AND is_latest = 1 AND kind = 'file' AND action <> 'deleted'";
+        let mut sizes = self.all(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
+        sizes.sort_unstable();
+        Ok(sizes)
+    }
+
+    pub(crate) fn count_pages(&mut self, space: SpaceId) -> Result<Vec<(PageKind, u64)>> {
+        const SQL: &str = "SELECT kind, COUNT(*) FROM memwell_pages
+            WHERE space = $1 AND is_latest = 1 AND version > 0 AND action <> 'deleted' GROUP BY kind";
+        self.all(SQL, &params![space], |row| Ok((row.parse()?, row.take()?)))
+    }
+
+    pub(crate) fn proposals(&mut self, space: SpaceId) -> Result<Vec<PageRow>> {
+        let sql = format!("{SELECT} AND is_latest = 1 AND version = 0");
+        self.all(&sql, &params![space], read).map(by_name)
+    }
+
+    /// Oldest first.
+    pub(crate) fn page_versions(&mut self, space: SpaceId, page: PageId) -> Result<Vec<PageRow>> {
+        self.all(&format!("{SELECT} AND page = $2 ORDER BY version"), &params![space, page], read)
+    }
+
+    pub(crate) fn page_version(
+        &mut self,
+        space: SpaceId,
+        page: PageId,
+        version: u32,
+    ) -> Result<Option<PageRow>> {
+        let sql = format!("{SELECT} AND page = $2 AND version = $3");
+        self.first(&sql, &params![space, page, version], read)
+    }
+
+    /// Adds the version, as its page's latest.
+    pub(crate) fn insert_page(
+        &mut self,
+        space: SpaceId,
+        row: &PageRow,
+        sources: &[Slot],
+    ) -> Result<()> {
+        const RETIRE: &str = "UPDATE memwell_pages SET is_latest = 0, slot = NULL
+            WHERE space = $1 AND page = $2 AND version = $3 - CAST(1 AS BIGINT)";
+        const INSERT: &str = "INSERT INTO memwell_pages (space, page, version, is_latest, base,
+                slot, kind, name, action, trust, writer, is_generated, updated_at, settings, text)
+            VALUES ($1, $2, $3, 1, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)";
+        const SOURCES: &str =
+            "INSERT INTO memwell_page_sources (space, page, version, source_slot) VALUES (…)";
+        let PageRow { id, base, slot, page } = row;
+        let Page { name, text, version, generated, .. } = page;
+        let (settings, at) = (settings(page)?, page.updated_at.unix_micros());
+        let [kind, action, trust] = [page.kind.as_str(), page.action.as_str(), page.trust.as_str()];
+        self.execute(RETIRE, &params![space, id, version])?;
+        let values = params![
+            space,
+            id,
+            version,
+            base,
+            slot,
+            kind,
+            name,
+            action,
+            trust,
+            LOCAL_WRITER,
+            generated,
+            at,
+            settings,
+            text
+        ];
+        self.execute(INSERT, &values)?;
+        let rows: Vec<_> = sources.iter().map(|slot| params![space, id, version, slot]).collect();
+        self.insert(SOURCES, &rows)
+    }
+
+    /// Changes history, which only erasure may.
+    pub(crate) fn rewrite_page(&mut self, space: SpaceId, row: &PageRow) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_pages SET settings = $4, text = $5
+            WHERE space = $1 AND page = $2 AND version = $3";
+        let (PageRow { id, page, .. }, settings) = (row, settings(&row.page)?);
+        self.execute(SQL, &params![space, id, page.version, settings, page.text]).map(drop)
+    }
+
+    pub(crate) fn erase_pages(&mut self, space: SpaceId, pages: &[PageId]) -> Result<()> {
+        const STATEMENTS: [&str; 3] = [
+            "DELETE FROM memwell_outcomes WHERE space = $1 AND page IN (…)",
+            "DELETE FROM memwell_page_sources WHERE space = $1 AND page IN (…)",
+            "DELETE FROM memwell_pages WHERE space = $1 AND page IN (…)",
+        ];
+        STATEMENTS.iter().try_for_each(|sql| self.execute_for_keys(sql, space, pages))
+    }
+
+    /// What a version rests on, or with `None` what any does. Ascending.
+    pub(crate) fn page_sources(
+        &mut self,
+        space: SpaceId,
+        page: PageId,
+        version: Option<u32>,
+    ) -> Result<Vec<Slot>> {
+        const SQL: &str = "SELECT DISTINCT source_slot FROM memwell_page_sources
+            WHERE space = $1 AND page = $2 AND version BETWEEN $3 AND $4 ORDER BY source_slot";
+        let (first, last) = (version.unwrap_or(0), version.unwrap_or(u32::MAX));
+        self.all(SQL, &params![space, page, first, last], Row::take)
+    }
+
+    /// Drops every source of the versions that rest on these memories, and returns those, ascending.
+    pub(crate) fn uproot_page_versions(
+        &mut self,
+        space: SpaceId,
+        slots: &[Slot],
+    ) -> Result<Vec<(PageId, u32)>> {
+        const FIND: &str = "SELECT page, version FROM memwell_page_sources WHERE space = $1 AND source_slot IN (…)";
+        const DROP: &str =
+            "DELETE FROM memwell_page_sources WHERE space = $1 AND page = $2 AND version = $3";
+        let mut versions: Vec<(PageId, u32)> =
+            self.for_keys(FIND, &params![space], slots, |row| Ok((row.take()?, row.take()?)))?;
+        versions.sort_unstable();
+        versions.dedup();
+        for (page, version) in &versions {
+            self.execute(DROP, &params![space, page, version])?;
+        }
+        Ok(versions)
+    }
+
+    /// How many pages have a gap in their versions or no single latest one, and how many sources
+    /// of pages are gone.
+    pub(crate) fn count_page_faults(&mut self, space: SpaceId) -> Result<(u64, u64)> {
+        const GAPS: &str = "SELECT COUNT(*) FROM (SELECT page FROM memwell_pages
+            WHERE space = $1 GROUP BY page HAVING SUM(is_latest) <> 1
+                OR MAX(version * is_latest) <> MAX(version)
+                OR (MAX(version) > 0 AND MAX(version) <> COUNT(*))) AS faulty";
+        const LOST: &str = "SELECT COUNT(*) FROM memwell_page_sources AS s WHERE space = $1
+            AND NOT EXISTS (SELECT 1 FROM memwell_memories WHERE space = $1 AND slot = s.source_slot)";
+        Ok((self.value(GAPS, &params![space])?, self.value(LOST, &params![space])?))
+    }
+
+    pub(crate) fn insert_outcome(
+        &mut self,
+        space: SpaceId,
+        (page, change): (PageId, i64),
+        outcome: &Outcome,
+    ) -> Result<()> {
+        const SQL: &str = "INSERT INTO memwell_outcomes
+            (space, page, created_in, version, at, writer, success, note) VALUES (…)";
+        let (Outcome { version, success, note, .. }, at) = (outcome, outcome.at.unix_micros());
+        self.insert(SQL, &[params![space, page, change, version, at, LOCAL_WRITER, success, note]])
+    }
+
+    /// The latest first.
+    pub(crate) fn outcomes(&mut self, space: SpaceId, page: PageId) -> Result<Vec<Outcome>> {
+        const SQL: &str = "SELECT success, note, version, at FROM memwell_outcomes
+            WHERE space = $1 AND page = $2 ORDER BY created_in DESC";
+        self.all(SQL, &params![space, page], |row| {
+            Ok(Outcome {
+                success: row.take()?,
+                note: row.take()?,
+                version: row.take()?,
+                at: Timestamp::from_parts(row.take()?, 0)?,
+            })
+        })
+    }
+}
+
+fn read(row: &mut Row) -> Result<PageRow> {
+    let (id, base, slot) = (row.take()?, row.take()?, row.take()?);
+    let page = Page {
+        kind: row.parse()?,
+        name: row.take()?,
+        text: row.take()?,
+        version: row.take()?,
+        settings: serde_json::from_str(&row.take::<String>()?).map_err(Error::damaged)?,
+        action: row.parse()?,
+        trust: row.parse()?,
+        generated: row.take()?,
+        updated_at: Timestamp::from_parts(row.take()?, 0)?,
+    };
+    Ok(PageRow { id, base, slot, page })
+}
+
+fn settings(page: &Page) -> Result<String> {
+    serde_json::to_string(&page.settings).map_err(Error::invalid)
+}
+
+/// Sorted here, since the databases collate differently.
+fn by_name(mut rows: Vec<PageRow>) -> Vec<PageRow> {
+    rows.sort_by(|a, b| (a.page.kind, &a.page.name).cmp(&(b.page.kind, &b.page.name)));
+    rows
+}

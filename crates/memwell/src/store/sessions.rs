@@ -1,0 +1,70 @@
+//! What only sessions need of the memories: their order, compaction, clearing and lifetimes.
+
+use super::driver::{Row, params};
+use super::{Tx, now_micros};
+use crate::model::{Slot, SpaceId};
+use crate::{Result, SessionOutline, Timestamp};
+
+/// How a turn has been shortened.
+pub(crate) struct TurnMark {
+    pub(crate) slot: Slot,
+    /// The summary that stands for it.
+    pub(crate) compacted_by: Option<Slot>,
+    pub(crate) is_cleared: bool,
+}
+
+impl Tx<'_> {
+    /// The latest first.
+    pub(crate) fn sessions(&mut self, space: SpaceId) -> Result<Vec<SessionOutline>> {
+        const SQL: &str = "SELECT session, COUNT(*), MIN(at), MAX(at) FROM memwell_memories
+            WHERE space = $1 AND session IS NOT NULL AND kind IN ('message', 'note')
+            GROUP BY session ORDER BY MAX(at) DESC, MAX(slot) DESC";
+        self.all(SQL, &params![space], |row| {
+            Ok(SessionOutline {
+                session: row.take()?,
+                memories: row.take()?,
+                first_at: Timestamp::from_parts(row.take()?, 0)?,
+                last_at: Timestamp::from_parts(row.take()?, 0)?,
+            })
+        })
+    }
+
+    /// Of those that are compacted or cleared.
+    pub(crate) fn turn_marks(&mut self, space: SpaceId, session: &str) -> Result<Vec<TurnMark>> {
+        const SQL: &str = "SELECT slot, compacted_by, is_cleared FROM memwell_memories
+            WHERE space = $1 AND session = $2 AND (compacted_by IS NOT NULL OR is_cleared = 1)";
+        self.all(SQL, &params![space, session], |row| {
+            Ok(TurnMark { slot: row.take()?, compacted_by: row.take()?, is_cleared: row.take()? })
+        })
+    }
+
+    pub(crate) fn mark_compacted(
+        &mut self,
+        space: SpaceId,
+        by: Slot,
+        slots: &[Slot],
+    ) -> Result<()> {
+        const SQL: &str =
+            "UPDATE memwell_memories SET compacted_by = $2 WHERE space = $1 AND slot IN (…)";
+        self.for_keys(SQL, &params![space, by], slots, |_| Ok(())).map(drop)
+    }
+
+    pub(crate) fn mark_cleared(&mut self, space: SpaceId, slots: &[Slot]) -> Result<()> {
+        const SQL: &str =
+            "UPDATE memwell_memories SET is_cleared = 1 WHERE space = $1 AND slot IN (…)";
+        self.execute_for_keys(SQL, space, slots)
+    }
+
+    pub(crate) fn promote(&mut self, space: SpaceId, slot: Slot) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_memories SET session_only = 0, expires_at = NULL
+            WHERE space = $1 AND slot = $2";
+        self.execute(SQL, &params![space, slot]).map(drop)
+    }
+
+    pub(crate) fn expired(&mut self, space: SpaceId) -> Result<Vec<Slot>> {
+        const SQL: &str = "SELECT slot FROM memwell_memories
+            WHERE space = $1 AND expires_at IS NOT NULL AND expires_at <= $2";
+        let now = now_micros();
+        self.all(SQL, &params![space, now], Row::take)
+    }
+}
