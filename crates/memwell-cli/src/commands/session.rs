@@ -36,7 +36,7 @@ pub(crate) enum Command {
         /// The most tokens to leave [default: a quarter of what it has]
         #[arg(long, value_name = "N")]
         tokens: Option<usize>,
-        /// How many of the last turns stay as they are [default: a fifth of the tokens]
+        /// How many of the last turns stay as they are [default: an eighth of the tokens]
         #[arg(long, value_name = "TURNS")]
         keep: Option<usize>,
         /// A summary that the agent has written, or - to read standard input

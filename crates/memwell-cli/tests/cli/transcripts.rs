@@ -247,3 +247,48 @@ fn names_stay_text_in_the_terminal_and_in_diagrams() {
         "{mermaid}"
     );
 }
+
+#[test]
+fn pages_sessions_and_contexts() {
+    let mut terminal = Terminal::new();
+    let skill = include_str!("../../../../examples/cut-release/SKILL.md");
+    let long_result = serde_json::json!({"session": "s", "role": "tool", "tool_call_id": "c", "text": "ok\n".repeat(40)});
+    let session = [
+        r#"{"session":"s","text":"Hello there. We decided to ship on 3 May. It was a long week, wasn't it?"}"#,
+        r#"{"session":"s","role":"assistant","tool_calls":[{"id":"c","function":{"name":"test","arguments":"{}"}}]}"#,
+        &long_result.to_string(),
+        r#"{"session":"s","role":"assistant","text":"All green."}"#,
+    ];
+    terminal.enter(
+        &["import", "-"],
+        session.map(|line| line.replacen('{', r#"{"at":"2026-04-01","#, 1)).join("\n"),
+    );
+    terminal.enter(&["skill", "add", "-"], skill);
+    terminal
+        .enter(&["skill", "add", "-", "--trust", "agent"], skill.replace("Run the tests", "Lint"));
+    for line in [
+        "block|set|human|- Mei|--limit|20|--description|The user",
+        "block|append|human|- An architect in Tokyo",
+        "block|append|human|- \u{1b}[31m建築師",
+        "block|set|human|Lin|--if-version|1",
+        "block|list",
+        "block|history|human",
+        "block|revert|human|1",
+        "proposals",
+        "skill|reject|cut-release",
+        "skill|get|cut-release",
+        "skill|outcome|cut-release|success",
+        "file|create|/memories/plan.md|Ship in May.",
+        "file|create|/memories/../plan.md|x",
+        "file|view",
+        "session|compact|s|--tokens|20",
+        "session|clear-results|s|--keep|0",
+        "session|show|s",
+        "session|show|t",
+        "context|--session|s|--layers|blocks,skills,session",
+        "context|--budget|20",
+    ] {
+        terminal.type_in(line);
+    }
+    insta::assert_snapshot!(terminal.steady());
+}

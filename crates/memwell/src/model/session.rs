@@ -133,7 +133,7 @@ pub struct CompactRequest {
     /// The most tokens to leave; by default, a quarter of what it has.
     pub tokens: Option<usize>,
     /// How many of the last turns stay as they are, with any calls or results that belong to
-    /// them; by default, those that fit a fifth of `tokens`.
+    /// them; by default, those that fit an eighth of `tokens`.
     pub keep: Option<usize>,
     /// A summary that the agent has written, in the place of the policy's. It may be any size.
     pub summary: Option<String>,

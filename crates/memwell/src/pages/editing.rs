@@ -46,7 +46,9 @@ pub(super) fn insert(text: &str, after_line: usize, more: &str) -> Result<String
             .with_hint(format!("give one from 0 to {}", lines.len())));
     }
     lines.insert(after_line, more.trim_end_matches('\n'));
-    Ok(lines.join("\n") + if text.ends_with('\n') { "\n" } else { "" })
+    let joined = lines.join("\n");
+    let end = if text.ends_with('\n') && !joined.ends_with('\n') { "\n" } else { "" };
+    Ok(joined + end)
 }
 
 #[cfg(test)]

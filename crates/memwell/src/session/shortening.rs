@@ -83,7 +83,7 @@ pub(crate) fn compact(
 }
 
 /// How many of the last exchanges stay word for word when the whole must fit `tokens`: those that
-/// fit a fifth of it, or the very last if it fits half.
+/// fit an eighth of it, or the very last if it fits half.
 pub(crate) fn last_that_fit(
     exchanges: &[&[Turn]],
     tokens: usize,
@@ -92,7 +92,7 @@ pub(crate) fn last_that_fit(
     let mut used = 0;
     let fits = |(count, exchange): &(usize, &&[Turn])| {
         used += exchange.iter().map(&cost).sum::<usize>();
-        used <= tokens / if *count == 0 { 2 } else { 5 }
+        used <= tokens / if *count == 0 { 2 } else { 8 }
     };
     exchanges.iter().rev().enumerate().take_while(fits).count()
 }

@@ -1,5 +1,7 @@
 //! Paragraphs and sentences.
 
+use std::ops::Range;
+
 use unicode_segmentation::UnicodeSegmentation;
 
 /// A line break ends a paragraph, unless the line was only wrapped.
@@ -20,5 +22,11 @@ pub(crate) fn sentences_in(paragraph: &str) -> impl Iterator<Item = &str> {
     let unwrapped = paragraph.replace('\n', " ");
     let spans: Vec<_> =
         unwrapped.split_sentence_bound_indices().map(|(at, s)| at..at + s.len()).collect();
-    spans.into_iter().map(|span| &paragraph[span])
+    // Unicode also leaves an opening bracket with the sentence before it.
+    let end_of = move |span: Range<usize>| {
+        paragraph[..span.end].trim_end_matches(['「', '『', '（', '《']).len()
+    };
+    let ends = spans.into_iter().map(end_of).chain([paragraph.len()]);
+    let sentences = ends.scan(0, |start, end| Some(&paragraph[std::mem::replace(start, end)..end]));
+    sentences.filter(|sentence| !sentence.is_empty())
 }

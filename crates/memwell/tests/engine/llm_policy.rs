@@ -1,26 +1,11 @@
 //! The `llm` policy through the whole pipeline, against a scripted server.
 
-use std::sync::Arc;
-
-use memwell::policy::{Api, Llm, LlmSettings};
-use memwell::{Endpoint, ForgetRequest, Grounds, Model, NewMemory, Operation, Role};
+use memwell::policy::Api;
+use memwell::{ForgetRequest, Grounds, NewMemory, Operation, Role};
 use memwell_testkit::{Database, Reply, Server, on_both_databases};
 use serde_json::{Value, json};
 
 use crate::support::*;
-
-fn with_llm(
-    database: &Database,
-    server: &Server,
-    adjust: impl FnOnce(&mut LlmSettings),
-) -> Fixture {
-    let mut settings = LlmSettings::new(Endpoint::new(&server.url()).unwrap(), "tiny");
-    adjust(&mut settings);
-    open(database, |options| {
-        (options.model, options.policy) =
-            (Some(Model::None), Arc::new(Llm::new(settings).unwrap()));
-    })
-}
 
 fn found(quote: &str, relation: &str, object: &str) -> Value {
     json!({"facts": [{"n": 1, "quote": quote, "subject": "I", "relation": relation, "object": object}]})

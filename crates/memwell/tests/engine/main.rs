@@ -3,19 +3,26 @@
 
 mod api_embeddings;
 mod checking;
+mod compacting;
+mod contexts;
 mod documents;
 mod dreaming;
 mod erasing;
 mod extracting;
 mod facts;
+mod files;
 mod filtering;
 mod graph;
+mod hiding;
+mod learning;
 mod llm_policy;
 mod models;
 mod ontologies;
 mod opening;
+mod pages;
 mod random_operations;
 mod recalling;
+mod sessions;
 mod storing;
 mod superseding;
 mod support;

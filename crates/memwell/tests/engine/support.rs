@@ -1,11 +1,15 @@
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
+use memwell::policy::{Llm, LlmSettings};
 use memwell::{
     Asserted, Event, Fact, FactsRequest, Imported, ListRequest, Memory, MemoryId, Memwell, Model,
     NewFact, NewMemory, Options, RecallRequest, Space, Statement, Viewpoint,
 };
-use memwell_testkit::Database;
+use memwell::{Endpoint, Page, PageEdit, PageKind, PageRequest, Role, ToolCall};
+use memwell_testkit::{Database, Server};
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 /// An open store and its default space. It must pass `check` when the test ends.
 pub(crate) struct Fixture {
@@ -203,4 +207,74 @@ pub(crate) fn known_at(at: memwell::TimeInput) -> Viewpoint {
 pub(crate) fn is_on_disk(database: &Database, text: &str) -> bool {
     let mut grep = std::process::Command::new("grep");
     grep.args(["-rqi", text]).arg(database.folder()).status().unwrap().success()
+}
+
+pub(crate) fn for_any<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(3),
+        max_shrink_iters: 40,
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let outcome = TestRunner::new(config).run(&strategy, |value| {
+        test(value);
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+/// Hands out a new space of one store each time.
+pub(crate) fn spaces(memwell: &Fixture) -> impl Fn() -> Space {
+    let count = std::cell::Cell::new(0);
+    move || memwell.named(&count.replace(count.get() + 1).to_string())
+}
+
+pub(crate) fn with_llm(
+    database: &Database,
+    server: &Server,
+    adjust: impl FnOnce(&mut LlmSettings),
+) -> Fixture {
+    let mut settings = LlmSettings::new(Endpoint::new(&server.url()).unwrap(), "tiny");
+    adjust(&mut settings);
+    open(database, |options| {
+        (options.model, options.policy) =
+            (Some(Model::None), Arc::new(Llm::new(settings).unwrap()));
+    })
+}
+
+pub(crate) fn block(
+    label: &str,
+    edit: PageEdit,
+    adjust: impl FnOnce(&mut PageRequest),
+) -> PageRequest {
+    let mut request = PageRequest::new(PageKind::Block, label, edit);
+    adjust(&mut request);
+    request
+}
+
+pub(crate) fn set_block(space: &Space, label: &str, text: &str) -> Page {
+    space.write_page(block(label, PageEdit::Set(text.into()), |_| ())).unwrap()
+}
+
+pub(crate) fn skill_file(name: &str, description: &str, body: &str) -> PageRequest {
+    PageRequest::skill(&format!("---\nname: {name}\ndescription: {description:?}\n---\n{body}"))
+        .unwrap()
+}
+
+/// A turn of the session `s`.
+pub(crate) fn turn(role: Role, text: &str) -> NewMemory {
+    message(text, |turn| (turn.role, turn.session) = (role, Some("s".into())))
+}
+
+pub(crate) fn call(id: &str, tool: &str) -> NewMemory {
+    let mut turn = turn(Role::Assistant, "");
+    turn.tool_calls.push(ToolCall::new(id, tool, format!(r#"{{"step":"{id}"}}"#)));
+    turn
+}
+
+pub(crate) fn result(id: &str, text: &str) -> NewMemory {
+    let mut turn = turn(Role::Tool, text);
+    turn.tool_call_id = Some(id.into());
+    turn
 }

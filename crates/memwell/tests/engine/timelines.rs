@@ -6,7 +6,6 @@ use memwell::{
 };
 use memwell_testkit::{Database, on_both_databases};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::support::*;
 
@@ -100,27 +99,6 @@ fn orders<T: Copy>(items: &[T]) -> Vec<Vec<T>> {
     (0..items.len()).flat_map(starting_with).collect()
 }
 
-fn run<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(3),
-        max_shrink_iters: 40,
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let outcome = TestRunner::new(config).run(&strategy, |value| {
-        test(value);
-        Ok(())
-    });
-    outcome.unwrap_or_else(|failure| panic!("{failure}"));
-}
-
-/// Hands out a new space of one store each time.
-fn spaces(memwell: &Fixture) -> impl Fn() -> Space {
-    let count = std::cell::Cell::new(0);
-    move || memwell.named(&count.replace(count.get() + 1).to_string())
-}
-
 fn assert_orders_agree(fresh: &impl Fn() -> Space, orders: &[Vec<Told>]) {
     let stored = orders.iter().map(|order| {
         let space = fresh();
@@ -176,15 +154,15 @@ on_both_databases! {
         let fresh = spaces(&memwell);
         let there_and_back = [0, 1, 0].into_iter().zip(1..).map(|(city, n)| Told { city, from: Some(n), lasts: None, said: 9 - n });
         assert_orders_agree(&fresh, &orders(&there_and_back.collect::<Vec<_>>()));
-        run(8, told(3..5), |told| assert_orders_agree(&fresh, &orders(&told)));
+        for_any(8, told(3..5), |told| assert_orders_agree(&fresh, &orders(&told)));
         let shuffled = told(6..9).prop_flat_map(|told| prop::collection::vec(Just(told).prop_shuffle(), 3));
-        run(20, shuffled, |orders| assert_orders_agree(&fresh, &orders));
+        for_any(20, shuffled, |orders| assert_orders_agree(&fresh, &orders));
     }
 
     fn known_at_reproduces_what_was_believed_at_each_moment(database) {
         let (memwell, reader) = (by_keyword(database), by_keyword(database));
         let fresh = spaces(&memwell);
-        run(20, (told(8..9), prop::collection::vec(0..12_u8, 16)), |(told, kinds)| {
+        for_any(20, (told(8..9), prop::collection::vec(0..12_u8, 16)), |(told, kinds)| {
             let (space, mut moments) = (fresh(), Vec::new());
             let follower = reader.named(space.name().as_str());
             for (&told, kind) in told.iter().cycle().zip(kinds) {

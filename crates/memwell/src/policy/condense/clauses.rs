@@ -10,14 +10,31 @@ const LONGEST_BYTES: usize = 600;
 
 /// No sentence is without a clause. Code is left out, since it can be read again.
 pub(super) fn clauses_of(text: &str) -> impl Iterator<Item = Vec<&str>> {
-    let prose = text.split("```").step_by(2).flat_map(paragraphs).flat_map(sentences_in);
+    let prose = text
+        .split("```")
+        .step_by(2)
+        .flat_map(paragraphs)
+        .flat_map(sentences_in)
+        .flat_map(in_lower_case);
     let bare = prose.map(|sentence| sentence.trim().trim_start_matches(['-', '*', '>', '#', ' ']));
+    // What is left of a numbered list has no letters.
+    let bare = bare.filter(|sentence| sentence.len() > 3 || sentence.contains(char::is_alphabetic));
     bare.map(split).filter(|clauses| !clauses.is_empty())
+}
+
+/// Unicode ends no sentence before a small letter, and many people type no others.
+fn in_lower_case(text: &str) -> impl Iterator<Item = &str> {
+    let is_end = |&at: &usize| {
+        let word = text[..at].rsplit(' ').next().unwrap_or_default();
+        !word.contains('.') && !["etc", "vs", "approx", "cf", "incl"].contains(&word)
+    };
+    let ends = text.match_indices(". ").map(|(at, _)| at).filter(is_end).map(|at| at + 1);
+    ends.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
 }
 
 fn split(sentence: &str) -> Vec<&str> {
     let (mut clauses, mut start) = (Vec::new(), 0);
-    for (at, mark) in sentence.match_indices([',', ';', '，', '；']) {
+    for (at, mark) in sentence.match_indices([',', ';', ':', '，', '；', '：']) {
         let end = at + mark.len();
         let (before, after) = (&sentence[start..end], &sentence[end..]);
         if is_break(mark, before, after) {
@@ -39,6 +56,7 @@ fn is_break(mark: &str, before: &str, after: &str) -> bool {
     let next = Folded::new(near.trim_start());
     let starts_a_clause = match mark {
         "," => after.starts_with(' ') && cues::JOINS.opens(next.as_str()),
+        ":" => after.starts_with(' '),
         _ => true,
     };
     starts_a_clause

@@ -38,39 +38,47 @@ impl Cue {
 }
 
 pub(super) static DECIDED: Cue = Cue::new(
-    "decid(e|ed|ing)|decision|agreed?|settled?|chose|chosen|picked|opt(ed|ing)|approved|confirmed|\
-     signed off|ruled out|final(ised|ized)?|locked in|it is, then|it is then|that settles|\
-     (go|going|went|stick|sticking) (with|for|to the)|let's|from now on|going forward|the plan is|\
-     the rule is|(made|making|make) (the|a|that) call|my call|off the table|is out|are out|no more",
-    "决定|确定|定案|定了|定下|就定|拍板|敲定|说好|说定|讲好|谈好|同意|选定|就选|就用|就照|就按|就这么|就这样|\
-     采用|改用|改成|改为|换成|一律|统一|从今|以后都|不做了|不要了|不用了|取消|砍掉|放弃|结论",
+    "decid(e|ed|ing)|decision|agreed|settled?|chose|chosen|picked|opt(ed|ing)|approved|confirmed|\
+     signed off|ruled out|final(ised|ized)?|locked in|it is(, then|[.!]|$)|that settles|\
+     (go|going|went|stick|sticking) with|let's (go|use|do|keep|drop|skip|make|stick|call|move|take)|\
+     from now on|going forward|the plan is|the rule is|(made|making|make) (the|a|that) call|\
+     (landed|settled) on|carries the day|wins|my call|off the table|no point|instead of|rather than|we('re| are) not",
+    "决定|确定|定案|定了|定下|就定|拍板|敲定|说好|说定|说死|商量好|定稿|讲好|谈好|同意|选定|就选|就用|就照|就按|就这么|就这样|\
+     采用|改用|改成|改为|一律|统一|从今|以后都|不[做要用办买搞请去上]了|取消|砍掉|放弃|结论",
 );
 
 /// Weaker: it says how things will be.
 pub(super) static INTENDED: Cue = Cue::new(
     "(we|i)('ll|'re going to|'m going to| will| are going to| won't| shall)|\
-     (we're|we are|i'm|i am) (not )?[a-z]+ing|we (keep|use|go|stay|drop|skip|ship|do|don't)|\
-     instead( of)?|only|stays?|goes|gets?|moves?|done|never|always|nothing|no [a-z]+ing|keep|drop|skip",
-    "就(交给|由|让|放|走|买|订|做|先|不|是)|交给|全部|全都|通通|统统|都(用|换|改|走)|只(用|做|要|留|保留)|保留|维持|\
-     不再|先不|先做|拿来|用来|打算|准备|安排",
+     (we're|we are|i'm|i am) (not )?[a-z]+ing|(so|then) we [a-z]+|we (keep|use|go|stay|drop|skip|ship|do|don't)|\
+     let's|instead|only|stays?|goes|go through|gets? the|moves?|done|no [a-z]+ing|keep|drop|skip",
+    "就(交给|由|让|放|走|买|订|做|先|不|.{1,6}[的了吧好][，。])|交给|全部|全都|通通|统统|都(用|换|改|走)|\
+     只(用|做|留|保留|卖|送|打|收|接)|直接|保留|维持|换成|不再|先不|先做|拿来|用来|打算|准备|安排",
 );
 
 pub(super) static TASK: Cue = Cue::new(
-    "to-?dos?|action items?|follow(ing)?[- ]up|needs?|needed|must|(have|has|got|'ve|yet) to|gotta|\
-     still (have|has|need|needs|to|owe|open|waiting|missing|not|isn't|hasn't|haven't)|outstanding|\
-     pending|overdue|owes?|remind(er)?|remember to|(don't|not|mustn't) forget|deadline|due|\
-     (haven't|hasn't|not) .{0,40}yet|(nobody|no one) has|ha(ve|s)n't|never got (a)?round|next step|\
-     (first|next|last) (real )?(job|task|thing)|make sure|on (my|your|the|our) (list|plate)|\
-     promised|supposed to|waiting (on|for)|left to do|should|ought to|blocked",
-    "待办|待确认|记得|别忘|不要忘|提醒|必须|务必|需要|还(得|要|需|欠|差|缺)|还没|尚未|没来得及|没有?人去|\
-     (我|你|们|前|后|也|都|总|先|天|周|头|再)得|得(去|先|把|找|跟|再|给|请|赶)|要(去|先|把|找|跟|补|记|再|给|请|交|赶)|\
-     之前|以前要|下一步|回头|抽空|截止|负责|跟进|欠",
+    "to-?dos?|action items?|follow(ing)?[- ]up|(i|we|you|someone|somebody)('ll| still| also)? (need|must)|\
+     needs (to|an?|[a-z]+ing)|(i|we|you)('ll| still| also|'ve)? (have|got) to|has to|have to be|\
+     must be|(someone|somebody|you|we|i) should|be wise to|is (wanted|needed|required)|yet to|gotta|still (have|has|need|needs|to|owe|open|waiting|missing|not|isn't|hasn't|haven't)|\
+     outstanding|pending|overdue|owes?|remind(er)?|remember to|(don't|not|mustn't) forget|deadline|due|\
+     (haven't|hasn't|not) .{0,40}yet|(nobody|no one) has [a-z]+ed|never got (a)?round|next step|\
+     (first|next|last) ([a-z]+ )?(job|task)|make sure|on (my|your|the|our) (list|plate)|\
+     promised|waiting (on|for)|left to do|blocked",
+    "待办|待确认|记得|别忘|不要忘|提醒|必须|务必|还(得|要|需|欠|差|缺)|还没|尚未|没来得及|没有?人去|\
+     (我|们|前|后|也|总|先|天|周|头|再)得|得(去|先|把|找|跟|再|给|请|赶)|要(去|先|把|找|跟|补|记|再|给|请|交|赶)|\
+     下一步|回头|抽空|截止|跟进|欠",
+);
+
+/// Weaker: something ought to be done.
+pub(super) static WANTED: Cue = Cue::new(
+    "needs?|needed|must|should|ought to|have to|supposed to|ha(ve|s)n't|before",
+    "需要|应该|之前|负责",
 );
 
 /// It brings in a name, or is a part of one.
 pub(super) static NAMING: Cue = Cue::new(
-    "called|named|name is|known as|contact",
-    "叫做?|名字|名叫|姓|联系人|联络人|窗口|对接人?|介绍的|推荐|指名|先生|小姐|女士|老师|教授|医师|医生|律师|会计师|\
+    "called|named|name|known as|contact",
+    "叫做?|名字|名叫|姓|联系人|联络人|的是|窗口|对接人?|介绍的|推荐|指名|先生|小姐|女士|老师|教授|医师|医生|律师|会计师|\
      经理|主任|总监|师傅|设计师|公司|集团|科技|银行|医院|诊所|大学|学院|工作室|事务所|工程行|商行|饭店|酒店|餐厅|\
      中心|大厦|工厂|《",
 );
@@ -93,19 +101,19 @@ pub(super) static LOOSE: Cue = Cue::new(
      sometimes|occasionally|roughly|for (example|instance)|such as|say|options?|alternatively|\
      some (people|teams)|most|many|common(ly)?|anywhere from|depends|either|wonder(ing)?|part of me",
     "也许|或许|可能|大概|大约|通常|一般|多半|往往|常常|有时|有些|有人|很多|比如|例如|譬如|像是|或者|或是|\
-     要看|左右|好像|不知道|如果|要是|的话",
+     要看|左右|好像|不知道|动辄|顶多",
 );
 
 /// A story of another time.
 pub(super) static ANECDOTE: Cue = Cue::new(
     "once|used to|years? ago|last (year|time|place|job)|back (in|when|then)|when (i|we) w(as|ere)|\
-     was|were|i remember|ha+|haha|lol",
-    "以前|从前|当年|那时|上次|上回|去年|前年|小时候|曾经|记得有|有一次|哈哈|结果",
+     was|were|had|did|told|asked|said|came|went|looked|tried|i remember|ha+|haha|lol",
+    "以前|从前|当年|那时|上次|上回|去年|前年|小时候|曾经|记得有|有一次|哈哈|结果|当场|当天|一度|以为|同事|新闻",
 );
 
 /// After a comma, it starts a clause of its own.
 pub(super) static JOINS: Cue = Cue::new(
-    "and|but|so|because|since|which|who|whose|though|although|where|then|i|we|it|they|she|he|that",
+    "and|but|so|because|since|which|who|whose|though|although|where|then|with|i|we|it|they|she|he|that",
     "$^",
 );
 

@@ -12,18 +12,18 @@ use foldhash::HashSet;
 use self::clauses::clauses_of;
 use self::worth::Worth;
 use super::Summary;
-use crate::text::count_tokens;
+use crate::text::{count_tokens, is_unspaced};
 use crate::{Kind, Memory, Role, Trust};
 
-/// What a line's speaker and its break cost.
-const LINE_TOKENS: usize = 3;
+/// About what a piece costs beside its text, in speakers and ellipses.
+const MARKUP_TOKENS: usize = 1;
+/// Keeps a scrap from winning for its shortness alone.
+const LENGTH_SLACK: f32 = 14.0;
 const CALL_BYTES: usize = 80;
 
 /// A part of a turn that may be kept.
 struct Piece<'a> {
     memory: &'a Memory,
-    /// Pieces with one number share a line.
-    line: usize,
     who: &'a str,
     text: String,
     opens_sentence: bool,
@@ -57,10 +57,9 @@ pub(crate) fn condense<'a>(
 }
 
 fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
-    let (mut pieces, mut line) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
     for (place, &memory) in turns.iter().enumerate().filter(|(_, m)| m.trust > Trust::External) {
         for (who, role, text) in voices(memory) {
-            line += 1;
             for sentence in clauses_of(text) {
                 let (last, worths) = (sentence.len() - 1, Worth::of_sentence(&sentence, role));
                 pieces.extend(sentence.iter().zip(worths).enumerate().map(
@@ -68,16 +67,7 @@ fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
                         let text = clause.split_whitespace().collect::<Vec<_>>().join(" ");
                         let (opens_sentence, ends_sentence, tokens) =
                             (n == 0, n == last, count_tokens(&text));
-                        Piece {
-                            memory,
-                            line,
-                            who,
-                            text,
-                            opens_sentence,
-                            ends_sentence,
-                            tokens,
-                            worth,
-                        }
+                        Piece { memory, who, text, opens_sentence, ends_sentence, tokens, worth }
                     },
                 ));
             }
@@ -90,11 +80,9 @@ fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
             let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
             let (who, tokens) =
                 (memory.speaker.as_deref().unwrap_or("assistant"), count_tokens(&text));
-            line += 1;
             let worth = Worth::of_call();
             pieces.push(Piece {
                 memory,
-                line,
                 who,
                 text,
                 opens_sentence: true,
@@ -126,10 +114,10 @@ fn voices(memory: &Memory) -> Vec<(&str, Role, &str)> {
 /// The most worth for each token first. A name or number counts only once, so a piece's worth can
 /// only fall, and is worked out again when it comes to the top.
 fn choose(pieces: &[Piece], mut room: usize) -> Vec<usize> {
-    let (mut told, mut lines, mut chosen) = (HashSet::default(), HashSet::default(), Vec::new());
+    let (mut told, mut chosen) = (HashSet::default(), Vec::new());
     // Positive floats order as their bits do.
     let density = |piece: &Piece, told: &_| {
-        (piece.worth.beyond(told) / (piece.tokens as f32 + 8.0)).to_bits()
+        (piece.worth.beyond(told) / (piece.tokens as f32 + LENGTH_SLACK)).to_bits()
     };
     let mut waiting: BinaryHeap<_> = pieces
         .iter()
@@ -138,7 +126,7 @@ fn choose(pieces: &[Piece], mut room: usize) -> Vec<usize> {
         .collect();
     while let Some((was, Reverse(place))) = waiting.pop() {
         let piece = &pieces[place];
-        let cost = piece.tokens + if lines.contains(&piece.line) { 0 } else { LINE_TOKENS };
+        let cost = piece.tokens + MARKUP_TOKENS;
         let now = density(piece, &told);
         if cost > room || now == 0 {
             continue;
@@ -148,13 +136,12 @@ fn choose(pieces: &[Piece], mut room: usize) -> Vec<usize> {
         }
         room -= cost;
         piece.worth.tell(&mut told);
-        lines.insert(piece.line);
         chosen.push(place);
     }
     chosen
 }
 
-/// A line for each turn. `…` stands where a part of a sentence is left out.
+/// A line for each run of one speaker. `…` stands where a part of a sentence is left out.
 fn written(pieces: &[Piece], kept: &[usize]) -> String {
     let line = |places: &[usize]| {
         let who = pieces[places[0]].who.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -163,21 +150,20 @@ fn written(pieces: &[Piece], kept: &[usize]) -> String {
             let piece = &pieces[place];
             let follows = n > 0 && places[n - 1] + 1 == place;
             if !piece.opens_sentence && !follows && !text.ends_with('…') {
-                text.push_str(" …");
-            } else if !text.ends_with(['，', '。', '；', '：', '！', '？']) {
+                text.push_str(if text.ends_with('。') { "…" } else { " …" });
+            } else if !text.ends_with(['，', '。', '；', '：', '！', '？'])
+                && !(text.ends_with('…') && piece.text.starts_with(is_unspaced))
+            {
                 text.push(' ');
             }
             if piece.ends_sentence || places.get(n + 1) == Some(&(place + 1)) {
                 text.push_str(&piece.text);
             } else {
-                text.push_str(piece.text.trim_end_matches([',', ';', '，', '；']));
+                text.push_str(piece.text.trim_end_matches([',', ';', ':', '，', '；', '：']));
                 text.push('…');
             }
         }
         text.trim_start().to_owned()
     };
-    kept.chunk_by(|&a, &b| pieces[a].line == pieces[b].line)
-        .map(line)
-        .collect::<Vec<_>>()
-        .join("\n")
+    kept.chunk_by(|&a, &b| pieces[a].who == pieces[b].who).map(line).collect::<Vec<_>>().join("\n")
 }

@@ -24,7 +24,11 @@ impl Worth {
     pub(super) fn of_sentence(clauses: &[&str], role: Role) -> Vec<Self> {
         let is_question = clauses.last().is_some_and(|last| Shape::of(&Folded::new(last)).question);
         let last = clauses.len().saturating_sub(1);
-        let of = |(n, clause): (usize, &&str)| Self::of(clause, role, is_question && n == last);
+        let of = |(n, clause): (usize, &&str)| {
+            // What follows a colon is what the speaker has been leading up to.
+            let is_announced = n > 0 && clauses[n - 1].ends_with([':', '：']);
+            Self::of(clause, role, is_question && n == last, is_announced)
+        };
         let mut worths: Vec<_> = clauses.iter().enumerate().map(of).collect();
         let own: Vec<_> = worths.iter().map(|worth| worth.beyond(&HashSet::default())).collect();
         for (n, worth) in worths.iter_mut().enumerate() {
@@ -39,7 +43,7 @@ impl Worth {
         Self { saying: ITEM / 2.0, words: Vec::new(), details: Vec::new() }
     }
 
-    fn of(clause: &str, role: Role, is_question: bool) -> Self {
+    fn of(clause: &str, role: Role, is_question: bool, is_announced: bool) -> Self {
         let folded = Folded::new(clause);
         let says = |cue: &cues::Cue| cue.is_in(folded.as_str());
         let terms = text::terms(&folded).into_iter();
@@ -48,10 +52,10 @@ impl Worth {
             .map(|t| t.id)
             .collect();
         let factors = [
-            (role == Role::Assistant, 0.7),
+            (role == Role::Assistant, 0.8),
             (is_question, 0.4),
             (says(&cues::LOOSE), 0.5),
-            (says(&cues::ANECDOTE), 0.6),
+            (says(&cues::ANECDOTE) && !says(&cues::DECIDED), 0.5),
         ];
         let weight: f32 =
             factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product();
@@ -59,6 +63,8 @@ impl Worth {
             (says(&cues::DECIDED), ITEM),
             (says(&cues::TASK), ITEM),
             (says(&cues::INTENDED), ITEM / 2.0),
+            (is_announced, ITEM * 0.7),
+            (says(&cues::WANTED), ITEM / 3.0),
             (says(&cues::NAMING), ITEM * 0.7),
         ];
         let marked =
@@ -92,22 +98,30 @@ fn details_of(clause: &str, folded: &str) -> Vec<(u64, f32)> {
     let is_gap =
         |c: char| c.is_whitespace() || is_unspaced(c) || "，。、：；！？（）「」".contains(c);
     let is_chinese = clause.contains(is_unspaced);
-    let mut details = Vec::new();
-    for (place, word) in clause.split(is_gap).filter(|word| !word.is_empty()).enumerate() {
-        let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+    let (mut details, mut follows_a_name) = (Vec::new(), false);
+    for (place, whole) in clause.split(is_gap).filter(|word| !word.is_empty()).enumerate() {
+        let word = whole.trim_matches(|c: char| !c.is_alphanumeric());
         let word = word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word);
         let is_capital =
             word.starts_with(char::is_uppercase) && word.split(['\'', '’']).next() != Some("I");
-        let is_identifier = word.contains(['_', '/', '@']) || word.len() > 4 && word.contains('.');
-        let worth = match () {
-            _ if word.contains(|c: char| c.is_numeric()) || is_identifier => ITEM * 1.2,
-            _ if is_capital && (place > 0 || is_chinese) => ITEM,
-            _ if word.chars().skip(1).any(char::is_uppercase) => ITEM,
-            _ => continue,
+        let is_name = is_capital && (place > 0 || is_chinese);
+        let is_identifier = whole.starts_with(['.', '/']) && !word.is_empty()
+            || word.len() > 4 && word.contains(['_', '/', '@', '.']);
+        // The more particular it is, the less it can be guessed again.
+        let share = match word.chars().filter(|c| c.is_numeric()).count() {
+            _ if is_identifier || is_name && follows_a_name => 1.5,
+            0 if is_name => 0.7,
+            0 if word.chars().skip(1).any(char::is_uppercase) => 0.7,
+            0 => 0.0,
+            digits if digits < word.len() || whole.starts_with(['$', '€', '£', '¥', '#']) => {
+                1.5
+            }
+            _ => 1.2,
         };
-        details.push((word.to_lowercase(), worth));
+        follows_a_name = is_capital && whole.ends_with(word);
+        details.extend((share > 0.0).then(|| (word.to_lowercase(), share * ITEM)));
     }
-    details.extend(cues::NUMBER_WORD.matches(folded).map(|number| (number.into(), ITEM * 0.4)));
+    details.extend(cues::NUMBER_WORD.matches(folded).map(|number| (number.into(), ITEM * 0.3)));
     details.extend(cues::LONG_NUMBER_WORD.matches(folded).map(|number| (number.into(), ITEM)));
     details.sort_by(|a, b| a.0.cmp(&b.0));
     details.dedup_by(|a, b| a.0 == b.0);
