@@ -9,23 +9,17 @@ use memwell::{
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, Refusal};
-use super::{Answer, Scope, TRUST};
+use super::{Answer, PAGE_BYTES, Scope, TRUST};
 
 const SOURCE: &str = "mcp";
 const MOST_HITS: usize = 50;
 /// A longer text is shown in part by `recall` and `list`.
 const WHOLE_BYTES: usize = 1500;
-/// What one `get` returns, which is within every host's limit for a result.
-const PAGE_BYTES: usize = 24_000;
 
 impl Scope {
     pub(super) fn remember(&self, mut given: Arguments) -> Result<Answer, Refusal> {
         let text: String = given.required("text")?;
-        let personal = self.personal.clone().zip(given.optional("personal")?);
-        let space = match personal {
-            Some((name, true)) => self.store.space(name),
-            _ => self.own(),
-        };
+        let space = self.chosen(&mut given)?;
         let (subject, replaces) = (given.optional("subject")?, given.optional("replaces")?);
         let (relation, object) = (given.optional("relation")?, given.optional("object")?);
         if [&subject, &relation, &object, &replaces].iter().any(|part| part.is_some()) {
@@ -101,12 +95,13 @@ impl Scope {
         let context = self.own().context(&request)?;
         let mut structured = json!({"text": context.text, "tokens": context.tokens, "left_out": context.left_out.len()});
         put(&mut structured, "warnings", Some(&context.warnings).filter(|all| !all.is_empty()));
-        let text = if context.text.is_empty() {
-            "Nothing relevant is known.".into()
-        } else {
-            context.text
+        let is_cut = context.layers.values().any(|layer| layer.left_out > 0);
+        let text = match (context.text.is_empty(), is_cut) {
+            (true, true) => "Nothing fits the budget.".into(),
+            (true, false) => "Nothing relevant is known.".into(),
+            (false, _) => context.text,
         };
-        Ok(Answer { structured, text: Some(text) })
+        Ok(Answer { structured, texts: [text].into_iter().chain(context.warnings).collect() })
     }
 
     pub(super) fn get(&self, mut given: Arguments) -> Result<Answer, Refusal> {
@@ -137,7 +132,7 @@ impl Scope {
         let mut request = ListRequest::default();
         request.limit = given.optional("limit")?.unwrap_or(request.limit).clamp(1, MOST_HITS);
         (request.filter, request.cursor) = (filter(&mut given)?, given.optional("cursor")?);
-        let listed = self.own().list(&request)?;
+        let listed = self.chosen(&mut given)?.list(&request)?;
         let start = |memory: &Memory| {
             outline(memory, None, 0..memory.text.floor_char_boundary(WHOLE_BYTES))
         };

@@ -22,6 +22,8 @@ use self::arguments::{Arguments, Refusal};
 
 /// The ceiling of everything that comes through a tool.
 const TRUST: Option<Trust> = Some(Trust::Agent);
+/// The most text in one result, which is within every host's limit.
+const PAGE_BYTES: usize = 24_000;
 const INSTRUCTIONS: &str = "Memwell is your long-term memory. Call `context` with the task at the \
     start of a conversation, unless the prompt already has a section from Memwell, and `recall` \
     whenever the past may matter. `remember` preferences, decisions and corrections as they come \
@@ -47,12 +49,12 @@ pub struct Scope {
 struct Answer {
     structured: Value,
     /// For the model, where the JSON isn't the best way to read it.
-    text: Option<String>,
+    texts: Vec<String>,
 }
 
 impl From<Value> for Answer {
     fn from(structured: Value) -> Self {
-        Self { structured, text: None }
+        Self { structured, texts: Vec::new() }
     }
 }
 
@@ -73,6 +75,13 @@ impl Scope {
 
     fn own(&self) -> Space {
         self.store.space(self.space.clone())
+    }
+
+    /// The personal space if the call asks for it, and there is one.
+    fn chosen(&self, given: &mut Arguments) -> Result<Space, Refusal> {
+        let is_personal = given.optional("personal")?.unwrap_or(false);
+        let personal = self.personal.as_ref().filter(|_| is_personal);
+        Ok(self.store.space(personal.unwrap_or(&self.space).clone()))
     }
 
     /// The spaces that may be written, its own first.
@@ -146,9 +155,11 @@ impl ServerHandler for Server {
         let given = request.arguments.unwrap_or_default();
         let answer = self.run(|scope| scope.call(&tool.name, Arguments::of(tool, given)?)).await?;
         Ok(CallToolResponse::from(match answer {
-            Ok(Answer { structured, text }) => {
+            Ok(Answer { structured, texts }) => {
                 let mut result = CallToolResult::structured(structured);
-                text.into_iter().for_each(|text| result.content = vec![ContentBlock::text(text)]);
+                if !texts.is_empty() {
+                    result.content = texts.into_iter().map(ContentBlock::text).collect();
+                }
                 result
             }
             Err(Refusal(message)) => CallToolResult::error(vec![ContentBlock::text(message)]),

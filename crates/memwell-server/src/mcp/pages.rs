@@ -7,7 +7,7 @@ use memwell::{
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, Refusal};
-use super::{Answer, Scope, TRUST};
+use super::{Answer, PAGE_BYTES, Scope, TRUST};
 
 impl Scope {
     pub(super) fn block(&self, mut given: Arguments) -> Result<Answer, Refusal> {
@@ -17,7 +17,9 @@ impl Scope {
             return Ok(json!({"blocks": blocks}).into());
         }
         let label: String = given.required("label")?;
-        let (space, page) = self.holder(PageKind::Block, &label, action != "get")?;
+        let (holder, page) = self.holder(PageKind::Block, &label, action != "get")?;
+        let chosen = self.chosen(&mut given)?;
+        let space = if page.is_some() { holder } else { chosen };
         let edit = match action.as_str() {
             "get" => {
                 let page = page.map_or_else(|| space.page(PageKind::Block, &label), Ok)?;
@@ -32,7 +34,7 @@ impl Scope {
                 after_line: given.required("line")?,
                 text: given.required("text")?,
             },
-            _ => return Err(unknown_action(&action)),
+            _ => return Err(unknown(&action, "list, get, set, append, replace or insert")),
         };
         let mut request = PageRequest::new(PageKind::Block, label, edit);
         let version = given.optional("version")?;
@@ -74,13 +76,23 @@ impl Scope {
                 old_path: given.required("old_path")?,
                 new_path: given.required("new_path")?,
             },
-            _ => return Err(unknown_action(&name)),
+            _ => return Err(unknown(&name, "view, create, str_replace, insert, delete or rename")),
         };
         let mut request = FileRequest::new(command);
         (request.if_version, request.trust) = (given.optional("version")?, TRUST);
         given.finish(&name)?;
-        let reply = self.own().run_file_command(request)?;
-        Ok(Answer { structured: json!(reply), text: Some(reply.text) })
+        let mut reply = self.own().run_file_command(request)?;
+        if reply.text.len() > PAGE_BYTES {
+            let end = if reply.text.ends_with("</quoted>") { "\n</quoted>" } else { "" };
+            reply.text.truncate(reply.text.floor_char_boundary(PAGE_BYTES));
+            reply.text +=
+                &format!("{end}\n[Cut here. Read on with view_range, or view a smaller folder.]");
+        }
+        let version = reply.version.map(|version| format!("The file is at version {version}."));
+        Ok(Answer {
+            structured: json!(reply),
+            texts: [reply.text].into_iter().chain(version).collect(),
+        })
     }
 
     pub(super) fn skill(&self, mut given: Arguments) -> Result<Answer, Refusal> {
@@ -123,7 +135,7 @@ impl Scope {
                     .record_outcome(outcome)?;
                 json!({"name": skill.name, "successes": skill.successes, "failures": skill.failures})
             }
-            _ => return Err(unknown_action(&action)),
+            _ => return Err(unknown(&action, "list, get, save or outcome")),
         }))
     }
 
@@ -178,6 +190,6 @@ fn block_outline(Page { name, text, version, settings, .. }: &Page) -> Value {
     })
 }
 
-fn unknown_action(action: &str) -> Refusal {
-    Refusal(format!("{action:?} is not one of the values that the tool's schema lists"))
+fn unknown(action: &str, known: &str) -> Refusal {
+    Refusal(format!("this tool can't {action:?}; use {known}"))
 }

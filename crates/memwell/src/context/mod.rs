@@ -131,10 +131,11 @@ impl Assembly<'_> {
         let ceiling = if query.is_some() { resident.tokens + room / 5 * 3 } else { budget };
         let mut fitted =
             conversation.as_ref().map(|c| c.fit(resident.clone(), ceiling)).transpose()?;
-        let shown = match &fitted {
+        let mut shown: Vec<_> = match &fitted {
             Some(fitted) => fitted.shown.clone(),
             None => history.live().map(|turn| (turn.slot, turn.memory.id)).collect(),
         };
+        shown.extend(history.summary.as_ref().map(|row| (row.slot, row.memory.id)));
         let recalled = query.map(|query| self.recalled(query, &shown)).transpose()?;
 
         let mut layout = fitted.as_ref().map_or(&resident, |fitted| &fitted.layout).clone();

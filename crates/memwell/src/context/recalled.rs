@@ -9,13 +9,16 @@ use super::sheet::{MemoryLine, Scribe};
 use crate::model::Slot;
 use crate::policy::Purpose;
 use crate::store::Tx;
-use crate::text::count_tokens;
+use crate::text::{Asks, Folded, count_tokens};
 use crate::{
-    ContextForm, Fact, FactStatus, Hit, Layer, MemoryId, PageKind, RecallRequest, Result, recall,
+    ContextForm, Fact, FactStatus, Hit, Kind, Layer, MemoryId, PageKind, RecallRequest, Result,
+    Role, recall,
 };
 
 /// A hit that scores less than this share of the best is not worth its tokens.
 const LEAST_SHARE: f32 = 0.05;
+/// One that scores this share is, however many there are.
+const CLOSE_SHARE: f32 = 0.5;
 /// About what a line costs beside its text.
 const LINE_TOKENS: f32 = 8.0;
 /// How much a line's length counts against its score, as an exponent.
@@ -37,7 +40,10 @@ impl Assembly<'_> {
             now: self.request.now,
             ..RecallRequest::new(query)
         };
-        let mut lines = Vec::new();
+        let (mut lines, asked) = (Vec::new(), plain(query));
+        if is_acknowledgement(&asked) {
+            return Ok(lines);
+        }
         for scribe in &self.scribes {
             let Some(space) = recall::understand::space_of(self.engine, &scribe.space.name)? else {
                 continue;
@@ -45,9 +51,20 @@ impl Assembly<'_> {
             let shown = if scribe.is_further { &[] } else { shown };
             let mut passed_over = self.engine.store.read(|tx| shown_elsewhere(tx, scribe))?;
             passed_over.extend(shown.iter().map(|(slot, _)| slot));
-            let mut hits = recall::search(self.engine, &space, &request, &passed_over)?.hits;
-            let best = hits.first().map_or(0.0, |hit| hit.score);
-            hits.retain(|hit| best >= self.request.min_score && hit.score >= best * LEAST_SHARE);
+            let search =
+                |passed_over: &[Slot]| recall::search(self.engine, &space, &request, passed_over);
+            let mut hits = search(&passed_over)?.hits;
+            // That the same was asked before doesn't mean that anything is known.
+            let is_repeat = |hit: &&Hit| {
+                hit.memory.role == Role::User
+                    && hit.memory.kind == Kind::Message
+                    && plain(&hit.memory.text) == asked
+            };
+            let repeats: Vec<_> = hits.iter().filter(is_repeat).map(|hit| hit.slot).collect();
+            if !repeats.is_empty() && Asks::of(&Folded::new(query)).question {
+                hits = search(&[passed_over, repeats].concat())?.hits;
+            }
+            keep_worthwhile(&mut hits, self.request.min_score, space.next_slot);
             without_echoes(&mut hits, shown);
             lines.extend(hits.iter().map(|hit| self.line(scribe, hit)));
         }
@@ -78,10 +95,41 @@ impl Assembly<'_> {
     }
 }
 
-/// The memories behind the profile, the skills and compacted sessions, which have layers of their own.
+/// Folded, with single spaces for whatever is no letter or digit.
+fn plain(text: &str) -> String {
+    let folded = Folded::new(text);
+    let words = folded.as_str().split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// A turn that only agrees or thanks asks for nothing, though the same words stand in many others.
+fn is_acknowledgement(plain: &str) -> bool {
+    const WORDS: &str = "yes yeah yep no nope ok okay k sure fine good great cool nice perfect right \
+        thanks thank thx you please continue proceed go on ahead do it that done hi hello hey bye \
+        sounds looks lgtm again try retry next";
+    const CHARACTERS: &str = "好的了是对嗯行可以谢继续请吧啊呀不没问题收到你再试";
+    let is_one = |word: &str| {
+        WORDS.split_whitespace().any(|known| known == word)
+            || word.chars().all(|c| CHARACTERS.contains(c))
+    };
+    plain.split(' ').all(is_one)
+}
+
+/// Among few memories the scores lie close together, so only a share of them gets in on a low one.
+fn keep_worthwhile(hits: &mut Vec<Hit>, min_score: f32, memories: Slot) {
+    let best = hits.first().map_or(0.0, |hit| hit.score);
+    let (mut rank, ample) = (0, (memories / 8).max(3));
+    hits.retain(|hit| {
+        rank += 1;
+        best >= min_score
+            && hit.score >= best * if rank <= ample { LEAST_SHARE } else { CLOSE_SHARE }
+    });
+}
+
+/// The memories behind the profile and the skills, which have layers of their own.
 fn shown_elsewhere(tx: &mut Tx, Scribe { space, .. }: &Scribe) -> Result<Vec<Slot>> {
     let mut summaries = tx.summaries(space.id)?;
-    summaries.retain(|row| matches!(row.purpose, Purpose::Profile | Purpose::Compaction));
+    summaries.retain(|row| row.purpose == Purpose::Profile);
     let skills = tx.pages(space.id, PageKind::Skill)?.into_iter().filter_map(|row| row.slot);
     Ok(summaries.iter().map(|row| row.slot).chain(skills).collect())
 }
@@ -90,10 +138,11 @@ fn shown_elsewhere(tx: &mut Tx, Scribe { space, .. }: &Scribe) -> Result<Vec<Slo
 fn without_echoes(hits: &mut Vec<Hit>, shown: &[(Slot, MemoryId)]) {
     let mut seen: HashSet<_> = shown.iter().map(|(_, id)| *id).collect();
     hits.retain(|hit| {
-        seen.insert(hit.memory.id);
         let current = hit.fact.as_ref().filter(|fact| fact.status == FactStatus::Current);
-        !hit.memory.text.trim().is_empty()
-            && !current.is_some_and(|fact| fact.sources.iter().any(|id| seen.contains(id)))
+        // One that was stated directly is its own source.
+        let is_echo = current.is_some_and(|fact| fact.sources.iter().any(|id| seen.contains(id)));
+        seen.insert(hit.memory.id);
+        !is_echo && !hit.memory.text.trim().is_empty()
     });
 }
 

@@ -3,7 +3,7 @@
 use super::Assembly;
 use super::layout::Layout;
 use super::sheet::{Line, PageLine, Scribe};
-use crate::{Layer, PageKind, Result};
+use crate::{Layer, Page, PageKind, Result, Trust};
 
 impl Assembly<'_> {
     /// A block is shown whole or not at all: half an instruction can mean its opposite.
@@ -46,7 +46,8 @@ impl Assembly<'_> {
         Ok(())
     }
 
-    /// Space by space, by name, and what dreaming wrote after what people and agents did.
+    /// The owner's first, so that no agent can crowd them out, and dreaming's last. Then space by
+    /// space, by name.
     fn pages(&self, layer: Layer, kind: PageKind) -> Result<Vec<PageLine>> {
         let mut lines = Vec::new();
         for scribe @ Scribe { space, .. } in self.scribes.iter().filter(|_| self.wants(layer)) {
@@ -55,9 +56,13 @@ impl Assembly<'_> {
                 page.is_for(self.request.agent.as_deref())
                     && !(page.generated && page.text.is_empty())
             });
-            lines.extend(pages.map(|page| (page.generated, scribe.page(layer, page))));
+            let rank = |page: &Page| {
+                let is_owners = page.trust == Trust::Owner;
+                (!page.settings.read_only, !is_owners, page.generated)
+            };
+            lines.extend(pages.map(|page| (rank(page), scribe.page(layer, page))));
         }
-        lines.sort_by_key(|(generated, _)| *generated && layer == Layer::Blocks);
+        lines.sort_by_key(|(rank, _)| *rank);
         Ok(lines.into_iter().map(|(_, line)| line).collect())
     }
 }

@@ -71,6 +71,7 @@ pub(super) struct PageLine {
     chars: usize,
     limit: Option<usize>,
     read_only: bool,
+    by_agent: bool,
     space: Option<String>,
     #[serde(skip)]
     item: ContextItem,
@@ -139,6 +140,7 @@ impl Scribe<'_> {
             version: page.version,
             chars: page.text.chars().count(),
             limit: page.settings.limit,
+            by_agent: page.trust == Trust::Agent,
             read_only: page.settings.read_only,
             space: self.space_name(),
             item: ContextItem { name: Some(page.name.clone()), ..self.item(layer, tokens) },

@@ -7,7 +7,7 @@ mod apply;
 mod archiving;
 mod learning;
 mod merging;
-mod profile;
+pub(crate) mod profile;
 mod report;
 mod summarising;
 mod undo;

@@ -13,7 +13,7 @@ const LIMIT: usize = 2000;
 
 /// Where the block has been edited, a profile that `is_new` becomes a proposal, whose page this
 /// returns. Reading and writing in one transaction, it can't overwrite an edit that it hasn't seen.
-pub(super) fn publish(
+pub(crate) fn publish(
     tx: &mut Tx,
     space: &mut SpaceRow,
     limits: &Limits,

@@ -48,13 +48,18 @@ impl Generated {
 }
 
 /// Takes what was generated from these memories out of every version, those that were edited
-/// further included.
-pub(crate) fn scrub(tx: &mut Tx, space: &mut SpaceRow, erased: &[Slot]) -> Result<()> {
+/// further included. So goes any line there that still spells out one of the erased `facts`.
+pub(crate) fn scrub(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    erased: &[Slot],
+    facts: &[&str],
+) -> Result<()> {
     for uprooted in tx.uproot_page_versions(space.id, erased)?.chunk_by(|a, b| a.0 == b.0) {
         let id = uprooted[0].0;
         let mut history = tx.page_versions(space.id, id)?;
         let Some(before) = history.last().cloned() else { continue };
-        strip(&mut history, |version| uprooted.contains(&(id, version)));
+        strip(&mut history, facts, |version| uprooted.contains(&(id, version)));
         let is_left = history.iter().any(|row| !row.page.text.trim().is_empty());
         if before.page.version == 0 || before.page.kind == PageKind::Skill && !is_left {
             before.slot.iter().try_for_each(|&slot| super::mirror::remove(tx, space, slot))?;
@@ -79,7 +84,7 @@ pub(crate) fn scrub(tx: &mut Tx, space: &mut SpaceRow, erased: &[Slot]) -> Resul
 }
 
 /// A line that a person or an agent wrote first stays, wherever it was carried to.
-fn strip(history: &mut [PageRow], is_uprooted: impl Fn(u32) -> bool) {
+fn strip(history: &mut [PageRow], facts: &[&str], is_uprooted: impl Fn(u32) -> bool) {
     let (mut doomed, mut own) = (HashSet::<String>::default(), HashSet::<String>::default());
     for PageRow { page, .. } in history {
         let lines = || page.text.lines().map(str::trim).filter(|line| !line.is_empty());
@@ -89,6 +94,8 @@ fn strip(history: &mut [PageRow], is_uprooted: impl Fn(u32) -> bool) {
             // It has sources of its own, and they are all there.
             continue;
         } else {
+            let spells_out = |line: &&str| facts.iter().any(|fact| line.contains(fact));
+            doomed.extend(lines().filter(spells_out).map(String::from));
             own.extend(lines().filter(|line| !doomed.contains(*line)).map(String::from));
         }
         if lines().any(|line| doomed.contains(line)) {

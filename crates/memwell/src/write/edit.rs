@@ -60,7 +60,7 @@ pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> R
             if !summaries.is_empty() {
                 erase(tx, space, &summaries, &[])?;
             }
-            pages::generated::scrub(tx, space, &[row.slot])?;
+            pages::generated::scrub(tx, space, &[row.slot], &[])?;
         }
         Ok((row.memory, space.clone(), Scope::Since(change)))
     })?;

@@ -9,7 +9,7 @@ use super::revision::Revision;
 use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Merge, Name};
 use crate::model::Slot;
 use crate::store::{Reason, SpaceRow, Subjects, Tx};
-use crate::{MemoryId, Result, pages};
+use crate::{Kind, MemoryId, Result, pages};
 
 /// Erases the memories at `slots` and the facts that `facts` belong to. Returns how many memories
 /// that made in all.
@@ -42,7 +42,13 @@ pub(crate) fn erase(
         // A repeat may now open its fact.
         revision.commit(tx, space)?;
     }
-    pages::generated::scrub(tx, space, &slots)?;
+    let facts = rows.iter().filter(|row| row.memory.kind == Kind::Fact);
+    pages::generated::scrub(
+        tx,
+        space,
+        &slots,
+        &facts.map(|row| &*row.memory.text).collect::<Vec<_>>(),
+    )?;
     Ok(rows.len() as u64)
 }
 

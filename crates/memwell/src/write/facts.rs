@@ -190,7 +190,7 @@ fn check_trust(assertion: &Assertion, trust: Trust) -> Result<()> {
     }
     let (id, needed) = (assertion.id, assertion.trust);
     Err(Error::invalid(format!("{id} has the trust {needed}, which {trust} can't change"))
-        .with_hint(format!("do it with the trust {needed}")))
+        .with_hint(format!("only a writer with the trust {needed} can")))
 }
 
 fn withdrawn(id: MemoryId) -> Error {

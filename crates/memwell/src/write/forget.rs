@@ -5,7 +5,9 @@ use super::jobs::Scope;
 use super::{erase, follow_up};
 use crate::engine::Engine;
 use crate::store::{SpaceRow, Tx};
-use crate::{Error, ForgetRequest, Forgotten, Kind, MemoryId, Result, SpaceName, Trust, pages};
+use crate::{
+    Error, ForgetRequest, Forgotten, Kind, Limits, MemoryId, Result, SpaceName, Trust, pages,
+};
 
 pub(crate) fn forget(
     engine: &Engine,
@@ -19,8 +21,8 @@ pub(crate) fn forget(
     }
     let space = engine.find_space(name)?.ok_or_else(|| Error::no_memory(first))?;
     let (forgotten, after) = engine.store.write(space.id, |tx, space| {
-        let forgotten =
-            apply(tx, space, request).map_err(|e| e.with_context("nothing was erased"))?;
+        let forgotten = apply(tx, space, &engine.options.limits, request)
+            .map_err(|e| e.with_context("nothing was erased"))?;
         Ok((forgotten, space.clone()))
     })?;
     erase_copies(engine, &after)?;
@@ -30,7 +32,12 @@ pub(crate) fn forget(
     Ok(forgotten)
 }
 
-fn apply(tx: &mut Tx, space: &mut SpaceRow, request: &ForgetRequest) -> Result<Forgotten> {
+fn apply(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    limits: &Limits,
+    request: &ForgetRequest,
+) -> Result<Forgotten> {
     let is_agent = request.trust == Some(Trust::Agent);
     let rows = tx.memories_by_id(space.id, &request.ids)?;
     let found: HashSet<_> = rows.iter().map(|row| row.memory.id).collect();
@@ -46,7 +53,7 @@ fn apply(tx: &mut Tx, space: &mut SpaceRow, request: &ForgetRequest) -> Result<F
     let (mut slots, mut facts) = (Vec::new(), Vec::from_iter(steps));
     let mut page_count = 0;
     for row in &rows {
-        if is_agent && hide_unless_agents(tx, space, row)? {
+        if is_agent && hide_unless_agents(tx, space, limits, row)? {
             forgotten.hidden += 1;
             continue;
         }

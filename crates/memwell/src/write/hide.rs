@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::erase::{doomed_assertions, erase};
+use super::erase::doomed_assertions;
+use crate::policy::Purpose;
 use crate::store::{MemoryRow, Reason, SpaceRow, Tx};
-use crate::{Error, Kind, MemoryId, Result, Trust, pages};
+use crate::{Error, Kind, Limits, MemoryId, Result, Trust, dream, pages};
 
-/// Hides the memory and the facts that would be erased with it, unless agents wrote all of that.
+/// Hides the memory and what would be erased with it, unless agents wrote all of that.
 /// Says whether it did.
 pub(super) fn hide_unless_agents(
     tx: &mut Tx,
     space: &mut SpaceRow,
+    limits: &Limits,
     row: &MemoryRow,
 ) -> Result<bool> {
     let MemoryRow { slot, memory, .. } = row;
@@ -31,14 +33,18 @@ pub(super) fn hide_unless_agents(
         return Ok(false);
     }
     let slots: BTreeSet<_> = doomed.iter().filter_map(|a| a.slot).chain([*slot]).collect();
-    let slots = Vec::from_iter(slots);
+    let mut slots = Vec::from_iter(slots);
+    // A profile is retired instead, so that the next dream writes it from what is left.
+    let citing = tx.summaries_citing(space.id, &slots)?;
+    let summaries = tx.summaries(space.id)?.into_iter().filter(|row| citing.contains(&row.slot));
+    let (profiles, others): (Vec<_>, Vec<_>) =
+        summaries.partition(|row| row.purpose == Purpose::Profile);
+    slots.extend(others.iter().map(|row| row.slot));
     tx.hide(space.id, *slot, &slots)?;
+    slots.extend(tx.archive(space.id, &profiles.iter().map(|row| row.slot).collect::<Vec<_>>())?);
+    slots.sort_unstable();
     tx.log(space, Reason::Archived, &slots)?;
-    // They can be written anew, whichever way the owner decides.
-    let summaries = tx.summaries_citing(space.id, &slots)?;
-    if !summaries.is_empty() {
-        erase(tx, space, &summaries, &[])?;
-    }
+    dream::profile::publish(tx, space, limits, false)?;
     Ok(true)
 }
 

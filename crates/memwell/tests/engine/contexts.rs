@@ -342,3 +342,35 @@ fn a_users_template_has_its_own_tags_guarded_and_its_faults_named() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_fact_that_was_stated_directly_is_shown() {
+    either_way(|memwell| {
+        memwell.add([said_on("2026-01-01", "I live in Taipei.")]);
+        memwell.state("user lives_in Osaka trust agent");
+        let text = about(memwell, "Where do I live?");
+        assert!(text.contains("by an agent): The user lives in Osaka"), "{text}");
+    });
+}
+
+#[test]
+fn acknowledgements_and_questions_that_were_only_asked_before_recall_nothing() {
+    either_way(|memwell| {
+        let prompts =
+            ["Yes, please.", "continue", "好的，謝謝", "What is the boiling point of mercury?"];
+        prompts.iter().for_each(|prompt| _ = memwell.say(prompt));
+        assert_eq!(prompts.map(|prompt| about(memwell, prompt)), [""; 4]);
+    });
+}
+
+#[test]
+fn an_agents_blocks_are_marked_and_cannot_crowd_out_the_owners() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    set_block(&memwell, "rules", &"Never deploy on Fridays. ".repeat(20));
+    let filler = block("a", PageEdit::Set("word ".repeat(150)), |r| r.trust = Some(Trust::Agent));
+    memwell.write_page(filler).unwrap();
+    let tight = context(&memwell, 230, |_| ()).text;
+    assert!(tight.contains("Fridays") && !tight.contains("word"), "{tight}");
+    assert!(context(&memwell, 900, |_| ()).text.contains(r#""a" version="1" edited_by="agent""#));
+}

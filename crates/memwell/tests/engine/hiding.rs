@@ -67,3 +67,23 @@ on_both_databases! {
         assert!(memwell.believed().contains(&"The user likes tea".into()));
     }
 }
+
+#[test]
+fn hiding_destroys_nothing_before_the_owner_decides() {
+    let database = memwell_testkit::Database::sqlite();
+    let memwell = by_keyword(&database);
+    let said = memwell.remember(turn(Role::User, "I live in Taipei.")).unwrap().id.unwrap();
+    memwell.dream(&Default::default()).unwrap();
+    let lock = block("profile", memwell::PageEdit::Keep, |request| request.read_only = Some(true));
+    let profile = memwell.write_page(lock).unwrap();
+    let mut compaction = memwell::CompactRequest::new("s");
+    (compaction.keep, compaction.summary) = (Some(0), Some("The host's own words.".into()));
+    let summary = memwell.compact(&compaction).unwrap().summary;
+
+    forget_as_agent(&memwell, said).unwrap();
+    assert_eq!(memwell.best("host's own words"), "");
+    memwell.unarchive(&[said]).unwrap();
+    let session = memwell.session(&memwell::SessionRequest::new("s")).unwrap();
+    assert_eq!(session.summary.map(|summary| summary.id), summary);
+    assert_eq!(memwell.page(profile.kind, "profile").unwrap(), profile);
+}

@@ -131,6 +131,7 @@ on_both_databases! {
         let memwell = by_keyword(database);
         let secret = memwell.say("I live in Ouagadougou.");
         dream(&memwell);
+        edit(&memwell, "profile", PageEdit::Replace { old: "dougou".into(), new: "dougou (north)".into() }).unwrap();
         let edited = edit(&memwell, "profile", PageEdit::Append("Call her Mei".into())).unwrap();
         memwell.say("I work at Acme.");
         dream(&memwell);

@@ -149,11 +149,11 @@ fn written(pieces: &[Piece], kept: &[usize]) -> String {
         for (n, &place) in places.iter().enumerate() {
             let piece = &pieces[place];
             let follows = n > 0 && places[n - 1] + 1 == place;
+            let joins_closely = text.ends_with(['，', '。', '；', '：', '！', '？'])
+                || text.ends_with('…') && piece.text.starts_with(is_unspaced);
             if !piece.opens_sentence && !follows && !text.ends_with('…') {
                 text.push_str(if text.ends_with('。') { "…" } else { " …" });
-            } else if !text.ends_with(['，', '。', '；', '：', '！', '？'])
-                && !(text.ends_with('…') && piece.text.starts_with(is_unspaced))
-            {
+            } else if !joins_closely {
                 text.push(' ');
             }
             if piece.ends_sentence || places.get(n + 1) == Some(&(place + 1)) {

@@ -15,6 +15,8 @@ const SPILL: f32 = 0.15;
 pub(super) struct Worth {
     /// For what it says, which counts as far as its words are new.
     saying: f32,
+    /// For being a decision or a task, which is new unless all of it has been said before.
+    marked: (u64, f32),
     words: Vec<TermId>,
     /// Each name and number, with its worth.
     details: Vec<(u64, f32)>,
@@ -40,7 +42,7 @@ impl Worth {
     }
 
     pub(super) fn of_call() -> Self {
-        Self { saying: ITEM / 2.0, words: Vec::new(), details: Vec::new() }
+        Self { saying: ITEM / 2.0, marked: (0, 0.0), words: Vec::new(), details: Vec::new() }
     }
 
     fn of(clause: &str, role: Role, is_question: bool, is_announced: bool) -> Self {
@@ -74,7 +76,8 @@ impl Worth {
         let substance = (words.len() as f32 / 3.0).min(1.0);
         let mut details = details_of(clause, folded.as_str());
         details.iter_mut().for_each(|(_, worth)| *worth *= weight);
-        Self { saying: (plain + marked) * weight * substance, words, details }
+        let marked = (xxh3_64(folded.as_str().as_bytes()), marked * weight * substance);
+        Self { saying: plain * weight * substance, marked, words, details }
     }
 
     /// What it adds to the words, names and numbers that have been `told`.
@@ -86,10 +89,12 @@ impl Worth {
         // The first counts in full, and a list of them little more.
         let (best, sum) =
             details.fold((0.0_f32, 0.0), |(best, sum), (_, w)| (best.max(*w), sum + w));
-        self.saying * (2.0 * novelty).min(1.0) + best + ((sum - best) / 3.0).min(best)
+        let marked = if told.contains(&self.marked.0) { 0.0 } else { self.marked.1 };
+        self.saying * (2.0 * novelty).min(1.0) + marked + best + ((sum - best) / 3.0).min(best)
     }
 
     pub(super) fn tell(&self, told: &mut HashSet<u64>) {
+        told.insert(self.marked.0);
         told.extend(self.words.iter().chain(self.details.iter().map(|(key, _)| key)));
     }
 }
