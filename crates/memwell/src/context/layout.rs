@@ -33,7 +33,11 @@ impl<'a> Template<'a> {
         environment.set_fuel(Some(FUEL));
         environment.add_template(NAME, source).map_err(fault)?;
         let variables = environment.get_template(NAME).map_err(fault)?.undeclared_variables(false);
-        Ok(Self { environment, variables, escaper: Escaper::new(source) })
+        let template = Self { environment, variables, escaper: Escaper::new(source) };
+        match super::LAYERS.into_iter().any(|layer| template.has(layer)) {
+            true => Ok(template),
+            false => Err(fault("the template shows no layer, such as `blocks` or `memories`")),
+        }
     }
 
     pub(super) fn has(&self, layer: Layer) -> bool {
@@ -53,7 +57,7 @@ impl<'a> Template<'a> {
     }
 }
 
-fn fault(error: minijinja::Error) -> Error {
+fn fault(error: impl std::fmt::Display) -> Error {
     Error::invalid(error).with_hint("`memwell context --print-template` shows one that works")
 }
 

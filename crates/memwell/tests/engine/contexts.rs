@@ -336,7 +336,8 @@ fn a_users_template_has_its_own_tags_guarded_and_its_faults_named() {
     for (template, budget, cause) in [
         (template, 2, "the template alone takes"),
         ("\n{% for m in memories %}", 100, "the template:2"),
-        ("{{ memorise }}", 100, "undefined"),
+        ("{{ nudge }}{{ memorise }}", 100, "undefined"),
+        ("", 100, "shows no layer"),
     ] {
         let error = with(template, budget).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
