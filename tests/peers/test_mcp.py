@@ -80,7 +80,7 @@ async def test_every_tool_is_listed_and_works(memwell, mode, revision):
         assert (await call("skill", action="outcome", name="ship", success=True))["successes"] == 1
 
         text = (await call("context", query="kiln", budget=500))["text"]
-        assert "Painter" in text and "- ship: Ships." in text and "Sail" not in text
+        assert "Painter" in text and "- ship (by an agent): Ships." in text and "Sail" not in text
         short_id = next(line for line in text.split("\n") if "kiln" in line).split()[0]
         assert (await call("get", id=short_id))["id"] == note["id"]
         assert await call("forget", id=short_id) == {"erased": 1}

@@ -107,10 +107,11 @@ fn is_acknowledgement(plain: &str) -> bool {
     const WORDS: &str = "yes yeah yep no nope ok okay k sure fine good great cool nice perfect right \
         thanks thank thx you please continue proceed go on ahead do it that done hi hello hey bye \
         sounds looks lgtm again try retry next";
-    const CHARACTERS: &str = "好的了是对嗯行可以谢继续请吧啊呀不没问题收到你再试";
+    const CHINESE: &str =
+        "没问题 可以 谢谢 继续 收到 再试 你好 好 的 了 是 对 嗯 行 请 吧 啊 呀 不";
     let is_one = |word: &str| {
-        WORDS.split_whitespace().any(|known| known == word)
-            || word.chars().all(|c| CHARACTERS.contains(c))
+        let rest = CHINESE.split(' ').fold(word.to_owned(), |rest, known| rest.replace(known, ""));
+        rest.is_empty() || WORDS.split_whitespace().any(|known| known == word)
     };
     plain.split(' ').all(is_one)
 }

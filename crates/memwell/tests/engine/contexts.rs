@@ -361,6 +361,8 @@ fn acknowledgements_and_questions_that_were_only_asked_before_recall_nothing() {
             ["Yes, please.", "continue", "好的，謝謝", "What is the boiling point of mercury?"];
         prompts.iter().for_each(|prompt| _ = memwell.say(prompt));
         assert_eq!(prompts.map(|prompt| about(memwell, prompt)), [""; 4]);
+        memwell.say("冷氣的問題是漏水。");
+        assert!(about(memwell, "問題").contains("漏水"));
     });
 }
 
