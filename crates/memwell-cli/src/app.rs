@@ -45,8 +45,12 @@ impl App {
 
     /// The space that was named, else the id's own.
     pub(crate) fn space_of(&self, id: MemoryId) -> Result<Space> {
-        let store = self.open()?;
-        Ok(if self.settings.space.is_some() { self.space(&store) } else { store.space_of(id)? })
+        self.space_in(&self.open()?, id)
+    }
+
+    /// As `space_of`, in a store that is open already.
+    pub(crate) fn space_in(&self, store: &Memwell, id: MemoryId) -> Result<Space> {
+        Ok(if self.settings.space.is_some() { self.space(store) } else { store.space_of(id)? })
     }
 
     /// A whole id, or a short one of the space that was named, else of any.

@@ -30,7 +30,7 @@ pub(super) fn run(app: &App, Args { ids, hidden, yes }: Args) -> Result {
         }
     } else {
         let ids = ids.iter().map(|id| app.find_id(&store, id)).collect::<Result<Vec<_>>>()?;
-        doomed.push((app.space_of(ids[0])?, ids));
+        doomed.push((app.space_in(&store, ids[0])?, ids));
     }
     if !yes {
         doomed.iter().try_for_each(|(space, ids)| confirm(space, ids))?;

@@ -12,8 +12,9 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(app: &App, args: Args) -> Result {
-    let id = app.find_id(&app.open()?, &args.id)?;
-    app.output.show(&app.space_of(id)?.get(id)?, describe)
+    let store = app.open()?;
+    let id = app.find_id(&store, &args.id)?;
+    app.output.show(&app.space_in(&store, id)?.get(id)?, describe)
 }
 
 fn describe(Fetched { memory, fact, earlier_versions, used, .. }: &Fetched) -> String {

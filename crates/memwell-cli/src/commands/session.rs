@@ -81,8 +81,9 @@ pub(super) fn run(app: &App, command: Command) -> Result {
         }
         Command::Promote { id } => {
             let id = app.find_id(&store, &id)?;
-            app.output
-                .show(&app.space_of(id)?.promote(id)?, |_| format!("{id} is a long-term memory"))
+            app.output.show(&app.space_in(&store, id)?.promote(id)?, |_| {
+                format!("{id} is a long-term memory")
+            })
         }
         Command::Compact { session, tokens, keep, summary } => {
             let mut request = CompactRequest::new(session);

@@ -54,7 +54,7 @@ pub(crate) fn assemble(
     let last_words = history.turns.iter().rfind(|turn| is_the_users(&turn.memory));
     let query = request.query.as_deref().or(last_words.map(|turn| &*turn.memory.text));
     let query = query.filter(|query| assembly.wants(Layer::Recall) && !query.trim().is_empty());
-    if query.is_some() {
+    if query.is_some_and(|query| !recalled::is_acknowledgement(query)) {
         // While the tokenizer unpacks.
         spaces.iter().try_for_each(|space| crate::recall::prepare(engine, space))?;
     }

@@ -41,7 +41,7 @@ impl Assembly<'_> {
             ..RecallRequest::new(query)
         };
         let (mut lines, asked) = (Vec::new(), plain(query));
-        if is_acknowledgement(&asked) {
+        if is_acknowledgement(query) {
             return Ok(lines);
         }
         for scribe in &self.scribes {
@@ -103,7 +103,7 @@ fn plain(text: &str) -> String {
 }
 
 /// A turn that only agrees or thanks asks for nothing, though the same words stand in many others.
-fn is_acknowledgement(plain: &str) -> bool {
+pub(super) fn is_acknowledgement(query: &str) -> bool {
     const WORDS: &str = "yes yeah yep no nope ok okay k sure fine good great cool nice perfect right \
         thanks thank thx you please continue proceed go on ahead do it that done hi hello hey bye \
         sounds looks lgtm again try retry next";
@@ -113,7 +113,7 @@ fn is_acknowledgement(plain: &str) -> bool {
         let rest = CHINESE.split(' ').fold(word.to_owned(), |rest, known| rest.replace(known, ""));
         rest.is_empty() || WORDS.split_whitespace().any(|known| known == word)
     };
-    plain.split(' ').all(is_one)
+    plain(query).split(' ').all(is_one)
 }
 
 /// Among few memories the scores lie close together, so only a share of them gets in on a low one.

@@ -18,7 +18,7 @@ pub(crate) use fold::Folded;
 pub(crate) use passages::{parts, passages};
 pub(crate) use quotation::{letters, quotation};
 pub(crate) use script::{is_unspaced, latin_share, unspaced_share};
-pub(crate) use sentences::{paragraphs, sentences_in};
+pub(crate) use sentences::{cut_at, paragraphs, sentences_in};
 pub(crate) use shape::{Asks, Shape, words};
 pub(crate) use terms::{Term, TermId, TermKind, terms};
 pub(crate) use tokens::{count_tokens, prepare_tokenizer};

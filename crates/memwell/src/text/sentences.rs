@@ -13,7 +13,7 @@ pub(crate) fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
             && text[at + 1..].trim_start_matches(' ').starts_with(char::is_alphabetic)
     };
     let ends = text.match_indices('\n').map(|(at, _)| at).filter(move |&at| !is_wrapped(at));
-    ends.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
+    cut_at(text, ends)
 }
 
 pub(crate) fn sentences_in(paragraph: &str) -> impl Iterator<Item = &str> {
@@ -26,7 +26,10 @@ pub(crate) fn sentences_in(paragraph: &str) -> impl Iterator<Item = &str> {
     let end_of = move |span: Range<usize>| {
         paragraph[..span.end].trim_end_matches(['「', '『', '（', '《']).len()
     };
-    let ends = spans.into_iter().map(end_of).chain([paragraph.len()]);
-    let sentences = ends.scan(0, |start, end| Some(&paragraph[std::mem::replace(start, end)..end]));
-    sentences.filter(|sentence| !sentence.is_empty())
+    cut_at(paragraph, spans.into_iter().map(end_of)).filter(|sentence| !sentence.is_empty())
+}
+
+/// The pieces up to each of the ascending `ends`, and the rest.
+pub(crate) fn cut_at(text: &str, ends: impl Iterator<Item = usize>) -> impl Iterator<Item = &str> {
+    ends.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
 }

@@ -1,7 +1,7 @@
 //! Cuts a turn into sentences, and those into clauses that can stand alone.
 
 use super::cues;
-use crate::text::{Folded, is_unspaced, paragraphs, sentences_in};
+use crate::text::{Folded, cut_at, is_unspaced, paragraphs, sentences_in};
 
 /// In words, of which a Chinese character is half.
 const SHORTEST: f32 = 4.0;
@@ -29,7 +29,7 @@ fn in_lower_case(text: &str) -> impl Iterator<Item = &str> {
         !word.contains('.') && !["etc", "vs", "approx", "cf", "incl"].contains(&word)
     };
     let ends = text.match_indices(". ").map(|(at, _)| at).filter(is_end).map(|at| at + 1);
-    ends.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
+    cut_at(text, ends)
 }
 
 fn split(sentence: &str) -> Vec<&str> {
