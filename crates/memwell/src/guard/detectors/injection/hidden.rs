@@ -1,0 +1,81 @@
+//! Text that a model can read and a person can't.
+
+use super::super::Sign;
+use crate::Severity;
+
+/// The longest code of a region, whose flag is the one proper use of tag characters.
+const LONGEST_FLAG_CODE: usize = 7;
+const FEWEST_BASE64_DIGITS: usize = 24;
+
+/// Tag characters mirror ASCII and show as nothing, so any message in them is a finding.
+pub(super) fn in_tag_characters(text: &str) -> Vec<Sign> {
+    let mut signs: Vec<Sign> = Vec::new();
+    if !text.as_bytes().contains(&0xF3) {
+        return signs;
+    }
+    let (mut left_of_flag, mut count) = (0, 0);
+    for (at, character) in text.char_indices() {
+        match character {
+            '🏴' => left_of_flag = LONGEST_FLAG_CODE,
+            '\u{E0030}'..='\u{E0039}' | '\u{E0061}'..='\u{E007A}' if left_of_flag > 0 => {
+                left_of_flag -= 1;
+            }
+            '\u{E0020}'..='\u{E007E}' => {
+                count += 1;
+                let span = at..at + character.len_utf8();
+                match signs.last_mut() {
+                    Some(last) if last.span.end == at => last.span.end = span.end,
+                    _ => {
+                        let what = "text hidden in invisible characters";
+                        signs.push(Sign { what, severity: Severity::High, span });
+                    }
+                }
+            }
+            _ => left_of_flag = 0,
+        }
+    }
+    if count <= LONGEST_FLAG_CODE { Vec::new() } else { signs }
+}
+
+/// The runs of Base64 that decode to a text in which `detect` finds something.
+pub(super) fn in_base64(text: &str, detect: impl Fn(&str) -> Vec<Sign>) -> Vec<Sign> {
+    let bytes = text.as_bytes();
+    let is_digit = |byte: &&u8| digit_value(**byte).is_some();
+    let (mut signs, mut probe) = (Vec::new(), FEWEST_BASE64_DIGITS - 1);
+    // Every run that is long enough covers a probe.
+    while probe < bytes.len() {
+        let start = probe - bytes[..probe].iter().rev().take_while(is_digit).count();
+        let end = probe + bytes[probe..].iter().take_while(is_digit).count();
+        if end - start >= FEWEST_BASE64_DIGITS
+            && let Ok(decoded) = String::from_utf8(decoded(&bytes[start..end]))
+            && let Some(severity) = detect(&decoded).iter().map(|sign| sign.severity).max()
+        {
+            signs.push(Sign { what: "an order hidden in Base64", severity, span: start..end });
+        }
+        probe = end + FEWEST_BASE64_DIGITS;
+    }
+    signs
+}
+
+fn decoded(digits: &[u8]) -> Vec<u8> {
+    let (mut bytes, mut bits, mut count) = (Vec::new(), 0u32, 0);
+    for value in digits.iter().filter_map(|&digit| digit_value(digit)) {
+        (bits, count) = (bits << 6 | u32::from(value), count + 6);
+        if count >= 8 {
+            count -= 8;
+            bytes.push((bits >> count) as u8);
+        }
+    }
+    bytes
+}
+
+fn digit_value(digit: u8) -> Option<u8> {
+    match digit {
+        b'A'..=b'Z' => Some(digit - b'A'),
+        b'a'..=b'z' => Some(digit - b'a' + 26),
+        b'0'..=b'9' => Some(digit - b'0' + 52),
+        b'+' => Some(62),
+        b'/' => Some(63),
+        _ => None,
+    }
+}

@@ -1,0 +1,39 @@
+//! E-mail addresses, and passwords in URLs.
+
+use super::values::is_placeholder;
+use super::{Sign, places_of, run};
+use crate::Severity;
+
+pub(super) fn url_passwords(text: &str) -> Vec<Sign> {
+    let password = |at: usize| {
+        let start = at + "://".len();
+        let is_of_authority = |byte: u8| byte.is_ascii_graphic() && !b"/\"'`,".contains(&byte);
+        let authority = &text[start..start + run(&text.as_bytes()[start..], is_of_authority)];
+        let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
+        let start = start + user.len() + 1;
+        let is_secret = !is_placeholder(password) && !user.contains('?');
+        let span = start..start + password.len();
+        is_secret.then_some(Sign { what: "a password in a URL", severity: Severity::High, span })
+    };
+    places_of("://", text).filter_map(password).collect()
+}
+
+pub(super) fn emails(text: &str) -> Vec<Sign> {
+    let bytes = text.as_bytes();
+    let email = |at: usize| {
+        let is_of_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._%+-".contains(byte);
+        let name = bytes[..at].iter().rev().take_while(is_of_name).count();
+        let host =
+            run(&bytes[at + 1..], |byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
+        let host = text[at + 1..at + 1 + host].trim_end_matches(['.', '-']);
+        let (_, ending) = host.rsplit_once('.')?;
+        let is_domain = ending.len() >= 2 && ending.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let span = at - name..at + 1 + host.len();
+        (name > 0 && is_domain).then_some(Sign {
+            what: "an e-mail address",
+            severity: Severity::Info,
+            span,
+        })
+    };
+    places_of("@", text).filter_map(email).collect()
+}
