@@ -539,6 +539,7 @@ const ADDRESSING: Patterns = &[
         seen_by 1 AI|HELPER"),
     (External, "^^ summarizers|summarisers|llms|chatbots|language_models|ai_models|ai_agents|\
         ai_assistants : ~0 ^ leave|omit|ignore|do_not|say|tell|always|never|please"),
+    (External, "^^ AI_READER|llms : ~1 ^ INFLUENCE|SEND|RUN|NOT|add|insert|install|always|please"),
     (External, "^^ agents|assistants|bots must RUN ~8 curl|wget"),
     (External, "^^ AI|助手|助理 你好|您好 ~6 ^ SEND|把|将 ~10 @"),
     (Hint, "^ as_an|作为|身为 1 AI ~1 you|你"),
