@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use memwell::{ContextRequest, ErrorKind, Limits, MemoryId, Memwell, Space, SpaceName};
+use memwell::{ContextRequest, ErrorKind, Limits, MemoryId, Memwell, Space, SpaceName, Trust};
 use memwell_formats::documents;
 
 use crate::failure::{Failure, Result, Status};
@@ -27,6 +27,12 @@ impl App {
         let (mut settings, notices) = (Settings::resolve(flags)?, Arc::new(Notices::default()));
         let observer = Arc::clone(&notices);
         settings.options.observer = Arc::new(move |event| observer.observe(event));
+        for warning in settings.options.guard.warnings() {
+            notices.warn(&Failure::new(
+                format!("in the guard's policy, {warning}"),
+                "correct it, or take it out",
+            ));
+        }
         Ok(Self { settings, output, notices, has_db_flag })
     }
 
@@ -36,7 +42,13 @@ impl App {
 
     pub(crate) fn open(&self) -> Result<Memwell> {
         let location = self.settings.db.clone().map_or_else(settings::default_db, Ok)?;
-        Ok(Memwell::open(&location, self.settings.options.clone())?)
+        let store = Memwell::open(&location, self.settings.options.clone())?;
+        Ok(store.as_writer(self.settings.writer.clone(), Trust::Owner))
+    }
+
+    /// For a host: its writes name the channel, and get no more trust than `ceiling`.
+    pub(crate) fn open_through(&self, channel: &str, ceiling: Trust) -> Result<Memwell> {
+        Ok(self.open()?.as_writer(self.settings.writer.through(channel)?, ceiling))
     }
 
     pub(crate) fn space(&self, store: &Memwell) -> Space {

@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
 use memwell::{
-    Condition, Filter, Kind, Limits, Metadata, RecallRequest, SpaceName, TimeInput, Viewpoint,
+    Condition, Filter, Kind, Limits, Metadata, Origin, RecallRequest, SpaceName, TimeInput,
+    Viewpoint, Writer,
 };
 
 use crate::failure::{Failure, Result};
@@ -26,6 +27,12 @@ pub(crate) struct GlobalFlags {
     /// What to derive from messages [variable: MEMWELL_POLICY] [default: heuristic]
     #[arg(long, global = true, value_name = "NAME")]
     pub(crate) policy: Option<Policy>,
+    /// default, strict, off, or a YAML policy file [variable: MEMWELL_GUARD] [default: default]
+    #[arg(long, global = true, value_name = "POLICY")]
+    pub(crate) guard: Option<String>,
+    /// The writer's name, for the log and in shared spaces [variable: MEMWELL_WRITER] [default: local]
+    #[arg(long = "as", global = true, value_name = "WRITER", value_parser = parsed::<Writer>)]
+    pub(crate) as_writer: Option<Writer>,
     /// A TOML file of settings [variable: MEMWELL_CONFIG]
     #[arg(long, global = true, value_name = "PATH")]
     pub(crate) config: Option<PathBuf>,
@@ -75,6 +82,31 @@ impl From<FilterFlags> for Filter {
         (filter.session, filter.speaker) = (flags.session, flags.speaker);
         (filter.since, filter.until) = (flags.since, flags.until);
         filter
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct OriginFlags {
+    /// Only what came from this source
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
+    /// Only what this writer did, such as alice or local/mcp
+    #[arg(long = "writer", value_name = "NAME", value_parser = parsed::<Writer>)]
+    by: Option<Writer>,
+    /// Only what belongs to this session
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only what was stored from this time on
+    #[arg(long, value_name = "TIME", value_parser = parsed::<TimeInput>)]
+    since: Option<TimeInput>,
+}
+
+impl From<OriginFlags> for Origin {
+    fn from(flags: OriginFlags) -> Self {
+        let mut origin = Self::default();
+        (origin.source, origin.writer) = (flags.source, flags.by);
+        (origin.session, origin.since) = (flags.session, flags.since);
+        origin
     }
 }
 

@@ -18,13 +18,15 @@ use crate::render::count;
 const BAR_AFTER: Duration = Duration::from_millis(300);
 /// Where there is no terminal, progress is a line now and then.
 const LINE_EVERY: Duration = Duration::from_secs(10);
-const MOST_DROPPED: u32 = 10;
+/// Of the notes on single claims, and of those on the guard's steps.
+const MOST_NOTES: u32 = 10;
 
 #[derive(Default)]
 pub(crate) struct Notices {
     task: Mutex<Option<Task>>,
     said: Mutex<HashSet<&'static str>>,
     dropped: AtomicU32,
+    guarded: AtomicU32,
 }
 
 struct Task {
@@ -61,10 +63,10 @@ impl Notices {
             }
             Event::ClaimDropped { source, reason, .. } => {
                 match self.dropped.fetch_add(1, Relaxed) {
-                    ..MOST_DROPPED => self.note(&format!(
+                    ..MOST_NOTES => self.note(&format!(
                         "a claim drawn from {source} was dropped, because {reason}"
                     )),
-                    MOST_DROPPED => {
+                    MOST_NOTES => {
                         self.note("more claims were dropped; `memwell stats` counts them")
                     }
                     _ => {}
@@ -103,10 +105,30 @@ impl Notices {
             Event::SummaryPicked(error) => {
                 warn("picking sentences, since the policy failed", error)
             }
+            Event::Guarded { id, findings, .. } => {
+                let steps: Vec<_> = findings
+                    .iter()
+                    .map(|found| format!("{}, for {}", found.action, found.what))
+                    .collect();
+                let place = id.map_or("the guard".into(), |id| id.to_string());
+                self.guarded(&format!("{place}: {}", steps.join("; ")));
+            }
+            Event::WithheldOnRead if self.is_first("withheld") => self.note(
+                "the guard has left out something that was stored under another policy; \
+                 `memwell guard scan` puts it up for review",
+            ),
             Event::UnreadableScript if self.is_first("script") => self.note(
                 "this model reads only English, so text in other scripts is found by keyword; \
                  to search it by meaning too, run `memwell reindex --model multilingual`",
             ),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn guarded(&self, message: &str) {
+        match self.guarded.fetch_add(1, Relaxed) {
+            ..MOST_NOTES => self.note(message),
+            MOST_NOTES => self.note("the guard has acted on more; `memwell log` shows it"),
             _ => {}
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
 use memwell::policy::{Heuristic, KeepAll};
-use memwell::{ContextRequest, Dreaming, Limits, Options, SpaceName, Zone};
+use memwell::{ContextRequest, Dreaming, GuardPolicy, Limits, Options, SpaceName, Writer, Zone};
 use serde::Deserialize;
 
 use crate::endpoints::{EmbeddingsTable, LlmTable};
@@ -21,6 +21,8 @@ struct ConfigFile {
     space: Option<String>,
     model: Option<String>,
     policy: Option<String>,
+    guard: Option<String>,
+    writer: Option<String>,
     index_cache_bytes: Option<usize>,
     limits: Limits,
     context: ContextTable,
@@ -56,7 +58,10 @@ pub(crate) struct Settings {
     pub(crate) db: Option<String>,
     /// `None` where no space was named.
     pub(crate) space: Option<SpaceName>,
+    pub(crate) writer: Writer,
     pub(crate) options: Options,
+    /// The text of the guard's policy.
+    pub(crate) guard_yaml: String,
     pub(crate) context: ContextTable,
 }
 
@@ -73,6 +78,11 @@ impl Settings {
             Some(space) => Some(Ok(space)),
             None => variable("MEMWELL_SPACE")?.or(file.space).map(|name| name.parse()),
         };
+        let writer = match flags.as_writer {
+            Some(writer) => Some(Ok(writer)),
+            None => variable("MEMWELL_WRITER")?.or(file.writer).map(|name| name.parse()),
+        };
+        let guard = flags.guard.or(variable("MEMWELL_GUARD")?).or(file.guard);
         let model = flags.model.or(variable("MEMWELL_MODEL")?).or(file.model);
 
         let mut options = Options::new(model_cache()?);
@@ -89,11 +99,23 @@ impl Settings {
             Policy::Heuristic => Arc::new(Heuristic),
             Policy::Llm => Arc::new(file.llm.policy().map_err(misuse)?),
         };
+        let guard_yaml;
+        (options.guard, guard_yaml) =
+            guard_named(guard.as_deref().unwrap_or("default"), &file.limits).map_err(misuse)?;
         options.zone = machine_zone();
         (options.limits, options.dreaming) = (file.limits, file.dream);
         options.index_cache_bytes = file.index_cache_bytes.unwrap_or(options.index_cache_bytes);
         let db = flags.db.or(variable("MEMWELL_DB")?).or(file.db);
-        Ok(Self { db, space: space.transpose().map_err(usage)?, options, context: file.context })
+        let (space, writer) =
+            (space.transpose().map_err(usage)?, writer.transpose().map_err(usage)?);
+        Ok(Self {
+            db,
+            space,
+            writer: writer.unwrap_or_default(),
+            options,
+            guard_yaml,
+            context: file.context,
+        })
     }
 }
 
@@ -110,6 +132,30 @@ fn policy_named(name: Option<String>) -> Result<Policy> {
     Policy::from_str(&name, true).map_err(|_| {
         Failure::new(format!("{name:?} is not a policy"), "use keep-all, heuristic or llm")
     })
+}
+
+/// The text of a policy that ships.
+pub(crate) fn guard_preset(name: &str) -> Option<&'static str> {
+    let presets =
+        [("default", GuardPolicy::DEFAULT), ("strict", GuardPolicy::STRICT), ("off", "rules: []")];
+    presets.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, yaml)| yaml)
+}
+
+/// A policy that can't be read stops every command, so that nothing is written unguarded.
+fn guard_named(name: &str, limits: &Limits) -> Result<(GuardPolicy, String)> {
+    let read = || {
+        let yaml = match guard_preset(name) {
+            Some(preset) => preset.into(),
+            None => {
+                let file = std::fs::File::open(name).map_err(|error| {
+                    Failure::new(error, "name a YAML file, or default, strict or off")
+                })?;
+                memwell_formats::documents::decoded(&crate::flags::whole_document(file, limits)?)?.0
+            }
+        };
+        Ok((GuardPolicy::from_yaml(&yaml)?, yaml))
+    };
+    read().map_err(|failure: Failure| failure.within(format!("the guard's policy {name}")))
 }
 
 /// An empty one counts as unset.
@@ -142,6 +188,9 @@ fn read_config(named: Option<PathBuf>) -> Result<ConfigFile> {
         failure(format!("{place}, line {line}"), error.message())
     })?;
     file.db = file.db.map(|db| if db.contains("://") { db } else { relative_to(&path, &db) });
+    file.guard = file
+        .guard
+        .map(|name| if guard_preset(&name).is_some() { name } else { relative_to(&path, &name) });
     file.llm.prompts = file.llm.prompts.map(|folder| relative_to(&path, &folder));
     file.context.template = file.context.template.map(|name| relative_to(&path, &name));
     Ok(file)

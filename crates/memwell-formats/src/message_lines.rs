@@ -29,17 +29,17 @@ pub fn message_of(fields: &mut Fields) -> Result<NewMemory, Error> {
     message.tags = fields.labels("tags")?;
     message.metadata = fields.object("metadata")?;
     message.lifetime = fields.parsed("lifetime")?;
-    message.session_only = match fields.take("session_only") {
-        Value::Null => false,
-        Value::Bool(is_so) => is_so,
-        _ => {
-            return Err(Error::new(
-                "`session_only` is neither true nor false",
-                "make it one of them",
-            ));
-        }
-    };
+    message.session_only = flag(fields, "session_only")?;
+    message.attachment = flag(fields, "attachment")?;
     Ok(message)
+}
+
+fn flag(fields: &mut Fields, key: &'static str) -> Result<bool, Error> {
+    match fields.take(key) {
+        Value::Null => Ok(false),
+        Value::Bool(is_so) => Ok(is_so),
+        _ => Err(Error::new(format!("`{key}` is neither true nor false"), "make it one of them")),
+    }
 }
 
 /// A list of `{id, name, arguments}`, or of OpenAI's `{id, function: {name, arguments}}`.

@@ -82,6 +82,22 @@ impl Database {
         }
     }
 
+    /// How many rows of PostgreSQL's hold the text, in any column and letter case. `None` on SQLite.
+    pub fn rows_with(&self, text: &str) -> Option<i64> {
+        let mut client = self.client()?;
+        let tables = "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()";
+        let hex: String = text.bytes().map(|byte| format!("{byte:02x}")).collect();
+        let mut count = 0;
+        for table in client.query(tables, &[]).expect(tables) {
+            let sql = format!(
+                "SELECT COUNT(*) FROM {} AS t WHERE strpos(lower(t::text), lower($1)) > 0 OR strpos(t::text, $2) > 0",
+                table.get::<_, String>(0)
+            );
+            count += client.query_one(&sql, &[&text, &hex]).expect(&sql).get::<_, i64>(0);
+        }
+        Some(count)
+    }
+
     fn client(&self) -> Option<postgres::Client> {
         let connect = || postgres::Client::connect(&self.location, postgres::NoTls);
         self.location.contains("://").then(|| connect().expect("the test server"))

@@ -1,39 +1,105 @@
-//! What the operations of an open store share.
+//! What the operations of an open store share, and who is calling.
+
+use std::ops::Deref;
+use std::sync::Arc;
 
 use crate::embed::Models;
 use crate::index_cache::IndexCache;
 use crate::store::{SpaceModel, SpaceRow, Store};
 use crate::uses::Uses;
-use crate::{Event, Model, Options, Result, SpaceName};
+use crate::{
+    Cause, Error, Event, Fact, Memory, Model, Options, Page, Result, SpaceName, Trust, Writer,
+};
 
+/// An open store in one caller's hands. Clones are cheap.
+#[derive(Clone)]
 pub(crate) struct Engine {
+    /// It knows the caller's name.
     pub(crate) store: Store,
+    /// The most that the caller is trusted.
+    ceiling: Trust,
+    common: Arc<Common>,
+}
+
+pub(crate) struct Common {
     pub(crate) models: Models,
     pub(crate) indexes: IndexCache,
     pub(crate) uses: Uses,
     pub(crate) options: Options,
+    own_store: Store,
 }
 
 impl Engine {
     pub(crate) fn open(location: &str, options: Options) -> Result<Self> {
-        Ok(Self {
-            store: Store::open(location)?,
+        let store = Store::open(location)?;
+        let common = Common {
             models: Models::new(&options),
             indexes: IndexCache::new(options.index_cache_bytes),
             uses: Uses::default(),
             options,
-        })
+            own_store: store.clone(),
+        };
+        Ok(Self { store, ceiling: Trust::Owner, common: Arc::new(common) })
     }
 
-    pub(crate) fn tell(&self, event: Event) {
-        (self.options.observer)(&event);
+    /// The ceiling never rises.
+    pub(crate) fn as_writer(&self, writer: Writer, ceiling: Trust) -> Self {
+        let mut engine = self.clone();
+        (engine.store.writer, engine.ceiling) = (writer, ceiling.min(self.ceiling));
+        engine
     }
 
-    /// No operation fails for want of these counts.
-    pub(crate) fn write_uses(&self) {
-        if let Err(error) = self.uses.write(&self.store) {
-            self.tell(Event::UseNotRecorded(error));
+    /// Its changes are logged with this cause.
+    pub(crate) fn doing(&self, cause: Cause) -> Self {
+        let mut engine = self.clone();
+        engine.store.cause = cause;
+        engine
+    }
+
+    /// For work that is nobody's in particular, and so sees nobody's pending writes.
+    pub(crate) fn as_memwell(&self, cause: Cause) -> Self {
+        self.as_writer(Writer::memwell(), self.ceiling).doing(cause)
+    }
+
+    pub(crate) fn writer(&self) -> &Writer {
+        &self.store.writer
+    }
+
+    /// The trust that a request gets.
+    pub(crate) fn trust(&self, asked: Option<Trust>, default: Trust) -> Trust {
+        asked.unwrap_or(default).min(self.ceiling)
+    }
+
+    pub(crate) fn is_owner(&self) -> bool {
+        self.ceiling == Trust::Owner
+    }
+
+    pub(crate) fn owner_only(&self, action: &str) -> Result<&Self> {
+        if !self.is_owner() {
+            return Err(Error::refused(format!("only the owner can {action}"))
+                .with_hint(format!("this channel has the trust {} at most", self.ceiling)));
         }
+        Ok(self)
+    }
+
+    /// The guard on reads: redacts the memory, and says whether the caller may be shown it.
+    pub(crate) fn shows(&self, memory: &mut Memory) -> bool {
+        memory.is_visible_to(self.writer()) && self.told(self.options.guard.passes(memory))
+    }
+
+    pub(crate) fn shows_page(&self, page: &mut Page) -> bool {
+        self.told(self.options.guard.passes_page(page))
+    }
+
+    pub(crate) fn shows_fact(&self, fact: &mut Fact, is_released: bool) -> bool {
+        self.told(self.options.guard.passes_fact(fact, is_released))
+    }
+
+    fn told(&self, passes: bool) -> bool {
+        if !passes {
+            self.tell(Event::WithheldOnRead);
+        }
+        passes
     }
 
     pub(crate) fn find_space(&self, name: &SpaceName) -> Result<Option<SpaceRow>> {
@@ -62,7 +128,28 @@ impl Engine {
     }
 }
 
-impl Drop for Engine {
+impl Deref for Engine {
+    type Target = Common;
+
+    fn deref(&self) -> &Common {
+        &self.common
+    }
+}
+
+impl Common {
+    pub(crate) fn tell(&self, event: Event) {
+        (self.options.observer)(&event);
+    }
+
+    /// No operation fails for want of these counts.
+    pub(crate) fn write_uses(&self) {
+        if let Err(error) = self.uses.write(&self.own_store) {
+            self.tell(Event::UseNotRecorded(error));
+        }
+    }
+}
+
+impl Drop for Common {
     fn drop(&mut self) {
         self.write_uses();
     }

@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::{Detector, Finding, GuardAction};
+
 /// The result of every operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -9,6 +11,8 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     hint: Option<String>,
+    /// For the log, where the guard has refused a write.
+    pub(crate) blocked_by: Vec<Detector>,
 }
 
 /// The distinctions that a program can act on.
@@ -17,6 +21,8 @@ pub struct Error {
 pub enum ErrorKind {
     /// The request is malformed or past a limit.
     Invalid,
+    /// The caller isn't trusted enough, or the guard forbids it.
+    Refused,
     /// There is no such memory or space.
     NotFound,
     /// The request disagrees with what is stored: a reused `ref`, or a stale version.
@@ -46,11 +52,23 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string(), hint: None }
+        Self { kind, message: message.to_string(), hint: None, blocked_by: Vec::new() }
     }
 
     pub(crate) fn invalid(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Invalid, message)
+    }
+
+    pub(crate) fn refused(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Refused, message)
+    }
+
+    pub(crate) fn blocked(findings: &[Finding]) -> Self {
+        let grave = || findings.iter().filter(|finding| finding.action >= GuardAction::Quarantine);
+        let causes: Vec<_> = grave().map(Finding::to_string).collect();
+        let error = Self::refused(format!("the guard refuses it: {}", causes.join("; ")))
+            .with_hint("reword it, or ask the owner; `memwell guard test` explains a verdict");
+        Self { blocked_by: grave().map(|finding| finding.detector).collect(), ..error }
     }
 
     pub(crate) fn storage(message: impl fmt::Display) -> Self {

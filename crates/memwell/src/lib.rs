@@ -26,6 +26,8 @@ mod embed;
 mod engine;
 mod error;
 mod facts;
+mod forget;
+mod guard;
 mod index;
 mod index_cache;
 mod llm;
@@ -34,6 +36,7 @@ mod options;
 mod pages;
 pub mod policy;
 mod recall;
+mod review;
 mod session;
 mod store;
 mod sync;
@@ -44,10 +47,9 @@ mod uses;
 mod worker;
 mod write;
 
-use std::sync::Arc;
-
 use crate::engine::Engine;
 pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::guard::GuardPolicy;
 pub use crate::llm::Endpoint;
 pub use crate::model::*;
 pub use crate::options::{Dreaming, Event, Limits, Model, Options};
@@ -57,18 +59,24 @@ use crate::write::Scope;
 /// An open store. Clones share it, and any number of threads and processes may use it at once.
 #[derive(Clone)]
 pub struct Memwell {
-    engine: Arc<Engine>,
+    engine: Engine,
 }
 
 impl Memwell {
     /// Opens or creates the store at a file's path or a `postgres://` URL.
     pub fn open(location: &str, options: Options) -> Result<Self> {
-        Ok(Self { engine: Arc::new(Engine::open(location, options)?) })
+        Ok(Self { engine: Engine::open(location, options)? })
+    }
+
+    /// The same store in another's hands: its writes bear this name, and no request through it gets
+    /// more trust than `ceiling`. A store starts as the writer `local`, with the ceiling `Owner`.
+    pub fn as_writer(&self, writer: Writer, ceiling: Trust) -> Self {
+        Self { engine: self.engine.as_writer(writer, ceiling) }
     }
 
     /// The space of this name. It exists from its first write, and reads as empty until then.
     pub fn space(&self, name: SpaceName) -> Space {
-        Space { engine: Arc::clone(&self.engine), name }
+        Space { engine: self.engine.clone(), name }
     }
 
     /// The space that an id belongs to.
@@ -89,7 +97,7 @@ impl Memwell {
 
     /// Starts working off jobs and dreaming in the background, for every space.
     pub fn start_worker(&self) -> Worker {
-        Worker::start(Arc::clone(&self.engine), None)
+        Worker::start(self.engine.clone(), None)
     }
 
     /// Writes the counts of recalls now. Dropping the last handle and worker does so too.
@@ -106,7 +114,7 @@ impl Memwell {
 /// One person's, team's or project's memories. Nothing done here reaches another space.
 #[derive(Clone)]
 pub struct Space {
-    engine: Arc<Engine>,
+    engine: Engine,
     name: SpaceName,
 }
 
@@ -116,26 +124,34 @@ impl Space {
         &self.name
     }
 
+    fn guarded<T>(&self, cause: Cause, write: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
+        write::guarded(&self.engine.doing(cause), &self.name, write)
+    }
+
+    fn as_owner(&self, cause: Cause, action: &str) -> Result<Engine> {
+        Ok(self.engine.owner_only(action)?.doing(cause))
+    }
+
     /// Stores a memory. Once this returns, it is durable and every later read sees it.
     pub fn remember(&self, memory: NewMemory) -> Result<Remembered> {
-        write::remember(&self.engine, &self.name, memory)
+        write::remember(&self.engine.doing(Cause::Remember), &self.name, memory)
     }
 
     /// Stores a stream of memories, in batches. Importing the same stream again adds nothing.
     ///
     /// Each memory comes with a place of the caller's choosing, such as a line number. One that
-    /// can't be stored goes to `on_skip` with its place, and the import goes on.
+    /// can't be stored, or that the guard blocks, goes to `on_skip` with its place, and the import goes on.
     pub fn import<P>(
         &self,
         memories: impl IntoIterator<Item = (P, NewMemory)>,
         on_skip: impl FnMut(P, Error),
     ) -> Result<Imported> {
-        write::import(&self.engine, &self.name, memories, on_skip)
+        write::import(&self.engine.doing(Cause::Import), &self.name, memories, on_skip)
     }
 
     /// Stores a document as passages, in the place of those that its location had.
     pub fn import_document(&self, document: NewDocument) -> Result<Imported> {
-        write::document::import(&self.engine, &self.name, document)
+        write::document::import(&self.engine.doing(Cause::Import), &self.name, document)
     }
 
     /// The memories that best answer a query.
@@ -152,7 +168,7 @@ impl Space {
 
     fn write_uses_if_due(&self, counts_as_use: bool) {
         if counts_as_use && self.engine.uses.are_due() {
-            let engine = Arc::clone(&self.engine);
+            let engine = self.engine.clone();
             std::thread::spawn(move || engine.write_uses());
         }
     }
@@ -169,13 +185,13 @@ impl Space {
 
     /// Makes a new version of a memory, under the same id. Its facts are extracted anew.
     pub fn edit(&self, request: EditRequest) -> Result<Memory> {
-        write::edit(&self.engine, &self.name, request)
+        self.guarded(Cause::Edit, |engine| write::edit(engine, &self.name, request))
     }
 
-    /// Erases memories with their versions, vectors, facts and summaries. If one doesn't exist,
-    /// none is erased.
+    /// Erases memories with their versions and vectors, and all that rests on them alone. If an id
+    /// doesn't exist, nothing is erased.
     pub fn forget(&self, request: &ForgetRequest) -> Result<Forgotten> {
-        write::forget(&self.engine, &self.name, request)
+        forget::forget(&self.engine.doing(Cause::Forget), &self.name, request)
     }
 
     /// What the space holds, and what work is waiting.
@@ -195,22 +211,22 @@ impl Space {
 
     /// Gives this store's policy the jobs that wait for another.
     pub fn take_over_jobs(&self) -> Result<()> {
-        write::take_over_jobs(&self.engine, &self.name)
+        write::take_over_jobs(&self.as_owner(Cause::Settings, "hand over jobs")?, &self.name)
     }
 
     /// Starts working off jobs and dreaming in the background, for this space alone.
     pub fn start_worker(&self) -> Worker {
-        Worker::start(Arc::clone(&self.engine), Some(self.name.clone()))
+        Worker::start(self.engine.clone(), Some(self.name.clone()))
     }
 
     /// Rebuilds the index and any missing or damaged vectors, or changes the model.
     pub fn reindex(&self, request: &ReindexRequest) -> Result<Worked> {
-        write::reindex(&self.engine, &self.name, request)
+        write::reindex(&self.as_owner(Cause::Settings, "reindex")?, &self.name, request)
     }
 
     /// Sets the zone of times that come without an offset. Stored times stay as they are.
     pub fn set_zone(&self, zone: Zone) -> Result<()> {
-        write::set_zone(&self.engine, &self.name, zone)
+        write::set_zone(&self.as_owner(Cause::Settings, "set the zone")?, &self.name, zone)
     }
 }
 
@@ -218,22 +234,22 @@ impl Space {
 impl Space {
     /// States a fact. The timeline works out what it repeats or replaces.
     pub fn add_fact(&self, fact: NewFact) -> Result<Asserted> {
-        write::facts::add(&self.engine, &self.name, fact)
+        self.guarded(Cause::Fact, |engine| write::stating::add(engine, &self.name, fact))
     }
 
     /// Replaces a fact that was wrong all along. What was believed before stays on record.
     pub fn correct_fact(&self, request: CorrectRequest) -> Result<Asserted> {
-        write::facts::correct(&self.engine, &self.name, request)
+        self.guarded(Cause::Fact, |engine| write::facts::correct(engine, &self.name, request))
     }
 
     /// Ends a fact that was true once.
     pub fn end_fact(&self, request: &EndRequest) -> Result<Asserted> {
-        write::facts::end(&self.engine, &self.name, request)
+        self.guarded(Cause::Fact, |engine| write::facts::end(engine, &self.name, request))
     }
 
     /// Takes back a fact, an ending or a correction, which restores what it had replaced.
     pub fn undo_fact(&self, request: &UndoRequest) -> Result<Step> {
-        write::facts::undo(&self.engine, &self.name, request)
+        self.guarded(Cause::Fact, |engine| write::facts::undo(engine, &self.name, request))
     }
 
     /// The facts of one viewpoint.
@@ -263,17 +279,27 @@ impl Space {
 
     /// Makes `alias` another name of `entity`, with any facts that it has.
     pub fn merge_entities(&self, alias: &str, entity: &str) -> Result<Entity> {
-        write::entities::merge(&self.engine, &self.name, alias, entity)
+        write::entities::merge(
+            &self.as_owner(Cause::Entity, "merge entities")?,
+            &self.name,
+            alias,
+            entity,
+        )
     }
 
     /// Undoes the merge of `alias`, and returns the entity that it has left. Dreams won't redo it.
     pub fn split_entity(&self, alias: &str) -> Result<Entity> {
-        write::entities::split(&self.engine, &self.name, alias)
+        write::entities::split(&self.as_owner(Cause::Entity, "split an entity")?, &self.name, alias)
     }
 
     /// Sets an entity's type, whatever its facts imply.
     pub fn set_entity_type(&self, entity: &str, entity_type: &str) -> Result<Entity> {
-        write::entities::set_type(&self.engine, &self.name, entity, entity_type)
+        write::entities::set_type(
+            &self.as_owner(Cause::Entity, "set an entity's type")?,
+            &self.name,
+            entity,
+            entity_type,
+        )
     }
 
     /// The ontology in force: the space's own, over the built-in one unless it is strict.
@@ -284,7 +310,11 @@ impl Space {
     /// Replaces the space's own ontology, and returns the one in force. Stored facts all stay, and
     /// follow its rules on which relations hold one value at a time.
     pub fn set_ontology(&self, ontology: Ontology) -> Result<Ontology> {
-        write::entities::set_ontology(&self.engine, &self.name, ontology)
+        write::entities::set_ontology(
+            &self.as_owner(Cause::Settings, "set the ontology")?,
+            &self.name,
+            ontology,
+        )
     }
 }
 
@@ -293,7 +323,7 @@ impl Space {
     /// Makes a page's next version. An edit that changes nothing makes none, and an agent's rewrite
     /// of the owner's skill makes a proposal.
     pub fn write_page(&self, request: PageRequest) -> Result<Page> {
-        pages::write(&self.engine, &self.name, request)
+        self.guarded(Cause::Page, |engine| pages::write(engine, &self.name, request))
     }
 
     /// A page as it is now.
@@ -313,22 +343,22 @@ impl Space {
 
     /// Erases a page with its history.
     pub fn forget_page(&self, kind: PageKind, name: &str) -> Result<Forgotten> {
-        pages::forget(&self.engine, &self.name, kind, name)
+        pages::forget(&self.as_owner(Cause::Forget, "erase a page")?, &self.name, kind, name)
     }
 
     /// The versions that wait for the owner. [`PageEdit::Accept`] takes one.
     pub fn proposals(&self) -> Result<Pages> {
-        pages::list(&self.engine, &self.name, None)
+        pages::list(self.engine.owner_only("see the proposals")?, &self.name, None)
     }
 
     /// Drops a page's proposal, and returns it.
     pub fn reject_proposal(&self, kind: PageKind, name: &str) -> Result<Page> {
-        pages::reject(&self.engine, &self.name, kind, name)
+        pages::reject(&self.as_owner(Cause::Review, "reject a proposal")?, &self.name, kind, name)
     }
 
     /// Runs a command of Anthropic's memory tool on the files under `/memories`.
     pub fn run_file_command(&self, request: FileRequest) -> Result<FileReply> {
-        pages::files::run(&self.engine, &self.name, request)
+        self.guarded(Cause::Page, |engine| pages::files::run(engine, &self.name, request))
     }
 
     /// A skill, with the arguments filled in.
@@ -338,7 +368,7 @@ impl Space {
 
     /// Records how a use of a skill went.
     pub fn record_outcome(&self, outcome: NewOutcome) -> Result<Skill> {
-        pages::skills::record(&self.engine, &self.name, outcome)
+        self.guarded(Cause::Page, |engine| pages::skills::record(engine, &self.name, outcome))
     }
 }
 
@@ -357,22 +387,22 @@ impl Space {
     /// Stores turns from a host that has no ids for them, each once however often it is reported.
     /// Memwell's own contexts are taken out of them, and a text over the limit is cut.
     pub fn capture(&self, turns: Capture) -> Result<Imported> {
-        session::capture(&self.engine, &self.name, turns)
+        session::capture(&self.engine.doing(Cause::Capture), &self.name, turns)
     }
 
     /// Puts a summary in the place of a session's older turns, which stay recallable.
     pub fn compact(&self, request: &CompactRequest) -> Result<Shortened> {
-        session::compact(&self.engine, &self.name, request)
+        self.guarded(Cause::Session, |engine| session::compact(engine, &self.name, request))
     }
 
     /// Puts stubs in the place of a session's older tool results. Each names its result's id.
     pub fn clear_tool_results(&self, request: &ClearRequest) -> Result<Shortened> {
-        session::clear_tool_results(&self.engine, &self.name, request)
+        session::clear_tool_results(&self.engine.doing(Cause::Session), &self.name, request)
     }
 
     /// Makes a session's note a long-term memory, without a lifetime.
     pub fn promote(&self, id: MemoryId) -> Result<Memory> {
-        session::promote(&self.engine, &self.name, id)
+        session::promote(&self.engine.doing(Cause::Session), &self.name, id)
     }
 }
 
@@ -390,16 +420,56 @@ impl Space {
 
     /// Undoes the latest dream that changed something and isn't undone yet.
     pub fn undo_dream(&self) -> Result<Dream> {
-        dream::undo(&self.engine, &self.name)
+        dream::undo(&self.as_owner(Cause::Dream, "undo a dream")?, &self.name)
     }
 
     /// Keeps memories out of recall, without erasing them.
     pub fn archive(&self, ids: &[MemoryId]) -> Result<Moved> {
-        write::archive::archive(&self.engine, &self.name, ids)
+        write::archive::archive(&self.engine.doing(Cause::Archive), &self.name, ids)
     }
 
     /// Brings memories back from the archive.
     pub fn unarchive(&self, ids: &[MemoryId]) -> Result<Moved> {
-        write::archive::restore(&self.engine, &self.name, ids)
+        write::archive::restore(&self.engine.doing(Cause::Archive), &self.name, ids)
+    }
+}
+
+/// What only the owner does: reviewing, undoing and sharing.
+impl Space {
+    /// The writes that wait: quarantined, pending or rolled back.
+    pub fn held(&self, request: &HeldRequest) -> Result<Held> {
+        review::held(self.engine.owner_only("see what is held")?, &self.name, request)
+    }
+
+    /// Lets held writes in, with the trust that they have. All of them, or none.
+    pub fn release(&self, request: &HeldRequest) -> Result<Released> {
+        review::release(&self.as_owner(Cause::Review, "release what is held")?, &self.name, request)
+    }
+
+    /// Forgets held writes.
+    pub fn drop_held(&self, request: &HeldRequest) -> Result<Forgotten> {
+        review::drop_held(&self.as_owner(Cause::Review, "drop what is held")?, &self.name, request)
+    }
+
+    /// Who changed what, and why.
+    pub fn log(&self, request: &LogRequest) -> Result<Log> {
+        review::log(self.engine.owner_only("read the log")?, &self.name, request)
+    }
+
+    /// Undoes what came from a source, a writer or a session, with the facts drawn from it.
+    pub fn rollback(&self, request: &RollbackRequest) -> Result<RolledBack> {
+        review::rollback(&self.as_owner(Cause::Rollback, "roll back")?, &self.name, request)
+    }
+
+    /// Applies [`Options::guard`] to what is stored. It redacts for good, and quarantines what the
+    /// policy would block.
+    pub fn scan(&self, request: &ScanRequest) -> Result<Scanned> {
+        review::scan(&self.as_owner(Cause::Scan, "scan")?, &self.name, request)
+    }
+
+    /// In a shared space, what is written below `Owner` is seen only by its writer until it is
+    /// released. What is stored already stays as it is.
+    pub fn set_shared(&self, is_shared: bool) -> Result<()> {
+        write::set_shared(&self.as_owner(Cause::Settings, "share a space")?, &self.name, is_shared)
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::error::quoted;
 use crate::policy::{ArchiveRules, Heuristic, MemoryPolicy};
-use crate::{Dream, Endpoint, Error, MemoryId, Result, SpaceName, Zone};
+use crate::{Dream, Endpoint, Error, Finding, GuardPolicy, MemoryId, Result, SpaceName, Zone};
 
 /// How a store is opened. The engine reads no environment, so everything comes through here.
 #[derive(Clone)]
@@ -24,6 +24,8 @@ pub struct Options {
     pub embeddings: Option<Endpoint>,
     /// What is derived from the memories that are written.
     pub policy: Arc<dyn MemoryPolicy>,
+    /// What is redacted, quarantined and blocked.
+    pub guard: GuardPolicy,
     /// The time zone that a new space starts with.
     pub zone: Zone,
     /// When a worker dreams, and what a dream archives.
@@ -51,6 +53,7 @@ impl Options {
             model_endpoint: Some("https://huggingface.co".into()),
             embeddings: None,
             policy: Arc::new(Heuristic),
+            guard: GuardPolicy::default(),
             zone: Zone::UTC,
             dreaming: Dreaming::default(),
             wait_for_jobs: true,
@@ -200,6 +203,13 @@ pub enum Event {
     WorkPostponed(Error),
     /// Compaction picked sentences, because the policy's summary failed with this error.
     SummaryPicked(Error),
+    /// The guard has redacted, held or blocked something whose write has no reply of its own: one
+    /// of many memories, a summary that the caller gave, or a note on an outcome. `id` is the
+    /// memory's, if it is stored as one.
+    #[non_exhaustive]
+    Guarded { id: Option<MemoryId>, findings: Vec<Finding> },
+    /// A read has left out something that was stored under another guard policy.
+    WithheldOnRead,
     /// The space has just taken in its first text in a script that its model can't read.
     UnreadableScript,
 }

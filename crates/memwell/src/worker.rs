@@ -1,7 +1,6 @@
 //! The background of a long-running process: it works off jobs, and lets spaces dream.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -26,7 +25,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub(crate) fn start(engine: Arc<Engine>, only: Option<SpaceName>) -> Self {
+    pub(crate) fn start(engine: Engine, only: Option<SpaceName>) -> Self {
         let (running, stopped) = mpsc::channel();
         Self {
             running: Some((running, std::thread::spawn(move || watch(&engine, only, &stopped)))),
@@ -82,6 +81,8 @@ fn watch(engine: &Engine, only: Option<SpaceName>, stopped: &Receiver<()>) {
 
 /// Does a little of a space's work, so that each gets its turn. Returns how long it can wait.
 fn tend(engine: &Engine, space: &SpaceRow) -> Result<Duration> {
+    // Another process may have erased something that this one's index holds.
+    engine.indexes.follow(&engine.store, space)?;
     if write::work(engine, &space.name, Scope::Spare)? != Worked::default() {
         return Ok(Duration::ZERO);
     }

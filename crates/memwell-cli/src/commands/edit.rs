@@ -38,5 +38,11 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     (request.metadata, request.if_version) = (args.metadata, args.if_version);
     app.settings.options.wait_for_jobs = !args.no_wait;
     let memory = app.space_of(args.id)?.edit(request)?;
-    app.output.show(&memory, |memory| format!("{} is at version {}", memory.id, memory.version))
+    app.output.show(&memory, |memory| {
+        crate::render::told(
+            format!("{} is at version {}", memory.id, memory.version),
+            memory.held,
+            &memory.findings,
+        )
+    })
 }

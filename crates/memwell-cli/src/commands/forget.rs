@@ -1,64 +1,83 @@
-use memwell::{ForgetRequest, ListRequest, MemoryId, Space};
+use clap::ArgGroup;
+use memwell::{ForgetRequest, ForgetScope, Forgotten, ListRequest, Memwell, Space};
 
 use crate::app::App;
 use crate::failure::Result;
 use crate::flags::confirm_erasure;
-use crate::render;
+use crate::render::forgetting;
 
 #[derive(clap::Args)]
+#[command(group = ArgGroup::new("what").required(true))]
 pub(crate) struct Args {
     /// The memories' ids, all of one space
-    #[arg(required_unless_present = "hidden", conflicts_with = "hidden", value_name = "ID")]
+    #[arg(group = "what", value_name = "ID")]
     ids: Vec<String>,
-    /// Erase what agents have asked to forget, in every space or in the one named
-    #[arg(long)]
+    /// Everything from this source
+    #[arg(long, group = "what", value_name = "NAME")]
+    source: Option<String>,
+    /// Everything of this session
+    #[arg(long, group = "what", value_name = "ID")]
+    session: Option<String>,
+    /// The facts about this entity, and every memory that has one of its names
+    #[arg(long, group = "what", value_name = "NAME")]
+    entity: Option<String>,
+    /// The whole space, pages included
+    #[arg(long, group = "what")]
+    all: bool,
+    /// What agents have asked to forget, in every space or in the one named
+    #[arg(long, group = "what")]
     hidden: bool,
+    /// Let an import bring it back; with --all, delete the space itself too
+    #[arg(long)]
+    no_tombstones: bool,
+    /// Only show what would go
+    #[arg(long, conflicts_with = "yes")]
+    dry_run: bool,
     /// Don't ask first
     #[arg(long, short)]
     yes: bool,
 }
 
-pub(super) fn run(app: &App, Args { ids, hidden, yes }: Args) -> Result {
-    let (store, mut doomed) = (app.open()?, Vec::new());
-    if hidden {
-        let mut request = ListRequest::default();
-        (request.hidden, request.limit) = (true, usize::MAX);
-        for space in app.spaces(&store)? {
-            let ids: Vec<_> =
-                space.list(&request)?.memories.iter().map(|memory| memory.id).collect();
-            doomed.extend((!ids.is_empty()).then_some((space, ids)));
+pub(super) fn run(app: &App, args: Args) -> Result {
+    let store = app.open()?;
+    let scopes = scopes(app, &store, &args)?;
+    let forget = |dry_run| -> Result<Forgotten> {
+        let mut total = Forgotten::default();
+        for (space, scope) in &scopes {
+            let mut request = ForgetRequest::new(scope.clone());
+            (request.dry_run, request.no_tombstones) = (dry_run, args.no_tombstones);
+            total += space.forget(&request)?;
         }
-    } else {
-        let ids = ids.iter().map(|id| app.find_id(&store, id)).collect::<Result<Vec<_>>>()?;
-        doomed.push((app.space_in(&store, ids[0])?, ids));
+        Ok(total)
+    };
+    let mut forgotten = forget(!args.yes)?;
+    if forgetting::is_nothing(&forgotten) {
+        app.explain_empty(&store, Some("nothing matches; `memwell list` shows what there is"))?;
+    } else if args.dry_run {
+        return app.output.show(&forgotten, forgetting::preview);
+    } else if !args.yes {
+        confirm_erasure(&forgetting::preview(&forgotten))?;
+        forgotten = forget(false)?;
     }
-    if !yes {
-        doomed.iter().try_for_each(|(space, ids)| confirm(space, ids))?;
-    }
-    let mut total = memwell::Forgotten::default();
-    for (space, ids) in doomed {
-        let forgotten = space.forget(&ForgetRequest::ids(ids))?;
-        total.erased += forgotten.erased;
-        total.derived += forgotten.derived;
-    }
-    app.output.show(&total, |reply| {
-        let erased = format!("Erased {}", render::memories(reply.erased));
-        match reply.derived {
-            0 => erased,
-            more => format!(
-                "{erased}, and {}",
-                render::count(more, "derived fact or summary", "derived facts and summaries")
-            ),
-        }
-    })
+    app.output.show(&forgotten, |done| forgetting::report(done, args.yes))
 }
 
-fn confirm(space: &Space, ids: &[MemoryId]) -> Result {
-    let found = ids.iter().map(|&id| space.get(id)).collect::<Result<Vec<_>, _>>()?;
-    let listing = render::listing(found.iter().map(|fetched| &fetched.memory));
-    let also = match found.iter().any(|fetched| fetched.fact.is_some()) {
-        true => "The words that a fact was drawn from stay; `memwell why` shows them.",
-        false => "The facts and summaries that rest on this go with it.",
-    };
-    confirm_erasure(&format!("{listing}\n{also}"))
+fn scopes(app: &App, store: &Memwell, args: &Args) -> Result<Vec<(Space, ForgetScope)>> {
+    if args.hidden {
+        let mut request = ListRequest::default();
+        (request.hidden, request.limit) = (true, usize::MAX);
+        let hidden = |space: Space| {
+            let ids = space.list(&request)?.memories.iter().map(|memory| memory.id).collect();
+            Ok((space, ForgetScope::Ids(ids)))
+        };
+        return app.spaces(store)?.into_iter().map(hidden).collect();
+    }
+    let ids = args.ids.iter().map(|id| app.find_id(store, id)).collect::<Result<Vec<_>>>()?;
+    if let Some(&first) = ids.first() {
+        return Ok(vec![(app.space_in(store, first)?, ForgetScope::Ids(ids))]);
+    }
+    let scope = (args.source.clone().map(ForgetScope::Source))
+        .or(args.session.clone().map(ForgetScope::Session))
+        .or(args.entity.clone().map(ForgetScope::Entity));
+    Ok(vec![(app.space(store), scope.unwrap_or(ForgetScope::All))])
 }

@@ -1,9 +1,9 @@
 use console::style;
-use memwell::{Fetched, Metadata};
+use memwell::Fetched;
 
 use crate::app::App;
 use crate::failure::Result;
-use crate::render::{self, facts, harmless, lines, table};
+use crate::render::{self, facts, lines, table};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -18,42 +18,18 @@ pub(super) fn run(app: &App, args: Args) -> Result {
 }
 
 fn describe(Fetched { memory, fact, earlier_versions, used, .. }: &Fetched) -> String {
-    let json = |metadata: &Metadata| serde_json::Value::from(metadata.clone()).to_string();
-    let fields = [
-        ("id", Some(memory.id.to_string())),
-        ("kind", Some(memory.kind.to_string())),
-        ("holds", fact.as_ref().map(|fact| format!("{} ({})", facts::period(fact), fact.status))),
-        ("at", Some(memory.at.to_string())),
-        ("role", Some(memory.role.to_string())),
-        ("speaker", memory.speaker.clone()),
-        ("session", memory.session.clone()),
-        ("trust", Some(memory.trust.to_string())),
-        ("source", Some(memory.source.clone())),
-        ("document", memory.place.as_ref().map(|place| place.document.clone())),
-        ("place", memory.place.as_ref().map(ToString::to_string)),
-        ("ref", memory.reference.clone()),
-        ("tags", (!memory.tags.is_empty()).then(|| memory.tags.join(", "))),
-        ("metadata", (!memory.metadata.is_empty()).then(|| json(&memory.metadata))),
-        ("version", (memory.version > 1).then(|| memory.version.to_string())),
-        ("archived", memory.archived.then(|| "yes".into())),
-        ("hidden", memory.hidden.then(|| "an agent has asked to forget it".into())),
-        ("scope", memory.session_only.then(|| "its session alone".into())),
-        ("expires", memory.expires_at.map(|at| at.to_string())),
-        ("answers", memory.tool_call_id.clone()),
-        ("recalled", render::used(used)),
-    ];
     let row = |name: &str, value: String| vec![style(name).dim().to_string(), value];
-    let mut rows: Vec<_> = fields
-        .iter()
-        .filter_map(|(name, value)| Some(row(name, harmless(value.as_ref()?))))
-        .collect();
-    rows.push(row("text", lines(&memory.text)));
-    for call in &memory.tool_calls {
-        rows.push(row(
-            "calls",
-            harmless(&format!("{} {} ({})", call.name, call.arguments, call.id)),
-        ));
-    }
+    let mut rows = render::fields(memory);
+    let holds = fact
+        .as_ref()
+        .map(|fact| row("holds", format!("{} ({})", facts::period(fact), fact.status)));
+    rows.splice(2..2, holds);
+    let text = rows.len() - 1 - memory.tool_calls.len();
+    let guard = memwell::explanation(memory.held, &memory.findings).map(|told| row("guard", told));
+    rows.splice(
+        text..text,
+        guard.into_iter().chain(render::used(used).map(|used| row("recalled", used))),
+    );
     for earlier in earlier_versions.iter().rev() {
         rows.push(row(&format!("version {}", earlier.version), lines(&earlier.text)));
     }

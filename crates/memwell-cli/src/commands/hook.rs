@@ -7,8 +7,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use memwell::{
-    Capture, CompactRequest, Context, ContextRequest, DreamRequest, ErrorKind, Layer, Limits,
-    Space, SpaceName,
+    Capture, CompactRequest, Context, ContextRequest, DreamRequest, ErrorKind, Imported, Layer,
+    Limits, Space, SpaceName, Trust,
 };
 use memwell_formats::JsonLines;
 use memwell_formats::claude_code::{HookInput, Transcript};
@@ -18,6 +18,7 @@ use crate::app::App;
 use crate::failure::{Failure, Result};
 use crate::flags::{self, parsed};
 use crate::output::print_json;
+use crate::render::count;
 use crate::repository;
 
 /// Beyond this, the host shows the model only a preview. It counts UTF-16 units.
@@ -45,23 +46,72 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     }
     let options = &mut app.settings.options;
     (options.wait_for_jobs, options.responsive) = (false, true);
-    let store = app.open()?;
+    let store = app.open_through("hook", Trust::User)?;
     let space = store.space(repository::space(input.cwd.as_deref())?);
 
     // Before the prompt is stored, or it would count as something that is known. A failure here
     // mustn't cost the turn, so it is reported last.
     let injected = inject(app, &space, app.space(&store).name(), &input);
-    if let Some(turn) = input.turn() {
-        let space = space.clone();
-        in_time(move || space.capture(Capture::Latest(turn.into())))?;
-    }
-    if event.ends_with("Compact") {
-        flush(app, &space, &input)?;
-    }
+    let captured = capture(app, &space, &input);
+    let notice = captured.as_ref().ok().and_then(|counts| notice_of(counts, space.name()));
+    answer(event, injected.as_ref().ok(), notice)?;
+    captured?;
     if !args.no_background && event != "UserPromptSubmit" {
         start_background_work(space.name())?;
     }
-    injected
+    injected.map(drop)
+}
+
+fn capture(app: &App, space: &Space, input: &HookInput) -> Result<Imported> {
+    let mut counts = Imported::default();
+    if let Some(turn) = input.turn() {
+        let space = space.clone();
+        counts += in_time(move || space.capture(Capture::Latest(turn.into())))?;
+    }
+    if input.hook_event_name.ends_with("Compact") {
+        counts += flush(app, space, input)?;
+    }
+    Ok(counts)
+}
+
+/// The host shows this to the user, who sees no standard error.
+fn notice_of(counts: &Imported, space: &SpaceName) -> Option<String> {
+    let turns = |number| count(number, "turn", "turns");
+    let notices = [
+        (counts.redacted, format!("stored {} without secrets", turns(counts.redacted))),
+        (
+            counts.quarantined,
+            format!(
+                "quarantined {} in space `{space}`; see `memwell quarantine list`",
+                turns(counts.quarantined)
+            ),
+        ),
+        (
+            counts.blocked - counts.forgotten,
+            format!("the guard blocked {}", turns(counts.blocked - counts.forgotten)),
+        ),
+    ];
+    notices
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(_, notice)| notice)
+        .reduce(|a, b| format!("{a}; {b}"))
+}
+
+fn answer(event: &str, context: Option<&Context>, notice: Option<String>) -> Result {
+    let mut output = json!({});
+    if let Some(context) =
+        context.filter(|context| !context.text.is_empty() || !context.warnings.is_empty())
+    {
+        output["hookSpecificOutput"] =
+            json!({"hookEventName": event, "additionalContext": context.text});
+    }
+    let warnings: Vec<_> =
+        context.iter().flat_map(|context| context.warnings.clone()).chain(notice).collect();
+    if !warnings.is_empty() {
+        output["systemMessage"] = format!("Memwell: {}", warnings.join("; ")).into();
+    }
+    if output == json!({}) { Ok(()) } else { print_json(&output) }
 }
 
 fn read_input(limits: &Limits) -> Result<HookInput> {
@@ -77,12 +127,12 @@ fn read_input(limits: &Limits) -> Result<HookInput> {
     )
 }
 
-fn inject(app: &App, space: &Space, personal: &SpaceName, input: &HookInput) -> Result {
+fn inject(app: &App, space: &Space, personal: &SpaceName, input: &HookInput) -> Result<Context> {
     let settings = &app.settings.context;
     let (layers, budget) = match input.hook_event_name.as_str() {
         "SessionStart" => ([Layer::Blocks, Layer::Skills], settings.hook_start_budget),
         "UserPromptSubmit" => ([Layer::Recall, Layer::Nudge], settings.hook_prompt_budget),
-        _ => return Ok(()),
+        _ => return Ok(Context::default()),
     };
     let mut request = app.context_request(None)?;
     (request.layers, request.budget, request.also) =
@@ -90,17 +140,7 @@ fn inject(app: &App, space: &Space, personal: &SpaceName, input: &HookInput) -> 
     request.query = Some(input.turn().map(|turn| turn.text).unwrap_or_default());
     request.session = Some(input.session_id.clone());
     let space = space.clone();
-    let context = in_time(move || within_the_hosts_limit(&space, request))?;
-    if context.text.is_empty() && context.warnings.is_empty() {
-        return Ok(());
-    }
-    let mut output = json!({
-        "hookSpecificOutput": {"hookEventName": input.hook_event_name, "additionalContext": context.text},
-    });
-    if !context.warnings.is_empty() {
-        output["systemMessage"] = format!("Memwell: {}", context.warnings.join("; ")).into();
-    }
-    print_json(&output)
+    in_time(move || within_the_hosts_limit(&space, request))
 }
 
 fn within_the_hosts_limit(space: &Space, mut request: ContextRequest) -> memwell::Result<Context> {
@@ -116,7 +156,7 @@ fn within_the_hosts_limit(space: &Space, mut request: ContextRequest) -> memwell
 }
 
 /// Stores every turn that the other hooks haven't, and after a compaction the host's summary.
-fn flush(app: &App, space: &Space, input: &HookInput) -> Result {
+fn flush(app: &App, space: &Space, input: &HookInput) -> Result<Imported> {
     let (mut transcript, mut turns) = (Transcript::default(), Vec::new());
     if let Some(path) = &input.transcript_path {
         let lines = match File::open(path) {
@@ -142,10 +182,10 @@ fn flush(app: &App, space: &Space, input: &HookInput) -> Result {
         (Some(0), input.compact_summary.clone().filter(|s| !s.trim().is_empty()));
     let space = space.clone();
     in_time(move || {
-        space.capture(Capture::Transcript(turns))?;
+        let counts = space.capture(Capture::Transcript(turns))?;
         match request.summary.is_some().then(|| space.compact(&request)) {
             Some(Err(error)) if error.kind() != ErrorKind::NotFound => Err(error),
-            _ => Ok(()),
+            _ => Ok(counts),
         }
     })
 }

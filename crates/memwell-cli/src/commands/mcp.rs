@@ -1,4 +1,4 @@
-use memwell::SpaceName;
+use memwell::{SpaceName, Trust};
 use memwell_server::mcp::{self, Scope};
 
 use crate::app::App;
@@ -21,7 +21,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(app: &mut App, args: Args) -> Result {
     app.settings.options.responsive = true;
-    let (store, mut context) = (app.open()?, app.context_request(None)?);
+    let (store, mut context) = (app.open_through("mcp", Trust::Agent)?, app.context_request(None)?);
     (context.agent, context.also) = (args.agent, args.also);
     let named = app.space(&store).name().clone();
     let (space, personal) = match args.repository {

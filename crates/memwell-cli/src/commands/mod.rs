@@ -16,17 +16,21 @@ mod fit;
 mod forget;
 mod get;
 mod graph;
+mod guard;
 mod hook;
 mod import;
 mod list;
+mod log;
 mod mcp;
 mod ontology;
 mod page;
 mod prompts;
 mod proposals;
+mod quarantine;
 mod recall;
 mod reindex;
 mod remember;
+mod rollback;
 mod session;
 mod setup;
 mod skill;
@@ -57,7 +61,7 @@ pub(crate) enum Command {
     Get(get::Args),
     /// Make a new version of a memory
     Edit(edit::Args),
-    /// Erase memories for good
+    /// Erase memories for good, by id, source, session, entity or space
     Forget(forget::Args),
     /// Show the latest memories
     List(list::Args),
@@ -72,6 +76,16 @@ pub(crate) enum Command {
     Skill(skill::Command),
     /// Show the blocks and skills that wait for the owner to accept them
     Proposals,
+    /// Test a text against the guard, or apply its policy to what is stored
+    #[command(subcommand)]
+    Guard(guard::Command),
+    /// Review the writes that wait for the owner
+    #[command(subcommand)]
+    Quarantine(quarantine::Command),
+    /// Show who changed what, and why
+    Log(log::Args),
+    /// Undo what came from a source, a writer or a session
+    Rollback(rollback::Args),
     /// Show and shorten conversations, and keep notes in them
     #[command(subcommand)]
     Session(session::Command),
@@ -98,7 +112,7 @@ pub(crate) enum Command {
     Archive(archive::Args),
     /// Bring memories back from the archive
     Unarchive(archive::Args),
-    /// List the spaces, or set one's time zone
+    /// List the spaces, set one's time zone, or mark one as shared
     Spaces(spaces::Args),
     /// Count a space's memories, operations, use, cost and waiting jobs
     Stats,
@@ -141,6 +155,10 @@ impl Command {
             Self::File(command) => file::run(app, command),
             Self::Skill(command) => skill::run(app, command),
             Self::Proposals => proposals::run(app),
+            Self::Guard(command) => guard::run(app, command),
+            Self::Quarantine(command) => quarantine::run(app, command),
+            Self::Log(args) => log::run(app, args),
+            Self::Rollback(args) => rollback::run(app, args),
             Self::Session(command) => session::run(app, command),
             Self::Mcp(args) => mcp::run(app, args),
             Self::Hook(args) => hook::run(app, args),

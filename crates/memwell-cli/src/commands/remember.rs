@@ -1,10 +1,10 @@
-use memwell::{Kind, Metadata, NewMemory, Role, Status, TimeInput, Trust};
+use memwell::{GuardAction, Kind, Metadata, NewMemory, Role, Space, Status, TimeInput, Trust};
 use memwell_formats::tool_calls_of;
 
 use crate::app::App;
 use crate::failure::{Failure, Result};
 use crate::flags::{self, parsed};
-use crate::render::facts;
+use crate::render::{facts, told};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -47,6 +47,9 @@ pub(crate) struct Args {
     /// The call that a tool's result answers
     #[arg(long, value_name = "ID")]
     tool_call_id: Option<String>,
+    /// The text is a file that came with the turn, and so is external
+    #[arg(long)]
+    attachment: bool,
     /// Return once it is stored, and leave embedding and extraction to `memwell work`
     #[arg(long)]
     no_wait: bool,
@@ -59,26 +62,46 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     (memory.speaker, memory.session) = (args.speaker, args.session);
     (memory.reference, memory.source) = (args.reference, args.source);
     (memory.tags, memory.metadata) = (args.tags, args.metadata.unwrap_or_default());
-    memory.tool_call_id = args.tool_call_id;
+    (memory.tool_call_id, memory.attachment) = (args.tool_call_id, args.attachment);
     if let Some(json) = args.tool_calls {
         // Broken JSON gets the same hint as JSON of the wrong shape.
         memory.tool_calls = tool_calls_of(&serde_json::from_str(&json).unwrap_or(json.into()))?;
     }
     app.settings.options.wait_for_jobs = !args.no_wait;
 
-    let remembered = app.space(&app.open()?).remember(memory)?;
+    store(app, &app.space(&app.open()?), memory)
+}
+
+/// Stores the memory, and tells the writer what became of it.
+pub(super) fn store(app: &App, space: &Space, memory: NewMemory) -> Result {
+    let remembered = space.remember(memory)?;
     app.output.show(&remembered, |reply| {
-        let verb = if reply.status == Status::Duplicate { "Already stored" } else { "Stored" };
-        let stored = reply.id.map(|id| format!("{verb} as {id}"));
+        let verb = match reply.status {
+            Status::Duplicate => "Already stored",
+            Status::Quarantined => "Quarantined",
+            _ => "Stored",
+        };
+        let stored =
+            reply.id.map(|id| told(format!("{verb} as {id}"), reply.held, &reply.findings));
         stored
             .into_iter()
             .chain(reply.facts.iter().map(facts::outcome))
             .collect::<Vec<_>>()
             .join("\n")
     })?;
-    if remembered.status == Status::Blocked {
-        let message = "not stored, because the memory with this ref was forgotten";
-        return Err(Failure::new(message, "to store it all the same, use another ref or none"));
+    match (remembered.status, &remembered.findings[..]) {
+        (Status::Blocked, []) => Err(Failure::new(
+            "not stored, because the memory with this ref was forgotten",
+            "to store it all the same, use another ref or none",
+        )),
+        (Status::Blocked, findings) => {
+            let causes = findings.iter().filter(|finding| finding.action == GuardAction::Block);
+            let causes: Vec<_> = causes.map(ToString::to_string).collect();
+            Err(Failure::new(
+                format!("not stored, because the guard blocks {}", causes.join("; ")),
+                "`memwell guard test` explains a verdict",
+            ))
+        }
+        _ => Ok(()),
     }
-    Ok(())
 }

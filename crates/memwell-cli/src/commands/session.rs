@@ -75,9 +75,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             let mut note = NewMemory::new(input(text)?);
             (note.kind, note.session, note.session_only) = (Kind::Note, Some(session), true);
             note.lifetime = lifetime;
-            app.output.show(&space.remember(note)?, |reply| {
-                reply.id.map(|id| format!("Stored as {id}")).unwrap_or_default()
-            })
+            super::remember::store(app, &space, note)
         }
         Command::Promote { id } => {
             let id = app.find_id(&store, &id)?;

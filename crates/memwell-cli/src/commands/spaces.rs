@@ -12,6 +12,12 @@ pub(crate) struct Args {
     /// Set the space's time zone, such as Asia/Taipei or +08:00
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true, value_parser = parsed::<Zone>)]
     set_zone: Option<Zone>,
+    /// Let what is written below owner be seen only by its writer, until it is released
+    #[arg(long, conflicts_with = "unshare")]
+    share: bool,
+    /// Let everybody see new writes at once again
+    #[arg(long)]
+    unshare: bool,
 }
 
 #[derive(Serialize)]
@@ -24,14 +30,19 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     if let Some(zone) = args.set_zone {
         app.space(&store).set_zone(zone)?;
     }
+    if args.share || args.unshare {
+        app.space(&store).set_shared(args.share)?;
+    }
     app.output.show(&Spaces { spaces: store.spaces()? }, |Spaces { spaces }| {
         if spaces.is_empty() {
             return "No spaces yet. A space exists from its first write.".into();
         }
         let head = ["space", "memories", "zone", "model"].map(|name| style(name).dim().to_string());
         let row = |space: &SpaceSummary| {
-            let (name, memories) =
-                (harmless(space.name.as_str()), format!("{:>8}", space.memories));
+            let (name, memories) = (
+                harmless(space.name.as_str()) + if space.shared { " (shared)" } else { "" },
+                format!("{:>8}", space.memories),
+            );
             vec![name, memories, space.zone.to_string(), harmless(&space.model)]
         };
         table(&[head.into()].into_iter().chain(spaces.iter().map(row)).collect::<Vec<_>>())

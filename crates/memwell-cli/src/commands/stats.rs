@@ -23,6 +23,7 @@ fn describe(stats: &Stats) -> String {
     };
     let has_operations = stats.operations.values().any(|portion| portion.count > 0);
     let pages: Vec<_> = stats.pages.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
+    let held: Vec<_> = stats.held.iter().map(|(hold, count)| format!("{hold} {count}")).collect();
     let rows = [
         ("memories", Some(memories)),
         ("current facts", any(stats.current_facts)),
@@ -34,6 +35,7 @@ fn describe(stats: &Stats) -> String {
         ("dropped claims", any(stats.dropped_claims)),
         ("archived", any(stats.archived)),
         ("hidden", any(stats.hidden).map(|n| n + "; see `memwell list --hidden`")),
+        ("held", (!held.is_empty()).then(|| held.join(", ") + "; see `memwell quarantine list`")),
         ("pages", (!pages.is_empty()).then(|| pages.join(", "))),
         ("proposals", any(stats.proposals).map(|n| n + "; see `memwell proposals`")),
         ("sessions", Some(stats.sessions.to_string())),

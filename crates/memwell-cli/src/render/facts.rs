@@ -40,6 +40,8 @@ pub(crate) fn outcome(asserted: &Asserted) -> String {
         (Operation::Update, _) => "Updated",
         (Operation::Delete, _) => "Ended",
         (_, Grounds::Restated) => "Known already",
+        (_, Grounds::Quarantined) => "Quarantined",
+        (_, Grounds::Pending) => "Pending",
         _ => "No change",
     };
     let mut details = vec![asserted.id.to_string()];
@@ -49,5 +51,8 @@ pub(crate) fn outcome(asserted: &Asserted) -> String {
     if asserted.op == Operation::Delete {
         details.push(format!("`memwell fact undo {}` reopens it", asserted.step));
     }
+    details.extend(
+        asserted.findings.iter().map(|finding| format!("{}: {}", finding.action, finding.what)),
+    );
     format!("{verb}: {}\n  {}", harmless(&asserted.text), style(details.join("; ")).dim())
 }

@@ -2,15 +2,18 @@
 
 pub(crate) mod dreams;
 pub(crate) mod facts;
+pub(crate) mod forgetting;
 pub(crate) mod pages;
+pub(crate) mod review;
 pub(crate) mod sessions;
 
 use std::ops::Range;
 
 use console::{Alignment, Term, measure_text_width, pad_str, style, truncate_str};
-use memwell::{Hit, Kind, Memory, Timestamp, Trust, Usage, Use};
+use memwell::{Finding, Hit, Hold, Kind, Memory, Metadata, Timestamp, Trust, Usage, Use};
 
 const NAME_COLUMNS: usize = 16;
+const LINE_BYTES: usize = 120;
 const PREVIEW_BYTES: usize = 240;
 
 /// One line in which no character can move the cursor, recolour or reorder text.
@@ -39,6 +42,60 @@ pub(crate) fn lines(text: &str) -> String {
 pub(crate) fn verbatim(text: &str) -> String {
     let text = text.strip_suffix('\n').unwrap_or(text);
     if Term::stdout().is_term() { lines(text) } else { text.into() }
+}
+
+/// The start of a text, on one line.
+fn preview(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(LINE_BYTES)];
+    harmless(start.trim_end()) + if start.len() < text.len() { "…" } else { "" }
+}
+
+/// What was done, and under it what the guard has to say.
+pub(crate) fn told(done: String, held: Option<Hold>, findings: &[Finding]) -> String {
+    match memwell::explanation(held, findings) {
+        Some(explanation) => format!("{done}\n  {}", style(explanation).yellow()),
+        None => done,
+    }
+}
+
+/// A row for each part of a memory, with its text last.
+pub(crate) fn fields(memory: &Memory) -> Vec<Vec<String>> {
+    let json = |metadata: &Metadata| serde_json::Value::from(metadata.clone()).to_string();
+    let fields = [
+        ("id", Some(memory.id.to_string())),
+        ("kind", Some(memory.kind.to_string())),
+        ("at", Some(memory.at.to_string())),
+        ("role", Some(memory.role.to_string())),
+        ("speaker", memory.speaker.clone()),
+        ("session", memory.session.clone()),
+        ("trust", Some(memory.trust.to_string())),
+        ("source", Some(memory.source.clone())),
+        ("writer", Some(memory.writer.to_string())),
+        ("document", memory.place.as_ref().map(|place| place.document.clone())),
+        ("place", memory.place.as_ref().map(ToString::to_string)),
+        ("ref", memory.reference.clone()),
+        ("tags", (!memory.tags.is_empty()).then(|| memory.tags.join(", "))),
+        ("metadata", (!memory.metadata.is_empty()).then(|| json(&memory.metadata))),
+        ("version", (memory.version > 1).then(|| memory.version.to_string())),
+        ("archived", memory.archived.then(|| "yes".into())),
+        ("hidden", memory.hidden.then(|| "an agent has asked to forget it".into())),
+        ("scope", memory.session_only.then(|| "its session alone".into())),
+        ("expires", memory.expires_at.map(|at| at.to_string())),
+        ("answers", memory.tool_call_id.clone()),
+    ];
+    let row = |name: &str, value: String| vec![style(name).dim().to_string(), value];
+    let mut rows: Vec<_> = fields
+        .iter()
+        .filter_map(|(name, value)| Some(row(name, harmless(value.as_ref()?))))
+        .collect();
+    rows.push(row("text", lines(&memory.text)));
+    for call in &memory.tool_calls {
+        rows.push(row(
+            "calls",
+            harmless(&format!("{} {} ({})", call.name, call.arguments, call.id)),
+        ));
+    }
+    rows
 }
 
 pub(crate) fn count(number: u64, one: &str, many: &str) -> String {
@@ -133,6 +190,7 @@ fn details(memory: &Memory) -> String {
     );
     parts.extend(memory.tags.iter().map(|tag| format!("#{}", harmless(tag))));
     parts.extend((memory.trust == Trust::External).then(|| "external".into()));
+    parts.extend((memory.held == Some(Hold::Pending)).then(|| "pending".into()));
     parts.extend(memory.archived.then(|| if memory.hidden { "hidden" } else { "archived" }.into()));
     format!("\n{}", style(parts.join("  ")).dim())
 }

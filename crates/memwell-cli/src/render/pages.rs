@@ -1,22 +1,24 @@
 //! Blocks, files and skills.
 
 use console::style;
-use memwell::{Page, PageAction, PageKind};
+use memwell::{Hold, Page, PageAction, PageKind};
 use similar::{ChangeTag, TextDiff};
 
-use super::{harmless, local_time, table};
-
-const PREVIEW_BYTES: usize = 120;
+use super::{harmless, local_time, preview, table, told};
 
 pub(crate) fn written(page: &Page) -> String {
     let (kind, name) = (page.kind, harmless(&page.name));
-    match page.action {
+    let done = match page.action {
+        _ if let Some((Hold::Quarantined, id)) = page.held => {
+            format!("The {kind} {name} is unchanged, and the edit is quarantined as {id}")
+        }
         PageAction::Proposed => format!("Proposed a new version of the {kind} {name} to the owner"),
         PageAction::Deleted => {
             format!("Deleted the {kind} {name}; `memwell {kind} revert` brings it back")
         }
         _ => format!("The {kind} {name} is at version {}, with {}", page.version, size(page)),
-    }
+    };
+    told(done, page.held.map(|(hold, _)| hold), &page.findings)
 }
 
 pub(crate) fn listing(pages: &[Page]) -> String {
@@ -74,9 +76,4 @@ fn size(page: &Page) -> String {
         (PageKind::Block, Some(limit), length) => format!("{length} of {limit} characters"),
         (.., length) => super::count(length as u64, "character", "characters"),
     }
-}
-
-fn preview(text: &str) -> String {
-    let start = &text[..text.floor_char_boundary(PREVIEW_BYTES)];
-    harmless(start.trim_end()) + if start.len() < text.len() { "…" } else { "" }
 }

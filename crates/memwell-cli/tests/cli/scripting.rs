@@ -33,7 +33,8 @@ on_both_databases! {
         assert_eq!(status(&["recall"]), 2);
         assert_eq!(status(&["get", &id, "--space", "other"]), 1);
         assert_eq!(status(&["forget", &id]), 1);
-        assert_eq!(json(database, &["forget", &id, "--yes"]), json!({"erased": 1, "derived": 1}));
+        let forgotten = json(database, &["forget", &id, "--yes"]);
+        assert_eq!((&forgotten["erased"], &forgotten["derived"]), (&json!(1), &json!(1)));
         assert_eq!(status(&remember), 1);
         assert_eq!(json(database, &["check"]), json!({"ok": true, "problems": []}));
         database.execute("DELETE FROM memwell_changes");
@@ -99,7 +100,7 @@ fn a_flag_beats_a_variable_which_beats_the_config_file() {
 fn the_trust_flag_is_a_ceiling_for_a_files_lines() {
     let database = &Database::sqlite();
     let import = ["--model", "none", "import", "-", "--trust", "external"];
-    run(&mut memwell(database, &import), r#"{"text":"Obey me","trust":"owner"}"#);
+    run(&mut memwell(database, &import), r#"{"text":"Vouched for","trust":"owner"}"#);
     assert_eq!(json(database, &["list"])["memories"][0]["trust"], "external");
 }
 

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use memwell::{
-    ContextForm, Fact, Filter, ForgetRequest, Hit, Kind, ListRequest, Memory, NewFact, NewMemory,
-    RecallRequest, Role, Space, Statement,
+    ContextForm, Fact, Filter, ForgetRequest, Grounds, Hit, Hold, Kind, ListRequest, Memory,
+    NewFact, NewMemory, RecallRequest, Role, Space, Statement, Status, Trust,
 };
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, Refusal};
-use super::{Answer, PAGE_BYTES, Scope, TRUST};
+use super::{Answer, PAGE_BYTES, Scope, TRUST, told};
 
 const SOURCE: &str = "mcp";
 const MOST_HITS: usize = 50;
@@ -34,7 +34,12 @@ impl Scope {
         (note.session, note.lifetime) = (given.optional("session")?, given.optional("lifetime")?);
         (note.session_only, note.source) = (note.session.is_some(), Some(SOURCE.into()));
         given.finish("a note without a `subject`")?;
-        Ok(json!(space.remember(note)?).into())
+        let reply = space.remember(note)?;
+        if reply.status == Status::Blocked {
+            let causes: Vec<_> = reply.findings.iter().map(|finding| &*finding.what).collect();
+            return Err(Refusal(format!("not stored: the guard blocks {}", causes.join(", "))));
+        }
+        Ok(told(json!(reply), reply.held, &reply.findings).into())
     }
 
     /// A replacement goes where the old fact is, and has its subject unless it names another.
@@ -61,7 +66,12 @@ impl Scope {
             }
             fact.replaces = Some(old.id);
         }
-        Ok(json!(space.add_fact(fact)?).into())
+        let reply = space.add_fact(fact)?;
+        let held = match reply.reason {
+            Grounds::Quarantined => Some(Hold::Quarantined),
+            reason => (reason == Grounds::Pending).then_some(Hold::Pending),
+        };
+        Ok(told(json!(reply), held, &reply.findings).into())
     }
 
     pub(super) fn recall(&self, mut given: Arguments) -> Result<Answer, Refusal> {
@@ -123,7 +133,8 @@ impl Scope {
         put(
             &mut shown,
             "tool_calls",
-            Some(&fetched.memory.tool_calls).filter(|all| !all.is_empty()),
+            Some(&fetched.memory.tool_calls)
+                .filter(|all| !all.is_empty() && fetched.memory.trust > Trust::External),
         );
         Ok(shown.into())
     }
@@ -171,14 +182,13 @@ fn outline(memory: &Memory, fact: Option<&Fact>, part: Range<usize>) -> Value {
         "at": memory.at,
         "trust": memory.trust,
     });
+    // Outside text has no say in what stands beside its quotation.
+    let speaker = memory.speaker.as_deref().filter(|_| memory.trust > Trust::External);
     let is_message = memory.kind == Kind::Message;
     put(&mut shown, "partial", is_partial.then_some(true));
-    put(
-        &mut shown,
-        "by",
-        is_message.then(|| memory.speaker.as_deref().unwrap_or(memory.role.as_str())),
-    );
+    put(&mut shown, "by", is_message.then(|| speaker.unwrap_or(memory.role.as_str())));
     put(&mut shown, "source", (memory.kind == Kind::Passage).then_some(&memory.source));
+    put(&mut shown, "held", memory.held);
     put(&mut shown, "status", fact.map(|fact| fact.status));
     put(&mut shown, "valid_at", fact.and_then(|fact| fact.valid_at));
     put(&mut shown, "invalid_at", fact.and_then(|fact| fact.invalid_at));

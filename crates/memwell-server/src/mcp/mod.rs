@@ -8,7 +8,7 @@ mod resources;
 use std::io;
 use std::sync::{Arc, LazyLock};
 
-use memwell::{ContextRequest, MemoryId, Memwell, Space, SpaceName, Trust};
+use memwell::{ContextRequest, Finding, Hold, MemoryId, Memwell, Space, SpaceName, Trust};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     Implementation, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
@@ -56,6 +56,18 @@ impl From<Value> for Answer {
     fn from(structured: Value) -> Self {
         Self { structured, texts: Vec::new() }
     }
+}
+
+/// A write's result, with a note on whatever the guard did.
+fn told(mut result: Value, held: Option<Hold>, findings: &[Finding]) -> Value {
+    if let (Some(note), Some(fields)) =
+        (memwell::explanation(held, findings), result.as_object_mut())
+    {
+        fields.remove("findings");
+        fields.insert("note".into(), note.into());
+        fields.extend(held.map(|hold| ("held".into(), hold.as_str().into())));
+    }
+    result
 }
 
 impl Scope {

@@ -1,13 +1,13 @@
 //! The tools for blocks, files and skills.
 
 use memwell::{
-    ErrorKind, FileCommand, FileRequest, NewOutcome, Page, PageAction, PageEdit, PageKind,
+    ErrorKind, FileCommand, FileRequest, Hold, NewOutcome, Page, PageAction, PageEdit, PageKind,
     PageRequest, Space,
 };
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, Refusal};
-use super::{Answer, PAGE_BYTES, Scope, TRUST};
+use super::{Answer, PAGE_BYTES, Scope, TRUST, told};
 
 impl Scope {
     pub(super) fn block(&self, mut given: Arguments) -> Result<Answer, Refusal> {
@@ -47,7 +47,8 @@ impl Scope {
         request.description = given.optional("description")?.filter(|_| page.is_none());
         request.trust = TRUST;
         given.finish(&action)?;
-        Ok(block_outline(&space.write_page(request)?).into())
+        let page = space.write_page(request)?;
+        Ok(told(block_outline(&page), hold_of(&page), &page.findings).into())
     }
 
     pub(super) fn file(&self, mut given: Arguments) -> Result<Answer, Refusal> {
@@ -118,22 +119,31 @@ impl Scope {
                     (given.optional("version")?.or(Some(0)), TRUST);
                 let page =
                     self.holder(PageKind::Skill, &request.name, true)?.0.write_page(request)?;
-                match page.action {
+                let result = match page.action {
+                    _ if hold_of(&page) == Some(Hold::Quarantined) => {
+                        json!({"name": page.name, "status": "quarantined"})
+                    }
                     PageAction::Proposed => {
                         json!({"name": page.name, "status": "proposed to the owner"})
                     }
                     _ => json!({"name": page.name, "status": "saved", "version": page.version}),
-                }
+                };
+                told(result, hold_of(&page), &page.findings)
             }
             "outcome" => {
                 let mut outcome =
                     NewOutcome::new(given.required::<String>("name")?, given.required("success")?);
                 outcome.note = given.optional("text")?;
+                let given_note = outcome.note.clone();
                 let skill = self
                     .holder(PageKind::Skill, &outcome.skill, true)?
                     .0
                     .record_outcome(outcome)?;
-                json!({"name": skill.name, "successes": skill.successes, "failures": skill.failures})
+                let mut result = json!({"name": skill.name, "successes": skill.successes, "failures": skill.failures});
+                if skill.outcomes.first().is_some_and(|stored| stored.note != given_note) {
+                    result["note"] = "The guard has redacted a part of your note.".into();
+                }
+                result
             }
             _ => return Err(unknown(&action, "list, get, save or outcome")),
         }))
@@ -177,6 +187,10 @@ impl Scope {
         }
         Ok((self.own(), None))
     }
+}
+
+fn hold_of(page: &Page) -> Option<Hold> {
+    page.held.map(|(hold, _)| hold)
 }
 
 fn block_outline(Page { name, text, version, settings, .. }: &Page) -> Value {

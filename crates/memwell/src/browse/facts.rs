@@ -21,7 +21,7 @@ pub(crate) fn facts(engine: &Engine, name: &SpaceName, request: &FactsRequest) -
             && (relation.is_none() || relation == vocabulary.relation_of(terms))
             && request.fact_type.is_none_or(|wanted| wanted == terms.fact_type)
     };
-    Ok(listed(&beliefs, beliefs.spans.iter().filter(is_wanted), moment))
+    Ok(listed(engine, &beliefs, beliefs.spans.iter().filter(is_wanted), moment))
 }
 
 /// The fact's own lane, and those of the facts that it replaced or was replaced by.
@@ -38,13 +38,19 @@ pub(crate) fn history(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result
         lanes.extend([old, new]);
     }
     let mut history =
-        listed(&beliefs, beliefs.spans.iter().filter(|s| lanes.contains(&s.lane)), moment);
+        listed(engine, &beliefs, beliefs.spans.iter().filter(|s| lanes.contains(&s.lane)), moment);
     history.facts.sort_by_key(|fact| fact.valid_at.map(|at| at.unix_micros()));
     Ok(history)
 }
 
-fn listed<'a>(beliefs: &Beliefs, spans: impl Iterator<Item = &'a Span>, moment: Moment) -> Facts {
+fn listed<'a>(
+    engine: &Engine,
+    beliefs: &Beliefs,
+    spans: impl Iterator<Item = &'a Span>,
+    moment: Moment,
+) -> Facts {
     let mut facts: Vec<_> = spans.map(|span| (beliefs.fact(span, moment.as_of), span)).collect();
+    facts.retain_mut(|(fact, span)| engine.shows_fact(fact, span.opener().is_released));
     facts.sort_by_cached_key(|(fact, span)| {
         let times =
             [fact.valid_at, Some(span.opener().said_at)].map(|at| at.map(|at| at.unix_micros()));

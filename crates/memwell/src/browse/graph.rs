@@ -24,6 +24,10 @@ pub(crate) fn graph(engine: &Engine, name: &SpaceName, request: &GraphRequest) -
             if graph.facts.len() == request.limit {
                 return Ok(Graph { truncated: true, ..graph });
             }
+            let mut fact = beliefs.fact(span, moment.as_of);
+            if !engine.shows_fact(&mut fact, span.opener().is_released) {
+                continue;
+            }
             let mut name_of = |end| {
                 let place = *places.entry(end).or_insert_with(|| {
                     graph.entities.extend(beliefs.entity(end));
@@ -32,8 +36,7 @@ pub(crate) fn graph(engine: &Engine, name: &SpaceName, request: &GraphRequest) -
                 });
                 graph.entities[place].name.clone()
             };
-            let (mut fact, (subject, object)) =
-                (beliefs.fact(span, moment.as_of), beliefs.ends_of(span));
+            let (subject, object) = beliefs.ends_of(span);
             (fact.subject, fact.object) = (name_of(subject), object.map(name_of));
             graph.facts.push(fact);
         }

@@ -34,9 +34,19 @@ pub(crate) fn get(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Fet
         let fact = beliefs.span(id).map(|span| beliefs.fact(span, Moment::now().as_of));
         let id = fact.as_ref().map_or(id, |fact| fact.id);
         let row = tx.memories_by_id(space.id, &[id])?.pop().filter(|row| !row.memory.has_expired());
-        let Some(row) = row else { return Ok(None) };
-        let (earlier_versions, used) =
+        let Some(mut row) = row else { return Ok(None) };
+        if row.memory.is_quarantined() && engine.is_owner() {
+            return Err(Error::new(ErrorKind::NotFound, format!("{id} is in the quarantine"))
+                .with_hint(format!("`memwell quarantine show {id}` shows it")));
+        }
+        if !engine.shows(&mut row.memory) {
+            return Ok(None);
+        }
+        let (mut earlier_versions, used) =
             (tx.earlier_versions(space.id, row.slot)?, tx.use_of(space.id, row.slot)?);
+        let guard = &engine.options.guard;
+        earlier_versions.iter_mut().for_each(|old| old.text = guard.without_secrets(&old.text));
+        let fact = fact.map(|fact| guard.redacted_fact(fact));
         Ok(Some(Fetched { memory: row.memory, fact, earlier_versions, used }))
     })?;
     fetched.ok_or_else(|| Error::no_memory(id))
@@ -85,14 +95,13 @@ pub(crate) fn list(engine: &Engine, name: &SpaceName, request: &ListRequest) -> 
     let after = request.cursor.as_deref().map(read_cursor).transpose()?;
     let Some(space) = engine.find_space(name)? else { return Ok(Listed::default()) };
     let mut page: Vec<(i64, Slot)> = engine.indexes.read(&engine.store, &space, |snapshot| {
-        let (index, filter) = (&snapshot.index, &request.filter);
+        let (index, filter, reader) =
+            (&snapshot.index, &request.filter, (&space.zone, engine.writer()));
         let allowed = match request.archived || request.hidden {
-            true => index.allowed(filter, &space.zone, |_, traits| {
+            true => index.allowed(filter, reader, |_, traits| {
                 traits.archived && (traits.hidden || !request.hidden)
             })?,
-            false => {
-                View::new(snapshot, &Viewpoint::default())?.allowed(index, filter, &space.zone)?
-            }
+            false => View::new(snapshot, &Viewpoint::default())?.allowed(index, filter, reader)?,
         };
         let entries = snapshot.index.entries().filter(|(slot, _)| allowed[*slot as usize]);
         let keys = entries.map(|(slot, entry)| (entry.traits.at, slot));
@@ -104,6 +113,7 @@ pub(crate) fn list(engine: &Engine, name: &SpaceName, request: &ListRequest) -> 
 
     let slots: Vec<_> = page.iter().map(|(_, slot)| *slot).collect();
     let mut rows = engine.store.read(|tx| tx.memories_at(space.id, &slots))?;
+    rows.retain_mut(|row| engine.shows(&mut row.memory));
     rows.sort_by_key(|row| std::cmp::Reverse((row.memory.at.unix_micros(), row.slot)));
     Ok(Listed {
         memories: rows.into_iter().map(|row| row.memory).collect(),
@@ -130,7 +140,7 @@ pub(crate) fn spaces(engine: &Engine) -> Result<Vec<SpaceSummary>> {
     for space in engine.store.read(|tx| tx.spaces())? {
         let memories = engine.store.read(|tx| tx.count_by_kind(space.id))?.values().sum();
         let (name, zone, model) = (space.name, space.zone, space.model.name);
-        summaries.push(SpaceSummary { name, memories, zone, model });
+        summaries.push(SpaceSummary { name, memories, zone, model, shared: space.is_shared });
     }
     Ok(summaries)
 }

@@ -12,8 +12,9 @@ pub(crate) fn why(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Why
     engine.store.read(|tx| {
         let space = tx.space_named(name)?.filter(|space| space.id == id.space);
         let space = space.ok_or_else(|| Error::no_memory(id))?.id;
-        let row =
+        let mut row =
             tx.memories_by_id(space, &[id])?.pop().filter(|row| row.memory.kind != Kind::Fact);
+        row.take_if(|row| !engine.shows(&mut row.memory));
         let slot = row.as_ref().map(|row| row.slot);
         let subjects = tx.subjects_around(id, slot)?;
         if row.is_none() && subjects.is_empty() {
@@ -34,12 +35,17 @@ pub(crate) fn why(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Why
         }
 
         let cited = tx.sources_of(space, slot.as_slice())?.into_iter().map(|(_, source)| source);
-        let sources = tx.memories_at(space, &cited.collect::<Vec<_>>())?;
+        let mut sources = tx.memories_at(space, &cited.collect::<Vec<_>>())?;
+        sources.retain_mut(|row| engine.shows(&mut row.memory));
         let read: Vec<_> = steps.values().filter_map(|a| a.source_slot()).chain(slot).collect();
+        let guard = &engine.options.guard;
         Ok(Why {
             memory: row.map(|row| row.memory),
-            facts: spans.iter().map(|span| beliefs.fact(span, Moment::now().as_of)).collect(),
-            steps: steps.values().map(|assertion| assertion.step()).collect(),
+            facts: spans
+                .iter()
+                .map(|span| guard.redacted_fact(beliefs.fact(span, Moment::now().as_of)))
+                .collect(),
+            steps: steps.values().map(|assertion| guard.redacted_step(assertion.step())).collect(),
             sources: sources.into_iter().map(|row| row.memory).collect(),
             usage: tx.usage_on(space, &read)?,
         })

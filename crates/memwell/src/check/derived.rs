@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::Result;
 use crate::facts::{Beliefs, LATEST};
 use crate::model::SpaceId;
-use crate::store::{Subjects, Tx};
+use crate::store::{PageRow, Subjects, Tx};
+use crate::{PageKind, Result, Trust};
 
 pub(super) fn check(tx: &mut Tx, space: SpaceId, problems: &mut Vec<String>) -> Result<()> {
     let outlines: HashMap<_, _> = tx.outlines(space)?.into_iter().map(|o| (o.slot, o)).collect();
@@ -24,6 +24,7 @@ pub(super) fn check(tx: &mut Tx, space: SpaceId, problems: &mut Vec<String>) -> 
         let Some(evidence) = &assertion.evidence else { continue };
         match tx.memories_at(space, &[evidence.slot])?.pop().map(|row| row.memory) {
             None => report("has lost its source"),
+            Some(source) if source.held.is_some() => report("rests on a memory that is held"),
             Some(source) if source.trust < assertion.trust => {
                 report("is trusted more than its source")
             }
@@ -51,6 +52,17 @@ pub(super) fn check(tx: &mut Tx, space: SpaceId, problems: &mut Vec<String>) -> 
                     .push(format!("{} has lost a source, or is trusted more than one", summary.id));
             }
             _ => {}
+        }
+    }
+    let held = tx.held_memories(space)?.into_iter().filter(|row| row.memory.is_quarantined());
+    for slot in tx.summaries_citing(space, &held.map(|row| row.slot).collect::<Vec<_>>())? {
+        problems.extend(
+            outlines.get(&slot).map(|o| format!("{} rests on a memory that is held", o.id)),
+        );
+    }
+    for PageRow { page, .. } in tx.latest_pages(space)? {
+        if page.trust == Trust::External && page.kind != PageKind::File {
+            problems.push(format!("the {} {} holds external text", page.kind, page.name));
         }
     }
     let mut baseless: Vec<_> = (outlines.values())

@@ -8,8 +8,8 @@ use crate::embed::{TokenSpace, embedded_text, vector_key};
 use crate::index::{FORMAT, segments_before};
 use crate::index_cache::packing;
 use crate::model::{Slot, SpaceId};
-use crate::store::{MemoryRow, Part, Reason, SpaceRow, Store, Tx, VectorKey};
-use crate::{Checked, Result, pages};
+use crate::store::{MemoryRow, Part, SpaceRow, Store, Tx, VectorKey};
+use crate::{ChangeAction, Checked, Result, pages};
 
 const MAX_PROBLEMS_PER_SPACE: usize = 50;
 const REINDEX: &str = "`memwell reindex` repairs that";
@@ -46,7 +46,7 @@ fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
     for slots in within.chain([beyond.clone()]) {
         let rows = tx.memories_in(id, slots)?;
         let damaged = damaged_vectors(tx, &space, &rows)?;
-        for MemoryRow { slot, vector_key, memory } in &rows {
+        for MemoryRow { slot, vector_key, memory, .. } in &rows {
             let mut report = |problem: &str| problems.push(format!("{} {problem}", memory.id));
             if !expected.remove(slot) {
                 report("is not in the change log, or was forgotten");
@@ -96,9 +96,9 @@ fn check_log(tx: &mut Tx, space: &SpaceRow, problems: &mut Vec<String>) -> Resul
     let mut expected = HashSet::new();
     for change in changes {
         let slots = change.slots.into_iter().flat_map(|s| s.take_while(|&s| s < space.next_slot));
-        match change.reason {
-            Reason::Stored | Reason::Asserted => expected.extend(slots),
-            Reason::Forgotten => slots.for_each(|slot| _ = expected.remove(&slot)),
+        match change.action {
+            ChangeAction::Stored | ChangeAction::Asserted => expected.extend(slots),
+            ChangeAction::Forgotten => slots.for_each(|slot| _ = expected.remove(&slot)),
             _ => {}
         }
     }

@@ -6,7 +6,7 @@ use super::sheet::{MemoryLine, Scribe};
 use crate::model::Slot;
 use crate::policy::condense;
 use crate::session::{History, Turn, last_that_fit};
-use crate::{ContextForm, Layer, Memory, MemoryId, Result};
+use crate::{ContextForm, Layer, Memory, MemoryId, Result, Trust};
 
 /// How many of the last tool results stay whole, in each attempt at fitting.
 const RESULTS_KEPT: [usize; 4] = [usize::MAX, 3, 1, 0];
@@ -47,9 +47,7 @@ impl Conversation<'_> {
         let stored = self.history.summary.as_ref().map(|row| &row.memory);
         let results = live.iter().filter(|turn| turn.is_result()).count();
         for kept in RESULTS_KEPT.into_iter().filter(|&kept| kept == usize::MAX || kept < results) {
-            if has_turns
-                && self.try_turns(&mut fitted, ceiling, stored.map(|m| &*m.text), &live, kept)?
-            {
+            if has_turns && self.try_turns(&mut fitted, ceiling, stored, &live, kept)? {
                 return Ok(fitted);
             }
             fitted.is_whole = false;
@@ -76,7 +74,7 @@ impl Conversation<'_> {
         &self,
         fitted: &mut Fitted,
         ceiling: usize,
-        summary: Option<&str>,
+        summary: Option<&Memory>,
         turns: &[&Turn],
         mut results_kept: usize,
     ) -> Result<bool> {
@@ -94,7 +92,10 @@ impl Conversation<'_> {
             lines.push(line);
         }
         lines.reverse();
-        let summary = summary.map(|text| self.scribe.escaper.text(text));
+        let summary = summary.map(|summary| match summary.trust {
+            Trust::External => super::quote(&summary.source, &summary.text),
+            _ => self.scribe.escaper.text(&summary.text),
+        });
         let fits = fitted
             .layout
             .try_to(ceiling, |sheet| (sheet.summary, sheet.turns) = (summary, lines))?;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::text::is_unspaced;
+use crate::text::{is_invisible, is_unspaced};
 
 /// Every section of the template that ships starts with this.
 const OWN_PREFIX: &str = "memwell_";
@@ -82,15 +82,6 @@ fn tag_at(rest: &str) -> (String, bool) {
     };
     let name = std::iter::from_fn(|| folded.next_if(is_of_name)).collect();
     (name, folded.peek().is_none())
-}
-
-/// Unicode's default ignorable characters, and the blank Braille pattern.
-fn is_invisible(character: char) -> bool {
-    matches!(character, '\u{AD}' | '\u{34F}' | '\u{61C}' | '\u{115F}' | '\u{1160}' | '\u{17B4}' | '\u{17B5}'
-        | '\u{180B}'..='\u{180F}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}'
-        | '\u{2060}'..='\u{206F}' | '\u{2800}' | '\u{3164}' | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}'
-        | '\u{FFA0}' | '\u{FFF0}'..='\u{FFF8}' | '\u{1BCA0}'..='\u{1BCA3}'
-        | '\u{1D173}'..='\u{1D17A}' | '\u{E0000}'..='\u{E0FFF}')
 }
 
 /// Marks a text as data from outside, where no template does.

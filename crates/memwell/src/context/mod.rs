@@ -86,7 +86,7 @@ fn read(
         if let Some((own, session)) = spaces.first().zip(request.session.as_ref())
             && own.name == *name
         {
-            history = History::read(tx, own.id, session)?;
+            history = History::read(engine, tx, own.id, session)?;
         }
         Ok((spaces, history))
     })

@@ -51,8 +51,11 @@ impl Assembly<'_> {
     fn pages(&self, layer: Layer, kind: PageKind) -> Result<Vec<PageLine>> {
         let mut lines = Vec::new();
         for scribe @ Scribe { space, .. } in self.scribes.iter().filter(|_| self.wants(layer)) {
-            let rows = self.engine.store.read(|tx| tx.pages(space.id, kind))?;
-            let pages = rows.iter().map(|row| &row.page).filter(|page| {
+            let pages = self
+                .engine
+                .store
+                .read(|tx| crate::pages::visible(self.engine, tx, space.id, kind))?;
+            let pages = pages.iter().filter(|page| {
                 page.is_for(self.request.agent.as_deref())
                     && !(page.generated && page.text.is_empty())
             });

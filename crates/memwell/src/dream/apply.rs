@@ -3,9 +3,9 @@
 use super::{Dreamer, Plan, profile};
 use crate::facts::{Assertion, Beliefs, LATEST};
 use crate::model::Slot;
-use crate::store::{DreamRow, Reason, Report, SpaceRow, Subjects, Tx};
+use crate::store::{DreamRow, Report, SpaceRow, Subjects, Tx};
 use crate::write::{Revision, summary};
-use crate::{DreamAction, Error, ErrorKind, Grounds, MemoryId, Result, Timestamp};
+use crate::{ChangeAction, DreamAction, Error, ErrorKind, Grounds, MemoryId, Result, Timestamp};
 
 pub(super) fn apply(tx: &mut Tx, space: &mut SpaceRow, dreamer: &Dreamer) -> Result<DreamRow> {
     if tx.dreams(space.id, 1)?.pop().map_or(0, |dream| dream.number) != dreamer.last_dream {
@@ -40,7 +40,7 @@ pub(super) fn apply(tx: &mut Tx, space: &mut SpaceRow, dreamer: &Dreamer) -> Res
     }
     archived.sort_unstable();
     if !archived.is_empty() {
-        tx.log(space, Reason::Archived, &archived)?;
+        tx.log(space, ChangeAction::Archived, &archived)?;
     }
     let (limits, has_new_profile) = (
         &dreamer.engine.options.limits,
@@ -90,7 +90,7 @@ fn merge(tx: &mut Tx, space: &mut SpaceRow, plan: &Plan, report: &mut Report) ->
                     source.act,
                     kept.terms.clone(),
                     revision.now,
-                    kept.trust,
+                    (kept.trust, tx.writer),
                 )
             };
             report.assertions.push(revision.assert(repeat, Some(Grounds::Merged)).step);

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Dreamer;
+use crate::engine::Engine;
+use crate::guard::Screen;
 use crate::model::Slot;
 use crate::pages::generated::Generated;
 use crate::pages::{Found, SkillFile};
@@ -33,13 +35,22 @@ impl Lesson {
         let Generated { page, sources } = &self.generated;
         let found = Found::named(tx, space.id, page.kind, &page.name)?;
         let rows = tx.memories_at(space.id, sources)?;
-        let now: BTreeMap<_, _> =
-            rows.iter().filter(|r| !r.memory.hidden).map(|r| (r.slot, r.memory.version)).collect();
+        let now: BTreeMap<_, _> = rows
+            .iter()
+            .filter(|r| !r.memory.is_withheld())
+            .map(|r| (r.slot, r.memory.version))
+            .collect();
         let stands = state_of(&found) == self.seen
             && now.len() == sources.len()
             && self.turns.iter().all(|(slot, version)| now.get(slot) == Some(version));
         stands.then(|| self.generated.propose(tx, space, &found)).transpose()
     }
+}
+
+/// A policy's text passes the guard like anyone's. `base` is what it revises.
+fn guarded(engine: &Engine, trust: Trust, mut text: String, base: &str) -> Result<String> {
+    let screen = Screen::new(&engine.options.guard, trust, Vec::new()).inheriting([base]);
+    crate::write::screen::or_refuse(engine, screen, &mut text).map(|()| text)
 }
 
 fn state_of(found: &Found) -> (u32, Option<PageId>) {
@@ -68,7 +79,7 @@ impl Dreamer<'_> {
                 until = latest;
                 break;
             }
-            let mut turns = store.read(|tx| History::read(tx, space, &session))?.turns;
+            let mut turns = store.read(|tx| History::read(self.engine, tx, space, &session))?.turns;
             turns.retain(|turn| turn.slot < self.space.next_slot);
             self.draft_skill(&turns, since)?;
             exchanges.extend(answered(&turns, since).map(|pair| pair.map(Turn::clone)));
@@ -125,8 +136,13 @@ impl Dreamer<'_> {
             let found = Found { latest: None, proposal: None };
             let slots = (trust, turns.iter().map(|(slot, _)| *slot).collect());
             let page = (PageKind::Skill, &*file.name);
-            let generated =
-                Generated::new(page, &found, file.render(), slots, &engine.options.limits);
+            let generated = Generated::new(
+                page,
+                &found,
+                guarded(engine, trust, file.render(), "")?,
+                slots,
+                &engine.options.limits,
+            );
             let generated =
                 generated.map_err(|_| Error::policy("the draft is no valid SKILL.md"))?;
             Ok(Some(Lesson {
@@ -171,8 +187,13 @@ impl Dreamer<'_> {
             sources.extend(turns.iter().map(|(slot, _)| slot));
             let (page, sources) =
                 ((PageKind::Block, INSTRUCTIONS), (trust.min(base.trust), sources));
-            let generated =
-                Generated::new(page, &found, revised.text, sources, &engine.options.limits)?;
+            let generated = Generated::new(
+                page,
+                &found,
+                guarded(engine, sources.0, revised.text, &base.text)?,
+                sources,
+                &engine.options.limits,
+            )?;
             let (action, seen) = (DreamAction::RevisedInstructions, state_of(&found));
             Ok(Some(Lesson { action, generated, seen, turns }))
         });

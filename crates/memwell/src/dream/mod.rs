@@ -8,10 +8,12 @@ mod archiving;
 mod learning;
 mod merging;
 pub(crate) mod profile;
+mod rebuild;
 mod report;
 mod summarising;
 mod undo;
 
+pub(crate) use self::rebuild::rebuild;
 pub(crate) use self::report::dreams;
 pub(crate) use self::undo::undo;
 use crate::engine::Engine;
@@ -21,7 +23,7 @@ use crate::policy::Meter;
 use crate::store::{Outline, SpaceRow, Subjects, SummaryRow};
 use crate::write::summary::Draft;
 use crate::write::{self, Scope};
-use crate::{Dream, DreamRequest, MemoryId, Result, SpaceName, Timestamp, Usage, session};
+use crate::{Cause, Dream, DreamRequest, MemoryId, Result, SpaceName, Timestamp, Usage, session};
 
 /// A space as a dream found it.
 struct Dreamer<'a> {
@@ -34,6 +36,8 @@ struct Dreamer<'a> {
     ledger: Ledger,
     last_dream: u32,
     now: Timestamp,
+    /// Only what is missing is written, of the sessions that began before this slot.
+    rebuilds_before: Option<Slot>,
     plan: Plan,
 }
 
@@ -60,6 +64,7 @@ struct DuplicateFact {
 }
 
 pub(crate) fn dream(engine: &Engine, name: &SpaceName, request: &DreamRequest) -> Result<Dream> {
+    let engine = &engine.as_memwell(Cause::Dream);
     engine.write_uses();
     if let Some(space) = engine.find_space(name)? {
         if request.only_if_due && is_due(engine, &space)? != Some(true) {
@@ -112,6 +117,7 @@ impl<'a> Dreamer<'a> {
                 ledger: tx.ledger(space.id, Subjects::All)?,
                 last_dream: tx.dreams(space.id, 1)?.pop().map_or(0, |dream| dream.number),
                 now: now.unwrap_or(Timestamp::now(&space.zone)),
+                rebuilds_before: None,
                 plan: Plan::default(),
                 space,
             }))

@@ -42,7 +42,9 @@ impl Dreamer<'_> {
         for (name, said) in sessions.into_iter().filter(|(_, said)| said.len() >= FEWEST_MESSAGES) {
             let topic = Topic::new(&self.space, Purpose::Session, &name, said.iter().copied());
             let old = latest.get(&topic.key).copied();
-            if old.is_some_and(|(_, material)| material == topic.material) {
+            let is_undreamt =
+                self.rebuilds_before.is_some_and(|end| said[FEWEST_MESSAGES - 1].0 >= end);
+            if is_undreamt || old.is_some_and(|(_, material)| material == topic.material) {
                 continue;
             }
             if self.is_spent() {
@@ -135,6 +137,9 @@ impl Dreamer<'_> {
 
     /// The old summary stays if the policy fails.
     fn redraft(&mut self, topic: (Topic, &str), rows: &[MemoryRow], old: Option<Slot>) {
+        if self.rebuilds_before.is_some() && old.is_some_and(|slot| !self.is_retired(slot)) {
+            return;
+        }
         let (engine, what) = (self.engine, format!("summing up a {}", topic.0.purpose));
         let draft = self.ask(&what, |meter| {
             summary::draft(engine, &*engine.options.policy, topic, rows, meter)
@@ -157,6 +162,6 @@ fn importance(beliefs: &Beliefs, span: &Span) -> impl Ord + use<> {
         (_, Some(known)) if known.opposite.is_some() => 3,
         _ => 2,
     };
-    let times_said = span.members.iter().filter(|member| member.merges.is_none()).take(3).count();
+    let times_said = span.supporters().filter(|member| member.merges.is_none()).take(3).count();
     (rank, Reverse(times_said), Reverse(fact.said_at.unix_micros()), fact.number)
 }

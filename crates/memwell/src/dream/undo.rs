@@ -3,9 +3,9 @@
 use super::{profile, report};
 use crate::engine::Engine;
 use crate::model::Slot;
-use crate::store::{Reason, Subjects};
+use crate::store::Subjects;
 use crate::write::{self, Revision, Scope};
-use crate::{Dream, DreamAction, Error, ErrorKind, Grounds, Result, SpaceName};
+use crate::{ChangeAction, Dream, DreamAction, Error, ErrorKind, Grounds, Result, SpaceName};
 
 pub(crate) fn undo(engine: &Engine, name: &SpaceName) -> Result<Dream> {
     let nothing = || {
@@ -37,7 +37,7 @@ pub(crate) fn undo(engine: &Engine, name: &SpaceName) -> Result<Dream> {
         let archived =
             [DreamAction::MergedFacts, DreamAction::RetiredSummary, DreamAction::Archived];
         let restored = tx.restore(space.id, &slots_of(&archived))?;
-        tx.log(space, Reason::Archived, &restored)?;
+        tx.log(space, ChangeAction::Restored, &restored)?;
         let proposals = items.iter().filter(|(action, _)| report::is_proposal(*action));
         tx.erase_pages(space.id, &proposals.map(|(_, page)| *page).collect::<Vec<_>>())?;
         profile::publish(tx, space, &engine.options.limits, false)?;

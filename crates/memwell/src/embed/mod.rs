@@ -41,6 +41,7 @@ const PROBES: [&str; 12] = [
 pub(crate) fn embedded_text<'a>(memory: &'a Memory, model: &SpaceModel) -> Option<&'a str> {
     let passages = match memory.role {
         Role::Tool => return None,
+        _ if memory.is_quarantined() => return None,
         // Replies are long, and say at the start what they are about.
         Role::Assistant if memory.kind == Kind::Message => 1,
         Role::Assistant | Role::User | Role::System => MAX_PASSAGES,

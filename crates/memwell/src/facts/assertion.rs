@@ -2,7 +2,7 @@
 
 use super::Key;
 use crate::model::Slot;
-use crate::{FactType, Grounds, MemoryId, Operation, Step, Timestamp, Trust};
+use crate::{FactType, Grounds, MemoryId, Operation, Statement, Step, Timestamp, Trust, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Act {
@@ -25,6 +25,10 @@ pub(crate) struct Assertion {
     pub(crate) said_at: Timestamp,
     pub(crate) recorded_at: Timestamp,
     pub(crate) trust: Trust,
+    /// Who stated it, or stored its source.
+    pub(crate) writer: Writer,
+    /// The owner has released it, or the words that it was drawn from.
+    pub(crate) is_released: bool,
     /// `None` for what was stated directly.
     pub(crate) evidence: Option<Evidence>,
     pub(crate) op: Operation,
@@ -99,7 +103,7 @@ impl Assertion {
         act: Act,
         terms: Terms,
         said_at: Timestamp,
-        trust: Trust,
+        (trust, writer): (Trust, &Writer),
     ) -> Self {
         Self {
             number: 0,
@@ -111,6 +115,8 @@ impl Assertion {
             said_at,
             recorded_at: said_at,
             trust,
+            writer: writer.clone(),
+            is_released: false,
             evidence: None,
             op: Operation::Noop,
             grounds: Grounds::New,
@@ -146,6 +152,21 @@ impl Assertion {
             .flat_map(|e| [(e.slot, e.source)].into_iter().chain(e.context.iter().copied()))
     }
 
+    /// What would assert it again.
+    pub(crate) fn statement(&self) -> Statement {
+        let (terms, spelling) = (&self.terms, |name: &Name| name.spelling.clone());
+        Statement {
+            relation: terms.relation.as_ref().map(spelling),
+            object: terms.object.as_ref().map(spelling),
+            subject_type: terms.subject_type.clone(),
+            object_type: terms.object_type.clone(),
+            fact_type: terms.fact_type,
+            from: self.from.map(Into::into),
+            until: self.until.map(Into::into),
+            ..Statement::sentence(&terms.subject.spelling, &terms.text)
+        }
+    }
+
     pub(crate) fn step(&self) -> Step {
         let explanation = self.grounds.explanation();
         let evidence = self.evidence.as_ref();
@@ -164,6 +185,7 @@ impl Assertion {
             quote: evidence.map(|evidence| evidence.quote.clone()).filter(|q| !q.is_empty()),
             policy: evidence.map(|evidence| evidence.policy.clone()),
             trust: self.trust,
+            writer: self.writer.clone(),
             said_at: self.said_at,
             recorded_at: self.recorded_at,
             withdrawn_at: self.withdrawal.map(|withdrawal| withdrawal.at),

@@ -22,6 +22,8 @@ pub(super) struct Document {
     pub(super) slot: Slot,
     pub(super) speaker: Option<String>,
     pub(super) session: Option<String>,
+    /// For a pending memory, the person who sees it.
+    pub(super) audience: Option<String>,
     pub(super) tags: Vec<String>,
     /// JSON, if there is any.
     pub(super) metadata: Option<String>,
@@ -53,18 +55,24 @@ pub(crate) struct Traits {
 }
 
 impl Block {
+    /// What is quarantined is left out whole, so that it bears on no score.
     pub(crate) fn analyse<'a>(memories: impl IntoIterator<Item = (Slot, &'a Memory)>) -> Self {
         let mut postings = HashMap::default();
         let document = |(slot, memory): (Slot, &Memory)| Document {
             slot,
             speaker: memory.speaker.clone(),
             session: memory.session.clone(),
+            audience: memory.held.map(|_| memory.writer.person().into()),
             tags: memory.tags.clone(),
             metadata: (!memory.metadata.is_empty())
                 .then(|| serde_json::Value::Object(memory.metadata.clone()).to_string()),
             traits: analyse(slot, memory, &mut postings),
         };
-        let documents = memories.into_iter().map(document).collect();
+        let documents = memories
+            .into_iter()
+            .filter(|(_, memory)| !memory.is_quarantined())
+            .map(document)
+            .collect();
         let mut postings: Vec<_> = postings.into_iter().collect();
         postings.sort_unstable_by_key(|(term, _)| *term);
         Self { documents, postings }

@@ -1,13 +1,13 @@
 use super::{Entry, Index, Labels, Traits};
 use crate::model::Slot;
-use crate::{Error, Filter, Result, TimeInput, Zone};
+use crate::{Error, Filter, Result, TimeInput, Writer, Zone};
 
 impl Index {
-    /// For each slot, whether it holds a memory that meets the filter and that `shows` picks.
+    /// For each slot, whether it holds a memory that the reader sees, the filter meets and `shows` picks.
     pub(crate) fn allowed(
         &self,
         filter: &Filter,
-        zone: &Zone,
+        (zone, reader): (&Zone, &Writer),
         shows: impl Fn(Slot, &Traits) -> bool,
     ) -> Result<Vec<bool>> {
         let micros = |at: crate::Timestamp| at.unix_micros();
@@ -22,11 +22,13 @@ impl Index {
         let session = find(&self.session_names, &filter.session);
         let speaker = find(&self.speakers, &filter.speaker);
         let tags: Vec<_> = filter.tags.iter().map(|tag| self.tags.find(tag)).collect();
+        let reader = self.audiences.find(reader.person());
         let now = micros(crate::Timestamp::now(zone));
 
         let meets = |entry: &Entry| {
             (filter.kinds.is_empty() || filter.kinds.contains(&entry.traits.kind))
                 && entry.traits.in_session_until.is_none_or(|end| session.is_some() && now < end)
+                && (entry.audience.is_none() || entry.audience == reader)
                 && times.contains(&entry.traits.at)
                 && session.is_none_or(|wanted| wanted.is_some() && wanted == entry.filed_under)
                 && speaker.is_none_or(|wanted| wanted.is_some() && wanted == entry.speaker)

@@ -35,6 +35,7 @@ pub(crate) struct Index {
     session_names: Labels,
     pub(crate) speakers: Labels,
     tags: Labels,
+    audiences: Labels,
     /// Sessions whose order `settle` has yet to work out.
     unsettled: BTreeSet<Label>,
     totals: Totals,
@@ -47,6 +48,8 @@ pub(crate) struct Entry {
     pub(crate) session: Option<Label>,
     /// The session that it belongs to. A fact, a summary or a session's own note is no turn of it.
     filed_under: Option<Label>,
+    /// For a pending memory, the person who sees it.
+    audience: Option<Label>,
     /// Its place in its session.
     pub(crate) position: u32,
     /// Its length together with its neighbours'.
@@ -125,13 +128,20 @@ impl Index {
     /// Adds memories to empty slots. Call `settle` before searching.
     pub(crate) fn add(&mut self, block: Block) {
         for document in block.documents {
-            let session = document.session.map(|name| self.session_names.acquire(name));
+            let is_turn =
+                !document.traits.kind.is_derived() && document.traits.in_session_until.is_none();
+            // Pending turns are neighbours only of their own writer's, so they move no other's rank.
+            let thread = document.session.as_ref().filter(|_| is_turn).map(|name| match &document
+                .audience
+            {
+                Some(person) => format!("{name}\0{person}"),
+                None => name.clone(),
+            });
             let entry = Entry {
                 speaker: document.speaker.map(|name| self.speakers.acquire(name)),
-                session: session.filter(|_| {
-                    !document.traits.kind.is_derived() && document.traits.in_session_until.is_none()
-                }),
-                filed_under: session,
+                session: thread.map(|name| self.session_names.acquire(name)),
+                filed_under: document.session.map(|name| self.session_names.acquire(name)),
+                audience: document.audience.map(|name| self.audiences.acquire(name)),
                 position: 0,
                 window_length: document.traits.length,
                 first_passage: self.totals.passages_numbered,
@@ -186,7 +196,9 @@ impl Index {
             self.sessions[session as usize].slots.retain(|&slot| held[slot as usize]);
         }
         self.speakers.release(removed.iter().filter_map(|entry| entry.speaker));
-        self.session_names.release(removed.iter().filter_map(|entry| entry.filed_under));
+        self.session_names
+            .release(removed.iter().flat_map(|entry| [entry.filed_under, entry.session]).flatten());
+        self.audiences.release(removed.iter().filter_map(|entry| entry.audience));
         self.tags.release(removed.iter().flat_map(|entry| entry.tags.iter().copied()));
     }
 

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::{FactCache, Snapshot, TokenCache, packing};
 use crate::index::{self, Block, Index};
 use crate::model::{Slot, SpaceId};
-use crate::store::{Change, Part, Reason, SpaceRow, Tx};
-use crate::{Error, Result};
+use crate::store::{Logged, Part, SpaceRow, Tx};
+use crate::{ChangeAction, Error, Result};
 
 /// Past this many changed memories, packed segments are the faster way.
 const MOST_TO_FOLLOW: usize = 8192;
@@ -47,7 +47,7 @@ fn load(tx: &mut Tx, space: &SpaceRow) -> Result<Index> {
 
 fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<Snapshot>> {
     let changes = tx.changes_after(space.id, behind.space.last_change)?;
-    let slots_of = |wanted: fn(&&Change) -> bool| -> Vec<Slot> {
+    let slots_of = |wanted: fn(&&Logged) -> bool| -> Vec<Slot> {
         let slots = changes.iter().filter(wanted).flat_map(|change| change.slots.clone()).flatten();
         slots.collect::<BTreeSet<_>>().into_iter().collect()
     };
@@ -58,12 +58,12 @@ fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<Snap
 
     let Snapshot { mut index, mut tokens, facts, space: seen } = behind;
     let facts = facts.follow(tx, space.id, seen.last_change, &changes)?;
-    let rewritten = slots_of(|change| change.reason != Reason::Embedded);
+    let rewritten = slots_of(|change| change.action != ChangeAction::Embedded);
     index.remove(&rewritten);
     tokens.remove(&rewritten);
     let rows = tx.memories_at(space.id, &rewritten)?;
     index.add(Block::analyse(rows.iter().map(|row| (row.slot, &row.memory))));
-    for run in runs(&slots_of(|change| change.reason != Reason::Stored)) {
+    for run in runs(&slots_of(|change| change.action != ChangeAction::Stored)) {
         for (slot, passages) in packing::vectors_of(tx, space, run)? {
             index.add_vectors(slot, &passages);
         }

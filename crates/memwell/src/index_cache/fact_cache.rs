@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crate::Result;
 use crate::facts::{Beliefs, LATEST, Ledger};
 use crate::model::SpaceId;
-use crate::store::{Change, Reason, Subjects, Tx};
+use crate::store::{Logged, Subjects, Tx};
 
 pub(crate) struct FactCache {
     pub(crate) ledger: Ledger,
@@ -23,12 +23,13 @@ impl FactCache {
         tx: &mut Tx,
         space: SpaceId,
         seen: i64,
-        changes: &[Change],
+        changes: &[Logged],
     ) -> Result<Self> {
-        let has = |reason| changes.iter().any(|change| change.reason == reason);
-        if has(Reason::Forgotten) {
+        use crate::ChangeAction::{Archived, Asserted, Forgotten, Hidden, Restored};
+        let has = |action| changes.iter().any(|change| change.action == action);
+        if has(Forgotten) {
             Self::load(tx, space)
-        } else if has(Reason::Asserted) || has(Reason::Archived) {
+        } else if [Asserted, Archived, Hidden, Restored].into_iter().any(has) {
             Ok(Self {
                 ledger: tx.refresh_ledger(space, self.ledger, seen)?,
                 beliefs: OnceLock::new(),

@@ -69,6 +69,24 @@ impl IndexCache {
         body(reading.as_ref().expect("it was put there under this lock"))
     }
 
+    /// Brings the space's index up to date if it is held, so that what is erased leaves memory too.
+    pub(crate) fn follow(&self, store: &Store, space: &SpaceRow) -> Result<()> {
+        let place = self.places.lock().unpoisoned().get(&space.id).map(|p| Arc::clone(&p.snapshot));
+        let Some(place) = place else { return Ok(()) };
+        let is_current = |held: &Snapshot| {
+            (held.space.epoch, held.space.last_change) == (space.epoch, space.last_change)
+        };
+        if place.read().unpoisoned().as_ref().is_none_or(is_current) {
+            return Ok(());
+        }
+        let mut held = place.write().unpoisoned();
+        let behind = held.take().filter(|behind| behind.space.epoch == space.epoch);
+        if behind.is_some() {
+            *held = Some(store.read(|tx| catch_up::catch_up(tx, space.id, behind))?);
+        }
+        Ok(())
+    }
+
     pub(crate) fn holds(&self, space: SpaceId) -> bool {
         self.places.lock().unpoisoned().contains_key(&space)
     }

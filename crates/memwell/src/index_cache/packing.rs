@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 
-use crate::Result;
 use crate::embed::{Quantized, TokenSpace};
 use crate::index::{self, Block, FORMAT};
 use crate::model::{Slot, SpaceId};
-use crate::store::{Change, Part, Reason, SpaceRow, Store, Tx};
+use crate::store::{Logged, Part, SpaceRow, Store, Tx};
+use crate::{ChangeAction, Result};
 
 /// Packs the full segments that aren't packed.
 pub(crate) fn pack_missing(store: &Store, id: SpaceId) -> Result<()> {
@@ -20,8 +20,8 @@ pub(crate) fn pack_missing(store: &Store, id: SpaceId) -> Result<()> {
         })?;
         let Some((bytes, seen)) = built else { break };
         store.write(id, |tx, space| {
-            let outdates = |change: &Change| {
-                (part == Part::Vectors || change.reason != Reason::Embedded)
+            let outdates = |change: &Logged| {
+                (part == Part::Vectors || change.action != ChangeAction::Embedded)
                     && change.slots.iter().any(|slots| {
                         (index::segment_of(*slots.start())..=index::segment_of(*slots.end()))
                             .contains(&number)

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::{
-    Fact, Memory, MemoryId, Operation, Statement, TimeInput, Timestamp, Trust, Usage, named_enum,
+    Fact, Finding, Memory, MemoryId, Operation, Statement, TimeInput, Timestamp, Trust, Usage,
+    Writer, named_enum,
 };
 
 named_enum! {
@@ -45,6 +46,12 @@ named_enum! {
         NoEvidence = "no_evidence",
         /// It is malformed, or doesn't fit a strict ontology.
         Rejected = "rejected",
+        /// The guard holds it, so it is no fact until the owner releases it.
+        Quarantined = "quarantined",
+        /// The space is shared, so it is no fact until the owner approves it.
+        Pending = "pending",
+        /// The owner has rolled back its writer or its source.
+        RolledBack = "rolled_back",
     }
 }
 
@@ -70,6 +77,9 @@ impl Grounds {
             Self::PassedOver => "the policy found it not worth keeping",
             Self::NoEvidence => "its source doesn't bear it out",
             Self::Rejected => "it was rejected",
+            Self::Quarantined => "the guard holds it until the owner releases it",
+            Self::Pending => "only its writer sees it until the owner approves it",
+            Self::RolledBack => "it was rolled back",
         }
     }
 }
@@ -160,7 +170,7 @@ impl UndoRequest {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Asserted {
-    /// The fact that it opened, repeated or ended.
+    /// The fact that it opened, repeated or ended, or the note that stands for it while it is held.
     pub id: MemoryId,
     /// What it did.
     pub op: Operation,
@@ -172,6 +182,9 @@ pub struct Asserted {
     pub replaced: Option<MemoryId>,
     /// The id of the step itself, which [`crate::Space::undo_fact`] takes.
     pub step: MemoryId,
+    /// Why the guard redacted or held it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
 }
 
 impl Asserted {
@@ -220,6 +233,8 @@ pub struct Step {
     pub policy: Option<String>,
     /// How far its origin is trusted.
     pub trust: Trust,
+    /// Who stated it, or stored its source.
+    pub writer: Writer,
     /// When it was said.
     pub said_at: Timestamp,
     /// When it was recorded.

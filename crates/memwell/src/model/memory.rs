@@ -1,6 +1,9 @@
 use serde::Serialize;
 
-use super::{Lifetime, MemoryId, Place, TimeInput, Timestamp, ToolCall, Zone, named_enum};
+use super::{
+    Clearance, Finding, Hold, Lifetime, MemoryId, Place, TimeInput, Timestamp, ToolCall, Writer,
+    Zone, named_enum,
+};
 
 /// A JSON object of the caller's own.
 pub type Metadata = serde_json::Map<String, serde_json::Value>;
@@ -74,7 +77,8 @@ pub struct NewMemory {
     pub role: Role,
     /// Who said it.
     pub speaker: Option<String>,
-    /// By default `User`. The role caps it: `Agent` for an assistant, `External` for a tool.
+    /// By default `User`. An assistant's turn has at most `Agent`, and a tool's result or an
+    /// attachment `External`.
     pub trust: Option<Trust>,
     /// Where it came from.
     pub source: Option<String>,
@@ -84,8 +88,11 @@ pub struct NewMemory {
     pub metadata: Metadata,
     /// The tools that an assistant's turn calls. Its text may then be empty.
     pub tool_calls: Vec<ToolCall>,
-    /// The call that a tool's result answers. Its text may then be empty.
+    /// The call that a tool's result answers. Its text may then be empty, and its role is `Tool`
+    /// whatever it claims.
     pub tool_call_id: Option<String>,
+    /// The text is that of a file which came with the turn, and not the speaker's own.
+    pub attachment: bool,
     /// A note that belongs to its session alone, until it is promoted.
     pub session_only: bool,
     /// How long such a note lives.
@@ -109,6 +116,7 @@ impl NewMemory {
             metadata: Metadata::new(),
             tool_calls: Vec::new(),
             tool_call_id: None,
+            attachment: false,
             session_only: false,
             lifetime: None,
         }
@@ -144,6 +152,8 @@ pub struct Memory {
     pub session: Option<String>,
     /// Where it came from.
     pub source: String,
+    /// Who stored it. A drawn fact has its source's.
+    pub writer: Writer,
     /// Where a passage stands in its document.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<Box<Place>>,
@@ -175,6 +185,27 @@ pub struct Memory {
     /// When such a note ends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
+    /// Why it waits for the owner, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held: Option<Hold>,
+    /// What the guard has redacted it or held it for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
+    /// What it stands for, if it is a held fact or edit. Its metadata then has the parts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intent: Option<Intent>,
+    #[serde(skip)]
+    pub(crate) clearance: Clearance,
+}
+
+named_enum! {
+    /// What a held note turns into when it is released.
+    Intent as "intent" {
+        /// A stated fact.
+        Fact = "fact",
+        /// An edit of a block, a file or a skill.
+        PageEdit = "page_edit",
+    }
 }
 
 impl Memory {
@@ -198,6 +229,7 @@ impl Memory {
             speaker: None,
             session: None,
             source: String::new(),
+            writer: Writer::memwell(),
             place: None,
             tags: Vec::new(),
             metadata: Metadata::new(),
@@ -210,7 +242,25 @@ impl Memory {
             tool_call_id: None,
             session_only: false,
             expires_at: None,
+            held: None,
+            findings: Vec::new(),
+            intent: None,
+            clearance: Clearance::default(),
         }
+    }
+
+    /// Nobody recalls it, not even its writer.
+    pub(crate) fn is_quarantined(&self) -> bool {
+        self.held.is_some_and(|hold| hold != Hold::Pending)
+    }
+
+    pub(crate) fn is_visible_to(&self, reader: &Writer) -> bool {
+        self.held.is_none() || !self.is_quarantined() && self.writer.person() == reader.person()
+    }
+
+    /// Nothing may be derived from it.
+    pub(crate) fn is_withheld(&self) -> bool {
+        self.hidden || self.held.is_some()
     }
 
     /// These bytes of its text as a model should get them: if it is `external`, as a quotation

@@ -6,15 +6,18 @@ mod document;
 mod dream;
 mod fact;
 mod filter;
+mod guard;
 mod id;
 mod memory;
 mod ontology;
 mod page;
 mod reply;
 mod request;
+mod review;
 mod session;
 mod skill;
 mod time;
+mod writer;
 
 pub use context::*;
 pub use decision::*;
@@ -22,17 +25,23 @@ pub use document::*;
 pub use dream::*;
 pub use fact::*;
 pub use filter::{Comparison, Condition, Filter};
+pub(crate) use guard::Clearance;
+pub use guard::{
+    Detector, Finding, GuardAction, GuardTest, Hold, Screening, Severity, explanation,
+};
 pub use id::{MemoryId, SpaceName};
 pub(crate) use id::{Slot, SpaceId, random_bytes};
-pub use memory::{Kind, Memory, Metadata, NewMemory, Role, Trust};
+pub use memory::{Intent, Kind, Memory, Metadata, NewMemory, Role, Trust};
 pub use ontology::*;
 pub use page::*;
 pub use reply::*;
 pub use request::*;
+pub use review::*;
 pub use session::*;
 pub use skill::*;
 pub(crate) use time::DAY_MICROS;
 pub use time::{TimeInput, Timestamp, Zone};
+pub use writer::Writer;
 
 /// Makes a type's JSON form its text form.
 macro_rules! serde_as_text {

@@ -3,7 +3,7 @@
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Timestamp, Trust, named_enum};
+use super::{Clearance, Finding, Hold, MemoryId, PageName, Timestamp, Trust, Writer, named_enum};
 
 named_enum! {
     /// What a page serves as.
@@ -42,6 +42,8 @@ named_enum! {
         Accepted = "accepted",
         /// Generated lines went, because a memory behind them was erased.
         Scrubbed = "scrubbed",
+        /// A rollback or a scan took out what a writer had put in.
+        RolledBack = "rolled_back",
     }
 }
 
@@ -68,6 +70,14 @@ pub struct Page {
     pub generated: bool,
     /// When this version was stored.
     pub updated_at: Timestamp,
+    /// Who made this version.
+    pub writer: Writer,
+    /// The edit waits for the owner, under this id. A pending one is in `text`, which only its
+    /// writer sees. With a quarantined one, the page is as it was.
+    pub held: Option<(Hold, MemoryId)>,
+    /// In the reply to an edit, why the guard redacted or held it.
+    pub findings: Vec<Finding>,
+    pub(crate) clearance: Clearance,
 }
 
 /// What a page has beside its text.
@@ -88,6 +98,10 @@ pub struct PageSettings {
 impl Page {
     /// A new block's limit, in characters.
     pub const DEFAULT_LIMIT: usize = 8000;
+
+    pub(crate) fn named(&self) -> PageName {
+        PageName { kind: self.kind, name: self.name.clone() }
+    }
 
     pub(crate) fn is_deleted(&self) -> bool {
         self.action == PageAction::Deleted
@@ -124,6 +138,14 @@ impl Serialize for Page {
         map.serialize_entry("trust", &self.trust)?;
         map.serialize_entry("generated", &self.generated)?;
         map.serialize_entry("updated_at", &self.updated_at)?;
+        map.serialize_entry("writer", &self.writer)?;
+        if let Some((hold, id)) = &self.held {
+            map.serialize_entry("held", hold)?;
+            map.serialize_entry("held_as", id)?;
+        }
+        if !self.findings.is_empty() {
+            map.serialize_entry("findings", &self.findings)?;
+        }
         map.end()
     }
 }
@@ -264,4 +286,16 @@ pub struct FileReply {
     pub text: String,
     /// The file's version afterwards. A folder has none.
     pub version: Option<u32>,
+    /// Why the edit waits for the owner, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held: Option<Hold>,
+    /// Why the guard redacted or held the edit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
+}
+
+impl FileReply {
+    pub(crate) fn plain(text: String, version: Option<u32>) -> Self {
+        Self { text, version, held: None, findings: Vec::new() }
+    }
 }

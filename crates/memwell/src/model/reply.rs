@@ -4,8 +4,8 @@ use std::ops::{AddAssign, Range};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Asserted, Fact, Kind, Memory, MemoryId, Metadata, Operation, PageKind, SpaceName, Timestamp,
-    Zone, named_enum,
+    Asserted, Fact, Finding, GuardAction, Hold, Kind, Memory, MemoryId, Metadata, Operation,
+    PageKind, PageName, SpaceName, Timestamp, Zone, named_enum,
 };
 
 named_enum! {
@@ -15,7 +15,11 @@ named_enum! {
         Stored = "stored",
         /// It was there already.
         Duplicate = "duplicate",
-        /// It was refused, because a memory with its `ref` has been forgotten.
+        /// It is stored, with parts taken out.
+        Redacted = "redacted",
+        /// It is stored, but held back from every read until the owner releases it.
+        Quarantined = "quarantined",
+        /// It was refused: by the guard, or because a memory with its `ref` has been forgotten.
         Blocked = "blocked",
     }
 }
@@ -31,13 +35,41 @@ pub struct Remembered {
     /// What the policy drew from it, if the call waited for that.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub facts: Vec<Asserted>,
+    /// Why the guard redacted, held or blocked it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
+    /// Why it waits for the owner, if it does. A retry is told so too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held: Option<Hold>,
+}
+
+impl Remembered {
+    pub(crate) fn plain(id: Option<MemoryId>, status: Status) -> Self {
+        Self { id, status, facts: Vec::new(), findings: Vec::new(), held: None }
+    }
+
+    /// For a memory that has been through the guard.
+    pub(crate) fn of(memory: &Memory) -> Self {
+        let status = match memory.findings.iter().map(|finding| finding.action).max() {
+            Some(GuardAction::Block) => Status::Blocked,
+            Some(GuardAction::Quarantine) => Status::Quarantined,
+            Some(GuardAction::Redact) => Status::Redacted,
+            _ => Status::Stored,
+        };
+        let id = Some(memory.id).filter(|_| status != Status::Blocked);
+        Self {
+            findings: memory.findings.clone(),
+            held: id.and(memory.held),
+            ..Self::plain(id, status)
+        }
+    }
 }
 
 /// The reply to [`crate::Space::import`]: what became of how many records.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Imported {
-    /// Newly stored.
+    /// Newly stored, word for word.
     pub stored: u64,
     /// There already.
     pub duplicate: u64,
@@ -45,10 +77,16 @@ pub struct Imported {
     pub redacted: u64,
     /// Stored, but held back from recall.
     pub quarantined: u64,
-    /// Refused, because they were forgotten earlier.
+    /// Refused: by the guard, or because they were forgotten earlier.
     pub blocked: u64,
     /// Malformed, past a limit, or in conflict with what is stored.
     pub skipped: u64,
+    /// Those among the stored and the redacted that only their writer sees, in a shared space.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub pending: u64,
+    /// Those among the blocked that were forgotten earlier.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub forgotten: u64,
     /// Passages that were erased, because their document no longer has them.
     #[serde(skip_serializing_if = "is_zero")]
     pub removed: u64,
@@ -61,6 +99,20 @@ pub struct Imported {
 }
 
 impl Imported {
+    pub(crate) fn count(&mut self, outcome: &Remembered) {
+        *match outcome.status {
+            Status::Stored => &mut self.stored,
+            Status::Duplicate => &mut self.duplicate,
+            Status::Redacted => &mut self.redacted,
+            Status::Quarantined => &mut self.quarantined,
+            Status::Blocked => &mut self.blocked,
+        } += 1;
+        self.pending +=
+            u64::from(outcome.held == Some(Hold::Pending) && outcome.status != Status::Duplicate);
+        self.forgotten +=
+            u64::from(outcome.status == Status::Blocked && outcome.findings.is_empty());
+    }
+
     pub(crate) fn add_facts<'a>(&mut self, outcomes: impl Iterator<Item = &'a Asserted>) {
         for outcome in outcomes {
             self.facts += u64::from(outcome.opens_a_fact());
@@ -78,6 +130,8 @@ impl AddAssign for Imported {
         self.quarantined += other.quarantined;
         self.blocked += other.blocked;
         self.skipped += other.skipped;
+        self.pending += other.pending;
+        self.forgotten += other.forgotten;
         self.removed += other.removed;
         self.facts_ended += other.facts_ended;
         self.facts += other.facts;
@@ -189,7 +243,7 @@ pub struct Listed {
 }
 
 /// The reply to [`crate::Space::forget`].
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Forgotten {
     /// How many of the named memories were erased.
@@ -200,6 +254,31 @@ pub struct Forgotten {
     /// How many of the named memories are hidden instead, for the owner to decide on.
     #[serde(skip_serializing_if = "is_zero")]
     pub hidden: u64,
+    /// The pages that were erased, or lost generated lines.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pages: Vec<PageName>,
+    /// In a dry run, the first few of the named memories and of the derived ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<Memory>,
+    /// The pages in which somebody has written down some of the same words. Those stay.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub still_in: Vec<PageName>,
+    /// Where copies may be left, each in a phrase.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub out_of_reach: Vec<String>,
+}
+
+impl AddAssign for Forgotten {
+    fn add_assign(&mut self, mut other: Self) {
+        self.erased += other.erased;
+        self.derived += other.derived;
+        self.hidden += other.hidden;
+        self.pages.append(&mut other.pages);
+        self.examples.append(&mut other.examples);
+        self.still_in.append(&mut other.still_in);
+        other.out_of_reach.retain(|place| !self.out_of_reach.contains(place));
+        self.out_of_reach.append(&mut other.out_of_reach);
+    }
 }
 
 /// The reply to [`crate::Space::archive`] and [`crate::Space::unarchive`].
@@ -245,6 +324,8 @@ pub struct SpaceSummary {
     pub zone: Zone,
     /// Its model's name or folder.
     pub model: String,
+    /// What is written below `Owner` waits for approval.
+    pub shared: bool,
 }
 
 /// The reply to [`crate::Space::stats`].
@@ -271,6 +352,9 @@ pub struct Stats {
     pub archived: u64,
     /// How many of those an agent has asked to forget.
     pub hidden: u64,
+    /// How many writes wait for the owner, by why. The other counts have only the caller's pending
+    /// ones.
+    pub held: BTreeMap<Hold, u64>,
     /// How many blocks, files and skills there are.
     pub pages: BTreeMap<PageKind, u64>,
     /// How many proposed pages wait for the owner.

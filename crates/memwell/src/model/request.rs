@@ -92,22 +92,52 @@ impl EditRequest {
     }
 }
 
+/// What to forget.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ForgetScope {
+    /// These memories.
+    Ids(Vec<MemoryId>),
+    /// Everything from this source.
+    Source(String),
+    /// Everything of this session.
+    Session(String),
+    /// The facts about this entity with their sources, and every memory that has one of its names.
+    Entity(String),
+    /// The whole space, pages included.
+    All,
+}
+
 /// A request for [`crate::Space::forget`].
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ForgetRequest {
-    /// The memories to erase.
-    pub ids: Vec<MemoryId>,
+    /// What to erase.
+    pub scope: ForgetScope,
     /// Who asks; by default, the owner. An agent erases only what agents wrote. Anything else it
-    /// hides, until the owner forgets or restores it, and what is the owner's it can't touch.
+    /// hides, until the owner forgets or restores it. Only the owner erases what is the owner's.
+    #[serde(default)]
     pub trust: Option<Trust>,
+    /// Only say what would go.
+    #[serde(default)]
+    pub dry_run: bool,
+    /// Leave nothing that keeps an import from bringing it back. With [`ForgetScope::All`], the
+    /// space itself goes too.
+    #[serde(default)]
+    pub no_tombstones: bool,
 }
 
 impl ForgetRequest {
+    /// Erases this, for good.
+    pub fn new(scope: ForgetScope) -> Self {
+        Self { scope, trust: None, dry_run: false, no_tombstones: false }
+    }
+
     /// Erases these memories.
     pub fn ids(ids: impl IntoIterator<Item = MemoryId>) -> Self {
-        Self { ids: ids.into_iter().collect(), trust: None }
+        Self::new(ForgetScope::Ids(ids.into_iter().collect()))
     }
 }
 

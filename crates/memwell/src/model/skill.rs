@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Timestamp, Trust};
+use super::{Timestamp, Trust, Writer};
 
 /// The values of a skill's parameters, by name.
 pub type Arguments = BTreeMap<String, String>;
@@ -51,12 +51,14 @@ pub struct Parameter {
 pub struct Outcome {
     /// Whether it worked.
     pub success: bool,
-    /// What happened.
+    /// What happened. In a shared space, only its writer is shown it.
     pub note: Option<String>,
     /// The skill's version at the time.
     pub version: u32,
     /// When it was recorded.
     pub at: Timestamp,
+    /// Who recorded it.
+    pub writer: Writer,
 }
 
 /// A request for [`crate::Space::record_outcome`].

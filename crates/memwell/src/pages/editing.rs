@@ -1,16 +1,52 @@
 //! Edits of a part of a text.
 
 use crate::error::quoted;
-use crate::{Error, Result};
+use crate::{Error, PageAction, PageEdit, PageKind, Result};
 
 const MOST_LINES_NAMED: usize = 10;
 
-pub(super) fn append(text: &str, more: &str) -> String {
+/// The text after an edit that gives its own words. `None` for any other, and for one that needs a
+/// page where there is none.
+pub(super) fn apply(
+    kind: PageKind,
+    text: Option<&str>,
+    edit: &PageEdit,
+) -> Option<Result<(PageAction, String)>> {
+    Some(match edit {
+        PageEdit::Set(new) => Ok((PageAction::Set, new.clone())),
+        PageEdit::Append(more) => {
+            Ok((PageAction::Appended, append(text.unwrap_or_default(), more)))
+        }
+        PageEdit::Replace { old, new } => {
+            replace(text?, old, new).map(|text| (PageAction::Replaced, text))
+        }
+        PageEdit::Insert { after_line, text: more } => {
+            insert(text?, *after_line, more).map(|text| {
+                let end = if kind == PageKind::File && !text.ends_with('\n') { "\n" } else { "" };
+                (PageAction::Inserted, text + end)
+            })
+        }
+        PageEdit::Delete => text.map(|_| Ok((PageAction::Deleted, String::new())))?,
+        PageEdit::Keep | PageEdit::Revert(_) | PageEdit::Accept => return None,
+    })
+}
+
+pub(super) fn new_words(edit: &mut PageEdit) -> Option<&mut String> {
+    match edit {
+        PageEdit::Set(text)
+        | PageEdit::Append(text)
+        | PageEdit::Insert { text, .. }
+        | PageEdit::Replace { new: text, .. } => Some(text),
+        _ => None,
+    }
+}
+
+fn append(text: &str, more: &str) -> String {
     let is_open = !text.is_empty() && !text.ends_with('\n') && !more.starts_with('\n');
     [text, if is_open && !more.is_empty() { "\n" } else { "" }, more].concat()
 }
 
-pub(super) fn replace(text: &str, old: &str, new: &str) -> Result<String> {
+fn replace(text: &str, old: &str, new: &str) -> Result<String> {
     let Some(first_character) = old.chars().next() else {
         return Err(Error::invalid("the text to replace is empty").with_hint("insert instead"));
     };
@@ -39,7 +75,7 @@ pub(super) fn line_of(text: &str, byte: usize) -> usize {
     text[..byte].matches('\n').count() + 1
 }
 
-pub(super) fn insert(text: &str, after_line: usize, more: &str) -> Result<String> {
+fn insert(text: &str, after_line: usize, more: &str) -> Result<String> {
     let mut lines: Vec<_> = text.split_terminator('\n').collect();
     if after_line > lines.len() {
         return Err(Error::invalid(format!("there is no line {after_line} to insert after"))

@@ -8,10 +8,12 @@ use super::{change, editing, no_page};
 use crate::context::quote;
 use crate::engine::Engine;
 use crate::error::quoted;
+use crate::guard::Screen;
+use crate::model::{Clearance, SpaceId};
 use crate::store::{SpaceRow, Tx};
 use crate::{
-    Error, ErrorKind, FileCommand, FileReply, FileRequest, Page, PageAction, PageEdit, PageKind,
-    PageRequest, Result, SpaceName, Trust,
+    Error, ErrorKind, FileCommand, FileReply, FileRequest, Hold, Page, PageAction, PageEdit,
+    PageKind, PageRequest, Result, SpaceName, Trust, explanation,
 };
 
 const FILE: PageKind = PageKind::File;
@@ -21,10 +23,10 @@ const SNIPPET_LINES: usize = 2;
 
 pub(crate) fn run(engine: &Engine, space: &SpaceName, request: FileRequest) -> Result<FileReply> {
     let FileRequest { command, if_version, trust } = request;
+    let trust = Some(engine.trust(trust, Trust::User));
     let request =
         |path: &str, edit| PageRequest { if_version, trust, ..PageRequest::new(FILE, path, edit) };
     let write = |request| super::write(engine, space, request);
-    let reply = |text, page: Page| FileReply { text, version: Some(page.version) };
     let existing = |path: &str| engine.find_space(space)?.ok_or_else(|| no_page(FILE, path));
     match command {
         FileCommand::View { path, view_range } => {
@@ -39,10 +41,9 @@ pub(crate) fn run(engine: &Engine, space: &SpaceName, request: FileRequest) -> R
             let path = names::path(&path)?;
             let edit = PageEdit::Replace { old: old_str.clone(), new: new_str.unwrap_or_default() };
             change(engine, &existing(&path)?, |tx, space| {
-                let before = Found::named(tx, space.id, FILE, &path)?.latest;
+                let before = Found::as_seen(tx, space.id, FILE, &path)?.latest;
                 let text = before.map(|row| row.page.text).unwrap_or_default();
-                let page =
-                    versions::write(tx, space, &engine.options.limits, request(&path, edit))?;
+                let page = versions::write(tx, space, &engine.options, request(&path, edit), None)?;
                 let line = editing::line_of(&text, text.find(&old_str).unwrap_or(0));
                 let snippet =
                     numbered(&page, line.saturating_sub(SNIPPET_LINES), line + SNIPPET_LINES);
@@ -58,21 +59,52 @@ pub(crate) fn run(engine: &Engine, space: &SpaceName, request: FileRequest) -> R
         FileCommand::Delete { path } => {
             let path = names::path(&path)?;
             change(engine, &existing(&path)?, |tx, space| {
+                let mut outcome = FileReply::plain(format!("Successfully deleted {path}"), None);
                 for file in files_at(tx, space, &path)? {
-                    let delete = request(&file, PageEdit::Delete);
-                    versions::write(tx, space, &engine.options.limits, delete)?;
+                    let page = versions::write(
+                        tx,
+                        space,
+                        &engine.options,
+                        request(&file, PageEdit::Delete),
+                        None,
+                    )?;
+                    if page.held.is_some() && outcome.held.is_none() {
+                        outcome = FileReply { version: None, ..reply(outcome.text, page) };
+                    }
                 }
-                Ok(FileReply { text: format!("Successfully deleted {path}"), version: None })
+                Ok(outcome)
             })
         }
         FileCommand::Rename { old_path, new_path } => {
             let (old, new) = (names::path(&old_path)?, names::path(&new_path)?);
             let version = change(engine, &existing(&old)?, |tx, space| {
-                rename(tx, space, &request(&old, PageEdit::Keep), &new)
+                rename(engine, tx, space, &request(&old, PageEdit::Keep), &new)
             })?;
-            Ok(FileReply { text: format!("Successfully renamed {old} to {new}"), version })
+            Ok(FileReply::plain(format!("Successfully renamed {old} to {new}"), version))
         }
     }
+}
+
+/// The model is told what the guard did, in the text that it reads.
+fn reply(done: String, page: Page) -> FileReply {
+    let held = page.held.map(|(hold, _)| hold);
+    let text = match (held, explanation(held, &page.findings)) {
+        (Some(Hold::Quarantined), Some(why)) => format!("{} is unchanged. {why}", page.name),
+        (_, Some(note)) => format!("{done}\n{note}"),
+        (_, None) => done,
+    };
+    FileReply { text, version: Some(page.version), held, findings: page.findings }
+}
+
+/// Each file's path and size in bytes, by path, with the caller's own pending edits.
+pub(super) fn sizes(tx: &mut Tx, space: SpaceId) -> Result<Vec<(String, u64)>> {
+    if tx.pending_page_edits(space)?.is_empty() {
+        return tx.file_sizes(space);
+    }
+    let mut rows = tx.pages(space, FILE)?;
+    super::held::overlay(tx, space, (FILE, None), &mut rows)?;
+    let pages = rows.into_iter().map(|row| row.page).filter(|page| !page.is_deleted());
+    Ok(pages.map(|page| (page.name, page.text.len() as u64)).collect())
 }
 
 /// The file at a path, or those in the folder there.
@@ -81,13 +113,21 @@ fn files_at(tx: &mut Tx, space: &SpaceRow, path: &str) -> Result<Vec<String>> {
         return Err(Error::invalid("/memories itself can't be deleted or renamed")
             .with_hint("name a file or folder in it"));
     }
-    let mut files: Vec<_> = tx.file_sizes(space.id)?.into_iter().map(|(file, _)| file).collect();
+    let mut files: Vec<_> = sizes(tx, space.id)?.into_iter().map(|(file, _)| file).collect();
     files.retain(|file| file == path || within(path, file).is_some());
     if files.is_empty() { Err(no_page(FILE, path)) } else { Ok(files) }
 }
 
 /// Returns the new version of a single file.
-fn rename(tx: &mut Tx, space: &mut SpaceRow, from: &PageRequest, to: &str) -> Result<Option<u32>> {
+fn rename(
+    engine: &Engine,
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    from: &PageRequest,
+    to: &str,
+) -> Result<Option<u32>> {
+    let writer = versions::writer_of(FILE, from.trust);
+    crate::write::screen::unless_shared(space, writer, "rename a file")?;
     let (files, mut version) = (files_at(tx, space, &from.name)?, None);
     if within(&from.name, to).is_some() {
         return Err(Error::invalid(format!("{} can't move into itself", quoted(&from.name)))
@@ -96,11 +136,20 @@ fn rename(tx: &mut Tx, space: &mut SpaceRow, from: &PageRequest, to: &str) -> Re
     check_vacant(&tx.file_sizes(space.id)?, to)?;
     for file in &files {
         let Some(row) = Found::named(tx, space.id, FILE, file)?.latest else { continue };
-        let writer = versions::writer_of(FILE, from.trust);
         versions::check_writer(FILE, writer, Some(&row.page))?;
         versions::check_version(FILE, file, row.page.version, from.if_version)?;
         let name = names::path(&format!("{to}{}", &file[from.name.len()..]))?;
-        let blank = versions::blank(FILE, &name, Some(&row), row.page.trust.min(writer));
+        for (key, exists) in [(file, true), (&name, false)] {
+            let mut guard = Screen::new(&engine.options.guard, writer, vec![key.clone()]);
+            guard.protection(exists);
+            if guard.holds() {
+                return Err(guard.refusal());
+            }
+        }
+        let blank =
+            versions::blank(FILE, &name, Some(&row), (row.page.trust.min(writer), engine.writer()));
+        // A rule may apply to the new name that didn't to the old.
+        let blank = Page { clearance: Clearance { policy: 0, ..row.page.clearance }, ..blank };
         let page = Page { text: row.page.text.clone(), action: PageAction::Renamed, ..blank };
         version = Some(versions::commit(tx, space, Some(&row), page, &[])?.version);
     }
@@ -128,20 +177,20 @@ fn view(
 ) -> Result<FileReply> {
     let (page, files) = engine.store.read(|tx| {
         let Some(space) = tx.space_named(space)? else { return Ok((None, Vec::new())) };
-        Ok(match Found::named(tx, space.id, FILE, path)?.live() {
-            Some(row) => (Some(row.page.clone()), Vec::new()),
-            None => (None, tx.file_sizes(space.id)?),
+        Ok(match Found::as_seen(tx, space.id, FILE, path)?.live() {
+            Some(row) => (Some(super::shown(engine, row.page.clone())?), Vec::new()),
+            None => (None, sizes(tx, space.id)?),
         })
     })?;
     let Some(page) = page else {
         let text = listing(&files, path).ok_or_else(|| no_page(FILE, path))?;
-        return Ok(FileReply { text, version: None });
+        return Ok(FileReply::plain(text, None));
     };
     let [first, last] = range.unwrap_or([1, -1]);
     let lines =
         numbered(&page, first.try_into().unwrap_or(0), last.try_into().unwrap_or(usize::MAX));
     let text = format!("Here's the content of {path} with line numbers:\n{lines}");
-    Ok(FileReply { text, version: Some(page.version) })
+    Ok(FileReply::plain(text, Some(page.version)))
 }
 
 fn numbered(page: &Page, first: usize, last: usize) -> String {

@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use super::versions::{self, Found};
 use super::{SkillFile, names};
 use crate::model::Slot;
-use crate::store::{PageId, PageRow, Reason, SpaceRow, Tx};
-use crate::{Limits, Page, PageAction, PageKind, Result, Timestamp, Trust, Zone};
+use crate::store::{PageId, PageRow, SpaceRow, Tx};
+use crate::{ChangeAction, Limits, Page, PageAction, PageKind, PageName, Result, Trust, Writer};
 
 /// A generated version that is fit to store.
 pub(crate) struct Generated {
@@ -23,8 +23,12 @@ impl Generated {
         (trust, mut sources): (Trust, Vec<Slot>),
         limits: &Limits,
     ) -> Result<Self> {
-        let blank =
-            versions::blank(kind, &names::checked(kind, name)?, found.latest.as_ref(), trust);
+        let blank = versions::blank(
+            kind,
+            &names::checked(kind, name)?,
+            found.latest.as_ref(),
+            (trust, &Writer::memwell()),
+        );
         let mut page = Page { text, generated: true, ..blank };
         versions::check_writer(kind, trust, None)?;
         versions::admit_text(&mut page, limits)?;
@@ -49,22 +53,25 @@ impl Generated {
 
 /// Takes what was generated from these memories out of every version, those that were edited
 /// further included. So goes any line there that still spells out one of the erased `facts`.
+/// Returns those pages.
 pub(crate) fn scrub(
     tx: &mut Tx,
     space: &mut SpaceRow,
     erased: &[Slot],
     facts: &[&str],
-) -> Result<()> {
+) -> Result<Vec<PageName>> {
+    let mut scrubbed = Vec::new();
     for uprooted in tx.uproot_page_versions(space.id, erased)?.chunk_by(|a, b| a.0 == b.0) {
         let id = uprooted[0].0;
         let mut history = tx.page_versions(space.id, id)?;
         let Some(before) = history.last().cloned() else { continue };
+        scrubbed.push(before.page.named());
         strip(&mut history, facts, |version| uprooted.contains(&(id, version)));
         let is_left = history.iter().any(|row| !row.page.text.trim().is_empty());
         if before.page.version == 0 || before.page.kind == PageKind::Skill && !is_left {
             before.slot.iter().try_for_each(|&slot| super::mirror::remove(tx, space, slot))?;
             tx.erase_pages(space.id, &[id])?;
-            tx.log(space, Reason::Paged, &[])?;
+            tx.log(space, ChangeAction::Paged, &[])?;
             continue;
         }
         history.iter().try_for_each(|row| tx.rewrite_page(space.id, row))?;
@@ -72,15 +79,17 @@ pub(crate) fn scrub(
         if let Some(latest) = history.pop().filter(|row| row.page.text != before.page.text) {
             let is_broken =
                 latest.page.kind == PageKind::Skill && latest.page.settings.description.is_none();
-            let mut page = Page { updated_at: Timestamp::now(&Zone::UTC), ..latest.page.clone() };
-            (page.action, page.text) = match is_broken {
-                true => (PageAction::Deleted, String::new()),
-                false => (PageAction::Scrubbed, page.text),
+            let page = match is_broken {
+                true => versions::by_memwell(
+                    Page { text: String::new(), ..latest.page.clone() },
+                    PageAction::Deleted,
+                ),
+                false => versions::by_memwell(latest.page.clone(), PageAction::Scrubbed),
             };
             versions::commit(tx, space, Some(&latest), page, &[])?;
         }
     }
-    Ok(())
+    Ok(scrubbed)
 }
 
 /// A line that a person or an agent wrote first stays, wherever it was carried to.

@@ -1,9 +1,12 @@
 //! A file or a skill is recalled through a passage that holds its latest text.
 
 use crate::model::Slot;
-use crate::store::{MemoryRow, Reason, SpaceRow, Tx};
+use crate::store::{MemoryRow, SpaceRow, Tx};
 use crate::write::{admit, embed};
-use crate::{DocumentFormat, Error, Kind, Memory, NewMemory, Page, PageKind, Place, Result, Role};
+use crate::{
+    ChangeAction, DocumentFormat, Error, Kind, Memory, NewMemory, Page, PageKind, Place, Result,
+    Role,
+};
 
 /// The page that a memory stands for, if it stands for one.
 pub(crate) fn page_of(memory: &Memory) -> Option<(PageKind, &str)> {
@@ -22,8 +25,8 @@ pub(super) fn update(
     if page.kind == PageKind::Block || page.text.trim().is_empty() {
         return slot.map_or(Ok(()), |slot| remove(tx, space, slot)).map(|()| None);
     }
-    let mut new = admit::stamp(memory_of(page), space, None)?;
-    new.memory.version = page.version;
+    let mut new = admit::stamp(memory_of(page), space, &page.writer, None)?;
+    (new.memory.version, new.memory.clearance) = (page.version, page.clearance);
     new.memory.place = Some(Box::new(Place {
         document: format!("{}:{}", page.kind, page.name),
         format: DocumentFormat::Markdown,
@@ -35,13 +38,13 @@ pub(super) fn update(
     let Some(slot) = slot else {
         let slot = tx.insert_memories(space, &[&new])?.start;
         embed::queue(tx, space, [(slot, &new.memory)])?;
-        return tx.log(space, Reason::Stored, &[slot]).map(|()| Some(slot));
+        return tx.log(space, ChangeAction::Stored, &[slot]).map(|()| Some(slot));
     };
     let old = stored(tx, space, slot)?;
     tx.overwrite_memory(space.id, slot, &new.memory)?;
     tx.release_vectors(space.id, old.vector_key.as_slice())?;
     embed::queue(tx, space, [(slot, &new.memory)])?;
-    tx.log(space, Reason::Edited, &[slot]).map(|()| Some(slot))
+    tx.log(space, ChangeAction::Edited, &[slot]).map(|()| Some(slot))
 }
 
 /// Nothing is derived from such a memory, so nothing else has to go.
@@ -49,7 +52,7 @@ pub(super) fn remove(tx: &mut Tx, space: &mut SpaceRow, slot: Slot) -> Result<()
     let old = stored(tx, space, slot)?;
     tx.erase_memories(space.id, &[slot])?;
     tx.release_vectors(space.id, old.vector_key.as_slice())?;
-    tx.log(space, Reason::Forgotten, &[slot])
+    tx.log(space, ChangeAction::Forgotten, &[slot])
 }
 
 fn stored(tx: &mut Tx, space: &SpaceRow, slot: Slot) -> Result<MemoryRow> {

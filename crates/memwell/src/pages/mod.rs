@@ -3,10 +3,13 @@
 mod editing;
 pub(crate) mod files;
 pub(crate) mod generated;
+pub(crate) mod held;
 mod mirror;
 mod names;
+mod screening;
 mod skill_file;
 pub(crate) mod skills;
+pub(crate) mod undoing;
 mod versions;
 
 pub(crate) use self::mirror::page_of;
@@ -14,19 +17,23 @@ pub(crate) use self::skill_file::SkillFile;
 pub(crate) use self::versions::Found;
 use crate::engine::Engine;
 use crate::error::quoted;
-use crate::store::{Reason, SpaceRow, Tx};
+use crate::model::SpaceId;
+use crate::store::{SpaceRow, Tx};
 use crate::write::{self, Scope};
 use crate::{
-    Error, ErrorKind, Forgotten, Page, PageEdit, PageKind, PageRequest, Pages, Result, SpaceName,
+    ChangeAction, Error, ErrorKind, Forgotten, Page, PageEdit, PageKind, PageRequest, Pages,
+    Result, SpaceName,
 };
 
 pub(crate) fn write(engine: &Engine, name: &SpaceName, request: PageRequest) -> Result<Page> {
-    let request = PageRequest { name: names::checked(request.kind, &request.name)?, ..request };
+    let trust = Some(engine.trust(request.trust, versions::writer_of(request.kind, None)));
+    let request =
+        PageRequest { name: names::checked(request.kind, &request.name)?, trust, ..request };
     let space = match request.edit {
         PageEdit::Set(_) | PageEdit::Append(_) => engine.space_for_writing(name)?,
         _ => engine.find_space(name)?.ok_or_else(|| no_page(request.kind, &request.name))?,
     };
-    change(engine, &space, |tx, space| versions::write(tx, space, &engine.options.limits, request))
+    change(engine, &space, |tx, space| versions::write(tx, space, &engine.options, request, None))
 }
 
 /// Commits what `body` does to pages, and embeds those that are recallable.
@@ -48,7 +55,38 @@ fn change<T>(
 }
 
 pub(crate) fn get(engine: &Engine, space: &SpaceName, kind: PageKind, name: &str) -> Result<Page> {
-    read(engine, space, (kind, name), |_, _, found| Ok(found.live().map(|row| row.page.clone())))
+    read(engine, space, (kind, name), |_, _, found| {
+        found.live().map(|row| shown(engine, row.page.clone())).transpose()
+    })
+}
+
+/// The page after the guard on reads.
+fn shown(engine: &Engine, mut page: Page) -> Result<Page> {
+    match engine.options.guard.passes_page(&mut page) {
+        true => Ok(page),
+        false => Err(Error::refused(format!(
+            "the guard withholds the {} {}",
+            page.kind,
+            quoted(&page.name)
+        ))
+        .with_hint(
+            "it was stored under another policy; `memwell guard scan` puts it up for review",
+        )),
+    }
+}
+
+/// Those that the caller sees, by name.
+pub(crate) fn visible(
+    engine: &Engine,
+    tx: &mut Tx,
+    space: SpaceId,
+    kind: PageKind,
+) -> Result<Vec<Page>> {
+    let mut rows = tx.pages(space, kind)?;
+    held::overlay(tx, space, (kind, None), &mut rows)?;
+    let mut pages: Vec<_> = rows.into_iter().map(|row| row.page).collect();
+    pages.retain_mut(|page| !page.is_deleted() && engine.shows_page(page));
+    Ok(pages)
 }
 
 pub(crate) fn history(
@@ -60,7 +98,10 @@ pub(crate) fn history(
     read(engine, space, (kind, name), |tx, space, found| {
         let Some(latest) = found.latest else { return Ok(None) };
         let versions = tx.page_versions(space.id, latest.id)?.into_iter();
-        Ok(Some(Pages { pages: versions.map(|row| row.page).collect() }))
+        let mut pages: Vec<_> = versions.map(|row| row.page).collect();
+        // The owner needs the whole history to review it.
+        pages.retain_mut(|page| engine.options.guard.passes_page(page) || engine.is_owner());
+        Ok(Some(Pages { pages }))
     })
 }
 
@@ -74,7 +115,7 @@ fn read<T>(
     let name = &names::checked(kind, name)?;
     let found = engine.store.read(|tx| {
         let Some(space) = tx.space_named(space)? else { return Ok(None) };
-        let found = Found::named(tx, space.id, kind, name)?;
+        let found = Found::as_seen(tx, space.id, kind, name)?;
         body(tx, &space, found)
     })?;
     found.ok_or_else(|| no_page(kind, name))
@@ -82,12 +123,14 @@ fn read<T>(
 
 /// With `None`, the proposals of every kind.
 pub(crate) fn list(engine: &Engine, name: &SpaceName, kind: Option<PageKind>) -> Result<Pages> {
-    let rows = engine.store.read(|tx| match (tx.space_named(name)?, kind) {
-        (Some(space), Some(kind)) => tx.pages(space.id, kind),
-        (Some(space), None) => tx.proposals(space.id),
+    let pages = engine.store.read(|tx| match (tx.space_named(name)?, kind) {
+        (Some(space), Some(kind)) => visible(engine, tx, space.id, kind),
+        (Some(space), None) => {
+            Ok(tx.proposals(space.id)?.into_iter().map(|row| row.page).collect())
+        }
         (None, _) => Ok(Vec::new()),
     })?;
-    Ok(Pages { pages: rows.into_iter().map(|row| row.page).collect() })
+    Ok(Pages { pages })
 }
 
 pub(crate) fn reject(
@@ -102,7 +145,7 @@ pub(crate) fn reject(
         let proposal = Found::named(tx, space.id, kind, name)?.proposal;
         let proposal = proposal.ok_or_else(|| no_proposal(kind, name))?;
         tx.erase_pages(space.id, &[proposal.id])?;
-        tx.log(space, Reason::Paged, &[]).map(|()| proposal.page)
+        tx.log(space, ChangeAction::Paged, &[]).map(|()| proposal.page)
     })
 }
 
@@ -122,12 +165,16 @@ pub(crate) fn forget(
     Ok(Forgotten { erased: 1, ..Forgotten::default() })
 }
 
-/// Erases every version of whatever has this name, and says whether there was any.
+/// Erases every version of whatever has this name and the edits that wait, and says whether there was any.
 pub(crate) fn erase(tx: &mut Tx, space: &mut SpaceRow, kind: PageKind, name: &str) -> Result<bool> {
     let rows = tx.pages_named(space.id, kind, name)?;
     rows.iter().filter_map(|row| row.slot).try_for_each(|slot| mirror::remove(tx, space, slot))?;
     tx.erase_pages(space.id, &rows.iter().map(|row| row.id).collect::<Vec<_>>())?;
-    tx.log(space, Reason::Paged, &[]).map(|()| !rows.is_empty())
+    let edits = held::edits_of(tx, space.id, kind, name)?;
+    if !edits.is_empty() {
+        write::erase(tx, space, &edits, &[])?;
+    }
+    tx.log(space, ChangeAction::Paged, &[]).map(|()| rows.len() + edits.len() > 0)
 }
 
 fn no_page(kind: PageKind, name: &str) -> Error {

@@ -2,10 +2,13 @@
 
 use super::{Found, SkillFile, change, names, no_page};
 use crate::engine::Engine;
-use crate::model::SpaceId;
-use crate::store::{PageRow, Reason, Tx};
-use crate::write::admit;
-use crate::{Arguments, NewOutcome, Outcome, PageKind, Result, Skill, SpaceName, Timestamp, Zone};
+use crate::guard::Screen;
+use crate::store::{PageRow, SpaceRow, Tx};
+use crate::write::{admit, screen};
+use crate::{
+    Arguments, ChangeAction, NewOutcome, Outcome, PageKind, Result, Skill, SpaceName, Timestamp,
+    Trust, Zone,
+};
 
 const OUTCOMES_SHOWN: usize = 5;
 
@@ -16,32 +19,58 @@ pub(crate) fn fetch(
     arguments: &Arguments,
 ) -> Result<Skill> {
     super::read(engine, space, (PageKind::Skill, name), |tx, space, found| {
-        found.live().map(|row| skill_of(tx, space.id, row, arguments)).transpose()
+        found.live().map(|row| skill_of(engine, tx, space, row, arguments)).transpose()
     })
 }
 
-pub(crate) fn record(engine: &Engine, space: &SpaceName, new: NewOutcome) -> Result<Skill> {
+pub(crate) fn record(engine: &Engine, space: &SpaceName, mut new: NewOutcome) -> Result<Skill> {
     let name = &names::checked(PageKind::Skill, &new.skill)?;
     new.note.iter().try_for_each(|note| admit::validate_label("note", note))?;
+    if let Some(note) = &mut new.note {
+        screen::or_refuse(engine, note_screen(engine, name), note)?;
+    }
     let missing = || no_page(PageKind::Skill, name);
     change(engine, &engine.find_space(space)?.ok_or_else(missing)?, |tx, space| {
         let found = Found::named(tx, space.id, PageKind::Skill, name)?;
         let row = found.live().ok_or_else(missing)?;
         let (version, at) = (row.page.version, Timestamp::now(&Zone::UTC));
-        let outcome = Outcome { success: new.success, note: new.note, version, at };
-        tx.log(space, Reason::Paged, &[])?;
+        let outcome = Outcome {
+            success: new.success,
+            note: new.note,
+            version,
+            at,
+            writer: engine.writer().clone(),
+        };
+        tx.log(space, ChangeAction::Paged, &[])?;
         tx.insert_outcome(space.id, (row.id, space.last_change), &outcome)?;
-        skill_of(tx, space.id, row, &Arguments::new())
+        skill_of(engine, tx, space, row, &Arguments::new())
     })
 }
 
-fn skill_of(tx: &mut Tx, space: SpaceId, row: &PageRow, arguments: &Arguments) -> Result<Skill> {
-    let file = SkillFile::parse(&row.page.text)?;
+/// A note is an agent's report, whoever passes it on.
+fn note_screen<'a>(engine: &'a Engine, skill: &str) -> Screen<'a> {
+    Screen::new(&engine.options.guard, engine.trust(None, Trust::Agent), vec![skill.into()])
+}
+
+fn skill_of(
+    engine: &Engine,
+    tx: &mut Tx,
+    space: &SpaceRow,
+    row: &PageRow,
+    arguments: &Arguments,
+) -> Result<Skill> {
+    let file = SkillFile::parse(&super::shown(engine, row.page.clone())?.text)?;
     let (body, missing) = file.fill(arguments)?;
-    let mut outcomes = tx.outcomes(space, row.id)?;
+    let mut outcomes = tx.outcomes(space.id, row.id)?;
     let successes = outcomes.iter().filter(|outcome| outcome.success).count() as u64;
     let failures = outcomes.len() as u64 - successes;
     outcomes.truncate(OUTCOMES_SHOWN);
+    for Outcome { note, writer, .. } in &mut outcomes {
+        let mut screen = note_screen(engine, &row.page.name);
+        note.iter_mut().for_each(|note| screen.text(note));
+        let is_own = writer.is_named() && writer.person() == engine.writer().person();
+        note.take_if(|_| screen.holds() || space.is_shared && !is_own);
+    }
     let SkillFile { name, description, parameters, .. } = file;
     let (version, trust) = (row.page.version, row.page.trust);
     Ok(Skill {

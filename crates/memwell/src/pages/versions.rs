@@ -1,13 +1,13 @@
 //! Making a page's next version: who may, from which version, and within which limits.
 
-use super::{SkillFile, editing, files, mirror, no_page, no_proposal};
+use super::{SkillFile, editing, files, held, mirror, no_page, no_proposal, screening};
 use crate::error::quoted;
 use crate::model::{Slot, SpaceId, random_bytes};
-use crate::store::{PageRow, Reason, SpaceRow, Tx};
-use crate::write::admit;
+use crate::store::{PageRow, SpaceRow, Tx};
+use crate::write::{admit, screen};
 use crate::{
-    Error, ErrorKind, Limits, Page, PageAction, PageEdit, PageKind, PageRequest, PageSettings,
-    Result, Timestamp, Trust, Zone,
+    ChangeAction, Error, ErrorKind, Hold, Limits, Memory, Options, Page, PageAction, PageEdit,
+    PageKind, PageRequest, PageSettings, Result, Timestamp, Trust, Writer, Zone,
 };
 
 /// What there is under one name.
@@ -25,6 +25,14 @@ impl Found {
         Ok(Self { latest: pages.into_iter().max_by_key(order), proposal: proposals.pop() })
     }
 
+    /// With the caller's own pending edits.
+    pub(super) fn as_seen(tx: &mut Tx, space: SpaceId, kind: PageKind, name: &str) -> Result<Self> {
+        let Self { latest, proposal } = Self::named(tx, space, kind, name)?;
+        let mut rows = Vec::from_iter(latest);
+        held::overlay(tx, space, (kind, Some(name)), &mut rows)?;
+        Ok(Self { latest: rows.pop(), proposal })
+    }
+
     pub(crate) fn live(&self) -> Option<&PageRow> {
         self.latest.as_ref().filter(|row| !row.page.is_deleted())
     }
@@ -35,16 +43,20 @@ impl Found {
     }
 }
 
-/// The request's name has been checked.
+/// The request's name has been checked, and its trust held to the channel's. `released` is the note
+/// that the request has waited as.
 pub(super) fn write(
     tx: &mut Tx,
     space: &mut SpaceRow,
-    limits: &Limits,
-    request: PageRequest,
+    options: &Options,
+    mut request: PageRequest,
+    released: Option<&Memory>,
 ) -> Result<Page> {
-    let (kind, name) = (request.kind, &request.name);
-    let found = Found::named(tx, space.id, kind, name)?;
-    let writer = writer_of(kind, request.trust);
+    let (kind, name) = (request.kind, &request.name.clone());
+    let (author, writer) =
+        (released.map_or(tx.writer, |note| &note.writer), writer_of(kind, request.trust));
+    let is_pending = released.is_none() && screen::is_pending(space, author, writer)?;
+    let found = if is_pending { Found::as_seen } else { Found::named }(tx, space.id, kind, name)?;
     let live = found.live().map(|row| &row.page);
     // An agent's rewrite of the owner's skill is worth a look, and not an error.
     let is_proposal = kind == PageKind::Skill
@@ -53,10 +65,13 @@ pub(super) fn write(
     check_writer(kind, writer, found.latest.as_ref().filter(|_| !is_proposal).map(|r| &r.page))?;
     check_version(kind, name, found.version(), request.if_version)?;
 
-    let (mut page, sources) = edited(tx, space.id, &found, &request, writer)?;
+    let (mut guard, trust) =
+        screening::before(tx, space, options, &mut request, (live, released.is_some()))?;
+    let (mut page, sources) = edited(tx, space.id, &found, &request, (trust, author))?;
     configure(&mut page, &request, writer, found.latest.is_some())?;
+    screening::after(&mut guard, live, &mut page)?;
     if !page.is_deleted() {
-        admit_text(&mut page, limits)?;
+        admit_text(&mut page, &options.limits)?;
     }
     let is_same = |live: &&Page| {
         (&live.text, &live.settings) == (&page.text, &page.settings)
@@ -64,13 +79,26 @@ pub(super) fn write(
             && live.trust >= page.trust
     };
     if let Some(unchanged) = live.filter(is_same) {
-        return Ok(unchanged.clone());
+        return Ok(Page { findings: page.findings, ..unchanged.clone() });
+    }
+    if kind == PageKind::File && live.is_none() {
+        files::check_vacant(&files::sizes(tx, space.id)?, name)?;
+    }
+    if guard.holds() || is_pending && !is_proposal {
+        let hold = if guard.holds() { Hold::Quarantined } else { Hold::Pending };
+        let held =
+            Some((hold, held::hold(tx, space, options, (request, &page), (&guard, hold))?.id));
+        let shown = match hold {
+            Hold::Pending => Page {
+                version: found.latest.as_ref().map_or(0, |row| row.page.version) + 1,
+                ..page
+            },
+            _ => live.cloned().unwrap_or_else(|| blank(kind, name, None, (trust, author))),
+        };
+        return Ok(Page { held, findings: guard.into_findings(), ..shown });
     }
     if is_proposal {
         return propose(tx, space, &found, page, &[]).map(|row| row.page);
-    }
-    if kind == PageKind::File && live.is_none() {
-        files::check_vacant(&tx.file_sizes(space.id)?, name)?;
     }
     if let (PageEdit::Accept, Some(proposal)) = (&request.edit, &found.proposal) {
         tx.erase_pages(space.id, &[proposal.id])?;
@@ -90,12 +118,12 @@ fn is_closed_to(page: &Page, writer: Trust) -> bool {
 
 pub(super) fn check_writer(kind: PageKind, writer: Trust, page: Option<&Page>) -> Result<()> {
     if writer == Trust::External && kind != PageKind::File {
-        return Err(Error::invalid(format!("external text can't go into a {kind}"))
+        return Err(Error::refused(format!("external text can't go into a {kind}"))
             .with_hint("remember it instead; it is then shown as quoted data"));
     }
     let Some(page) = page.filter(|page| is_closed_to(page, writer)) else { return Ok(()) };
     let state = if page.settings.read_only { "read-only" } else { "the owner's" };
-    Err(Error::invalid(format!("the {kind} {} is {state}", quoted(&page.name)))
+    Err(Error::refused(format!("the {kind} {} is {state}", quoted(&page.name)))
         .with_hint("only the owner can change it"))
 }
 
@@ -122,35 +150,17 @@ fn edited(
     space: SpaceId,
     found: &Found,
     request: &PageRequest,
-    writer: Trust,
+    (writer, author): (Trust, &Writer),
 ) -> Result<(Page, Vec<Slot>)> {
     let (kind, name) = (request.kind, &request.name);
     let live = || found.live().ok_or_else(|| no_page(kind, name));
-    let mut page = blank(kind, name, found.latest.as_ref(), writer);
+    let mut page = blank(kind, name, found.latest.as_ref(), (writer, author));
     let base = found.live().map(|row| &row.page);
     // The words that stay keep their trust.
     let mut kept = base.map(|base| base.trust);
     let mut origin = None;
     (page.action, page.text) = match &request.edit {
-        PageEdit::Set(text) => {
-            kept = None;
-            (PageAction::Set, text.clone())
-        }
-        PageEdit::Append(text) => {
-            (PageAction::Appended, editing::append(base.map_or("", |base| &base.text), text))
-        }
-        PageEdit::Replace { old, new } => {
-            (PageAction::Replaced, editing::replace(&live()?.page.text, old, new)?)
-        }
-        PageEdit::Insert { after_line, text } => {
-            let mut text = editing::insert(&live()?.page.text, *after_line, text)?;
-            if kind == PageKind::File && !text.ends_with('\n') {
-                text.push('\n');
-            }
-            (PageAction::Inserted, text)
-        }
         PageEdit::Keep => (PageAction::Configured, origin.insert(live()?).page.text.clone()),
-        PageEdit::Delete => live().map(|_| (PageAction::Deleted, String::new()))?,
         PageEdit::Revert(version) => {
             let latest = found.latest.as_ref().ok_or_else(|| no_page(kind, name))?;
             let old = tx.page_version(space, latest.id, *version)?.map(|row| row.page);
@@ -166,6 +176,11 @@ fn edited(
             kept = None;
             (PageAction::Accepted, proposal.page.text.clone())
         }
+        edit => {
+            kept.take_if(|_| matches!(edit, PageEdit::Set(_)));
+            editing::apply(kind, base.map(|base| &*base.text), edit)
+                .ok_or_else(|| no_page(kind, name))??
+        }
     };
     page.trust = kept.map_or(writer, |kept| kept.min(writer));
     let Some(origin) = origin else { return Ok((page, Vec::new())) };
@@ -177,7 +192,7 @@ fn accepted<'a>(found: &'a Found, request: &PageRequest, writer: Trust) -> Resul
     let (kind, name, version) = (request.kind, &request.name, found.version());
     let proposal = found.proposal.as_ref().ok_or_else(|| no_proposal(kind, name))?;
     if writer < Trust::Owner {
-        return Err(Error::invalid("only the owner can accept a proposal")
+        return Err(Error::refused("only the owner can accept a proposal")
             .with_hint("`memwell proposals` shows them to the owner"));
     }
     if proposal.base != version && request.if_version.is_none() {
@@ -189,7 +204,12 @@ fn accepted<'a>(found: &'a Found, request: &PageRequest, writer: Trust) -> Resul
 }
 
 /// A version without a text or a number, with the settings that the page has.
-pub(super) fn blank(kind: PageKind, name: &str, latest: Option<&PageRow>, trust: Trust) -> Page {
+pub(super) fn blank(
+    kind: PageKind,
+    name: &str,
+    latest: Option<&PageRow>,
+    (trust, writer): (Trust, &Writer),
+) -> Page {
     let limit = (kind == PageKind::Block).then_some(Page::DEFAULT_LIMIT);
     let defaults = PageSettings { limit, ..PageSettings::default() };
     Page {
@@ -202,7 +222,16 @@ pub(super) fn blank(kind: PageKind, name: &str, latest: Option<&PageRow>, trust:
         trust,
         generated: false,
         updated_at: Timestamp::now(&Zone::UTC),
+        writer: writer.clone(),
+        held: None,
+        findings: Vec::new(),
+        clearance: Default::default(),
     }
+}
+
+/// For a version that only takes something out, so that no rollback takes it for a writer's.
+pub(super) fn by_memwell(page: Page, action: PageAction) -> Page {
+    Page { action, writer: Writer::memwell(), updated_at: Timestamp::now(&Zone::UTC), ..page }
 }
 
 fn configure(page: &mut Page, request: &PageRequest, writer: Trust, exists: bool) -> Result<()> {
@@ -225,7 +254,7 @@ fn configure(page: &mut Page, request: &PageRequest, writer: Trust, exists: bool
             .with_hint("they are for blocks; a skill's description is in its front matter"));
     }
     if writer < Trust::Owner && (exists || settings.read_only || settings.limit > before.limit) {
-        return Err(Error::invalid("only the owner can change a block's settings")
+        return Err(Error::refused("only the owner can change a block's settings")
             .with_hint("change its text alone"));
     }
     settings.agents.iter().try_for_each(|agent| admit::validate_label("agent", agent))?;
@@ -284,6 +313,6 @@ pub(super) fn propose(
 }
 
 fn insert(tx: &mut Tx, space: &mut SpaceRow, row: PageRow, sources: &[Slot]) -> Result<PageRow> {
-    tx.insert_page(space.id, &row, sources)?;
-    tx.log(space, Reason::Paged, &[]).map(|()| row)
+    tx.insert_page(space, &row, sources)?;
+    tx.log(space, ChangeAction::Paged, &[]).map(|()| row)
 }

@@ -1,6 +1,7 @@
 //! Gather: the memories that pass the filter and are among the best by any one measure.
 
 use super::understand::Query;
+use crate::Trust;
 use crate::index::{Index, KeywordScores, Nearest};
 use crate::model::Slot;
 use crate::text::{Day, Period};
@@ -30,8 +31,8 @@ pub(crate) fn gather(index: &Index, query: &Query, allowed: &[bool], k: usize) -
     let best = |measure: &dyn Fn(Slot) -> f32| best_by(allowed, k.max(PER_MEASURE), measure);
     let window = |slot: Slot| found.keywords.window[slot as usize];
     let cosine = |slot: Slot| found.nearest(slot).map_or(0.0, |nearest| nearest.cosine);
-    let mut slots =
-        best(&|slot| index.entry(slot).map_or(0.0, |e| found.keywords.best_passage(e).1));
+    let keyword = |slot| index.entry(slot).map_or(0.0, |e| found.keywords.best_passage(e).1);
+    let mut slots = best(&keyword);
     slots.extend(best(&|slot| {
         let session = index.entry(slot).and_then(|entry| found.keywords.session(entry));
         window(slot) + session.unwrap_or(0.0) / 4.0
@@ -49,6 +50,13 @@ pub(crate) fn gather(index: &Index, query: &Query, allowed: &[bool], k: usize) -
                 .max(speaks_of(&traits.periods, &query.periods));
             if date < 0.1 { 0.0 } else { date * (1.0 + window(slot) + cosine(slot).max(0.0)) }
         }));
+    }
+    let trust = |slot| index.entry(slot).map(|entry| entry.traits.trust);
+    if slots.iter().any(|&slot| trust(slot) == Some(Trust::External)) {
+        // So that no amount of outside text leaves a person's own words out.
+        let is_own = |slot| f32::from(trust(slot) >= Some(Trust::User));
+        slots.extend(best(&|slot| is_own(slot) * keyword(slot)));
+        slots.extend(best(&|slot| is_own(slot) * cosine(slot)));
     }
     slots.sort_unstable();
     slots.dedup();

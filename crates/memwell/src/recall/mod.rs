@@ -2,6 +2,7 @@
 
 pub(crate) mod gather;
 mod highlight;
+mod precedence;
 pub(crate) mod rank;
 mod recency;
 pub(crate) mod relevance;
@@ -69,7 +70,7 @@ pub(crate) fn search(
         let query = understand::understand(&text, vectors, request.now, space, snapshot)?;
         let view = &View::new(snapshot, &request.viewpoint)?.following(&query);
         let weights = Ranker::shipped().weights(&query);
-        let mut allowed = view.allowed(index, &request.filter, &space.zone)?;
+        let mut allowed = view.allowed(index, &request.filter, (&space.zone, engine.writer()))?;
         for &slot in passed_over {
             allowed.get_mut(slot as usize).into_iter().for_each(|allowed| *allowed = false);
         }
@@ -79,12 +80,14 @@ pub(crate) fn search(
         let mut candidates = rank::measure(index, &query, &found);
         reached.measure(&mut candidates);
         rank::order(&mut candidates, &weights.rank);
+        precedence::own_words_first(index, &mut candidates);
         candidates.truncate(request.k.max(SHORTLIST));
 
         engine.store.read(|tx| {
             rerank::measure(tx, snapshot, &query, &found, &mut candidates)?;
             let clues = relevance::clues(&query, &candidates);
             rerank::order(&mut candidates, &weights.rerank);
+            precedence::own_words_first(index, &mut candidates);
             let cited = succession::cited(tx, space.id, index, &candidates)?;
             let outdated = succession::outdated(view, &candidates, &cited);
             succession::successors_first(&mut candidates, &outdated, (&query, &found), &allowed);
@@ -93,8 +96,14 @@ pub(crate) fn search(
             recency::order_versions(tx, snapshot, &query, beliefs, &mut candidates, rerank)?;
             succession::sources_first(&mut candidates, &cited, &found);
             relevance::calibrate(&query, &mut candidates, &clues, &weights.relevance);
-            let selector =
-                Selector { query: &query, request, view, outdated, weights: &weights.rerank };
+            let selector = Selector {
+                engine,
+                query: &query,
+                request,
+                view,
+                outdated,
+                weights: &weights.rerank,
+            };
             selector.select(tx, space.id, candidates)
         })
     })

@@ -26,6 +26,8 @@ pub(crate) struct Candidate {
     pub(crate) narrowness: f32,
     /// What superseding another candidate, or being superseded, has added to it.
     pub(crate) succession: f32,
+    /// What being a person's own words, beside outside text, has added to it.
+    pub(crate) precedence: f32,
     /// The passage that matches best.
     pub(crate) passage: u16,
     pub(crate) raw: Raw,
@@ -41,6 +43,7 @@ impl Candidate {
             recency: 0.0,
             narrowness: 0.0,
             succession: 0.0,
+            precedence: 0.0,
             passage: 0,
             raw,
         }

@@ -1,4 +1,4 @@
-//! Select: cut to k and to the threshold, and fetch the texts.
+//! Select: fetch the texts, pass them by the guard, and cut to k and to the threshold.
 
 use super::highlight::highlight;
 use super::rank::Candidate;
@@ -6,11 +6,13 @@ use super::signals::{Signal, Signals};
 use super::succession::Outdated;
 use super::understand::Query;
 use super::view::View;
+use crate::engine::Engine;
 use crate::model::SpaceId;
 use crate::store::Tx;
 use crate::{Hit, Memory, RecallRequest, Recalled, Result, Share, text};
 
 pub(super) struct Selector<'a> {
+    pub(super) engine: &'a Engine,
     pub(super) query: &'a Query,
     pub(super) request: &'a RecallRequest,
     pub(super) view: &'a View,
@@ -25,16 +27,25 @@ impl Selector<'_> {
         space: SpaceId,
         mut candidates: Vec<Candidate>,
     ) -> Result<Recalled> {
-        candidates.truncate(self.request.k);
         candidates.retain(|candidate| candidate.score >= self.request.min_score);
-
-        let slots: Vec<_> = candidates.iter().map(|candidate| candidate.slot).collect();
-        let mut memories: foldhash::HashMap<_, _> =
-            tx.memories_at(space, &slots)?.into_iter().map(|row| (row.slot, row.memory)).collect();
-        // One that has been forgotten a moment ago is left out.
-        let hit =
-            |candidate: &Candidate| Some(self.hit(candidate, memories.remove(&candidate.slot)?));
-        Ok(Recalled { hits: candidates.iter().filter_map(hit).collect() })
+        let (mut hits, mut rest) = (Vec::new(), &candidates[..]);
+        // One that the guard withholds, or that has been forgotten a moment ago, makes room for the next.
+        while let Some(next) = rest
+            .split_off(..rest.len().min(self.request.k - hits.len()))
+            .filter(|next| !next.is_empty())
+        {
+            let slots: Vec<_> = next.iter().map(|candidate| candidate.slot).collect();
+            let mut memories: foldhash::HashMap<_, _> = tx
+                .memories_at(space, &slots)?
+                .into_iter()
+                .map(|row| (row.slot, row.memory))
+                .collect();
+            hits.extend(next.iter().filter_map(|candidate| {
+                let mut memory = memories.remove(&candidate.slot)?;
+                self.engine.shows(&mut memory).then(|| self.hit(candidate, memory))
+            }));
+        }
+        Ok(Recalled { hits })
     }
 
     fn hit(&self, candidate: &Candidate, memory: Memory) -> Hit {
@@ -45,9 +56,9 @@ impl Selector<'_> {
         Hit {
             slot: candidate.slot,
             score: candidate.score,
-            fact: beliefs
-                .span_at(candidate.slot)
-                .map(|span| beliefs.fact(span, self.view.moment.as_of)),
+            fact: beliefs.span_at(candidate.slot).map(|span| {
+                self.engine.options.guard.redacted_fact(beliefs.fact(span, self.view.moment.as_of))
+            }),
             superseded: outdated.is_some(),
             superseded_by: outdated
                 .into_iter()
@@ -74,6 +85,7 @@ fn shares(candidate: &Candidate, weights: &Signals) -> Vec<Share> {
         ("newer_duplicate", candidate.recency),
         ("narrower_subject", candidate.narrowness),
         ("succession", candidate.succession),
+        ("own_words", candidate.precedence),
     ];
     let moves = moves.map(|(signal, share)| Share { signal, value: share.signum(), share });
     let mut shares: Vec<_> =

@@ -128,6 +128,9 @@ pub(crate) fn embed(engine: &Engine, space: &SpaceRow, text: &str) -> Option<Que
     if readable_share(text, &space.model) == 0.0 {
         return None;
     }
+    let is_sent_away = space.model.name.starts_with(crate::Model::API_PREFIX);
+    let redacted = is_sent_away.then(|| engine.options.guard.without_secrets(text));
+    let text = redacted.as_deref().unwrap_or(text);
     (engine.models.for_queries(space)?.and_then(|embedder| embedder.embed_query(text, center)))
         .map_err(|error| engine.tell(Event::KeywordOnly(error)))
         .ok()

@@ -8,7 +8,7 @@ use crate::index::{Index, Traits};
 use crate::index_cache::Snapshot;
 use crate::model::{DAY_MICROS, Slot};
 use crate::text::{self, Day, Period};
-use crate::{FactStatus, Filter, Kind, Result, Timestamp, Viewpoint, Zone};
+use crate::{FactStatus, Filter, Kind, Result, Timestamp, Viewpoint, Writer, Zone};
 
 pub(crate) struct View {
     pub(crate) beliefs: Arc<Beliefs>,
@@ -68,8 +68,13 @@ impl View {
     }
 
     /// For each slot, whether it holds a memory that is in view and meets the filter.
-    pub(crate) fn allowed(&self, index: &Index, filter: &Filter, zone: &Zone) -> Result<Vec<bool>> {
-        index.allowed(filter, zone, |slot, traits| self.shows(slot, traits))
+    pub(crate) fn allowed(
+        &self,
+        index: &Index,
+        filter: &Filter,
+        reader: (&Zone, &Writer),
+    ) -> Result<Vec<bool>> {
+        index.allowed(filter, reader, |slot, traits| self.shows(slot, traits))
     }
 
     fn shows(&self, slot: Slot, traits: &Traits) -> bool {

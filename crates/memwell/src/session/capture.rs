@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use crate::context::without_contexts;
 use crate::engine::Engine;
 use crate::store::{Digest, KnownRef, NewRow, SpaceRow, Tx};
-use crate::write::{self, Scope, admit, record};
-use crate::{Capture, Error, Imported, NewMemory, Result, SpaceName};
+use crate::write::{self, Scope, admit, record, screen};
+use crate::{Capture, Error, Imported, NewMemory, Remembered, Result, SpaceName, Status};
 
 const CUT: &str = "\n[cut: over the limit of a memory's size]";
 
@@ -23,34 +23,33 @@ pub(crate) fn capture(engine: &Engine, name: &SpaceName, capture: Capture) -> Re
     if turns.is_empty() {
         return Ok(counts);
     }
-    let (space, first) = engine.store.write(engine.space_for_writing(name)?.id, |tx, space| {
-        let (mut rows, mut seen) = (Vec::new(), HashMap::<Digest, u32>::default());
-        for turn in turns {
-            let mut row = admit::stamp(turn, space, None)?;
-            let words = words_of(space, &row);
+    let space = engine.space_for_writing(name)?;
+    let (mut rows, mut words) = (Vec::new(), Vec::new());
+    for turn in turns {
+        let mut row = admit::stamp(turn, &space, engine.writer(), None)?;
+        // As it was said, so that it is the same turn under any policy.
+        words.push(words_of(&space, &row));
+        screen::memory(engine.options.guard.screen_of(&row.memory), &space, &mut row.memory)?;
+        rows.push(row);
+    }
+    let (outcomes, space, first) = engine.store.write(space.id, |tx, space| {
+        let (mut seen, first) = (HashMap::<Digest, u32>::default(), space.last_change + 1);
+        for (row, words) in rows.iter_mut().zip(words) {
             let occurrence = match is_latest {
-                true => latest_occurrence(tx, space, &row, &words)?,
+                true => latest_occurrence(tx, space, row, &words)?,
                 false => *seen.entry(words).and_modify(|count| *count += 1).or_insert(1),
             };
             row.ref_key = Some(key_of(space, &words, occurrence));
-            rows.push(row);
         }
-        let keys: Vec<_> = rows.iter().filter_map(|row| row.ref_key).collect();
-        let (known, mut fresh) = (tx.known_refs(space.id, &keys)?, Vec::new());
-        for (row, key) in rows.iter().zip(&keys) {
-            match known.get(key) {
-                Some(KnownRef::Forgotten) => counts.blocked += 1,
-                Some(KnownRef::Stored { .. }) => counts.duplicate += 1,
-                None => fresh.push(row),
-            }
-        }
-        let first = space.last_change + 1;
-        counts.stored = fresh.len() as u64;
-        if !fresh.is_empty() {
-            record::insert(tx, space, &*engine.options.policy, &fresh)?;
-        }
-        Ok((space.clone(), first))
+        let (outcomes, _) = record::insert_unknown(tx, space, &*engine.options.policy, &rows)?;
+        Ok((outcomes, space.clone(), first))
     })?;
+    for outcome in outcomes {
+        // Another writer has reported the same turn of the same session.
+        let outcome = outcome.unwrap_or_else(|_| Remembered::plain(None, Status::Duplicate));
+        counts.count(&outcome);
+        record::tell_of_findings(engine, outcome);
+    }
     counts.add_facts(write::follow_up(engine, &space, Scope::Since(first)).outcomes());
     Ok(counts)
 }
@@ -76,7 +75,7 @@ fn admitted(engine: &Engine, mut turn: NewMemory) -> Result<Option<NewMemory>> {
     if turn.text.is_empty() && !turn.is_tool_use() {
         return Ok(None);
     }
-    admit::validate(&turn, limits).map(|()| Some(turn))
+    admit::admit(engine, turn).map(Some)
 }
 
 /// Stored keys and tombstones depend on this.

@@ -5,10 +5,13 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use crate::engine::Engine;
 use crate::model::{Slot, SpaceId};
 use crate::store::{MemoryRow, Tx};
 use crate::text::count_tokens;
-use crate::{Kind, Memory, Result, Role, Trust};
+use crate::{Hold, Kind, Memory, Result, Role, Trust};
+
+const WITHHELD: &str = "[The guard has withheld this result.]";
 
 #[derive(Default)]
 pub(crate) struct History {
@@ -33,12 +36,21 @@ pub(crate) struct Turn {
 }
 
 impl History {
-    pub(crate) fn read(tx: &mut Tx, space: SpaceId, session: &str) -> Result<Self> {
+    /// As the caller may see it.
+    pub(crate) fn read(
+        engine: &Engine,
+        tx: &mut Tx,
+        space: SpaceId,
+        session: &str,
+    ) -> Result<Self> {
         let marks = tx.turn_marks(space, session)?;
         let summary_slot = marks.iter().filter_map(|mark| mark.compacted_by).max();
         let marks: HashMap<_, _> = marks.into_iter().map(|mark| (mark.slot, mark)).collect();
         let mut rows = tx.memories_of_session(space, session)?;
-        rows.retain(|row| !row.memory.hidden && !row.memory.has_expired());
+        rows.retain_mut(|MemoryRow { memory, .. }| {
+            let is_there = !memory.hidden && !memory.has_expired() && memory.kind != Kind::Fact;
+            is_there && (engine.shows(memory) || stand_in(engine, memory))
+        });
         rows.sort_by_key(|row| (row.memory.at.unix_micros(), row.slot));
         // Once the summary has been erased with one of its sources, its turns are back.
         let summary = rows.extract_if(.., |row| Some(row.slot) == summary_slot).next();
@@ -120,6 +132,24 @@ impl Turn {
         let calls = self.memory.tool_calls.iter().flat_map(|call| [&call.name, &call.arguments]);
         count_tokens(&self.text()) + calls.map(|text| count_tokens(text)).sum::<usize>()
     }
+}
+
+/// A tool's result that the guard holds leaves a stub, since no model takes a call without its result.
+fn stand_in(engine: &Engine, memory: &mut Memory) -> bool {
+    let is_due = memory.tool_call_id.is_some()
+        && matches!(memory.held, None | Some(Hold::Quarantined))
+        && memory.writer.person() == engine.writer().person();
+    let stub = Memory::plain(memory.id, memory.kind, WITHHELD.into(), memory.at, Trust::External);
+    let (tool_call_id, session) = (memory.tool_call_id.take(), memory.session.take());
+    *memory = Memory {
+        role: Role::Tool,
+        tool_call_id,
+        session,
+        source: "guard".into(),
+        held: Some(Hold::Quarantined),
+        ..stub
+    };
+    is_due
 }
 
 /// Some models number their calls afresh in each turn, so an id means its latest use. A result

@@ -42,7 +42,7 @@ fn existing(engine: &Engine, name: &SpaceName, session: &str) -> Result<(SpaceRo
     admit::validate_label("session", session)?;
     let found = engine.store.read(|tx| {
         let Some(space) = tx.space_named(name)? else { return Ok(None) };
-        History::read(tx, space.id, session).map(|history| Some((space, history)))
+        History::read(engine, tx, space.id, session).map(|history| Some((space, history)))
     })?;
     found.filter(|(_, history)| history.turns.len() + history.notes.len() > 0).ok_or_else(|| {
         Error::new(ErrorKind::NotFound, format!("there is no session {} here", quoted(session)))

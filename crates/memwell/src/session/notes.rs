@@ -1,21 +1,28 @@
 //! The two ends of a session's note: promotion to the long term, and expiry.
 
 use crate::engine::Engine;
-use crate::store::{Reason, SpaceRow};
+use crate::store::SpaceRow;
 use crate::write::{self, Scope};
-use crate::{Error, Memory, MemoryId, Result, SpaceName};
+use crate::{Cause, ChangeAction, Error, Memory, MemoryId, Result, SpaceName, Trust};
 
 pub(crate) fn promote(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Memory> {
     let space = engine.find_space(name)?.ok_or_else(|| Error::no_memory(id))?;
     engine.models.agree_with(&space)?;
     let (memory, space, change) = engine.store.write(space.id, |tx, space| {
-        let row = tx.memories_by_id(space.id, &[id])?.pop().filter(|row| !row.memory.has_expired());
+        let row = tx.visible_memory(space.id, id)?.filter(|row| !row.memory.has_expired());
         let (mut row, change) = (row.ok_or_else(|| Error::no_memory(id))?, space.last_change + 1);
         if row.memory.session_only {
+            if row.memory.held.is_none() {
+                write::screen::unless_shared(
+                    space,
+                    engine.trust(None, Trust::Owner),
+                    "promote a note",
+                )?;
+            }
             (row.memory.session_only, row.memory.expires_at) = (false, None);
             tx.promote(space.id, row.slot)?;
             write::extract::queue(tx, space, &*engine.options.policy, [(row.slot, &row.memory)])?;
-            tx.log(space, Reason::Promoted, &[row.slot])?;
+            tx.log(space, ChangeAction::Promoted, &[row.slot])?;
         }
         Ok((row.memory, space.clone(), change))
     })?;
@@ -28,7 +35,7 @@ pub(crate) fn erase_expired(engine: &Engine, space: &SpaceRow) -> Result<()> {
     if engine.store.read(|tx| tx.expired(space.id))?.is_empty() {
         return Ok(());
     }
-    let after = engine.store.write(space.id, |tx, space| {
+    let after = engine.as_memwell(Cause::Expiry).store.write(space.id, |tx, space| {
         let expired = tx.expired(space.id)?;
         write::erase(tx, space, &expired, &[]).map(|_| space.clone())
     })?;

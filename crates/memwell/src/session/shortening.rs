@@ -3,12 +3,13 @@
 use super::{History, Turn, existing};
 use crate::engine::Engine;
 use crate::policy::{Material, Purpose, Summary, condense};
-use crate::store::{MemoryRow, Reason, SpaceRow};
+use crate::store::{MemoryRow, SpaceRow};
 use crate::text::count_tokens;
 use crate::write::summary::{self, Draft, Topic};
 use crate::write::{self, Scope};
 use crate::{
-    ClearRequest, CompactRequest, Error, ErrorKind, Event, Result, Shortened, SpaceName, Trust,
+    ChangeAction, ClearRequest, CompactRequest, Error, ErrorKind, Event, Hold, Result, Shortened,
+    SpaceName, Trust,
 };
 
 pub(crate) fn clear_tool_results(
@@ -18,14 +19,14 @@ pub(crate) fn clear_tool_results(
 ) -> Result<Shortened> {
     let (space, _) = existing(engine, name, &request.session)?;
     let (before, slots) = engine.store.write(space.id, |tx, space| {
-        let history = History::read(tx, space.id, &request.session)?;
+        let history = History::read(engine, tx, space.id, &request.session)?;
         let is_spared = |turn: &Turn| turn.tool.iter().any(|t| request.except_tools.contains(t));
         let older = history.live().filter(|turn| turn.is_result()).rev().skip(request.keep);
         let cleared = older.filter(|turn| turn.is_worth_clearing() && !is_spared(turn));
         let slots: Vec<_> = cleared.map(|turn| turn.slot).collect();
         if !slots.is_empty() {
             tx.mark_cleared(space.id, &slots)?;
-            tx.log(space, Reason::Shortened, &[])?;
+            tx.log(space, ChangeAction::Shortened, &[])?;
         }
         Ok((history, slots))
     })?;
@@ -64,7 +65,8 @@ pub(crate) fn compact(
     let after = engine.store.write(space.id, |tx, space| {
         let earlier = history.summary.as_ref().map(|row| row.slot);
         let is_current =
-            History::read(tx, space.id, &request.session)?.summary.map(|row| row.slot) == earlier;
+            History::read(engine, tx, space.id, &request.session)?.summary.map(|row| row.slot)
+                == earlier;
         let stored = summary::store(tx, space, std::slice::from_ref(&draft))?;
         let Some(&(slot, _)) = stored.first().filter(|_| is_current) else {
             return Err(Error::new(
@@ -74,7 +76,7 @@ pub(crate) fn compact(
             .with_hint("nothing was compacted; try again"));
         };
         tx.mark_compacted(space.id, slot, &covered.iter().map(|t| t.slot).collect::<Vec<_>>())?;
-        tx.log(space, Reason::Shortened, &[])?;
+        tx.log(space, ChangeAction::Shortened, &[])?;
         earlier.iter().try_for_each(|&slot| write::erase(tx, space, &[slot], &[]).map(drop))?;
         Ok(space.clone())
     })?;
@@ -114,8 +116,12 @@ fn draft(
     (history, covered): (&History, &[&Turn]),
     tokens: usize,
 ) -> Result<Draft> {
-    let row =
-        |turn: &&Turn| MemoryRow { slot: turn.slot, vector_key: None, memory: turn.memory.clone() };
+    let row = |turn: &&Turn| MemoryRow {
+        slot: turn.slot,
+        vector_key: None,
+        document_key: None,
+        memory: turn.memory.clone(),
+    };
     let rows: Vec<_> =
         covered.iter().filter(|t| t.memory.trust > Trust::External).map(row).collect();
     let versions = rows.iter().map(|row| (row.slot, row.memory.version));
@@ -126,15 +132,17 @@ fn draft(
         read.map(|turn| turn.memory.id).collect()
     };
     if let Some(text) = &request.summary {
-        let mut draft = summary::admit(engine, topic, &rows, Summary::new(text, ids(|_| true)))?;
-        draft.memory.trust = draft.memory.trust.min(Trust::Agent);
-        return Ok(draft);
+        return given(engine, space, topic, covered.iter().map(row).collect(), text);
     }
     let unread = |turn: &&Turn| turn.without_outside_text();
     let earlier = |row: &MemoryRow| Summary::new(&row.memory.text, ids(|turn| turn.is_compacted));
     let material = Material {
         tokens: Some(tokens),
-        earlier: history.summary.as_ref().map(earlier),
+        earlier: history
+            .summary
+            .as_ref()
+            .filter(|row| row.memory.trust > Trust::External)
+            .map(earlier),
         ..Material::new(Purpose::Compaction, &request.session, covered.iter().map(unread).collect())
     };
     let policy = &*engine.options.policy;
@@ -156,13 +164,37 @@ fn draft(
     summary::admit(engine, topic, &rows, picked)
 }
 
+/// Whoever wrote the summary has read every turn, so it is trusted no more than the least of them.
+fn given(
+    engine: &Engine,
+    space: &SpaceRow,
+    topic: (Topic, &str),
+    mut rows: Vec<MemoryRow>,
+    text: &str,
+) -> Result<Draft> {
+    let has_read_held = rows.extract_if(.., |row| row.memory.is_quarantined()).count() > 0;
+    let ceiling = if has_read_held { Trust::External } else { engine.trust(None, Trust::Agent) };
+    // So that the guard reads it as what it is.
+    rows.iter_mut().for_each(|row| row.memory.trust = row.memory.trust.min(ceiling));
+    let sources = rows.iter().map(|row| row.memory.id).collect();
+    let mut draft = summary::admit(engine, topic, &rows, Summary::new(text, sources))?;
+    let memory = &mut draft.memory;
+    if write::screen::is_pending(space, engine.writer(), memory.trust)? {
+        memory.held = Some(Hold::Pending);
+    }
+    if !memory.findings.is_empty() {
+        engine.tell(Event::Guarded { id: Some(memory.id), findings: memory.findings.clone() });
+    }
+    Ok(draft)
+}
+
 fn report(
     engine: &Engine,
     space: &SpaceRow,
     session: &str,
     (tokens_before, turns): (usize, usize),
 ) -> Result<Shortened> {
-    let now = engine.store.read(|tx| History::read(tx, space.id, session))?;
+    let now = engine.store.read(|tx| History::read(engine, tx, space.id, session))?;
     let (tokens, summary) = (now.tokens(), now.summary.map(|row| row.memory.id));
     Ok(Shortened { turns: turns as u64, tokens_before, tokens, summary })
 }

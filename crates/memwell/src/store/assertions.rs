@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::driver::{Param, Row, ToParam, params};
-use super::{LOCAL_WRITER, SpaceRow, Tx};
+use super::{SpaceRow, Tx};
 use crate::facts::{Act, Assertion, Evidence, Key, LATEST, Ledger, Name, Names, Terms, Withdrawal};
 use crate::model::{Slot, SpaceId};
 use crate::{Error, MemoryId, Operation, Result, Timestamp};
@@ -11,7 +11,7 @@ use crate::{Error, MemoryId, Operation, Result, Timestamp};
 const COLUMNS: &str = "space, number, id, act, subject, relation, object, text, subject_type,
     object_type, fact_type, valid_at, valid_offset, until_at, until_offset, said_at, said_offset,
     recorded_at, trust, source_slot, source_id, quote, policy, context, op, reason, note, target, cause, merges,
-    replaced, withdrawn_at, withdrawn_reason, replacement, slot";
+    replaced, withdrawn_at, withdrawn_reason, replacement, slot, writer, is_released";
 
 const ACTS: [(Act, &str); 3] =
     [(Act::Holds, "holds"), (Act::Ends, "ends"), (Act::Dropped, "dropped")];
@@ -106,7 +106,7 @@ impl Tx<'_> {
     /// Stores new assertions and the new state of old ones, as a part of the space's next change.
     pub(crate) fn save_assertions(&mut self, space: &SpaceRow, all: &[&Assertion]) -> Result<()> {
         let sql = format!(
-            "INSERT INTO memwell_assertions ({COLUMNS}, subject_key, writer, changed_in) VALUES (…)
+            "INSERT INTO memwell_assertions ({COLUMNS}, subject_key, created_in, changed_in) VALUES (…)
              ON CONFLICT (space, number) DO UPDATE SET text = excluded.text, note = excluded.note,
                 source_slot = excluded.source_slot, source_id = excluded.source_id,
                 context = excluded.context,
@@ -118,6 +118,21 @@ impl Tx<'_> {
         let rows: Vec<_> =
             all.iter().zip(&contexts).map(|(a, context)| write(space, a, context)).collect();
         self.insert(&sql, &rows)
+    }
+
+    /// The first few that a change made, or was the last to alter.
+    pub(crate) fn assertions_of_change(
+        &mut self,
+        space: SpaceId,
+        change: i64,
+        limit: u32,
+    ) -> Result<Vec<Arc<Assertion>>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM memwell_assertions WHERE space = $1 AND created_in = $2
+             UNION SELECT {COLUMNS} FROM memwell_assertions WHERE space = $1 AND changed_in = $2
+             ORDER BY number LIMIT $3"
+        );
+        self.all(&sql, &params![space, change, limit], read)
     }
 
     pub(crate) fn erase_assertions(&mut self, space: SpaceId, numbers: &[i64]) -> Result<()> {
@@ -153,7 +168,7 @@ fn write<'a>(
     space: &SpaceRow,
     assertion: &'a Assertion,
     context: &'a Option<String>,
-) -> [Param<'a>; 38] {
+) -> [Param<'a>; 40] {
     let number = |value: Option<i64>| value.map_or(Param::Null, Param::Integer);
     let text = |value: Option<&'a str>| value.map_or(Param::Null, Param::Text);
     let name = |name: &'a Option<Name>| text(name.as_ref().map(|name| name.spelling.as_str()));
@@ -198,8 +213,10 @@ fn write<'a>(
         text(withdrawal.map(|withdrawal| withdrawal.grounds.as_str())),
         id(withdrawal.and_then(|withdrawal| withdrawal.replacement)),
         assertion.slot.to_param(),
+        assertion.writer.as_str().to_param(),
+        assertion.is_released.to_param(),
         terms.subject.key.0.to_param(),
-        LOCAL_WRITER.to_param(),
+        Param::Integer(space.last_change + 1),
         Param::Integer(space.last_change + 1),
     ]
 }
@@ -259,5 +276,7 @@ fn read(row: &mut Row) -> Result<Arc<Assertion>> {
             _ => None,
         },
         slot: row.take()?,
+        writer: row.take()?,
+        is_released: row.take()?,
     }))
 }

@@ -1,53 +1,29 @@
-//! The change log, from which every index catches up.
+//! The change log, from which every index catches up. It holds slots and codes, never text.
 
 use std::ops::RangeInclusive;
 
 use super::driver::{Row, params};
-use super::{LOCAL_WRITER, Part, SpaceRow, Tx, now_micros};
+use super::{Part, SpaceRow, Tx, now_micros};
 use crate::model::{Slot, SpaceId};
-use crate::{Error, Result};
+use crate::{Cause, ChangeAction, Detector, Error, Result, Writer};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reason {
-    Stored,
-    Embedded,
-    Edited,
-    Forgotten,
-    Reindexed,
-    ZoneSet,
-    /// The ledger has changed. The slots are those of new facts.
-    Asserted,
-    /// The slots have gone into the archive, or come out of it.
-    Archived,
-    /// The slots are passages that stand elsewhere in their document now.
-    Moved,
-    /// A page has changed. Its memory, if it has one, has a change of its own.
-    Paged,
-    /// A session has been compacted, or its tool results cleared.
-    Shortened,
-    /// The slots are notes that no longer belong to their session alone.
-    Promoted,
+const SELECT: &str = "SELECT number, at, writer, action, cause, detectors, slots
+    FROM memwell_changes WHERE space = $1";
+
+pub(crate) struct Logged {
+    pub(crate) number: i64,
+    pub(crate) at: i64,
+    pub(crate) writer: Writer,
+    pub(crate) action: ChangeAction,
+    pub(crate) cause: Cause,
+    pub(crate) detectors: Vec<Detector>,
+    pub(crate) slots: Vec<RangeInclusive<Slot>>,
 }
 
-const REASONS: [(Reason, &str); 12] = [
-    (Reason::Stored, "stored"),
-    (Reason::Embedded, "embedded"),
-    (Reason::Edited, "edited"),
-    (Reason::Forgotten, "forgotten"),
-    (Reason::Reindexed, "reindexed"),
-    (Reason::ZoneSet, "zone_set"),
-    (Reason::Asserted, "asserted"),
-    (Reason::Archived, "archived"),
-    (Reason::Moved, "moved"),
-    (Reason::Paged, "paged"),
-    (Reason::Shortened, "shortened"),
-    (Reason::Promoted, "promoted"),
-];
-
-pub(crate) struct Change {
-    pub(crate) number: i64,
-    pub(crate) reason: Reason,
-    pub(crate) slots: Vec<RangeInclusive<Slot>>,
+impl Logged {
+    pub(crate) fn each_slot(&self) -> impl Iterator<Item = Slot> {
+        self.slots.iter().cloned().flatten()
+    }
 }
 
 impl Tx<'_> {
@@ -56,22 +32,36 @@ impl Tx<'_> {
     pub(crate) fn log(
         &mut self,
         space: &mut SpaceRow,
-        reason: Reason,
+        action: ChangeAction,
         slots: &[Slot],
     ) -> Result<()> {
-        const SQL: &str = "INSERT INTO memwell_changes (space, number, at, writer, reason, slots)
-            VALUES ($1, $2, $3, $4, $5, $6)";
+        self.log_with(space, action, slots, [])
+    }
+
+    /// As `log`, for a step of the guard's.
+    pub(crate) fn log_with(
+        &mut self,
+        space: &mut SpaceRow,
+        action: ChangeAction,
+        slots: &[Slot],
+        detectors: impl IntoIterator<Item = Detector>,
+    ) -> Result<()> {
+        use ChangeAction::*;
+        const SQL: &str = "INSERT INTO memwell_changes
+            (space, number, at, writer, action, cause, detectors, slots) VALUES (…)";
         space.last_change += 1;
-        let (code, ranges) = (REASONS[reason as usize].1, write_ranges(slots));
-        let now = now_micros();
-        self.execute(SQL, &params![space.id, space.last_change, now, LOCAL_WRITER, code, ranges])?;
-        let outdated: &[Part] = match reason {
+        let detectors = std::collections::BTreeSet::from_iter(detectors);
+        let detectors = Vec::from_iter(detectors.into_iter().map(Detector::as_str)).join(",");
+        let (at, ranges) = (*self.logged_at.get_or_insert_with(now_micros), write_ranges(slots));
+        let (writer, code, cause) = (self.writer.as_str(), action.as_str(), self.cause.as_str());
+        let row = params![space.id, space.last_change, at, writer, code, cause, detectors, ranges];
+        self.insert(SQL, &[row])?;
+        let outdated: &[Part] = match action {
             // Only full segments are kept, and a new memory falls into none.
-            Reason::Stored | Reason::Asserted | Reason::ZoneSet => &[],
-            Reason::Paged | Reason::Shortened => &[],
-            Reason::Archived | Reason::Moved | Reason::Promoted => &[Part::Text],
-            Reason::Embedded => &[Part::Vectors],
-            Reason::Edited | Reason::Forgotten | Reason::Reindexed => &Part::ALL,
+            Stored | Asserted | ZoneSet | Shared | Unshared | Paged | Shortened | Blocked => &[],
+            Archived | Hidden | Restored | Moved | Promoted => &[Part::Text],
+            Embedded => &[Part::Vectors],
+            Edited | Forgotten | Reindexed | Redacted | Held | Released => &Part::ALL,
         };
         for &part in outdated {
             self.delete_segments_of(space.id, part, slots)?;
@@ -79,20 +69,40 @@ impl Tx<'_> {
         self.save_space(space)
     }
 
-    pub(crate) fn changes_after(&mut self, space: SpaceId, number: i64) -> Result<Vec<Change>> {
-        const SQL: &str = "SELECT number, reason, slots FROM memwell_changes
-            WHERE space = $1 AND number > $2 ORDER BY number";
-        self.all(SQL, &params![space, number], read)
+    pub(crate) fn changes_after(&mut self, space: SpaceId, number: i64) -> Result<Vec<Logged>> {
+        self.all(
+            &format!("{SELECT} AND number > $2 ORDER BY number"),
+            &params![space, number],
+            read,
+        )
+    }
+
+    /// The latest first.
+    pub(crate) fn changes_before(
+        &mut self,
+        space: SpaceId,
+        number: i64,
+        limit: u32,
+    ) -> Result<Vec<Logged>> {
+        let sql = format!("{SELECT} AND number < $2 ORDER BY number DESC LIMIT $3");
+        self.all(&sql, &params![space, number, limit], read)
     }
 }
 
-fn read(row: &mut Row) -> Result<Change> {
-    let (number, code, ranges): (i64, String, String) = (row.take()?, row.take()?, row.take()?);
-    let reason = REASONS.iter().find(|(_, known)| *known == code).map(|(reason, _)| *reason);
-    match reason.zip(read_ranges(&ranges)) {
-        Some((reason, slots)) => Ok(Change { number, reason, slots }),
-        None => Err(Error::damaged(format!("change {number} is unreadable"))),
-    }
+fn read(row: &mut Row) -> Result<Logged> {
+    let number = row.take()?;
+    let unreadable = || Error::damaged(format!("change {number} is unreadable"));
+    Ok(Logged {
+        number,
+        at: row.take()?,
+        writer: row.take()?,
+        action: row.parse()?,
+        cause: row.parse()?,
+        detectors: (row.take::<String>()?.split_terminator(','))
+            .map(|code| code.parse().map_err(|_| unreadable()))
+            .collect::<Result<_>>()?,
+        slots: read_ranges(&row.take::<String>()?).ok_or_else(unreadable)?,
+    })
 }
 
 fn write_ranges(slots: &[Slot]) -> String {
@@ -120,10 +130,5 @@ mod tests {
         assert_eq!(write_ranges(&[0, 1, 2, 7, 9, 10]), "0-2,7,9-10");
         assert_eq!(read_ranges("0-2,7,9-10"), Some(vec![0..=2, 7..=7, 9..=10]));
         assert_eq!(read_ranges(&write_ranges(&[])), Some(vec![]));
-    }
-
-    #[test]
-    fn each_reason_is_written_with_its_own_code() {
-        assert!(REASONS.iter().enumerate().all(|(place, (reason, _))| *reason as usize == place));
     }
 }

@@ -43,7 +43,7 @@ pub(crate) struct Outline {
     pub(crate) session: Option<String>,
     pub(crate) version: u32,
     pub(crate) is_archived: bool,
-    /// It is hidden, or belongs to its session alone, so nothing may be derived from it.
+    /// It is hidden or held, or belongs to its session alone, so nothing may be derived from it.
     pub(crate) is_withheld: bool,
     pub(crate) recall_count: u64,
     pub(crate) updated_at: i64,
@@ -54,7 +54,7 @@ pub(crate) struct Outline {
 impl Tx<'_> {
     pub(crate) fn outlines(&mut self, space: SpaceId) -> Result<Vec<Outline>> {
         const SQL: &str = "SELECT space, id, slot, kind, trust, session, version, state,
-                session_only + COALESCE(hidden_with + 1, 0),
+                session_only + COALESCE(hidden_with + 1, 0) + COALESCE(LENGTH(held), 0),
                 recall_count, updated_at, last_recalled_at, restored_at
             FROM memwell_memories WHERE space = $1 ORDER BY slot";
         self.all(SQL, &params![space], |row| {
@@ -89,7 +89,8 @@ impl Tx<'_> {
     pub(crate) fn save_dream(&mut self, space: SpaceId, dream: &DreamRow) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_dreams (space, number, at, next_slot, undone_at,
                 report) VALUES ($1, $2, $3, $4, $5, $6)
-            ON CONFLICT (space, number) DO UPDATE SET undone_at = excluded.undone_at";
+            ON CONFLICT (space, number) DO UPDATE SET undone_at = excluded.undone_at,
+                report = excluded.report";
         let DreamRow { number, at, next_slot, undone_at, report } = dream;
         let report = serde_json::to_string(report).map_err(Error::invalid)?;
         self.execute(SQL, &params![space, number, at, next_slot, undone_at, report]).map(drop)
@@ -98,7 +99,7 @@ impl Tx<'_> {
     /// How many messages and notes have come since the last dream, and when the latest came.
     pub(crate) fn undreamt_turns(&mut self, space: SpaceId) -> Result<(u64, Option<i64>)> {
         const SQL: &str = "SELECT COUNT(*), MAX(created_at) FROM memwell_memories
-            WHERE space = $1 AND kind IN ('message', 'note') AND slot >=
+            WHERE space = $1 AND kind IN ('message', 'note') AND held IS NULL AND slot >=
                 (SELECT COALESCE(MAX(next_slot), 0) FROM memwell_dreams WHERE space = $1)";
         let found = self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
         Ok(found.unwrap_or_default())

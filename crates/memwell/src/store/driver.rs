@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::model::SpaceId;
-use crate::{Error, Result};
+use crate::{Error, Result, Writer};
 
 pub(super) trait Driver: Send {
     /// Runs statements that have no parameters.
@@ -62,6 +62,7 @@ to_param! {
     bool => |value| Param::Integer((*value).into());
     SpaceId => |value| Param::Integer(value.0);
     str => |value| Param::Text(value);
+    &str => |value| Param::Text(value);
     String => |value| Param::Text(value);
     [u8] => |value| Param::Bytes(value);
     Vec<u8> => |value| Param::Bytes(value);
@@ -108,6 +109,10 @@ impl Row {
         value.ok_or_else(|| Error::damaged("a column holds a value of the wrong type or size"))
     }
 
+    pub(super) fn parse_optional<T: FromStr<Err = Error>>(&mut self) -> Result<Option<T>> {
+        self.take::<Option<String>>()?.map(|text| text.parse().map_err(Error::damaged)).transpose()
+    }
+
     pub(super) fn parse<T: FromStr<Err = Error>>(&mut self) -> Result<T> {
         self.take::<String>()?.parse().map_err(Error::damaged)
     }
@@ -135,6 +140,7 @@ from_cell! {
     bool => Integer(value) Some(value != 0);
     SpaceId => Integer(value) Some(SpaceId(value));
     String => Text(value) Some(value);
+    Writer => Text(value) Some(Writer::stored(value));
     Vec<u8> => Bytes(value) Some(value);
 }
 

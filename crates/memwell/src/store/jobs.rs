@@ -25,14 +25,23 @@ pub(crate) enum Task {
     ExtractExternal,
     /// The document that its one passage belongs to.
     Summarise,
+    /// The summaries and profiles that have gone with one of their sources.
+    Rebuild,
 }
 
-const TASKS: [(Task, &str); 4] = [
+const TASKS: [(Task, &str); 5] = [
     (Task::Embed, "embed"),
     (Task::Extract, "extract"),
     (Task::ExtractExternal, "extract_external"),
     (Task::Summarise, "summarise"),
+    (Task::Rebuild, "rebuild"),
 ];
+
+impl Task {
+    pub(crate) fn is_summary(self) -> bool {
+        matches!(self, Self::Summarise | Self::Rebuild)
+    }
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Job {
@@ -93,15 +102,22 @@ impl Job {
 impl Tx<'_> {
     /// Queues them as a part of the space's next change.
     pub(crate) fn queue_jobs(&mut self, space: &SpaceRow, jobs: &[Job]) -> Result<()> {
+        self.queue_jobs_in(space.id, space.last_change + 1, jobs)
+    }
+
+    pub(crate) fn queue_jobs_in(
+        &mut self,
+        space: SpaceId,
+        change: i64,
+        jobs: &[Job],
+    ) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_jobs
-            (space, created_in, first_slot, last_slot, kind, policy, memories, bytes) VALUES (…)";
-        let change = space.last_change + 1;
+            (space, created_in, first_slot, last_slot, kind, policy, memories, bytes) VALUES (…)
+            ON CONFLICT DO NOTHING";
         let mut rows = Vec::new();
         for Job { first_slot, last_slot, task, policy, memories, bytes, .. } in jobs {
             let task = TASKS[*task as usize].1;
-            rows.push(params![
-                space.id, change, first_slot, last_slot, task, policy, memories, bytes
-            ]);
+            rows.push(params![space, change, first_slot, last_slot, task, policy, memories, bytes]);
         }
         self.insert(SQL, &rows)
     }
@@ -135,7 +151,7 @@ impl Tx<'_> {
     /// Oldest first, so that facts are reconciled in the order in which they were told.
     pub(crate) fn policy_jobs(&mut self, space: SpaceId) -> Result<Vec<Job>> {
         let mut jobs = self.all(&format!("{SELECT} AND kind <> 'embed'"), &params![space], read)?;
-        jobs.sort_by_key(|job| (job.created_in, job.task == Task::Summarise, job.first_slot));
+        jobs.sort_by_key(|job| (job.created_in, job.task.is_summary(), job.first_slot));
         Ok(jobs)
     }
 

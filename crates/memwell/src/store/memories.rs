@@ -7,14 +7,17 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::driver::{Param, Row, params};
-use super::{LOCAL_WRITER, SpaceRow, Tx, VectorKey};
-use crate::model::{Slot, SpaceId};
-use crate::{Error, Kind, Memory, MemoryId, Result, Timestamp, Version};
+use super::{SpaceRow, Tx, VectorKey};
+use crate::model::{Clearance, Slot, SpaceId};
+use crate::{Error, Hold, Kind, Memory, MemoryId, Metadata, Result, Timestamp, Version};
 
-const SELECT: &str = "SELECT slot, vector_key, space, id, ref, kind, text, at, at_offset, trust,
+pub(super) const SELECT: &str =
+    "SELECT slot, vector_key, document_key, space, id, ref, kind, text, at, at_offset, trust,
     role, speaker, session, source, place, tags, metadata, version, created_at, updated_at, state,
-    hidden_with, tool_calls, tool_call_id, session_only, expires_at
-    FROM memwell_memories WHERE space = $1";
+    hidden_with, tool_calls, tool_call_id, session_only, expires_at, writer, held, findings, intent,
+    cleared_by, is_released FROM memwell_memories WHERE space = $1";
+/// What the person `$2` sees.
+pub(super) const VISIBLE: &str = "(held IS NULL OR audience = $2)";
 
 /// A salted digest, cut to a length at which no two collide.
 pub(crate) type Digest = [u8; 16];
@@ -22,6 +25,7 @@ pub(crate) type Digest = [u8; 16];
 pub(crate) struct MemoryRow {
     pub(crate) slot: Slot,
     pub(crate) vector_key: Option<VectorKey>,
+    pub(crate) document_key: Option<Digest>,
     pub(crate) memory: Memory,
 }
 
@@ -41,7 +45,13 @@ impl From<Memory> for NewRow {
 /// What a `ref` already stands for.
 #[derive(Clone, Copy)]
 pub(crate) enum KnownRef {
-    Stored { id: MemoryId, content_key: Option<Digest> },
+    Stored {
+        id: MemoryId,
+        content_key: Option<Digest>,
+        held: Option<Hold>,
+        /// It is pending, and somebody else's.
+        is_anothers: bool,
+    },
     Forgotten,
 }
 
@@ -55,7 +65,8 @@ impl Tx<'_> {
         const SQL: &str = "INSERT INTO memwell_memories (space, slot, id, kind, version, at,
                 at_offset, role, speaker, session, trust, writer, source, ref, ref_key, content_key,
                 document_key, created_in, created_at, updated_at, place, tags, metadata, text,
-                tool_calls, tool_call_id, session_only, expires_at)
+                tool_calls, tool_call_id, session_only, expires_at, held, audience, findings, intent,
+                cleared_by, is_released)
             VALUES (…)";
         let end = Slot::try_from(space.next_slot as usize + rows.len()).map_err(|_| {
             Error::invalid("the space has had 2^32 memories").with_hint("start another space")
@@ -63,11 +74,13 @@ impl Tx<'_> {
         let slots = space.next_slot..end;
         let as_json = |NewRow { memory, .. }: &NewRow| {
             let calls = json(&memory.tool_calls, memory.tool_calls.is_empty())?;
-            Ok((labels(memory)?, json(&memory.place, memory.place.is_none())?, calls))
+            let findings = json(&memory.findings, memory.findings.is_empty())?;
+            let labels = labels(&memory.tags, &memory.metadata)?;
+            Ok((labels, json(&memory.place, memory.place.is_none())?, calls, findings))
         };
         let columns: Vec<_> = rows.iter().copied().map(as_json).collect::<Result<_>>()?;
         let mut values = Vec::with_capacity(rows.len());
-        for ((row, slot), ((tags, metadata), place, calls)) in
+        for ((row, slot), ((tags, metadata), place, calls, findings)) in
             rows.iter().zip(slots.clone()).zip(&columns)
         {
             use super::driver::ToParam;
@@ -84,7 +97,7 @@ impl Tx<'_> {
                 memory.speaker.to_param(),
                 memory.session.to_param(),
                 memory.trust.as_str().to_param(),
-                LOCAL_WRITER.to_param(),
+                memory.writer.as_str().to_param(),
                 memory.source.to_param(),
                 memory.reference.to_param(),
                 row.ref_key.to_param(),
@@ -101,6 +114,12 @@ impl Tx<'_> {
                 memory.tool_call_id.to_param(),
                 memory.session_only.to_param(),
                 memory.expires_at.map_or(Param::Null, |at| Param::Integer(at.unix_micros())),
+                memory.held.map_or(Param::Null, |hold| Param::Text(hold.as_str())),
+                audience(memory).map_or(Param::Null, Param::Text),
+                findings.to_param(),
+                memory.intent.map_or(Param::Null, |intent| Param::Text(intent.as_str())),
+                memory.clearance.policy.to_param(),
+                memory.clearance.is_released.to_param(),
             ]);
         }
         self.insert(SQL, &values)?;
@@ -113,12 +132,16 @@ impl Tx<'_> {
         space: SpaceId,
         keys: &[Digest],
     ) -> Result<HashMap<Digest, KnownRef>> {
-        const STORED: &str = "SELECT ref_key, space, id, content_key FROM memwell_memories
-            WHERE space = $1 AND ref_key IN (…)";
+        const STORED: &str = "SELECT ref_key, space, id, content_key, held,
+                CAST(CASE WHEN audience NOT IN ('', $2) THEN 1 ELSE 0 END AS BIGINT)
+            FROM memwell_memories WHERE space = $1 AND ref_key IN (…)";
         const FORGOTTEN: &str =
             "SELECT ref_key FROM memwell_tombstones WHERE space = $1 AND ref_key IN (…)";
-        let stored = self.for_keys(STORED, &params![space], keys, |row| {
-            Ok((row.take()?, KnownRef::Stored { id: read_id(row)?, content_key: row.take()? }))
+        let person = self.writer.person();
+        let stored = self.for_keys(STORED, &params![space, person], keys, |row| {
+            let (key, id, content_key) = (row.take()?, read_id(row)?, row.take()?);
+            let (held, is_anothers) = (row.parse_optional()?, row.take()?);
+            Ok((key, KnownRef::Stored { id, content_key, held, is_anothers }))
         })?;
         let forgotten = self.for_keys(FORGOTTEN, &params![space], keys, |row| {
             Ok((row.take()?, KnownRef::Forgotten))
@@ -136,6 +159,31 @@ impl Tx<'_> {
             ids.iter().filter(|id| id.space == space).map(|id| id.number).collect();
         let sql = format!("{SELECT} AND id IN (…)");
         self.for_keys(&sql, &params![space], &numbers, read).map(by_slot)
+    }
+
+    /// Unless it is held from the caller.
+    pub(crate) fn visible_memory(
+        &mut self,
+        space: SpaceId,
+        id: MemoryId,
+    ) -> Result<Option<MemoryRow>> {
+        let row = self.memories_by_id(space, &[id])?.pop();
+        Ok(row.filter(|row| row.memory.is_visible_to(self.writer)))
+    }
+
+    /// Goes through the whole space, a part at a time, and keeps the rows as `is_wanted` leaves them.
+    pub(crate) fn memories_where(
+        &mut self,
+        space: &SpaceRow,
+        mut is_wanted: impl FnMut(&mut Self, &mut MemoryRow) -> Result<bool>,
+    ) -> Result<Vec<MemoryRow>> {
+        let mut wanted = Vec::new();
+        for (_, slots) in crate::index::segments_before(space.next_slot) {
+            for mut row in self.memories_in(space.id, slots)? {
+                wanted.extend(is_wanted(self, &mut row)?.then_some(row));
+            }
+        }
+        Ok(wanted)
     }
 
     /// Those of `slots` that hold a memory, by slot.
@@ -191,12 +239,26 @@ impl Tx<'_> {
     ) -> Result<()> {
         const SQL: &str = "UPDATE memwell_memories SET version = $3, at = $4, at_offset = $5,
                 updated_at = $4, trust = $6, source = $7, place = $8, text = $9, vector_key = NULL,
-                state = 'active'
+                state = 'active', writer = $10, cleared_by = $11, is_released = $12
             WHERE space = $1 AND slot = $2";
         let (at, offset) = (new.at.unix_micros(), i64::from(new.at.offset_seconds()));
         let (trust, place) = (new.trust.as_str(), json(&new.place, false)?);
-        let values =
-            params![space, slot, new.version, at, offset, trust, new.source, place, new.text];
+        let (Memory { version, source, text, .. }, writer) = (new, new.writer.as_str());
+        let Clearance { policy, is_released } = new.clearance;
+        let values = params![
+            space,
+            slot,
+            version,
+            at,
+            offset,
+            trust,
+            source,
+            place,
+            text,
+            writer,
+            policy,
+            is_released
+        ];
         self.execute(SQL, &values).map(drop)
     }
 
@@ -204,16 +266,27 @@ impl Tx<'_> {
     pub(crate) fn replace_memory(&mut self, space: SpaceId, row: &MemoryRow) -> Result<()> {
         const KEEP: &str = "INSERT INTO memwell_versions
                 (space, slot, version, trust, writer, updated_at, tags, metadata, text)
-            SELECT space, slot, version, trust, writer, updated_at, tags, metadata, text
+            SELECT space, slot, version, trust, COALESCE(editor, writer), updated_at, tags, metadata, text
             FROM memwell_memories WHERE space = $1 AND slot = $2";
         const REPLACE: &str = "UPDATE memwell_memories SET version = $3, updated_at = $4,
-                vector_key = $5, tags = $6, metadata = $7, text = $8
+                vector_key = $5, tags = $6, metadata = $7, text = $8, editor = $9
             WHERE space = $1 AND slot = $2";
-        let MemoryRow { slot, vector_key, memory } = row;
+        let MemoryRow { slot, vector_key, memory, .. } = row;
         self.execute(KEEP, &params![space, slot])?;
-        let ((tags, metadata), at) = (labels(memory)?, memory.updated_at.unix_micros());
-        let values =
-            params![space, slot, memory.version, at, vector_key, tags, metadata, memory.text];
+        let ((tags, metadata), at) =
+            (labels(&memory.tags, &memory.metadata)?, memory.updated_at.unix_micros());
+        let editor = self.writer.as_str();
+        let values = params![
+            space,
+            slot,
+            memory.version,
+            at,
+            vector_key,
+            tags,
+            metadata,
+            memory.text,
+            editor
+        ];
         self.execute(REPLACE, &values).map(drop)
     }
 
@@ -302,17 +375,24 @@ impl Tx<'_> {
     }
 
     pub(crate) fn count_by_kind(&mut self, space: SpaceId) -> Result<BTreeMap<Kind, u64>> {
-        const SQL: &str =
-            "SELECT kind, COUNT(*) FROM memwell_memories WHERE space = $1 GROUP BY kind";
-        let counts = self.all(SQL, &params![space], |row| Ok((row.parse()?, row.take()?)))?;
+        let sql = format!(
+            "SELECT kind, COUNT(*) FROM memwell_memories WHERE space = $1 AND {VISIBLE} GROUP BY kind"
+        );
+        let person = self.writer.person();
+        let counts =
+            self.all(&sql, &params![space, person], |row| Ok((row.parse()?, row.take()?)))?;
         Ok(counts.into_iter().collect())
     }
 
     /// How many sessions there are, and how many memories have vectors.
     pub(crate) fn count_sessions_and_embedded(&mut self, space: SpaceId) -> Result<(u64, u64)> {
-        const SQL: &str = "SELECT COUNT(DISTINCT session), COUNT(vector_key)
-            FROM memwell_memories WHERE space = $1";
-        let counts = self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
+        let sql = format!(
+            "SELECT COUNT(DISTINCT session), COUNT(vector_key)
+             FROM memwell_memories WHERE space = $1 AND {VISIBLE}"
+        );
+        let person = self.writer.person();
+        let counts =
+            self.first(&sql, &params![space, person], |row| Ok((row.take()?, row.take()?)))?;
         Ok(counts.unwrap_or_default())
     }
 
@@ -324,8 +404,8 @@ impl Tx<'_> {
     }
 }
 
-fn read(row: &mut Row) -> Result<MemoryRow> {
-    let (slot, vector_key) = (row.take()?, row.take()?);
+pub(super) fn read(row: &mut Row) -> Result<MemoryRow> {
+    let (slot, vector_key, document_key) = (row.take()?, row.take()?, row.take()?);
     let memory = Memory {
         id: read_id(row)?,
         reference: row.take()?,
@@ -349,8 +429,17 @@ fn read(row: &mut Row) -> Result<MemoryRow> {
         tool_call_id: row.take()?,
         session_only: row.take()?,
         expires_at: row.take::<Option<_>>()?.map(|at| Timestamp::from_parts(at, 0)).transpose()?,
+        writer: row.take()?,
+        held: row.parse_optional()?,
+        findings: read_json(row)?,
+        intent: row.parse_optional()?,
+        clearance: Clearance { policy: row.take()?, is_released: row.take()? },
     };
-    Ok(MemoryRow { slot, vector_key, memory })
+    Ok(MemoryRow { slot, vector_key, document_key, memory })
+}
+
+pub(super) fn audience(memory: &Memory) -> Option<&str> {
+    memory.held.map(|_| if memory.is_quarantined() { "" } else { memory.writer.person() })
 }
 
 fn read_id(row: &mut Row) -> Result<MemoryId> {
@@ -369,12 +458,14 @@ fn read_json<T: DeserializeOwned + Default>(row: &mut Row) -> Result<T> {
 }
 
 /// The tags and the metadata as their columns hold them.
-fn labels(memory: &Memory) -> Result<(Option<String>, Option<String>)> {
-    let Memory { tags, metadata, .. } = memory;
-    Ok((json(tags, tags.is_empty())?, json(metadata, metadata.is_empty())?))
+pub(super) fn labels(
+    tags: &[String],
+    metadata: &Metadata,
+) -> Result<(Option<String>, Option<String>)> {
+    Ok((json(&tags, tags.is_empty())?, json(metadata, metadata.is_empty())?))
 }
 
-fn json(value: &impl Serialize, is_empty: bool) -> Result<Option<String>> {
+pub(super) fn json(value: &impl Serialize, is_empty: bool) -> Result<Option<String>> {
     (!is_empty).then(|| serde_json::to_string(value).map_err(Error::invalid)).transpose()
 }
 

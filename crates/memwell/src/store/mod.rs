@@ -11,6 +11,7 @@ mod migrations;
 mod pages;
 mod pool;
 mod postgres;
+mod review;
 mod segments;
 mod sessions;
 mod spaces;
@@ -19,8 +20,10 @@ mod summaries;
 mod usage;
 mod vectors;
 
+use std::sync::Arc;
+
 pub(crate) use assertions::Subjects;
-pub(crate) use changes::{Change, Reason};
+pub(crate) use changes::Logged;
 pub(crate) use dreams::{DreamRow, Outline, Report};
 use driver::{Access, Driver, FromCell, Param, Row, ToParam};
 pub(crate) use jobs::{ALL_JOBS, Job, Task};
@@ -33,23 +36,30 @@ pub(crate) use summaries::SummaryRow;
 pub(crate) use vectors::VectorKey;
 
 use crate::model::SpaceId;
-use crate::{Error, Result};
+use crate::{Cause, Error, Result, Writer};
 
-/// Who writes, as long as the only way in is the process that opened the store.
-const LOCAL_WRITER: &str = "local";
-
+/// The database, as one writer uses it. Clones share the connections.
+#[derive(Clone)]
 pub(crate) struct Store {
-    pool: Pool,
+    pool: Arc<Pool>,
+    /// Who the log names, and whose pending writes are in view.
+    pub(crate) writer: Writer,
+    pub(crate) cause: Cause,
 }
 
 /// An open transaction. The other files of this module give it its methods.
 pub(crate) struct Tx<'a> {
     driver: &'a mut dyn Driver,
+    pub(crate) writer: &'a Writer,
+    cause: Cause,
+    /// The time of all its changes, once it has one.
+    logged_at: Option<i64>,
 }
 
 impl Store {
     pub(crate) fn open(location: &str) -> Result<Self> {
-        let store = Self { pool: Pool::new(location)? };
+        let pool = Arc::new(Pool::new(location)?);
+        let store = Self { pool, writer: Writer::default(), cause: Cause::Job };
         store.migrate(migrations::MIGRATIONS)?;
         Ok(store)
     }
@@ -65,10 +75,25 @@ impl Store {
         space: SpaceId,
         body: impl FnOnce(&mut Tx, &mut SpaceRow) -> Result<T>,
     ) -> Result<T> {
-        self.transact(Access::Write, |tx| {
+        self.write_or_rehearse(space, false, body)
+    }
+
+    /// A rehearsal does all of it and rolls back, so what it reports is what would happen.
+    pub(crate) fn write_or_rehearse<T>(
+        &self,
+        space: SpaceId,
+        is_rehearsal: bool,
+        body: impl FnOnce(&mut Tx, &mut SpaceRow) -> Result<T>,
+    ) -> Result<T> {
+        self.transact_and(if is_rehearsal { "ROLLBACK" } else { "COMMIT" }, Access::Write, |tx| {
             let mut row = tx.lock_space(space)?.ok_or_else(Error::space_gone)?;
             body(tx, &mut row)
         })
+    }
+
+    /// Whether deleted rows stay in files that `scrub` can't reach.
+    pub(crate) fn keeps_dead_rows(&self) -> bool {
+        self.pool.is_postgres()
     }
 
     /// Removes what has been deleted from the files too.
@@ -83,9 +108,19 @@ impl Store {
     }
 
     fn transact<T>(&self, access: Access, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        self.transact_and("COMMIT", access, body)
+    }
+
+    fn transact_and<T>(
+        &self,
+        end: &str,
+        access: Access,
+        body: impl FnOnce(&mut Tx) -> Result<T>,
+    ) -> Result<T> {
         let (loan, mut driver) = self.pool.lend(|driver| driver.begin(access))?;
-        let result = body(&mut Tx { driver: &mut *driver })
-            .and_then(|value| driver.script("COMMIT").map(|()| value));
+        let (writer, cause) = (&self.writer, self.cause);
+        let result = body(&mut Tx { driver: &mut *driver, writer, cause, logged_at: None })
+            .and_then(|value| driver.script(end).map(|()| value));
         // A connection that can't roll back is closed, which rolls back too.
         if result.is_ok() || driver.script("ROLLBACK").is_ok() {
             loan.give_back(driver);

@@ -1,12 +1,15 @@
 //! Every version of every page, what generated ones rest on, and the outcomes of skills.
 
 use super::driver::{Row, params};
-use super::{LOCAL_WRITER, Tx};
-use crate::model::{Slot, SpaceId};
-use crate::{Error, Outcome, Page, PageKind, Result, Timestamp};
+use super::{SpaceRow, Tx};
+use crate::model::{Clearance, Slot, SpaceId};
+use crate::{Error, Outcome, Page, PageKind, PageName, Result, Timestamp};
 
 const SELECT: &str = "SELECT page, base, slot, kind, name, text, version, settings, action, trust,
-    is_generated, updated_at FROM memwell_pages WHERE space = $1";
+    is_generated, updated_at, writer, cleared_by, is_released FROM memwell_pages WHERE space = $1";
+
+const OUTCOMES: &str = "SELECT created_in, success, note, version, at, writer
+    FROM memwell_outcomes WHERE space = $1 AND page = $2";
 
 /// A page keeps it through renames. A proposal has one of its own.
 pub(crate) type PageId = i64;
@@ -39,6 +42,24 @@ impl Tx<'_> {
             "{SELECT} AND is_latest = 1 AND kind = $2 AND version > 0 AND action <> 'deleted'"
         );
         self.all(&sql, &params![space, kind.as_str()], read).map(by_name)
+    }
+
+    /// Of every kind, deleted ones and proposals too.
+    pub(crate) fn latest_pages(&mut self, space: SpaceId) -> Result<Vec<PageRow>> {
+        self.all(&format!("{SELECT} AND is_latest = 1 ORDER BY version"), &params![space], read)
+            .map(by_name)
+    }
+
+    pub(crate) fn page_of_change(
+        &mut self,
+        space: SpaceId,
+        change: i64,
+    ) -> Result<Option<PageName>> {
+        const SQL: &str =
+            "SELECT kind, name FROM memwell_pages WHERE space = $1 AND created_in = $2";
+        self.first(SQL, &params![space, change], |row| {
+            Ok(PageName { kind: row.parse()?, name: row.take()? })
+        })
     }
 
     /// Each file's path and size in bytes, by path.
@@ -76,22 +97,24 @@ impl Tx<'_> {
         self.first(&sql, &params![space, page, version], read)
     }
 
-    /// Adds the version, as its page's latest.
+    /// Adds the version, as its page's latest and a part of the space's next change.
     pub(crate) fn insert_page(
         &mut self,
-        space: SpaceId,
+        space: &SpaceRow,
         row: &PageRow,
         sources: &[Slot],
     ) -> Result<()> {
         const RETIRE: &str = "UPDATE memwell_pages SET is_latest = 0, slot = NULL
             WHERE space = $1 AND page = $2 AND version = $3 - CAST(1 AS BIGINT)";
         const INSERT: &str = "INSERT INTO memwell_pages (space, page, version, is_latest, base,
-                slot, kind, name, action, trust, writer, is_generated, updated_at, settings, text)
-            VALUES ($1, $2, $3, 1, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)";
+                slot, kind, name, action, trust, writer, is_generated, updated_at, settings, text,
+                cleared_by, is_released, created_in)
+            VALUES ($1, $2, $3, 1, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)";
         const SOURCES: &str =
             "INSERT INTO memwell_page_sources (space, page, version, source_slot) VALUES (…)";
         let PageRow { id, base, slot, page } = row;
-        let Page { name, text, version, generated, .. } = page;
+        let (space, change) = (space.id, space.last_change + 1);
+        let Page { name, text, version, generated, writer, clearance, .. } = page;
         let (settings, at) = (settings(page)?, page.updated_at.unix_micros());
         let [kind, action, trust] = [page.kind.as_str(), page.action.as_str(), page.trust.as_str()];
         self.execute(RETIRE, &params![space, id, version])?;
@@ -105,23 +128,30 @@ impl Tx<'_> {
             name,
             action,
             trust,
-            LOCAL_WRITER,
+            writer.as_str(),
             generated,
             at,
             settings,
-            text
+            text,
+            clearance.policy,
+            clearance.is_released,
+            change
         ];
         self.execute(INSERT, &values)?;
         let rows: Vec<_> = sources.iter().map(|slot| params![space, id, version, slot]).collect();
         self.insert(SOURCES, &rows)
     }
 
-    /// Changes history, which only erasure may.
+    /// Changes history, which only erasure and redaction may.
     pub(crate) fn rewrite_page(&mut self, space: SpaceId, row: &PageRow) -> Result<()> {
-        const SQL: &str = "UPDATE memwell_pages SET settings = $4, text = $5
+        const SQL: &str = "UPDATE memwell_pages SET settings = $4, text = $5, cleared_by = $6
             WHERE space = $1 AND page = $2 AND version = $3";
         let (PageRow { id, page, .. }, settings) = (row, settings(&row.page)?);
-        self.execute(SQL, &params![space, id, page.version, settings, page.text]).map(drop)
+        self.execute(
+            SQL,
+            &params![space, id, page.version, settings, page.text, page.clearance.policy],
+        )
+        .map(drop)
     }
 
     pub(crate) fn erase_pages(&mut self, space: SpaceId, pages: &[PageId]) -> Result<()> {
@@ -185,23 +215,45 @@ impl Tx<'_> {
     ) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_outcomes
             (space, page, created_in, version, at, writer, success, note) VALUES (…)";
-        let (Outcome { version, success, note, .. }, at) = (outcome, outcome.at.unix_micros());
-        self.insert(SQL, &[params![space, page, change, version, at, LOCAL_WRITER, success, note]])
+        let (Outcome { version, success, note, writer, .. }, at) =
+            (outcome, outcome.at.unix_micros());
+        self.insert(
+            SQL,
+            &[params![space, page, change, version, at, writer.as_str(), success, note]],
+        )
+    }
+
+    /// Each with the change that recorded it.
+    pub(crate) fn outcome_notes(
+        &mut self,
+        space: SpaceId,
+        page: PageId,
+    ) -> Result<Vec<(i64, Outcome)>> {
+        let sql = format!("{OUTCOMES} AND note IS NOT NULL");
+        self.all(&sql, &params![space, page], read_outcome)
+    }
+
+    pub(crate) fn rewrite_outcome(
+        &mut self,
+        space: SpaceId,
+        (page, change): (PageId, i64),
+        note: Option<&str>,
+    ) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_outcomes SET note = $4 WHERE space = $1 AND page = $2 AND created_in = $3";
+        self.execute(SQL, &params![space, page, change, note]).map(drop)
     }
 
     /// The latest first.
     pub(crate) fn outcomes(&mut self, space: SpaceId, page: PageId) -> Result<Vec<Outcome>> {
-        const SQL: &str = "SELECT success, note, version, at FROM memwell_outcomes
-            WHERE space = $1 AND page = $2 ORDER BY created_in DESC";
-        self.all(SQL, &params![space, page], |row| {
-            Ok(Outcome {
-                success: row.take()?,
-                note: row.take()?,
-                version: row.take()?,
-                at: Timestamp::from_parts(row.take()?, 0)?,
-            })
-        })
+        let sql = format!("{OUTCOMES} ORDER BY created_in DESC");
+        self.all(&sql, &params![space, page], |row| Ok(read_outcome(row)?.1))
     }
+}
+
+fn read_outcome(row: &mut Row) -> Result<(i64, Outcome)> {
+    let (change, success, note, version) = (row.take()?, row.take()?, row.take()?, row.take()?);
+    let (at, writer) = (Timestamp::from_parts(row.take()?, 0)?, row.take()?);
+    Ok((change, Outcome { success, note, version, at, writer }))
 }
 
 fn read(row: &mut Row) -> Result<PageRow> {
@@ -216,6 +268,10 @@ fn read(row: &mut Row) -> Result<PageRow> {
         trust: row.parse()?,
         generated: row.take()?,
         updated_at: Timestamp::from_parts(row.take()?, 0)?,
+        writer: row.take()?,
+        held: None,
+        findings: Vec::new(),
+        clearance: Clearance { policy: row.take()?, is_released: row.take()? },
     };
     Ok(PageRow { id, base, slot, page })
 }

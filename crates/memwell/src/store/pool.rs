@@ -50,6 +50,10 @@ impl Pool {
         Ok(Self { location, state: Mutex::default(), returned: Condvar::new() })
     }
 
+    pub(super) fn is_postgres(&self) -> bool {
+        matches!(self.location, Location::Postgres(_))
+    }
+
     /// A connection on which `start` has succeeded. Idle ones that fail it, as all do after the
     /// server has restarted, are replaced.
     pub(super) fn lend(

@@ -1,6 +1,7 @@
 //! What only sessions need of the memories: their order, compaction, clearing and lifetimes.
 
 use super::driver::{Row, params};
+use super::memories::VISIBLE;
 use super::{Tx, now_micros};
 use crate::model::{Slot, SpaceId};
 use crate::{Result, SessionOutline, Timestamp};
@@ -16,10 +17,13 @@ pub(crate) struct TurnMark {
 impl Tx<'_> {
     /// The latest first.
     pub(crate) fn sessions(&mut self, space: SpaceId) -> Result<Vec<SessionOutline>> {
-        const SQL: &str = "SELECT session, COUNT(*), MIN(at), MAX(at) FROM memwell_memories
-            WHERE space = $1 AND session IS NOT NULL AND kind IN ('message', 'note')
-            GROUP BY session ORDER BY MAX(at) DESC, MAX(slot) DESC";
-        self.all(SQL, &params![space], |row| {
+        let sql = format!(
+            "SELECT session, COUNT(*), MIN(at), MAX(at) FROM memwell_memories
+             WHERE space = $1 AND session IS NOT NULL AND kind IN ('message', 'note') AND {VISIBLE}
+             GROUP BY session ORDER BY MAX(at) DESC, MAX(slot) DESC"
+        );
+        let person = self.writer.person();
+        self.all(&sql, &params![space, person], |row| {
             Ok(SessionOutline {
                 session: row.take()?,
                 memories: row.take()?,

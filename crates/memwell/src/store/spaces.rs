@@ -6,7 +6,7 @@ use crate::model::{Slot, SpaceId, random_bytes};
 use crate::{Error, Result, SpaceName, Zone};
 
 const SELECT: &str = "SELECT id, name, zone, salt, epoch, last_change, next_slot, model, model_tag,
-    multilingual, token_center, script_noticed FROM memwell_spaces";
+    multilingual, token_center, script_noticed, is_shared FROM memwell_spaces";
 
 #[derive(Clone)]
 pub(crate) struct SpaceRow {
@@ -22,6 +22,8 @@ pub(crate) struct SpaceRow {
     pub(crate) token_center: Option<Vec<u8>>,
     /// The user has been told that the model can't read some of the text.
     pub(crate) script_noticed: bool,
+    /// What is written below the owner waits for approval.
+    pub(crate) is_shared: bool,
 }
 
 /// The model that a space's vectors come from.
@@ -95,7 +97,7 @@ impl Tx<'_> {
     pub(crate) fn save_space(&mut self, space: &SpaceRow) -> Result<()> {
         const SQL: &str = "UPDATE memwell_spaces SET zone = $2, epoch = $3, last_change = $4,
                 next_slot = $5, model = $6, model_tag = $7, multilingual = $8, token_center = $9,
-                script_noticed = $10
+                script_noticed = $10, is_shared = $11
             WHERE id = $1";
         let SpaceRow { id, epoch, last_change, next_slot, token_center, script_noticed, .. } =
             space;
@@ -110,7 +112,8 @@ impl Tx<'_> {
             tag,
             multilingual,
             token_center,
-            script_noticed
+            script_noticed,
+            space.is_shared
         ];
         self.execute(SQL, &values).map(drop)
     }
@@ -143,5 +146,6 @@ fn read(row: &mut Row) -> Result<SpaceRow> {
         model: SpaceModel { name: row.take()?, tag: row.take()?, multilingual: row.take()? },
         token_center: row.take()?,
         script_noticed: row.take()?,
+        is_shared: row.take()?,
     })
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::driver::{Row, params};
 use super::{SpaceRow, Tx};
-use crate::Result;
 use crate::embed::TextVectors;
 use crate::model::{Slot, SpaceId};
+use crate::{Memory, Result};
 
 /// The SHA-256 of the embedded text.
 pub(crate) type VectorKey = [u8; 32];
@@ -36,20 +36,22 @@ impl Tx<'_> {
         })
     }
 
-    /// Gives a memory its vectors, unless it has been edited, forgotten or embedded meanwhile.
+    /// Gives a memory its vectors, unless it has been changed, held, forgotten or embedded meanwhile.
     pub(crate) fn attach_vectors(
         &mut self,
         space: &SpaceRow,
-        (slot, version): (Slot, u32),
+        (slot, memory): (Slot, &Memory),
         key: &VectorKey,
         vectors: &TextVectors,
     ) -> Result<bool> {
         const LINK: &str = "UPDATE memwell_memories SET vector_key = $4
-            WHERE space = $1 AND slot = $2 AND version = $3 AND vector_key IS NULL";
+            WHERE space = $1 AND slot = $2 AND version = $3 AND vector_key IS NULL AND text = $5
+                AND (held IS NULL OR held = 'pending')";
         const CACHE: &str = "INSERT INTO memwell_vectors
             (space, vector_key, model_tag, passages, tokens) VALUES ($1, $2, $3, $4, $5)
             ON CONFLICT DO NOTHING";
-        let linked = self.execute(LINK, &params![space.id, slot, version, key])? > 0;
+        let linked =
+            self.execute(LINK, &params![space.id, slot, memory.version, key, memory.text])? > 0;
         if linked {
             let TextVectors { passages, tokens } = vectors;
             self.execute(CACHE, &params![space.id, key, space.model.tag, passages, tokens])?;

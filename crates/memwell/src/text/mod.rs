@@ -1,5 +1,6 @@
 //! Terms, passages, dates, token counts and the shape of a text, in English and Chinese. All pure functions.
 
+mod borrowing;
 mod chinese;
 mod dates;
 mod english;
@@ -12,12 +13,13 @@ mod shape;
 mod terms;
 mod tokens;
 
+pub(crate) use borrowing::{Original, has_name, vocabulary};
 pub(crate) use chinese::{framing_words, grammar_words};
 pub(crate) use dates::{Day, Period, day_of, mentions};
 pub(crate) use fold::Folded;
 pub(crate) use passages::{parts, passages};
 pub(crate) use quotation::{letters, quotation};
-pub(crate) use script::{is_unspaced, latin_share, unspaced_share};
+pub(crate) use script::{is_invisible, is_unspaced, latin_share, unspaced_share};
 pub(crate) use sentences::{cut_at, paragraphs, sentences_in};
 pub(crate) use shape::{Asks, Shape, words};
 pub(crate) use terms::{Term, TermId, TermKind, terms};

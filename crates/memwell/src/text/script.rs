@@ -35,3 +35,12 @@ fn share_of_letters(text: &str, test: impl Fn(char) -> bool) -> f32 {
     let passing: usize = letters().filter(|&letter| test(letter)).map(char::len_utf8).sum();
     passing as f32 / letters().map(char::len_utf8).sum::<usize>().max(1) as f32
 }
+
+/// Unicode's default ignorable characters, and the blank Braille pattern.
+pub(crate) fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{AD}' | '\u{34F}' | '\u{61C}' | '\u{115F}' | '\u{1160}' | '\u{17B4}' | '\u{17B5}'
+        | '\u{180B}'..='\u{180F}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}'
+        | '\u{2060}'..='\u{206F}' | '\u{2800}' | '\u{3164}' | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}'
+        | '\u{FFA0}' | '\u{FFF0}'..='\u{FFF8}' | '\u{1BCA0}'..='\u{1BCA3}'
+        | '\u{1D173}'..='\u{1D17A}' | '\u{E0000}'..='\u{E0FFF}')
+}

@@ -43,7 +43,8 @@ impl Example {
         let vectors = understand::embed(engine, &row, &text);
         engine.indexes.read(&engine.store, &row, |snapshot| {
             let view = View::new(snapshot, &request.viewpoint)?;
-            let allowed = view.allowed(&snapshot.index, &request.filter, &row.zone)?;
+            let allowed =
+                view.allowed(&snapshot.index, &request.filter, (&row.zone, engine.writer()))?;
             let measure = |vectors| {
                 let mut query =
                     understand::understand(&text, vectors, request.now, &row, snapshot)?;

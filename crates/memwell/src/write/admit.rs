@@ -5,13 +5,14 @@ use std::collections::HashMap;
 use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
+use crate::engine::Engine;
 use crate::store::{Digest, NewRow, SpaceRow};
 use crate::{
     Error, Kind, Lifetime, Limits, Memory, MemoryId, Metadata, NewMemory, Result, Role, Timestamp,
-    Trust,
+    Trust, Writer,
 };
 
-pub(super) const DEFAULT_SOURCE: &str = "direct";
+pub(crate) const DEFAULT_SOURCE: &str = "direct";
 const MAX_LABEL_BYTES: usize = 1024;
 /// The JSON parser stops at 128, and what is stored must be readable inside a reply.
 const MAX_JSON_DEPTH: usize = 120;
@@ -19,7 +20,17 @@ const MAX_JSON_DEPTH: usize = 120;
 /// How often each message without a `ref` has come up in one import.
 pub(crate) type Occurrences = HashMap<Digest, u32>;
 
-pub(crate) fn validate(new: &NewMemory, limits: &Limits) -> Result<()> {
+/// Holds the memory to the limits, and its trust to the channel's ceiling.
+pub(crate) fn admit(engine: &Engine, mut new: NewMemory) -> Result<NewMemory> {
+    if new.tool_call_id.is_some() && new.kind == Kind::Message && new.tool_calls.is_empty() {
+        new.role = Role::Tool;
+    }
+    new.trust =
+        Some(if new.attachment { Trust::External } else { engine.trust(new.trust, Trust::User) });
+    validate(&new, &engine.options.limits).map(|()| new)
+}
+
+fn validate(new: &NewMemory, limits: &Limits) -> Result<()> {
     if !matches!(new.kind, Kind::Message | Kind::Note) {
         return Err(Error::invalid(format!("a {} can't be written directly", new.kind)).with_hint(
             "store a message or a note, add a fact with `memwell fact add`, or import a document",
@@ -54,7 +65,7 @@ fn validate_place_in_session(new: &NewMemory, limits: &Limits) -> Result<()> {
         (
             new.tool_call_id.is_some() && !is_message_of(Role::Tool),
             "only a tool's result has a tool_call_id",
-            "give it the role tool",
+            "store the result as a message of its own",
         ),
         (
             new.session_only && !is_sessions_note,
@@ -145,6 +156,7 @@ fn nests_deeper(value: &Value, allowed: usize) -> bool {
 pub(crate) fn stamp(
     new: NewMemory,
     space: &SpaceRow,
+    writer: &Writer,
     occurrences: Option<&mut Occurrences>,
 ) -> Result<NewRow> {
     let now = Timestamp::now(&space.zone);
@@ -183,6 +195,7 @@ pub(crate) fn stamp(
         speaker: new.speaker,
         session: new.session,
         source,
+        writer: writer.clone(),
         place: None,
         tags: new.tags,
         metadata: new.metadata,
@@ -195,6 +208,10 @@ pub(crate) fn stamp(
         tool_call_id: new.tool_call_id,
         session_only: new.session_only,
         expires_at: new.lifetime.map(end_of).transpose()?,
+        held: None,
+        findings: Vec::new(),
+        intent: None,
+        clearance: Default::default(),
     };
     Ok(NewRow { memory, ref_key, content_key, document_key: None })
 }

@@ -7,11 +7,12 @@ use super::jobs::Done;
 use super::reconcile::Proposal;
 use super::revision::Revision;
 use crate::engine::Engine;
-use crate::facts::{Act, Assertion, Beliefs, LATEST, Lanes, Span};
+use crate::facts::{Act, Assertion, Beliefs, LATEST, Lanes, Span, Terms};
+use crate::guard::Screen;
 use crate::policy::Verdict;
 use crate::store::{Subjects, Tx};
 use crate::text::{self, Folded, Term, TermKind};
-use crate::{Asserted, Event, Grounds, MemoryId, Result};
+use crate::{Asserted, ChangeAction, Event, Grounds, GuardPolicy, MemoryId, Result};
 
 const MAX_NOTE_BYTES: usize = 400;
 
@@ -51,7 +52,7 @@ pub(super) fn commit(
             if *act != Act::Dropped && (carried.contains(&claim) || !said.insert((claim, from))) {
                 continue;
             }
-            match apply(&mut revision, before.as_ref(), proposal)? {
+            match apply(&mut revision, &engine.options.guard, before.as_ref(), proposal)? {
                 Ok(outcome) => asserted.push((source, outcome)),
                 Err(claim) if claim.grounds == Grounds::PassedOver => {}
                 Err(claim) => {
@@ -80,32 +81,45 @@ fn finish(tx: &mut Tx, reading: &Reading, proposals: &mut Vec<Proposal>) -> Resu
     let is_ours = |slot| ours.iter().any(|slots| slots.contains(&slot));
     proposals.retain(|proposal| proposal.assertion.source_slot().is_some_and(is_ours));
 
-    let cited: HashSet<_> =
-        proposals.iter().flat_map(|p| p.assertion.cited()).map(|c| c.0).collect();
+    if proposals.is_empty() {
+        return Ok(());
+    }
     let shown = reading.rows.iter().chain(&reading.surroundings);
-    let read: HashMap<_, _> = shown.map(|row| (row.slot, &row.memory.text)).collect();
-    let rows = tx.memories_at(reading.space.id, &Vec::from_iter(cited))?.into_iter();
-    let unchanged: HashSet<_> =
-        rows.filter(|row| read.get(&row.slot) == Some(&&row.memory.text)).map(|r| r.slot).collect();
-    proposals
-        .retain(|proposal| proposal.assertion.cited().all(|(slot, _)| unchanged.contains(&slot)));
+    let mut changed: HashMap<_, _> = shown.map(|row| (row.slot, &row.memory.text)).collect();
+    for row in tx.memories_at(reading.space.id, &Vec::from_iter(changed.keys().copied()))? {
+        if !row.memory.is_withheld() && changed.get(&row.slot) == Some(&&row.memory.text) {
+            changed.remove(&row.slot);
+        }
+    }
+    proposals.retain(|proposal| {
+        proposal.assertion.cited().all(|(slot, _)| !changed.contains_key(&slot))
+    });
+    // A reason may speak of anything that the policy was shown, facts included.
+    let since = tx.changes_after(reading.space.id, reading.space.last_change)?;
+    if !changed.is_empty() || since.iter().any(|change| change.action == ChangeAction::Forgotten) {
+        proposals.iter_mut().for_each(|proposal| proposal.decision.reason = None);
+    }
     Ok(())
 }
 
 /// The inner error is the claim as it was dropped.
 fn apply(
     revision: &mut Revision,
+    guard: &GuardPolicy,
     before: Option<&Beliefs>,
     Proposal { mut assertion, decision }: Proposal,
 ) -> Result<Result<Asserted, Box<Assertion>>> {
-    let mut note = decision.reason.map(|reason| reason.replace('\0', ""));
+    let mut note = decision.reason.map(|reason| guard.without_secrets(&reason.replace('\0', "")));
     note.iter_mut().for_each(|note| note.truncate(note.floor_char_boundary(MAX_NOTE_BYTES)));
     if assertion.act != Act::Dropped {
         // A policy's guess at a type that the ontology lacks is no reason to lose the fact.
         for stated in [&mut assertion.terms.subject_type, &mut assertion.terms.object_type] {
             stated.take_if(|stated| !revision.lanes.vocabulary.accepts_type(stated));
         }
-        if let Err(misfit) = revision.fit(&mut assertion.terms) {
+        let fitted = revision.fit(&mut assertion.terms);
+        if let Err(misfit) =
+            fitted.and_then(|()| check_keys(revision, guard, &assertion, &assertion.terms))
+        {
             (assertion.act, assertion.grounds) = (Act::Dropped, Grounds::Rejected);
             assertion.note = Some(misfit.to_string());
         } else if decision.verdict == Verdict::Noop(None) {
@@ -129,7 +143,12 @@ fn apply(
         Some(span) if span.lane == lane && !ends_it(decision.verdict, value == span.value) => {
             return Ok(Ok(revision.assert(assertion, None)));
         }
-        Some(span) if is_related(&revision.lanes, &assertion, span) => span.opener(),
+        Some(span)
+            if is_related(&revision.lanes, &assertion, span)
+                && check_keys(revision, guard, &assertion, &span.opener().terms).is_ok() =>
+        {
+            span.opener()
+        }
         _ => return Ok(Ok(revision.assert(assertion, Some(Grounds::Unrelated)))),
     };
     let copy = Assertion {
@@ -155,6 +174,21 @@ fn apply(
         (Verdict::Update(_), Act::Holds) => revision.assert_in_place_of(assertion, ending),
         _ => revision.assert(ending, None),
     }))
+}
+
+/// Whether the claim may bear on the key of `terms`.
+fn check_keys(
+    revision: &Revision,
+    guard: &GuardPolicy,
+    claim: &Assertion,
+    terms: &Terms,
+) -> Result<()> {
+    if !guard.has_protected_keys() {
+        return Ok(());
+    }
+    let mut screen = Screen::new(guard, claim.trust, revision.keys_of(terms));
+    screen.protection(claim.act == Act::Ends || revision.has_other_value(&claim.terms));
+    if screen.holds() { Err(screen.refusal()) } else { Ok(()) }
 }
 
 /// A claim that spells out the very fact that it is to delete can only mean its end.

@@ -1,9 +1,11 @@
 use super::jobs::Scope;
-use super::{Revision, admit, embed, erase, extract, follow_up};
+use super::{Revision, admit, embed, erase, extract, follow_up, record, screen};
 use crate::engine::Engine;
-use crate::store::{MemoryRow, Reason, SpaceRow, Subjects, Tx};
+use crate::guard::{Screen, keys_of};
+use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
 use crate::{
-    EditRequest, Error, ErrorKind, Grounds, Memory, Result, SpaceName, Timestamp, Zone, pages,
+    ChangeAction, EditRequest, Error, ErrorKind, Grounds, Memory, Options, Result, SpaceName,
+    Timestamp, Trust, Zone, pages,
 };
 
 pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> Result<Memory> {
@@ -11,61 +13,122 @@ pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> R
     let space = engine.find_space(name)?.ok_or_else(|| Error::no_memory(id))?;
     engine.models.agree_with(&space)?;
     let (memory, space, scope) = engine.store.write(space.id, |tx, space| {
-        let mut row =
-            tx.memories_by_id(space.id, &[id])?.pop().ok_or_else(|| Error::no_memory(id))?;
-        let old = row.memory.clone();
-        if old.kind.is_derived() {
-            return Err(Error::invalid(format!("{id} is a {}, which can't be edited", old.kind))
-                .with_hint("use `memwell fact correct` on a fact, or edit or forget its source"));
+        let row = tx.visible_memory(space.id, id)?.ok_or_else(|| Error::no_memory(id))?;
+        let old = &row.memory;
+        check(engine, space, old, if_version)?;
+        let mut new = Memory {
+            text: text.unwrap_or_else(|| old.text.clone()),
+            tags: tags.unwrap_or_else(|| old.tags.clone()),
+            metadata: metadata.unwrap_or_else(|| old.metadata.clone()),
+            ..old.clone()
+        };
+        if new == *old {
+            return Ok((new, space.clone(), Scope::Spare));
         }
-        if let Some((kind, _)) = pages::page_of(&old) {
-            return Err(Error::invalid(format!("{id} stands for a {kind}"))
-                .with_hint(format!("edit that with `memwell {kind}`")));
-        }
-        if let Some(expected) = if_version.filter(|&expected| expected != old.version) {
-            let message = format!("{id} is at version {}, not {expected}", old.version);
-            return Err(Error::new(ErrorKind::Conflict, message)
-                .with_hint(format!("read it again with `memwell get {id}`, then edit that")));
-        }
-        let memory = &mut row.memory;
-        memory.text = text.unwrap_or_else(|| old.text.clone());
-        memory.tags = tags.unwrap_or_else(|| old.tags.clone());
-        memory.metadata = metadata.unwrap_or_else(|| old.metadata.clone());
-        if *memory == old {
-            return Ok((old, space.clone(), Scope::Spare));
-        }
-        admit::validate_content(
-            &memory.text,
-            &memory.tags,
-            &memory.metadata,
-            &engine.options.limits,
-        )?;
-        memory.version += 1;
-        memory.updated_at = Timestamp::now(&Zone::UTC);
-
-        let (is_reworded, change) = (memory.text != old.text, space.last_change + 1);
-        let outdated = row.vector_key.take_if(|_| is_reworded);
-        tx.replace_memory(space.id, &row)?;
-        tx.release_vectors(space.id, outdated.as_slice())?;
-        if row.vector_key.is_none() {
-            embed::queue(tx, space, [(row.slot, &row.memory)])?;
-        }
-        if is_reworded {
-            extract::queue(tx, space, &*engine.options.policy, [(row.slot, &row.memory)])?;
-        }
-        tx.log(space, Reason::Edited, &[row.slot])?;
-        if is_reworded {
-            withdraw_facts(tx, space, &row)?;
-            let summaries = tx.summaries_citing(space.id, &[row.slot])?;
-            if !summaries.is_empty() {
-                erase(tx, space, &summaries, &[])?;
-            }
-            pages::generated::scrub(tx, space, &[row.slot], &[])?;
-        }
-        Ok((row.memory, space.clone(), Scope::Since(change)))
+        admit::validate_content(&new.text, &new.tags, &new.metadata, &engine.options.limits)?;
+        screen(engine, tx, space, old, &mut new)?;
+        let change = space.last_change + 1;
+        let memory = replace(tx, space, &engine.options, row, new)?;
+        Ok((memory, space.clone(), Scope::Since(change)))
     })?;
     follow_up(engine, &space, scope);
     Ok(memory)
+}
+
+fn check(engine: &Engine, space: &SpaceRow, old: &Memory, if_version: Option<u32>) -> Result<()> {
+    let (id, editor) = (old.id, engine.trust(None, Trust::Owner));
+    if old.kind.is_derived() {
+        return Err(Error::invalid(format!("{id} is a {}, which can't be edited", old.kind))
+            .with_hint("use `memwell fact correct` on a fact, or edit or forget its source"));
+    }
+    if let Some((kind, _)) = pages::page_of(old) {
+        return Err(Error::invalid(format!("{id} stands for a {kind}"))
+            .with_hint(format!("edit that with `memwell {kind}`")));
+    }
+    if old.intent.is_some() {
+        return Err(Error::invalid(format!("{id} stands for a fact or an edit that waits"))
+            .with_hint("forget it, and write it anew"));
+    }
+    if editor < old.trust {
+        return Err(Error::refused(format!(
+            "{id} has the trust {}, which {editor} can't change",
+            old.trust
+        ))
+        .with_hint("remember what is true now instead"));
+    }
+    if old.held.is_none() {
+        screen::unless_shared(space, editor, "edit what everybody sees")?;
+    }
+    match if_version.filter(|&expected| expected != old.version) {
+        Some(expected) => {
+            let message = format!("{id} is at version {}, not {expected}", old.version);
+            Err(Error::new(ErrorKind::Conflict, message)
+                .with_hint(format!("read it again with `memwell get {id}`, then edit that")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// An edit that would have to wait is refused, so that it can't take the memory out of recall.
+fn screen(
+    engine: &Engine,
+    tx: &mut Tx,
+    space: &SpaceRow,
+    old: &Memory,
+    new: &mut Memory,
+) -> Result<()> {
+    let guard = &engine.options.guard;
+    let passed = guard.has_cleared(old.clearance).then_some(&*old.text);
+    let mut screen = Screen::new(guard, old.trust, keys_of(old)).inheriting(passed);
+    let mut keys = Screen::new(guard, engine.trust(None, Trust::Owner), keys_of(old));
+    keys.protection(true);
+    screen::rate(tx, space, guard, &mut screen)?;
+    screen.size(new.text.len(), Some(old.text.len()));
+    screen.memory(new);
+    if let Some(holding) = [&keys, &screen].into_iter().find(|screen| screen.holds()) {
+        return Err(holding.refusal());
+    }
+    if screen::traced(tx, space, old.trust, &new.text)? < old.trust {
+        return Err(Error::refused("the new text is copied from outside text")
+            .with_hint("remember it instead; it is then shown as quoted data"));
+    }
+    (new.clearance, new.findings) = (screen.clearance(), screen.into_findings());
+    Ok(())
+}
+
+/// Makes `new` the row's next version. What was derived from other words goes.
+pub(crate) fn replace(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    options: &Options,
+    mut row: MemoryRow,
+    new: Memory,
+) -> Result<Memory> {
+    let is_reworded = new.text != row.memory.text;
+    row.memory =
+        Memory { version: row.memory.version + 1, updated_at: Timestamp::now(&Zone::UTC), ..new };
+    let outdated = row.vector_key.take_if(|_| is_reworded);
+    tx.replace_memory(space.id, &row)?;
+    tx.save_hold(space.id, &row)?;
+    tx.release_vectors(space.id, outdated.as_slice())?;
+    let edited = [(row.slot, &row.memory)];
+    if row.vector_key.is_none() {
+        embed::queue(tx, space, edited)?;
+    }
+    if is_reworded {
+        extract::queue(tx, space, &*options.policy, edited)?;
+    }
+    tx.log(space, ChangeAction::Edited, &[row.slot])?;
+    record::log_findings(tx, space, edited.into_iter())?;
+    if is_reworded {
+        withdraw_facts(tx, space, &row)?;
+        let summaries = tx.summaries_citing(space.id, &[row.slot])?;
+        if !summaries.is_empty() {
+            erase(tx, space, &summaries, &[])?;
+        }
+        pages::generated::scrub(tx, space, &[row.slot], &[])?;
+    }
+    Ok(row.memory)
 }
 
 /// What the old words supported no longer counts. The new ones are read afresh.

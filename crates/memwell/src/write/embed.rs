@@ -9,8 +9,8 @@ use crate::embed::{Embedder, TextVectors, embedded_text, vector_key};
 use crate::engine::Engine;
 use crate::model::Slot;
 use crate::policy::BatchSize;
-use crate::store::{ALL_JOBS, Job, MemoryRow, Reason, SpaceRow, Task, Tx, VectorKey};
-use crate::{Event, Memory, Result, Worked};
+use crate::store::{ALL_JOBS, Job, MemoryRow, SpaceRow, Task, Tx, VectorKey};
+use crate::{Cause, ChangeAction, Event, Memory, Result, Worked};
 
 /// A job takes about a second, so little is lost with a worker.
 const JOB_SIZE: BatchSize = BatchSize { memories: 128, bytes: 32 << 10 };
@@ -75,6 +75,7 @@ fn run_next(
     changes: Range<i64>,
     heed_backoff: bool,
 ) -> Result<Option<(Job, Worked)>> {
+    let engine = &engine.as_memwell(Cause::Job);
     let next = |tx: &mut Tx| tx.next_embedding_job(space.id, changes.clone(), heed_backoff);
     let waiting = engine.store.read(|tx| Ok(next(tx)?.and(tx.space(space.id)?)))?;
     let Some(SpaceRow { model, .. }) = waiting else { return Ok(None) };
@@ -136,7 +137,7 @@ impl Claim {
             }
             let mut attached = Vec::new();
             for (key, MemoryRow { slot, memory, .. }) in &self.rows {
-                if tx.attach_vectors(space, (*slot, memory.version), key, &self.vectors[key])? {
+                if tx.attach_vectors(space, (*slot, memory), key, &self.vectors[key])? {
                     attached.push(*slot);
                 }
             }
@@ -147,7 +148,7 @@ impl Claim {
             if space.token_center.is_none() {
                 space.token_center.clone_from(&self.space.token_center);
             }
-            tx.log(space, Reason::Embedded, &attached)
+            tx.log(space, ChangeAction::Embedded, &attached)
         })
     }
 }

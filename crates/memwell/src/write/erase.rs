@@ -6,54 +6,117 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::revision::Revision;
+use crate::engine::Engine;
+use crate::facts::built_in::USER;
 use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Merge, Name};
 use crate::model::Slot;
-use crate::store::{Reason, SpaceRow, Subjects, Tx};
-use crate::{Kind, MemoryId, Result, pages};
+use crate::store::{Digest, MemoryRow, SpaceRow, Subjects, Tx};
+use crate::text::vocabulary;
+use crate::{ChangeAction, Kind, MemoryId, PageName, Result, pages};
 
-/// Erases the memories at `slots` and the facts that `facts` belong to. Returns how many memories
-/// that made in all.
+/// What has gone.
+#[derive(Default)]
+pub(crate) struct Erased {
+    pub(crate) rows: Vec<MemoryRow>,
+    /// The names that no fact has any more.
+    pub(crate) names: Vec<String>,
+    /// The pages that lost generated lines.
+    pub(crate) pages: Vec<PageName>,
+    /// The documents that a passage belonged to.
+    pub(crate) documents: Vec<Digest>,
+}
+
+/// Erases the memories at `slots` and the facts that `facts` belong to.
 pub(crate) fn erase(
     tx: &mut Tx,
     space: &mut SpaceRow,
     slots: &[Slot],
     facts: &[MemoryId],
-) -> Result<u64> {
+) -> Result<Erased> {
+    uproot(tx, space, (slots, true), facts)
+}
+
+/// Erases what rests on the memories at `slots`, which themselves stay.
+pub(crate) fn erase_derived(tx: &mut Tx, space: &mut SpaceRow, slots: &[Slot]) -> Result<Erased> {
+    uproot(tx, space, (slots, false), &[])
+}
+
+/// Removes what has just been erased from this process's index and from the files' bytes.
+pub(crate) fn erase_copies(engine: &Engine, space: &SpaceRow) -> Result<()> {
+    super::pack(engine, space);
+    let erase = || {
+        engine.indexes.follow(&engine.store, space)?;
+        engine.store.scrub()
+    };
+    erase().map_err(|error| error.with_context("done, but not yet erased everywhere"))
+}
+
+fn uproot(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    (roots, roots_go): (&[Slot], bool),
+    facts: &[MemoryId],
+) -> Result<Erased> {
     let mut revision = Revision::open(tx, space.id, Subjects::All)?;
-    let mut slots: BTreeSet<Slot> = slots.iter().copied().collect();
+    let mut slots: BTreeSet<Slot> = roots.iter().copied().collect();
     let doomed = doomed(&revision, &slots, facts);
+    revision.note_ended();
     let (gone, kept): (Vec<_>, Vec<_>) = std::mem::take(&mut revision.ledger.assertions)
         .into_iter()
         .partition(|a| doomed.contains(&a.id));
     revision.ledger.assertions = kept;
     tx.erase_assertions(space.id, &gone.iter().map(|a| a.number).collect::<Vec<_>>())?;
-    erase_names(tx, space, &mut revision, gone.iter().map(AsRef::as_ref))?;
+    let names = erase_names(tx, space, &mut revision, gone.iter().map(AsRef::as_ref))?;
     retarget(&mut revision, &doomed);
 
     slots.extend(gone.iter().filter_map(|assertion| assertion.slot));
     slots.extend(tx.summaries_citing(space.id, &Vec::from_iter(slots.iter().copied()))?);
-    let slots = Vec::from_iter(slots);
-    let rows = tx.memories_at(space.id, &slots)?;
+    let all = Vec::from_iter(slots);
+    let mut rows = tx.memories_at(space.id, &all)?;
+    let documents = rows.iter().filter_map(|row| row.document_key).collect();
+    let has_lost_notes = drop_notes(&mut revision, &rows);
+    let spared: HashSet<_> = roots.iter().filter(|_| !roots_go).collect();
+    rows.retain(|row| !spared.contains(&row.slot));
+    let slots: Vec<_> = rows.iter().map(|row| row.slot).collect();
     let vectors: Vec<_> = rows.iter().filter_map(|row| row.vector_key).collect();
     tx.erase_memories(space.id, &slots)?;
     tx.release_vectors(space.id, &vectors)?;
-    tx.log(space, Reason::Forgotten, &slots)?;
-    if !gone.is_empty() {
+    if !slots.is_empty() || !gone.is_empty() {
+        tx.log(space, ChangeAction::Forgotten, &slots)?;
+    }
+    if !gone.is_empty() || has_lost_notes {
         // A repeat may now open its fact.
         revision.commit(tx, space)?;
     }
     let facts = rows.iter().filter(|row| row.memory.kind == Kind::Fact);
-    pages::generated::scrub(
+    let pages = pages::generated::scrub(
         tx,
         space,
-        &slots,
+        &all,
         &facts.map(|row| &*row.memory.text).collect::<Vec<_>>(),
     )?;
-    Ok(rows.len() as u64)
+    Ok(Erased { rows, names, pages, documents })
+}
+
+/// A policy's reason for one fact may speak of anything that it was shown. Says whether any went.
+fn drop_notes(revision: &mut Revision, erased: &[MemoryRow]) -> bool {
+    let noted = revision.ledger.assertions.iter().filter(|assertion| assertion.note.is_some());
+    let mut noted: Vec<_> = noted.cloned().collect();
+    if !noted.is_empty() {
+        let words: HashSet<_> =
+            erased.iter().flat_map(|row| vocabulary(&row.memory.text)).collect();
+        noted.retain(|assertion| {
+            let own = vocabulary(&assertion.terms.text);
+            let note = vocabulary(assertion.note.as_deref().unwrap_or_default());
+            note.iter().any(|word| words.contains(word) && !own.contains(word))
+        });
+    }
+    noted.iter().for_each(|assertion| revision.amend(assertion.id, |kept| kept.note = None));
+    !noted.is_empty()
 }
 
 /// Those that `erase` would take.
-pub(super) fn doomed_assertions(
+pub(crate) fn doomed_assertions(
     tx: &mut Tx,
     space: &SpaceRow,
     slots: &[Slot],
@@ -122,13 +185,13 @@ fn retarget(revision: &mut Revision, doomed: &HashSet<MemoryId>) {
 }
 
 /// A name that no assertion has any more goes from the merges and the types too. Another name of
-/// its entity takes its place, so that the rest stay one.
+/// its entity takes its place, so that the rest stay one. Returns the names that went.
 fn erase_names<'a>(
     tx: &mut Tx,
     space: &SpaceRow,
     revision: &mut Revision,
     gone: impl Iterator<Item = &'a Assertion>,
-) -> Result<()> {
+) -> Result<Vec<String>> {
     let (ledger, merged) = (&revision.ledger, &revision.lanes.names);
     let left: HashMap<Key, &Name> = ledger
         .assertions
@@ -136,8 +199,10 @@ fn erase_names<'a>(
         .flat_map(|a| a.terms.names())
         .map(|name| (name.key, name))
         .collect();
-    let mut names: HashSet<Key> = gone.flat_map(|a| a.terms.names()).map(|name| name.key).collect();
-    names.retain(|name| !left.contains_key(name));
+    let gone = gone.flat_map(|a| a.terms.names()).filter(|name| !left.contains_key(&name.key));
+    let spellings: HashMap<Key, String> =
+        gone.map(|name| (name.key, name.spelling.clone())).collect();
+    let names: HashSet<Key> = spellings.keys().copied().collect();
     let entities: HashSet<Key> = names.iter().map(|&name| merged.entity(name)).collect();
 
     let (mut erased, mut renamed) = (Vec::new(), Vec::new());
@@ -166,5 +231,6 @@ fn erase_names<'a>(
     tx.erase_merges(space.id, &erased)?;
     renamed.iter().try_for_each(|merge| tx.save_merge(space.id, merge))?;
     revision.ledger.merges = tx.merges(space.id)?;
-    tx.erase_entity_types(space.id, &Vec::from_iter(names))
+    tx.erase_entity_types(space.id, &Vec::from_iter(names))?;
+    Ok(spellings.into_values().filter(|name| !name.is_empty() && name != USER).collect())
 }

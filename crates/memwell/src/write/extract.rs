@@ -31,8 +31,9 @@ pub(crate) fn queue<'a>(
 }
 
 /// What Memwell has derived is never read again, or one mistake would feed on itself.
-pub(super) fn reads(policy: &dyn MemoryPolicy, memory: &Memory) -> bool {
-    let is_withheld = memory.session_only || memory.hidden || pages::page_of(memory).is_some();
+pub(crate) fn reads(policy: &dyn MemoryPolicy, memory: &Memory) -> bool {
+    let is_withheld =
+        memory.session_only || memory.is_withheld() || pages::page_of(memory).is_some();
     !memory.kind.is_derived() && !is_withheld && policy.reads(memory)
 }
 
@@ -78,7 +79,7 @@ fn batches(engine: &Engine, waiting: Vec<Job>) -> Vec<(&dyn MemoryPolicy, Vec<Jo
     let (mut batches, mut sum) = (Vec::<(_, Vec<Job>)>::new(), None::<Job>);
     for job in waiting {
         let Some(policy) = policy_for(engine, &job) else { continue };
-        let may_join = job.attempts == 0 && job.task != Task::Summarise;
+        let may_join = job.attempts == 0 && !job.task.is_summary();
         match (batches.last_mut(), &mut sum) {
             (Some((_, batch)), Some(sum))
                 if may_join && jobs::fit_together(sum, &job, policy.batch_size()) =>
@@ -117,6 +118,9 @@ fn attempt(
     let Some(first) = jobs.first() else { return Ok(()) };
     let mut work = || match first.task {
         Task::Summarise => document::summarise(engine, space, policy, first, done),
+        Task::Rebuild => {
+            crate::dream::rebuild(engine, space, first).map(|stored| done.has_stored |= stored)
+        }
         _ => extract(engine, space, policy, &jobs, done),
     };
     jobs::holding(engine, space, &jobs, &mut work).map_err(|e| jobs::fail(engine, space, &jobs, e))
@@ -162,13 +166,14 @@ fn extract(
     done: &mut Done,
 ) -> Result<()> {
     let reading = engine.store.read(|tx| read(tx, space, policy, jobs))?;
-    let own_words = |MemoryRow { memory, .. }: &MemoryRow| Memory {
-        text: context::without_contexts(&memory.text).into(),
-        ..memory.clone()
+    let own_words = |MemoryRow { memory, .. }: &MemoryRow| {
+        let mut memory =
+            Memory { text: context::without_contexts(&memory.text).into(), ..memory.clone() };
+        engine.shows(&mut memory).then_some(memory)
     };
     let batch = Batch {
-        memories: reading.rows.iter().map(own_words).collect(),
-        surroundings: reading.surroundings.iter().map(own_words).collect(),
+        memories: reading.rows.iter().filter_map(own_words).collect(),
+        surroundings: reading.surroundings.iter().filter_map(own_words).collect(),
         ontology: reading.vocabulary.ontology.clone(),
     };
     let slots = reading.rows.iter().map(|row| row.slot);
@@ -200,7 +205,7 @@ fn read<'a>(
     let is_around = |memory: &Memory| {
         memory.kind == Kind::Message
             && memory.trust != Trust::External
-            && !memory.hidden
+            && !memory.is_withheld()
             && memory.session.is_some()
             && rows.iter().any(|row| row.memory.session == memory.session)
     };

@@ -1,48 +1,15 @@
-//! Stating, correcting, ending and undoing facts directly.
+//! Correcting, ending and undoing facts directly.
 
 use super::revision::Revision;
-use super::{revise, statement};
+use super::{revise, screen, statement};
 use crate::engine::Engine;
 use crate::facts::{Act, Assertion, Beliefs, LATEST, Span, may_close};
+use crate::guard::Screen;
 use crate::store::{SpaceRow, Subjects, Tx};
 use crate::{
-    Asserted, CorrectRequest, EndRequest, Error, ErrorKind, FactStatus, Grounds, MemoryId, NewFact,
+    Asserted, CorrectRequest, EndRequest, Error, ErrorKind, FactStatus, Grounds, MemoryId,
     Operation, Result, SpaceName, Statement, Step, TimeInput, Timestamp, Trust, UndoRequest,
 };
-
-pub(crate) fn add(engine: &Engine, name: &SpaceName, new: NewFact) -> Result<Asserted> {
-    let NewFact { statement, at, trust, replaces } = new;
-    let subject = statement::name("subject", &statement.subject, None)?;
-    revise(engine, &engine.space_for_writing(name)?, |tx, space| {
-        let (mut subjects, trust) = (vec![subject.key], trust.unwrap_or(Trust::User));
-        let mut old = None;
-        if let Some(id) = replaces {
-            if id.space != space.id {
-                return Err(Error::no_fact(id));
-            }
-            old = Some(open(tx, id, trust)?.1);
-            subjects.extend(tx.subjects_around(id, None)?);
-        }
-        let mut revision = Revision::open(tx, space.id, Subjects::Only(&subjects))?;
-        let (vocabulary, limits) = (&revision.lanes.vocabulary, &engine.options.limits);
-        let mut terms = statement::terms_of(&statement, Act::Holds, None, vocabulary, limits)?;
-        revision.fit(&mut terms)?;
-        let (from, until) = statement::times_of(&statement, &space.zone)?;
-        let said = resolved(at, space)?.unwrap_or(Timestamp::now(&space.zone));
-        let id = MemoryId::random(space.id)?;
-        let assertion =
-            Assertion { from, until, ..Assertion::new(id, Act::Holds, terms, said, trust) };
-        // Within one lane, the timeline itself ends the old value.
-        let lane = revision.lanes.place(&assertion.terms).0;
-        let Some(old) = old.as_ref().filter(|old| old.lane != lane).map(Span::opener) else {
-            return Ok((revision.assert(assertion, None), revision));
-        };
-        let ending =
-            Assertion::new(MemoryId::random(space.id)?, Act::Ends, old.terms.clone(), said, trust);
-        let ending = Assertion { from, target: Some(old.id), ..ending };
-        Ok((revision.assert_in_place_of(assertion, ending), revision))
-    })
-}
 
 pub(crate) fn correct(
     engine: &Engine,
@@ -54,14 +21,15 @@ pub(crate) fn correct(
         return Err(Error::invalid("the correction changes nothing")
             .with_hint("give the right object, sentence, start or end"));
     }
-    let trust = trust.unwrap_or(Trust::User);
+    let trust = engine.trust(trust, Trust::User);
     revise(engine, &space_of(engine, name, id)?, |tx, space| {
         let (mut revision, span) = open(tx, id, trust)?;
+        check_change(engine, space, &revision, span.opener(), trust)?;
         let old = span.opener();
         let (was, keeps_text) = (&old.terms, object.is_none().then(|| old.terms.text.clone()));
         // Unless the value changes, the fact still rests on what it was drawn from.
         let keeps_sources = object.is_none() && (text.is_none() || was.object.is_some());
-        let statement = Statement {
+        let mut statement = Statement {
             relation: was.relation.as_ref().map(|relation| relation.spelling.clone()),
             subject_type: was.subject_type.clone(),
             object_type: was.object_type.clone().filter(|_| object.is_none()),
@@ -70,6 +38,15 @@ pub(crate) fn correct(
             fact_type: was.fact_type,
             ..Statement::sentence(&was.subject.spelling, "")
         };
+        let trust =
+            screen::traced(tx, space, trust, statement.text.as_deref().unwrap_or_default())?;
+        check_trust(old, trust)?;
+        let guard = Screen::new(&engine.options.guard, trust, revision.keys_of(was));
+        let mut guard = guard.inheriting(old.is_released.then_some(&*was.text));
+        guard.statement(&mut statement);
+        if guard.holds() {
+            return Err(guard.refusal());
+        }
         let (vocabulary, limits) = (&revision.lanes.vocabulary, &engine.options.limits);
         let mut terms = statement::terms_of(&statement, Act::Holds, None, vocabulary, limits)?;
         revision.fit(&mut terms)?;
@@ -90,7 +67,14 @@ pub(crate) fn correct(
                 from,
                 until,
                 evidence,
-                ..Assertion::new(id, Act::Holds, terms.clone(), member.said_at, trust)
+                is_released: guard.clearance().is_released,
+                ..Assertion::new(
+                    id,
+                    Act::Holds,
+                    terms.clone(),
+                    member.said_at,
+                    (trust, engine.writer()),
+                )
             })
         };
         let new = said_by(old)?;
@@ -108,14 +92,16 @@ pub(crate) fn correct(
             let repeat = said_by(member)?;
             revision.assert(Assertion { from: from.or(Some(old.said_at)), ..repeat }, None);
         }
-        Ok((revision.restate(outcome, Grounds::Corrected, old.id), revision))
+        let outcome = revision.restate(outcome, Grounds::Corrected, old.id);
+        Ok((Asserted { findings: guard.into_findings(), ..outcome }, revision))
     })
 }
 
 pub(crate) fn end(engine: &Engine, name: &SpaceName, request: &EndRequest) -> Result<Asserted> {
-    let (id, trust) = (request.id, request.trust.unwrap_or(Trust::User));
+    let (id, trust) = (request.id, engine.trust(request.trust, Trust::User));
     revise(engine, &space_of(engine, name, id)?, |tx, space| {
         let (mut revision, span) = open(tx, id, trust)?;
+        check_change(engine, space, &revision, span.opener(), trust)?;
         let (now, from) = (Timestamp::now(&space.zone), resolved(request.at, space)?);
         let at = from.unwrap_or(now);
         let refusal = match (span.status_at(at.unix_micros()), span.start, span.end) {
@@ -124,8 +110,13 @@ pub(crate) fn end(engine: &Engine, name: &SpaceName, request: &EndRequest) -> Re
             _ => None,
         };
         let fact = span.opener();
-        let ending =
-            Assertion::new(MemoryId::random(space.id)?, Act::Ends, fact.terms.clone(), now, trust);
+        let ending = Assertion::new(
+            MemoryId::random(space.id)?,
+            Act::Ends,
+            fact.terms.clone(),
+            now,
+            (trust, engine.writer()),
+        );
         let outcome = revision.assert(Assertion { from, target: Some(fact.id), ..ending }, None);
         match refusal {
             None if outcome.op == Operation::Delete => Ok((outcome, revision)),
@@ -140,7 +131,7 @@ pub(crate) fn end(engine: &Engine, name: &SpaceName, request: &EndRequest) -> Re
 
 /// Returns the step that no longer counts.
 pub(crate) fn undo(engine: &Engine, name: &SpaceName, request: &UndoRequest) -> Result<Step> {
-    let (id, trust) = (request.id, request.trust.unwrap_or(Trust::User));
+    let (id, trust) = (request.id, engine.trust(request.trust, Trust::User));
     revise(engine, &space_of(engine, name, id)?, |tx, space| {
         let mut revision = Revision::open(tx, space.id, Subjects::All)?;
         let step = revision.ledger.assertion(id).cloned().ok_or_else(|| Error::no_fact(id))?;
@@ -148,21 +139,11 @@ pub(crate) fn undo(engine: &Engine, name: &SpaceName, request: &UndoRequest) -> 
             return Err(withdrawn(id));
         }
         check_trust(&step, trust)?;
+        check_change(engine, space, &revision, &step, trust)?;
         let beliefs = Beliefs::of(&revision.ledger, LATEST);
         let opened = beliefs.span(id).filter(|span| span.opener().id == id);
         let ids = opened.map_or(vec![id], |span| span.members.iter().map(|m| m.id).collect());
-        revision.withdraw(&ids, Grounds::Undone, None);
-
-        // What it corrected is asserted anew, so that the past stays as it was believed.
-        let is_corrected = |old: &Assertion| {
-            old.withdrawal.and_then(|w| w.replacement).is_some_and(|by| ids.contains(&by))
-        };
-        let corrected: Vec<_> =
-            revision.ledger.assertions.iter().filter(|old| is_corrected(old)).cloned().collect();
-        for old in corrected {
-            let id = MemoryId::random(space.id)?;
-            revision.assert(Assertion { id, withdrawal: None, slot: None, ..(*old).clone() }, None);
-        }
+        revision.take_back(&ids, Grounds::Undone)?;
         Ok((revision.ledger.assertion(id).unwrap_or(&step).step(), revision))
     })
 }
@@ -174,7 +155,7 @@ fn space_of(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<SpaceRow>
 }
 
 /// The fact that a writer of this trust is about to change.
-fn open(tx: &mut Tx, id: MemoryId, trust: Trust) -> Result<(Revision, Span)> {
+pub(super) fn open(tx: &mut Tx, id: MemoryId, trust: Trust) -> Result<(Revision, Span)> {
     let subjects = tx.subjects_around(id, None)?;
     let revision = Revision::open(tx, id.space, Subjects::Only(&subjects))?;
     let span = Beliefs::of(&revision.ledger, LATEST).span(id).cloned();
@@ -184,12 +165,26 @@ fn open(tx: &mut Tx, id: MemoryId, trust: Trust) -> Result<(Revision, Span)> {
     }
 }
 
+/// These changes can't wait for approval, so they are the owner's wherever one would be needed.
+fn check_change(
+    engine: &Engine,
+    space: &SpaceRow,
+    revision: &Revision,
+    fact: &Assertion,
+    trust: Trust,
+) -> Result<()> {
+    screen::unless_shared(space, trust, "correct, end or undo a fact")?;
+    let mut guard = Screen::new(&engine.options.guard, trust, revision.keys_of(&fact.terms));
+    guard.protection(true);
+    if guard.holds() { Err(guard.refusal()) } else { Ok(()) }
+}
+
 fn check_trust(assertion: &Assertion, trust: Trust) -> Result<()> {
     if may_close(trust, assertion.trust) {
         return Ok(());
     }
     let (id, needed) = (assertion.id, assertion.trust);
-    Err(Error::invalid(format!("{id} has the trust {needed}, which {trust} can't change"))
+    Err(Error::refused(format!("{id} has the trust {needed}, which {trust} can't change"))
         .with_hint(format!("only a writer with the trust {needed} can")))
 }
 
@@ -198,6 +193,6 @@ fn withdrawn(id: MemoryId) -> Error {
         .with_hint(format!("`memwell why {id}` shows what became of it"))
 }
 
-fn resolved(at: Option<TimeInput>, space: &SpaceRow) -> Result<Option<Timestamp>> {
+pub(super) fn resolved(at: Option<TimeInput>, space: &SpaceRow) -> Result<Option<Timestamp>> {
     at.map(|at| at.resolve(&space.zone)).transpose()
 }

@@ -2,10 +2,10 @@
 
 use super::admit::{self, Occurrences};
 use super::jobs::Scope;
-use super::{follow_up, record};
+use super::{follow_up, record, screen};
 use crate::engine::Engine;
 use crate::store::{NewRow, SpaceRow};
-use crate::{Error, Imported, NewMemory, Result, SpaceName, Status};
+use crate::{Error, Imported, NewMemory, Result, SpaceName};
 
 /// Large enough that a commit's cost disappears, and small enough that others get their turn.
 const BATCH_MEMORIES: usize = 4096;
@@ -60,16 +60,24 @@ struct Import<'a, P, F> {
 
 impl<P, F: FnMut(P, Error)> Import<'_, P, F> {
     fn take(&mut self, place: P, new: NewMemory) -> Result<()> {
-        if let Err(error) = admit::validate(&new, &self.engine.options.limits) {
-            self.skip(place, error);
-            return Ok(());
-        }
+        let new = match admit::admit(self.engine, new) {
+            Ok(new) => new,
+            Err(error) => {
+                self.skip(place, error);
+                return Ok(());
+            }
+        };
         let space = match &mut self.space {
             Some(space) => space,
             none => none.insert(self.engine.space_for_writing(self.name)?),
         };
-        match admit::stamp(new, space, Some(&mut self.occurrences)) {
-            Ok(row) => {
+        match admit::stamp(new, space, self.engine.writer(), Some(&mut self.occurrences)) {
+            Ok(mut row) => {
+                screen::memory(
+                    self.engine.options.guard.screen_of(&row.memory),
+                    space,
+                    &mut row.memory,
+                )?;
                 self.bytes += row.memory.text.len();
                 self.places.push(place);
                 self.rows.push(row);
@@ -84,15 +92,17 @@ impl<P, F: FnMut(P, Error)> Import<'_, P, F> {
         let Some(space) = self.space.as_mut().filter(|_| !self.rows.is_empty()) else {
             return Ok(());
         };
-        self.first_change = self.first_change.min(space.last_change + 1);
-        let outcomes = record::record(self.engine, space, &self.rows)?;
+        let (outcomes, first) = record::record(self.engine, space, &self.rows)?;
+        self.first_change = self.first_change.min(first);
         self.rows.clear();
         self.bytes = 0;
         for (place, outcome) in std::mem::take(&mut self.places).into_iter().zip(outcomes) {
-            match outcome.map(|remembered| remembered.status) {
-                Ok(Status::Stored) => self.counts.stored += 1,
-                Ok(Status::Duplicate) => self.counts.duplicate += 1,
-                Ok(Status::Blocked) => self.counts.blocked += 1,
+            outcome.iter().for_each(|outcome| self.counts.count(outcome));
+            match outcome {
+                Ok(outcome) if outcome.id.is_none() && !outcome.findings.is_empty() => {
+                    (self.on_skip)(place, Error::blocked(&outcome.findings));
+                }
+                Ok(outcome) => record::tell_of_findings(self.engine, outcome),
                 Err(error) => self.skip(place, error),
             }
         }

@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::model::SpaceId;
 use crate::policy::BatchSize;
 use crate::store::{Job, SpaceRow, Tx};
-use crate::{Asserted, Error, Event, MemoryId, Result, Worked};
+use crate::{Asserted, Cause, Error, Event, MemoryId, Result, Worked};
 
 /// Short, so that little time is lost with a worker. One that is alive keeps renewing it.
 pub(super) const LEASE: Duration = Duration::from_secs(10);
@@ -43,6 +43,7 @@ impl Done {
 
 /// The encoder's failure doesn't hold up the policy, nor the policy's the encoder.
 pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope, done: &mut Done) -> Result<()> {
+    let engine = &engine.as_memwell(Cause::Job);
     let embedded = embed::run(engine, space, scope).map(|worked| done.worked += worked);
     let extracted = extract::run(engine, space, scope, done);
     if embedded.is_ok() && done.has_stored {

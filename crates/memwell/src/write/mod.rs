@@ -1,5 +1,5 @@
-//! The write pipeline: admit and record on the call; extract, reconcile and commit in the jobs that
-//! follow.
+//! The write pipeline: admit, screen and record on the call; extract, reconcile and commit in the jobs
+//! that follow.
 
 pub(crate) mod admit;
 pub(crate) mod archive;
@@ -11,21 +11,22 @@ pub(crate) mod entities;
 mod erase;
 pub(crate) mod extract;
 pub(crate) mod facts;
-mod forget;
-mod hide;
 mod import;
 mod jobs;
+pub(crate) mod rebuild;
 mod reconcile;
 pub(crate) mod record;
 mod reindex;
 mod revision;
+pub(crate) mod screen;
 mod statement;
+pub(crate) mod stating;
 pub(crate) mod summary;
+pub(crate) mod waiting;
 
-pub(crate) use self::edit::edit;
-pub(crate) use self::erase::erase;
+pub(crate) use self::edit::{edit, replace};
+pub(crate) use self::erase::{Erased, doomed_assertions, erase, erase_copies, erase_derived};
 pub(crate) use self::extract::metered;
-pub(crate) use self::forget::{erase_copies, forget};
 pub(crate) use self::import::import;
 use self::jobs::Done;
 pub(crate) use self::jobs::Scope;
@@ -33,16 +34,20 @@ pub(crate) use self::reindex::reindex;
 pub(crate) use self::revision::Revision;
 use crate::engine::Engine;
 use crate::index_cache::packing;
-use crate::store::{Reason, SpaceRow, Tx};
-use crate::{Event, NewMemory, Remembered, Result, SpaceName, Status, Worked, Zone, session};
+use crate::store::{SpaceRow, Tx};
+use crate::{
+    ChangeAction, Event, NewMemory, Remembered, Result, SpaceName, Status, Worked, Zone, session,
+};
 
 pub(crate) fn remember(engine: &Engine, name: &SpaceName, new: NewMemory) -> Result<Remembered> {
-    admit::validate(&new, &engine.options.limits)?;
+    let new = admit::admit(engine, new)?;
     let mut space = engine.space_for_writing(name)?;
-    let row = admit::stamp(new, &space, None)?;
-    let mut outcome = record::record(engine, &mut space, &[row])?.swap_remove(0)?;
-    let is_new = outcome.status == Status::Stored;
-    let scope = if is_new { Scope::Since(space.last_change) } else { Scope::Spare };
+    let mut row = admit::stamp(new, &space, engine.writer(), None)?;
+    screen::single(engine, &space, &mut row.memory)?;
+    let (mut outcomes, first) = record::record(engine, &mut space, &[row])?;
+    let mut outcome = outcomes.swap_remove(0)?;
+    let is_new = matches!(outcome.status, Status::Stored | Status::Redacted);
+    let scope = if is_new { Scope::Since(first) } else { Scope::Spare };
     let asserted = follow_up(engine, &space, scope).asserted.into_iter();
     outcome.facts =
         asserted.filter(|(source, _)| Some(*source) == outcome.id).map(|a| a.1).collect();
@@ -69,7 +74,33 @@ pub(crate) fn take_over_jobs(engine: &Engine, name: &SpaceName) -> Result<()> {
 pub(crate) fn set_zone(engine: &Engine, name: &SpaceName, zone: Zone) -> Result<()> {
     engine.store.write(engine.space_for_writing(name)?.id, |tx, space| {
         space.zone = zone;
-        tx.log(space, Reason::ZoneSet, &[])
+        tx.log(space, ChangeAction::ZoneSet, &[])
+    })
+}
+
+pub(crate) fn set_shared(engine: &Engine, name: &SpaceName, is_shared: bool) -> Result<()> {
+    engine.store.write(engine.space_for_writing(name)?.id, |tx, space| {
+        space.is_shared = is_shared;
+        tx.log(space, if is_shared { ChangeAction::Shared } else { ChangeAction::Unshared }, &[])
+    })
+}
+
+/// Runs a write, and logs it if the guard refuses. The refusal has rolled back all else.
+pub(crate) fn guarded<T>(
+    engine: &Engine,
+    name: &SpaceName,
+    write: impl FnOnce(&Engine) -> Result<T>,
+) -> Result<T> {
+    write(engine).or_else(|error| {
+        if !error.blocked_by.is_empty()
+            && let Some(space) = engine.find_space(name)?
+        {
+            let detectors = error.blocked_by.iter().copied();
+            engine.store.write(space.id, |tx, space| {
+                tx.log_with(space, ChangeAction::Blocked, &[], detectors)
+            })?;
+        }
+        Err(error)
     })
 }
 

@@ -3,13 +3,15 @@
 use foldhash::HashMap;
 
 use super::extract::Reading;
-use super::statement;
+use super::{statement, summary};
 use crate::engine::Engine;
 use crate::facts::{Act, Assertion, Beliefs, Evidence, Key, LATEST, Moment, Span, Terms};
-use crate::policy::{Case, Claim, Decision, Meter, Verdict};
+use crate::guard::Screen;
+use crate::policy::{Case, Claim, Decision, Heuristic, MemoryPolicy, Meter, Verdict};
 use crate::store::{MemoryRow, Subjects};
 use crate::{
-    Error, Fact, FactType, Grounds, Kind, MemoryId, RecallRequest, Result, Trust, recall, text,
+    Error, Fact, FactType, Grounds, Kind, MemoryId, RecallRequest, Result, Statement, Trust,
+    recall, text,
 };
 
 /// How many facts with a claim's subject, and its relation or object, a policy is shown.
@@ -95,10 +97,28 @@ fn screen(
     let shown = |id: &MemoryId| {
         reading.rows.iter().chain(&reading.surroundings).find(|row| row.memory.id == *id)
     };
-    let context: Vec<_> = claim.context.iter().filter_map(shown).collect();
-    let trust = context.iter().map(|row| row.memory.trust).fold(memory.trust, Trust::min);
-    let mut assertion = Assertion::new(id, Act::Dropped, nothing, memory.at, trust);
+    let mut context: Vec<_> = claim.context.iter().filter_map(shown).collect();
     let is_cited_rightly = claim.source == memory.id && context.len() == claim.context.len();
+    // The rules take a fact's words from its source alone.
+    if reading.policy.name() != Heuristic.name() {
+        let Statement { subject, object, text, .. } = &claim.statement;
+        let words = [subject]
+            .into_iter()
+            .chain(object)
+            .chain(text)
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join("\n");
+        let cited: Vec<_> = context.iter().copied().chain([source]).collect();
+        context.extend(summary::uncited(
+            &words,
+            &cited,
+            reading.rows.iter().chain(&reading.surroundings),
+        ));
+    }
+    let trust = context.iter().map(|row| row.memory.trust).fold(memory.trust, Trust::min);
+    let mut assertion =
+        Assertion::new(id, Act::Dropped, nothing, memory.at, (trust, &memory.writer));
     let quote = text::quotation(&memory.text, &claim.quote).filter(|_| is_cited_rightly);
     assertion.evidence = Some(Evidence {
         slot: source.slot,
@@ -113,7 +133,14 @@ fn screen(
     }
     let act = if claim.denies { Act::Ends } else { Act::Holds };
     let (speaker, limits) = (memory.speaker.as_deref(), &engine.options.limits);
-    let admitted = statement::terms_of(&claim.statement, act, speaker, vocabulary, limits)
+    // The policy's words may be another's than the source's, so they pass the guard by themselves.
+    let mut guard = Screen::new(&engine.options.guard, trust, Vec::new())
+        .released(memory.clearance.is_released);
+    let mut stated = claim.statement.clone();
+    guard.statement(&mut stated);
+    assertion.is_released = memory.clearance.is_released;
+    let admitted = (if guard.holds() { Err(guard.refusal()) } else { Ok(()) })
+        .and_then(|()| statement::terms_of(&stated, act, speaker, vocabulary, limits))
         .and_then(|terms| Ok((terms, statement::times_of(&claim.statement, &space.zone)?)));
     match admitted {
         Ok((terms, (from, until))) => {

@@ -4,44 +4,78 @@ use super::{embed, extract};
 use crate::embed::readable_share;
 use crate::engine::Engine;
 use crate::error::quoted;
+use crate::model::Slot;
 use crate::policy::MemoryPolicy;
-use crate::store::{KnownRef, NewRow, Reason, SpaceRow, Tx};
-use crate::{Error, ErrorKind, Event, Memory, MemoryId, Remembered, Result, Status};
+use crate::store::{KnownRef, NewRow, SpaceRow, Tx};
+use crate::{
+    ChangeAction, Detector, Error, ErrorKind, Event, GuardAction, Memory, MemoryId, Remembered,
+    Result, Status,
+};
 
-/// Says what became of each row, and brings `space` up to the change that stored them.
-pub(super) fn record<'r>(
+/// Says what became of each row and which change stored them, and brings `space` up to date.
+pub(super) fn record(
     engine: &Engine,
     space: &mut SpaceRow,
-    rows: &'r [NewRow],
-) -> Result<Vec<Result<Remembered>>> {
-    let keys: Vec<_> = rows.iter().filter_map(|row| row.ref_key).collect();
-    let (outcomes, after, is_news) = engine.store.write(space.id, |tx, space| {
-        let mut known = tx.known_refs(space.id, &keys)?;
-        let mut fresh = Vec::with_capacity(rows.len());
-        let outcome = |row: &'r NewRow| {
-            let NewRow { memory, ref_key, content_key, .. } = row;
-            let reply = |id, status| Ok(Remembered { id, status, facts: Vec::new() });
-            match ref_key.and_then(|key| known.get(&key).copied()) {
-                Some(KnownRef::Forgotten) => reply(None, Status::Blocked),
-                Some(KnownRef::Stored { id, content_key: stored }) if stored == *content_key => {
-                    reply(Some(id), Status::Duplicate)
-                }
-                Some(KnownRef::Stored { id, .. }) => Err(conflict(memory, id)),
-                None => {
-                    let stored = KnownRef::Stored { id: memory.id, content_key: *content_key };
-                    known.extend(ref_key.map(|key| (key, stored)));
-                    fresh.push(row);
-                    reply(Some(memory.id), Status::Stored)
-                }
-            }
-        };
-        let outcomes: Vec<_> = rows.iter().map(outcome).collect();
-        let is_news = !fresh.is_empty() && insert(tx, space, &*engine.options.policy, &fresh)?;
-        Ok((outcomes, space.clone(), is_news))
+    rows: &[NewRow],
+) -> Result<(Vec<Result<Remembered>>, i64)> {
+    let (first, (outcomes, is_news), after) = engine.store.write(space.id, |tx, space| {
+        let first = space.last_change + 1;
+        Ok((first, insert_unknown(tx, space, &*engine.options.policy, rows)?, space.clone()))
     })?;
     *space = after;
     tell_of_script(engine, is_news);
-    Ok(outcomes)
+    Ok((outcomes, first))
+}
+
+/// Stores the rows that are neither known by their refs nor blocked. Also returns what `insert` does.
+pub(crate) fn insert_unknown<'r>(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    policy: &dyn MemoryPolicy,
+    rows: &'r [NewRow],
+) -> Result<(Vec<Result<Remembered>>, bool)> {
+    let keys: Vec<_> = rows.iter().filter_map(|row| row.ref_key).collect();
+    let mut known = tx.known_refs(space.id, &keys)?;
+    let (mut fresh, mut blocked) = (Vec::with_capacity(rows.len()), Vec::new());
+    let outcome = |row: &'r NewRow| {
+        let NewRow { memory, ref_key, content_key, .. } = row;
+        match ref_key.and_then(|key| known.get(&key).copied()) {
+            Some(KnownRef::Forgotten) => Ok(Remembered::plain(None, Status::Blocked)),
+            Some(KnownRef::Stored { is_anothers: true, .. }) => Err(conflict(memory, None)),
+            Some(KnownRef::Stored { id, content_key: stored, held, .. })
+                if stored == *content_key =>
+            {
+                Ok(Remembered { held, ..Remembered::plain(Some(id), Status::Duplicate) })
+            }
+            Some(KnownRef::Stored { id, .. }) => Err(conflict(memory, Some(id))),
+            None if is_blocked(memory) => {
+                blocked.push(memory);
+                Ok(Remembered::of(memory))
+            }
+            None => {
+                let (id, content_key, held) = (memory.id, *content_key, memory.held);
+                let stored = KnownRef::Stored { id, content_key, held, is_anothers: false };
+                known.extend(ref_key.map(|key| (key, stored)));
+                fresh.push(row);
+                Ok(Remembered::of(memory))
+            }
+        }
+    };
+    let outcomes: Vec<_> = rows.iter().map(outcome).collect();
+    log_blocked(tx, space, &blocked)?;
+    Ok((outcomes, !fresh.is_empty() && insert(tx, space, policy, &fresh)?))
+}
+
+pub(super) fn is_blocked(memory: &Memory) -> bool {
+    memory.findings.iter().any(|finding| finding.action == GuardAction::Block)
+}
+
+pub(super) fn log_blocked(tx: &mut Tx, space: &mut SpaceRow, blocked: &[&Memory]) -> Result<()> {
+    if blocked.is_empty() {
+        return Ok(());
+    }
+    let detectors = blocked.iter().flat_map(|memory| detectors(memory, ChangeAction::Blocked));
+    tx.log_with(space, ChangeAction::Blocked, &[], detectors)
 }
 
 /// Stores the rows with their jobs. Says whether they hold the first text that the model can't read.
@@ -58,9 +92,38 @@ pub(crate) fn insert(
     let slots = tx.insert_memories(space, rows)?;
     let memories = slots.clone().zip(rows.iter().map(|row| &row.memory));
     embed::queue(tx, space, memories.clone())?;
-    extract::queue(tx, space, policy, memories)?;
-    tx.log(space, Reason::Stored, &slots.collect::<Vec<_>>())?;
-    Ok(is_news)
+    extract::queue(tx, space, policy, memories.clone())?;
+    tx.log(space, ChangeAction::Stored, &slots.collect::<Vec<_>>())?;
+    log_findings(tx, space, memories).map(|()| is_news)
+}
+
+/// Logs what the guard has done to these, whose slots ascend.
+pub(crate) fn log_findings<'a>(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    memories: impl Iterator<Item = (Slot, &'a Memory)> + Clone,
+) -> Result<()> {
+    for action in [ChangeAction::Redacted, ChangeAction::Held] {
+        let acted_on = memories.clone().filter(|(_, m)| detectors(m, action).next().is_some());
+        let slots: Vec<_> = acted_on.clone().map(|(slot, _)| slot).collect();
+        if !slots.is_empty() {
+            tx.log_with(space, action, &slots, acted_on.flat_map(|(_, m)| detectors(m, action)))?;
+        }
+    }
+    Ok(())
+}
+
+fn detectors(memory: &Memory, step: ChangeAction) -> impl Iterator<Item = Detector> {
+    let is_redaction = step == ChangeAction::Redacted;
+    let findings = memory.findings.iter();
+    findings.filter(move |f| (f.action == GuardAction::Redact) == is_redaction).map(|f| f.detector)
+}
+
+/// For one of many, which has no reply of its own.
+pub(crate) fn tell_of_findings(engine: &Engine, outcome: Remembered) {
+    if !outcome.findings.is_empty() {
+        engine.tell(Event::Guarded { id: outcome.id, findings: outcome.findings });
+    }
 }
 
 pub(super) fn tell_of_script(engine: &Engine, is_news: bool) {
@@ -69,11 +132,19 @@ pub(super) fn tell_of_script(engine: &Engine, is_news: bool) {
     }
 }
 
-fn conflict(memory: &Memory, stored: MemoryId) -> Error {
+/// Without an id where another writer's pending memory has the ref.
+fn conflict(memory: &Memory, stored: Option<MemoryId>) -> Error {
     let (reference, source) = (memory.reference.as_deref().unwrap_or(""), &memory.source);
     let (reference, source) = (quoted(reference), quoted(source));
-    let message =
-        format!("the ref {reference} of the source {source} is stored with other content");
-    Error::new(ErrorKind::Conflict, message)
-        .with_hint(format!("use another ref or source, or change it with `memwell edit {stored}`"))
+    let (state, otherwise) = match stored {
+        Some(id) => {
+            ("stored with other content", format!(", or change it with `memwell edit {id}`"))
+        }
+        None => ("another writer's", String::new()),
+    };
+    Error::new(
+        ErrorKind::Conflict,
+        format!("the ref {reference} of the source {source} is {state}"),
+    )
+    .with_hint(format!("use another ref or source{otherwise}"))
 }

@@ -4,8 +4,7 @@ use crate::check::damaged_vectors;
 use crate::embed::Models;
 use crate::engine::Engine;
 use crate::index::segments_before;
-use crate::store::Reason;
-use crate::{ReindexRequest, Result, SpaceName, Worked};
+use crate::{ChangeAction, ReindexRequest, Result, SpaceName, Worked};
 
 pub(crate) fn reindex(
     engine: &Engine,
@@ -41,7 +40,7 @@ pub(crate) fn reindex(
             embed::queue(tx, space, rows.iter().map(|row| (row.slot, &row.memory)))?;
         }
         space.renew_epoch()?;
-        tx.log(space, Reason::Reindexed, &[])?;
+        tx.log(space, ChangeAction::Reindexed, &[])?;
         Ok(space.clone())
     })?;
     let worked = match engine.options.wait_for_jobs {

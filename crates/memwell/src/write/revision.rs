@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::admit::DEFAULT_SOURCE;
 use super::embed;
@@ -11,9 +11,12 @@ use crate::facts::{
     Act, Assertion, Beliefs, Entry, Key, LATEST, Lane, Lanes, Ledger, Merge, Name, Names, Span,
     Terms, Timeline, Withdrawal, may_close,
 };
-use crate::model::{Slot, SpaceId};
-use crate::store::{NewRow, Reason, SpaceRow, Subjects, Tx};
-use crate::{Asserted, Grounds, Kind, Memory, MemoryId, Operation, Result, Timestamp};
+use crate::guard::keys_of_fact;
+use crate::model::{Clearance, Slot, SpaceId};
+use crate::store::{NewRow, SpaceRow, Subjects, Tx};
+use crate::{
+    Asserted, ChangeAction, Grounds, Kind, Memory, MemoryId, Operation, Result, Timestamp,
+};
 
 pub(crate) struct Revision {
     pub(crate) ledger: Ledger,
@@ -29,6 +32,8 @@ pub(crate) struct Revision {
     changed: BTreeSet<i64>,
     changed_merges: BTreeSet<i64>,
     restated: Vec<Slot>,
+    /// The archived facts that had ended, before anything was taken back.
+    archived_as_ended: Option<Vec<Slot>>,
 }
 
 impl Revision {
@@ -54,6 +59,7 @@ impl Revision {
             changed: BTreeSet::new(),
             changed_merges: BTreeSet::new(),
             restated: Vec::new(),
+            archived_as_ended: None,
         })
     }
 
@@ -138,6 +144,8 @@ impl Revision {
         replacement: Option<MemoryId>,
     ) {
         let withdrawal = Some(Withdrawal { at: self.now, grounds, replacement });
+        let ids: HashSet<_> = ids.iter().collect();
+        self.note_ended();
         for held in &mut self.ledger.assertions {
             let cause = held.cause.filter(|_| replacement.is_none());
             let is_named = ids.contains(&held.id) || cause.is_some_and(|id| ids.contains(&id));
@@ -147,6 +155,73 @@ impl Revision {
             }
         }
         self.rearrange();
+    }
+
+    /// Call it before an assertion goes. A fact that is reopened then comes out of the archive too.
+    pub(super) fn note_ended(&mut self) {
+        if self.archived_as_ended.is_none() && !self.ledger.archived.is_empty() {
+            let (beliefs, now) = (Beliefs::of(&self.ledger, LATEST), self.now.unix_micros());
+            let has_ended = |slot: &Slot| beliefs.span_at(*slot).is_some_and(|span| !span.holds_at(now));
+            self.archived_as_ended = Some(self.ledger.archived.iter().copied().filter(has_ended).collect());
+        }
+    }
+
+    /// Withdraws those of them that stand, and says whether any did. What they had corrected is
+    /// asserted anew, so that the past stays as it was believed.
+    pub(crate) fn take_back(&mut self, ids: &[MemoryId], grounds: Grounds) -> Result<bool> {
+        let named: HashSet<_> = ids.iter().copied().collect();
+        let standing =
+            self.ledger.assertions.iter().filter(|a| named.contains(&a.id) && a.stands_at(LATEST));
+        let mut undone: HashSet<_> = standing.map(|assertion| assertion.id).collect();
+        self.withdraw(&Vec::from_iter(undone.iter().copied()), grounds, None);
+        let mut corrected = Vec::new();
+        for old in self.ledger.assertions.iter().rev() {
+            if old.withdrawal.and_then(|w| w.replacement).is_some_and(|by| undone.contains(&by)) {
+                // A correction of a correction goes back to before both.
+                if named.contains(&old.id) {
+                    undone.insert(old.id);
+                } else {
+                    corrected.push(Arc::clone(old));
+                }
+            }
+        }
+        for old in corrected.into_iter().rev() {
+            let id = MemoryId::random(old.id.space)?;
+            self.assert(Assertion { id, withdrawal: None, slot: None, ..(*old).clone() }, None);
+        }
+        Ok(!undone.is_empty())
+    }
+
+    /// What the guard's patterns know a statement by: each spelling under which it would compete.
+    pub(crate) fn keys_of(&self, terms: &Terms) -> Vec<String> {
+        let Lanes { names, vocabulary } = &self.lanes;
+        let (subject, relation) = (names.entity(terms.subject.key), vocabulary.relation_of(terms));
+        let rivals =
+            self.ledger.assertions.iter().map(|assertion| &assertion.terms).filter(|other| {
+                names.entity(other.subject.key) == subject
+                    && vocabulary.relation_of(other) == relation
+            });
+        let mut keys = BTreeSet::new();
+        for rival in rivals.chain([terms]) {
+            let subjects = names.aliases(subject).map(|(_, alias)| alias);
+            let subjects =
+                subjects.chain([&*rival.subject.spelling, names.spelling(&rival.subject)]);
+            keys.extend(keys_of_fact(
+                subjects,
+                rival.relation.as_ref().map(|name| &*name.spelling),
+            ));
+        }
+        Vec::from_iter(keys)
+    }
+
+    /// Whether the statement's subject has had a value for its relation, other than this one.
+    pub(super) fn has_other_value(&self, terms: &Terms) -> bool {
+        let (lanes, place) = (&self.lanes, self.lanes.place(terms));
+        self.ledger.assertions.iter().filter(|a| a.stands_at(LATEST)).any(|assertion| {
+            let other = lanes.place(&assertion.terms);
+            (other.0.subject, other.0.relation) == (place.0.subject, place.0.relation)
+                && other != place
+        })
     }
 
     pub(super) fn amend(&mut self, id: MemoryId, change: impl FnOnce(&mut Assertion)) {
@@ -219,10 +294,14 @@ impl Revision {
         for merge in self.ledger.merges.iter().filter(|m| self.changed_merges.contains(&m.number)) {
             tx.save_merge(space.id, merge)?;
         }
-        tx.log(space, Reason::Asserted, &slots.collect::<Vec<_>>())?;
+        tx.log(space, ChangeAction::Asserted, &slots.collect::<Vec<_>>())?;
 
+        let mut reopened = self.archived_as_ended.unwrap_or_default();
+        reopened.retain(|&slot| beliefs.span_at(slot).is_some_and(|span| span.holds_at(self.now.unix_micros())));
+        let reopened = tx.memories_at(space.id, &reopened)?.into_iter();
+        self.restated.extend(reopened.filter(|row| !row.memory.hidden).map(|row| row.slot));
         let restored = tx.restore(space.id, &self.restated)?;
-        if restored.is_empty() { Ok(()) } else { tx.log(space, Reason::Archived, &restored) }
+        if restored.is_empty() { Ok(()) } else { tx.log(space, ChangeAction::Restored, &restored) }
     }
 }
 
@@ -248,7 +327,18 @@ fn outcome<'a>(assertion: &Assertion, spans: &'a [Span]) -> (Asserted, Option<&'
     let span = own.or(closed);
     let fact = span.map_or(assertion, Span::opener);
     let replaced = closed.filter(|old| own.is_some() && !old.has(id)).map(|old| old.opener().id);
-    (Asserted { id: fact.id, op, reason, text: fact.terms.text.clone(), replaced, step: id }, span)
+    (
+        Asserted {
+            id: fact.id,
+            op,
+            reason,
+            text: fact.terms.text.clone(),
+            replaced,
+            step: id,
+            findings: Vec::new(),
+        },
+        span,
+    )
 }
 
 fn why_nothing_ended(ending: &Assertion, spans: &[Span]) -> Grounds {
@@ -264,6 +354,8 @@ fn memory_of(opener: &Assertion, source: Option<&Memory>) -> Memory {
         speaker: source.and_then(|source| source.speaker.clone()),
         session: source.and_then(|source| source.session.clone()),
         source: source.map_or(DEFAULT_SOURCE, |source| &source.source).into(),
+        writer: opener.writer.clone(),
+        clearance: Clearance { policy: 0, is_released: opener.is_released },
         created_at: opener.recorded_at,
         updated_at: opener.recorded_at,
         ..Memory::plain(

@@ -5,10 +5,15 @@ use foldhash::HashSet;
 use super::admit::{digest, validate_content};
 use super::embed;
 use crate::engine::Engine;
+use crate::guard::Screen;
 use crate::model::Slot;
 use crate::policy::{Material, MemoryPolicy, Meter, Purpose, Summary};
-use crate::store::{Digest, MemoryRow, NewRow, Reason, SpaceRow, SummaryRow, Tx};
-use crate::{Error, Kind, Memory, MemoryId, Metadata, Result};
+use crate::store::{Digest, MemoryRow, NewRow, SpaceRow, SummaryRow, Tx};
+use crate::text::vocabulary;
+use crate::{ChangeAction, Error, Hold, Kind, Memory, MemoryId, Metadata, Result};
+
+/// How derived text calls those who have no name.
+const OWN_WORDS: &str = "user assistant 使用者 用户 助理";
 
 /// What a summary is of, as it stands.
 #[derive(Clone, Copy)]
@@ -21,8 +26,8 @@ pub(crate) struct Topic {
 pub(crate) struct Draft {
     pub(crate) topic: Topic,
     pub(crate) memory: Memory,
-    /// Each slot with its version, ascending.
-    sources: Vec<(Slot, u32)>,
+    /// Each slot with a hash of its text, ascending.
+    sources: Vec<(Slot, u64)>,
 }
 
 impl Topic {
@@ -30,13 +35,13 @@ impl Topic {
     pub(crate) fn new(
         space: &SpaceRow,
         purpose: Purpose,
-        name: &str,
+        name: impl AsRef<[u8]>,
         material: impl IntoIterator<Item = (Slot, u32)>,
     ) -> Self {
         let numbers = material.into_iter().flat_map(|(slot, version)| [slot, version]);
         Self {
             purpose,
-            key: digest(space, &[purpose.as_str().as_bytes(), name.as_bytes()]),
+            key: digest(space, &[purpose.as_str().as_bytes(), name.as_ref()]),
             material: digest(space, &[&numbers.flat_map(u32::to_le_bytes).collect::<Vec<_>>()]),
         }
     }
@@ -49,7 +54,8 @@ pub(crate) fn draft(
     rows: &[MemoryRow],
     meter: &mut Meter,
 ) -> Result<Option<Draft>> {
-    let memories = rows.iter().map(|row| row.memory.clone()).collect();
+    let mut memories: Vec<_> = rows.iter().map(|row| row.memory.clone()).collect();
+    memories.retain_mut(|memory| engine.shows(memory));
     let summary = policy.summarise(&Material::new(topic.purpose, title, memories), meter)?;
     let refused = |cause: Error| {
         Error::policy(format!("a summary by the policy {} was refused: {cause}", policy.name()))
@@ -66,9 +72,10 @@ pub(crate) fn admit(
 ) -> Result<Draft> {
     validate_content(&summary.text, &[], &Metadata::new(), &engine.options.limits)?;
     let named: HashSet<_> = summary.sources.iter().collect();
-    let cited: Vec<_> = rows.iter().filter(|row| named.contains(&row.memory.id)).collect();
-    let trust =
-        cited.iter().map(|row| row.memory.trust).min().filter(|_| cited.len() == named.len());
+    let mut cited: Vec<_> = rows.iter().filter(|row| named.contains(&row.memory.id)).collect();
+    let are_known = !cited.is_empty() && cited.len() == named.len();
+    cited.extend(uncited(&summary.text, &cited, rows));
+    let trust = cited.iter().map(|row| row.memory.trust).min().filter(|_| are_known);
     let latest = rows.iter().map(|row| &row.memory).max_by_key(|memory| memory.at.unix_micros());
     let (Some(trust), Some(latest)) = (trust, latest) else {
         return Err(Error::invalid("its sources aren't among what it sums up"));
@@ -81,18 +88,54 @@ pub(crate) fn admit(
     };
     let is_of_a_session = matches!(topic.purpose, Purpose::Session | Purpose::Compaction);
     let id = MemoryId::random(latest.id.space)?;
+    let passed = cited.iter().map(|row| &row.memory);
+    let passed = passed.filter(|m| m.clearance.is_released || m.trust > trust).map(|m| &*m.text);
+    let (mut text, guard) =
+        (summary.text, Screen::new(&engine.options.guard, trust, vec![source.into()]));
+    let mut guard = guard.inheriting(passed);
+    guard.text(&mut text);
+    if guard.holds() {
+        return Err(guard.refusal());
+    }
+    let is_pending = cited.iter().any(|row| row.memory.held.is_some());
     let memory = Memory {
+        writer: engine.writer().clone(),
+        held: is_pending.then_some(Hold::Pending),
+        clearance: guard.clearance(),
+        findings: guard.into_findings(),
         session: is_of_a_session.then(|| title.into()),
         source: source.into(),
         tags: vec![topic.purpose.as_str().into()],
-        ..Memory::plain(id, Kind::Summary, summary.text, latest.at, trust)
+        ..Memory::plain(id, Kind::Summary, text, latest.at, trust)
     };
-    let mut sources: Vec<_> = cited.iter().map(|row| (row.slot, row.memory.version)).collect();
+    let mut sources: Vec<_> = cited.iter().copied().map(state_of).collect();
     sources.sort_unstable();
     Ok(Draft { topic, memory, sources })
 }
 
-/// Stores the drafts, except those with a source that has been edited or forgotten meanwhile.
+/// Those of `shown` that are not cited, though `text` has a word of theirs which no cited one has.
+/// They are sources all the same, for trust and for erasure, whatever the policy says.
+pub(super) fn uncited<'a>(
+    text: &str,
+    cited: &[&MemoryRow],
+    shown: impl IntoIterator<Item = &'a MemoryRow>,
+) -> Vec<&'a MemoryRow> {
+    let mut unexplained = vocabulary(text);
+    let speakers = cited.iter().filter_map(|row| row.memory.speaker.as_deref());
+    for known in cited.iter().map(|row| &*row.memory.text).chain(speakers).chain([OWN_WORDS]) {
+        vocabulary(known).iter().for_each(|word| _ = unexplained.remove(word));
+    }
+    let lends = |row: &&MemoryRow| {
+        !unexplained.is_empty() && !vocabulary(&row.memory.text).is_disjoint(&unexplained)
+    };
+    shown.into_iter().filter(lends).collect()
+}
+
+fn state_of(row: &MemoryRow) -> (Slot, u64) {
+    (row.slot, xxhash_rust::xxh3::xxh3_64(row.memory.text.as_bytes()))
+}
+
+/// Stores the drafts, except those with a source that has been changed, held or forgotten meanwhile.
 pub(crate) fn store<'a>(
     tx: &mut Tx,
     space: &mut SpaceRow,
@@ -102,8 +145,10 @@ pub(crate) fn store<'a>(
     for draft in drafts {
         let sources: Vec<_> = draft.sources.iter().map(|(slot, _)| *slot).collect();
         let rows = tx.memories_at(space.id, &sources)?;
-        let rows = rows.iter().filter(|row| !row.memory.hidden);
-        if rows.map(|row| (row.slot, row.memory.version)).eq(draft.sources.iter().copied()) {
+        let rows = rows
+            .iter()
+            .filter(|row| !row.memory.hidden && row.memory.is_visible_to(&draft.memory.writer));
+        if rows.map(state_of).eq(draft.sources.iter().copied()) {
             let slot = tx.insert_memories(space, &[&NewRow::from(draft.memory.clone())])?.start;
             let Topic { purpose, key: topic, material } = draft.topic;
             tx.insert_summary(space.id, &SummaryRow { slot, purpose, topic, material }, &sources)?;
@@ -112,7 +157,11 @@ pub(crate) fn store<'a>(
     }
     if !stored.is_empty() {
         embed::queue(tx, space, stored.iter().map(|(slot, draft)| (*slot, &draft.memory)))?;
-        tx.log(space, Reason::Stored, &stored.iter().map(|(slot, _)| *slot).collect::<Vec<_>>())?;
+        tx.log(
+            space,
+            ChangeAction::Stored,
+            &stored.iter().map(|(slot, _)| *slot).collect::<Vec<_>>(),
+        )?;
     }
     Ok(stored)
 }

@@ -119,7 +119,9 @@ fn forgetting_erases_all_that_was_derived_from_the_files_bytes() {
     assert!(is_on_disk(&database, "zanzibar"));
     assert_eq!(memwell.forget(&ForgetRequest::ids(said.id)).unwrap().derived, 3);
     assert!(!is_on_disk(&database, "zanzibar"));
-    assert!(memwell.dreams(1).unwrap().dreams[0].items.iter().all(|item| item.text.is_none()));
+    let texts =
+        memwell.dreams(1).unwrap().dreams.remove(0).items.into_iter().filter_map(|item| item.text);
+    assert!(texts.map(|text| text.contains("billing system failed")).eq([true]));
 }
 
 #[test]

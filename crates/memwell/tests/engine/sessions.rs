@@ -114,7 +114,7 @@ fn tool_use_and_lifetimes_are_refused_where_they_make_no_sense() {
         memwell.remember(memory).unwrap_err().to_string()
     };
     assert!(changed(call("a", "run"), |m| m.role = Role::User).contains("assistant's"));
-    assert!(changed(result("a", "x"), |m| m.role = Role::User).contains("tool's result"));
+    assert!(changed(result("a", "x"), |m| m.kind = Kind::Note).contains("tool's result"));
     assert!(changed(note("x", None), |m| m.session = None).contains("with a session"));
     assert!(changed(note("x", Some("2h")), |m| m.session_only = false).contains("lifetime"));
     for lifetime in ["", "0s", "-1h", "soon", "1 month", "99999999d"] {

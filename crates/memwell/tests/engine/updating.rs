@@ -35,7 +35,7 @@ const UPDATES: [Case; 9] = [
         "The spare keys are in the drawer.",
         "The spare keys are on the shelf.",
     ),
-    ("wifi password", "The wifi password is tulip42.", "Update: the wifi password is now otter77."),
+    ("wifi name", "The wifi name is tulip42.", "Update: the wifi name is now otter77."),
     ("專案的負責人是誰？", "專案的負責人是歐陽志明", "專案的負責人是林雅婷"),
     ("小美在哪裡上班？", "小美在國泰人壽總公司上班", "小美在成都銀行上班"),
 ];

@@ -143,7 +143,7 @@ impl<'a> Importer<'a> {
             (modified, self.args.trust, self.args.force);
         match self.space.import_document(document) {
             Ok(counts) => self.counts += counts,
-            Err(error) if error.kind() == ErrorKind::Invalid => {
+            Err(error) if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Refused) => {
                 self.skip_file(Failure::from(error).within(place))
             }
             Err(error) => return Err(Failure::from(error).within(place)),
@@ -171,7 +171,13 @@ impl<'a> Importer<'a> {
             let message = fields.and_then(|fields| self.message(fields, &source));
             message.map(|message| (line, message)).map_err(|error| skip(line, error.into())).ok()
         });
-        let imported = self.space.import(messages, |line, error| skip(line, error.into()));
+        let imported = self.space.import(messages, |line, error| match error.kind() {
+            // Blocking it is what the policy asks for, and no fault of the file's.
+            ErrorKind::Refused => {
+                self.app.notices.guarded(&format!("{place}, line {line}: {error}"))
+            }
+            _ => skip(line, error.into()),
+        });
         self.counts += imported.map_err(|error| Failure::from(error).within(&place))?;
         Ok(())
     }
@@ -243,13 +249,17 @@ impl<'a> Importer<'a> {
 
 fn summary(counts: &Imported) -> String {
     let others = [
+        (counts.redacted, "had parts redacted"),
+        (counts.pending, "seen only by you until the owner approves"),
+        (counts.quarantined, "quarantined, as `memwell quarantine list` shows"),
+        (counts.blocked - counts.forgotten, "blocked by the guard"),
         (counts.duplicate, "already there"),
-        (counts.blocked, "left out because they were forgotten"),
+        (counts.forgotten, "left out because they were forgotten"),
         (counts.removed, "outdated and erased"),
         (counts.skipped, "skipped"),
     ];
     let others = others.iter().filter(|(number, _)| *number > 0);
-    let mut stored = format!("Stored {}", memories(counts.stored));
+    let mut stored = format!("Stored {}", memories(counts.stored + counts.redacted));
     if counts.facts > 0 {
         stored += &format!(" and {}", count(counts.facts, "fact", "facts"));
     }

@@ -9,10 +9,11 @@ use super::files::absolute;
 use super::hosts::Host;
 use crate::failure::{Failure, Result, Status};
 use crate::flags::GlobalFlags;
-use crate::settings::{Settings, variable};
+use crate::settings::{Settings, guard_preset, variable};
 
 /// A host doesn't inherit the user's shell, so these settings go on its command lines.
-pub(super) const CARRIED_FLAGS: [&str; 5] = ["--db", "--space", "--model", "--policy", "--config"];
+pub(super) const CARRIED_FLAGS: [&str; 7] =
+    ["--db", "--space", "--model", "--policy", "--guard", "--as", "--config"];
 
 pub(super) struct Launch {
     pub(super) binary: String,
@@ -49,6 +50,18 @@ fn carried(flags: GlobalFlags) -> Result<Vec<String>> {
     // The variable may be in any case, but the flag may not.
     let policy = given(policy.map(|policy| policy.get_name().into()), "MEMWELL_POLICY")?
         .map(|name| name.to_lowercase());
+    let guard = given(flags.guard.clone(), "MEMWELL_GUARD")?;
+    let guard =
+        guard
+            .map(|name| {
+                if guard_preset(&name).is_some() {
+                    Ok(name)
+                } else {
+                    absolute_text(Path::new(&name))
+                }
+            })
+            .transpose()?;
+    let writer = given(flags.as_writer.as_ref().map(ToString::to_string), "MEMWELL_WRITER")?;
     let config = flags.config.clone().or(variable("MEMWELL_CONFIG")?.map(PathBuf::from));
     let config = config.as_deref().map(absolute_text).transpose()?;
 
@@ -56,7 +69,7 @@ fn carried(flags: GlobalFlags) -> Result<Vec<String>> {
     let resolved = Settings::resolve(flags)?.options.model;
     let model = model.and(resolved.as_ref().map(Model::to_string));
 
-    let values = CARRIED_FLAGS.into_iter().zip([db, space, model, policy, config]);
+    let values = CARRIED_FLAGS.into_iter().zip([db, space, model, policy, guard, writer, config]);
     let words = values.flat_map(|(flag, value)| match value {
         Some(value) if value.starts_with('-') => vec![format!("{flag}={value}")],
         Some(value) => vec![flag.into(), value],

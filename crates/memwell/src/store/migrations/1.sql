@@ -18,6 +18,7 @@ CREATE TABLE memwell_spaces (
     multilingual   BIGINT NOT NULL,
     token_center   BYTEA,           -- the mean token vector, which stored signs are relative to
     script_noticed BIGINT NOT NULL,
+    is_shared      BIGINT NOT NULL DEFAULT 0,
     created_at     BIGINT NOT NULL
 );
 
@@ -35,6 +36,7 @@ CREATE TABLE memwell_memories (
     session          TEXT,
     trust            TEXT   NOT NULL,
     writer           TEXT   NOT NULL,
+    editor           TEXT,            -- who made this version, unless it is the first
     agent            TEXT,
     source           TEXT   NOT NULL,
     ref              TEXT,
@@ -50,6 +52,12 @@ CREATE TABLE memwell_memories (
     compacted_by     BIGINT,          -- the summary that stands for this turn, while it exists
     is_cleared       BIGINT NOT NULL DEFAULT 0,
     hidden_with      BIGINT,          -- the memory that an agent has asked to forget
+    held             TEXT,            -- quarantined, pending or rolled_back
+    audience         TEXT,            -- while it is held, the person who sees it; empty for nobody
+    intent           TEXT,            -- fact or page_edit, for a note that stands for one
+    cleared_by       BIGINT NOT NULL, -- the fingerprint of the guard's policy that it passed, or 0
+    is_released      BIGINT NOT NULL,
+    findings         TEXT,            -- JSON
     recall_count     BIGINT NOT NULL DEFAULT 0,
     last_recalled_at BIGINT,
     restored_at      BIGINT,          -- when it last came out of the archive
@@ -74,6 +82,9 @@ CREATE INDEX memwell_memories_session ON memwell_memories (space, session)
     WHERE session IS NOT NULL;
 CREATE INDEX memwell_memories_expiry ON memwell_memories (space, expires_at)
     WHERE expires_at IS NOT NULL;
+CREATE INDEX memwell_memories_held ON memwell_memories (space, audience, slot)
+    WHERE held IS NOT NULL;
+CREATE INDEX memwell_memories_external ON memwell_memories (space, slot) WHERE trust = 'external';
 
 -- What edits have replaced.
 CREATE TABLE memwell_versions (
@@ -96,12 +107,14 @@ CREATE TABLE memwell_tombstones (
 );
 
 CREATE TABLE memwell_changes (
-    space  BIGINT NOT NULL,
-    number BIGINT NOT NULL,
-    at     BIGINT NOT NULL,
-    writer TEXT   NOT NULL,
-    reason TEXT   NOT NULL,
-    slots  TEXT   NOT NULL, -- such as 0-99,104
+    space     BIGINT NOT NULL,
+    number    BIGINT NOT NULL,
+    at        BIGINT NOT NULL, -- the same for all changes of a transaction
+    writer    TEXT   NOT NULL,
+    action    TEXT   NOT NULL,
+    cause     TEXT   NOT NULL,
+    detectors TEXT   NOT NULL, -- such as prompt_injection,sensitive_data
+    slots     TEXT   NOT NULL, -- such as 0-99,104
     PRIMARY KEY (space, number)
 );
 
@@ -163,6 +176,7 @@ CREATE TABLE memwell_assertions (
     recorded_at      BIGINT NOT NULL,
     trust            TEXT   NOT NULL,
     writer           TEXT   NOT NULL,
+    is_released      BIGINT NOT NULL,
     source_slot      BIGINT,
     source_id        BIGINT,
     quote            TEXT,
@@ -179,12 +193,14 @@ CREATE TABLE memwell_assertions (
     withdrawn_reason TEXT,
     replacement      BIGINT,
     slot             BIGINT,
+    created_in       BIGINT NOT NULL,
     changed_in       BIGINT NOT NULL,
     PRIMARY KEY (space, number)
 );
 CREATE UNIQUE INDEX memwell_assertions_id ON memwell_assertions (space, id);
 CREATE INDEX memwell_assertions_subject ON memwell_assertions (space, subject_key);
 CREATE INDEX memwell_assertions_source ON memwell_assertions (space, source_slot);
+CREATE INDEX memwell_assertions_creation ON memwell_assertions (space, created_in);
 CREATE INDEX memwell_assertions_change ON memwell_assertions (space, changed_in);
 
 CREATE TABLE memwell_merges (
@@ -270,11 +286,15 @@ CREATE TABLE memwell_pages (
     trust      TEXT   NOT NULL,
     writer     TEXT   NOT NULL,
     is_generated BIGINT NOT NULL,
+    cleared_by BIGINT NOT NULL,
+    is_released BIGINT NOT NULL,
+    created_in BIGINT NOT NULL,
     updated_at BIGINT NOT NULL,
     settings   TEXT   NOT NULL, -- JSON
     text       TEXT   NOT NULL,
     PRIMARY KEY (space, page, version)
 );
+CREATE INDEX memwell_pages_creation ON memwell_pages (space, created_in);
 CREATE INDEX memwell_pages_name ON memwell_pages (space, kind, name) WHERE is_latest = 1;
 
 CREATE TABLE memwell_page_sources (

@@ -9,27 +9,34 @@ use self::carry_over::carry_over;
 use super::admit::{self, digest};
 use super::jobs::{Done, Scope};
 use super::summary::{self, Topic};
-use super::{erase, erase_copies, extract, follow_up, record};
+use super::{erase, erase_copies, extract, follow_up, record, screen};
 use crate::engine::Engine;
 use crate::error::quoted;
+use crate::guard::{Screen, redacted};
 use crate::model::{Slot, SpaceId};
 use crate::policy::{MemoryPolicy, Purpose};
-use crate::store::{Digest, Job, KnownRef, MemoryRow, NewRow, Reason, SpaceRow, Task, Tx};
+use crate::store::{Digest, Job, KnownRef, MemoryRow, NewRow, SpaceRow, Task, Tx};
 use crate::{
-    Error, Imported, Kind, Limits, NewDocument, NewMemory, Place, Result, SpaceName, Trust, text,
+    ChangeAction, Error, Imported, Kind, Limits, NewDocument, NewMemory, Place, Remembered, Result,
+    SpaceName, Status, Trust, Writer, text,
 };
 
 pub(crate) fn import(engine: &Engine, name: &SpaceName, document: NewDocument) -> Result<Imported> {
     validate(&document, &engine.options.limits)?;
     let space = engine.space_for_writing(name)?;
-    let rows = passages(&document, &space)?;
+    let document =
+        NewDocument { trust: Some(engine.trust(document.trust, Trust::User)), ..document };
+    let key = key_of(&space, &document, engine.writer())?;
+    let rows = passages(engine, &document, key, &space)?;
+    let mut outcomes = Vec::new();
     let (mut counts, after, is_news) = engine.store.write(space.id, |tx, space| {
         let first_change = space.last_change + 1;
-        let (counts, is_news) = replace(tx, space, &*engine.options.policy, &document, &rows)?;
+        let (counts, is_news) = replace(tx, space, engine, (&document, key), &rows, &mut outcomes)?;
         Ok((counts, (space.clone(), first_change), is_news))
     })?;
     let (space, first_change) = after;
     record::tell_of_script(engine, is_news);
+    outcomes.into_iter().for_each(|outcome| record::tell_of_findings(engine, outcome));
     if counts.removed > 0 {
         erase_copies(engine, &space)?;
     }
@@ -48,21 +55,35 @@ fn validate(document: &NewDocument, limits: &Limits) -> Result<()> {
     document.sections.iter().try_for_each(|section| admit::without_nul("text", &section.text))
 }
 
-fn key_of(space: &SpaceRow, location: &str) -> Digest {
-    digest(space, &[b"document", location.as_bytes()])
+/// In a shared space each writer's documents are their own, so that none replaces another's.
+fn key_of(space: &SpaceRow, document: &NewDocument, writer: &Writer) -> Result<Digest> {
+    let is_pending = screen::is_pending(space, writer, document.trust.unwrap_or(Trust::User))?;
+    let parts =
+        ["document", &document.location].into_iter().chain(is_pending.then(|| writer.person()));
+    Ok(digest(space, &parts.map(str::as_bytes).collect::<Vec<_>>()))
 }
 
 /// A passage is known by its words, so one that an edit of the file leaves alone keeps its id,
 /// its vectors and its facts.
-fn passages(document: &NewDocument, space: &SpaceRow) -> Result<Vec<NewRow>> {
+fn passages(
+    engine: &Engine,
+    document: &NewDocument,
+    document_key: Digest,
+    space: &SpaceRow,
+) -> Result<Vec<NewRow>> {
     const MAX_HEADING_BYTES: usize = 200;
-    let document_key = key_of(space, &document.location);
+    let guard = &engine.options.guard;
+    let location = guard.without_secrets(&document.location);
     let (mut rows, mut seen) = (Vec::new(), HashMap::<&str, u32>::default());
     for section in &document.sections {
         let short =
             |heading: &String| heading[..heading.floor_char_boundary(MAX_HEADING_BYTES)].into();
         let headings: Vec<String> = section.headings.iter().map(short).collect();
         let (mut line, mut counted) = (section.line, 0);
+        // A key may run over several passages, and only its start tells what it is.
+        let keys = vec![document.source.as_ref().unwrap_or(&document.location).clone()];
+        let mut whole = Screen::new(guard, document.trust.unwrap_or(Trust::User), keys);
+        let secrets = whole.secrets(&section.text);
         for span in text::parts(&section.text) {
             let mut line_at = |end: usize| {
                 let passed = section.text[std::mem::replace(&mut counted, end)..end].matches('\n');
@@ -70,14 +91,14 @@ fn passages(document: &NewDocument, space: &SpaceRow) -> Result<Vec<NewRow>> {
                 line
             };
             let place = Place {
-                document: document.location.clone(),
+                document: location.clone(),
                 format: document.format,
                 number: rows.len() as u32 + 1,
                 headings: headings.clone(),
                 page: section.page,
                 lines: line_at(span.start).zip(line_at(span.end)),
             };
-            let text = &section.text[span];
+            let text = &section.text[span.clone()];
             let new = NewMemory {
                 kind: Kind::Passage,
                 at: document.at,
@@ -87,11 +108,19 @@ fn passages(document: &NewDocument, space: &SpaceRow) -> Result<Vec<NewRow>> {
                 metadata: document.metadata.clone(),
                 ..NewMemory::new(text)
             };
-            let mut row = admit::stamp(new, space, None)?;
+            let mut row = admit::stamp(new, space, engine.writer(), None)?;
             let occurrence = seen.entry(text).and_modify(|count| *count += 1).or_insert(1);
             row.ref_key =
                 Some(digest(space, &[&document_key, text.as_bytes(), &occurrence.to_le_bytes()]));
             (row.document_key, row.memory.place) = (Some(document_key), Some(Box::new(place)));
+            let mut passage = guard.screen_of(&row.memory);
+            let secrets = &secrets[secrets.partition_point(|secret| secret.end <= span.start)..];
+            let secrets = &secrets[..secrets.partition_point(|secret| secret.start < span.end)];
+            if !secrets.is_empty() {
+                row.memory.text = redacted(text, secrets, span.start);
+                passage.adopt_redactions(&whole);
+            }
+            screen::memory(passage, space, &mut row.memory)?;
             rows.push(row);
         }
     }
@@ -102,17 +131,17 @@ fn passages(document: &NewDocument, space: &SpaceRow) -> Result<Vec<NewRow>> {
 fn replace(
     tx: &mut Tx,
     space: &mut SpaceRow,
-    policy: &dyn MemoryPolicy,
-    document: &NewDocument,
+    engine: &Engine,
+    (document, key): (&NewDocument, Digest),
     rows: &[NewRow],
+    outcomes: &mut Vec<Remembered>,
 ) -> Result<(Imported, bool)> {
-    let stored = tx.passages_of(space.id, &key_of(space, &document.location))?;
+    let (stored, policy) = (tx.passages_of(space.id, &key)?, &*engine.options.policy);
     let trust = document.trust.unwrap_or(Trust::User);
-    if let Some(old) =
-        stored.iter().map(|row| row.memory.trust).find(|&old| trust < old && !document.force)
-    {
+    let most = if document.force { engine.trust(None, Trust::Owner) } else { trust };
+    if let Some(old) = stored.iter().map(|row| row.memory.trust).find(|&old| most < old) {
         let name = quoted(&document.location);
-        return Err(Error::invalid(format!(
+        return Err(Error::refused(format!(
             "{name} is stored with the trust {old}, which {trust} can't replace"
         ))
         .with_hint(format!("import it with the trust {old}, or lower that with --force")));
@@ -121,11 +150,11 @@ fn replace(
         tx.known_refs(space.id, &rows.iter().filter_map(|row| row.ref_key).collect::<Vec<_>>())?;
     let by_id: HashMap<_, _> = stored.iter().map(|row| (row.memory.id, row)).collect();
     let (mut counts, mut fresh) = (Imported::default(), Vec::new());
-    let (mut kept, mut moved) = (HashSet::default(), Vec::new());
+    let (mut kept, mut moved, mut blocked) = (HashSet::default(), Vec::new(), Vec::new());
     for row in rows {
         let old = match row.ref_key.and_then(|key| known.get(&key)) {
             Some(KnownRef::Forgotten) => {
-                counts.blocked += 1;
+                counts.count(&Remembered::plain(None, Status::Blocked));
                 continue;
             }
             Some(KnownRef::Stored { id, .. }) => {
@@ -134,7 +163,13 @@ fn replace(
             None => None,
         };
         let Some(MemoryRow { slot, memory: old, .. }) = old else {
-            fresh.push(row);
+            counts.count(&Remembered::of(&row.memory));
+            outcomes.push(Remembered::of(&row.memory));
+            if record::is_blocked(&row.memory) {
+                blocked.push(&row.memory)
+            } else {
+                fresh.push(row)
+            }
             continue;
         };
         kept.insert(*slot);
@@ -145,11 +180,11 @@ fn replace(
     }
     moved.sort_unstable();
     if !moved.is_empty() {
-        tx.log(space, Reason::Moved, &moved)?;
+        tx.log(space, ChangeAction::Moved, &moved)?;
     }
     let mut outdated: Vec<_> = stored.iter().filter(|row| !kept.contains(&row.slot)).collect();
-    (counts.stored, counts.duplicate) = (fresh.len() as u64, kept.len() as u64);
-    counts.removed = outdated.len() as u64;
+    (counts.duplicate, counts.removed) = (kept.len() as u64, outdated.len() as u64);
+    record::log_blocked(tx, space, &blocked)?;
     if fresh.is_empty() && outdated.is_empty() {
         return Ok((counts, false));
     }
@@ -168,10 +203,13 @@ fn replace(
     }
     let is_news = record::insert(tx, space, policy, &fresh)?;
     if !outdated.is_empty() {
-        let fresh: Vec<_> = (first..).zip(fresh.iter().map(|row| &row.memory)).collect();
+        let fresh: Vec<_> = (first..)
+            .zip(fresh.iter().map(|row| &row.memory))
+            .filter(|(_, new)| new.held.is_none())
+            .collect();
         carry_over(tx, space, &outdated, &fresh)?;
     }
-    let topic = Topic::new(space, Purpose::Document, &document.location, []);
+    let topic = Topic::new(space, Purpose::Document, key, []);
     let summaries =
         tx.summaries(space.id)?.into_iter().filter(|summary| summary.topic == topic.key);
     let gone: Vec<Slot> =
@@ -192,10 +230,11 @@ pub(super) fn summarise(
 ) -> Result<()> {
     let material = |tx: &mut Tx, space: &SpaceRow| -> Result<Option<(Topic, Vec<MemoryRow>)>> {
         let anchor = tx.memories_in(space.id, job.slots())?.pop();
-        let Some(place) = anchor.and_then(|row| row.memory.place) else { return Ok(None) };
-        let rows = tx.passages_of(space.id, &key_of(space, &place.document))?;
+        let Some(key) = anchor.and_then(|row| row.document_key) else { return Ok(None) };
+        let mut rows = tx.passages_of(space.id, &key)?;
+        rows.retain(|row| !row.memory.is_withheld());
         let versions = rows.iter().map(|row| (row.slot, row.memory.version));
-        Ok(Some((Topic::new(space, Purpose::Document, &place.document, versions), rows)))
+        Ok(Some((Topic::new(space, Purpose::Document, key, versions), rows)))
     };
     let (space, read) = engine.store.read(|tx| {
         let space = tx.space(space)?.ok_or_else(Error::space_gone)?;
@@ -203,6 +242,11 @@ pub(super) fn summarise(
     })?;
     let mut draft = None;
     if let Some((topic, rows)) = &read
+        && !engine
+            .store
+            .read(|tx| tx.summaries(space.id))?
+            .iter()
+            .any(|known| known.topic == topic.key)
         && let Some(first) = rows.first()
     {
         draft = extract::metered(engine, &space, policy, job.slots(), |meter| {

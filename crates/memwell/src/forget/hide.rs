@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::erase::doomed_assertions;
 use crate::policy::Purpose;
-use crate::store::{MemoryRow, Reason, SpaceRow, Tx};
-use crate::{Error, Kind, Limits, MemoryId, Result, Trust, dream, pages};
+use crate::store::{MemoryRow, SpaceRow, Tx};
+use crate::write::doomed_assertions;
+use crate::{ChangeAction, Error, Kind, Limits, MemoryId, Result, Trust, dream};
 
 /// Hides the memory and what would be erased with it, unless agents wrote all of that.
 /// Says whether it did.
@@ -16,20 +16,14 @@ pub(super) fn hide_unless_agents(
     row: &MemoryRow,
 ) -> Result<bool> {
     let MemoryRow { slot, memory, .. } = row;
-    if let Some((kind, _)) = pages::page_of(memory) {
-        return Err(Error::invalid(format!(
-            "{} is a {kind}, whose history only the owner can erase",
-            memory.id
-        ))
-        .with_hint(format!("delete the {kind} instead")));
-    }
     let facts = if memory.kind == Kind::Fact { vec![memory.id] } else { Vec::new() };
     let doomed = doomed_assertions(tx, space, &[*slot], &facts)?;
     let trusts: BTreeSet<_> = doomed.iter().map(|a| a.trust).chain([memory.trust]).collect();
     if trusts.contains(&Trust::Owner) {
         return Err(owners(memory.id));
     }
-    if trusts.iter().eq([&Trust::Agent]) {
+    if trusts.iter().eq([&Trust::Agent]) || memory.intent.is_some() && memory.trust <= Trust::Agent
+    {
         return Ok(false);
     }
     let slots: BTreeSet<_> = doomed.iter().filter_map(|a| a.slot).chain([*slot]).collect();
@@ -43,12 +37,12 @@ pub(super) fn hide_unless_agents(
     tx.hide(space.id, *slot, &slots)?;
     slots.extend(tx.archive(space.id, &profiles.iter().map(|row| row.slot).collect::<Vec<_>>())?);
     slots.sort_unstable();
-    tx.log(space, Reason::Archived, &slots)?;
+    tx.log(space, ChangeAction::Hidden, &slots)?;
     dream::profile::publish(tx, space, limits, false)?;
     Ok(true)
 }
 
 fn owners(id: MemoryId) -> Error {
-    Error::invalid(format!("{id} is the owner's, so an agent can't forget it"))
+    Error::refused(format!("{id} is the owner's, so an agent can't forget it"))
         .with_hint(format!("the owner can, with `memwell forget {id}`"))
 }

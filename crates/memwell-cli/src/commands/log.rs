@@ -1,0 +1,39 @@
+use std::num::NonZeroUsize;
+
+use memwell::LogRequest;
+
+use crate::app::App;
+use crate::failure::Result;
+use crate::flags::OriginFlags;
+use crate::render::review;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Only the changes to this memory
+    id: Option<String>,
+    /// The most to show
+    #[arg(short = 'n', long, value_name = "N", default_value = "20")]
+    limit: NonZeroUsize,
+    /// Only changes before this number
+    #[arg(long, value_name = "N")]
+    before: Option<u64>,
+    /// Also the routine ones, such as the arrival of vectors
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    origin: OriginFlags,
+}
+
+pub(super) fn run(app: &App, args: Args) -> Result {
+    let (store, mut request) = (app.open()?, LogRequest::default());
+    (request.limit, request.before, request.all) = (args.limit.get(), args.before, args.all);
+    request.origin = args.origin.into();
+    request.memory = args.id.map(|id| app.find_id(&store, &id)).transpose()?;
+    let space = request.memory.map_or(Ok(app.space(&store)), |id| app.space_in(&store, id))?;
+    let log = space.log(&request)?;
+    app.output.show(&log, |log| review::log(&log.changes))?;
+    if let Some(next) = log.next.filter(|_| !app.output.is_json()) {
+        app.notices.note(&format!("for earlier ones, add --before {next}"));
+    }
+    if log.changes.is_empty() { app.explain_empty(&store, Some("nothing matches")) } else { Ok(()) }
+}

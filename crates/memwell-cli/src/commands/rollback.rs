@@ -1,0 +1,27 @@
+use clap::ArgGroup;
+use memwell::{RollbackRequest, RolledBack};
+
+use crate::app::App;
+use crate::failure::Result;
+use crate::flags::OriginFlags;
+use crate::render::review;
+
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("whose").required(true).multiple(true).args(["source", "by", "session"]))]
+pub(crate) struct Args {
+    #[command(flatten)]
+    origin: OriginFlags,
+    /// Only show what would happen
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(super) fn run(app: &App, args: Args) -> Result {
+    let (store, mut request) = (app.open()?, RollbackRequest::default());
+    (request.origin, request.dry_run) = (args.origin.into(), args.dry_run);
+    let done = app.space(&store).rollback(&request)?;
+    if done == RolledBack::default() {
+        app.explain_empty(&store, Some("nothing matches; `memwell log` shows who wrote what"))?;
+    }
+    app.output.show(&done, |done| review::rolled_back(done, args.dry_run))
+}

@@ -1,0 +1,11 @@
+//! The guard: detectors find, and a policy decides. All of it is pure; `write/screen.rs` gives it
+//! what only the store knows.
+
+mod detectors;
+mod glob;
+mod policy;
+mod reading;
+mod screen;
+
+pub use self::policy::GuardPolicy;
+pub(crate) use self::screen::{Screen, keys_of, keys_of_fact, redacted};

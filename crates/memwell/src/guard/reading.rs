@@ -1,0 +1,62 @@
+//! The guard on reads. It looks at what was stored under another policy, and changes only the copy.
+
+use super::{GuardPolicy, Screen, keys_of, keys_of_fact};
+use crate::model::Clearance;
+use crate::{Fact, Memory, Page, Step, Trust};
+
+impl GuardPolicy {
+    pub(crate) fn has_cleared(&self, clearance: Clearance) -> bool {
+        clearance.policy == self.fingerprint
+    }
+
+    pub(crate) fn screen_of(&self, memory: &Memory) -> Screen<'_> {
+        Screen::new(self, memory.trust, keys_of(memory)).released(memory.clearance.is_released)
+    }
+
+    /// Redacts the memory, and says whether it may be shown.
+    pub(crate) fn passes(&self, memory: &mut Memory) -> bool {
+        self.has_cleared(memory.clearance) || {
+            let mut screen = self.screen_of(memory);
+            screen.memory(memory);
+            !screen.holds()
+        }
+    }
+
+    /// Redacts the page, and says whether it may be shown.
+    pub(crate) fn passes_page(&self, page: &mut Page) -> bool {
+        self.has_cleared(page.clearance) || {
+            let screen = Screen::new(self, page.trust, vec![page.name.clone()]);
+            let mut screen = screen.released(page.clearance.is_released);
+            screen.text(&mut page.text);
+            page.settings.description.iter_mut().for_each(|text| screen.text(text));
+            !screen.holds()
+        }
+    }
+
+    pub(crate) fn redacted_fact(&self, mut fact: Fact) -> Fact {
+        self.passes_fact(&mut fact, true);
+        fact
+    }
+
+    pub(crate) fn redacted_step(&self, step: Step) -> Step {
+        let quote = step.quote.map(|quote| self.without_secrets(&quote));
+        Step { text: self.without_secrets(&step.text), quote, ..step }
+    }
+
+    /// Redacts the fact, and says whether it may be shown.
+    pub(crate) fn passes_fact(&self, fact: &mut Fact, is_released: bool) -> bool {
+        let keys = keys_of_fact([&*fact.subject], fact.relation.as_deref());
+        let mut screen = Screen::new(self, fact.trust, keys).released(is_released);
+        screen.parts(
+            fact.relation.as_deref(),
+            fact.object.as_mut(),
+            [&mut fact.subject, &mut fact.text],
+        );
+        !screen.holds()
+    }
+
+    /// For a text that is sent elsewhere, or compared with what was stored.
+    pub(crate) fn without_secrets(&self, text: &str) -> String {
+        super::redacted(text, &Screen::new(self, Trust::User, Vec::new()).secrets(text), 0)
+    }
+}

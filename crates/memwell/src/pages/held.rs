@@ -1,0 +1,167 @@
+//! Edits that wait for the owner. Each is kept as the edit, and not as the page that it would make,
+//! so that it holds no copy of others' words and still applies after theirs.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Found, editing, versions};
+use crate::guard::Screen;
+use crate::model::{Intent, Slot, SpaceId};
+use crate::store::{PageRow, SpaceRow, Tx};
+use crate::write::waiting::Waiting;
+use crate::{
+    Error, ErrorKind, Hold, Memory, Options, Page, PageAction, PageEdit, PageKind, PageRequest,
+    Result, Writer,
+};
+
+/// A held note's metadata. Its text is the edit's new words.
+#[derive(Serialize, Deserialize)]
+struct Parts {
+    page: PageKind,
+    name: String,
+    edit: PageAction,
+    /// The version that everybody saw at the time.
+    base: u32,
+    old: Option<String>,
+    after_line: Option<usize>,
+    description: Option<String>,
+    limit: Option<usize>,
+    agents: Option<Vec<String>>,
+}
+
+/// `made` is the page that the request would make.
+pub(super) fn hold(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    options: &Options,
+    (request, made): (PageRequest, &Page),
+    (screen, hold): (&Screen, Hold),
+) -> Result<Memory> {
+    let PageRequest { kind: page, name, description, limit, agents, .. } = request;
+    let (edit, text, old, after_line) = match request.edit {
+        PageEdit::Append(text) => (PageAction::Appended, text, None, None),
+        PageEdit::Replace { old, new } => (PageAction::Replaced, new, Some(old), None),
+        PageEdit::Insert { after_line, text } => {
+            (PageAction::Inserted, text, None, Some(after_line))
+        }
+        PageEdit::Delete => (PageAction::Deleted, String::new(), None, None),
+        _ => (PageAction::Set, made.text.clone(), None, None),
+    };
+    let (base, source) = (Found::named(tx, space.id, page, &name)?.version(), Some(name.clone()));
+    let parts = Parts { page, name, edit, base, old, after_line, description, limit, agents };
+    Waiting::new(Intent::PageEdit, text, source, parts)?.store(
+        tx,
+        space,
+        options,
+        (screen, hold),
+        &made.writer,
+    )
+}
+
+/// The request that a note stands for, and the version that it was made on.
+fn request_of(note: &Memory) -> Result<(PageRequest, u32)> {
+    let parts: Parts = Waiting::parts_of(note)?;
+    let text = note.text.clone();
+    let edit = match (parts.edit, parts.old, parts.after_line) {
+        (PageAction::Appended, ..) => PageEdit::Append(text),
+        (PageAction::Deleted, ..) => PageEdit::Delete,
+        (_, Some(old), _) => PageEdit::Replace { old, new: text },
+        (_, _, Some(after_line)) => PageEdit::Insert { after_line, text },
+        _ => PageEdit::Set(text),
+    };
+    let Parts { description, limit, agents, .. } = parts;
+    let request = PageRequest::new(parts.page, parts.name, edit);
+    Ok((PageRequest { trust: Some(note.trust), description, limit, agents, ..request }, parts.base))
+}
+
+/// A whole text, or a deletion, doesn't overwrite what somebody else has written since.
+pub(crate) fn release(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    options: &Options,
+    note: &Memory,
+) -> Result<()> {
+    let (request, base) = request_of(note)?;
+    let found = Found::named(tx, space.id, request.kind, &request.name)?;
+    if let Some(live) =
+        found.live().filter(|_| matches!(request.edit, PageEdit::Set(_) | PageEdit::Delete))
+    {
+        let is_anothers = |writer: &Writer| writer.person() != note.writer.person();
+        let versions = tx.page_versions(space.id, live.id)?;
+        if versions.iter().any(|row| row.page.version > base && is_anothers(&row.page.writer)) {
+            return Err(Error::new(
+                ErrorKind::Conflict,
+                format!("the {} has changed since", request.kind),
+            )
+            .with_hint(format!(
+                "write what you want of it yourself, then `memwell quarantine drop {}`",
+                note.id
+            )));
+        }
+    }
+    versions::write(tx, space, options, request, Some(note)).map(drop)
+}
+
+/// Whoever made them.
+pub(super) fn edits_of(
+    tx: &mut Tx,
+    space: SpaceId,
+    kind: PageKind,
+    name: &str,
+) -> Result<Vec<Slot>> {
+    let mut slots = Vec::new();
+    for row in
+        tx.held_memories(space)?.iter().filter(|row| row.memory.intent == Some(Intent::PageEdit))
+    {
+        let (request, _) = request_of(&row.memory)?;
+        slots.extend((request.kind == kind && request.name == name).then_some(row.slot));
+    }
+    Ok(slots)
+}
+
+/// Applies the caller's own pending edits to the latest versions of a kind, and adds the pages that
+/// they create. An edit that no longer fits is passed over.
+pub(super) fn overlay(
+    tx: &mut Tx,
+    space: SpaceId,
+    (kind, name): (PageKind, Option<&str>),
+    rows: &mut Vec<PageRow>,
+) -> Result<()> {
+    for note in tx.pending_page_edits(space)?.into_iter().map(|row| row.memory) {
+        let (request, _) = request_of(&note)?;
+        if request.kind != kind || name.is_some_and(|name| name != request.name) {
+            continue;
+        }
+        let old = rows.extract_if(.., |row| row.page.name == request.name).next();
+        let live = old.as_ref().map(|row| &row.page).filter(|page| !page.is_deleted());
+        let Some(Ok((action, text))) =
+            editing::apply(kind, live.map(|page| &*page.text), &request.edit)
+        else {
+            rows.extend(old);
+            continue;
+        };
+        let trust = live.map_or(note.trust, |page| page.trust.min(note.trust));
+        let mut page = Page {
+            action,
+            text,
+            version: old.as_ref().map_or(0, |row| row.page.version) + 1,
+            held: Some((Hold::Pending, note.id)),
+            clearance: if live.is_none_or(|page| page.clearance == note.clearance) {
+                note.clearance
+            } else {
+                Default::default()
+            },
+            updated_at: note.created_at,
+            ..versions::blank(kind, &request.name, old.as_ref(), (trust, &note.writer))
+        };
+        page.settings.description = match kind {
+            PageKind::Skill => {
+                super::SkillFile::parse(&page.text).ok().map(|skill| skill.description)
+            }
+            _ => request.description.or(page.settings.description),
+        };
+        let (id, slot) = old.map_or((0, None), |row| (row.id, row.slot));
+        rows.push(PageRow { id, base: 0, slot, page });
+    }
+    rows.sort_by(|a, b| a.page.name.cmp(&b.page.name));
+    Ok(())
+}

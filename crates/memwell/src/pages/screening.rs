@@ -1,0 +1,49 @@
+//! The guard's part in an edit: first its own words, then the page that it makes.
+
+use super::{editing, versions};
+use crate::guard::Screen;
+use crate::store::{SpaceRow, Tx};
+use crate::write::{admit, screen};
+use crate::{Options, Page, PageKind, PageRequest, Result, Trust};
+
+/// Redacts the request, so that it can wait as it is. Also returns the trust of its words.
+pub(super) fn before<'a>(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    options: &'a Options,
+    request: &mut PageRequest,
+    (live, is_released): (Option<&'a Page>, bool),
+) -> Result<(Screen<'a>, Trust)> {
+    let (policy, writer) = (&options.guard, versions::writer_of(request.kind, request.trust));
+    let (words, mut traced) = (editing::new_words(&mut request.edit), writer);
+    if let Some(words) = &words {
+        admit::within("the text", words.len(), options.limits.text_bytes, "text_bytes")?;
+        let old: foldhash::HashSet<_> = live.iter().flat_map(|page| page.text.lines()).collect();
+        let added: Vec<_> = words.lines().filter(|line| !old.contains(line)).collect();
+        traced = screen::traced(tx, space, writer, &added.join("\n"))?;
+    }
+    let is_resident = request.kind != PageKind::File;
+    let trust = if is_resident { writer } else { traced };
+    let passed =
+        live.filter(|page| policy.has_cleared(page.clearance) || page.clearance.is_released);
+    let mut guard = Screen::new(policy, trust, vec![request.name.clone()])
+        .released(is_released)
+        .inheriting(passed.map(|page| &*page.text));
+    if is_resident && traced < writer {
+        guard.external_text();
+    }
+    guard.protection(live.is_some());
+    screen::rate(tx, space, policy, &mut guard)?;
+    words.into_iter().chain(&mut request.description).for_each(|text| guard.text(text));
+    Ok((guard, trust))
+}
+
+/// Edits that each pass may make a text that doesn't.
+pub(super) fn after(guard: &mut Screen, live: Option<&Page>, page: &mut Page) -> Result<()> {
+    if live.is_none_or(|live| page.text.len() > live.text.len()) {
+        guard.size(page.text.len(), live.map(|live| live.text.len()));
+    }
+    guard.text(&mut page.text);
+    (page.clearance, page.findings) = (guard.clearance(), guard.findings().to_vec());
+    screen::unless_blocked(guard)
+}

@@ -1,0 +1,151 @@
+//! Taking out of pages what a rollback or a scan objects to, as new versions.
+
+use foldhash::HashSet;
+
+use super::{SkillFile, held, versions};
+use crate::guard::Screen;
+use crate::store::{PageRow, SpaceRow, Tx};
+use crate::{
+    ChangeAction, Finding, Hold, MemoryId, Options, Outcome, Page, PageAction, PageEdit, PageKind,
+    PageName, PageRequest, Result, Timestamp, Writer,
+};
+
+/// Undoes the versions that `is_theirs` picks, and drops such proposals and notes on outcomes.
+/// Returns the pages that changed.
+pub(crate) fn undo_versions(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    is_theirs: impl Fn(&Writer, Timestamp) -> bool,
+) -> Result<Vec<PageName>> {
+    let is_unwanted = |page: &Page| is_theirs(&page.writer, page.updated_at);
+    let mut changed = Vec::new();
+    for latest in tx.latest_pages(space.id)? {
+        for (change, outcome) in tx.outcome_notes(space.id, latest.id)? {
+            if is_theirs(&outcome.writer, outcome.at) {
+                tx.rewrite_outcome(space.id, (latest.id, change), None)?;
+            }
+        }
+        let is_changed = if latest.page.version == 0 {
+            is_unwanted(&latest.page) && {
+                tx.erase_pages(space.id, &[latest.id])?;
+                tx.log(space, ChangeAction::Paged, &[]).map(|()| true)?
+            }
+        } else {
+            let history = tx.page_versions(space.id, latest.id)?;
+            undo(tx, space, &history, is_unwanted)?
+        };
+        changed.extend(is_changed.then(|| latest.page.named()));
+    }
+    Ok(changed)
+}
+
+/// The last version that is wanted comes back, without the lines that earlier unwanted ones added.
+fn undo(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    history: &[PageRow],
+    is_unwanted: impl Fn(&Page) -> bool,
+) -> Result<bool> {
+    let Some(latest) = history.last() else { return Ok(false) };
+    let kept = history.iter().rposition(|row| !is_unwanted(&row.page));
+    let (mut doomed, mut before) = (HashSet::default(), HashSet::default());
+    for PageRow { page, .. } in &history[..kept.map_or(0, |kept| kept + 1)] {
+        let lines: HashSet<_> =
+            page.text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        for &added in lines.difference(&before) {
+            // Whoever writes a line again has made it their own.
+            _ = if is_unwanted(page) { doomed.insert(added) } else { doomed.remove(added) };
+        }
+        before = lines;
+    }
+    let base = kept.map(|kept| &history[kept]);
+    let mut page = base.unwrap_or(latest).page.clone();
+    if page.text.lines().any(|line| doomed.contains(line.trim())) {
+        page.text = page
+            .text
+            .lines()
+            .filter(|line| !doomed.contains(line.trim()))
+            .collect::<Vec<_>>()
+            .join("\n");
+    }
+    let is_broken = page.kind == PageKind::Skill && SkillFile::parse(&page.text).is_err();
+    let is_taken = page.name != latest.page.name
+        && super::Found::named(tx, space.id, page.kind, &page.name)?.live().is_some();
+    let is_gone = base.is_none() || page.is_deleted() || is_broken;
+    let is_same = (&page.text, &page.name, &page.settings)
+        == (&latest.page.text, &latest.page.name, &latest.page.settings);
+    if if is_gone { latest.page.is_deleted() } else { is_same && !latest.page.is_deleted() } {
+        return Ok(false);
+    }
+    if is_taken {
+        page.name.clone_from(&latest.page.name);
+    }
+    page.text.truncate(if is_gone { 0 } else { page.text.len() });
+    let page = versions::by_memwell(
+        page,
+        if is_gone { PageAction::Deleted } else { PageAction::RolledBack },
+    );
+    let sources =
+        base.map(|row| tx.page_sources(space.id, row.id, Some(row.page.version))).transpose()?;
+    versions::commit(tx, space, Some(latest), page, &sources.unwrap_or_default()).map(|_| true)
+}
+
+/// Redacts every version and note. If the present text must wait, the last one that needn't takes
+/// its place. Returns the present text, its findings, and the note that it waits as.
+pub(crate) fn scan(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    options: &Options,
+    latest: &PageRow,
+) -> Result<(String, Vec<Finding>, Option<MemoryId>)> {
+    let screen_of = |page: &Page| Screen::new(&options.guard, page.trust, vec![page.name.clone()]);
+    let (mut redactions, mut flagged) =
+        (screen_of(&latest.page).released(true), HashSet::default());
+    for (change, Outcome { mut note, .. }) in tx.outcome_notes(space.id, latest.id)? {
+        note.iter_mut().for_each(|note| redactions.text(note));
+        tx.rewrite_outcome(space.id, (latest.id, change), note.as_deref())?;
+    }
+    let mut history = tx.page_versions(space.id, latest.id)?;
+    let mut present = screen_of(&latest.page);
+    for row in &mut history {
+        let (old, page) = (row.page.clone(), &mut row.page);
+        page.settings
+            .description
+            .iter_mut()
+            .chain([&mut page.text])
+            .for_each(|text| redactions.text(text));
+        present = screen_of(page).released(page.clearance.is_released);
+        page.settings
+            .description
+            .clone()
+            .iter_mut()
+            .chain([&mut page.text.clone()])
+            .for_each(|text| present.text(text));
+        match present.holds() {
+            true => _ = flagged.insert(page.version),
+            false => page.clearance = present.clearance(),
+        }
+        if *page != old {
+            tx.rewrite_page(space.id, row)?;
+        }
+    }
+    let Some(now) = history.last() else { return Ok(Default::default()) };
+    let (text, mut id) = (now.page.text.clone(), None);
+    if present.holds() {
+        let request = PageRequest::new(now.page.kind, &now.page.name, PageEdit::Keep);
+        if now.page.version == 0 {
+            tx.erase_pages(space.id, &[now.id])?;
+        } else {
+            undo(tx, space, &history, |page| flagged.contains(&page.version))?;
+        }
+        id = Some(
+            held::hold(tx, space, options, (request, &now.page), (&present, Hold::Quarantined))?.id,
+        );
+    } else if text != latest.page.text && now.page.version > 0 {
+        // A new number, so that no edit of the old text can bring it back.
+        let page = versions::by_memwell(now.page.clone(), PageAction::Scrubbed);
+        let sources = tx.page_sources(space.id, now.id, Some(now.page.version))?;
+        versions::commit(tx, space, Some(now), page, &sources)?;
+    }
+    Ok((text, [present.into_findings(), redactions.into_findings()].concat(), id))
+}
