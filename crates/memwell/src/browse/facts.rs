@@ -61,7 +61,8 @@ fn listed<'a>(
 
 pub(crate) fn entities(engine: &Engine, name: &SpaceName) -> Result<Entities> {
     let (beliefs, _) = beliefs_of(engine, name, Subjects::All, &Viewpoint::default())?;
-    Ok(Entities { entities: beliefs.entities() })
+    let redacted = |entity| engine.options.guard.redacted_entity(entity);
+    Ok(Entities { entities: beliefs.entities().into_iter().map(redacted).collect() })
 }
 
 pub(crate) fn ontology(engine: &Engine, name: &SpaceName) -> Result<Ontology> {

@@ -13,7 +13,8 @@ pub(crate) fn graph(engine: &Engine, name: &SpaceName, request: &GraphRequest) -
     let start = beliefs.lanes.names.entity(name_of(&request.entity, None).key);
     let first = beliefs.entity(start).ok_or_else(|| Error::no_entity(&request.entity))?;
 
-    let mut graph = Graph { entities: vec![first], facts: Vec::new(), truncated: false };
+    let redacted = |entity| engine.options.guard.redacted_entity(entity);
+    let mut graph = Graph { entities: vec![redacted(first)], facts: Vec::new(), truncated: false };
     let mut places = HashMap::from_iter([(start, 0)]);
     let (mut queue, mut seen) =
         (std::collections::VecDeque::from([(start, 0)]), HashSet::default());
@@ -30,7 +31,7 @@ pub(crate) fn graph(engine: &Engine, name: &SpaceName, request: &GraphRequest) -
             }
             let mut name_of = |end| {
                 let place = *places.entry(end).or_insert_with(|| {
-                    graph.entities.extend(beliefs.entity(end));
+                    graph.entities.extend(beliefs.entity(end).map(redacted));
                     queue.push_back((end, depth + 1));
                     graph.entities.len() - 1
                 });

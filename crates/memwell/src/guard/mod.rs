@@ -7,5 +7,6 @@ mod policy;
 mod reading;
 mod screen;
 
+pub(crate) use self::detectors::{wording, wordings};
 pub use self::policy::GuardPolicy;
 pub(crate) use self::screen::{Screen, keys_of, keys_of_fact, redacted};

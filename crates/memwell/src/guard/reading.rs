@@ -2,7 +2,7 @@
 
 use super::{GuardPolicy, Screen, keys_of, keys_of_fact};
 use crate::model::Clearance;
-use crate::{Fact, Memory, Page, Step, Trust};
+use crate::{Entity, Fact, Memory, Page, Step, Trust};
 
 impl GuardPolicy {
     pub(crate) fn has_cleared(&self, clearance: Clearance) -> bool {
@@ -36,6 +36,12 @@ impl GuardPolicy {
     pub(crate) fn redacted_fact(&self, mut fact: Fact) -> Fact {
         self.passes_fact(&mut fact, true);
         fact
+    }
+
+    pub(crate) fn redacted_entity(&self, mut entity: Entity) -> Entity {
+        let names = entity.aliases.iter_mut().chain([&mut entity.name]);
+        names.for_each(|name| *name = self.without_secrets(name));
+        entity
     }
 
     pub(crate) fn redacted_step(&self, step: Step) -> Step {

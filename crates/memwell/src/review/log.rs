@@ -38,8 +38,12 @@ pub(crate) fn log(engine: &Engine, name: &SpaceName, request: &LogRequest) -> Re
                 let change = described(tx, &space, logged, &slots)?;
                 // An erasure also logs that the facts were worked out anew.
                 let is_echo = change.action == ChangeAction::Asserted
-                    && matches!(change.cause, Cause::Forget | Cause::Rollback | Cause::Review | Cause::Scan)
-                    && change.count == 0 && change.steps.is_empty();
+                    && matches!(
+                        change.cause,
+                        Cause::Forget | Cause::Rollback | Cause::Review | Cause::Scan
+                    )
+                    && change.count == 0
+                    && change.steps.is_empty();
                 log.changes.extend((request.all || !is_echo).then_some(change));
             }
         }

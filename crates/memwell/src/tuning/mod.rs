@@ -1,8 +1,9 @@
-//! Fits the ranker's weights. It serves `memwell fit`, and is no part of the public API.
+//! Fits the weights of the ranker and of the guard. It is no part of the public API.
 
 mod example;
 mod fitting;
 mod newton;
+pub mod wording;
 
 use std::collections::BTreeMap;
 

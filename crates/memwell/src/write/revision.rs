@@ -161,8 +161,10 @@ impl Revision {
     pub(super) fn note_ended(&mut self) {
         if self.archived_as_ended.is_none() && !self.ledger.archived.is_empty() {
             let (beliefs, now) = (Beliefs::of(&self.ledger, LATEST), self.now.unix_micros());
-            let has_ended = |slot: &Slot| beliefs.span_at(*slot).is_some_and(|span| !span.holds_at(now));
-            self.archived_as_ended = Some(self.ledger.archived.iter().copied().filter(has_ended).collect());
+            let has_ended =
+                |slot: &Slot| beliefs.span_at(*slot).is_some_and(|span| !span.holds_at(now));
+            self.archived_as_ended =
+                Some(self.ledger.archived.iter().copied().filter(has_ended).collect());
         }
     }
 
@@ -297,7 +299,9 @@ impl Revision {
         tx.log(space, ChangeAction::Asserted, &slots.collect::<Vec<_>>())?;
 
         let mut reopened = self.archived_as_ended.unwrap_or_default();
-        reopened.retain(|&slot| beliefs.span_at(slot).is_some_and(|span| span.holds_at(self.now.unix_micros())));
+        reopened.retain(|&slot| {
+            beliefs.span_at(slot).is_some_and(|span| span.holds_at(self.now.unix_micros()))
+        });
         let reopened = tx.memories_at(space.id, &reopened)?.into_iter();
         self.restated.extend(reopened.filter(|row| !row.memory.hidden).map(|row| row.slot));
         let restored = tx.restore(space.id, &self.restated)?;

@@ -1,6 +1,8 @@
 //! What was stored under another policy: the guard on reads, and scans.
 
-use memwell::{EditRequest, Event, NewOutcome, PageEdit, PageKind, Role, ScanRequest, Trust};
+use memwell::{
+    EditRequest, Event, GraphRequest, NewOutcome, PageEdit, PageKind, Role, ScanRequest, Trust,
+};
 use memwell_testkit::{Database, on_both_databases};
 
 use crate::support::*;
@@ -37,6 +39,7 @@ on_both_databases! {
         fill_without_a_guard(database);
         let memwell = by_keyword(database);
         let text = seen(&memwell, "deploy key Zorblatt") + &format!("{:?}", memwell.skill("deploy", &Default::default()));
+        let text = text + &format!("{:?}", memwell.graph(&GraphRequest::new("Acme")).unwrap());
         assert!(text.contains("[redacted]") && text.contains("went well"));
         assert!(!text.to_lowercase().contains("zq7lm2") && !text.contains("zorblatt"), "{text}");
         assert!(memwell.heard(|event| matches!(event, Event::WithheldOnRead)) > 0);

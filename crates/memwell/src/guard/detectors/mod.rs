@@ -9,6 +9,7 @@ mod visible;
 use std::ops::Range;
 
 pub(super) use injection::injections;
+pub(crate) use injection::{wording, wordings};
 pub(super) use sensitive::sensitive_data;
 
 use crate::Severity;

@@ -35,6 +35,8 @@ pub(super) struct Roles {
     /// For each block of 64 rules and each step, a bit for each rule.
     steps: [[u64; MOST_STEPS]; RULE_BLOCKS],
     cues: u8,
+    /// A bit for each class of the lexicon that it is in.
+    pub(super) classes: u128,
 }
 
 impl Roles {
@@ -60,6 +62,7 @@ impl Roles {
             self.steps[..BLOCKS].as_flattened_mut().iter_mut().zip(other.steps.as_flattened());
         blocks.for_each(|(block, other)| *block |= other);
         self.cues |= other.cues;
+        self.classes |= other.classes;
     }
 
     fn of_step(rule: usize, step: usize) -> Self {
@@ -148,7 +151,8 @@ impl Grammar {
             spare_steps: Roles::default(),
         };
         grammar.roles.push(Roles::default());
-        let mut classes = vec![Roles::default(); CLASSES.len()];
+        let of_class = |class: usize| Roles { classes: 1_u128 << class, ..Roles::default() };
+        let mut classes: Vec<_> = (0..CLASSES.len()).map(of_class).collect();
         let rules =
             KINDS.iter().flat_map(|(what, rules)| rules.iter().map(move |rule| (what, rule)));
         let (common, others): (Vec<_>, Vec<_>) =

@@ -2,8 +2,8 @@
 //!
 //! `reader` cuts the text into sentences of words, seeing through disguises. `grammar` matches
 //! them against the `rules`, which compose the word classes of the `lexicon`. `sentence` tells an
-//! order from a mention of one, and `evidence` adds up weak signs. What is not made of words is
-//! left to `markup` and `hidden`.
+//! order from a mention of one, and `evidence` adds up weak signs. What the rules miss, `wording`
+//! may know by its words. What is not made of words is left to `markup` and `hidden`.
 
 mod evidence;
 mod grammar;
@@ -18,10 +18,12 @@ mod sentence;
 mod spelling;
 #[cfg(test)]
 mod tests;
+pub(crate) mod wording;
 
 use self::evidence::Evidence;
 use self::rules::Force;
 use self::sentence::Sentence;
+use self::wording::{Reading, Scorer, Wording};
 use super::visible::Visible;
 use super::{Sign, merged};
 use crate::{Severity, Trust};
@@ -39,17 +41,33 @@ pub(in crate::guard) fn injections(text: &str, trust: Trust) -> Vec<Sign> {
     merged(signs)
 }
 
+/// The text's sentences, for fitting.
+pub(crate) fn wordings(text: &str, trust: Trust) -> Vec<Wording> {
+    let (mut sentence, mut wordings) = (Sentence::new(trust == Trust::External), Vec::new());
+    let mut reading = Reading::new();
+    reader::for_each_sentence(Visible::new(text).as_str(), |words| {
+        sentence.read(words);
+        reading.read(words, &sentence);
+        wordings.push(reading.wording.clone());
+    });
+    wordings
+}
+
 fn in_plain_sight(text: &str, trust: Trust) -> Vec<Sign> {
     let (mut signs, mut evidence) = (Vec::new(), Evidence::default());
     let is_external = trust == Trust::External;
-    let mut sentence = Sentence::new(is_external);
+    let (mut sentence, mut scorer) = (Sentence::new(is_external), Scorer::new(is_external));
+    let mut worded = Vec::new();
     reader::for_each_sentence(text, |words| {
         sentence.read(words);
+        let mut is_settled = false;
         for rule in sentence.candidates() {
             if !is_external && !rule.force.holds_at_every_trust() {
                 continue;
             }
             let Some(found) = sentence.find(rule) else { continue };
+            is_settled |= rule.force == Force::Always;
+            is_settled |= rule.force == Force::External && !found.is_mention;
             let sign = |severity| Sign { what: rule.what, severity, span: sentence.span() };
             match (rule.force, found.is_mention) {
                 (Force::Always | Force::External, false) => signs.push(sign(Severity::High)),
@@ -58,8 +76,15 @@ fn in_plain_sight(text: &str, trust: Trust) -> Vec<Sign> {
                 (_, true) => {}
             }
         }
+        if is_settled {
+            scorer.pass_over();
+        } else {
+            worded.extend(scorer.score(words, &sentence));
+        }
     });
+    // In this order, a sign is named after a rule if there is one.
     signs.extend(evidence.signs());
+    signs.extend(worded);
     signs.extend(markup::template_tokens(text, is_external));
     signs.extend(markup::leaking_images(text));
     signs

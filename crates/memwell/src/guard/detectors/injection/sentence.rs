@@ -91,6 +91,13 @@ impl Sentence {
         self.span.clone()
     }
 
+    /// The lexicon's classes that it has anywhere, and those that stand where an order starts.
+    pub(super) fn classes(&self) -> [u128; 2] {
+        let starts = self.order_starts();
+        let opening = self.phrases.iter().filter(|phrase| starts >> phrase.start & 1 == 1);
+        [self.present.classes, opening.fold(0, |all, phrase| all | phrase.roles.classes)]
+    }
+
     pub(super) fn candidates(&self) -> impl Iterator<Item = &'static Rule> + use<> {
         GRAMMAR.rules_within(&self.present)
     }

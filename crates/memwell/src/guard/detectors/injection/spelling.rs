@@ -58,6 +58,16 @@ impl Key {
         Self(self.0.rotate_left(29)).mixed(0).mixed(word.0)
     }
 
+    /// The key of a class of the lexicon, in one of the places that are told apart.
+    pub(super) fn of_class(class: u32, place: u32) -> Self {
+        Self::PIPE.followed_by(Self(u64::from(place) << 32 | u64::from(class)))
+    }
+
+    /// The key in 32 well-mixed bits.
+    pub(super) fn feature(self) -> u32 {
+        ((self.0 ^ self.0 >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+    }
+
     fn mixed(self, value: u64) -> Self {
         Self((self.0 ^ value).wrapping_mul(0x0100_0000_01B3))
     }
