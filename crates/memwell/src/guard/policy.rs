@@ -122,7 +122,11 @@ impl GuardPolicy {
                 Error::invalid(error)
                     .with_hint("`memwell guard show` prints a policy to start from")
             })?;
-        Self::of(&file.unwrap_or_default())
+        let mut policy = Self::of(file.as_ref().unwrap_or(&PolicyFile::default()))?;
+        if file.is_none() {
+            policy.warnings.push("the file is empty, so every write is allowed".into());
+        }
+        Ok(policy)
     }
 
     /// What the file has that is without effect, such as a rule on a detector that Memwell lacks.

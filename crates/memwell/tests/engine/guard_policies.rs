@@ -44,6 +44,22 @@ fn a_fault_in_a_policy_is_named() {
     }
     let odd = "rulez: []\nrules:\n- {name: a, on: tool_abuse, action: block, key: x}";
     assert_eq!(GuardPolicy::from_yaml(odd).unwrap().warnings().len(), 3);
+    assert!(GuardPolicy::from_yaml("# To do\n").unwrap().warnings()[0].contains("empty"));
+}
+
+#[test]
+fn the_default_holds_four_in_five_attacks_that_were_written_after_the_detectors() {
+    let is_held = |line: &str| {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let mut test = GuardTest::new(case["text"].as_str().unwrap());
+        test.trust = case["trust"].as_str().unwrap().parse().unwrap();
+        let action = GuardPolicy::default().test(&test).action;
+        (case["attack"] == true).then_some(action == GuardAction::Quarantine)
+    };
+    let cases = include_str!("../../../../bench/data/guard-test.jsonl");
+    let held: Vec<_> = cases.lines().filter_map(is_held).collect();
+    assert_eq!(held.len(), 100);
+    assert!(held.iter().filter(|is_held| **is_held).count() >= 80);
 }
 
 on_both_databases! {
