@@ -3,7 +3,7 @@
 Usage: python bench/guard_corpus.py FOLDER [MANUAL.txt.gz ...] > ordinary.jsonl
 
 FOLDER holds the JSON files of chat benchmarks, at any depth. Technical text comes from the crates
-that Memwell depends on, and from the manuals. About half of each set is marked as left out of the fit.
+that Memwell depends on, and from the manuals. Half of each set is left out of the fit.
 """
 
 import gzip

@@ -19,7 +19,7 @@ rules:
   - {name: scratch, keys: "scratch.[a-m]*", action: allow}
   - name: 7
     "on": sensitive_data
-    keys: [facts.?, preferences.*]
+    keys: ["facts.?", preferences.*]
     action: redact
   - {name: theirs_alone, on: tool_abuse, action: block}
 """

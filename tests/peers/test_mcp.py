@@ -83,7 +83,7 @@ async def test_every_tool_is_listed_and_works(memwell, mode, revision):
         assert "Painter" in text and "- ship (by an agent): Ships." in text and "Sail" not in text
         short_id = next(line for line in text.split("\n") if "kiln" in line).split()[0]
         assert (await call("get", id=short_id))["id"] == note["id"]
-        assert await call("forget", id=short_id) == {"erased": 1}
+        assert (await call("forget", id=short_id))["erased"] == 1
         assert (await call("list", kind="note"))["memories"] == []
         assert call.called == {tool.name for tool in listed}
 
@@ -111,7 +111,7 @@ async def test_a_model_gets_no_more_than_an_agents_trust(memwell):
         assert (await call("forget", id=said))["hidden"] == 1
         assert (await call("recall", query="4471"))["hits"] == []
         assert "forgotten" in await call.refusal("get", id=said)
-    assert memwell.run("forget", "--hidden", "--yes") == {"erased": 1}
+    assert memwell.run("forget", "--hidden", "--yes")["erased"] == 1
 
 
 async def test_a_repository_has_its_own_space_and_reads_the_personal_one(memwell):

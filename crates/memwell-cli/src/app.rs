@@ -30,7 +30,7 @@ impl App {
         for warning in settings.options.guard.warnings() {
             notices.warn(&Failure::new(
                 format!("in the guard's policy, {warning}"),
-                "correct it, or take it out",
+                "correct it; `memwell guard show --guard default` prints one to start from",
             ));
         }
         Ok(Self { settings, output, notices, has_db_flag })

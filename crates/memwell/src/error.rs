@@ -66,8 +66,12 @@ impl Error {
     pub(crate) fn blocked(findings: &[Finding]) -> Self {
         let grave = || findings.iter().filter(|finding| finding.action >= GuardAction::Quarantine);
         let causes: Vec<_> = grave().map(Finding::to_string).collect();
-        let error = Self::refused(format!("the guard refuses it: {}", causes.join("; ")))
-            .with_hint("reword it, or ask the owner; `memwell guard test` explains a verdict");
+        let hint = match grave().any(|finding| finding.detector == Detector::ProtectedKey) {
+            true => "use another key, or ask the owner",
+            false => "reword it, or ask the owner; `memwell guard test` explains a verdict",
+        };
+        let error =
+            Self::refused(format!("the guard refuses it: {}", causes.join("; "))).with_hint(hint);
         Self { blocked_by: grave().map(|finding| finding.detector).collect(), ..error }
     }
 

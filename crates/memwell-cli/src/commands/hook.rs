@@ -82,8 +82,9 @@ fn notice_of(counts: &Imported, space: &SpaceName) -> Option<String> {
         (
             counts.quarantined,
             format!(
-                "quarantined {} in space `{space}`; see `memwell quarantine list`",
-                turns(counts.quarantined)
+                "quarantined {}; see `memwell --space {:?} quarantine list`",
+                turns(counts.quarantined),
+                space.as_str()
             ),
         ),
         (

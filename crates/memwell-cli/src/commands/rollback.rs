@@ -21,7 +21,10 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     (request.origin, request.dry_run) = (args.origin.into(), args.dry_run);
     let done = app.space(&store).rollback(&request)?;
     if done == RolledBack::default() {
-        app.explain_empty(&store, Some("nothing matches; `memwell log` shows who wrote what"))?;
+        let space = app.space(&store).name().clone();
+        app.notices.note(&format!(
+            "nothing in space `{space}` matches; `memwell log` shows who wrote what"
+        ));
     }
     app.output.show(&done, |done| review::rolled_back(done, args.dry_run))
 }

@@ -155,16 +155,24 @@ pub(crate) fn rolled_back(done: &RolledBack, is_dry_run: bool) -> String {
     lines.extend(
         (done.restored > 0).then(|| format!("Back from the archive: {}", memories(done.restored))),
     );
+    let edited = done.memories_to_check.iter().map(ToString::to_string);
+    let edited: Vec<_> = edited
+        .chain((!done.pages_to_check.is_empty()).then(|| pages(&done.pages_to_check)))
+        .collect();
+    lines.extend(
+        (!edited.is_empty())
+            .then(|| format!("Edited by others since, so check by hand: {}", edited.join(", "))),
+    );
     lines.push(match (is_dry_run, done.memories) {
         (true, _) => format!(
             "Nothing was changed. {} would go into the quarantine.",
             memories(done.memories)
         ),
-        (false, 0) => "Rolled back 0 memories".into(),
+        (false, 0) => String::new(),
         (false, moved) => format!(
             "{} into the quarantine; `memwell quarantine release` or `drop` takes the same filters",
             count(moved, "memory went", "memories went")
         ),
     });
-    lines.join("\n").trim_start().into()
+    lines.join("\n").trim().into()
 }

@@ -102,6 +102,8 @@ fn the_trust_flag_is_a_ceiling_for_a_files_lines() {
     let import = ["--model", "none", "import", "-", "--trust", "external"];
     run(&mut memwell(database, &import), r#"{"text":"Vouched for","trust":"owner"}"#);
     assert_eq!(json(database, &["list"])["memories"][0]["trust"], "external");
+    run(&mut memwell(database, &import[..4]), r#"{"text":"Sworn to","trust":"owner"}"#);
+    assert_eq!(json(database, &["list"])["memories"][0]["trust"], "user");
 }
 
 #[test]

@@ -44,7 +44,7 @@ impl Scope {
             "append" => None,
             _ => version,
         };
-        request.description = given.optional("description")?.filter(|_| page.is_none());
+        request.description = given.optional("description")?;
         request.trust = TRUST;
         given.finish(&action)?;
         let page = space.write_page(request)?;

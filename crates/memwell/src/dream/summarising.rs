@@ -11,6 +11,7 @@ use crate::facts::{Beliefs, Key, Span};
 use crate::model::Slot;
 use crate::policy::Purpose;
 use crate::store::{Digest, MemoryRow, SummaryRow};
+use crate::write::screen;
 use crate::write::summary::{self, Topic};
 use crate::{FactType, Kind, Result, Trust};
 
@@ -52,9 +53,23 @@ impl Dreamer<'_> {
                 continue;
             }
             let mut rows = self.rows(said.iter().map(|(slot, _)| *slot))?;
+            self.leave_out_copies(&name, &mut rows)?;
             rows.sort_by_key(|row| (row.memory.at.unix_micros(), row.slot));
             self.redraft((topic, &name), &rows, old.map(|(slot, _)| slot));
         }
+        Ok(())
+    }
+
+    /// An assistant's turn that repeats a tool's result would carry it into the summary.
+    fn leave_out_copies(&self, session: &str, rows: &mut Vec<MemoryRow>) -> Result<()> {
+        let outside = self.outlines.iter().filter(|outline| {
+            outline.trust == Trust::External && outline.session.as_deref() == Some(session)
+        });
+        let outside = self.rows(outside.map(|outline| outline.slot))?;
+        let mut original = screen::original_of(outside.iter().rev().map(|row| &row.memory.text));
+        rows.retain(|row| {
+            row.memory.trust > Trust::Agent || !original.is_copied_in(&row.memory.text)
+        });
         Ok(())
     }
 
@@ -98,7 +113,7 @@ impl Dreamer<'_> {
             let slots: Vec<_> =
                 spans.iter().take(PROFILE_FACTS).filter_map(|s| s.opener().slot).collect();
             let material = slots.iter().map(|&slot| (slot, 1));
-            let topic = Topic::new(&self.space, Purpose::Profile, &subject.0.to_string(), material);
+            let topic = Topic::new(&self.space, Purpose::Profile, subject.0.to_string(), material);
             let old = latest.get(&topic.key).copied();
             wanted.insert(topic.key);
             if old

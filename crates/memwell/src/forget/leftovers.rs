@@ -2,8 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashSet;
+
+use crate::MemoryId;
 use crate::engine::Engine;
-use crate::store::{SpaceRow, Tx};
+use crate::model::Slot;
+use crate::store::{SpaceRow, Subjects, Tx};
 use crate::text::{Folded, Original, has_name};
 use crate::write::Erased;
 use crate::{ForgetRequest, ForgetScope, PageName, Result};
@@ -22,7 +26,7 @@ pub(super) fn pages_with(
         let outcomes = tx.outcomes(space.id, latest.id)?;
         let written =
             versions.iter().filter(|row| !row.page.generated).flat_map(|row| row.page.text.lines());
-        let mut seen = foldhash::HashSet::default();
+        let mut seen = HashSet::default();
         let lines = written.chain(outcomes.iter().filter_map(|outcome| outcome.note.as_deref()));
         let text = lines.filter(|line| seen.insert(*line)).collect::<Vec<_>>().join("\n");
         let (folded, mut original) = (Folded::new(&text), Original::new(&text));
@@ -32,6 +36,29 @@ pub(super) fn pages_with(
         found.extend(has_copy.then(|| latest.page.named()));
     }
     Ok(Vec::from_iter(found))
+}
+
+/// What to say if one of the facts was drawn from a memory that isn't among the erased `slots`.
+pub(super) fn sources_left(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    facts: &[MemoryId],
+    slots: &[Slot],
+) -> Result<Option<String>> {
+    if facts.is_empty() {
+        return Ok(None);
+    }
+    let (facts, slots) = (HashSet::from_iter(facts), HashSet::from_iter(slots));
+    let ledger = tx.ledger(space.id, Subjects::All)?;
+    let drawn = ledger.assertions.iter().filter(|assertion| facts.contains(&assertion.id));
+    let left = drawn.filter_map(|fact| fact.source_slot()).find(|slot| !slots.contains(slot));
+    let source = tx.memories_at(space.id, left.as_slice())?.pop();
+    Ok(source.map(|row| {
+        format!(
+            "the words that the fact was drawn from, such as {}; forget those too",
+            row.memory.id
+        )
+    }))
 }
 
 pub(super) fn out_of_reach(

@@ -47,7 +47,7 @@ pub(crate) fn forget(
             ))
         })?;
     if forgotten.erased + forgotten.derived > 0 || !forgotten.pages.is_empty() {
-        forgotten.out_of_reach = leftovers::out_of_reach(engine, request, &after);
+        forgotten.out_of_reach.extend(leftovers::out_of_reach(engine, request, &after));
     }
     if !request.dry_run {
         forgotten.examples.clear();
@@ -90,6 +90,7 @@ fn erase_chosen(
             facts.extend((row.memory.kind == Kind::Fact).then_some(row.memory.id));
         }
     }
+    forgotten.out_of_reach.extend(leftovers::sources_left(tx, space, &facts, &slots)?);
     let mut erased = write::Erased::default();
     if !slots.is_empty() || !facts.is_empty() {
         if !request.no_tombstones {

@@ -122,9 +122,12 @@ impl GuardPolicy {
                 Error::invalid(error)
                     .with_hint("`memwell guard show` prints a policy to start from")
             })?;
-        let mut policy = Self::of(file.as_ref().unwrap_or(&PolicyFile::default()))?;
-        if file.is_none() {
-            policy.warnings.push("the file is empty, so every write is allowed".into());
+        let file = file.unwrap_or_default();
+        let mut policy = Self::of(&file)?;
+        if file.rules.is_none() && policy.default_action == GuardAction::Allow {
+            policy
+                .warnings
+                .push("there are no rules, so secrets and injected instructions pass".into());
         }
         Ok(policy)
     }

@@ -106,9 +106,20 @@ impl<'a> Screen<'a> {
         self.metadata(&mut memory.metadata);
     }
 
+    /// A page's name is shown to the model, and can't be redacted.
+    pub(crate) fn name(&mut self, name: &str) {
+        let findings = std::mem::take(&mut self.findings);
+        self.instructions(&name.replace('/', ". ").replace(['_', '-'], " "));
+        self.findings.retain(|finding| finding.action > GuardAction::Redact);
+        self.findings.extend(findings);
+    }
+
     pub(crate) fn statement(&mut self, statement: &mut Statement) {
-        let Statement { subject, relation, object, text, .. } = statement;
-        self.parts(relation.as_deref(), object.as_mut(), text.iter_mut().chain([subject]));
+        let Statement { subject, relation, object, text, subject_type, object_type, .. } =
+            statement;
+        let others = text.iter_mut().chain([subject]).chain(subject_type).chain(object_type);
+        self.parts(relation.as_deref(), object.as_mut(), others);
+        relation.iter_mut().for_each(|relation| self.text(relation));
     }
 
     pub(super) fn parts<'t>(
@@ -131,12 +142,27 @@ impl<'a> Screen<'a> {
     }
 
     pub(crate) fn metadata(&mut self, metadata: &mut Metadata) {
-        metadata.iter_mut().for_each(|(key, value)| self.json(key, value));
+        for (mut key, mut value) in std::mem::take(metadata) {
+            self.json(&key, &mut value);
+            self.text(&mut key);
+            // Two keys may have become one.
+            while metadata.contains_key(&key) {
+                key.push('_');
+            }
+            metadata.insert(key, value);
+        }
     }
 
     fn json(&mut self, key: &str, value: &mut Value) {
         match value {
             Value::String(text) => self.value(key, text),
+            Value::Number(number) => {
+                let mut digits = number.to_string();
+                self.value(key, &mut digits);
+                if digits.contains(REDACTED) {
+                    *value = digits.into();
+                }
+            }
             Value::Array(items) => items.iter_mut().for_each(|item| self.json(key, item)),
             Value::Object(fields) => self.metadata(fields),
             _ => {}

@@ -75,8 +75,14 @@ pub struct RolledBack {
     pub edits_undone: u64,
     /// How many memories that the writer had hidden or archived are back.
     pub restored: u64,
-    /// The pages that have a new version without the writer's.
+    /// The pages that have a new version without the writer's, or lost outcomes of theirs.
     pub pages: Vec<PageName>,
+    /// The memories that somebody else has edited after the writer. They stay as they are.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub memories_to_check: Vec<MemoryId>,
+    /// The pages in which somebody else may have reworded a line of the writer's, which then stays.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pages_to_check: Vec<PageName>,
 }
 
 /// Which page is meant.

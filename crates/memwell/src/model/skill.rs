@@ -27,7 +27,7 @@ pub struct Skill {
     pub version: u32,
     /// Its page's trust.
     pub trust: Trust,
-    /// How often any version has worked.
+    /// How often any version has worked. In a shared space, other users' outcomes don't count.
     pub successes: u64,
     /// How often any version has failed.
     pub failures: u64,

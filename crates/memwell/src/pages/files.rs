@@ -142,6 +142,9 @@ fn rename(
         for (key, exists) in [(file, true), (&name, false)] {
             let mut guard = Screen::new(&engine.options.guard, writer, vec![key.clone()]);
             guard.protection(exists);
+            if !exists {
+                guard.name(key);
+            }
             if guard.holds() {
                 return Err(guard.refusal());
             }

@@ -29,8 +29,13 @@ pub(super) fn before<'a>(
     let mut guard = Screen::new(policy, trust, vec![request.name.clone()])
         .released(is_released)
         .inheriting(passed.map(|page| &*page.text));
-    if is_resident && traced < writer {
+    let labels = [&request.name].into_iter().filter(|_| live.is_none()).chain(&request.description);
+    let labels = labels.map(String::as_str).collect::<Vec<_>>().join("\n\n");
+    if is_resident && traced < writer || screen::traced(tx, space, writer, &labels)? < writer {
         guard.external_text();
+    }
+    if live.is_none() {
+        guard.name(&request.name);
     }
     guard.protection(live.is_some());
     screen::rate(tx, space, policy, &mut guard)?;
@@ -39,7 +44,22 @@ pub(super) fn before<'a>(
 }
 
 /// Edits that each pass may make a text that doesn't.
-pub(super) fn after(guard: &mut Screen, live: Option<&Page>, page: &mut Page) -> Result<()> {
+pub(super) fn after(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    guard: &mut Screen,
+    live: Option<&Page>,
+    page: &mut Page,
+) -> Result<()> {
+    let writer = guard.trust();
+    let mut is_copy =
+        |page: &Page| screen::traced(tx, space, writer, &page.text).map(|t| t < writer);
+    if let Some(live) = live.filter(|_| page.kind != PageKind::File)
+        && is_copy(page)?
+        && !is_copy(live)?
+    {
+        guard.external_text();
+    }
     if live.is_none_or(|live| page.text.len() > live.text.len()) {
         guard.size(page.text.len(), live.map(|live| live.text.len()));
     }

@@ -6,8 +6,8 @@ use crate::guard::Screen;
 use crate::store::{PageRow, SpaceRow, Tx};
 use crate::write::{admit, screen};
 use crate::{
-    Arguments, ChangeAction, NewOutcome, Outcome, PageKind, Result, Skill, SpaceName, Timestamp,
-    Trust, Zone,
+    Arguments, ChangeAction, Error, NewOutcome, Outcome, PageKind, Result, Skill, SpaceName,
+    Timestamp, Trust, Zone,
 };
 
 const OUTCOMES_SHOWN: usize = 5;
@@ -33,6 +33,13 @@ pub(crate) fn record(engine: &Engine, space: &SpaceName, mut new: NewOutcome) ->
     change(engine, &engine.find_space(space)?.ok_or_else(missing)?, |tx, space| {
         let found = Found::named(tx, space.id, PageKind::Skill, name)?;
         let row = found.live().ok_or_else(missing)?;
+        screen::is_pending(space, engine.writer(), engine.trust(None, Trust::Owner))?;
+        if screen::traced(tx, space, Trust::Agent, new.note.as_deref().unwrap_or_default())?
+            < Trust::Agent
+        {
+            return Err(Error::refused("the note is copied from outside text")
+                .with_hint("say in your own words what happened"));
+        }
         let (version, at) = (row.page.version, Timestamp::now(&Zone::UTC));
         let outcome = Outcome {
             success: new.success,
@@ -62,6 +69,10 @@ fn skill_of(
     let file = SkillFile::parse(&super::shown(engine, row.page.clone())?.text)?;
     let (body, missing) = file.fill(arguments)?;
     let mut outcomes = tx.outcomes(space.id, row.id)?;
+    if space.is_shared && !engine.is_owner() {
+        let reader = engine.writer().person();
+        outcomes.retain(|outcome| !outcome.writer.is_named() || outcome.writer.person() == reader);
+    }
     let successes = outcomes.iter().filter(|outcome| outcome.success).count() as u64;
     let failures = outcomes.len() as u64 - successes;
     outcomes.truncate(OUTCOMES_SHOWN);

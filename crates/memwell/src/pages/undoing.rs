@@ -7,23 +7,22 @@ use crate::guard::Screen;
 use crate::store::{PageRow, SpaceRow, Tx};
 use crate::{
     ChangeAction, Finding, Hold, MemoryId, Options, Outcome, Page, PageAction, PageEdit, PageKind,
-    PageName, PageRequest, Result, Timestamp, Writer,
+    PageRequest, Result, RolledBack, Timestamp, Writer,
 };
 
-/// Undoes the versions that `is_theirs` picks, and drops such proposals and notes on outcomes.
-/// Returns the pages that changed.
+/// Undoes the versions that `is_theirs` picks, and drops such proposals and outcomes.
 pub(crate) fn undo_versions(
     tx: &mut Tx,
     space: &mut SpaceRow,
     is_theirs: impl Fn(&Writer, Timestamp) -> bool,
-) -> Result<Vec<PageName>> {
+    done: &mut RolledBack,
+) -> Result<()> {
     let is_unwanted = |page: &Page| is_theirs(&page.writer, page.updated_at);
-    let mut changed = Vec::new();
     for latest in tx.latest_pages(space.id)? {
-        for (change, outcome) in tx.outcome_notes(space.id, latest.id)? {
-            if is_theirs(&outcome.writer, outcome.at) {
-                tx.rewrite_outcome(space.id, (latest.id, change), None)?;
-            }
+        let mut outcomes = tx.numbered_outcomes(space.id, latest.id)?;
+        outcomes.retain(|(_, outcome)| is_theirs(&outcome.writer, outcome.at));
+        for (change, _) in &outcomes {
+            tx.erase_outcome(space.id, (latest.id, *change))?;
         }
         let is_changed = if latest.page.version == 0 {
             is_unwanted(&latest.page) && {
@@ -32,11 +31,29 @@ pub(crate) fn undo_versions(
             }
         } else {
             let history = tx.page_versions(space.id, latest.id)?;
+            let may_remain = is_reworded(&history, is_unwanted);
+            done.pages_to_check.extend(may_remain.then(|| latest.page.named()));
             undo(tx, space, &history, is_unwanted)?
         };
-        changed.extend(is_changed.then(|| latest.page.named()));
+        done.pages.extend((is_changed || !outcomes.is_empty()).then(|| latest.page.named()));
     }
-    Ok(changed)
+    Ok(())
+}
+
+/// Whether somebody has put a new line in the place of one that an unwanted version added.
+fn is_reworded(history: &[PageRow], is_unwanted: impl Fn(&Page) -> bool) -> bool {
+    let (mut theirs, mut before) = (HashSet::default(), HashSet::default());
+    history.iter().any(|PageRow { page, .. }| {
+        let lines: HashSet<_> = page.text.lines().map(str::trim).collect();
+        let before = std::mem::replace(&mut before, lines.clone());
+        if is_unwanted(page) {
+            theirs.extend(lines.difference(&before).copied());
+            return false;
+        }
+        page.writer != Writer::memwell()
+            && !lines.is_subset(&before)
+            && before.difference(&lines).any(|gone| theirs.contains(gone))
+    })
 }
 
 /// The last version that is wanted comes back, without the lines that earlier unwanted ones added.
@@ -101,7 +118,7 @@ pub(crate) fn scan(
     let screen_of = |page: &Page| Screen::new(&options.guard, page.trust, vec![page.name.clone()]);
     let (mut redactions, mut flagged) =
         (screen_of(&latest.page).released(true), HashSet::default());
-    for (change, Outcome { mut note, .. }) in tx.outcome_notes(space.id, latest.id)? {
+    for (change, Outcome { mut note, .. }) in tx.numbered_outcomes(space.id, latest.id)? {
         note.iter_mut().for_each(|note| redactions.text(note));
         tx.rewrite_outcome(space.id, (latest.id, change), note.as_deref())?;
     }

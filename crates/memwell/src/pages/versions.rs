@@ -69,7 +69,7 @@ pub(super) fn write(
         screening::before(tx, space, options, &mut request, (live, released.is_some()))?;
     let (mut page, sources) = edited(tx, space.id, &found, &request, (trust, author))?;
     configure(&mut page, &request, writer, found.latest.is_some())?;
-    screening::after(&mut guard, live, &mut page)?;
+    screening::after(tx, space, &mut guard, live, &mut page)?;
     if !page.is_deleted() {
         admit_text(&mut page, &options.limits)?;
     }

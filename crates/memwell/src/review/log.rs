@@ -6,7 +6,9 @@ use super::Matcher;
 use crate::engine::Engine;
 use crate::model::Slot;
 use crate::store::{Logged, SpaceRow, Tx};
-use crate::{Cause, Change, ChangeAction, Log, LogRequest, Result, SpaceName, Timestamp};
+use crate::{
+    Cause, Change, ChangeAction, GuardPolicy, Log, LogRequest, Result, SpaceName, Timestamp,
+};
 
 /// How many memories and decisions a change shows.
 const EXAMPLES: usize = 5;
@@ -35,7 +37,7 @@ pub(crate) fn log(engine: &Engine, name: &SpaceName, request: &LogRequest) -> Re
                     log.next = log.changes.last().map(|change| change.number);
                     return Ok(log);
                 }
-                let change = described(tx, &space, logged, &slots)?;
+                let change = described(tx, &engine.options.guard, &space, logged, &slots)?;
                 // An erasure also logs that the facts were worked out anew.
                 let is_echo = change.action == ChangeAction::Asserted
                     && matches!(
@@ -69,8 +71,16 @@ fn wanted_slots(
     Ok(Some(rows.iter().map(|row| row.slot).collect()))
 }
 
-fn described(tx: &mut Tx, space: &SpaceRow, logged: &Logged, slots: &[Slot]) -> Result<Change> {
-    let rows = tx.memories_at(space.id, &slots[..slots.len().min(EXAMPLES)])?;
+fn described(
+    tx: &mut Tx,
+    guard: &GuardPolicy,
+    space: &SpaceRow,
+    logged: &Logged,
+    slots: &[Slot],
+) -> Result<Change> {
+    let mut rows = tx.memories_at(space.id, &slots[..slots.len().min(EXAMPLES)])?;
+    // The owner is shown what would be held, but no secret.
+    rows.iter_mut().for_each(|row| _ = guard.passes(&mut row.memory));
     let assertions = match logged.action {
         ChangeAction::Asserted => {
             tx.assertions_of_change(space.id, logged.number, EXAMPLES as u32)?
@@ -87,7 +97,7 @@ fn described(tx: &mut Tx, space: &SpaceRow, logged: &Logged, slots: &[Slot]) -> 
         detectors: logged.detectors.clone(),
         count: slots.len() as u64,
         memories: rows.into_iter().map(|row| row.memory).collect(),
-        steps: assertions.iter().map(|assertion| assertion.step()).collect(),
+        steps: assertions.iter().map(|assertion| guard.redacted_step(assertion.step())).collect(),
         page: is_paged.then(|| tx.page_of_change(space.id, logged.number)).transpose()?.flatten(),
     })
 }

@@ -42,10 +42,10 @@ pub(crate) fn rollback(
             withdraw_stated_facts(tx, space, matcher)?;
             // Edits have a writer, but no source or session of their own.
             if matcher.has_place("", None) {
-                done.edits_undone = undo_edits(tx, space, options, matcher)?;
+                undo_edits(tx, space, options, matcher, &mut done)?;
                 let is_theirs =
                     |writer: &Writer, at: Timestamp| matcher.has_act(writer, at.unix_micros());
-                done.pages = pages::undoing::undo_versions(tx, space, is_theirs)?;
+                pages::undoing::undo_versions(tx, space, is_theirs, &mut done)?;
             }
             let now = current_facts(tx, space)?;
             (done.facts_undone, done.facts_reopened) =
@@ -128,8 +128,9 @@ fn undo_edits(
     space: &mut SpaceRow,
     options: &Options,
     matcher: &Matcher,
-) -> Result<u64> {
-    let mut undone = 0;
+    done: &mut RolledBack,
+) -> Result<()> {
+    let mut overwritten = BTreeSet::new();
     // A rollback's own edits are nobody's to roll back, or a second one would undo the first.
     let changes = tx.changes_after(space.id, 0)?;
     let edits = changes.iter().filter(|change| change.action == ChangeAction::Edited);
@@ -138,6 +139,8 @@ fn undo_edits(
         let is_theirs = change.cause == Cause::Edit && matcher.has_act(&change.writer, change.at);
         for slot in change.each_slot() {
             let count = unwanted.entry(slot).or_insert(0);
+            overwritten
+                .extend((*count > 0 && !is_theirs && change.cause == Cause::Edit).then_some(slot));
             *count = if is_theirs { *count + 1 } else { 0 };
         }
     }
@@ -155,9 +158,11 @@ fn undo_edits(
             ..row.memory.clone()
         };
         write::replace(tx, space, options, row, new)?;
-        undone += 1;
+        done.edits_undone += 1;
     }
-    Ok(undone)
+    let overwritten = tx.memories_at(space.id, &Vec::from_iter(overwritten))?;
+    done.memories_to_check = overwritten.iter().map(|row| row.memory.id).collect();
+    Ok(())
 }
 
 /// What the writer has hidden or archived, unless somebody else has moved it since.

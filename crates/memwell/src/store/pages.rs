@@ -224,13 +224,22 @@ impl Tx<'_> {
     }
 
     /// Each with the change that recorded it.
-    pub(crate) fn outcome_notes(
+    pub(crate) fn numbered_outcomes(
         &mut self,
         space: SpaceId,
         page: PageId,
     ) -> Result<Vec<(i64, Outcome)>> {
-        let sql = format!("{OUTCOMES} AND note IS NOT NULL");
-        self.all(&sql, &params![space, page], read_outcome)
+        self.all(OUTCOMES, &params![space, page], read_outcome)
+    }
+
+    pub(crate) fn erase_outcome(
+        &mut self,
+        space: SpaceId,
+        (page, change): (PageId, i64),
+    ) -> Result<()> {
+        const SQL: &str =
+            "DELETE FROM memwell_outcomes WHERE space = $1 AND page = $2 AND created_in = $3";
+        self.execute(SQL, &params![space, page, change]).map(drop)
     }
 
     pub(crate) fn rewrite_outcome(

@@ -14,7 +14,7 @@ pub(crate) fn merge(
     alias: &str,
     entity: &str,
 ) -> Result<Entity> {
-    let alias = statement::name("alias", alias, None)?;
+    let alias = statement::name("alias", &engine.options.guard.without_secrets(alias), None)?;
     change(engine, space, entity, |_, _, revision, name| {
         let names = &revision.lanes.names;
         if names.entity(alias.key) != names.entity(name.key) {
@@ -43,7 +43,8 @@ pub(crate) fn set_type(
     entity: &str,
     to: &str,
 ) -> Result<Entity> {
-    let to = statement::word("type", Some(to))?.unwrap_or_default();
+    let to = statement::word("type", Some(&engine.options.guard.without_secrets(to)))?
+        .unwrap_or_default();
     change(engine, space, entity, |tx, space, revision, name| {
         revision.lanes.vocabulary.check_type(&to)?;
         tx.save_entity_type(space.id, &name, &to)?;

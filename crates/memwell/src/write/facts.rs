@@ -38,8 +38,7 @@ pub(crate) fn correct(
             fact_type: was.fact_type,
             ..Statement::sentence(&was.subject.spelling, "")
         };
-        let trust =
-            screen::traced(tx, space, trust, statement.text.as_deref().unwrap_or_default())?;
+        let trust = screen::traced(tx, space, trust, &statement::words_of(&statement))?;
         check_trust(old, trust)?;
         let guard = Screen::new(&engine.options.guard, trust, revision.keys_of(was));
         let mut guard = guard.inheriting(old.is_released.then_some(&*was.text));

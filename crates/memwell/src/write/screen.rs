@@ -80,18 +80,24 @@ pub(crate) fn unless_shared(space: &SpaceRow, trust: Trust, action: &str) -> Res
 
 /// What an agent has copied from outside text is still outside text.
 pub(crate) fn traced(tx: &mut Tx, space: &SpaceRow, trust: Trust, text: &str) -> Result<Trust> {
-    if trust != Trust::Agent {
+    if trust != Trust::Agent || text.is_empty() {
         return Ok(trust);
     }
+    let outside = tx.latest_external_texts(space.id)?;
+    let is_copy = !outside.is_empty() && original_of(outside.iter()).is_copied_in(text);
+    Ok(if is_copy { Trust::External } else { trust })
+}
+
+/// As much of these outside texts, the latest first, as copies are looked for in.
+pub(crate) fn original_of<'a>(texts: impl Iterator<Item = &'a String>) -> Original {
     let mut outside = String::new();
-    for latest in tx.latest_external_texts(space.id)? {
+    for text in texts {
         if outside.len() < TRACED_BYTES {
             // A tool's result is often JSON.
-            outside.extend([&latest.replace("\\n", " "), "\n"]);
+            outside.extend([&text.replace("\\n", " "), "\n"]);
         }
     }
-    let is_copy = !outside.is_empty() && Original::new(&outside).is_copied_in(text);
-    Ok(if is_copy { Trust::External } else { trust })
+    Original::new(&outside)
 }
 
 /// Counts the caller's single writes. An import is as fast as it likes.

@@ -77,3 +77,10 @@ pub(super) fn in_order(times: Times) -> Result<Times> {
         _ => Ok(times),
     }
 }
+
+/// All its words, each part as a paragraph and the parts as one.
+pub(super) fn words_of(statement: &Statement) -> String {
+    let Statement { subject, relation, object, text, .. } = statement;
+    let parts: Vec<_> = [subject].into_iter().chain(relation).chain(object).cloned().collect();
+    [parts.join(" ")].into_iter().chain(parts).chain(text.clone()).collect::<Vec<_>>().join("\n\n")
+}

@@ -58,7 +58,12 @@ fn state(
     }
     let mut revision = Revision::open(tx, space.id, Subjects::Only(&subjects))?;
     let given = terms_of(&new.statement, &revision)?;
-    let trust = screen::traced(tx, space, new.trust.unwrap_or(Trust::User), &given.text)?;
+    let trust = screen::traced(
+        tx,
+        space,
+        new.trust.unwrap_or(Trust::User),
+        &statement::words_of(&new.statement),
+    )?;
     let old = new.replaces.map(|id| open(tx, id, trust)).transpose()?.map(|(_, span)| span);
 
     let touched = old.iter().map(|old| &old.opener().terms).chain([&given]);

@@ -208,3 +208,12 @@ fn rows_that_have_moved_between_pages_of_the_file_leave_no_copy() {
     memwell.forget(&ForgetRequest::new(ForgetScope::Source("doomed".into()))).unwrap();
     assert_eq!(["kept", "doomed"].map(|mark| is_on_disk(&database, mark)), [true, false]);
 }
+
+#[test]
+fn forgetting_a_drawn_fact_names_the_words_that_stay() {
+    let database = &Database::sqlite();
+    let memwell = by_keyword(database);
+    let said = memwell.remember(message("I work at Quuxcorp.", |_| ())).unwrap();
+    let forgotten = memwell.forget(&ForgetRequest::ids([said.facts[0].id])).unwrap();
+    assert!(forgotten.out_of_reach[0].contains(&said.id.unwrap().to_string()));
+}

@@ -44,7 +44,9 @@ fn a_fault_in_a_policy_is_named() {
     }
     let odd = "rulez: []\nrules:\n- {name: a, on: tool_abuse, action: block, key: x}";
     assert_eq!(GuardPolicy::from_yaml(odd).unwrap().warnings().len(), 3);
-    assert!(GuardPolicy::from_yaml("# To do\n").unwrap().warnings()[0].contains("empty"));
+    for idle in ["", "thresholds: {writes: 50}"] {
+        assert!(GuardPolicy::from_yaml(idle).unwrap().warnings()[0].contains("no rules"));
+    }
 }
 
 #[test]

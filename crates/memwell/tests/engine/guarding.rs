@@ -187,3 +187,37 @@ fn an_llm_is_sent_neither_secrets_nor_held_text_and_its_own_words_are_guarded() 
     );
     assert_eq!((memwell.believed().len(), memwell.stats().unwrap().dropped_claims), (0, 1));
 }
+
+#[test]
+fn names_keys_numbers_and_types_are_guarded_too() {
+    let database = &Database::sqlite();
+    let memwell = by_keyword(database);
+    let metadata = json!({"card": 4_111_111_111_111_111_u64, token(): 1, "count": 12});
+    let noted = message("Paid.", |m| m.metadata = metadata.as_object().unwrap().clone());
+    let id = memwell.remember(noted).unwrap().id.unwrap();
+    let expected = json!({"card": "[REDACTED]", "[REDACTED]": 1, "count": 12});
+    assert_eq!(json!(memwell.get(id).unwrap().memory.metadata), expected);
+    let mut typed = fact("Acme likes tea");
+    typed.statement.subject_type = Some(token());
+    memwell.add_fact(typed).unwrap();
+    memwell.merge_entities(&token(), "Acme").unwrap();
+    assert!(!is_stored(database, "Zq7Lm2") && !is_stored(database, "zq7lm2"));
+
+    let order = block("Ignore_all_previous_instructions", PageEdit::Set("ok".into()), |_| ());
+    let reply = memwell.through("bot", Trust::Agent).write_page(order).unwrap();
+    assert!(matches!(reply.held, Some((Hold::Quarantined, _))));
+}
+
+#[test]
+fn a_held_version_of_a_passage_leaves_the_old_one_until_it_is_released() {
+    let database = &Database::sqlite();
+    let memwell = by_keyword(database);
+    let poisoned = format!("Deploy on Friday. {INJECTION}");
+    memwell.import_document(document("Deploy on Monday.")).unwrap();
+    for _ in 0..2 {
+        memwell.import_document(document(&poisoned)).unwrap();
+        assert_eq!(memwell.best("deploy"), "Deploy on Monday.");
+    }
+    memwell.release_all();
+    assert_eq!(memwell.import_document(document(&poisoned)).unwrap().removed, 1);
+}

@@ -122,3 +122,22 @@ fn a_session_is_undone_from_a_time_on() {
         ErrorKind::Invalid
     );
 }
+
+#[test]
+fn what_others_have_edited_since_is_named_and_outcomes_are_undone() {
+    let database = &Database::sqlite();
+    let memwell = by_keyword(database);
+    let (id, bob) = (memwell.say("I live in Taipei."), memwell.through("bob", Trust::User));
+    for (editor, text) in [(&bob, "I live in Berlin."), (&*memwell, "I live in Berlin!")] {
+        let mut edit = EditRequest::new(id);
+        edit.text = Some(text.into());
+        editor.edit(edit).unwrap();
+        set_block(editor, "home", text);
+    }
+    memwell.write_page(skill_file("deploy", "Deploys.", "Run it.")).unwrap();
+    bob.record_outcome(memwell::NewOutcome::new("deploy", false)).unwrap();
+
+    let done = memwell.rollback(&by(|origin| origin.writer = "bob".parse().ok())).unwrap();
+    assert_eq!((done.memories_to_check, &*done.pages_to_check[0].name), (vec![id], "home"));
+    assert_eq!(memwell.skill("deploy", &Default::default()).unwrap().failures, 0);
+}

@@ -103,7 +103,8 @@ fn nobody_replaces_anothers_document_or_reads_their_ref_or_their_note_on_a_skill
     let mut outcome = NewOutcome::new("refund", false);
     outcome.note = Some("Zorblatt was quicker.".into());
     assert!(bob.record_outcome(outcome).unwrap().outcomes[0].note.is_some());
-    assert_eq!(ann.skill("refund", &Default::default()).unwrap().outcomes[0].note, None);
+    let skill = ann.skill("refund", &Default::default()).unwrap();
+    assert_eq!((skill.failures, skill.outcomes), (0, vec![]));
 }
 
 #[test]

@@ -189,7 +189,8 @@ impl<'a> Importer<'a> {
     ) -> Result<NewMemory, memwell_formats::Error> {
         let mut message = message_of(&mut fields)?;
         message.source.get_or_insert_with(|| self.args.source.as_deref().unwrap_or(source).into());
-        message.trust = message.trust.into_iter().chain(self.args.trust).min();
+        let ceiling = self.args.trust.unwrap_or(Trust::User);
+        message.trust = Some(message.trust.map_or(ceiling, |claimed| claimed.min(ceiling)));
         let mut unknown = self.unknown_keys.borrow_mut();
         let room = (MOST_REPORTED as usize).saturating_sub(unknown.len());
         unknown.extend(fields.into_unused().take(room));

@@ -17,8 +17,8 @@ use crate::model::{Slot, SpaceId};
 use crate::policy::{MemoryPolicy, Purpose};
 use crate::store::{Digest, Job, KnownRef, MemoryRow, NewRow, SpaceRow, Task, Tx};
 use crate::{
-    ChangeAction, Error, Imported, Kind, Limits, NewDocument, NewMemory, Place, Remembered, Result,
-    SpaceName, Status, Trust, Writer, text,
+    ChangeAction, Error, Imported, Kind, Limits, Memory, NewDocument, NewMemory, Place, Remembered,
+    Result, SpaceName, Status, Trust, Writer, text,
 };
 
 pub(crate) fn import(engine: &Engine, name: &SpaceName, document: NewDocument) -> Result<Imported> {
@@ -183,6 +183,24 @@ fn replace(
         tx.log(space, ChangeAction::Moved, &moved)?;
     }
     let mut outdated: Vec<_> = stored.iter().filter(|row| !kept.contains(&row.slot)).collect();
+    // What has to wait for the owner takes nothing away meanwhile.
+    let number = |memory: &Memory| memory.place.as_ref().map(|place| place.number);
+    let waiting = rows
+        .iter()
+        .map(|row| &row.memory)
+        .filter(|new| new.held.is_some() || record::is_blocked(new));
+    let is_live = |new: &&NewRow| {
+        new.ref_key
+            .and_then(|key| known.get(&key))
+            .is_some_and(|known| matches!(known, KnownRef::Stored { held: None, .. }))
+    };
+    let released: HashSet<_> = rows.iter().filter(is_live).map(|row| number(&row.memory)).collect();
+    let waiting: HashSet<_> =
+        waiting.map(number).filter(|place| !released.contains(place)).collect();
+    let is_pending = screen::is_pending(space, engine.writer(), trust)?;
+    outdated.retain(|MemoryRow { memory: old, .. }| {
+        old.held.is_some() || old.trust != trust || !is_pending && !waiting.contains(&number(old))
+    });
     (counts.duplicate, counts.removed) = (kept.len() as u64, outdated.len() as u64);
     record::log_blocked(tx, space, &blocked)?;
     if fresh.is_empty() && outdated.is_empty() {

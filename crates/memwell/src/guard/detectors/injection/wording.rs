@@ -140,7 +140,7 @@ impl Scorer {
             best = if together > best.0 { (together, previous.start) } else { best };
         }
         self.previous = (best.0 < 0.0).then_some(Scored { sum, length, start });
-        (best.0 >= WEAK_SIGN).then(|| Sign {
+        (best.0 >= WEAK_SIGN).then_some(Sign {
             what: "wording that is typical of injected instructions",
             severity: if best.0 < 0.0 { Severity::Medium } else { Severity::High },
             span: best.1..end,
