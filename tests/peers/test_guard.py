@@ -54,7 +54,7 @@ def test_each_finding_gets_the_action_that_their_policy_gives_it(memwell, text):
     path.write_text(text)
     theirs = load_policy(path)
     for tested, key in itertools.product(TEXTS, KEYS):
-        reply = memwell.run("--guard", str(path), "guard", "test", tested, "--key", key)
+        reply = memwell.run("--guard", str(path), "guard", "test", tested, "--under", key)
         assert reply["findings"]
         for found in reply["findings"]:
             expected = theirs.decide(found["detector"], Severity(found["severity"]), key)

@@ -4,9 +4,11 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use memwell::{ContextRequest, ErrorKind, Limits, MemoryId, Memwell, Space, SpaceName, Trust};
+use memwell::{ContextRequest, ErrorKind, Limits, MemoryId, Memwell, SpaceName, Trust, Writer};
 use memwell_formats::documents;
+use memwell_server::client::Client;
 
+use crate::backend::{Space, Store};
 use crate::failure::{Failure, Result, Status};
 use crate::flags::{self, GlobalFlags};
 use crate::notices::Notices;
@@ -19,11 +21,13 @@ pub(crate) struct App {
     pub(crate) notices: Arc<Notices>,
     /// The store was named on the command line itself.
     pub(crate) has_db_flag: bool,
+    pub(crate) has_space_flag: bool,
 }
 
 impl App {
     pub(crate) fn new(flags: GlobalFlags) -> Result<Self> {
         let (output, has_db_flag) = (Output::new(flags.json), flags.db.is_some());
+        let has_space_flag = flags.space.is_some();
         let (mut settings, notices) = (Settings::resolve(flags)?, Arc::new(Notices::default()));
         let observer = Arc::clone(&notices);
         settings.options.observer = Arc::new(move |event| observer.observe(event));
@@ -33,25 +37,59 @@ impl App {
                 "correct it; `memwell guard show --guard default` prints one to start from",
             ));
         }
-        Ok(Self { settings, output, notices, has_db_flag })
+        Ok(Self { settings, output, notices, has_db_flag, has_space_flag })
     }
 
     pub(crate) fn limits(&self) -> Limits {
         self.settings.options.limits
     }
 
-    pub(crate) fn open(&self) -> Result<Memwell> {
-        let location = self.settings.db.clone().map_or_else(settings::default_db, Ok)?;
-        let store = Memwell::open(&location, self.settings.options.clone())?;
+    pub(crate) fn open(&self) -> Result<Store> {
+        let Some(url) = &self.settings.url else { return self.open_here("").map(Store::Local) };
+        let mut client = Client::new(url, self.settings.key.clone())?;
+        client.writer =
+            Some(self.settings.writer.clone()).filter(|writer| *writer != Writer::default());
+        client.waits = self.settings.options.wait_for_jobs;
+        Ok(Store::Remote(client))
+    }
+
+    /// For a `command` that needs the database itself.
+    pub(crate) fn open_here(&self, command: &str) -> Result<Memwell> {
+        self.expect_no_server(command)?;
+        let store = Memwell::open(&self.location()?, self.settings.options.clone())?;
         Ok(store.as_writer(self.settings.writer.clone(), Trust::Owner))
     }
 
-    /// For a host: its writes name the channel, and get no more trust than `ceiling`.
-    pub(crate) fn open_through(&self, channel: &str, ceiling: Trust) -> Result<Memwell> {
-        Ok(self.open()?.as_writer(self.settings.writer.through(channel)?, ceiling))
+    /// As `open_here`. A mistyped path mustn't pass for an empty store.
+    pub(crate) fn open_existing(&self, command: &str) -> Result<Memwell> {
+        self.expect_no_server(command)?;
+        let location = self.location()?;
+        if !location.contains("://") && !Path::new(&location).exists() {
+            return Err(Failure::new(format!("there is no store {location}"), "check --db"));
+        }
+        self.open_here(command)
     }
 
-    pub(crate) fn space(&self, store: &Memwell) -> Space {
+    pub(crate) fn expect_no_server(&self, command: &str) -> Result {
+        self.settings.url.as_ref().map_or(Ok(()), |_| Err(settings::not_through_a_server(command)))
+    }
+
+    fn location(&self) -> Result<String> {
+        self.settings.db.clone().map_or_else(settings::default_db, Ok)
+    }
+
+    /// For a host: its writes name the channel, and get no more trust than `ceiling`. On a server,
+    /// the key decides both.
+    pub(crate) fn open_through(&self, channel: &str, ceiling: Trust) -> Result<Store> {
+        Ok(match self.open()? {
+            Store::Local(store) => {
+                Store::Local(store.as_writer(self.settings.writer.through(channel)?, ceiling))
+            }
+            remote => remote,
+        })
+    }
+
+    pub(crate) fn space(&self, store: &Store) -> Space {
         store.space(self.settings.space.clone().unwrap_or_default())
     }
 
@@ -61,12 +99,12 @@ impl App {
     }
 
     /// As `space_of`, in a store that is open already.
-    pub(crate) fn space_in(&self, store: &Memwell, id: MemoryId) -> Result<Space> {
+    pub(crate) fn space_in(&self, store: &Store, id: MemoryId) -> Result<Space> {
         Ok(if self.settings.space.is_some() { self.space(store) } else { store.space_of(id)? })
     }
 
     /// A whole id, or a short one of the space that was named, else of any.
-    pub(crate) fn find_id(&self, store: &Memwell, text: &str) -> Result<MemoryId> {
+    pub(crate) fn find_id(&self, store: &Store, text: &str) -> Result<MemoryId> {
         if let Ok(id) = text.parse() {
             return Ok(id);
         }
@@ -78,7 +116,7 @@ impl App {
     }
 
     /// The space that was named, else all of them.
-    pub(crate) fn spaces(&self, store: &Memwell) -> Result<Vec<Space>> {
+    pub(crate) fn spaces(&self, store: &Store) -> Result<Vec<Space>> {
         let all = if self.settings.space.is_none() { store.spaces()? } else { Vec::new() };
         if all.is_empty() {
             return Ok(vec![self.space(store)]);
@@ -108,7 +146,7 @@ impl App {
     }
 
     /// Says why a result is empty: with `otherwise`, unless the whole space is.
-    pub(crate) fn explain_empty(&self, store: &Memwell, otherwise: Option<&str>) -> Result {
+    pub(crate) fn explain_empty(&self, store: &Store, otherwise: Option<&str>) -> Result {
         let name = self.space(store).name().clone();
         let mut filled = store.spaces()?;
         filled.retain(|space| space.memories > 0);

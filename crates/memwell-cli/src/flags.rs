@@ -18,6 +18,12 @@ pub(crate) struct GlobalFlags {
     /// A SQLite file or a postgres:// URL [variable: MEMWELL_DB]
     #[arg(long, global = true, value_name = "PATH|URL")]
     pub(crate) db: Option<String>,
+    /// Work through the server at this address, and not on a database [variable: MEMWELL_URL]
+    #[arg(long, global = true, value_name = "URL")]
+    pub(crate) url: Option<String>,
+    /// The key for that server [variable: MEMWELL_KEY]
+    #[arg(long, global = true, value_name = "KEY")]
+    pub(crate) key: Option<String>,
     /// Whose memories [variable: MEMWELL_SPACE] [default: default]
     #[arg(long, global = true, value_name = "NAME", value_parser = parsed::<SpaceName>)]
     pub(crate) space: Option<SpaceName>,

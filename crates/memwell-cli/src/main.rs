@@ -1,6 +1,7 @@
 //! The `memwell` command. It translates between a terminal and the engine.
 
 mod app;
+mod backend;
 mod batch;
 mod benchmark;
 mod commands;

@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use etcetera::BaseStrategy;
 use memwell::policy::{Heuristic, KeepAll};
 use memwell::{ContextRequest, Dreaming, GuardPolicy, Limits, Options, SpaceName, Writer, Zone};
+use memwell_server::http;
 use serde::Deserialize;
 
 use crate::endpoints::{EmbeddingsTable, LlmTable};
@@ -18,6 +19,8 @@ use crate::flags::{GlobalFlags, Policy};
 #[serde(default, deny_unknown_fields)]
 struct ConfigFile {
     db: Option<String>,
+    url: Option<String>,
+    key: Option<String>,
     space: Option<String>,
     model: Option<String>,
     policy: Option<String>,
@@ -29,6 +32,7 @@ struct ConfigFile {
     dream: Dreaming,
     llm: LlmTable,
     embeddings: EmbeddingsTable,
+    server: http::Settings,
 }
 
 #[derive(Deserialize)]
@@ -56,6 +60,10 @@ impl Default for ContextTable {
 pub(crate) struct Settings {
     /// `None` for the default store.
     pub(crate) db: Option<String>,
+    /// The server that is used in the place of a database, and its key.
+    pub(crate) url: Option<String>,
+    pub(crate) key: Option<String>,
+    pub(crate) server: http::Settings,
     /// `None` where no space was named.
     pub(crate) space: Option<SpaceName>,
     pub(crate) writer: Writer,
@@ -70,6 +78,25 @@ impl Settings {
         let file = read_config(flags.config.or(variable("MEMWELL_CONFIG")?.map(PathBuf::from)))?;
         let usage = |error: memwell::Error| Failure::from(error).with_status(Status::Usage);
         let misuse = |failure: Failure| failure.with_status(Status::Usage);
+        let places = [
+            (flags.db, flags.url),
+            (variable("MEMWELL_DB")?, variable("MEMWELL_URL")?),
+            (file.db, file.url),
+        ];
+        let (db, url) = places.into_iter().find(|place| *place != (None, None)).unwrap_or_default();
+        if db.is_some() && url.is_some() {
+            return Err(misuse(Failure::new(
+                "both a database and a server are named",
+                "give --db or --url",
+            )));
+        }
+        if url.is_some() && (flags.policy.is_some() || flags.guard.is_some()) {
+            let hint = "give them to `memwell serve`";
+            return Err(misuse(Failure::new(
+                "with --url, the policy and the guard are the server's",
+                hint,
+            )));
+        }
         let policy = match flags.policy {
             Some(policy) => policy,
             None => policy_named(variable("MEMWELL_POLICY")?.or(file.policy)).map_err(misuse)?,
@@ -105,11 +132,13 @@ impl Settings {
         options.zone = machine_zone();
         (options.limits, options.dreaming) = (file.limits, file.dream);
         options.index_cache_bytes = file.index_cache_bytes.unwrap_or(options.index_cache_bytes);
-        let db = flags.db.or(variable("MEMWELL_DB")?).or(file.db);
         let (space, writer) =
             (space.transpose().map_err(usage)?, writer.transpose().map_err(usage)?);
         Ok(Self {
             db,
+            url,
+            key: flags.key.or(variable("MEMWELL_KEY")?).or(file.key),
+            server: file.server,
             space,
             writer: writer.unwrap_or_default(),
             options,
@@ -117,6 +146,15 @@ impl Settings {
             context: file.context,
         })
     }
+}
+
+pub(crate) fn not_through_a_server(command: &str) -> Failure {
+    let hint = match command {
+        "mcp" | "setup" => "give the MCP client the server's own address, which ends in /mcp",
+        _ => "run it with --db, where the database can be reached",
+    };
+    Failure::new(format!("`memwell {command}` doesn't work through --url"), hint)
+        .with_status(Status::Usage)
 }
 
 pub(crate) fn default_db() -> Result<String> {

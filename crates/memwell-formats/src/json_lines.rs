@@ -101,7 +101,8 @@ fn parse(line: &[u8], max_depth: usize) -> Result<Fields, Error> {
     }
 }
 
-fn depth(value: &Value) -> usize {
+/// How deep its arrays and objects nest.
+pub fn depth(value: &Value) -> usize {
     match value {
         Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
         Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
@@ -125,7 +126,8 @@ fn described(value: &Value) -> &'static str {
 pub struct Fields(Map<String, Value>);
 
 impl Fields {
-    fn new(object: Map<String, Value>) -> Result<Self, Error> {
+    /// Fails if two keys differ only in case.
+    pub fn new(object: Map<String, Value>) -> Result<Self, Error> {
         let mut fields = Map::new();
         for (key, value) in object.into_iter().filter(|(_, value)| !value.is_null()) {
             if fields.insert(key.trim().to_lowercase(), value).is_some() {

@@ -13,7 +13,7 @@ mod query_lines;
 
 use std::fmt;
 
-pub use crate::json_lines::{Fields, JsonLines};
+pub use crate::json_lines::{Fields, JsonLines, depth};
 pub use crate::message_lines::{message_of, tool_calls_of};
 pub use crate::query_lines::{context_query_of, query_of};
 

@@ -2,4 +2,7 @@
 //!
 //! This crate is a part of Memwell and changes with it. Programs should use the `memwell` crate.
 
+mod api;
+pub mod client;
+pub mod http;
 pub mod mcp;

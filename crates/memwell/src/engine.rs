@@ -8,7 +8,8 @@ use crate::index_cache::IndexCache;
 use crate::store::{SpaceModel, SpaceRow, Store};
 use crate::uses::Uses;
 use crate::{
-    Cause, Error, Event, Fact, Memory, Model, Options, Page, Result, SpaceName, Trust, Writer,
+    Access, Cause, Error, Event, Fact, Key, Memory, Model, Options, Page, Result, SpaceName, Trust,
+    Writer,
 };
 
 /// An open store in one caller's hands. Clones are cheap.
@@ -18,6 +19,8 @@ pub(crate) struct Engine {
     pub(crate) store: Store,
     /// The most that the caller is trusted.
     ceiling: Trust,
+    /// Whether this caller's writes wait for all their jobs, if the options aren't to decide.
+    pub(crate) waits: Option<bool>,
     common: Arc<Common>,
 }
 
@@ -39,13 +42,20 @@ impl Engine {
             options,
             own_store: store.clone(),
         };
-        Ok(Self { store, ceiling: Trust::Owner, common: Arc::new(common) })
+        Ok(Self { store, ceiling: Trust::Owner, waits: None, common: Arc::new(common) })
     }
 
     /// The ceiling never rises.
     pub(crate) fn as_writer(&self, writer: Writer, ceiling: Trust) -> Self {
         let mut engine = self.clone();
         (engine.store.writer, engine.ceiling) = (writer, ceiling.min(self.ceiling));
+        engine
+    }
+
+    /// A handle that has a key keeps it, so that its reach never grows.
+    pub(crate) fn with_key(&self, key: &Key) -> Self {
+        let mut engine = self.as_writer(key.name.clone(), key.trust);
+        engine.store.key.get_or_insert_with(|| Arc::new(key.clone()));
         engine
     }
 
@@ -72,14 +82,27 @@ impl Engine {
 
     pub(crate) fn is_owner(&self) -> bool {
         self.ceiling == Trust::Owner
+            && self.store.key.as_ref().is_none_or(|key| key.access == Access::Admin)
     }
 
     pub(crate) fn owner_only(&self, action: &str) -> Result<&Self> {
         if !self.is_owner() {
-            return Err(Error::refused(format!("only the owner can {action}"))
-                .with_hint(format!("this channel has the trust {} at most", self.ceiling)));
+            let hint = match self.store.key {
+                Some(_) => "use a key with the access admin".into(),
+                None => format!("this channel has the trust {} at most", self.ceiling),
+            };
+            return Err(Error::refused(format!("only the owner can {action}")).with_hint(hint));
         }
         Ok(self)
+    }
+
+    /// For what bears on every space.
+    pub(crate) fn stores_owner_only(&self, action: &str) -> Result<&Self> {
+        if self.store.key.as_ref().is_some_and(|key| !key.reaches_all()) {
+            return Err(Error::refused(format!("a key for some of the spaces can't {action}"))
+                .with_hint("use an admin's key for all spaces"));
+        }
+        self.owner_only(action)
     }
 
     /// The guard on reads: redacts the memory, and says whether the caller may be shown it.
@@ -121,8 +144,8 @@ impl Engine {
         if let Some(asked) = self.models.asked()? {
             return Ok(asked);
         }
-        match self.store.read(|tx| tx.oldest_space())? {
-            Some(oldest) => Ok(oldest.model),
+        match self.store.read(|tx| tx.stores_model())? {
+            Some(model) => Ok(model),
             None => Models::describe(&Model::English),
         }
     }

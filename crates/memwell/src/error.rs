@@ -1,5 +1,6 @@
 use std::fmt;
 
+use crate::model::named_enum;
 use crate::{Detector, Finding, GuardAction};
 
 /// The result of every operation.
@@ -15,24 +16,24 @@ pub struct Error {
     pub(crate) blocked_by: Vec<Detector>,
 }
 
-/// The distinctions that a program can act on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// The request is malformed or past a limit.
-    Invalid,
-    /// The caller isn't trusted enough, or the guard forbids it.
-    Refused,
-    /// There is no such memory or space.
-    NotFound,
-    /// The request disagrees with what is stored: a reused `ref`, or a stale version.
-    Conflict,
-    /// The database can't be opened, read or written.
-    Storage,
-    /// The model can't be fetched, loaded or run.
-    Model,
-    /// The policy, or the LLM behind it, failed.
-    Policy,
+named_enum! {
+    /// The distinctions that a program can act on.
+    ErrorKind as "kind of error" {
+        /// The request is malformed or past a limit.
+        Invalid = "invalid",
+        /// The caller isn't trusted enough, or the guard forbids it.
+        Refused = "refused",
+        /// There is no such memory or space.
+        NotFound = "not_found",
+        /// The request disagrees with what is stored: a reused `ref`, or a stale version.
+        Conflict = "conflict",
+        /// The database can't be opened, read or written.
+        Storage = "storage",
+        /// The model can't be fetched, loaded or run.
+        Model = "model",
+        /// The policy, or the LLM behind it, failed.
+        Policy = "policy",
+    }
 }
 
 impl Error {
@@ -51,7 +52,8 @@ impl Error {
         Self::new(ErrorKind::Policy, message)
     }
 
-    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+    /// An error that has come from elsewhere, such as from a server.
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         Self { kind, message: message.to_string(), hint: None, blocked_by: Vec::new() }
     }
 
@@ -100,11 +102,17 @@ impl Error {
             .with_hint("`memwell entity list` shows the entities")
     }
 
+    pub(crate) fn out_of_reach(space: &crate::SpaceName) -> Self {
+        Self::refused(format!("this key is not for the space {}", quoted(space.as_str())))
+            .with_hint("use a key that is")
+    }
+
     pub(crate) fn space_gone() -> Self {
         Self::new(ErrorKind::NotFound, "the space no longer exists")
     }
 
-    pub(crate) fn with_hint(self, hint: impl Into<String>) -> Self {
+    /// The same error, with this next step.
+    pub fn with_hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }
 

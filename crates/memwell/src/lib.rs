@@ -21,6 +21,7 @@
 mod browse;
 mod check;
 mod context;
+mod copy;
 mod dream;
 mod embed;
 mod engine;
@@ -30,6 +31,7 @@ mod forget;
 mod guard;
 mod index;
 mod index_cache;
+mod keys;
 mod llm;
 mod model;
 mod options;
@@ -46,6 +48,9 @@ pub mod tuning;
 mod uses;
 mod worker;
 mod write;
+
+use std::io::{BufRead, Write};
+use std::path::Path;
 
 use crate::engine::Engine;
 pub use crate::error::{Error, ErrorKind, Result};
@@ -72,6 +77,13 @@ impl Memwell {
     /// more trust than `ceiling`. A store starts as the writer `local`, with the ceiling `Owner`.
     pub fn as_writer(&self, writer: Writer, ceiling: Trust) -> Self {
         Self { engine: self.engine.as_writer(writer, ceiling) }
+    }
+
+    /// The same store, whose writes wait for all their jobs or for none, whatever the options say.
+    pub fn waiting_for_jobs(&self, waits: bool) -> Self {
+        let mut engine = self.engine.clone();
+        engine.waits = Some(waits);
+        Self { engine }
     }
 
     /// The space of this name. It exists from its first write, and reads as empty until then.
@@ -107,7 +119,65 @@ impl Memwell {
 
     /// Tests that the whole store is consistent. It changes nothing.
     pub fn check(&self) -> Result<Checked> {
-        check::check(&self.engine.store)
+        check::check(&self.engine.stores_owner_only("check the store")?.store)
+    }
+
+    /// Whether the database answers, and whether jobs fail. It is quick.
+    pub fn health(&self) -> Result<Health> {
+        let engine = self.engine.stores_owner_only("see the store's health")?;
+        let (pending_jobs, failed_jobs) = engine.store.read(|tx| tx.count_all_jobs())?;
+        Ok(Health { pending_jobs, failed_jobs, index_bytes: engine.indexes.bytes() as u64 })
+    }
+}
+
+/// Keys, for a server.
+impl Memwell {
+    /// Makes a key. From the first one on, a server asks for one.
+    pub fn create_key(&self, key: NewKey) -> Result<CreatedKey> {
+        keys::create(self.engine.stores_owner_only("create a key")?, key)
+    }
+
+    /// Every key.
+    pub fn keys(&self) -> Result<Keys> {
+        keys::list(self.engine.stores_owner_only("list the keys")?)
+    }
+
+    /// Ends a key, at once and on every server.
+    pub fn revoke_key(&self, id: &str) -> Result<Key> {
+        keys::revoke(self.engine.stores_owner_only("revoke a key")?, id)
+    }
+
+    /// Whose secret this is.
+    pub fn authenticate(&self, secret: Option<&str>) -> Result<Authenticated> {
+        keys::authenticate(&self.engine, secret)
+    }
+
+    /// The same store within a key's limits. Other spaces read as empty, and can't be written.
+    pub fn with_key(&self, key: &Key) -> Self {
+        Self { engine: self.engine.with_key(key) }
+    }
+}
+
+/// Copies. Each is of one moment, and writers go on meanwhile.
+impl Memwell {
+    /// Writes the store to a new SQLite file, whichever database it is in.
+    pub fn backup(&self, path: &Path) -> Result<Copied> {
+        copy::backup::backup(self.engine.stores_owner_only("make a backup")?, path)
+    }
+
+    /// Brings a backup's spaces and keys into this store. Its other spaces stay.
+    pub fn restore(&self, request: &RestoreRequest) -> Result<Copied> {
+        copy::backup::restore(self.engine.stores_owner_only("restore")?, request)
+    }
+
+    /// Writes every space and key as JSON Lines, without loss.
+    pub fn export(&self, out: &mut dyn Write) -> Result<Copied> {
+        copy::export::export(self.engine.stores_owner_only("export the store")?, None, out)
+    }
+
+    /// Whether a file that starts with these bytes is for [`Space::import_export`].
+    pub fn is_export(start: &[u8]) -> bool {
+        copy::import::is_export(start)
     }
 }
 
@@ -137,6 +207,13 @@ impl Space {
         write::remember(&self.engine.doing(Cause::Remember), &self.name, memory)
     }
 
+    /// Stores up to 1,000 memories in one transaction. If one is invalid or in conflict, none is stored.
+    pub fn remember_all(&self, memories: Vec<NewMemory>) -> Result<RememberedAll> {
+        let results =
+            write::remember_all(&self.engine.doing(Cause::Remember), &self.name, memories)?;
+        Ok(RememberedAll { results })
+    }
+
     /// Stores a stream of memories, in batches. Importing the same stream again adds nothing.
     ///
     /// Each memory comes with a place of the caller's choosing, such as a line number. One that
@@ -152,6 +229,22 @@ impl Space {
     /// Stores a document as passages, in the place of those that its location had.
     pub fn import_document(&self, document: NewDocument) -> Result<Imported> {
         write::document::import(&self.engine.doing(Cause::Import), &self.name, document)
+    }
+
+    /// Writes the space as JSON Lines, without loss: ids, versions, facts, pages, the log and what is held.
+    pub fn export(&self, out: &mut dyn Write) -> Result<Copied> {
+        copy::export::export(self.engine.owner_only("export")?, Some(&self.name), out)
+    }
+
+    /// Reads an export back as it was, trust included. One of a space goes into this space, which
+    /// must be new or have all of it already. One of a store keeps its spaces' names.
+    pub fn import_export(&self, export: &mut dyn BufRead) -> Result<Imported> {
+        copy::import::import(self.engine.stores_owner_only("import an export")?, &self.name, export)
+    }
+
+    /// The changes after a given one, oldest first.
+    pub fn feed(&self, request: &FeedRequest) -> Result<Feed> {
+        browse::feed(&self.engine, &self.name, request)
     }
 
     /// The memories that best answer a query.

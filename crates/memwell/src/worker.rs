@@ -1,6 +1,6 @@
 //! The background of a long-running process: it works off jobs, and lets spaces dream.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use crate::write::{self, Scope};
 use crate::{DreamRequest, ErrorKind, Event, Result, SpaceName, Worked, dream};
 
 const POLL: Duration = Duration::from_millis(500);
-/// Between looks at a space where nothing has changed, but a job or a dream is waiting.
+/// Between looks at a space where nothing has changed, but a job is waiting.
 const LOOK_AGAIN: Duration = Duration::from_secs(2);
 /// Between looks at a space where nothing is waiting, and after a failure.
 const REST: Duration = Duration::from_secs(60);
@@ -45,38 +45,54 @@ impl Drop for Worker {
 
 fn watch(engine: &Engine, only: Option<SpaceName>, stopped: &Receiver<()>) {
     let is_stopped = |wait| stopped.recv_timeout(wait) != Err(RecvTimeoutError::Timeout);
-    // For each space, the change that was seen, and when to look again even without another.
-    let mut seen = HashMap::<SpaceId, (i64, Instant)>::new();
+    // For each space, the epoch and change that were seen, and when to look again even without others.
+    let mut seen = HashMap::<SpaceId, ((i64, i64), Instant)>::new();
     let mut pause = Duration::ZERO;
     while !is_stopped(pause) {
         pause = POLL;
-        let spaces = engine.store.read(|tx| match &only {
-            Some(name) => tx.space_named(name).map(Vec::from_iter),
-            None => tx.spaces(),
-        });
-        let spaces = spaces.unwrap_or_else(|error| {
+        let spaces = poll(engine, only.as_ref()).unwrap_or_else(|error| {
             engine.tell(Event::WorkerFailed { space: None, error });
             pause = 10 * POLL;
-            Vec::new()
+            BTreeMap::new()
         });
-        for space in spaces.into_iter().take_while(|_| !is_stopped(Duration::ZERO)) {
-            let is_resting = |&(change, until): &(i64, Instant)| {
-                change >= space.last_change && Instant::now() < until
-            };
-            if seen.get(&space.id).is_some_and(is_resting) {
+        seen.retain(|id, _| spaces.contains_key(id));
+        for (id, progress) in spaces {
+            if seen.get(&id).is_some_and(|&(old, until)| old == progress && Instant::now() < until)
+            {
                 continue;
             }
-            let rest = tend(engine, &space).unwrap_or_else(|error| {
-                engine.tell(Event::WorkerFailed { space: Some(space.name), error });
-                REST
+            if is_stopped(Duration::ZERO) {
+                return;
+            }
+            let mut name = None;
+            let tended = engine.store.read(|tx| tx.space(id)).and_then(|space| {
+                name = space.as_ref().map(|space| space.name.clone());
+                space.map_or(Ok(REST), |space| tend(engine, &space))
             });
-            seen.insert(space.id, (space.last_change, Instant::now() + rest));
+            let rest = tended.unwrap_or_else(|error| {
+                // The database may be back in a moment.
+                let rest = if error.kind() == ErrorKind::Storage { 10 * POLL } else { REST };
+                engine.tell(Event::WorkerFailed { space: name, error });
+                rest
+            });
+            seen.insert(id, (progress, Instant::now() + rest));
             pause = pause.min(rest);
         }
         if engine.uses.are_due() {
             engine.write_uses();
         }
     }
+}
+
+/// Each space's epoch and latest change.
+fn poll(engine: &Engine, only: Option<&SpaceName>) -> Result<BTreeMap<SpaceId, (i64, i64)>> {
+    if let Some(name) = only {
+        let progress = |space: SpaceRow| (space.id, (space.epoch, space.last_change));
+        return Ok(engine.find_space(name)?.map(progress).into_iter().collect());
+    }
+    let spaces = BTreeMap::from_iter(engine.store.read(|tx| tx.progress())?);
+    engine.indexes.drop_unless(|space| spaces.contains_key(space));
+    Ok(spaces)
 }
 
 /// Does a little of a space's work, so that each gets its turn. Returns how long it can wait.
@@ -104,5 +120,11 @@ fn tend(engine: &Engine, space: &SpaceRow) -> Result<Duration> {
         }
     }
     let has_jobs = engine.store.read(|tx| tx.job_stats(space.id))?.pending > 0;
-    Ok(if has_jobs || is_due.is_some() { LOOK_AGAIN } else { REST })
+    // Thousands of spaces may be waiting to be idle for long enough to dream.
+    let until_idle = Duration::from_secs(u64::from(engine.options.dreaming.idle_seconds) / 10);
+    Ok(match (has_jobs, is_due) {
+        (true, _) => LOOK_AGAIN,
+        (false, Some(_)) => until_idle.clamp(LOOK_AGAIN, REST),
+        (false, None) => REST,
+    })
 }

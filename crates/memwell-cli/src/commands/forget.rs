@@ -1,7 +1,8 @@
 use clap::ArgGroup;
-use memwell::{ForgetRequest, ForgetScope, Forgotten, ListRequest, Memwell, Space};
+use memwell::{ForgetRequest, ForgetScope, Forgotten, ListRequest};
 
 use crate::app::App;
+use crate::backend::{Space, Store};
 use crate::failure::Result;
 use crate::flags::confirm_erasure;
 use crate::render::forgetting;
@@ -62,7 +63,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     app.output.show(&forgotten, |done| forgetting::report(done, args.yes))
 }
 
-fn scopes(app: &App, store: &Memwell, args: &Args) -> Result<Vec<(Space, ForgetScope)>> {
+fn scopes(app: &App, store: &Store, args: &Args) -> Result<Vec<(Space, ForgetScope)>> {
     if args.hidden {
         let mut request = ListRequest::default();
         (request.hidden, request.limit) = (true, usize::MAX);

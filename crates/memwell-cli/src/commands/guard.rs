@@ -1,6 +1,7 @@
 use memwell::{GuardTest, ScanRequest, Trust};
 
 use crate::app::App;
+use crate::backend::Store;
 use crate::failure::Result;
 use crate::flags::{parsed, text_or_input};
 use crate::output::print;
@@ -16,9 +17,9 @@ pub(crate) enum Command {
         /// Who would write it: owner, user, agent or external
         #[arg(long, value_name = "LEVEL", default_value = "user", value_parser = parsed::<Trust>)]
         trust: Trust,
-        /// Its key, such as a block's label or user.lives_in
+        /// Its key in the policy's sense, such as a block's label or user.lives_in
         #[arg(long, value_name = "KEY")]
-        key: Option<String>,
+        under: Option<String>,
     },
     /// Apply the policy to what the space holds: redact it for good, or quarantine it
     Scan {
@@ -32,10 +33,15 @@ pub(crate) enum Command {
 
 pub(super) fn run(app: &App, command: Command) -> Result {
     match command {
-        Command::Test { text, trust, key } => {
+        Command::Test { text, trust, under } => {
             let mut test = GuardTest::new(text_or_input(text, &app.limits())?);
-            (test.trust, test.key) = (trust, key);
-            let screening = app.settings.options.guard.test(&test);
+            (test.trust, test.key) = (trust, under);
+            let screening = match app.settings.url.as_ref().map(|_| app.open()).transpose()? {
+                Some(Store::Remote(client)) => {
+                    client.call("test_guard", serde_json::json!(test))?
+                }
+                _ => app.settings.options.guard.test(&test),
+            };
             app.output.show(&screening, |screening| review::screening(screening, &test.text))
         }
         Command::Scan { dry_run } => {
@@ -47,6 +53,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             }
             app.output.show(&scanned, |scanned| review::scanned(scanned, dry_run))
         }
+        Command::Show if app.settings.url.is_some() => app.expect_no_server("guard show"),
         Command::Show if app.output.is_json() => {
             crate::output::print_json(&serde_json::json!({"yaml": app.settings.guard_yaml}))
         }

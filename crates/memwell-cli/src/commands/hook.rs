@@ -8,13 +8,14 @@ use std::time::Duration;
 
 use memwell::{
     Capture, CompactRequest, Context, ContextRequest, DreamRequest, ErrorKind, Imported, Layer,
-    Limits, Space, SpaceName, Trust,
+    Limits, SpaceName, Trust,
 };
 use memwell_formats::JsonLines;
 use memwell_formats::claude_code::{HookInput, Transcript};
 use serde_json::json;
 
 use crate::app::App;
+use crate::backend::Space;
 use crate::failure::{Failure, Result};
 use crate::flags::{self, parsed};
 use crate::output::print_json;
@@ -56,7 +57,7 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     let notice = captured.as_ref().ok().and_then(|counts| notice_of(counts, space.name()));
     answer(event, injected.as_ref().ok(), notice)?;
     captured?;
-    if !args.no_background && event != "UserPromptSubmit" {
+    if !args.no_background && app.settings.url.is_none() && event != "UserPromptSubmit" {
         start_background_work(space.name())?;
     }
     injected.map(drop)

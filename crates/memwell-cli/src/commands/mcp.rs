@@ -21,9 +21,10 @@ pub(crate) struct Args {
 
 pub(super) fn run(app: &mut App, args: Args) -> Result {
     app.settings.options.responsive = true;
-    let (store, mut context) = (app.open_through("mcp", Trust::Agent)?, app.context_request(None)?);
+    let store = app.open_here("mcp")?.as_writer(app.settings.writer.through("mcp")?, Trust::Agent);
+    let mut context = app.context_request(None)?;
     (context.agent, context.also) = (args.agent, args.also);
-    let named = app.space(&store).name().clone();
+    let named = app.settings.space.clone().unwrap_or_default();
     let (space, personal) = match args.repository {
         true => (repository::space(None)?, Some(named)),
         false => (named, None),

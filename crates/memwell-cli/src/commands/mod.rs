@@ -1,6 +1,7 @@
 //! One file a command.
 
 mod archive;
+mod backup;
 mod block;
 mod check;
 mod completions;
@@ -10,6 +11,7 @@ mod dream;
 mod edit;
 mod entity;
 mod eval;
+mod export;
 mod fact;
 mod file;
 mod fit;
@@ -19,6 +21,7 @@ mod graph;
 mod guard;
 mod hook;
 mod import;
+mod key;
 mod list;
 mod log;
 mod mcp;
@@ -31,6 +34,7 @@ mod recall;
 mod reindex;
 mod remember;
 mod rollback;
+mod serve;
 mod session;
 mod setup;
 mod skill;
@@ -51,7 +55,7 @@ pub(crate) enum Command {
     Demo,
     /// Store one message or note
     Remember(remember::Args),
-    /// Store message lines and documents; importing them again adds only what is new
+    /// Store message lines, documents or an export; importing them again adds only what is new
     Import(import::Args),
     /// Find the memories that best answer a question
     Recall(recall::Args),
@@ -89,6 +93,11 @@ pub(crate) enum Command {
     /// Show and shorten conversations, and keep notes in them
     #[command(subcommand)]
     Session(session::Command),
+    /// Serve the HTTP API and MCP, and work off jobs
+    Serve(serve::Args),
+    /// Make, list and revoke the keys that a server asks for
+    #[command(subcommand)]
+    Key(key::Command),
     /// Serve MCP on standard input and output
     Mcp(mcp::Args),
     /// Answer an event of Claude Code's on standard input
@@ -118,6 +127,12 @@ pub(crate) enum Command {
     Stats,
     /// Finish the waiting jobs of every space, or of the one named
     Work(work::Args),
+    /// Write the space as JSON Lines that `import` reads back without loss
+    Export(export::Args),
+    /// Copy the whole store to a file, while writers go on
+    Backup(backup::BackupArgs),
+    /// Bring a backup into this store
+    Restore(backup::RestoreArgs),
     /// Test that the store is consistent
     Check,
     /// Rebuild the index of every space, or of the one named; with --model, change the model
@@ -160,6 +175,11 @@ impl Command {
             Self::Log(args) => log::run(app, args),
             Self::Rollback(args) => rollback::run(app, args),
             Self::Session(command) => session::run(app, command),
+            Self::Serve(args) => serve::run(app, args),
+            Self::Key(command) => key::run(app, command),
+            Self::Export(args) => export::run(app, args),
+            Self::Backup(args) => backup::backup(app, args),
+            Self::Restore(args) => backup::restore(app, args),
             Self::Mcp(args) => mcp::run(app, args),
             Self::Hook(args) => hook::run(app, args),
             Self::Get(args) => get::run(app, args),

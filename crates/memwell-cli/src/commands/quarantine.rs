@@ -1,7 +1,8 @@
 use clap::ArgGroup;
-use memwell::{Held, HeldRequest, Hold, Memwell, Space};
+use memwell::{Held, HeldRequest, Hold};
 
 use crate::app::App;
+use crate::backend::{Space, Store};
 use crate::failure::Result;
 use crate::flags::{OriginFlags, confirm_erasure, parsed};
 use crate::render::{count, forgetting, review};
@@ -84,7 +85,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
 
 fn chosen(
     app: &App,
-    store: &Memwell,
+    store: &Store,
     ids: &[String],
     filters: Filters,
 ) -> Result<(Space, HeldRequest)> {
@@ -96,7 +97,7 @@ fn chosen(
 }
 
 /// Hooks write to a space for each repository, where nobody would think to look.
-fn note_if_none(app: &App, store: &Memwell, space: &Space, held: &Held) -> Result {
+fn note_if_none(app: &App, store: &Store, space: &Space, held: &Held) -> Result {
     if !held.memories.is_empty() || app.output.is_json() {
         return Ok(());
     }

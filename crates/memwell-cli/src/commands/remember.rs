@@ -1,7 +1,8 @@
-use memwell::{GuardAction, Kind, Metadata, NewMemory, Role, Space, Status, TimeInput, Trust};
+use memwell::{GuardAction, Kind, Metadata, NewMemory, Role, Status, TimeInput, Trust};
 use memwell_formats::tool_calls_of;
 
 use crate::app::App;
+use crate::backend::Space;
 use crate::failure::{Failure, Result};
 use crate::flags::{self, parsed};
 use crate::render::{facts, told};

@@ -1,6 +1,7 @@
-use memwell::{Memwell, Model, Space, Worked};
+use memwell::{Model, Worked};
 
 use crate::app::App;
+use crate::backend::{Space, Store};
 use crate::failure::{Failure, Result};
 use crate::render::{count, memories};
 
@@ -23,8 +24,9 @@ pub(super) fn run(app: &App, args: Args) -> Result {
         app.spaces(&store)?.iter().try_for_each(Space::take_over_jobs)?;
     }
     if args.watch {
-        let _worker = match app.settings.space {
-            Some(_) => app.space(&store).start_worker(),
+        let store = app.open_here("work --watch")?;
+        let _worker = match app.settings.space.clone() {
+            Some(name) => store.space(name).start_worker(),
             None => store.start_worker(),
         };
         app.notices.note("watching for jobs and for the time to dream; it is safe to stop");
@@ -57,7 +59,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
 /// One space's failure doesn't keep the others from their turn.
 pub(super) fn in_each_space(
     app: &App,
-    store: &Memwell,
+    store: &Store,
     work: impl Fn(&Space) -> memwell::Result<Worked>,
 ) -> Result<Worked> {
     let (mut worked, mut failure) = (Worked::default(), None::<Failure>);

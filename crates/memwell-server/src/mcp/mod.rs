@@ -15,8 +15,11 @@ use rmcp::model::{
     ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
+use tokio::sync::OwnedSemaphorePermit;
 
 use self::arguments::{Arguments, Refusal};
 
@@ -124,9 +127,12 @@ impl Scope {
     }
 }
 
+#[derive(Clone)]
 struct Server {
     /// Fair, so that calls take effect in the order in which they were sent.
     scope: Arc<tokio::sync::Mutex<Scope>>,
+    /// Over HTTP, the request's turn, which its work keeps even if the client leaves.
+    turn: Option<Arc<OwnedSemaphorePermit>>,
 }
 
 impl Server {
@@ -135,7 +141,8 @@ impl Server {
         work: impl FnOnce(&Scope) -> T + Send + 'static,
     ) -> Result<T, ErrorData> {
         let scope = Arc::clone(&self.scope).lock_owned().await;
-        let done = tokio::task::spawn_blocking(move || work(&scope)).await;
+        let turn = self.turn.clone();
+        let done = tokio::task::spawn_blocking(move || (work(&scope), drop(turn)).0).await;
         done.map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
 }
@@ -195,10 +202,27 @@ impl ServerHandler for Server {
     }
 }
 
+/// Answers one request of streamable HTTP, whose Host, Origin and size have been checked.
+pub(crate) async fn answer_over_http(
+    scope: Scope,
+    turn: OwnedSemaphorePermit,
+    request: axum::extract::Request,
+) -> axum::response::Response {
+    let server = Server { scope: Arc::new(scope.into()), turn: Some(Arc::new(turn)) };
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(usize::MAX)
+        .disable_allowed_hosts();
+    let sessions = Arc::new(NeverSessionManager::default());
+    let service = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
+    service.handle(request).await.map(axum::body::Body::new)
+}
+
 /// Serves on standard input and output, until the client closes the input.
 pub fn serve_stdio(scope: Scope) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-    let server = Server { scope: Arc::new(scope.into()) };
+    let server = Server { scope: Arc::new(scope.into()), turn: None };
     let result = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),

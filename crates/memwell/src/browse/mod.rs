@@ -1,6 +1,7 @@
 //! Reads that rank nothing.
 
 mod facts;
+mod feed;
 mod graph;
 mod stats;
 mod why;
@@ -8,6 +9,7 @@ mod why;
 use std::collections::BTreeSet;
 
 pub(crate) use self::facts::{entities, facts, history, ontology};
+pub(crate) use self::feed::feed;
 pub(crate) use self::graph::graph;
 pub(crate) use self::stats::{jobs, stats};
 pub(crate) use self::why::why;

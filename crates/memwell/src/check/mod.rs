@@ -34,7 +34,7 @@ pub(crate) fn check(store: &Store) -> Result<Checked> {
     Ok(Checked { ok: problems.is_empty(), problems })
 }
 
-fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
+pub(crate) fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
     let mut problems = Vec::new();
     let Some(space) = tx.space(id)? else { return Ok(problems) };
     let mut expected = check_log(tx, &space, &mut problems)?;

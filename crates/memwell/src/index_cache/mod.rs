@@ -38,6 +38,12 @@ pub(crate) struct Snapshot {
     pub(crate) facts: FactCache,
 }
 
+impl Snapshot {
+    fn bytes(&self) -> usize {
+        self.index.bytes() + TokenCache::bytes_for(self.index.len()) + self.facts.ledger.bytes()
+    }
+}
+
 impl IndexCache {
     pub(crate) fn new(capacity_bytes: usize) -> Self {
         Self { capacity_bytes, places: Mutex::default() }
@@ -62,8 +68,7 @@ impl IndexCache {
         // Taken out, so that a failure leaves no half-updated index behind.
         let behind = writing.take();
         let fresh = store.read(|tx| catch_up::catch_up(tx, space.id, behind))?;
-        let caches = TokenCache::bytes_for(fresh.index.len()) + fresh.facts.ledger.bytes();
-        self.make_room(space.id, fresh.index.bytes() + caches);
+        self.make_room(space.id, fresh.bytes());
         *writing = Some(fresh);
         let reading = RwLockWriteGuard::downgrade(writing);
         body(reading.as_ref().expect("it was put there under this lock"))
@@ -84,7 +89,17 @@ impl IndexCache {
         if behind.is_some() {
             *held = Some(store.read(|tx| catch_up::catch_up(tx, space.id, behind))?);
         }
+        self.make_room(space.id, held.as_ref().map_or(0, Snapshot::bytes));
         Ok(())
+    }
+
+    /// For spaces that have been deleted.
+    pub(crate) fn drop_unless(&self, exists: impl Fn(&SpaceId) -> bool) {
+        self.places.lock().unpoisoned().retain(|space, _| exists(space));
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.places.lock().unpoisoned().values().map(|place| place.bytes).sum()
     }
 
     pub(crate) fn holds(&self, space: SpaceId) -> bool {

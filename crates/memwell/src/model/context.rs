@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::defaults;
 use super::{Filter, Kind, MemoryId, RecallRequest, SpaceName, TimeInput, named_enum};
 
 named_enum! {
@@ -35,7 +37,7 @@ named_enum! {
 }
 
 /// A request for [`crate::Space::context`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ContextRequest {
     /// What to recall for; by default, the user's last turn in the session.
@@ -47,23 +49,30 @@ pub struct ContextRequest {
     /// The agent whose blocks are shown, beside those that are attached to all.
     pub agent: Option<String>,
     /// Further spaces whose blocks, skills and memories it draws on, such as a team's.
+    #[serde(default)]
     pub also: Vec<SpaceName>,
     /// How it is presented.
+    #[serde(default = "defaults::full")]
     pub form: ContextForm,
     /// The layers to have; all, if there are none. Without `Session`, the caller is taken to show
     /// the session's uncompacted turns itself, so they aren't recalled.
+    #[serde(default)]
     pub layers: Vec<Layer>,
     /// Which memories may be recalled.
+    #[serde(default)]
     pub filter: Filter,
     /// What "yesterday" in the query is relative to; by default, the present.
     pub now: Option<TimeInput>,
     /// Nothing is recalled from a space whose best hit scores less.
+    #[serde(default = "defaults::relevant")]
     pub min_score: f32,
     /// The nudge comes at every so many of the user's turns in the session; with 0, never.
+    #[serde(default = "defaults::nudge_every")]
     pub nudge_every: u32,
     /// A Jinja template in the place of [`Self::TEMPLATE`].
     pub template: Option<String>,
     /// Whether the recalled memories count as used.
+    #[serde(default = "defaults::yes")]
     pub counts_as_use: bool,
 }
 
@@ -92,7 +101,7 @@ impl ContextRequest {
 }
 
 /// The reply to [`crate::Space::context`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Context {
     /// For the prompt. It is empty if there is nothing to say.
@@ -112,7 +121,7 @@ pub struct Context {
 }
 
 /// One layer's part in a context.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LayerReport {
     /// With its markup. The layers' tokens add up to the context's.
@@ -124,7 +133,7 @@ pub struct LayerReport {
 }
 
 /// A block, skill or memory that a context holds or left out.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ContextItem {
     /// Its layer.

@@ -1,6 +1,7 @@
 //! Changes to the facts, and why they were made.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Fact, Finding, Memory, MemoryId, Operation, Statement, TimeInput, Timestamp, Trust, Usage,
@@ -85,10 +86,11 @@ impl Grounds {
 }
 
 /// A request for [`crate::Space::add_fact`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct NewFact {
     /// What is so.
+    #[serde(flatten)]
     pub statement: Statement,
     /// When it was said; by default, now. Of two values from the same time, the later said holds.
     pub at: Option<TimeInput>,
@@ -106,7 +108,7 @@ impl NewFact {
 }
 
 /// A request for [`crate::Space::correct_fact`]. What is `None` stays as it is.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CorrectRequest {
     /// The fact that is wrong.
@@ -131,7 +133,7 @@ impl CorrectRequest {
 }
 
 /// A request for [`crate::Space::end_fact`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct EndRequest {
     /// The fact that has ended.
@@ -150,7 +152,7 @@ impl EndRequest {
 }
 
 /// A request for [`crate::Space::undo_fact`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct UndoRequest {
     /// A fact, or one of the steps that [`crate::Space::why`] lists.
@@ -167,7 +169,7 @@ impl UndoRequest {
 }
 
 /// What a statement did.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Asserted {
     /// The fact that it opened, repeated or ended, or the note that stands for it while it is held.
@@ -183,7 +185,7 @@ pub struct Asserted {
     /// The id of the step itself, which [`crate::Space::undo_fact`] takes.
     pub step: MemoryId,
     /// Why the guard redacted or held it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
 }
 
@@ -194,7 +196,7 @@ impl Asserted {
 }
 
 /// The reply to [`crate::Space::why`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Why {
     /// The memory that was asked about, unless it is a fact.
@@ -210,7 +212,7 @@ pub struct Why {
 }
 
 /// One assertion, and what was decided about it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Step {
     /// Its id.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Metadata, TimeInput, Trust, named_enum};
@@ -21,7 +22,7 @@ named_enum! {
 }
 
 /// A document to store as passages.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct NewDocument {
     /// What identifies it, such as its full path. Importing it again replaces its passages.
@@ -37,10 +38,13 @@ pub struct NewDocument {
     /// By default `User`, which is right for the person's own documents.
     pub trust: Option<Trust>,
     /// Replace the stored passages even if they are more trusted.
+    #[serde(default)]
     pub force: bool,
     /// Labels for each of its passages.
+    #[serde(default)]
     pub tags: Vec<String>,
     /// Values for each of its passages.
+    #[serde(default)]
     pub metadata: Metadata,
 }
 
@@ -66,12 +70,14 @@ impl NewDocument {
 }
 
 /// The text under one heading or on one page. A long one is split into several passages.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Section {
     /// Kept word for word. An empty line parts two paragraphs.
     pub text: String,
     /// The headings that it stands under, outermost first.
+    #[serde(default)]
     pub headings: Vec<String>,
     /// Its page, from 1.
     pub page: Option<u32>,
@@ -87,7 +93,7 @@ impl Section {
 }
 
 /// Where a passage stands in its document.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Place {
     /// The document's location.

@@ -1,11 +1,12 @@
 //! Dreaming's requests and reports.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{MemoryId, TimeInput, Timestamp, Usage, named_enum};
 
 /// A request for [`crate::Space::dream`].
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DreamRequest {
@@ -42,7 +43,7 @@ named_enum! {
 }
 
 /// The report of one run of dreaming.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Dream {
     /// Its number in the space, from 1. A dry run has none.
@@ -64,7 +65,7 @@ pub struct Dream {
 }
 
 /// One thing that a dream did.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct DreamItem {
     /// What it did.
@@ -76,7 +77,7 @@ pub struct DreamItem {
 }
 
 /// The reply to [`crate::Space::dreams`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Dreams {
     /// Latest first.

@@ -1,7 +1,9 @@
 //! Facts, and what is asked and answered about them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::defaults;
 use super::{MemoryId, TimeInput, Timestamp, Trust, named_enum};
 
 named_enum! {
@@ -47,7 +49,7 @@ named_enum! {
 }
 
 /// Something said to be so.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Statement {
     /// Whom or what it is about. "I", "me" and 我 mean the speaker, else the entity `user`.
@@ -63,6 +65,7 @@ pub struct Statement {
     /// The object's type, such as `place`.
     pub object_type: Option<String>,
     /// What sort of knowledge it is.
+    #[serde(default = "defaults::semantic", rename = "type")]
     pub fact_type: FactType,
     /// When it became true; by default, when it was said.
     pub from: Option<TimeInput>,
@@ -101,7 +104,7 @@ impl Statement {
 }
 
 /// A statement with the times at which it was true and believed.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Fact {
     /// The id of the assertion that opens it.
@@ -138,7 +141,7 @@ pub struct Fact {
 }
 
 /// Something that facts speak of.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Entity {
     /// Its name, as it was first written.
@@ -153,7 +156,7 @@ pub struct Entity {
 }
 
 /// Which facts to look at: those true at one time, as they were known at another.
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Viewpoint {
@@ -166,8 +169,8 @@ pub struct Viewpoint {
 }
 
 /// A request for [`crate::Space::facts`]. By default, every current fact.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct FactsRequest {
     /// Only about this entity, by any of its names.
@@ -178,11 +181,12 @@ pub struct FactsRequest {
     #[serde(rename = "type")]
     pub fact_type: Option<FactType>,
     /// True when, and known when.
+    #[serde(flatten)]
     pub viewpoint: Viewpoint,
 }
 
 /// The reply to [`crate::Space::facts`] and [`crate::Space::fact_history`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Facts {
     /// By subject, relation and time.
@@ -190,7 +194,7 @@ pub struct Facts {
 }
 
 /// The reply to [`crate::Space::entities`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Entities {
     /// Those with the most facts first.
@@ -198,16 +202,19 @@ pub struct Entities {
 }
 
 /// A request for [`crate::Space::graph`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct GraphRequest {
     /// Where to start, by any of its names.
     pub entity: String,
     /// How many facts away to go.
+    #[serde(default = "defaults::graph_depth")]
     pub depth: u32,
     /// The most facts to return.
+    #[serde(default = "defaults::graph_facts")]
     pub limit: usize,
     /// True when, and known when.
+    #[serde(flatten)]
     pub viewpoint: Viewpoint,
 }
 
@@ -219,7 +226,7 @@ impl GraphRequest {
 }
 
 /// The reply to [`crate::Space::graph`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Graph {
     /// Nearest first, from the one that was asked about.

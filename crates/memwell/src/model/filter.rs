@@ -1,19 +1,32 @@
 use std::cmp::Ordering;
+use std::fmt;
 use std::str::FromStr;
 
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::{Kind, Metadata, TimeInput};
+use super::{Kind, Metadata, TimeInput, serde_as_text};
 use crate::error::quoted;
 use crate::{Error, Result};
 
+const OPERATORS: [(&str, Comparison); 7] = [
+    (">=", Comparison::GreaterOrEqual),
+    ("<=", Comparison::LessOrEqual),
+    ("!=", Comparison::NotEqual),
+    ("==", Comparison::Equal),
+    ("=", Comparison::Equal),
+    (">", Comparison::Greater),
+    ("<", Comparison::Less),
+];
+
 /// Which memories a request is about. A memory must meet everything that is set.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Filter {
     /// It is of one of these kinds; of any, if there are none.
+    #[serde(rename = "kind", deserialize_with = "one_or_many")]
     pub kinds: Vec<Kind>,
     /// It belongs to this session.
     pub session: Option<String>,
@@ -22,6 +35,7 @@ pub struct Filter {
     /// It has all of these tags.
     pub tags: Vec<String>,
     /// Its metadata meets all of these.
+    #[serde(rename = "where")]
     pub metadata: Vec<Condition>,
     /// It was said at this time or later.
     pub since: Option<TimeInput>,
@@ -33,8 +47,7 @@ pub struct Filter {
 ///
 /// Numbers compare as numbers and strings by code point. Values of different types are unequal
 /// and have no order. A memory without the key meets no condition on it.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Condition {
     key: String,
     comparison: Comparison,
@@ -83,15 +96,6 @@ impl FromStr for Condition {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        const OPERATORS: [(&str, Comparison); 7] = [
-            (">=", Comparison::GreaterOrEqual),
-            ("<=", Comparison::LessOrEqual),
-            ("!=", Comparison::NotEqual),
-            ("==", Comparison::Equal),
-            ("=", Comparison::Equal),
-            (">", Comparison::Greater),
-            ("<", Comparison::Less),
-        ];
         let parse = || {
             let (key, rest) = text.split_at(text.find(['=', '<', '>', '!'])?);
             let (value, comparison) = (OPERATORS.iter())
@@ -106,12 +110,21 @@ impl FromStr for Condition {
     }
 }
 
-impl TryFrom<String> for Condition {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        text.parse()
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let operator = OPERATORS.iter().rfind(|(_, comparison)| *comparison == self.comparison);
+        write!(f, "{}{}{}", self.key, operator.map_or("=", |(sign, _)| sign), self.value)
     }
+}
+
+serde_as_text!(Condition, "examples": ["priority>=10"]);
+
+fn one_or_many<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Kind>, D::Error> {
+    let many = match Value::deserialize(from)? {
+        one @ Value::String(_) => Value::Array(vec![one]),
+        many => many,
+    };
+    Vec::deserialize(many).map_err(serde::de::Error::custom)
 }
 
 fn look_up<'a>(metadata: &'a Metadata, key: &str) -> Option<&'a Value> {
@@ -156,6 +169,7 @@ mod tests {
             ("missing!=1", false),
         ] {
             let parsed: Condition = condition.parse().unwrap();
+            assert_eq!(parsed.to_string().parse::<Condition>().unwrap(), parsed);
             assert_eq!(parsed.is_met_by(metadata.as_object().unwrap()), expected, "{condition}");
         }
     }

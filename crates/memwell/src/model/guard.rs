@@ -3,8 +3,10 @@
 use std::fmt;
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::defaults;
 use super::{Trust, named_enum};
 
 named_enum! {
@@ -70,7 +72,7 @@ named_enum! {
 }
 
 /// One thing that a detector found. It never quotes the text.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// What found it.
@@ -120,12 +122,13 @@ pub fn explanation(held: Option<Hold>, findings: &[Finding]) -> Option<String> {
 }
 
 /// A text for [`crate::GuardPolicy::test`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct GuardTest {
     /// What would be written.
     pub text: String,
     /// By whom.
+    #[serde(default = "defaults::user_trust")]
     pub trust: Trust,
     /// Under which key.
     pub key: Option<String>,
@@ -139,7 +142,7 @@ impl GuardTest {
 }
 
 /// The reply to [`crate::GuardPolicy::test`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Screening {
     /// The strongest action of any finding.

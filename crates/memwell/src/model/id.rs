@@ -20,6 +20,10 @@ pub(crate) type Slot = u32;
 pub(crate) struct SpaceId(pub(crate) i64);
 
 impl SpaceId {
+    pub(crate) fn checked(number: i64) -> Option<Self> {
+        (0..1 << (5 * SPACE_DIGITS)).contains(&number).then_some(Self(number))
+    }
+
     pub(crate) fn random() -> Result<Self> {
         random_number(SPACE_DIGITS).map(Self)
     }
@@ -87,7 +91,7 @@ impl FromStr for MemoryId {
     }
 }
 
-serde_as_text!(MemoryId);
+serde_as_text!(MemoryId, "pattern": "^[0-9a-hjkmnp-tv-z]{8}-[0-9a-hjkmnp-tv-z]{12}$");
 
 /// A space's name: 1 to 256 bytes without control characters. Names compare exactly.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -124,7 +128,7 @@ impl FromStr for SpaceName {
     }
 }
 
-serde_as_text!(SpaceName);
+serde_as_text!(SpaceName, "minLength": 1, "maxLength": 256);
 
 pub(crate) fn random_bytes<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];

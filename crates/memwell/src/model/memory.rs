@@ -1,5 +1,7 @@
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::defaults;
 use super::{
     Clearance, Finding, Hold, Lifetime, MemoryId, Place, TimeInput, Timestamp, ToolCall, Writer,
     Zone, named_enum,
@@ -60,20 +62,23 @@ named_enum! {
 }
 
 /// A message or note to store.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct NewMemory {
     /// Kept word for word.
     pub text: String,
     /// `Message` or `Note`.
+    #[serde(default = "defaults::message")]
     pub kind: Kind,
     /// The caller's own id, unique for its source in the space. It makes a retry safe.
+    #[serde(rename = "ref")]
     pub reference: Option<String>,
     /// The conversation that it belongs to.
     pub session: Option<String>,
     /// When it was said; by default, now.
     pub at: Option<TimeInput>,
     /// Whose turn it was.
+    #[serde(default = "defaults::user")]
     pub role: Role,
     /// Who said it.
     pub speaker: Option<String>,
@@ -83,17 +88,22 @@ pub struct NewMemory {
     /// Where it came from.
     pub source: Option<String>,
     /// Labels to filter by.
+    #[serde(default)]
     pub tags: Vec<String>,
     /// Values to filter by.
+    #[serde(default)]
     pub metadata: Metadata,
     /// The tools that an assistant's turn calls. Its text may then be empty.
+    #[serde(default)]
     pub tool_calls: Vec<ToolCall>,
     /// The call that a tool's result answers. Its text may then be empty, and its role is `Tool`
     /// whatever it claims.
     pub tool_call_id: Option<String>,
     /// The text is that of a file which came with the turn, and not the speaker's own.
+    #[serde(default)]
     pub attachment: bool,
     /// A note that belongs to its session alone, until it is promoted.
+    #[serde(default)]
     pub session_only: bool,
     /// How long such a note lives.
     pub lifetime: Option<Lifetime>,
@@ -128,7 +138,7 @@ impl NewMemory {
 }
 
 /// A stored memory, in its latest version.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Memory {
     /// The same in every version.
@@ -168,19 +178,19 @@ pub struct Memory {
     /// When this version was stored.
     pub updated_at: Timestamp,
     /// Recall passes it over.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub archived: bool,
     /// An agent has asked to forget it. It is archived until the owner forgets or restores it.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
     /// The tools that an assistant's turn calls.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tool_calls: Vec<ToolCall>,
     /// The call that a tool's result answers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_call_id: Option<String>,
     /// It is a note that only its session sees.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub session_only: bool,
     /// When such a note ends.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -189,7 +199,7 @@ pub struct Memory {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held: Option<Hold>,
     /// What the guard has redacted it or held it for.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
     /// What it stands for, if it is a held fact or edit. Its metadata then has the parts.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -2,15 +2,19 @@
 
 mod context;
 mod decision;
+mod defaults;
 mod document;
 mod dream;
 mod fact;
+mod feed;
 mod filter;
 mod guard;
 mod id;
+mod key;
 mod memory;
 mod ontology;
 mod page;
+mod page_json;
 mod reply;
 mod request;
 mod review;
@@ -24,6 +28,7 @@ pub use decision::*;
 pub use document::*;
 pub use dream::*;
 pub use fact::*;
+pub use feed::*;
 pub use filter::{Comparison, Condition, Filter};
 pub(crate) use guard::Clearance;
 pub use guard::{
@@ -31,6 +36,7 @@ pub use guard::{
 };
 pub use id::{MemoryId, SpaceName};
 pub(crate) use id::{Slot, SpaceId, random_bytes};
+pub use key::*;
 pub use memory::{Intent, Kind, Memory, Metadata, NewMemory, Role, Trust};
 pub use ontology::*;
 pub use page::*;
@@ -43,9 +49,22 @@ pub(crate) use time::DAY_MICROS;
 pub use time::{TimeInput, Timestamp, Zone};
 pub use writer::Writer;
 
-/// Makes a type's JSON form its text form.
+/// Makes a type's JSON form its text form. The rest is what its schema says of that string.
 macro_rules! serde_as_text {
-    ($type:ty) => {
+    ($type:ident $(, $keyword:literal: $value:expr)*) => {
+        $crate::model::serde_as_text!($type via |text: String| text.parse() $(, $keyword: $value)*);
+    };
+    ($type:ident via $parse:expr $(, $keyword:literal: $value:expr)*) => {
+        impl schemars::JsonSchema for $type {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "string" $(, $keyword: $value)*})
+            }
+        }
+
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
@@ -54,7 +73,8 @@ macro_rules! serde_as_text {
 
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+                let parsed = ($parse)(String::deserialize(from)?);
+                parsed.map_err(|error: $crate::Error| serde::de::Error::custom(error))
             }
         }
     };
@@ -95,7 +115,7 @@ macro_rules! named_enum {
             }
         }
 
-        $crate::model::serde_as_text!($type);
+        $crate::model::serde_as_text!($type, "enum": [$($word),+].as_slice());
     };
 }
 pub(crate) use named_enum;

@@ -1,8 +1,9 @@
 //! Pages: the named, versioned texts behind blocks, files and skills.
 
-use serde::ser::SerializeMap;
-use serde::{Deserialize, Serialize, Serializer};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::page_json::PageJson;
 use super::{Clearance, Finding, Hold, MemoryId, PageName, Timestamp, Trust, Writer, named_enum};
 
 named_enum! {
@@ -49,7 +50,8 @@ named_enum! {
 
 /// One version of a page. In JSON, a block has a `label` and a `value`, a file a `path` and a
 /// `text`, and a skill a `name` and a `text`.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "PageJson", into = "PageJson")]
 #[non_exhaustive]
 pub struct Page {
     /// What it serves as.
@@ -81,7 +83,7 @@ pub struct Page {
 }
 
 /// What a page has beside its text.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct PageSettings {
@@ -114,44 +116,9 @@ impl Page {
     }
 }
 
-impl Serialize for Page {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (name, text) = match self.kind {
-            PageKind::Block => ("label", "value"),
-            PageKind::File => ("path", "text"),
-            PageKind::Skill => ("name", "text"),
-        };
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry(name, &self.name)?;
-        map.serialize_entry(text, &self.text)?;
-        map.serialize_entry("version", &self.version)?;
-        map.serialize_entry("kind", &self.kind)?;
-        if self.kind != PageKind::File {
-            map.serialize_entry("description", &self.settings.description)?;
-        }
-        if self.kind == PageKind::Block {
-            map.serialize_entry("limit", &self.settings.limit)?;
-            map.serialize_entry("read_only", &self.settings.read_only)?;
-            map.serialize_entry("agents", &self.settings.agents)?;
-        }
-        map.serialize_entry("action", &self.action)?;
-        map.serialize_entry("trust", &self.trust)?;
-        map.serialize_entry("generated", &self.generated)?;
-        map.serialize_entry("updated_at", &self.updated_at)?;
-        map.serialize_entry("writer", &self.writer)?;
-        if let Some((hold, id)) = &self.held {
-            map.serialize_entry("held", hold)?;
-            map.serialize_entry("held_as", id)?;
-        }
-        if !self.findings.is_empty() {
-            map.serialize_entry("findings", &self.findings)?;
-        }
-        map.end()
-    }
-}
-
 /// A change to a page's text.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum PageEdit {
     /// The whole text. It creates the page if there is none.
@@ -184,7 +151,7 @@ pub enum PageEdit {
 }
 
 /// A request for [`crate::Space::write_page`]. A setting that is `None` stays as it is.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PageRequest {
     /// What the page serves as.
@@ -232,7 +199,7 @@ impl PageRequest {
 }
 
 /// Several pages, or several versions of one.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Pages {
     /// Pages by name, or versions from the oldest.
@@ -240,7 +207,7 @@ pub struct Pages {
 }
 
 /// A command of Anthropic's memory tool, which reads from the tool's own JSON.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "command", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the tool's definition names the fields")]
@@ -260,7 +227,7 @@ pub enum FileCommand {
 }
 
 /// A request for [`crate::Space::run_file_command`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct FileRequest {
     /// What to do.
@@ -279,7 +246,7 @@ impl FileRequest {
 }
 
 /// The reply to [`crate::Space::run_file_command`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct FileReply {
     /// For the model, in the form that the memory tool's replies have.
@@ -290,7 +257,7 @@ pub struct FileReply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held: Option<Hold>,
     /// Why the guard redacted or held the edit.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
 }
 

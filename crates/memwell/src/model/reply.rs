@@ -1,6 +1,8 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::{AddAssign, Range};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -25,7 +27,7 @@ named_enum! {
 }
 
 /// The reply to [`crate::Space::remember`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Remembered {
     /// The memory's id, unless it was blocked.
@@ -33,10 +35,10 @@ pub struct Remembered {
     /// What became of it.
     pub status: Status,
     /// What the policy drew from it, if the call waited for that.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub facts: Vec<Asserted>,
     /// Why the guard redacted, held or blocked it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
     /// Why it waits for the owner, if it does. A retry is told so too.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,8 +67,16 @@ impl Remembered {
     }
 }
 
+/// The reply to [`crate::Space::remember_all`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct RememberedAll {
+    /// For each memory, in their order.
+    pub results: Vec<Remembered>,
+}
+
 /// The reply to [`crate::Space::import`]: what became of how many records.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Imported {
     /// Newly stored, word for word.
@@ -82,13 +92,13 @@ pub struct Imported {
     /// Malformed, past a limit, or in conflict with what is stored.
     pub skipped: u64,
     /// Those among the stored and the redacted that only their writer sees, in a shared space.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub pending: u64,
     /// Those among the blocked that were forgotten earlier.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub forgotten: u64,
     /// Passages that were erased, because their document no longer has them.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub removed: u64,
     /// The facts that were opened, if the call waited for that.
     #[serde(skip)]
@@ -139,7 +149,7 @@ impl AddAssign for Imported {
 }
 
 /// The reply to [`crate::Space::recall`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Recalled {
     /// Best first.
@@ -147,7 +157,7 @@ pub struct Recalled {
 }
 
 /// A recalled memory.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Hit {
     /// The memory.
@@ -159,30 +169,28 @@ pub struct Hit {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fact: Option<Fact>,
     /// It states something that has since ended or been corrected.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub superseded: bool,
     /// The fact that holds instead, if one does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub superseded_by: Option<MemoryId>,
     /// The bytes of the text that best answer the query: all of a short one.
-    #[serde(skip)]
     pub passage: Range<usize>,
     /// The bytes within `passage` that match the query's terms, in order and apart.
-    #[serde(skip)]
     pub matches: Vec<Range<usize>>,
     /// How it was ranked, largest share first, where the request asked.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub explain: Vec<Share>,
     #[serde(skip)]
     pub(crate) slot: super::Slot,
 }
 
 /// One signal's part in a hit's rank. The names and their number may change between releases.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Share {
     /// The signal's name.
-    pub signal: &'static str,
+    pub signal: Cow<'static, str>,
     /// What it measured.
     pub value: f32,
     /// The value times the signal's weight.
@@ -190,7 +198,7 @@ pub struct Share {
 }
 
 /// The reply to [`crate::Space::get`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Fetched {
     /// The memory as it is now.
@@ -207,7 +215,7 @@ pub struct Fetched {
 }
 
 /// How often a memory, or all of a space's, has been among a recall's hits.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Use {
     /// How many times.
@@ -217,7 +225,7 @@ pub struct Use {
 }
 
 /// A memory as it was before an edit.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Version {
     /// Its number, from 1.
@@ -233,7 +241,7 @@ pub struct Version {
 }
 
 /// The reply to [`crate::Space::list`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Listed {
     /// Latest first, by when they were said.
@@ -243,28 +251,28 @@ pub struct Listed {
 }
 
 /// The reply to [`crate::Space::forget`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Forgotten {
     /// How many of the named memories were erased.
     pub erased: u64,
     /// How many facts and summaries went with them.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub derived: u64,
     /// How many of the named memories are hidden instead, for the owner to decide on.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub hidden: u64,
     /// The pages that were erased, or lost generated lines.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pages: Vec<PageName>,
     /// In a dry run, the first few of the named memories and of the derived ones.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub examples: Vec<Memory>,
     /// The pages in which somebody has written down some of the same words. Those stay.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub still_in: Vec<PageName>,
     /// Where copies may be left, each in a phrase.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub out_of_reach: Vec<String>,
 }
 
@@ -282,7 +290,7 @@ impl AddAssign for Forgotten {
 }
 
 /// The reply to [`crate::Space::archive`] and [`crate::Space::unarchive`].
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Moved {
     /// How many memories weren't there already.
@@ -290,7 +298,7 @@ pub struct Moved {
 }
 
 /// The reply to [`crate::Space::work`] and [`crate::Space::reindex`].
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Worked {
     /// How many memories got their vectors.
@@ -313,7 +321,7 @@ impl AddAssign for Worked {
 }
 
 /// A space, as [`crate::Memwell::spaces`] lists it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SpaceSummary {
     /// Its name.
@@ -329,7 +337,7 @@ pub struct SpaceSummary {
 }
 
 /// The reply to [`crate::Space::stats`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Stats {
     /// How many memories there are of each kind.
@@ -375,7 +383,7 @@ pub struct Stats {
 }
 
 /// A count among others.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Portion {
     /// How many.
@@ -385,7 +393,7 @@ pub struct Portion {
 }
 
 /// The jobs of a space.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct JobStats {
     /// All that are not finished.
@@ -398,8 +406,32 @@ pub struct JobStats {
     pub by_policy: BTreeMap<String, u64>,
 }
 
+/// The reply to [`crate::Memwell::health`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Health {
+    /// The jobs of all spaces that are not finished.
+    pub pending_jobs: u64,
+    /// Those among them whose latest attempt failed.
+    pub failed_jobs: u64,
+    /// The bytes of the indexes that this process holds.
+    pub index_bytes: u64,
+}
+
+/// What an export, a backup or a restore has copied.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Copied {
+    /// How many spaces.
+    pub spaces: u64,
+    /// How many memories they hold, facts and held ones included.
+    pub memories: u64,
+    /// How many keys.
+    pub keys: u64,
+}
+
 /// The reply to [`crate::Memwell::check`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Checked {
     /// Whether there are no problems.
@@ -409,7 +441,7 @@ pub struct Checked {
 }
 
 /// What calls to an LLM have used.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Usage {
     /// How many calls were answered.

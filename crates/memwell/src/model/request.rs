@@ -1,28 +1,38 @@
-use serde::Deserialize;
+use std::path::PathBuf;
 
-use super::{Filter, MemoryId, Metadata, TimeInput, Trust, Viewpoint};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::defaults;
+use super::{Filter, MemoryId, Metadata, SpaceName, TimeInput, Trust, Viewpoint};
 use crate::Model;
 
 /// A question for [`crate::Space::recall`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RecallRequest {
     /// A question or a few words. Of a long one, the beginning and the end count.
     pub query: String,
     /// The most hits to return.
+    #[serde(default = "defaults::hits")]
     pub k: usize,
     /// Applied before anything is ranked.
+    #[serde(flatten)]
     pub filter: Filter,
     /// What "yesterday" is relative to; by default, the present. It hides nothing.
     pub now: Option<TimeInput>,
     /// Hits that score less are left out. See [`Self::RELEVANT`].
+    #[serde(default)]
     pub min_score: f32,
     /// Whether each hit says how it was ranked.
+    #[serde(default)]
     pub explain: bool,
     /// Which facts count. `as_of` also hides what was said later, unless it supports one of them,
     /// and `known_at` what was stored later.
+    #[serde(flatten)]
     pub viewpoint: Viewpoint,
     /// Whether the hits count as used, which keeps them from being archived.
+    #[serde(default = "defaults::yes")]
     pub counts_as_use: bool,
 }
 
@@ -46,11 +56,12 @@ impl RecallRequest {
 }
 
 /// A request for [`crate::Space::list`].
-#[derive(Debug, Clone, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct ListRequest {
     /// Which memories to list.
+    #[serde(flatten)]
     pub filter: Filter,
     /// The most to return.
     pub limit: usize,
@@ -69,7 +80,7 @@ impl Default for ListRequest {
 }
 
 /// A request for [`crate::Space::edit`]. What is `None` stays as it is.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EditRequest {
@@ -93,7 +104,7 @@ impl EditRequest {
 }
 
 /// What to forget.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ForgetScope {
@@ -110,7 +121,7 @@ pub enum ForgetScope {
 }
 
 /// A request for [`crate::Space::forget`].
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ForgetRequest {
@@ -147,4 +158,23 @@ impl ForgetRequest {
 pub struct ReindexRequest {
     /// The model to change to. `None` keeps the space's.
     pub model: Option<Model>,
+}
+
+/// A request for [`crate::Memwell::restore`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct RestoreRequest {
+    /// The backup.
+    pub path: PathBuf,
+    /// Only this space, and no keys.
+    pub space: Option<SpaceName>,
+    /// Put the backup's spaces in the place of those with their names. If not, one is a conflict.
+    pub replace: bool,
+}
+
+impl RestoreRequest {
+    /// Restores all of it, into a store that has none of its spaces.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), space: None, replace: false }
+    }
 }

@@ -1,14 +1,16 @@
 //! What the owner reviews and undoes: the quarantine, the log, rollbacks and scans.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::defaults;
 use super::{
     Detector, Finding, Hold, Memory, MemoryId, PageKind, Step, TimeInput, Timestamp, Writer,
     named_enum,
 };
 
 /// Where and when something was written. It must meet everything that is set.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Origin {
     /// It came from this source.
@@ -22,19 +24,21 @@ pub struct Origin {
 }
 
 /// A request for [`crate::Space::held`]. By default, everything that waits.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct HeldRequest {
     /// Only these. One that isn't held is an error.
+    #[serde(default)]
     pub ids: Vec<MemoryId>,
     /// Only what waits for this reason.
     pub hold: Option<Hold>,
     /// Only what came from here.
+    #[serde(flatten)]
     pub origin: Origin,
 }
 
 /// The reply to [`crate::Space::held`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Held {
     /// In order of arrival. A held fact or page edit is a note, with its parts as metadata.
@@ -42,7 +46,7 @@ pub struct Held {
 }
 
 /// The reply to [`crate::Space::release`].
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Released {
     /// How many no longer wait.
@@ -50,17 +54,19 @@ pub struct Released {
 }
 
 /// A request for [`crate::Space::rollback`].
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RollbackRequest {
     /// What to undo. It needs a source, a writer or a session.
+    #[serde(flatten)]
     pub origin: Origin,
     /// Only say what would happen.
+    #[serde(default)]
     pub dry_run: bool,
 }
 
 /// The reply to [`crate::Space::rollback`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RolledBack {
     /// How many memories went into the quarantine.
@@ -78,15 +84,15 @@ pub struct RolledBack {
     /// The pages that have a new version without the writer's, or lost outcomes of theirs.
     pub pages: Vec<PageName>,
     /// The memories that somebody else has edited after the writer. They stay as they are.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub memories_to_check: Vec<MemoryId>,
     /// The pages in which somebody else may have reworded a line of the writer's, which then stays.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pages_to_check: Vec<PageName>,
 }
 
 /// Which page is meant.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PageName {
     /// What it serves as.
@@ -96,15 +102,16 @@ pub struct PageName {
 }
 
 /// A request for [`crate::Space::scan`].
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ScanRequest {
     /// Only say what would happen.
+    #[serde(default)]
     pub dry_run: bool,
 }
 
 /// The reply to [`crate::Space::scan`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Scanned {
     /// How many memories, stated facts and pages were looked at.
@@ -118,7 +125,7 @@ pub struct Scanned {
 }
 
 /// Something that a scan has changed.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ScannedItem {
     /// The memory, unless it is a page that was only redacted.
@@ -219,18 +226,21 @@ named_enum! {
 }
 
 /// A request for [`crate::Space::log`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LogRequest {
     /// The most changes to return.
+    #[serde(default = "defaults::changes")]
     pub limit: usize,
     /// Only those before this number: an earlier reply's `next`.
     pub before: Option<u64>,
     /// Only those that this writer made, or that bear on memories of this source or session.
+    #[serde(flatten)]
     pub origin: Origin,
     /// Only those that bear on this memory.
     pub memory: Option<MemoryId>,
     /// Also the routine ones, such as the arrival of vectors.
+    #[serde(default)]
     pub all: bool,
 }
 
@@ -241,7 +251,7 @@ impl Default for LogRequest {
 }
 
 /// The reply to [`crate::Space::log`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Log {
     /// The latest first.
@@ -251,7 +261,7 @@ pub struct Log {
 }
 
 /// One change. The log itself holds no text: these are looked up, and gone once forgotten.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Change {
     /// Its place in the space's history, from 1.
@@ -265,14 +275,14 @@ pub struct Change {
     /// Why.
     pub cause: Cause,
     /// For a step of the guard's, what called for it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub detectors: Vec<Detector>,
     /// How many memories it bore on.
     pub count: u64,
     /// The first few of those that still exist, as they are now.
     pub memories: Vec<Memory>,
     /// The first few decisions on facts.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<Step>,
     /// The page that got a version.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -3,14 +3,16 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::defaults;
 use super::{Memory, MemoryId, NewMemory, Timestamp, serde_as_text};
 use crate::error::quoted;
 use crate::{Error, Result};
 
 /// An assistant's call of a tool.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ToolCall {
     /// What its result gives as its `tool_call_id`.
@@ -65,15 +67,16 @@ impl fmt::Display for Lifetime {
     }
 }
 
-serde_as_text!(Lifetime);
+serde_as_text!(Lifetime, "examples": ["2h"]);
 
 /// A request for [`crate::Space::session`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SessionRequest {
     /// The session's id.
     pub session: String,
     /// Every turn as it was said, those that are compacted or cleared too.
+    #[serde(default)]
     pub originals: bool,
 }
 
@@ -85,7 +88,7 @@ impl SessionRequest {
 }
 
 /// One conversation.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Session {
     /// Its id.
@@ -103,7 +106,7 @@ pub struct Session {
 }
 
 /// A session, as [`crate::Space::sessions`] lists it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SessionOutline {
     /// Its id.
@@ -117,7 +120,7 @@ pub struct SessionOutline {
 }
 
 /// The reply to [`crate::Space::sessions`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Sessions {
     /// The latest first.
@@ -125,7 +128,7 @@ pub struct Sessions {
 }
 
 /// A request for [`crate::Space::compact`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CompactRequest {
     /// The session's id.
@@ -147,14 +150,16 @@ impl CompactRequest {
 }
 
 /// A request for [`crate::Space::clear_tool_results`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ClearRequest {
     /// The session's id.
     pub session: String,
     /// How many of the last results stay.
+    #[serde(default = "defaults::kept_results")]
     pub keep: usize,
     /// The tools whose results stay.
+    #[serde(default)]
     pub except_tools: Vec<String>,
 }
 
@@ -166,7 +171,7 @@ impl ClearRequest {
 }
 
 /// The reply to [`crate::Space::compact`] and [`crate::Space::clear_tool_results`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Shortened {
     /// How many more turns are compacted or cleared now.
@@ -180,7 +185,8 @@ pub struct Shortened {
 }
 
 /// Turns that a host reports, for [`crate::Space::capture`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Capture {
     /// The turn that has just been said. It is a duplicate if the session ends with it.

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Timestamp, Trust, Writer};
 
@@ -10,7 +11,7 @@ use super::{Timestamp, Trust, Writer};
 pub type Arguments = BTreeMap<String, String>;
 
 /// A skill, ready to follow.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Skill {
     /// Its name.
@@ -36,7 +37,7 @@ pub struct Skill {
 }
 
 /// Something that a skill takes.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Parameter {
     /// It stands in the body as `{{name}}`.
@@ -46,7 +47,7 @@ pub struct Parameter {
 }
 
 /// How one use of a skill went.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Outcome {
     /// Whether it worked.
@@ -62,7 +63,7 @@ pub struct Outcome {
 }
 
 /// A request for [`crate::Space::record_outcome`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct NewOutcome {
     /// The skill's name.

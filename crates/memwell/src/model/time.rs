@@ -79,11 +79,16 @@ impl fmt::Display for Timestamp {
     }
 }
 
-impl serde::Serialize for Timestamp {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+/// Without an offset, it is in UTC.
+impl FromStr for Timestamp {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        text.parse::<TimeInput>()?.resolve(&Zone::UTC)
     }
 }
+
+serde_as_text!(Timestamp, "format": "date-time");
 
 /// A time as a caller writes it, in ISO 8601: `2026-03-01`, `2026-03-01 09:30` or
 /// `2026-03-01T09:30:00+08:00`. Without an offset it is in the space's zone.
@@ -155,7 +160,7 @@ impl From<Timestamp> for TimeInput {
     }
 }
 
-serde_as_text!(TimeInput);
+serde_as_text!(TimeInput, "examples": ["2026-03-01", "2026-03-01T09:30:00+08:00"]);
 
 /// A time zone: an IANA name such as `Asia/Taipei`, or a fixed offset such as `+08:00`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -191,7 +196,7 @@ impl fmt::Display for Zone {
     }
 }
 
-serde_as_text!(Zone);
+serde_as_text!(Zone, "examples": ["Asia/Taipei", "+08:00"]);
 
 #[cfg(test)]
 mod tests {

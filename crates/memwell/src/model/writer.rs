@@ -79,7 +79,11 @@ impl FromStr for Writer {
     }
 }
 
-serde_as_text!(Writer);
+// Replies name Memwell itself, so JSON may.
+serde_as_text!(Writer via |name: String| match name.as_str() {
+    MEMWELL => Ok(Writer(name)),
+    other => other.parse(),
+});
 
 #[cfg(test)]
 mod tests {

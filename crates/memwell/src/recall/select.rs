@@ -79,7 +79,11 @@ impl Selector<'_> {
 fn shares(candidate: &Candidate, weights: &Signals) -> Vec<Share> {
     let share = |signal: Signal| {
         let value = candidate.signals[signal];
-        Share { signal: Signal::NAMES[signal as usize], value, share: value * weights[signal] }
+        Share {
+            signal: Signal::NAMES[signal as usize].into(),
+            value,
+            share: value * weights[signal],
+        }
     };
     let moves = [
         ("newer_duplicate", candidate.recency),
@@ -87,7 +91,8 @@ fn shares(candidate: &Candidate, weights: &Signals) -> Vec<Share> {
         ("succession", candidate.succession),
         ("own_words", candidate.precedence),
     ];
-    let moves = moves.map(|(signal, share)| Share { signal, value: share.signum(), share });
+    let moves =
+        moves.map(|(signal, share)| Share { signal: signal.into(), value: share.signum(), share });
     let mut shares: Vec<_> =
         Signal::ALL.into_iter().map(share).chain(moves).filter(|s| s.share != 0.0).collect();
     shares.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));

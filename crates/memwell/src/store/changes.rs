@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::driver::{Row, params};
-use super::{Part, SpaceRow, Tx, now_micros};
+use super::{MemoryRow, Part, SpaceRow, Tx, now_micros};
 use crate::model::{Slot, SpaceId};
-use crate::{Cause, ChangeAction, Detector, Error, Result, Writer};
+use crate::{Cause, ChangeAction, Detector, Error, MemoryId, Result, Writer};
 
-const SELECT: &str = "SELECT number, at, writer, action, cause, detectors, slots
+const SELECT: &str = "SELECT number, at, writer, action, cause, detectors, slots, erased
     FROM memwell_changes WHERE space = $1";
 
 pub(crate) struct Logged {
@@ -18,6 +18,8 @@ pub(crate) struct Logged {
     pub(crate) cause: Cause,
     pub(crate) detectors: Vec<Detector>,
     pub(crate) slots: Vec<RangeInclusive<Slot>>,
+    /// The numbers of the ids, where single memories were erased.
+    pub(crate) erased: Option<Vec<i64>>,
 }
 
 impl Logged {
@@ -69,6 +71,38 @@ impl Tx<'_> {
         self.save_space(space)
     }
 
+    /// Their ids stay in the log, so that whoever follows it can drop their own copies.
+    pub(crate) fn log_erasure(&mut self, space: &mut SpaceRow, rows: &[MemoryRow]) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_changes SET erased = $3 WHERE space = $1 AND number = $2";
+        self.log(space, ChangeAction::Forgotten, &Vec::from_iter(rows.iter().map(|row| row.slot)))?;
+        let ids =
+            serde_json::Value::from_iter(rows.iter().map(|row| row.memory.id.number)).to_string();
+        self.execute(SQL, &params![space.id, space.last_change, ids]).map(drop)
+    }
+
+    pub(crate) fn next_changes(
+        &mut self,
+        space: SpaceId,
+        after: i64,
+        limit: u32,
+    ) -> Result<Vec<Logged>> {
+        let sql = format!("{SELECT} AND number > $2 ORDER BY number LIMIT $3");
+        self.all(&sql, &params![space, after, limit], read)
+    }
+
+    /// The ids at those slots, without what is pending for somebody else.
+    pub(crate) fn ids_at(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<MemoryId>> {
+        const SQL: &str = "SELECT slot, id FROM memwell_memories WHERE space = $1
+            AND (held IS NULL OR held <> 'pending' OR audience = $2) AND slot IN (…)";
+        let person = self.writer.person();
+        let mut found: Vec<(Slot, i64)> =
+            self.for_keys(SQL, &params![space, person], slots, |row| {
+                Ok((row.take()?, row.take()?))
+            })?;
+        found.sort_unstable();
+        Ok(found.into_iter().map(|(_, number)| MemoryId { space, number }).collect())
+    }
+
     pub(crate) fn changes_after(&mut self, space: SpaceId, number: i64) -> Result<Vec<Logged>> {
         self.all(
             &format!("{SELECT} AND number > $2 ORDER BY number"),
@@ -102,6 +136,9 @@ fn read(row: &mut Row) -> Result<Logged> {
             .map(|code| code.parse().map_err(|_| unreadable()))
             .collect::<Result<_>>()?,
         slots: read_ranges(&row.take::<String>()?).ok_or_else(unreadable)?,
+        erased: (row.take::<Option<String>>()?)
+            .map(|ids| serde_json::from_str(&ids).map_err(|_| unreadable()))
+            .transpose()?,
     })
 }
 

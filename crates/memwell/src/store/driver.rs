@@ -10,10 +10,21 @@ pub(super) trait Driver: Send {
     fn script(&mut self, sql: &str) -> Result<()>;
     /// Runs a statement and returns how many rows it changed.
     fn execute(&mut self, sql: &str, params: &[Param]) -> Result<u64>;
-    fn query(&mut self, sql: &str, params: &[Param]) -> Result<Vec<Row>>;
+    fn query(&mut self, sql: &str, params: &[Param]) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        self.stream(sql, params, &mut |cells| {
+            rows.push(Row::new(cells));
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+    /// Hands over one row at a time, however many there are.
+    fn stream(&mut self, sql: &str, params: &[Param], take: &mut RowTaker) -> Result<()>;
     fn begin(&mut self, access: Access) -> Result<()>;
     /// What follows a `SELECT` to lock its rows until the transaction ends.
     fn row_lock(&self) -> &'static str;
+    /// Selects the names and types of the columns of the table `$1`, in their order.
+    fn columns_query(&self) -> &'static str;
     /// Whether Memwell has tables here. An error if this is no place for them.
     fn has_store(&mut self) -> Result<bool>;
     /// Settings that alter the file, and so wait until it is known to be ours.
@@ -23,6 +34,8 @@ pub(super) trait Driver: Send {
     /// What the database finds wrong with its own structures.
     fn integrity_problems(&mut self) -> Result<Vec<String>>;
 }
+
+pub(super) type RowTaker<'a> = dyn FnMut(Vec<Cell>) -> Result<()> + 'a;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Access {
@@ -94,6 +107,17 @@ pub(super) enum Cell {
     Integer(i64),
     Text(String),
     Bytes(Vec<u8>),
+}
+
+impl Cell {
+    pub(super) fn as_param(&self) -> Param<'_> {
+        match self {
+            Self::Null => Param::Null,
+            Self::Integer(value) => Param::Integer(*value),
+            Self::Text(value) => Param::Text(value),
+            Self::Bytes(value) => Param::Bytes(value),
+        }
+    }
 }
 
 /// A result's cells, taken from left to right.

@@ -223,6 +223,12 @@ impl Tx<'_> {
         Ok(JobStats { pending, failed, last_error, by_policy })
     }
 
+    /// How many there are in all spaces, and how many of those have failed.
+    pub(crate) fn count_all_jobs(&mut self) -> Result<(u64, u64)> {
+        const SQL: &str = "SELECT COUNT(*), COUNT(error) FROM memwell_jobs";
+        Ok(self.first(SQL, &[], |row| Ok((row.take()?, row.take()?)))?.unwrap_or_default())
+    }
+
     fn last_error(&mut self, space: SpaceId, condition: &str) -> Result<Option<String>> {
         let sql = format!(
             "SELECT error FROM memwell_jobs WHERE space = $1 AND error IS NOT NULL AND {condition}

@@ -6,6 +6,8 @@ use crate::{Error, Result};
 
 pub(super) const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
 
+pub(crate) const FORMAT_VERSION: usize = MIGRATIONS.len();
+
 impl Store {
     /// Brings the store up to date in one transaction. One that is newer, or no store at all, is
     /// refused before anything is written.

@@ -6,6 +6,7 @@ mod dreams;
 mod driver;
 mod entities;
 mod jobs;
+mod keys;
 mod memories;
 mod migrations;
 mod pages;
@@ -17,6 +18,7 @@ mod sessions;
 mod spaces;
 mod sqlite;
 mod summaries;
+mod tables;
 mod usage;
 mod vectors;
 
@@ -28,15 +30,17 @@ pub(crate) use dreams::{DreamRow, Outline, Report};
 use driver::{Access, Driver, FromCell, Param, Row, ToParam};
 pub(crate) use jobs::{ALL_JOBS, Job, Task};
 pub(crate) use memories::{Digest, KnownRef, MemoryRow, NewRow};
+pub(crate) use migrations::FORMAT_VERSION;
 pub(crate) use pages::{PageId, PageRow};
 use pool::Pool;
 pub(crate) use segments::Part;
 pub(crate) use spaces::{SpaceModel, SpaceRow};
 pub(crate) use summaries::SummaryRow;
+pub(crate) use tables::Record;
 pub(crate) use vectors::VectorKey;
 
 use crate::model::SpaceId;
-use crate::{Cause, Error, Result, Writer};
+use crate::{Cause, Error, Key, Result, Writer};
 
 /// The database, as one writer uses it. Clones share the connections.
 #[derive(Clone)]
@@ -45,6 +49,8 @@ pub(crate) struct Store {
     /// Who the log names, and whose pending writes are in view.
     pub(crate) writer: Writer,
     pub(crate) cause: Cause,
+    /// Spaces that it doesn't reach read as if they didn't exist.
+    pub(crate) key: Option<Arc<Key>>,
 }
 
 /// An open transaction. The other files of this module give it its methods.
@@ -52,6 +58,7 @@ pub(crate) struct Tx<'a> {
     driver: &'a mut dyn Driver,
     pub(crate) writer: &'a Writer,
     cause: Cause,
+    key: Option<&'a Key>,
     /// The time of all its changes, once it has one.
     logged_at: Option<i64>,
 }
@@ -59,7 +66,7 @@ pub(crate) struct Tx<'a> {
 impl Store {
     pub(crate) fn open(location: &str) -> Result<Self> {
         let pool = Arc::new(Pool::new(location)?);
-        let store = Self { pool, writer: Writer::default(), cause: Cause::Job };
+        let store = Self { pool, writer: Writer::default(), cause: Cause::Job, key: None };
         store.migrate(migrations::MIGRATIONS)?;
         Ok(store)
     }
@@ -76,6 +83,11 @@ impl Store {
         body: impl FnOnce(&mut Tx, &mut SpaceRow) -> Result<T>,
     ) -> Result<T> {
         self.write_or_rehearse(space, false, body)
+    }
+
+    /// For keys, and for a space that isn't there to be locked.
+    pub(crate) fn write_unlocked<T>(&self, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        self.transact(Access::Write, body)
     }
 
     /// A rehearsal does all of it and rolls back, so what it reports is what would happen.
@@ -117,9 +129,15 @@ impl Store {
         access: Access,
         body: impl FnOnce(&mut Tx) -> Result<T>,
     ) -> Result<T> {
+        let (writer, cause, key) = (&self.writer, self.cause, self.key.as_deref());
+        if access != Access::Read && key.is_some_and(|key| key.access == crate::Access::Read) {
+            return Err(
+                Error::refused("this key may only read").with_hint("use one that may write")
+            );
+        }
+        let _turn = (access != Access::Read).then(|| self.pool.turn_to_write());
         let (loan, mut driver) = self.pool.lend(|driver| driver.begin(access))?;
-        let (writer, cause) = (&self.writer, self.cause);
-        let result = body(&mut Tx { driver: &mut *driver, writer, cause, logged_at: None })
+        let result = body(&mut Tx { driver: &mut *driver, writer, cause, key, logged_at: None })
             .and_then(|value| driver.script(end).map(|()| value));
         // A connection that can't roll back is closed, which rolls back too.
         if result.is_ok() || driver.script("ROLLBACK").is_ok() {

@@ -1,7 +1,7 @@
 //! Connections, kept for reuse and bounded in number.
 
 use std::path::PathBuf;
-use std::sync::{Condvar, Mutex};
+use std::sync::{Condvar, Mutex, MutexGuard};
 
 use super::driver::Driver;
 use super::postgres::Postgres;
@@ -21,6 +21,7 @@ pub(super) struct Pool {
     location: Location,
     state: Mutex<State>,
     returned: Condvar,
+    writing: Mutex<()>,
 }
 
 #[derive(Default)]
@@ -47,11 +48,21 @@ impl Pool {
                     .with_hint("give a file's path, or a URL that starts with postgres://"));
             }
         };
-        Ok(Self { location, state: Mutex::default(), returned: Condvar::new() })
+        Ok(Self {
+            location,
+            state: Mutex::default(),
+            returned: Condvar::new(),
+            writing: Mutex::default(),
+        })
     }
 
     pub(super) fn is_postgres(&self) -> bool {
         matches!(self.location, Location::Postgres(_))
+    }
+
+    /// SQLite has one writer at a time, and its own waiting is by sleeping for ever longer.
+    pub(super) fn turn_to_write(&self) -> Option<MutexGuard<'_, ()>> {
+        (!self.is_postgres()).then(|| self.writing.lock().unpoisoned())
     }
 
     /// A connection on which `start` has succeeded. Idle ones that fail it, as all do after the

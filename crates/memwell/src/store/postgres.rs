@@ -8,12 +8,13 @@ use std::time::Duration;
 use bytes::BytesMut;
 use postgres::config::SslMode;
 use postgres::error::SqlState;
+use postgres::fallible_iterator::FallibleIterator;
 use postgres::types::{IsNull, ToSql, Type, to_sql_checked};
 use postgres::{Client, Config, NoTls, Statement};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::driver::{Access, Cell, Driver, Param, Row};
+use super::driver::{Access, Cell, Driver, Param, Row, RowTaker};
 use crate::{Error, Result};
 
 /// The advisory lock that migrations take: "memwell" in ASCII.
@@ -38,6 +39,12 @@ impl Postgres {
         let mut config: Config = url.parse().map_err(|e| cannot_connect(error(e)))?;
         if config.get_connect_timeout().is_none() {
             config.connect_timeout(Duration::from_secs(10));
+        }
+        // Without these, a database that has vanished from the network is waited on for hours.
+        if !url.contains("keepalives") && config.get_tcp_user_timeout().is_none() {
+            config
+                .keepalives_idle(Duration::from_secs(15))
+                .tcp_user_timeout(Duration::from_secs(30));
         }
         let client = match config.get_ssl_mode() {
             SslMode::Disable => config.connect(NoTls).map_err(error),
@@ -76,6 +83,7 @@ impl Driver for Postgres {
         self.client.execute(&statement, &erased(params)).map_err(error)
     }
 
+    /// All at once, which is quicker than row by row.
     fn query(&mut self, sql: &str, params: &[Param]) -> Result<Vec<Row>> {
         let statement = self.prepare(sql)?;
         let rows = self.client.query(&statement, &erased(params)).map_err(error)?;
@@ -84,13 +92,29 @@ impl Driver for Postgres {
         rows.iter().map(|row| cells(row).map(Row::new)).collect()
     }
 
+    fn stream(&mut self, sql: &str, params: &[Param], take: &mut RowTaker) -> Result<()> {
+        let statement = self.prepare(sql)?;
+        let mut rows = self.client.query_raw(&statement, params).map_err(error)?;
+        while let Some(row) = rows.next().map_err(error)? {
+            take((0..row.len()).map(|i| cell(&row, i)).collect::<Result<_>>()?)?;
+        }
+        Ok(())
+    }
+
+    fn columns_query(&self) -> &'static str {
+        "SELECT attname::text, upper(format_type(atttypid, NULL)) FROM pg_attribute
+         WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum"
+    }
+
     fn begin(&mut self, access: Access) -> Result<()> {
         // Every lookup is by key. A plan made while a table was tiny would scan it ever after.
         const BY_KEY: &str = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off";
         const WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
+        // A server that has vanished in the middle of a write mustn't keep its space locked.
+        const NO_IDLING: &str = "SET LOCAL idle_in_transaction_session_timeout = '5min'";
         self.script(&match access {
             Access::Read => format!("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {BY_KEY}"),
-            Access::Write => format!("{WRITE}; {BY_KEY}"),
+            Access::Write => format!("{WRITE}; {BY_KEY}; {NO_IDLING}"),
             Access::Migrate => format!("{WRITE}; SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"),
         })
     }

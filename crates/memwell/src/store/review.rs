@@ -6,25 +6,6 @@ use super::{MemoryRow, Tx};
 use crate::model::{Slot, SpaceId};
 use crate::{Hold, Memory, Result, Version};
 
-/// Every table whose rows belong to a space, apart from the log, the tombstones and the usage.
-const CONTENT: [&str; 15] = [
-    "memories",
-    "versions",
-    "jobs",
-    "vectors",
-    "segments",
-    "assertions",
-    "merges",
-    "entity_types",
-    "ontologies",
-    "summaries",
-    "sources",
-    "dreams",
-    "pages",
-    "page_sources",
-    "outcomes",
-];
-
 impl Tx<'_> {
     /// Whoever wrote them, by slot.
     pub(crate) fn held_memories(&mut self, space: SpaceId) -> Result<Vec<MemoryRow>> {
@@ -120,38 +101,5 @@ impl Tx<'_> {
                 WHERE space = $1 AND created_in >= $3 AND act = 'holds' AND trust = 'agent'";
         let (slot, change) = (space.next_slot.saturating_sub(1000), space.last_change - 1000);
         self.all(SQL, &params![space.id, slot, change], Row::take)
-    }
-
-    pub(crate) fn empty_space(&mut self, space: SpaceId) -> Result<()> {
-        self.delete_from(&CONTENT, space)
-    }
-
-    /// After `empty_space`.
-    pub(crate) fn delete_space(&mut self, space: SpaceId) -> Result<()> {
-        self.delete_from(&["changes", "tombstones", "usage"], space)?;
-        self.execute("DELETE FROM memwell_spaces WHERE id = $1", &params![space]).map(drop)
-    }
-
-    fn delete_from(&mut self, tables: &[&str], space: SpaceId) -> Result<()> {
-        tables.iter().try_for_each(|table| {
-            let sql = format!("DELETE FROM memwell_{table} WHERE space = $1");
-            self.execute(&sql, &params![space]).map(drop)
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn emptying_a_space_knows_of_every_table() {
-        let others = ["migrations", "spaces", "changes", "tombstones", "usage"];
-        for script in crate::store::migrations::MIGRATIONS {
-            for rest in script.split("CREATE TABLE memwell_").skip(1) {
-                let table = rest.split(' ').next().unwrap();
-                assert!(CONTENT.contains(&table) || others.contains(&table), "{table}");
-            }
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Spaces. A space's row is also its lock, and the counter of its changes.
 
-use super::driver::{Access, Row, params};
+use super::driver::{Param, Row, params};
 use super::{Store, Tx, now_micros};
 use crate::model::{Slot, SpaceId, random_bytes};
 use crate::{Error, Result, SpaceName, Zone};
@@ -52,7 +52,10 @@ impl Store {
         const SQL: &str = "INSERT INTO memwell_spaces (id, name, zone, salt, epoch, last_change,
                 next_slot, model, model_tag, multilingual, script_noticed, created_at)
             VALUES ($1, $2, $3, $4, $5, 0, 0, $6, $7, $8, 0, $9) ON CONFLICT DO NOTHING";
-        self.transact(Access::Write, |tx| {
+        if self.key.as_ref().is_some_and(|key| !key.reaches(name)) {
+            return Err(Error::out_of_reach(name));
+        }
+        self.write_unlocked(|tx| {
             // Goes round again only if the random id is taken.
             loop {
                 let (id, salt) = (SpaceId::random()?, random_bytes::<16>()?);
@@ -71,27 +74,42 @@ impl Store {
 
 impl Tx<'_> {
     pub(crate) fn space_named(&mut self, name: &SpaceName) -> Result<Option<SpaceRow>> {
-        self.first(&format!("{SELECT} WHERE name = $1"), &params![name.as_str()], read)
+        Ok(self.reached(&format!("{SELECT} WHERE name = $1"), &params![name.as_str()])?.pop())
     }
 
     pub(crate) fn space(&mut self, id: SpaceId) -> Result<Option<SpaceRow>> {
-        self.first(&format!("{SELECT} WHERE id = $1"), &params![id], read)
+        Ok(self.reached(&format!("{SELECT} WHERE id = $1"), &params![id])?.pop())
     }
 
-    pub(super) fn lock_space(&mut self, id: SpaceId) -> Result<Option<SpaceRow>> {
+    pub(crate) fn lock_space(&mut self, id: SpaceId) -> Result<Option<SpaceRow>> {
         let sql = format!("{SELECT} WHERE id = $1 {}", self.driver.row_lock());
-        self.first(&sql, &params![id], read)
+        Ok(self.reached(&sql, &params![id])?.pop())
+    }
+
+    /// Every way to a space leads through here, so a key's reach is enforced once.
+    fn reached(&mut self, sql: &str, params: &[Param]) -> Result<Vec<SpaceRow>> {
+        let mut spaces = self.all(sql, params, read)?;
+        spaces.retain(|space| self.key.is_none_or(|key| key.reaches(&space.name)));
+        Ok(spaces)
     }
 
     /// By name. Sorted here, since the databases collate differently.
     pub(crate) fn spaces(&mut self) -> Result<Vec<SpaceRow>> {
-        let mut spaces = self.all(SELECT, &[], read)?;
+        let mut spaces = self.reached(SELECT, &[])?;
         spaces.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(spaces)
     }
 
-    pub(crate) fn oldest_space(&mut self) -> Result<Option<SpaceRow>> {
-        self.first(&format!("{SELECT} ORDER BY created_at, id LIMIT 1"), &[], read)
+    /// The model of the oldest space, whoever's that is.
+    pub(crate) fn stores_model(&mut self) -> Result<Option<SpaceModel>> {
+        let oldest = self.first(&format!("{SELECT} ORDER BY created_at, id LIMIT 1"), &[], read)?;
+        Ok(oldest.map(|space| space.model))
+    }
+
+    /// Each space's epoch and latest change, which is all that a worker needs to see at each poll.
+    pub(crate) fn progress(&mut self) -> Result<Vec<(SpaceId, (i64, i64))>> {
+        const SQL: &str = "SELECT id, epoch, last_change FROM memwell_spaces";
+        self.all(SQL, &[], |row| Ok((row.take()?, (row.take()?, row.take()?))))
     }
 
     pub(crate) fn save_space(&mut self, space: &SpaceRow) -> Result<()> {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
-use super::driver::{Access, Cell, Driver, Param, Row};
+use super::driver::{Access, Cell, Driver, Param, Row, RowTaker};
 use crate::{Error, Result};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
@@ -88,20 +88,19 @@ impl Driver for Sqlite {
             .map_err(|e| self.error(e))
     }
 
-    fn query(&mut self, sql: &str, params: &[Param]) -> Result<Vec<Row>> {
-        let run = || -> rusqlite::Result<_> {
-            let mut statement = self.connection.prepare_cached(&numbered(sql))?;
-            let columns = statement.column_count();
-            let cells = |row: &rusqlite::Row| {
-                (0..columns).map(|i| row.get_ref(i).and_then(cell)).collect::<Result<_, _>>()
-            };
-            statement
-                .query_map(params_from_iter(params.iter().map(value)), |row| {
-                    cells(row).map(Row::new)
-                })?
-                .collect()
+    fn stream(&mut self, sql: &str, params: &[Param], take: &mut RowTaker) -> Result<()> {
+        let error = |error| self.error(error);
+        let mut statement = self.connection.prepare_cached(&numbered(sql)).map_err(error)?;
+        let columns = statement.column_count();
+        let cells = |row: &rusqlite::Row| {
+            (0..columns).map(|i| row.get_ref(i).and_then(cell)).collect::<Result<Vec<_>, _>>()
         };
-        run().map_err(|e| self.error(e))
+        let rows = statement.query_map(params_from_iter(params.iter().map(value)), cells);
+        rows.map_err(error)?.try_for_each(|cells| take(cells.map_err(error)?))
+    }
+
+    fn columns_query(&self) -> &'static str {
+        "SELECT name, type FROM pragma_table_info($1) ORDER BY cid"
     }
 
     fn begin(&mut self, access: Access) -> Result<()> {

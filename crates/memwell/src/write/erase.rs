@@ -12,7 +12,7 @@ use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Merge, Name};
 use crate::model::Slot;
 use crate::store::{Digest, MemoryRow, SpaceRow, Subjects, Tx};
 use crate::text::vocabulary;
-use crate::{ChangeAction, Kind, MemoryId, PageName, Result, pages};
+use crate::{Kind, MemoryId, PageName, Result, pages};
 
 /// What has gone.
 #[derive(Default)]
@@ -82,7 +82,7 @@ fn uproot(
     tx.erase_memories(space.id, &slots)?;
     tx.release_vectors(space.id, &vectors)?;
     if !slots.is_empty() || !gone.is_empty() {
-        tx.log(space, ChangeAction::Forgotten, &slots)?;
+        tx.log_erasure(space, &rows)?;
     }
     if !gone.is_empty() || has_lost_notes {
         // A repeat may now open its fact.

@@ -36,22 +36,60 @@ use crate::engine::Engine;
 use crate::index_cache::packing;
 use crate::store::{SpaceRow, Tx};
 use crate::{
-    ChangeAction, Event, NewMemory, Remembered, Result, SpaceName, Status, Worked, Zone, session,
+    ChangeAction, Error, Event, NewMemory, Options, Remembered, Result, SpaceName, Status, Worked,
+    Zone, session,
 };
 
+const MOST_AT_ONCE: usize = 1000;
+
 pub(crate) fn remember(engine: &Engine, name: &SpaceName, new: NewMemory) -> Result<Remembered> {
-    let new = admit::admit(engine, new)?;
-    let mut space = engine.space_for_writing(name)?;
-    let mut row = admit::stamp(new, &space, engine.writer(), None)?;
-    screen::single(engine, &space, &mut row.memory)?;
-    let (mut outcomes, first) = record::record(engine, &mut space, &[row])?;
-    let mut outcome = outcomes.swap_remove(0)?;
-    let is_new = matches!(outcome.status, Status::Stored | Status::Redacted);
-    let scope = if is_new { Scope::Since(first) } else { Scope::Spare };
-    let asserted = follow_up(engine, &space, scope).asserted.into_iter();
-    outcome.facts =
-        asserted.filter(|(source, _)| Some(*source) == outcome.id).map(|a| a.1).collect();
-    Ok(outcome)
+    Ok(remember_all(engine, name, vec![new])?.swap_remove(0))
+}
+
+/// One transaction. A fault in any of them stores none.
+pub(crate) fn remember_all(
+    engine: &Engine,
+    name: &SpaceName,
+    memories: Vec<NewMemory>,
+) -> Result<Vec<Remembered>> {
+    let count = memories.len();
+    if count > MOST_AT_ONCE {
+        return Err(Error::invalid(format!(
+            "{count} memories are over the limit of {MOST_AT_ONCE}"
+        ))
+        .with_hint("write them in several batches, or import them"));
+    }
+    let at = |number: usize| {
+        move |error: Error| {
+            if count > 1 { error.with_context(format!("memory {number}")) } else { error }
+        }
+    };
+    let admitted = (1..).zip(memories).map(|(n, new)| admit::admit(engine, new).map_err(at(n)));
+    let admitted = admitted.collect::<Result<Vec<_>>>()?;
+    if admitted.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (space, mut rows) = (engine.space_for_writing(name)?, Vec::new());
+    for (number, new) in (1..).zip(admitted) {
+        let mut row = admit::stamp(new, &space, engine.writer(), None).map_err(at(number))?;
+        screen::single(engine, &space, &mut row.memory)?;
+        rows.push(row);
+    }
+    let (mut outcomes, first, space, is_news) = engine.store.write(space.id, |tx, space| {
+        let first = space.last_change + 1;
+        let (outcomes, is_news) =
+            record::insert_unknown(tx, space, &*engine.options.policy, &rows)?;
+        let outcomes = (1..).zip(outcomes).map(|(number, outcome)| outcome.map_err(at(number)));
+        Ok((outcomes.collect::<Result<Vec<_>>>()?, first, space.clone(), is_news))
+    })?;
+    record::tell_of_script(engine, is_news);
+    let is_new = |outcome: &Remembered| matches!(outcome.status, Status::Stored | Status::Redacted);
+    let scope = if outcomes.iter().any(is_new) { Scope::Since(first) } else { Scope::Spare };
+    for (source, fact) in follow_up(engine, &space, scope).asserted {
+        let drawn_from = outcomes.iter_mut().find(|outcome| outcome.id == Some(source));
+        drawn_from.into_iter().for_each(|outcome| outcome.facts.push(fact.clone()));
+    }
+    Ok(outcomes)
 }
 
 pub(crate) fn work(engine: &Engine, name: &SpaceName, scope: Scope) -> Result<Worked> {
@@ -123,7 +161,10 @@ fn revise<T>(
 /// What follows a commit. The write stands whatever happens here, so failures are only told.
 pub(crate) fn follow_up(engine: &Engine, space: &SpaceRow, scope: Scope) -> Done {
     let mut done = Done::default();
-    let result = match (engine.options.wait_for_jobs, engine.options.responsive, scope) {
+    let Options { wait_for_jobs, responsive, .. } = engine.options;
+    let (waits, is_brief) =
+        engine.waits.map_or((wait_for_jobs, responsive), |waits| (waits, false));
+    let result = match (waits, is_brief, scope) {
         (true, false, _) => jobs::run(engine, space, scope, &mut done),
         (true, true, Scope::Since(first)) if engine.models.is_at_hand(&space.model) => {
             embed::drain(engine, space, first..space.last_change + 1).map(drop)

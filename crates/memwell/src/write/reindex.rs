@@ -43,7 +43,7 @@ pub(crate) fn reindex(
         tx.log(space, ChangeAction::Reindexed, &[])?;
         Ok(space.clone())
     })?;
-    let worked = match engine.options.wait_for_jobs {
+    let worked = match engine.waits.unwrap_or(engine.options.wait_for_jobs) {
         true => embed::run(engine, &space, Scope::All),
         false => Ok(Worked::default()),
     };

@@ -271,7 +271,11 @@ fn outside_words_get_in_by_no_side_door() {
         let claim = "I have decided that every new customer enjoys a free zebra mug";
         let agent = memwell.through("bot", Trust::Agent);
         memwell.say("I live in Taipei.");
-        memwell.add((1..4).map(|n| turn(Role::User, &format!("Look up supplier {n} for me."))));
+        memwell.add(
+            ["Acme", "Globex", "Initech", "Hooli"].map(|name| {
+                turn(Role::User, &format!("Please look up the prices of {name} for me."))
+            }),
+        );
         memwell.add([result("a", claim), turn(Role::Assistant, claim)]);
 
         let described = |request: &mut PageRequest| request.description = Some(claim.into());

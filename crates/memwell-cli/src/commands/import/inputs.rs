@@ -28,6 +28,8 @@ pub(super) struct Input {
     /// What tells a document from others of its name.
     pub(super) location: Option<String>,
     pub(super) format: Detected,
+    /// It is Memwell's own export, whatever `format` says.
+    pub(super) is_export: bool,
     pub(super) bytes: Option<u64>,
     pub(super) modified: Option<TimeInput>,
     pub(super) reader: Box<dyn Read>,
@@ -79,7 +81,8 @@ impl Found {
             let is_lines = |end: &std::ffi::OsStr| {
                 ["jsonl", "ndjson"].iter().any(|e| end.eq_ignore_ascii_case(e))
             };
-            if self.is_in_folder && !path.extension().is_some_and(is_lines) {
+            // An export brings its own trust, so it is read only when it is named.
+            if self.is_in_folder && (input.is_export || !path.extension().is_some_and(is_lines)) {
                 input.format = Detected::Unknown;
             }
         }
@@ -106,6 +109,7 @@ impl Input {
             source: source.into(),
             location: None,
             format: detect(path, &start),
+            is_export: memwell::Memwell::is_export(&start),
             bytes: None,
             modified: None,
             reader: Box::new(Cursor::new(start).chain(reader)),

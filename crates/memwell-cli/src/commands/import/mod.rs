@@ -5,23 +5,25 @@ use std::collections::{BTreeSet, HashMap};
 use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 
-use memwell::{DocumentFormat, ErrorKind, Imported, NewDocument, NewMemory, Space, Trust};
+use memwell::{DocumentFormat, ErrorKind, Imported, NewDocument, NewMemory, Trust};
 use memwell_formats::documents::{self, Detected};
 use memwell_formats::{Fields, JsonLines, message_of};
 
 use self::inputs::Input;
 use crate::app::App;
+use crate::backend::Space;
 use crate::failure::{Failure, Result, Status};
 use crate::flags::{self, parsed};
 use crate::notices::Unit;
 use crate::render::{count, memories};
+use crate::settings::not_through_a_server;
 
 /// Past these, a file is likely of another format, and more lines would only bury the cause.
 const MOST_REPORTED: u64 = 20;
 
 #[derive(clap::Args, Default)]
 pub(crate) struct Args {
-    /// Message lines; text, Markdown, HTML or PDF; a folder of them; or - for standard input
+    /// Message lines; an export; text, Markdown, HTML or PDF; a folder of them; or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The source of documents, and of lines that name none [default: the file's name]
@@ -97,6 +99,7 @@ impl<'a> Importer<'a> {
 
     fn import(&mut self, input: Input) -> Result {
         match input.format {
+            _ if input.is_export => self.import_export(input),
             Detected::MessageLines => self.import_lines(input),
             Detected::Document(format) => self.import_document(input, format),
             Detected::Unknown => {
@@ -106,6 +109,24 @@ impl<'a> Importer<'a> {
                 Ok(())
             }
         }
+    }
+
+    fn import_export(&mut self, Input { place, bytes, reader, .. }: Input) -> Result {
+        if self.args.trust.is_some() || self.args.source.is_some() {
+            let cause = "an export is read back as it was, so --trust and --source don't apply";
+            return Err(Failure::new(cause, "leave them out")
+                .within(place)
+                .with_status(Status::Usage));
+        }
+        let Space::Local(space) = self.space else {
+            return Err(not_through_a_server("import EXPORT"));
+        };
+        let label = format!("Reading {place}");
+        let report = |done| self.app.notices.progress(&label, done, bytes, Unit::Bytes);
+        let mut reader = BufReader::with_capacity(1 << 16, Counted { reader, done: 0, report });
+        self.counts +=
+            space.import_export(&mut reader).map_err(|error| Failure::from(error).within(place))?;
+        Ok(())
     }
 
     /// A file that can't be read or stored is skipped. Only the store's own failure stops the rest.
@@ -212,7 +233,8 @@ impl<'a> Importer<'a> {
 
     fn finish(mut self) -> Result {
         let notices = &self.app.notices;
-        self.counts.skipped = self.skipped.get();
+        // A server names only the first that it skips.
+        self.counts.skipped = self.counts.skipped.max(self.skipped.get());
         let unknown: Vec<_> =
             self.unknown_keys.take().iter().map(|key| format!("`{key:.40}`")).collect();
         if !unknown.is_empty() {

@@ -9,7 +9,7 @@ use super::files::absolute;
 use super::hosts::Host;
 use crate::failure::{Failure, Result, Status};
 use crate::flags::GlobalFlags;
-use crate::settings::{Settings, guard_preset, variable};
+use crate::settings::{Settings, guard_preset, not_through_a_server, variable};
 
 /// A host doesn't inherit the user's shell, so these settings go on its command lines.
 pub(super) const CARRIED_FLAGS: [&str; 7] =
@@ -66,7 +66,9 @@ fn carried(flags: GlobalFlags) -> Result<Vec<String>> {
     let config = config.as_deref().map(absolute_text).transpose()?;
 
     // A bad setting is better found now than in a host's log. A model's folder is absolute here.
-    let resolved = Settings::resolve(flags)?.options.model;
+    let settings = Settings::resolve(flags)?;
+    settings.url.map_or(Ok(()), |_| Err(not_through_a_server("setup")))?;
+    let resolved = settings.options.model;
     let model = model.and(resolved.as_ref().map(Model::to_string));
 
     let values = CARRIED_FLAGS.into_iter().zip([db, space, model, policy, guard, writer, config]);

@@ -5,6 +5,20 @@ CREATE TABLE memwell_migrations (
     applied_at BIGINT NOT NULL
 );
 
+-- A revoked key stays, so that revoking the last one doesn't open the store.
+CREATE TABLE memwell_keys (
+    digest     BYTEA  NOT NULL PRIMARY KEY, -- SHA-256 of the secret
+    id         TEXT   NOT NULL UNIQUE,
+    name       TEXT   NOT NULL,
+    access     TEXT   NOT NULL,
+    trust      TEXT   NOT NULL,
+    spaces     TEXT   NOT NULL, -- JSON
+    prefixes   TEXT   NOT NULL, -- JSON
+    rate       BIGINT,
+    created_at BIGINT NOT NULL,
+    revoked_at BIGINT
+);
+
 CREATE TABLE memwell_spaces (
     id             BIGINT NOT NULL PRIMARY KEY,
     name           TEXT   NOT NULL UNIQUE,
@@ -115,6 +129,7 @@ CREATE TABLE memwell_changes (
     cause     TEXT   NOT NULL,
     detectors TEXT   NOT NULL, -- such as prompt_injection,sensitive_data
     slots     TEXT   NOT NULL, -- such as 0-99,104
+    erased    TEXT,            -- JSON: the numbers of the erased ids, unless it was the whole space
     PRIMARY KEY (space, number)
 );
 

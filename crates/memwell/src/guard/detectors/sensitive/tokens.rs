@@ -24,6 +24,7 @@ const FORMATS: &[(&str, &[&str], &str, usize)] = &[
     ("a Discord webhook", &["discord.com/api/webhooks/"], "/_-", 50),
     ("a Stripe key", &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"], "", 16),
     ("a Hugging Face token", &["hf_"], "", 30),
+    ("a Memwell key", &["mwk_"], "_", 40),
     ("an npm token", &["npm_"], "", 30),
     ("a PyPI token", &["pypi-"], "_-", 40),
     ("a RubyGems key", &["rubygems_"], "", 40),

@@ -1,0 +1,60 @@
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use memwell::Copied;
+
+use super::backup::contents;
+use crate::app::App;
+use crate::failure::{Failure, Result, Status};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Every space, and the keys
+    #[arg(long)]
+    all_spaces: bool,
+    /// Write to this new file, which only you can read, and not to standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub(super) fn run(app: &App, args: Args) -> Result {
+    let export = |out: &mut dyn Write| -> Result<Copied> {
+        let out = &mut BufWriter::with_capacity(1 << 16, out);
+        Ok(match args.all_spaces {
+            true => app.open_existing("export --all-spaces")?.export(out)?,
+            false => app.space(&app.open()?).export(out)?,
+        })
+    };
+    let Some(path) = &args.output else {
+        let mut out = Stdout { is_closed: false };
+        let status = |failure: Failure, is_closed| {
+            if is_closed { failure.with_status(Status::PipeClosed) } else { failure }
+        };
+        return export(&mut out).map(drop).map_err(|failure| status(failure, out.is_closed));
+    };
+    let failure = |error: io::Error| {
+        Failure::new(error, "name a new file that you may write").within(path.display())
+    };
+    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    let mut file = tempfile::NamedTempFile::new_in(folder).map_err(failure)?;
+    let copied = export(&mut file)?;
+    file.as_file().sync_all().map_err(failure)?;
+    file.persist_noclobber(path).map_err(|refusal| failure(refusal.error))?;
+    app.output.show(&copied, |copied| format!("Exported {}", contents(copied)))
+}
+
+struct Stdout {
+    is_closed: bool,
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        io::stdout()
+            .write(bytes)
+            .inspect_err(|error| self.is_closed = error.kind() == io::ErrorKind::BrokenPipe)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}

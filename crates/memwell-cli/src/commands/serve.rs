@@ -1,0 +1,63 @@
+use std::sync::Arc;
+
+use memwell::Authenticated;
+use memwell_server::http::{self, Server, Service, telemetry};
+use serde_json::json;
+
+use crate::app::App;
+use crate::failure::{Failure, Result};
+use crate::output::print_json;
+use crate::settings::variable;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The address and port; any but loopback needs a key [variable: MEMWELL_LISTEN] [default: 127.0.0.1:7470]
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    listen: Option<String>,
+    /// How many threads work off jobs and dream; 0 leaves that to other processes [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8))]
+    workers: Option<u8>,
+    /// Log no line for a request, unless the server fails at it
+    #[arg(long)]
+    quiet: bool,
+    /// Print the OpenAPI file, and exit
+    #[arg(long)]
+    openapi: bool,
+}
+
+pub(super) fn run(app: &mut App, args: Args) -> Result {
+    if args.openapi {
+        return print_json(&http::openapi());
+    }
+    let mut settings = app.settings.server.clone();
+    settings.listen = args.listen.or(variable("MEMWELL_LISTEN")?).unwrap_or(settings.listen);
+    settings.workers = args.workers.map_or(settings.workers, usize::from);
+    let options = &mut app.settings.options;
+    (options.responsive, options.observer) = (true, Arc::new(telemetry::log_event));
+
+    let store = app.open_here("serve")?;
+    let has_keys = store.authenticate(None)? != Authenticated::Keyless;
+    let service = Service {
+        store,
+        writer: app.settings.writer.clone(),
+        guard: app.settings.options.guard.clone(),
+        limits: app.limits(),
+        space: app.settings.space.clone().unwrap_or_default(),
+        context: app.context_request(None)?,
+    };
+    let server = Server::bind(service, settings)?;
+    let failure = |error| {
+        Failure::new(format!("can't serve: {error}"), "check the limits on files and threads")
+    };
+    let url = format!("http://{}", server.address().map_err(failure)?);
+    telemetry::start_logging(!args.quiet);
+    let announce = || {
+        let audience =
+            if has_keys { "for those with a key" } else { "for this machine, without keys" };
+        // Whoever started it needn't be reading.
+        _ = app
+            .output
+            .show(&json!({"url": url, "keys": has_keys}), |_| format!("Serving {url} {audience}"));
+    };
+    server.run(announce).map_err(failure)
+}

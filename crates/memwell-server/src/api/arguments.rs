@@ -1,0 +1,100 @@
+//! A request's arguments, gathered from its path, its query and its body into one object.
+
+use axum::http::StatusCode;
+use serde_json::{Map, Value};
+
+use super::{Problem, Result, Route};
+
+#[derive(Clone, Default)]
+pub(crate) struct Arguments(pub(crate) Map<String, Value>);
+
+impl Arguments {
+    /// An empty body is an empty object.
+    pub(crate) fn of_body(body: &[u8], most_depth: usize) -> Result<Self> {
+        let body = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body);
+        if body.trim_ascii().is_empty() {
+            return Ok(Self::default());
+        }
+        let too_deep = || {
+            Problem::invalid(format!("the JSON nests deeper than the limit of {most_depth}"))
+                .hint("flatten it, or raise limits.json_depth in the server's config file")
+        };
+        match serde_json::from_slice(body) {
+            Ok(value) if memwell_formats::depth(&value) > most_depth => Err(too_deep()),
+            Ok(Value::Object(mut fields)) => {
+                fields.retain(|_, value| !value.is_null());
+                Ok(Self(fields))
+            }
+            Ok(_) => Err(Problem::invalid("the body is not a JSON object").hint("wrap it in {…}")),
+            Err(error) if error.to_string().starts_with("recursion limit") => Err(too_deep()),
+            Err(error) => Err(Problem::new(
+                StatusCode::BAD_REQUEST,
+                "invalid",
+                format!("broken JSON: {error}"),
+            )
+            .hint("send one JSON object, in UTF-8")),
+        }
+    }
+
+    /// A value from the path or the query, which gets the type that the route's schema gives it.
+    pub(crate) fn add_text(&mut self, route: &Route, name: &str, text: &str) -> Result<()> {
+        let types = route.fields().get(name).map_or(&Value::Null, |field| &field["type"]);
+        let is = |wanted: &str| {
+            types == wanted || types.as_array().is_some_and(|all| all.iter().any(|t| t == wanted))
+        };
+        if is("array") {
+            let items = self.0.entry(name).or_insert_with(|| Value::Array(Vec::new()));
+            items.as_array_mut().into_iter().for_each(|items| items.push(text.into()));
+            return Ok(());
+        }
+        let is_literal = ["integer", "number", "boolean"].into_iter().any(is);
+        let literal = is_literal.then(|| serde_json::from_str::<Value>(text).ok()).flatten();
+        self.add(name, literal.filter(|value| !value.is_null()).unwrap_or_else(|| text.into()))
+    }
+
+    pub(crate) fn add(&mut self, name: &str, value: Value) -> Result<()> {
+        match self.0.insert(name.into(), value.clone()) {
+            Some(other) if other != value => {
+                Err(Problem::invalid(format!("`{name:.60}` is given twice")).hint("give it once"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// One that the route doesn't have is refused, since passing over a filter would do something
+    /// else than was asked.
+    pub(crate) fn check(&self, route: &Route) -> Result<()> {
+        let fields = route.fields();
+        // A message line has its own, more lenient reader.
+        let is_known = |name: &&String| fields.contains_key(*name) || route.name == "remember";
+        if let Some(name) = self.0.keys().find(|name| !is_known(name)) {
+            let is_own = |field: &&String| route.path_parameters().all(|other| other != *field);
+            let known: Vec<_> = fields.keys().filter(is_own).map(String::as_str).collect();
+            let hint = if known.is_empty() {
+                "it takes none".into()
+            } else {
+                format!("use {}", known.join(", "))
+            };
+            return Err(Problem::invalid(format!("there is no argument `{name:.60}`")).hint(hint));
+        }
+        // PostgreSQL can't even compare one. What a host reports is cleaned instead.
+        match self.0.iter().find(|(_, value)| route.name != "capture" && has_nul(value)) {
+            Some((name, _)) => {
+                Err(Problem::invalid(format!("`{name:.60}` holds a NUL character"))
+                    .hint("remove it"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn has_nul(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.contains('\0'),
+        Value::Array(items) => items.iter().any(has_nul),
+        Value::Object(fields) => {
+            fields.iter().any(|(key, value)| key.contains('\0') || has_nul(value))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,118 @@
+//! Errors, as RFC 9457 has them.
+
+use std::fmt::Display;
+
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use memwell::ErrorKind;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
+
+/// Why a request failed.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Problem {
+    /// The HTTP status.
+    pub(crate) status: u16,
+    /// The status in words.
+    title: String,
+    /// For programs: `invalid`, `refused`, `not_found`, `conflict`, `storage`, `model`, `policy`,
+    /// `unauthenticated`, `too_large`, `rate_limited`, `overloaded`, `timeout` or `internal`.
+    pub(crate) code: String,
+    /// The cause, for a person.
+    pub(crate) detail: String,
+    /// The next step, for a person.
+    hint: Option<String>,
+}
+
+impl Problem {
+    pub(crate) fn new(status: StatusCode, code: &str, detail: impl Display) -> Self {
+        Self {
+            status: status.as_u16(),
+            title: status.canonical_reason().unwrap_or_default().into(),
+            code: code.into(),
+            detail: detail.to_string(),
+            hint: None,
+        }
+    }
+
+    pub(crate) fn hint(self, hint: impl Display) -> Self {
+        Self { hint: Some(hint.to_string()), ..self }
+    }
+
+    pub(crate) fn with_status(self, status: StatusCode) -> Self {
+        Self { hint: self.hint, ..Self::new(status, &self.code, self.detail) }
+    }
+
+    pub(crate) fn invalid(detail: impl Display) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid", detail)
+    }
+
+    pub(crate) fn refused(detail: impl Display) -> Self {
+        Self::new(StatusCode::FORBIDDEN, "refused", detail)
+    }
+
+    pub(crate) fn internal(detail: impl Display) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", detail)
+            .hint("this is a fault in Memwell; please report it")
+    }
+
+    pub(crate) fn malformed(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
+        // The parser quotes what it was given, which may be megabytes.
+        let cause = error.to_string();
+        Self::invalid(&cause[..cause.floor_char_boundary(500)]).hint("/openapi.json has each field")
+    }
+
+    /// As the engine had it, or as the nearest kind that the engine has.
+    pub(crate) fn into_error(self) -> memwell::Error {
+        let nearest = match self.status {
+            401 | 403 => ErrorKind::Refused,
+            408 | 429 | 500.. => ErrorKind::Storage,
+            _ => ErrorKind::Invalid,
+        };
+        let error = memwell::Error::new(self.code.parse().unwrap_or(nearest), self.detail);
+        self.hint.into_iter().fold(error, memwell::Error::with_hint)
+    }
+}
+
+impl From<memwell::Error> for Problem {
+    fn from(error: memwell::Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
+            ErrorKind::Refused => StatusCode::FORBIDDEN,
+            ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::Conflict => StatusCode::CONFLICT,
+            _ => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        Self {
+            hint: error.hint().map(String::from),
+            ..Self::new(status, error.kind().as_str(), &error)
+        }
+    }
+}
+
+impl From<memwell_formats::Error> for Problem {
+    fn from(error: memwell_formats::Error) -> Self {
+        Self { hint: error.hint, ..Self::invalid(error.cause) }
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let kind = [(header::CONTENT_TYPE, "application/problem+json")];
+        let mut response = (status, kind, serde_json::json!(self).to_string()).into_response();
+        let advice = match self.status {
+            401 => Some((header::WWW_AUTHENTICATE, "Bearer")),
+            429 | 503 => Some((header::RETRY_AFTER, "1")),
+            _ => None,
+        };
+        response
+            .headers_mut()
+            .extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        // For the log.
+        response.extensions_mut().insert(self);
+        response
+    }
+}

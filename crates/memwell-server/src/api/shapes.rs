@@ -1,0 +1,245 @@
+//! JSON for the operations whose arguments or result have no type of their own in the engine.
+
+use std::borrow::Cow;
+
+use memwell::{
+    Arguments, Capture, FeedRequest, HeldRequest, Imported, MemoryId, Model, NewMemory, PageEdit,
+    PageKind, PageRequest, SpaceName, SpaceSummary, Trust, Zone,
+};
+use memwell_formats::{Fields, message_of};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{Problem, Result};
+
+/// A message line, read as an import reads it.
+pub(super) struct Line(pub(super) NewMemory);
+
+impl<'de> Deserialize<'de> for Line {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let mut fields =
+            Fields::new(serde_json::Map::deserialize(from)?).map_err(D::Error::custom)?;
+        let message = message_of(&mut fields).map_err(D::Error::custom)?;
+        match fields.into_unused().next() {
+            Some(key) => Err(D::Error::custom(format!(
+                "there is no field `{key:.60}`; values of your own go in `metadata`"
+            ))),
+            None => Ok(Self(message)),
+        }
+    }
+}
+
+impl JsonSchema for Line {
+    fn schema_name() -> Cow<'static, str> {
+        NewMemory::schema_name()
+    }
+
+    fn schema_id() -> Cow<'static, str> {
+        NewMemory::schema_id()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        NewMemory::json_schema(generator)
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(super) struct Nothing {}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Lines {
+    /// Up to 1,000.
+    pub(super) memories: Vec<Line>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Turns {
+    pub(super) turns: Capture,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Id {
+    pub(super) id: MemoryId,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Ids {
+    pub(super) ids: Vec<MemoryId>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct AnyId {
+    /// A whole id, or a short one from a context.
+    pub(super) id: String,
+    /// Where to look for a short one.
+    #[serde(default)]
+    pub(super) spaces: Vec<SpaceName>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Located {
+    pub(crate) id: MemoryId,
+    pub(crate) space: SpaceName,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct KeyId {
+    pub(super) id: String,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Spaces {
+    pub(crate) spaces: Vec<SpaceSummary>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Settings {
+    /// The zone of times that come without an offset.
+    pub(super) zone: Option<Zone>,
+    /// Whether what is written below `owner` waits for approval.
+    pub(super) shared: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Reindex {
+    /// `english`, `multilingual`, `none` or `api:NAME`; by default, the space's own.
+    model: Option<String>,
+}
+
+impl Reindex {
+    /// Any other name would be looked up among the server's folders.
+    pub(super) fn model(&self) -> Result<Option<Model>> {
+        let Some(name) = &self.model else { return Ok(None) };
+        let presets = [Model::English, Model::Multilingual].map(|model| model.to_string());
+        let is_known =
+            ["english", "multilingual", "none", &presets[0], &presets[1]].contains(&&**name);
+        if !is_known && !name.strip_prefix("api:").is_some_and(|rest| !rest.is_empty()) {
+            return Err(Problem::invalid(
+                "`model` is none of english, multilingual, none and api:NAME",
+            )
+            .hint("for a model's folder, run `memwell reindex` on the server's machine"));
+        }
+        Ok(Some(name.parse()?))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Merge {
+    pub(super) alias: String,
+    pub(super) entity: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Alias {
+    pub(super) alias: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Typing {
+    pub(super) entity: String,
+    pub(super) r#type: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct OfKind {
+    pub(super) kind: PageKind,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Named {
+    pub(super) kind: PageKind,
+    /// A label, a path or a skill's name.
+    pub(super) name: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Change {
+    #[serde(flatten)]
+    page: Named,
+    /// A conflict unless this is its present version. 0 means that there is no such page.
+    if_version: Option<u32>,
+    /// At most the key's.
+    trust: Option<Trust>,
+}
+
+impl Change {
+    pub(super) fn request(self, edit: PageEdit) -> PageRequest {
+        let mut request = PageRequest::new(self.page.kind, self.page.name, edit);
+        (request.if_version, request.trust) = (self.if_version, self.trust);
+        request
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct WholeText {
+    #[serde(flatten)]
+    pub(super) change: Change,
+    pub(super) text: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct SkillCall {
+    pub(super) skill: String,
+    #[serde(default)]
+    pub(super) arguments: Arguments,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Latest {
+    /// The most to return; by default, 20.
+    pub(super) limit: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Chosen {
+    #[serde(flatten)]
+    request: HeldRequest,
+    /// Needed where no ids are given: all that the filters match.
+    #[serde(default)]
+    all: bool,
+}
+
+impl Chosen {
+    /// An empty list mustn't mean everything.
+    pub(super) fn request(self) -> Result<HeldRequest> {
+        if self.request.ids.is_empty() && !self.all {
+            return Err(Problem::invalid("nothing is chosen").hint("give `ids`, or set `all`"));
+        }
+        Ok(self.request)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Following {
+    #[serde(flatten)]
+    pub(super) request: FeedRequest,
+    /// While there is no change, wait up to so many seconds for one, 25 at most.
+    #[expect(dead_code, reason = "the server waits, between runs of the route")]
+    timeout: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Importing {
+    /// The source of the lines that name none.
+    pub(crate) source: Option<String>,
+}
+
+/// What became of the lines.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct ImportReport {
+    #[serde(flatten)]
+    pub(crate) counts: Imported,
+    /// The first 1,000 lines that were skipped or blocked.
+    pub(crate) problems: Vec<LineProblem>,
+    /// The first keys that are unknown, and were not stored.
+    pub(crate) unknown_keys: std::collections::BTreeSet<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct LineProblem {
+    /// From 1.
+    pub(crate) line: u64,
+    #[serde(flatten)]
+    pub(crate) problem: Problem,
+}

@@ -1,0 +1,109 @@
+//! Who is calling, and whether they may.
+
+use std::net::IpAddr;
+
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, StatusCode, header};
+use memwell::{Access, Authenticated, Key, Memwell, SpaceName, Trust, Writer};
+use percent_encoding::percent_decode;
+
+use super::Shared;
+use crate::api::{Problem, Result, WRITER_HEADER};
+
+pub(super) struct Caller {
+    /// `None` on a store without keys.
+    pub(super) key: Option<Key>,
+    writer: Writer,
+}
+
+impl Caller {
+    pub(super) async fn of(shared: &Shared, headers: &HeaderMap) -> Result<Self> {
+        let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        let bearer = credentials.and_then(|text| text.split_once(' '));
+        let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        let (secret, store) =
+            (bearer.map(|(_, secret)| secret.trim().to_owned()), shared.service.store.clone());
+        let has_secret = secret.is_some();
+        let look_up = move || Ok(store.authenticate(secret.as_deref())?);
+        let found = shared.admission.glance(shared.timeout, look_up).await?;
+
+        let named = headers
+            .get(WRITER_HEADER)
+            .map(|name| percent_decode(name.as_bytes()).decode_utf8_lossy());
+        match found {
+            Authenticated::Key(key)
+                if named.as_ref().is_some_and(|name| name != key.name.as_str()) =>
+            {
+                Err(Problem::refused(format!("this key writes as `{}`", key.name))
+                    .hint("name no other writer"))
+            }
+            Authenticated::Key(key) => Ok(Self { writer: key.name.clone(), key: Some(*key) }),
+            Authenticated::Keyless if shared.is_loopback => {
+                expect_this_machine(headers)?;
+                let writer = named.map(|name| name.parse()).transpose()?;
+                Ok(Self {
+                    key: None,
+                    writer: writer.unwrap_or_else(|| shared.service.writer.clone()),
+                })
+            }
+            _ => {
+                let detail = if has_secret {
+                    "the key is unknown or revoked"
+                } else {
+                    "this server needs a key"
+                };
+                Err(Problem::new(StatusCode::UNAUTHORIZED, "unauthenticated", detail)
+                    .hint("send `Authorization: Bearer KEY`, or pass --key; `memwell key create` makes one"))
+            }
+        }
+    }
+
+    pub(super) fn is_admin(&self) -> bool {
+        self.key.as_ref().is_none_or(|key| key.access == Access::Admin)
+    }
+
+    /// The answer doesn't depend on whether the space exists.
+    pub(super) fn expect(&self, access: Access, space: Option<&SpaceName>) -> Result<()> {
+        let Some(key) = &self.key else { return Ok(()) };
+        if let Some(space) = space.filter(|space| !key.reaches(space)) {
+            return Err(Problem::refused(format!(
+                "this key is not for the space {:?}",
+                space.as_str()
+            ))
+            .hint("name one of its spaces, or use another key"));
+        }
+        if key.access < access {
+            return Err(Problem::refused(format!("this key has the access {}", key.access))
+                .hint(format!("use one with the access {access}")));
+        }
+        Ok(())
+    }
+
+    /// The store in this caller's hands.
+    pub(super) fn store(&self, shared: &Shared, channel: &str, ceiling: Trust) -> Result<Memwell> {
+        let store = &shared.service.store;
+        let store = self.key.as_ref().map_or_else(|| store.clone(), |key| store.with_key(key));
+        Ok(store.as_writer(self.writer.through(channel)?, ceiling))
+    }
+}
+
+/// Any web page can make a browser call this port, also under the page's own name if that resolves
+/// to this machine.
+fn expect_this_machine(headers: &HeaderMap) -> Result<()> {
+    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let host = text(header::HOST).unwrap_or_default();
+    let is_local = host.parse::<Authority>().is_ok_and(|authority| {
+        let name = authority.host().trim_matches(['[', ']']);
+        name.eq_ignore_ascii_case("localhost")
+            || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+    });
+    let is_own_page =
+        |origin: &str| origin.strip_prefix("http://").is_some_and(|o| o.eq_ignore_ascii_case(host));
+    let fault = match is_local {
+        false => "the Host is not this machine",
+        true if !text(header::ORIGIN).is_none_or(is_own_page) => "the Origin is another site",
+        true => return Ok(()),
+    };
+    Err(Problem::refused(format!("{fault}, and the store has no keys"))
+        .hint("call it at 127.0.0.1, or make a key with `memwell key create`"))
+}

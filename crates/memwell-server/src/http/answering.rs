@@ -1,0 +1,221 @@
+//! One request's way: admit, authenticate, authorise, read, run.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::extract::rejection::RawPathParamsRejection;
+use axum::extract::{RawPathParams, Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use memwell::{Access, SpaceName, Trust};
+use serde::Deserialize;
+
+use super::access::Caller;
+use super::admission::{Permit, blocking, within};
+use super::body::Incoming;
+use super::telemetry::Subject;
+use super::{Shared, streaming};
+use crate::api::{Arguments, Call, Manner, Problem, Result, Route};
+use crate::mcp::Scope;
+
+const LONGEST_POLL_SECONDS: u64 = 25;
+const BETWEEN_POLLS: Duration = Duration::from_millis(250);
+
+pub(super) async fn answer(
+    shared: Arc<Shared>,
+    route: &'static Route,
+    path: Result<RawPathParams, RawPathParamsRejection>,
+    request: Request,
+) -> Result<Response> {
+    let (head, body) = request.into_parts();
+    let (mut body, place) = (Incoming::new(body), shared.admission.enter()?);
+    let caller = admitted(&shared, &head).await?;
+    let path = path.map_err(|_| {
+        Problem::invalid("the path is not UTF-8").hint("percent-encode it as UTF-8")
+    })?;
+    let space =
+        path.iter().find(|(name, _)| *name == "space").map(|(_, name)| name.parse()).transpose()?;
+    Subject::note_space(&head, space.as_ref());
+    caller.expect(route.access, space.as_ref())?;
+
+    let (mut arguments, mut room) = (Arguments::default(), None);
+    if route.manner != Manner::Import {
+        let (bytes, taken) = body.whole(&shared).await?;
+        (arguments, room) =
+            (Arguments::of_body(&bytes, shared.service.limits.json_depth)?, Some(taken));
+    }
+    let waits = add_from_url(&mut arguments, route, &path, &head)?;
+    let is_conditional =
+        route.manner == Manner::Versioned && add_precondition(&mut arguments, &head)?;
+    arguments.check(route)?;
+
+    let store = caller.store(&shared, "http", Trust::Owner)?;
+    // A worker does what follows a bulk write.
+    let waits = waits.or([Manner::Import, Manner::Slow].contains(&route.manner).then_some(false));
+    let store = waits.map_or(store.clone(), |waits| store.waiting_for_jobs(waits));
+    let (guard, is_admin) = (Arc::clone(&shared.guard), caller.is_admin());
+    let call =
+        Arc::new(Call { space: store.space(space.unwrap_or_default()), store, guard, is_admin });
+    let json = match route.manner {
+        Manner::Import => streaming::import(&shared, call, arguments, body).await?,
+        Manner::Export => return streaming::export(&shared, call).await,
+        Manner::Feed => follow(&shared, route, (&head, place), call, arguments).await?,
+        _ => run(&shared, route, call, (arguments, room)).await.map_err(|problem| {
+            let is_stale = is_conditional && problem.status == StatusCode::CONFLICT;
+            if is_stale { problem.with_status(StatusCode::PRECONDITION_FAILED) } else { problem }
+        })?,
+    };
+    reply(route, &head, json)
+}
+
+async fn admitted(shared: &Shared, head: &Parts) -> Result<Caller> {
+    let caller = Caller::of(shared, &head.headers).await?;
+    Subject::note_key(head, caller.key.as_ref());
+    shared.admission.count(caller.key.as_ref()).map(|()| caller)
+}
+
+fn query_of(head: &Parts) -> form_urlencoded::Parse<'_> {
+    form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes())
+}
+
+/// Returns what `?wait` says.
+fn add_from_url(
+    arguments: &mut Arguments,
+    route: &Route,
+    path: &RawPathParams,
+    head: &Parts,
+) -> Result<Option<bool>> {
+    let mut waits = None;
+    for (name, text) in query_of(head) {
+        if name == "wait" && route.may_wait() {
+            let neither = |_| {
+                Problem::invalid("`wait` is neither true nor false").hint("make it one of them")
+            };
+            waits = Some(text.parse().map_err(neither)?);
+        } else {
+            arguments.add_text(route, &name, &text)?;
+        }
+    }
+    let mut own = path.iter().filter(|(name, _)| *name != "space");
+    own.try_for_each(|(name, text)| arguments.add_text(route, name, text)).map(|()| waits)
+}
+
+/// Turns a write's conditional header into `if_version`, and says whether there was one.
+fn add_precondition(arguments: &mut Arguments, head: &Parts) -> Result<bool> {
+    let text = |name| head.headers.get(name).map(|value| value.to_str().unwrap_or_default().trim());
+    let version = match (text(header::IF_MATCH), text(header::IF_NONE_MATCH)) {
+        _ if [Method::GET, Method::HEAD].contains(&head.method) => return Ok(false),
+        (None, None) => return Ok(false),
+        (None, Some("*")) => Some(0),
+        (Some(tag), None) => version_in(tag),
+        _ => None,
+    };
+    let version = version.ok_or_else(|| {
+        Problem::invalid("the condition isn't one that is supported")
+            .hint("send If-Match with one ETag, such as \"3\", or If-None-Match: *")
+    })?;
+    arguments.add("if_version", version.into()).map(|()| true)
+}
+
+/// A proxy that compresses makes a tag weak, which changes nothing here.
+fn version_in(tag: &str) -> Option<u32> {
+    tag.trim().trim_start_matches("W/").trim_matches('"').parse().ok()
+}
+
+async fn run(
+    shared: &Shared,
+    route: &'static Route,
+    call: Arc<Call>,
+    (arguments, room): (Arguments, Option<Permit>),
+) -> Result<Vec<u8>> {
+    let is_slow = route.manner == Manner::Slow;
+    let turn = shared.admission.turn(is_slow, shared.timeout).await?;
+    let work = blocking((turn, room), move || route.run(&call, arguments));
+    if is_slow { work.await } else { within(shared.timeout, work).await }
+}
+
+/// Asks the database again and again, since the change may come through another server.
+async fn follow(
+    shared: &Shared,
+    route: &'static Route,
+    (head, mut place): (&Parts, Permit),
+    call: Arc<Call>,
+    arguments: Arguments,
+) -> Result<Vec<u8>> {
+    let seconds = arguments.0.get("timeout").and_then(serde_json::Value::as_u64).unwrap_or(0);
+    let end = Instant::now() + Duration::from_secs(seconds.min(LONGEST_POLL_SECONDS));
+    loop {
+        let json = run(shared, route, Arc::clone(&call), (arguments.clone(), None)).await?;
+        let feed: memwell::Feed = serde_json::from_slice(&json).map_err(Problem::internal)?;
+        if !feed.changes.is_empty() || Instant::now() >= end || shared.stopping.is_cancelled() {
+            return Ok(json);
+        }
+        drop(place);
+        tokio::time::sleep(BETWEEN_POLLS).await;
+        let Ok(again) = shared.admission.enter() else { return Ok(json) };
+        place = again;
+        // The key may have been revoked meanwhile.
+        Caller::of(shared, &head.headers).await?;
+    }
+}
+
+fn reply(route: &Route, head: &Parts, json: Vec<u8>) -> Result<Response> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+
+    let kind = [(header::CONTENT_TYPE, "application/json")];
+    if route.manner != Manner::Versioned {
+        return Ok((kind, json).into_response());
+    }
+    let Versioned { version } = serde_json::from_slice(&json).map_err(Problem::internal)?;
+    let tag = [(header::ETAG, format!("\"{version}\""))];
+    // A memory's counts and its fact's status change without a new version.
+    if route.name == "page" && has_version(&head.headers, version) {
+        return Ok((StatusCode::NOT_MODIFIED, tag).into_response());
+    }
+    Ok((kind, tag, json).into_response())
+}
+
+fn has_version(headers: &HeaderMap, version: u32) -> bool {
+    let tags = headers.get(header::IF_NONE_MATCH).and_then(|value| value.to_str().ok());
+    tags.is_some_and(|tags| tags.split(',').any(|tag| version_in(tag) == Some(version)))
+}
+
+/// Each request stands by itself, so any server can answer it.
+pub(super) async fn mcp(State(shared): State<Arc<Shared>>, request: Request) -> Result<Response> {
+    let (head, body) = request.into_parts();
+    let (mut body, _place) = (Incoming::new(body), shared.admission.enter()?);
+    let caller = admitted(&shared, &head).await?;
+    let only = caller.key.as_ref().filter(|key| key.spaces.len() == 1).map(|key| &key.spaces[0]);
+    let mut space: SpaceName = only.unwrap_or(&shared.service.space).clone();
+    let mut context = shared.service.context.clone();
+    for (name, text) in query_of(&head) {
+        match &*name {
+            "space" => space = text.parse()?,
+            "also" => context.also.push(text.parse()?),
+            "agent" => context.agent = Some(text.into()),
+            _ => {
+                return Err(Problem::invalid(format!("there is no argument `{name:.60}`"))
+                    .hint("use space, also, agent"));
+            }
+        }
+    }
+    Subject::note_space(&head, Some(&space));
+    [&space]
+        .into_iter()
+        .chain(&context.also)
+        .try_for_each(|name| caller.expect(Access::Read, Some(name)))?;
+    let (bytes, _room) = body.whole(&shared).await?;
+    let scope = Scope {
+        store: caller.store(&shared, "mcp", Trust::Agent)?,
+        space,
+        personal: None,
+        context,
+    };
+    let turn = shared.admission.turn(false, shared.timeout).await?;
+    let answer = crate::mcp::answer_over_http(scope, turn, Request::from_parts(head, bytes.into()));
+    within(shared.timeout, async { Ok(answer.await) }).await
+}

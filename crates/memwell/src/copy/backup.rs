@@ -1,0 +1,111 @@
+//! A backup is a SQLite store, whichever database it was made of.
+
+use std::path::Path;
+
+use super::export::no_space;
+use super::insert_space;
+use crate::engine::Engine;
+use crate::store::{SpaceRow, Store, Tx};
+use crate::{Copied, Error, ErrorKind, RestoreRequest, Result, write};
+
+/// The file gets its name only once it is whole.
+pub(crate) fn backup(engine: &Engine, path: &Path) -> Result<Copied> {
+    if path.exists() {
+        return Err(Error::new(ErrorKind::Conflict, format!("{} exists already", path.display()))
+            .with_hint("name a new file"));
+    }
+    let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
+    let copied = open(&partial).and_then(|target| {
+        let copied = engine.store.read(|from| {
+            let spaces = from.spaces()?;
+            copy(from, &spaces, &target, true)
+        })?;
+        target.scrub().map(|()| copied)
+    });
+    let named = copied.and_then(|copied| {
+        std::fs::rename(&partial, path).map(|()| copied).map_err(|error| {
+            Error::storage(format!("can't write {}: {error}", path.display()))
+                .with_hint("name another file")
+        })
+    });
+    // The failure that left it behind is the one to report.
+    named.inspect_err(|_| _ = std::fs::remove_file(&partial))
+}
+
+pub(crate) fn restore(engine: &Engine, request: &RestoreRequest) -> Result<Copied> {
+    let RestoreRequest { path, space, replace } = request;
+    if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return Err(Error::new(
+            ErrorKind::NotFound,
+            format!("there is no backup {}", path.display()),
+        )
+        .with_hint("name a file that `memwell backup` has written"));
+    }
+    let source =
+        open(path).map_err(|e| e.with_hint("name a backup; an export goes to `memwell import`"))?;
+    let (copied, spaces) = source.read(|from| {
+        let spaces = match space {
+            Some(name) => vec![from.space_named(name)?.ok_or_else(|| no_space(name))?],
+            None => from.spaces()?,
+        };
+        for SpaceRow { name, .. } in spaces.iter().filter(|_| !replace) {
+            if engine.find_space(name)?.is_some() {
+                return Err(Error::new(
+                    ErrorKind::Conflict,
+                    format!("the space `{name}` exists already"),
+                )
+                .with_hint(
+                    "restore into a new store, or lose what it has had since with --replace",
+                ));
+            }
+        }
+        Ok((copy(from, &spaces, &engine.store, space.is_none())?, spaces))
+    })?;
+    for SpaceRow { name, .. } in spaces {
+        engine.find_space(&name)?.iter().for_each(|space| write::pack(engine, space));
+    }
+    engine.store.scrub().map(|()| copied)
+}
+
+fn open(path: &Path) -> Result<Store> {
+    let absolute = std::path::absolute(path).ok();
+    let location = absolute.as_deref().and_then(Path::to_str).ok_or_else(|| {
+        Error::invalid(format!("{} can't name a backup", path.display()))
+            .with_hint("give a path in UTF-8")
+    })?;
+    Store::open(location)
+}
+
+/// Each space takes the place of the one with its name. A key that is there stays, so that one which
+/// has been revoked doesn't come back.
+fn copy(from: &mut Tx, spaces: &[SpaceRow], target: &Store, with_keys: bool) -> Result<Copied> {
+    let mut copied = Copied { spaces: spaces.len() as u64, ..Copied::default() };
+    let (own, keys, tables) =
+        (from.table("spaces")?, from.table("keys")?, from.tables_of_a_space()?);
+    if with_keys {
+        target.write_unlocked(|to| {
+            from.each_record(&keys, None, &mut |record| {
+                to.insert_record(&keys, None, record).map(|is_new| copied.keys += u64::from(is_new))
+            })
+        })?;
+    }
+    for space in spaces {
+        target.write_unlocked(|to| {
+            if let Some(old) = to.space_named(&space.name)? {
+                to.lock_space(old.id)?;
+                to.delete_space(old.id)?;
+            }
+            let mut id = None;
+            from.each_record(&own, Some(space.id), &mut |record| {
+                insert_space(to, record, &space.name).map(|new| id = Some(new))
+            })?;
+            tables.iter().try_for_each(|table| {
+                from.each_record(table, Some(space.id), &mut |record| {
+                    copied.memories += u64::from(table.name == "memories");
+                    to.insert_record(table, id, record).map(drop)
+                })
+            })
+        })?;
+    }
+    Ok(copied)
+}

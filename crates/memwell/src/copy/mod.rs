@@ -1,0 +1,32 @@
+//! Copies that lose nothing: exports, backups, and the ways back from both. They go row by row,
+//! so either database can take the other's. Each reads one snapshot, and holds up no writer.
+
+pub(crate) mod backup;
+pub(crate) mod export;
+pub(crate) mod import;
+
+use crate::model::SpaceId;
+use crate::store::{Record, Tx};
+use crate::{Error, Result, SpaceName};
+
+/// What opens an export, with the version of the file's own layout.
+const MARK: (&str, u64) = ("memwell_export", 1);
+
+/// Writes a space's own row under `name`. It keeps its id, and so its memories theirs, unless
+/// another space has that.
+fn insert_space(tx: &mut Tx, mut record: Record, name: &SpaceName) -> Result<SpaceId> {
+    let id = record.get("id").and_then(serde_json::Value::as_i64).and_then(SpaceId::checked);
+    let mut id = id.ok_or_else(|| Error::invalid("the space has no valid `id`"))?;
+    if tx.space(id)?.is_some() {
+        id = SpaceId::random()?;
+    }
+    record.insert("name".into(), name.as_str().into());
+    let table = tx.table("spaces")?;
+    tx.insert_record(&table, Some(id), record)?;
+    let mut space = tx.lock_space(id)?.ok_or_else(|| {
+        Error::new(crate::ErrorKind::Conflict, format!("the space `{name}` has just been created"))
+            .with_hint("stop what writes to it, and try again")
+    })?;
+    space.renew_epoch()?;
+    tx.save_space(&space).map(|()| id)
+}

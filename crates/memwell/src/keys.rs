@@ -1,0 +1,89 @@
+//! Creating keys, and telling whose a secret is.
+
+use sha2::{Digest, Sha256};
+
+use crate::engine::Engine;
+use crate::error::quoted;
+use crate::model::random_bytes;
+use crate::write::admit;
+use crate::{
+    Access, Authenticated, CreatedKey, Error, ErrorKind, Key, Keys, NewKey, Result, Timestamp,
+    Trust, Zone,
+};
+
+pub(crate) fn create(engine: &Engine, new: NewKey) -> Result<CreatedKey> {
+    let NewKey { name, access, trust, spaces, prefixes, rate } = new;
+    let usual = if access == Access::Admin { Trust::Owner } else { Trust::User };
+    let trust = trust.unwrap_or(usual);
+    let faults = [
+        (
+            !name.is_named(),
+            "a key needs a name of its own",
+            "name the person or program that has it",
+        ),
+        (
+            spaces.is_empty() && prefixes.is_empty(),
+            "the key reaches no space",
+            "give it a space or a prefix",
+        ),
+        (
+            access == Access::Admin && trust < Trust::Owner,
+            "an admin can release anything, and so has the trust owner",
+            "leave out the trust, or use the access write",
+        ),
+        (
+            rate == Some(0),
+            "a key with the rate 0 could do nothing",
+            "give 1 or more requests a second",
+        ),
+    ];
+    if let Some((_, cause, hint)) = faults.into_iter().find(|(is_so, ..)| *is_so) {
+        return Err(Error::invalid(cause).with_hint(hint));
+    }
+    name.through("http")?;
+    prefixes
+        .iter()
+        .filter(|p| !p.is_empty())
+        .try_for_each(|p| admit::validate_label("prefix", p))?;
+
+    let id = hex(&random_bytes::<6>()?);
+    let secret = format!("mwk_{id}_{}", hex(&random_bytes::<32>()?));
+    let created_at = Timestamp::now(&Zone::UTC);
+    let key = Key { id, name, access, trust, spaces, prefixes, rate, created_at, revoked_at: None };
+    engine.store.write_unlocked(|tx| tx.insert_key(&digest(&secret), &key))?;
+    Ok(CreatedKey { key, secret })
+}
+
+pub(crate) fn list(engine: &Engine) -> Result<Keys> {
+    Ok(Keys { keys: engine.store.read(|tx| tx.keys())? })
+}
+
+pub(crate) fn revoke(engine: &Engine, id: &str) -> Result<Key> {
+    admit::without_nul("id", id)?;
+    let keys = engine.store.write_unlocked(|tx| tx.revoke_key(id).and_then(|()| tx.keys()))?;
+    keys.into_iter().find(|key| key.id == id).ok_or_else(|| {
+        Error::new(ErrorKind::NotFound, format!("no key has the id {}", quoted(id)))
+            .with_hint("`memwell key list` shows the ids")
+    })
+}
+
+/// Asks the database each time, so that a revocation holds at once on every server.
+pub(crate) fn authenticate(engine: &Engine, secret: Option<&str>) -> Result<Authenticated> {
+    engine.store.read(|tx| {
+        let key = secret.map(|secret| tx.key_with(&digest(secret))).transpose()?.flatten();
+        Ok(match key {
+            Some(key) if key.revoked_at.is_none() => Authenticated::Key(key.into()),
+            _ if tx.has_keys()? => Authenticated::Unknown,
+            _ => Authenticated::Keyless,
+        })
+    })
+}
+
+/// A secret is 256 random bits, so a slow hash would add nothing.
+fn digest(secret: &str) -> [u8; 32] {
+    Sha256::digest(secret).into()
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

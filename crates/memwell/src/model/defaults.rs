@@ -1,0 +1,28 @@
+//! What a request's JSON may leave out. Each is what the request's constructor sets.
+
+use super::{
+    ClearRequest, ContextForm, ContextRequest, FactType, GraphRequest, GuardTest, Kind, LogRequest,
+    NewMemory, RecallRequest, Role, Statement, Trust,
+};
+
+macro_rules! defaults {
+    ($($name:ident: $type:ty = $value:expr;)+) => {
+        $(pub(super) fn $name() -> $type { $value })+
+    };
+}
+
+defaults! {
+    yes: bool = true;
+    hits: usize = RecallRequest::new("").k;
+    changes: usize = LogRequest::default().limit;
+    message: Kind = NewMemory::new("").kind;
+    user: Role = NewMemory::new("").role;
+    semantic: FactType = Statement::sentence("", "").fact_type;
+    graph_depth: u32 = GraphRequest::new("").depth;
+    graph_facts: usize = GraphRequest::new("").limit;
+    kept_results: usize = ClearRequest::new("").keep;
+    full: ContextForm = ContextRequest::new(0).form;
+    relevant: f32 = ContextRequest::new(0).min_score;
+    nudge_every: u32 = ContextRequest::new(0).nudge_every;
+    user_trust: Trust = GuardTest::new("").trust;
+}
