@@ -363,11 +363,11 @@ def test_a_read_key_changes_nothing(memwell, world):
     assert after == before
 
 
-def test_a_read_key_leaves_the_counts_of_recalls_alone(memwell, world):
+def test_a_read_keys_recalls_count_as_use(memwell, world):
     reader = world.server.api(memwell.key("reader", "read", "--all-spaces"))
     assert world.routes["recall"].call(reader, OWN, {"query": "kiln"}).json()["hits"]
     world.restart()
-    assert not any(line.get("recall_count") for line in world.export(OWN))
+    assert any(line.get("recall_count") for line in world.export(OWN))
 
 
 def test_a_write_key_is_refused_what_is_an_admins(world):

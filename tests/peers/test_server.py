@@ -157,6 +157,7 @@ def test_a_page_made_anew_is_not_taken_for_the_erased_one(server):
     api.ok("DELETE", f"{path}/history")
     api.ok("PUT", path, {"text": "Lin"})
     assert api.get(path, headers={"If-None-Match": tag}).status_code == 200
+    assert api.put(path, json={"text": "Mei"}, headers={"If-Match": tag}).status_code == 412
 
 
 def test_one_of_several_edits_of_a_version_wins(server):

@@ -97,7 +97,7 @@ fn use_everything(terminal: &mut Terminal) -> String {
         let printed = terminal.type_in(&line.trim_start_matches('>').replace("{}", &id));
         if line.starts_with('>') {
             id = printed
-                .split_whitespace()
+                .split([' ', '\n', ';', ','])
                 .find(|word| word.parse::<MemoryId>().is_ok())
                 .unwrap()
                 .into();
@@ -107,6 +107,8 @@ fn use_everything(terminal: &mut Terminal) -> String {
     let text = terminal.steady().replace("local/http", "local");
     let today = &jiff::Timestamp::now().display_with_offset(jiff::tz::offset(9)).to_string()[..10];
     let lines = text.lines().filter(|line| !line.contains(today));
+    // The engine tells its own process of this.
+    let lines = lines.filter(|line| !line.starts_with("note: this model reads only"));
     lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n").collect()
 }
 

@@ -75,7 +75,9 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
     if route.manner == Manner::Versioned {
         let is_write = route.method != Method::GET;
         let description = "An ETag. For a write, `*`: only if there is no such page.";
-        parameters.push(optional("If-None-Match", "header", "string", description));
+        let is_page = route.path.contains("/pages/");
+        parameters
+            .extend(is_page.then(|| optional("If-None-Match", "header", "string", description)));
         let description = "The ETag of the version that is to be changed.";
         parameters.extend(is_write.then(|| optional("If-Match", "header", "string", description)));
     }
@@ -111,7 +113,7 @@ fn responses(route: &Route, generator: &mut SchemaGenerator) -> Value {
     });
     if route.manner == Manner::Versioned {
         responses["200"]["headers"] = json!({"ETag": {"schema": {"type": "string"}}});
-        if route.method == Method::GET {
+        if route.name == "page" {
             responses["304"] = json!({"description": "It is still at that version."});
         }
     }

@@ -5,17 +5,16 @@ use std::time::{Duration, Instant};
 
 use axum::extract::rejection::RawPathParamsRejection;
 use axum::extract::{RawPathParams, Request, State};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Method, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use memwell::{Access, SpaceName, Trust};
-use serde::Deserialize;
 
 use super::access::Caller;
 use super::admission::{Permit, blocking, within};
 use super::body::Incoming;
 use super::telemetry::Subject;
-use super::{Shared, streaming};
+use super::{Shared, streaming, tags};
 use crate::api::{Arguments, Call, Manner, Problem, Result, Route};
 use crate::mcp::Scope;
 
@@ -47,7 +46,7 @@ pub(super) async fn answer(
     }
     let waits = add_from_url(&mut arguments, route, &path, &head)?;
     let is_conditional =
-        route.manner == Manner::Versioned && add_precondition(&mut arguments, &head)?;
+        route.manner == Manner::Versioned && tags::add_precondition(&mut arguments, &head)?;
     arguments.check(route)?;
 
     let store = caller.store(&shared, "http", Trust::Owner)?;
@@ -57,6 +56,10 @@ pub(super) async fn answer(
     let (guard, is_admin) = (Arc::clone(&shared.guard), caller.is_admin());
     let call =
         Arc::new(Call { space: store.space(space.unwrap_or_default()), store, guard, is_admin });
+    if let Some((tag, read, page)) = tags::page_to_confirm(route, &head, &arguments) {
+        let now = run(&shared, read, Arc::clone(&call), (page, None)).await;
+        tags::expect_same_page(tag, now)?;
+    }
     let json = match route.manner {
         Manner::Import => streaming::import(&shared, call, arguments, body).await?,
         Manner::Export => return streaming::export(&shared, call).await,
@@ -66,7 +69,7 @@ pub(super) async fn answer(
             if is_stale { problem.with_status(StatusCode::PRECONDITION_FAILED) } else { problem }
         })?,
     };
-    reply(route, &head, json)
+    tags::reply(route, &head, json)
 }
 
 async fn admitted(shared: &Shared, head: &Parts) -> Result<Caller> {
@@ -99,28 +102,6 @@ fn add_from_url(
     }
     let mut own = path.iter().filter(|(name, _)| *name != "space");
     own.try_for_each(|(name, text)| arguments.add_text(route, name, text)).map(|()| waits)
-}
-
-/// Turns a write's conditional header into `if_version`, and says whether there was one.
-fn add_precondition(arguments: &mut Arguments, head: &Parts) -> Result<bool> {
-    let text = |name| head.headers.get(name).map(|value| value.to_str().unwrap_or_default().trim());
-    let version = match (text(header::IF_MATCH), text(header::IF_NONE_MATCH)) {
-        _ if [Method::GET, Method::HEAD].contains(&head.method) => return Ok(false),
-        (None, None) => return Ok(false),
-        (None, Some("*")) => Some(0),
-        (Some(tag), None) => version_in(tag),
-        _ => None,
-    };
-    let version = version.ok_or_else(|| {
-        Problem::invalid("the condition isn't one that is supported")
-            .hint("send If-Match with one ETag, such as \"3\", or If-None-Match: *")
-    })?;
-    arguments.add("if_version", version.into()).map(|()| true)
-}
-
-/// A proxy that compresses makes a tag weak, which changes nothing here.
-fn version_in(tag: &str) -> Option<u32> {
-    tag.trim().trim_start_matches("W/").trim_matches('"').parse().ok()
 }
 
 async fn run(
@@ -158,30 +139,6 @@ async fn follow(
         // The key may have been revoked meanwhile.
         Caller::of(shared, &head.headers).await?;
     }
-}
-
-fn reply(route: &Route, head: &Parts, json: Vec<u8>) -> Result<Response> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
-
-    let kind = [(header::CONTENT_TYPE, "application/json")];
-    if route.manner != Manner::Versioned {
-        return Ok((kind, json).into_response());
-    }
-    let Versioned { version } = serde_json::from_slice(&json).map_err(Problem::internal)?;
-    let tag = [(header::ETAG, format!("\"{version}\""))];
-    // A memory's counts and its fact's status change without a new version.
-    if route.name == "page" && has_version(&head.headers, version) {
-        return Ok((StatusCode::NOT_MODIFIED, tag).into_response());
-    }
-    Ok((kind, tag, json).into_response())
-}
-
-fn has_version(headers: &HeaderMap, version: u32) -> bool {
-    let tags = headers.get(header::IF_NONE_MATCH).and_then(|value| value.to_str().ok());
-    tags.is_some_and(|tags| tags.split(',').any(|tag| version_in(tag) == Some(version)))
 }
 
 /// Each request stands by itself, so any server can answer it.

@@ -6,6 +6,7 @@ mod answering;
 mod body;
 mod listening;
 mod streaming;
+mod tags;
 pub mod telemetry;
 
 use std::io;

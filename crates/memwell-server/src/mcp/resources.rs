@@ -31,8 +31,12 @@ impl Scope {
         let label =
             uri.strip_prefix(PREFIX).map(|label| percent_decode_str(label).decode_utf8_lossy());
         let page = self.blocks()?.find(|page| label.as_deref() == Some(&page.name));
-        let page =
-            page.ok_or_else(|| ErrorData::resource_not_found(format!("there is no {uri}"), None))?;
+        let page = page.ok_or_else(|| {
+            ErrorData::resource_not_found(
+                format!("there is no {uri}"),
+                Some(serde_json::json!({"uri": uri})),
+            )
+        })?;
         let read = ReadResourceResult::new(vec![
             ResourceContents::text(page.text, uri).with_mime_type(TYPE),
         ]);

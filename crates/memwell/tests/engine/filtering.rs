@@ -32,7 +32,7 @@ on_both_databases! {
 
         for (json, expected) in [
             (json!({}), "abc"),
-            (json!({"kinds": ["note", "fact"]}), "a"),
+            (json!({"kind": ["note", "fact"]}), "a"),
             (json!({"session": "s1"}), "bc"),
             (json!({"session": "S1"}), ""),
             (json!({"speaker": "Mei"}), "c"),

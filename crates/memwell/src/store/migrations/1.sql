@@ -7,7 +7,7 @@ CREATE TABLE memwell_migrations (
 
 -- A revoked key stays, so that revoking the last one doesn't open the store.
 CREATE TABLE memwell_keys (
-    digest     BYTEA  NOT NULL PRIMARY KEY, -- SHA-256 of the secret
+    digest     BYTEA  NOT NULL PRIMARY KEY, -- SHA-256 of what a client sends
     id         TEXT   NOT NULL UNIQUE,
     name       TEXT   NOT NULL,
     access     TEXT   NOT NULL,
