@@ -261,6 +261,9 @@ def steady(reply, known):
         for part in re.split(r"[,:{}]|\\n", text)
     ]
     headers = {k: v for k, v in reply.headers.lower_items() if k not in ("date", "content-length")}
+    if "etag" in headers:
+        # Its second part is a time.
+        headers["etag"] = headers["etag"].partition("-")[0]
     return [reply.status_code, headers, *parts]
 
 

@@ -114,7 +114,7 @@ impl Reindex {
         let presets = [Model::English, Model::Multilingual].map(|model| model.to_string());
         let is_known =
             ["english", "multilingual", "none", &presets[0], &presets[1]].contains(&&**name);
-        if !is_known && !name.strip_prefix("api:").is_some_and(|rest| !rest.is_empty()) {
+        if !is_known && name.strip_prefix("api:").is_none_or(str::is_empty) {
             return Err(Problem::invalid(
                 "`model` is none of english, multilingual, none and api:NAME",
             )
