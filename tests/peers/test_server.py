@@ -299,3 +299,44 @@ def test_logs_hold_no_text_query_or_secret(memwell, server):
     assert {200, 401, 404, 422} <= {json.loads(line).get("status") for line in log.splitlines()}
     for private in (word, secret[-16:], created["secret"][-16:]):
         assert private.lower() not in (log + metrics).lower()
+
+
+def test_a_condition_is_honoured_or_refused_and_never_passed_over(server):
+    api, stale = server.api(), {"If-Match": '"9"'}
+    path = f"{SPACE}/memories/{api.ok('POST', f'{SPACE}/memories', {'text': 'Draft'})['id']}"
+    assert problem(api.delete(path, headers=stale)) == (422, "invalid")
+    assert api.get(path).status_code == 200
+    command = {"command": "create", "path": "/memories/a.md", "file_text": "Glaze"}
+    reply = api.post(f"{SPACE}/files", json={"command": command}, headers=stale)
+    assert problem(reply) == (412, "conflict")
+
+
+def test_deleting_a_page_of_a_list_skips_nothing(server):
+    api, path = server.api(), f"{SPACE}/pages/block"
+    for label in "abcdef":
+        api.ok("PUT", f"{path}/{label}", {"text": label})
+    cursor = api.get(path, params={"limit": 3}).json()["next"]
+    for label in "abc":
+        api.ok("DELETE", f"{path}/{label}")
+    rest = api.get(path, params={"cursor": cursor}).json()["pages"]
+    assert [page["label"] for page in rest] == ["d", "e", "f"]
+
+
+def test_an_export_is_not_taken_for_message_lines(server):
+    api = server.api()
+    api.ok("POST", f"{SPACE}/memories", {"text": "Draft"})
+    reply = api.post("/v1/spaces/copy/import", data=api.get(f"{SPACE}/export").content)
+    assert problem(reply) == (422, "invalid")
+
+
+def test_a_revocation_ends_an_import_that_is_streaming(memwell, server):
+    secret = memwell.key("ann", "write", "--all-spaces")
+
+    def lines():
+        yield b'{"text": "Before"}\n'
+        memwell.run("key", "revoke", secret.split("_")[1])
+        yield b'{"text": "After"}\n'
+
+    reply = server.api(secret).post(f"{SPACE}/import", data=lines())
+    assert problem(reply) == (401, "unauthenticated")
+    assert "After" not in str(memwell.run("--space", SPACE.rpartition("/")[2], "list"))

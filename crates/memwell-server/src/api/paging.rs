@@ -1,10 +1,12 @@
 //! Cursors for the lists that the engine returns whole.
 
+use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Problem, Result};
 
+const CURSOR: &str = "after.";
 const USUAL_ITEMS: usize = 1000;
 
 #[derive(Deserialize)]
@@ -30,8 +32,7 @@ impl Page {
         serde_path_to_error::deserialize(own).map_err(Problem::malformed)
     }
 
-    /// A cursor names the last item, so that writes in between shift nothing. If that item has gone,
-    /// its place serves.
+    /// A cursor names the last item, so that writes in between shift nothing.
     pub(super) fn cut(&self, reply: &[u8], list: &str, key: &str) -> Result<Vec<u8>> {
         let mut reply: Value = serde_json::from_slice(reply).map_err(Problem::internal)?;
         let items =
@@ -40,19 +41,25 @@ impl Page {
             let value = key.split('|').find_map(|key| item.get(key)).unwrap_or(&Value::Null);
             value.as_str().map_or_else(|| value.to_string(), String::from)
         };
-        let mut start = 0;
+        let (mut start, is_by_name) = (0, list == "spaces" || list == "pages" && key != "version");
         if let Some(cursor) = &self.cursor {
-            let parts =
-                cursor.split_once('.').and_then(|(at, last)| Some((at.parse().ok()?, last)));
-            let (place, last): (usize, _) = parts.ok_or_else(|| {
+            let last = cursor.strip_prefix(CURSOR).ok_or_else(|| {
                 Problem::invalid("the cursor is not one of this list's")
                     .hint("give a reply's `next`")
             })?;
-            let found = items.iter().position(|item| name(item) == last);
-            start = found.map_or(place, |at| at + 1).min(items.len());
+            let after = items.iter().position(|item| name(item) == last).map(|at| at + 1);
+            let by_name = || items.partition_point(|item| name(item).as_str() < last);
+            start = after.or_else(|| is_by_name.then(by_name)).ok_or_else(|| {
+                Problem::new(
+                    StatusCode::CONFLICT,
+                    "conflict",
+                    "the last item of the page before has gone",
+                )
+                .hint("list again from the start")
+            })?;
         }
         let end = start.saturating_add(self.limit.unwrap_or(USUAL_ITEMS).max(1));
-        let next = (end < items.len()).then(|| format!("{}.{}", end - 1, name(&items[end - 1])));
+        let next = (end < items.len()).then(|| format!("{CURSOR}{}", name(&items[end - 1])));
         items.truncate(end);
         items.drain(..start);
         reply["next"] = next.into();

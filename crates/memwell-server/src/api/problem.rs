@@ -53,6 +53,12 @@ impl Problem {
         Self::new(StatusCode::FORBIDDEN, "refused", detail)
     }
 
+    /// The same whether or not the space exists.
+    pub(crate) fn out_of_reach(space: &memwell::SpaceName) -> Self {
+        Self::refused(format!("this key is not for the space {:?}", space.as_str()))
+            .hint("name one of its spaces, or use another key")
+    }
+
     pub(crate) fn internal(detail: impl Display) -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", detail)
             .hint("this is a fault in Memwell; please report it")

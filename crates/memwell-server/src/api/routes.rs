@@ -44,7 +44,7 @@ fn memories() -> Vec<Route> {
             |space, request| space.edit(request);
         forget_one: Write "DELETE /memories/{id}"; "Erase a memory"
             |space, Id { id }| space.forget(&ForgetRequest::ids([id]));
-        forget: Write "POST /forget", Slow; "Erase by id, source, session, entity or space"
+        forget: Write "POST /forget"; "Erase by id, source, session, entity or space"
             |space, request| space.forget(&request);
         why: Read "GET /memories/{id}/why"; "Get the words and decisions behind a fact or a summary"
             |space, Id { id }| space.why(id);
@@ -198,7 +198,13 @@ fn streamed<I, O>(_: &Call, _: I) -> Result<O> {
 }
 
 fn context(call: &Call, request: ContextRequest) -> Result<memwell::Context> {
-    if request.template.is_some() && !call.is_admin {
+    let key = call.key.as_ref();
+    if let Some(space) =
+        request.also.iter().find(|space| key.is_some_and(|key| !key.reaches(space)))
+    {
+        return Err(Problem::out_of_reach(space));
+    }
+    if request.template.is_some() && key.is_some_and(|key| key.access < Admin) {
         return Err(Problem::refused(
             "a template is a program, so only an admin's key may send one",
         )

@@ -13,6 +13,7 @@ use crate::api::{Problem, Result, WRITER_HEADER};
 pub(super) struct Caller {
     /// `None` on a store without keys.
     pub(super) key: Option<Key>,
+    secret: Option<String>,
     writer: Writer,
 }
 
@@ -23,8 +24,8 @@ impl Caller {
         let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
         let (secret, store) =
             (bearer.map(|(_, secret)| secret.trim().to_owned()), shared.service.store.clone());
-        let has_secret = secret.is_some();
-        let look_up = move || Ok(store.authenticate(secret.as_deref())?);
+        let sent = secret.clone();
+        let look_up = move || Ok(store.authenticate(sent.as_deref())?);
         let found = shared.admission.glance(shared.timeout, look_up).await?;
 
         let named = headers
@@ -37,17 +38,20 @@ impl Caller {
                 Err(Problem::refused(format!("this key writes as `{}`", key.name))
                     .hint("name no other writer"))
             }
-            Authenticated::Key(key) => Ok(Self { writer: key.name.clone(), key: Some(*key) }),
+            Authenticated::Key(key) => {
+                Ok(Self { writer: key.name.clone(), key: Some(*key), secret })
+            }
             Authenticated::Keyless if shared.is_loopback => {
                 expect_this_machine(headers)?;
                 let writer = named.map(|name| name.parse()).transpose()?;
                 Ok(Self {
                     key: None,
+                    secret,
                     writer: writer.unwrap_or_else(|| shared.service.writer.clone()),
                 })
             }
             _ => {
-                let detail = if has_secret {
+                let detail = if secret.is_some() {
                     "the key is unknown or revoked"
                 } else {
                     "this server needs a key"
@@ -58,19 +62,23 @@ impl Caller {
         }
     }
 
-    pub(super) fn is_admin(&self) -> bool {
-        self.key.as_ref().is_none_or(|key| key.access == Access::Admin)
+    /// For a request that goes on for long. It blocks.
+    pub(super) fn expect_unrevoked(&self, store: &Memwell) -> Result<()> {
+        match store.authenticate(self.secret.as_deref())? {
+            Authenticated::Unknown => Err(Problem::new(
+                StatusCode::UNAUTHORIZED,
+                "unauthenticated",
+                "the key has been revoked",
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// The answer doesn't depend on whether the space exists.
     pub(super) fn expect(&self, access: Access, space: Option<&SpaceName>) -> Result<()> {
         let Some(key) = &self.key else { return Ok(()) };
         if let Some(space) = space.filter(|space| !key.reaches(space)) {
-            return Err(Problem::refused(format!(
-                "this key is not for the space {:?}",
-                space.as_str()
-            ))
-            .hint("name one of its spaces, or use another key"));
+            return Err(Problem::out_of_reach(space));
         }
         if key.access < access {
             return Err(Problem::refused(format!("this key has the access {}", key.access))

@@ -45,23 +45,21 @@ pub(super) async fn answer(
             (Arguments::of_body(&bytes, shared.service.limits.json_depth)?, Some(taken));
     }
     let waits = add_from_url(&mut arguments, route, &path, &head)?;
-    let is_conditional =
-        route.manner == Manner::Versioned && tags::add_precondition(&mut arguments, &head)?;
+    let is_conditional = tags::add_precondition(&mut arguments, route, &head)?;
     arguments.check(route)?;
 
     let store = caller.store(&shared, "http", Trust::Owner)?;
     // A worker does what follows a bulk write.
     let waits = waits.or([Manner::Import, Manner::Slow].contains(&route.manner).then_some(false));
     let store = waits.map_or(store.clone(), |waits| store.waiting_for_jobs(waits));
-    let (guard, is_admin) = (Arc::clone(&shared.guard), caller.is_admin());
-    let call =
-        Arc::new(Call { space: store.space(space.unwrap_or_default()), store, guard, is_admin });
+    let (guard, key) = (Arc::clone(&shared.guard), caller.key.clone());
+    let call = Arc::new(Call { space: store.space(space.unwrap_or_default()), store, guard, key });
     if let Some((tag, read, page)) = tags::page_to_confirm(route, &head, &arguments) {
         let now = run(&shared, read, Arc::clone(&call), (page, None)).await;
         tags::expect_same_page(tag, now)?;
     }
     let json = match route.manner {
-        Manner::Import => streaming::import(&shared, call, arguments, body).await?,
+        Manner::Import => streaming::import(&shared, (caller, call), arguments, body).await?,
         Manner::Export => return streaming::export(&shared, call).await,
         Manner::Feed => follow(&shared, route, (&head, place), call, arguments).await?,
         _ => run(&shared, route, call, (arguments, room)).await.map_err(|problem| {

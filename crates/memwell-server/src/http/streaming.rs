@@ -1,7 +1,7 @@
 //! Imports and exports, whose bodies have no limit and are never held whole.
 
 use std::cell::RefCell;
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,11 +9,13 @@ use axum::body::{Body, Bytes};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
+use memwell::Memwell;
 use memwell_formats::{JsonLines, message_of};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
 use super::Shared;
+use super::access::Caller;
 use super::admission::blocking;
 use super::body::Incoming;
 use crate::api::shapes::{ImportReport, Importing, LineProblem};
@@ -25,7 +27,7 @@ const CHUNK_BYTES: usize = 64 << 10;
 
 pub(super) async fn import(
     shared: &Shared,
-    call: Arc<Call>,
+    (caller, call): (Caller, Arc<Call>),
     arguments: Arguments,
     body: Incoming,
 ) -> Result<Vec<u8>> {
@@ -33,8 +35,8 @@ pub(super) async fn import(
     let Importing { source } =
         serde_path_to_error::deserialize(given).map_err(Problem::malformed)?;
     let (limits, patience) = (shared.service.limits, shared.timeout);
-    let mut reader =
-        Reader { body, runtime: Handle::current(), patience, bytes: Bytes::new(), failure: None };
+    let (runtime, sender) = (Handle::current(), (caller, call.store.clone()));
+    let mut reader = Reader { body, runtime, patience, sender, bytes: Bytes::new(), failure: None };
     blocking(shared.admission.turn(true, patience).await?, move || {
         let (report, mut unreadable) = (RefCell::new(ImportReport::default()), 0);
         let note = |line, problem| {
@@ -42,7 +44,15 @@ pub(super) async fn import(
             problems
                 .extend((problems.len() < MOST_PROBLEMS).then_some(LineProblem { line, problem }));
         };
-        let lines = JsonLines::new(BufReader::with_capacity(CHUNK_BYTES, &mut reader), limits);
+        let mut buffered = BufReader::with_capacity(CHUNK_BYTES, &mut reader);
+        // A failure to read is kept by the reader, and told below.
+        if buffered.fill_buf().is_ok_and(Memwell::is_export) {
+            return Err(Problem::invalid("this is an export, which brings its own trust and ids")
+                .hint(
+                    "import it with `memwell --db … import`, where the database can be reached",
+                ));
+        }
+        let lines = JsonLines::new(buffered, limits);
         let messages = lines.filter_map(|(line, fields)| {
             let message = fields.and_then(|mut fields| {
                 let mut message = message_of(&mut fields)?;
@@ -73,14 +83,17 @@ struct Reader {
     body: Incoming,
     runtime: Handle,
     patience: Duration,
+    sender: (Caller, Memwell),
     bytes: Bytes,
     failure: Option<Problem>,
 }
 
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.bytes.is_empty() {
-            match self.runtime.block_on(self.body.next(self.patience)) {
+        while self.bytes.is_empty() && self.failure.is_none() {
+            let (next, (caller, store)) =
+                (self.runtime.block_on(self.body.next(self.patience)), &self.sender);
+            match next.and_then(|next| caller.expect_unrevoked(store).map(|()| next)) {
                 Ok(Some(bytes)) => self.bytes = bytes,
                 Ok(None) => return Ok(0),
                 Err(problem) => {

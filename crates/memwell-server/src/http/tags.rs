@@ -36,11 +36,19 @@ fn version_in(tag: &str) -> Option<u32> {
 }
 
 /// Turns a write's conditional header into `if_version`, and says whether there was one.
-pub(super) fn add_precondition(arguments: &mut Arguments, head: &Parts) -> Result<bool> {
+pub(super) fn add_precondition(
+    arguments: &mut Arguments,
+    route: &Route,
+    head: &Parts,
+) -> Result<bool> {
     let text = |name| head.headers.get(name).map(|value| value.to_str().unwrap_or_default().trim());
     let version = match (text(header::IF_MATCH), text(header::IF_NONE_MATCH)) {
         _ if [Method::GET, Method::HEAD].contains(&head.method) => return Ok(false),
         (None, None) => return Ok(false),
+        _ if route.manner != Manner::Versioned && route.name != "run_file_command" => {
+            return Err(Problem::invalid("this route takes no condition, so nothing was done")
+                .hint("leave out If-Match and If-None-Match"));
+        }
         (None, Some("*")) => Some(0),
         (Some(tag), None) => version_in(tag),
         _ => None,

@@ -76,8 +76,7 @@ fn open(path: &Path) -> Result<Store> {
     Store::open(location)
 }
 
-/// Each space takes the place of the one with its name. A key that is there stays, so that one which
-/// has been revoked doesn't come back.
+/// Each space takes the place of the one with its name.
 fn copy(from: &mut Tx, spaces: &[SpaceRow], target: &Store, with_keys: bool) -> Result<Copied> {
     let mut copied = Copied { spaces: spaces.len() as u64, ..Copied::default() };
     let (own, keys, tables) =
@@ -85,7 +84,7 @@ fn copy(from: &mut Tx, spaces: &[SpaceRow], target: &Store, with_keys: bool) -> 
     if with_keys {
         target.write_unlocked(|to| {
             from.each_record(&keys, None, &mut |record| {
-                to.insert_record(&keys, None, record).map(|is_new| copied.keys += u64::from(is_new))
+                to.merge_key(&keys, record).map(|is_new| copied.keys += u64::from(is_new))
             })
         })?;
     }

@@ -62,7 +62,7 @@ fn read_all(
             }
             Some("keys") if is_of_a_store => engine.store.write_unlocked(|tx| {
                 let keys = tx.table("keys")?;
-                tx.insert_record(&keys, None, record).and_then(|_| tx.keys()).map(drop)
+                tx.merge_key(&keys, record).and_then(|_| tx.keys()).map(drop)
             })?,
             None if record.contains_key("end_of_export") => break,
             _ => return Err(Error::invalid("the line belongs to no space")),

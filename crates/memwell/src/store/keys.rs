@@ -1,6 +1,7 @@
 //! Keys, by the digests of their secrets.
 
 use super::driver::{Row, params};
+use super::tables::{Record, Table};
 use super::{Tx, now_micros};
 use crate::{Error, Key, Result, Timestamp};
 
@@ -32,6 +33,13 @@ impl Tx<'_> {
 
     pub(crate) fn has_keys(&mut self) -> Result<bool> {
         Ok(self.first("SELECT id FROM memwell_keys LIMIT 1", &[], |_| Ok(()))?.is_some())
+    }
+
+    /// Takes in a key from a copy, and says whether it is new. A revocation on either side stands.
+    pub(crate) fn merge_key(&mut self, keys: &Table, record: Record) -> Result<bool> {
+        let revoked = record.get("revoked_at").and(record.get("id")).and_then(|id| id.as_str());
+        revoked.map_or(Ok(()), |id| self.revoke_key(id))?;
+        self.insert_record(keys, None, record)
     }
 
     pub(crate) fn revoke_key(&mut self, id: &str) -> Result<()> {

@@ -171,5 +171,13 @@ on_both_databases! {
         assert!(!finds() && !is_stored(database, "Quokkas"));
         assert_eq!(export_of(&memwell), before);
         assert_eq!(memwell.store.authenticate(Some(&secret)).unwrap(), Authenticated::Unknown);
+
+        let (elsewhere, later) = (Database::sqlite(), database.folder().join("later.db"));
+        let standby = by_keyword(&elsewhere);
+        standby.store.restore(&request).unwrap();
+        memwell.store.backup(&later).unwrap();
+        request.path = later;
+        standby.store.restore(&request).unwrap();
+        assert_eq!(standby.store.authenticate(Some(&secret)).unwrap(), Authenticated::Unknown);
     }
 }
