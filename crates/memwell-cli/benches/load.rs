@@ -44,14 +44,18 @@ fn main() -> Result {
     // The second cap holds only a part of the indexes.
     for (cap, seconds) in [(256 * MB, 60), (32 * MB, 20)] {
         let server = Server::start(location, database.folder(), cap)?;
-        let before = encodings_a_second(&encoder, data)?;
+        let callers = [std::thread::available_parallelism()?.get(), CONNECTIONS];
+        let before = callers.map(|callers| encodings_a_second(&encoder, data, callers));
         let (recalls, failed, index_bytes) =
             mixed_load(&server, data, Duration::from_secs(seconds))?;
-        let alone = f64::midpoint(before, encodings_a_second(&encoder, data)?);
-        println!(
-            "recalls / encodings a second: {:.2} ({recalls:.0} / {alone:.0}); {failed} failed",
-            recalls / alone
-        );
+        println!("{recalls:.0} recalls a second; {failed} requests failed");
+        for (callers, before) in callers.into_iter().zip(before) {
+            let alone = f64::midpoint(before?, encodings_a_second(&encoder, data, callers)?);
+            println!(
+                "  to the encoder alone, {callers} callers: {:.2} ({alone:.0})",
+                recalls / alone
+            );
+        }
         let (index, cap, peak) = (index_bytes / MB, cap / MB, server.peak_memory());
         println!("  indexes at most {index} of {cap} MB; the process at most {peak}");
     }
@@ -86,10 +90,10 @@ fn side_by_side<T: Send>(count: usize, work: impl Fn(usize) -> Result<T> + Sync)
     })
 }
 
-/// One query at a time on each core, as recalls come.
-fn encodings_a_second(encoder: &Encoder, data: &Data) -> Result<f64> {
-    let (start, cores) = (Instant::now(), std::thread::available_parallelism()?.get());
-    let counts = side_by_side(cores, |_| {
+/// Each caller sends one query at a time. More callers than cores share passes.
+fn encodings_a_second(encoder: &Encoder, data: &Data, callers: usize) -> Result<f64> {
+    let start = Instant::now();
+    let counts = side_by_side(callers, |_| {
         let queries = data.questions.iter().cycle().take_while(|_| start.elapsed().as_secs() < 5);
         queries.map(|query| Ok(encoder.encode(&[query], 128)?.len())).sum::<Result<usize>>()
     })?;

@@ -15,9 +15,15 @@ use crate::Error;
 #[derive(Default)]
 pub(crate) struct Lanes {
     idle: Mutex<Vec<ThreadPool>>,
+    is_yielding: bool,
 }
 
 impl Lanes {
+    /// Their threads have a lower priority.
+    pub(crate) fn yielding() -> Self {
+        Self { is_yielding: true, ..Self::default() }
+    }
+
     /// Applies `task` to every item, on as many cores as there are items, keeping their order.
     pub(crate) fn map<T: Sync, R: Send>(
         &self,
@@ -46,15 +52,29 @@ impl Lanes {
     fn take(&self, tasks: usize) -> Result<Vec<ThreadPool>, Error> {
         let count = match tasks {
             0 | 1 => tasks,
-            _ => tasks.min(std::thread::available_parallelism().map_or(1, NonZero::get)),
+            _ => tasks.min(cores()),
         };
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let start = || {
-            let builder = ThreadPoolBuilder::new().num_threads(1);
+            let mut builder = ThreadPoolBuilder::new().num_threads(1);
+            if self.is_yielding {
+                builder = builder.start_handler(|_| lower_priority());
+            }
             builder.thread_name(|_| "memwell-encoder".into()).build().map_err(Error::inference)
         };
         (0..count).map(|_| idle.pop().map_or_else(start, Ok)).collect()
     }
+}
+
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// Elsewhere, the call would slow the whole process.
+fn lower_priority() {
+    // Where a sandbox refuses, the thread keeps its share.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
 }
 
 fn run_on_each(lanes: &[ThreadPool], work: &(impl Fn() + Sync)) {

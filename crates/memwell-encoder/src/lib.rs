@@ -11,6 +11,7 @@ mod lanes;
 mod linear;
 mod preset;
 mod quantize;
+mod sharing;
 
 use std::ops::Range;
 use std::path::Path;
@@ -25,15 +26,20 @@ pub use crate::hub::Hub;
 use crate::lanes::Lanes;
 pub use crate::linear::Precision;
 pub use crate::preset::Preset;
+use crate::sharing::Sharing;
 
 /// Enough rows to fill the matrix kernels, and few enough for activations to stay in cache.
 const TOKENS_PER_PASS: usize = 256;
+/// A longer text fills the kernels by itself, and would keep the others waiting.
+const MOST_SHARED_TOKENS: usize = 64;
 
 /// A loaded model. Any number of threads may use it at once.
 pub struct Encoder {
     tokenizer: Tokenizer,
     bert: Bert,
     lanes: Lanes,
+    background: Lanes,
+    sharing: Sharing<Sequence, Encoding>,
 }
 
 /// What the model makes of one text.
@@ -69,7 +75,8 @@ impl Encoder {
             let bert = Checkpoint::open(folder).and_then(|c| Bert::load(c, precision, &lanes));
             (tokenizer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), bert)
         });
-        Ok(Self { bert: bert?, tokenizer: tokenizer?, lanes })
+        let (background, sharing) = (Lanes::yielding(), Sharing::new(lanes::cores()));
+        Ok(Self { bert: bert?, tokenizer: tokenizer?, lanes, background, sharing })
     }
 
     /// The length of every vector.
@@ -80,11 +87,30 @@ impl Encoder {
     /// Encodes the first `max_tokens` tokens of each text, on all cores where there is work for
     /// them. A text's result doesn't depend on the others.
     pub fn encode(&self, texts: &[&str], max_tokens: usize) -> Result<Vec<Encoding>, Error> {
+        let mut sequences = self.tokenize_all(texts, max_tokens)?;
+        if matches!(&sequences[..], [only] if only.ids.len() <= MOST_SHARED_TOKENS) {
+            let pass = |shared: &[Sequence]| self.run(&self.lanes, &[shared]);
+            return Ok(vec![self.sharing.run(sequences.remove(0), pass)?]);
+        }
+        self.run(&self.lanes, &into_passes(&sequences))
+    }
+
+    /// As `encode`, for work that nobody waits for. On Linux, it gives way to other threads.
+    pub fn encode_in_background(
+        &self,
+        texts: &[&str],
+        max_tokens: usize,
+    ) -> Result<Vec<Encoding>, Error> {
+        self.run(&self.background, &into_passes(&self.tokenize_all(texts, max_tokens)?))
+    }
+
+    fn tokenize_all(&self, texts: &[&str], max_tokens: usize) -> Result<Vec<Sequence>, Error> {
         let max_tokens = max_tokens.max(2).min(self.bert.max_positions());
-        let sequences: Vec<Sequence> =
-            texts.iter().map(|text| self.tokenize(text, max_tokens)).collect::<Result<_, _>>()?;
-        let passes = self.lanes.map(&into_passes(&sequences), |pass| self.run_pass(pass))?;
-        Ok(passes.into_iter().flatten().collect())
+        texts.iter().map(|text| self.tokenize(text, max_tokens)).collect()
+    }
+
+    fn run(&self, lanes: &Lanes, passes: &[&[Sequence]]) -> Result<Vec<Encoding>, Error> {
+        Ok(lanes.map(passes, |pass| self.run_pass(pass))?.into_iter().flatten().collect())
     }
 
     fn tokenize(&self, text: &str, max_tokens: usize) -> Result<Sequence, Error> {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use memwell_encoder::{Encoder, Encoding, Token};
 
-use super::{PROBES, Quantized, QueryVectors, TextVectors, TokenSpace, readable_share};
+use super::{PROBES, Quantized, QueryVectors, TextVectors, TokenSpace, Urgency, readable_share};
 use crate::Result;
 use crate::store::SpaceModel;
 use crate::text::{self, Folded};
@@ -34,11 +34,20 @@ impl Local {
         self.center.get_or_init(compute).clone()
     }
 
-    pub(super) fn embed(&self, texts: &[&str], center: &[u8]) -> Result<Vec<TextVectors>> {
+    pub(super) fn embed(
+        &self,
+        texts: &[&str],
+        center: &[u8],
+        urgency: Urgency,
+    ) -> Result<Vec<TextVectors>> {
         let space = TokenSpace::new(center, self.dimensions())?;
         let parts: Vec<Vec<&str>> =
             texts.iter().map(|t| text::passages(t).map(|span| &t[span]).collect()).collect();
-        let mut encodings = self.encoder.encode(&parts.concat(), MAX_PASSAGE_TOKENS)?.into_iter();
+        let encode = match urgency {
+            Urgency::Awaited => Encoder::encode,
+            Urgency::Background => Encoder::encode_in_background,
+        };
+        let mut encodings = encode(&self.encoder, &parts.concat(), MAX_PASSAGE_TOKENS)?.into_iter();
         let vectors_of = |passages: &Vec<&str>| {
             let mut vectors = TextVectors::default();
             for (number, (passage, encoding)) in passages.iter().zip(&mut encodings).enumerate() {

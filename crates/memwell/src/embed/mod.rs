@@ -59,6 +59,13 @@ pub(crate) fn vector_key(embedded_text: &str) -> VectorKey {
     Sha256::digest(embedded_text).into()
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Urgency {
+    Awaited,
+    /// It gives way to recalls.
+    Background,
+}
+
 /// A loaded model.
 pub(crate) enum Embedder {
     Local(Box<Local>),
@@ -82,9 +89,14 @@ impl Embedder {
         }
     }
 
-    pub(crate) fn embed(&self, texts: &[&str], center: &[u8]) -> Result<Vec<TextVectors>> {
+    pub(crate) fn embed(
+        &self,
+        texts: &[&str],
+        center: &[u8],
+        urgency: Urgency,
+    ) -> Result<Vec<TextVectors>> {
         match self {
-            Self::Local(model) => model.embed(texts, center),
+            Self::Local(model) => model.embed(texts, center, urgency),
             Self::Remote(model) => model.embed(texts, center),
         }
     }

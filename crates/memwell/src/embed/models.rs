@@ -84,6 +84,10 @@ impl Models {
 
     /// Whether loading it needs no download.
     pub(crate) fn is_at_hand(&self, model: &SpaceModel) -> bool {
+        let cell = self.attempts.lock().unpoisoned().get(&model.tag).cloned();
+        if cell.is_some_and(|cell| matches!(cell.try_lock().as_deref(), Ok(Some((_, Ok(_)))))) {
+            return true;
+        }
         let preset = PRESETS.into_iter().find(|preset| preset.name == model.name);
         let cache = Hub { cache: self.hub.cache.clone(), endpoint: None };
         matches!(self.asked, Some(Model::Folder(_)))

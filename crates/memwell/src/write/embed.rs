@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::jobs::{self, LEASE, SPARE_JOBS, Scope};
-use crate::embed::{Embedder, TextVectors, embedded_text, vector_key};
+use crate::embed::{Embedder, TextVectors, Urgency, embedded_text, vector_key};
 use crate::engine::Engine;
 use crate::model::Slot;
 use crate::policy::BatchSize;
@@ -73,10 +73,10 @@ fn run_next(
     engine: &Engine,
     space: &SpaceRow,
     changes: Range<i64>,
-    heed_backoff: bool,
+    is_spare: bool,
 ) -> Result<Option<(Job, Worked)>> {
     let engine = &engine.as_memwell(Cause::Job);
-    let next = |tx: &mut Tx| tx.next_embedding_job(space.id, changes.clone(), heed_backoff);
+    let next = |tx: &mut Tx| tx.next_embedding_job(space.id, changes.clone(), is_spare);
     let waiting = engine.store.read(|tx| Ok(next(tx)?.and(tx.space(space.id)?)))?;
     let Some(SpaceRow { model, .. }) = waiting else { return Ok(None) };
     // Before the claim, since a download outlasts any lease.
@@ -89,7 +89,9 @@ fn run_next(
     })?;
     let Some(mut claim) = claimed else { return Ok(None) };
     let held = [claim.job.clone()];
-    let worked = jobs::holding(engine, space.id, &held, || claim.embed(&*embedder?))
+    let is_background = is_spare && engine.options.responsive;
+    let urgency = if is_background { Urgency::Background } else { Urgency::Awaited };
+    let worked = jobs::holding(engine, space.id, &held, || claim.embed(&*embedder?, urgency))
         .map_err(|error| jobs::fail(engine, space.id, &held, error))?;
     claim.commit(engine)?;
     Ok(Some((claim.job, worked)))
@@ -114,7 +116,7 @@ impl Claim {
         Ok(Self { job, space: space.clone(), rows, vectors })
     }
 
-    fn embed(&mut self, embedder: &Embedder) -> Result<Worked> {
+    fn embed(&mut self, embedder: &Embedder, urgency: Urgency) -> Result<Worked> {
         let center = match &mut self.space.token_center {
             Some(center) => center,
             none => none.insert(embedder.token_center()?),
@@ -125,7 +127,7 @@ impl Claim {
             .collect();
         let (keys, texts): (Vec<_>, Vec<_>) = new.into_iter().unzip();
         let (embedded, computed) = (self.rows.len() as u64, keys.len() as u64);
-        self.vectors.extend(keys.into_iter().zip(embedder.embed(&texts, center)?));
+        self.vectors.extend(keys.into_iter().zip(embedder.embed(&texts, center, urgency)?));
         Ok(Worked { embedded, cached: embedded - computed, ..Worked::default() })
     }
 
