@@ -74,7 +74,7 @@ impl App {
         self.settings.url.as_ref().map_or(Ok(()), |_| Err(settings::not_through_a_server(command)))
     }
 
-    fn location(&self) -> Result<String> {
+    pub(crate) fn location(&self) -> Result<String> {
         self.settings.db.clone().map_or_else(settings::default_db, Ok)
     }
 

@@ -78,6 +78,7 @@ impl Space {
         list(request: &ListRequest) -> Listed = request;
         edit(request: EditRequest) -> Memory = request;
         forget(request: &ForgetRequest) -> Forgotten = request;
+        feed(request: &FeedRequest) -> Feed = request;
         stats() -> Stats = {};
         jobs() -> JobStats = {};
         work() -> Worked = {};
@@ -139,11 +140,26 @@ impl Space {
     pub(crate) fn import<P>(
         &self,
         memories: impl IntoIterator<Item = (P, NewMemory)>,
+        is_dry_run: bool,
         on_skip: impl FnMut(P, Error),
     ) -> Result<Imported> {
         match self {
+            Self::Local(space) if is_dry_run => space.preview_import(memories, on_skip),
             Self::Local(space) => space.import(memories, on_skip),
-            Self::Remote(space) => space.import(memories, on_skip),
+            Self::Remote(space) => space.import(memories, is_dry_run, on_skip),
+        }
+    }
+
+    /// Every page of a list.
+    pub(crate) fn list_all(&self, mut request: ListRequest) -> Result<Vec<Memory>> {
+        let mut memories = Vec::new();
+        loop {
+            let mut listed = self.list(&request)?;
+            memories.append(&mut listed.memories);
+            request.cursor = listed.next;
+            if request.cursor.is_none() {
+                return Ok(memories);
+            }
         }
     }
 

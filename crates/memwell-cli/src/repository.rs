@@ -19,7 +19,11 @@ pub(crate) fn space(folder: Option<&Path>) -> Result<SpaceName> {
     let folder = named.map_or_else(std::env::current_dir, Ok).map_err(|error| {
         Failure::new(format!("there is no working folder: {error}"), "start it in the project")
     })?;
-    let folder = fs::canonicalize(&folder).unwrap_or(folder);
+    space_of(&folder)
+}
+
+pub(crate) fn space_of(folder: &Path) -> Result<SpaceName> {
+    let folder = fs::canonicalize(folder).unwrap_or(folder.into());
     let root = folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&folder);
     let path = main_checkout(root).unwrap_or(root.into());
 

@@ -81,7 +81,7 @@ impl Transcript {
         if asides.iter().any(|flag| line.take(flag) == true) {
             return Ok(Vec::new());
         }
-        let (at, message) = (line.parsed("timestamp")?, line.take("message"));
+        let (at, message) = (line.time("timestamp")?, line.take("message"));
         let text = text_of(&message["content"]);
         let spoken = if is_user { typed(&text) } else { Some(said(Role::Assistant, &text)) };
         let blocks = message["content"].as_array().into_iter().flatten();

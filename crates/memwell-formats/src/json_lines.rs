@@ -1,17 +1,20 @@
 //! One JSON object a line, streamed. A bad line spoils no other.
 
 use std::io::{BufRead, Read};
-use std::str::FromStr;
+use std::sync::LazyLock;
 
 use memwell::Limits;
-use serde_json::{Map, Value};
+use regex::{Captures, Regex};
+use serde_json::Value;
 
 use crate::Error;
+use crate::fields::{Fields, fields_of};
+use crate::json_values::Found;
 
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
-const ONE_A_LINE: &str = r#"write one JSON object a line, such as {"text":"Hello"}"#;
+pub(crate) const ONE_A_LINE: &str = r#"write one JSON object a line, such as {"text":"Hello"}"#;
 
-/// Yields each line's number, from 1, and its fields. Blank lines are passed over.
+/// Yields each line's number, from 1, and its fields. Blank lines and comments are passed over.
 pub struct JsonLines<R> {
     /// Gone once nothing more can be read from it.
     reader: Option<R>,
@@ -26,10 +29,32 @@ impl<R: BufRead> JsonLines<R> {
         Self { reader: Some(reader), limits, number: 0, line: Vec::new() }
     }
 
+    pub(crate) fn values(mut self) -> impl Iterator<Item = Found> {
+        std::iter::from_fn(move || self.next_value())
+    }
+
+    fn next_value(&mut self) -> Option<Found> {
+        loop {
+            self.number += 1;
+            let value = match self.read_line() {
+                Ok(true) => {
+                    // On any line, since files get joined.
+                    let line = self.line.strip_prefix(BOM).unwrap_or(&self.line).trim_ascii_end();
+                    if line.is_empty() || is_remark(line.trim_ascii_start()) {
+                        continue;
+                    }
+                    parse(line.strip_suffix(b",").unwrap_or(line), self.limits.json_depth)
+                }
+                Ok(false) => return None,
+                Err(error) => Err(error),
+            };
+            return Some(Found { line: self.number, list: None, value });
+        }
+    }
+
     /// Whether there was a line.
     fn read_line(&mut self) -> Result<bool, Error> {
         let Some(mut reader) = self.reader.take() else { return Ok(false) };
-        let unreadable = |error| Error::new(error, "the lines from here on were not read");
         let limit = self.limits.request_bytes;
         self.line.clear();
         let mut within_limit = (&mut reader).take((limit as u64).saturating_add(1));
@@ -46,10 +71,7 @@ impl<R: BufRead> JsonLines<R> {
         self.reader = Some(reader);
         match is_too_long {
             false => Ok(true),
-            true => Err(Error::new(
-                format!("the line is over the limit of {limit} bytes"),
-                "split it, or raise limits.request_bytes in the config file",
-            )),
+            true => Err(too_long("line", limit)),
         }
     }
 }
@@ -58,47 +80,78 @@ impl<R: BufRead> Iterator for JsonLines<R> {
     type Item = (u64, Result<Fields, Error>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            self.number += 1;
-            match self.read_line() {
-                Ok(true) => {}
-                Ok(false) => return None,
-                Err(error) => return Some((self.number, Err(error))),
-            }
-            // On any line, since files get joined.
-            let line = self.line.strip_prefix(BOM).unwrap_or(&self.line).trim_ascii_end();
-            if !line.is_empty() {
-                return Some((self.number, parse(line, self.limits.json_depth)));
-            }
-        }
+        self.next_value().map(|Found { line, value, .. }| (line, value.and_then(fields_of)))
     }
 }
 
-fn parse(line: &[u8], max_depth: usize) -> Result<Fields, Error> {
-    let line = str::from_utf8(line).map_err(|error| {
+pub(crate) fn unreadable(error: std::io::Error) -> Error {
+    let hint = "nothing from here on was read";
+    error.downcast().unwrap_or_else(|error| Error::new(error, hint))
+}
+
+pub(crate) fn too_long(what: &str, limit: usize) -> Error {
+    Error::new(
+        format!("the {what} is over the limit of {limit} bytes"),
+        "split it, or raise limits.request_bytes in the config file",
+    )
+}
+
+pub(crate) fn too_deep(limit: usize) -> Error {
+    let cause = format!("the JSON nests deeper than the limit of {limit}");
+    Error::new(cause, "flatten it, or raise limits.json_depth in the config file")
+}
+
+/// A comment, or the fence of a code block that the text was copied from.
+pub(crate) fn is_remark(line: &[u8]) -> bool {
+    ["#", "//", "```"].iter().any(|mark| line.starts_with(mark.as_bytes()))
+}
+
+pub(crate) fn text_in(bytes: &[u8]) -> Result<&str, Error> {
+    let text = str::from_utf8(bytes).map_err(|error| {
         let cause = format!("invalid UTF-8 at byte {}", error.valid_up_to() + 1);
         Error::new(cause, "save the file as UTF-8")
     })?;
-    if let Some(place) = line.find('\0') {
+    text.find('\0').map_or(Ok(text), |place| {
         let cause = format!("a NUL character at byte {}", place + 1);
-        return Err(Error::new(cause, "remove it, and check that the file is UTF-8 text"));
-    }
-    let too_deep = || {
-        let cause = format!("the JSON nests deeper than the limit of {max_depth}");
-        Error::new(cause, "flatten it, or raise limits.json_depth in the config file")
-    };
-    let value: Value = serde_json::from_str(line).map_err(|error| {
+        Err(Error::new(cause, "remove it, and check that the file is UTF-8 text"))
+    })
+}
+
+pub(crate) fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, Error> {
+    let text = text_in(bytes)?;
+    let value = serde_json::from_str(text)
+        .or_else(|error| serde_json::from_str(&mended(text)).map_err(|_| error));
+    let value = value.map_err(|error| {
         let cause = error.to_string().replace(" at line 1 column ", " at byte ");
         match cause.starts_with("recursion limit") {
-            true => too_deep(),
+            true => too_deep(max_depth),
+            false if error.line() > 1 => {
+                Error::new(format!("broken JSON: {cause} of this record"), "correct it")
+            }
             false => Error::new(format!("broken JSON: {cause}"), ONE_A_LINE),
         }
     })?;
-    match value {
-        _ if depth(&value) > max_depth => Err(too_deep()),
-        Value::Object(object) => Fields::new(object),
-        other => Err(Error::new(format!("the line is {}", described(&other)), ONE_A_LINE)),
-    }
+    if depth(&value) > max_depth { Err(too_deep(max_depth)) } else { Ok(value) }
+}
+
+/// Without what JavaScript and Python write and JSON lacks: half of an emoji that was cut in two,
+/// NaN, and a comma after the last item.
+fn mended(text: &str) -> String {
+    static PARTS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        let tokens = r#""(?:[^"\\]|\\.)*"|NaN|,[ \t\n]*[\]}]"#;
+        let escapes =
+            r"(?i-u:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2}))|\\.";
+        [tokens, escapes].map(|pattern| Regex::new(pattern).expect("the patterns are constants"))
+    });
+    let [tokens, escapes] = &*PARTS;
+    let escape = |found: &Captures| found.get(1).map_or(&found[0], |_| "\u{FFFD}").to_owned();
+    let token = |found: &Captures| match &found[0] {
+        "NaN" => "null".into(),
+        text => text
+            .strip_prefix(',')
+            .map_or_else(|| escapes.replace_all(text, escape).into(), String::from),
+    };
+    tokens.replace_all(text, token).into()
 }
 
 /// How deep its arrays and objects nest.
@@ -108,91 +161,4 @@ pub fn depth(value: &Value) -> usize {
         Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
         _ => 0,
     }
-}
-
-fn described(value: &Value) -> &'static str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "true or false",
-        Value::Number(_) => "a number",
-        Value::String(_) => "a string",
-        Value::Array(_) => "an array",
-        Value::Object(_) => "an object",
-    }
-}
-
-/// An object's fields, to be taken by name in any letter case. A null counts as absent.
-#[derive(Debug)]
-pub struct Fields(Map<String, Value>);
-
-impl Fields {
-    /// Fails if two keys differ only in case.
-    pub fn new(object: Map<String, Value>) -> Result<Self, Error> {
-        let mut fields = Map::new();
-        for (key, value) in object.into_iter().filter(|(_, value)| !value.is_null()) {
-            if fields.insert(key.trim().to_lowercase(), value).is_some() {
-                return Err(Error::new(format!("the key {key:?} is there twice"), "keep one"));
-            }
-        }
-        Ok(Self(fields))
-    }
-
-    /// The keys that haven't been taken.
-    pub fn into_unused(self) -> impl Iterator<Item = String> {
-        self.0.into_iter().map(|(key, _)| key)
-    }
-
-    /// Null where there is none.
-    pub(crate) fn take(&mut self, key: &str) -> Value {
-        self.0.remove(key).unwrap_or_default()
-    }
-
-    pub(crate) fn text(&mut self, key: &str) -> Result<Option<String>, Error> {
-        self.0.remove(key).map(|value| text_of(key, value)).transpose()
-    }
-
-    /// An empty one counts as absent.
-    pub(crate) fn label(&mut self, key: &str) -> Result<Option<String>, Error> {
-        Ok(self.text(key)?.filter(|label| !label.is_empty()))
-    }
-
-    pub(crate) fn parsed<T>(&mut self, key: &str) -> Result<Option<T>, Error>
-    where
-        T: FromStr<Err = memwell::Error>,
-    {
-        let parsed = self.label(key)?.map(|text| text.trim().parse()).transpose();
-        parsed.map_err(|error| Error::from(error).within(format!("`{key}`")))
-    }
-
-    /// One label by itself is a list of one.
-    pub(crate) fn labels(&mut self, key: &str) -> Result<Vec<String>, Error> {
-        match self.0.get_mut(key).and_then(Value::as_array_mut).map(std::mem::take) {
-            None => Ok(self.label(key)?.into_iter().collect()),
-            Some(items) => {
-                self.0.remove(key);
-                items.into_iter().map(|item| text_of(key, item)).collect()
-            }
-        }
-    }
-
-    pub(crate) fn object(&mut self, key: &str) -> Result<Map<String, Value>, Error> {
-        match self.0.remove(key) {
-            None => Ok(Map::new()),
-            Some(Value::Object(object)) => Ok(object),
-            Some(other) => Err(wrong_type(key, &other, "an object")),
-        }
-    }
-}
-
-/// Ids are often written as whole numbers.
-fn text_of(key: &str, value: Value) -> Result<String, Error> {
-    match value {
-        Value::String(text) => Ok(text),
-        Value::Number(number) if !number.is_f64() => Ok(number.to_string()),
-        other => Err(wrong_type(key, &other, "a string")),
-    }
-}
-
-fn wrong_type(key: &str, found: &Value, wanted: &str) -> Error {
-    Error::new(format!("`{key}` is {}", described(found)), format!("make it {wanted}"))
 }

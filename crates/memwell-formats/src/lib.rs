@@ -2,20 +2,32 @@
 //!
 //! This crate is a part of Memwell and changes with it. Programs should use the `memwell` crate.
 
+pub mod archives;
 pub mod benchmarks;
 pub mod claude_code;
+pub mod decoding;
 pub mod diagrams;
 pub mod documents;
+mod fields;
+pub mod folders;
 mod json_lines;
+mod json_values;
+pub mod listings;
+pub mod memory_files;
 mod message_lines;
 pub mod ontology;
 mod query_lines;
+pub mod records;
+mod tables;
+mod times;
 
 use std::fmt;
 
-pub use crate::json_lines::{Fields, JsonLines, depth};
+pub use crate::fields::Fields;
+pub use crate::json_lines::{JsonLines, depth};
 pub use crate::message_lines::{message_of, tool_calls_of};
 pub use crate::query_lines::{context_query_of, query_of};
+pub use crate::times::DateOrder;
 
 /// Why a file, or a record in it, can't be read.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,5 +59,16 @@ impl std::error::Error for Error {}
 impl From<memwell::Error> for Error {
     fn from(error: memwell::Error) -> Self {
         Self { cause: error.to_string(), hint: error.hint().map(String::from) }
+    }
+}
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases: 1000,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
     }
 }

@@ -1,9 +1,11 @@
 //! Memwell's own format: one message a line.
 
-use memwell::{NewMemory, ToolCall};
+use memwell::{NewMemory, Role, ToolCall};
 use serde_json::Value;
 
 use crate::{Error, Fields};
+
+const TIME_KEYS: [&str; 5] = ["at", "timestamp", "created_at", "time", "date"];
 
 /// Takes a message's fields out of a line.
 pub fn message_of(fields: &mut Fields) -> Result<NewMemory, Error> {
@@ -22,16 +24,37 @@ pub fn message_of(fields: &mut Fields) -> Result<NewMemory, Error> {
     message.session = fields.label("session")?;
     message.speaker = fields.label("speaker")?;
     message.source = fields.label("source")?;
-    message.at = fields.parsed("at")?;
+    message.at =
+        TIME_KEYS.iter().find(|key| fields.has(key)).map_or(Ok(None), |key| fields.time(key))?;
     message.trust = fields.parsed("trust")?;
-    message.role = fields.parsed("role")?.unwrap_or(message.role);
+    message.role = fields.label("role")?.map_or(Ok(message.role), |role| role_of(&role))?;
     message.kind = fields.parsed("kind")?.unwrap_or(message.kind);
     message.tags = fields.labels("tags")?;
     message.metadata = fields.object("metadata")?;
     message.lifetime = fields.parsed("lifetime")?;
     message.session_only = flag(fields, "session_only")?;
     message.attachment = flag(fields, "attachment")?;
+    message.relayed = flag(fields, "relayed")?;
+    message.fact = serde_json::from_value(fields.take("fact")).map_err(|error| {
+        Error::new(
+            format!("`fact`: {error}"),
+            r#"write {"subject":"Mei","relation":"likes","object":"tea"}"#,
+        )
+    })?;
     Ok(message)
+}
+
+/// Also by the names that other programs give them.
+pub(crate) fn role_of(name: &str) -> Result<Role, Error> {
+    match name.trim().to_lowercase().as_str() {
+        "human" | "使用者" | "用戶" | "用户" => Ok(Role::User),
+        "ai" | "bot" | "model" | "gpt" | "助理" | "助手" => Ok(Role::Assistant),
+        "developer" | "系統" | "系统" => Ok(Role::System),
+        "function" | "工具" => Ok(Role::Tool),
+        _ => {
+            name.trim().parse().map_err(|error: memwell::Error| Error::from(error).within("`role`"))
+        }
+    }
 }
 
 fn flag(fields: &mut Fields, key: &'static str) -> Result<bool, Error> {
@@ -69,7 +92,7 @@ pub fn tool_calls_of(calls: &Value) -> Result<Vec<ToolCall>, Error> {
 
 #[cfg(test)]
 mod tests {
-    use memwell::{Limits, Role};
+    use memwell::Limits;
 
     use super::*;
     use crate::JsonLines;
@@ -100,7 +123,7 @@ mod tests {
             (b"{\"text\":\"caf\xE9\"}", "invalid UTF-8 at byte 13"),
             (b"{\"text\":\"a\0\"}", "a NUL character at byte 11"),
             (br#"{"text":"cut"#, "broken JSON: EOF while parsing a string at byte 12"),
-            (b"[1]", "the line is an array"),
+            (b"[1]", "the record is an array"),
             (b"{}", "there is no `text`"),
             (br#"{"text":["a"]}"#, "`text` is an array"),
             (br#"{"text":"a","content":"b"}"#, "`text` and `content` differ"),

@@ -109,13 +109,14 @@ impl Client {
 
     fn import<P>(
         &self,
-        space: &SpaceName,
+        (space, dry_run): (&SpaceName, bool),
         memories: impl IntoIterator<Item = (P, NewMemory)>,
         mut on_skip: impl FnMut(P, Error),
     ) -> Result<Imported> {
         // A refusal may come while the stream is being sent, and would then look like a broken pipe.
         let route = route("import")?;
         let (url, _) = self.address(route, Some(space), &json!({}));
+        let url = if dry_run { format!("{url}&dry_run=true") } else { url };
         let without_waiting = url.replace("wait=true", "wait=false");
         self.checked(self.send(route, &without_waiting, "")?)?;
 
@@ -265,13 +266,14 @@ impl RemoteSpace {
         self.client.call_in(route, Some(&self.name), arguments)
     }
 
-    /// As `Space::import`, in one request.
+    /// As `Space::import`, or `Space::preview_import`, in one request.
     pub fn import<P>(
         &self,
         memories: impl IntoIterator<Item = (P, NewMemory)>,
+        is_dry_run: bool,
         on_skip: impl FnMut(P, Error),
     ) -> Result<Imported> {
-        self.client.import(&self.name, memories, on_skip)
+        self.client.import((&self.name, is_dry_run), memories, on_skip)
     }
 
     /// As `Space::export`.

@@ -139,6 +139,13 @@ impl Engine {
         Ok(space)
     }
 
+    /// For a preview. If the space doesn't exist, this is an empty one that isn't stored.
+    pub(crate) fn space_as_it_would_be(&self, name: &SpaceName) -> Result<SpaceRow> {
+        let unborn = || SpaceRow::unborn(name, &self.options.zone, self.new_space_model()?);
+        let space = self.find_space(name)?.map_or_else(unborn, Ok)?;
+        self.models.agree_with(&space).map(|()| space)
+    }
+
     /// The model that was asked for, else the store's, which is its oldest space's.
     pub(crate) fn new_space_model(&self) -> Result<SpaceModel> {
         if let Some(asked) = self.models.asked()? {

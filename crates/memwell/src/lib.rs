@@ -59,7 +59,7 @@ pub use crate::llm::Endpoint;
 pub use crate::model::*;
 pub use crate::options::{Dreaming, Event, Limits, Model, Options};
 pub use crate::worker::Worker;
-use crate::write::Scope;
+use crate::write::{ImportPurpose, Scope};
 
 /// An open store. Clones share it, and any number of threads and processes may use it at once.
 #[derive(Clone)]
@@ -223,7 +223,17 @@ impl Space {
         memories: impl IntoIterator<Item = (P, NewMemory)>,
         on_skip: impl FnMut(P, Error),
     ) -> Result<Imported> {
-        write::import(&self.engine.doing(Cause::Import), &self.name, memories, on_skip)
+        let task = (&self.name, ImportPurpose::Store);
+        write::import(&self.engine.doing(Cause::Import), task, memories, on_skip)
+    }
+
+    /// Counts what [`Self::import`] would do, and changes nothing.
+    pub fn preview_import<P>(
+        &self,
+        memories: impl IntoIterator<Item = (P, NewMemory)>,
+        on_skip: impl FnMut(P, Error),
+    ) -> Result<Imported> {
+        write::import(&self.engine, (&self.name, ImportPurpose::Preview), memories, on_skip)
     }
 
     /// Stores a document as passages, in the place of those that its location had.

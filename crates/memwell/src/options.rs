@@ -99,6 +99,8 @@ pub struct Limits {
     pub request_bytes: usize,
     /// How deep JSON may nest, up to 120.
     pub json_depth: usize,
+    /// How many times its own size a zip or gzip file may unpack to.
+    pub expansion_ratio: u64,
 }
 
 impl Default for Limits {
@@ -109,6 +111,7 @@ impl Default for Limits {
             document_bytes: 64 << 20,
             request_bytes: 32 << 20,
             json_depth: 64,
+            expansion_ratio: 250,
         }
     }
 }

@@ -17,8 +17,9 @@ const QUESTIONS: [&str; 6] = [
 ];
 
 pub(super) fn run(app: &App) -> Result {
-    let space = app.open()?.space(app.settings.space.clone().map_or("demo".parse(), Ok)?);
-    import_text(app, &space, "conversation.jsonl", CONVERSATION)?;
+    let store = app.open()?;
+    let space = store.space(app.settings.space.clone().map_or("demo".parse(), Ok)?);
+    import_text(app, &store, &space, "conversation.jsonl", CONVERSATION)?;
     for question in QUESTIONS {
         let mut request = RecallRequest::new(question);
         (request.k, request.min_score) = (2, RecallRequest::RELEVANT);

@@ -5,6 +5,7 @@ use crate::app::App;
 use crate::backend::{Space, Store};
 use crate::failure::Result;
 use crate::flags::confirm_erasure;
+use crate::mirror;
 use crate::render::forgetting;
 
 #[derive(clap::Args)]
@@ -59,6 +60,10 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     } else if !args.yes {
         confirm_erasure(&forgetting::preview(&forgotten))?;
         forgotten = forget(false)?;
+    }
+    if !args.dry_run && !forgetting::is_nothing(&forgotten) {
+        let deleted = scopes.first().filter(|_| args.all && args.no_tombstones);
+        mirror::scrub_all(app, &store, deleted.map(|(space, _)| space.name()));
     }
     app.output.show(&forgotten, |done| forgetting::report(done, args.yes))
 }

@@ -40,6 +40,7 @@ mod setup;
 mod skill;
 mod spaces;
 mod stats;
+mod sync;
 mod why;
 mod work;
 
@@ -55,8 +56,10 @@ pub(crate) enum Command {
     Demo,
     /// Store one message or note
     Remember(remember::Args),
-    /// Store message lines, documents or an export; importing them again adds only what is new
+    /// Store chat histories, other programs' memories or documents; importing again adds only what is new
     Import(import::Args),
+    /// Mirror the space as Markdown files that you and your agent can edit
+    Sync(sync::Args),
     /// Find the memories that best answer a question
     Recall(recall::Args),
     /// Assemble the prompt text for a turn, within a budget of tokens
@@ -127,7 +130,7 @@ pub(crate) enum Command {
     Stats,
     /// Finish the waiting jobs of every space, or of the one named
     Work(work::Args),
-    /// Write the space as JSON Lines that `import` reads back without loss
+    /// Write the space as JSON Lines that `import` reads back without loss, or as Markdown or CSV
     Export(export::Args),
     /// Copy the whole store to a file, while writers go on
     Backup(backup::BackupArgs),
@@ -164,6 +167,7 @@ impl Command {
             Self::Demo => demo::run(app),
             Self::Remember(args) => remember::run(app, args),
             Self::Import(args) => import::run(app, args),
+            Self::Sync(args) => sync::run(app, args),
             Self::Recall(args) => recall::run(app, args),
             Self::Context(args) => context::run(app, args),
             Self::Block(command) => block::run(app, command),

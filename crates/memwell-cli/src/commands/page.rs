@@ -94,9 +94,9 @@ pub(super) fn run(app: &App, kind: PageKind, command: Command) -> Result {
             if !yes {
                 flags::confirm_erasure(&pages::history(&space.page_history(kind, &name)?.pages))?;
             }
-            app.output.show(&space.forget_page(kind, &name)?, |_| {
-                format!("Erased the {kind} with its history")
-            })
+            let forgotten = space.forget_page(kind, &name)?;
+            crate::mirror::scrub_all(app, &app.open()?, None);
+            app.output.show(&forgotten, |_| format!("Erased the {kind} with its history"))
         }
     }
 }

@@ -78,7 +78,9 @@ pub(super) fn run(app: &App, command: Command) -> Result {
                 // Only what was shown.
                 request.ids = held.iter().map(|memory| memory.id).collect();
             }
-            app.output.show(&space.drop_held(&request)?, |done| forgetting::report(done, false))
+            let dropped = space.drop_held(&request)?;
+            crate::mirror::scrub_all(app, &store, None);
+            app.output.show(&dropped, |done| forgetting::report(done, false))
         }
     }
 }

@@ -5,6 +5,7 @@ use std::process::Child;
 
 use memwell::MemoryId;
 
+use crate::importing::SAMPLES;
 use crate::support::*;
 use crate::terminal::Terminal;
 
@@ -44,6 +45,9 @@ fn use_everything(terminal: &mut Terminal) -> String {
         import|{EXAMPLE}|--json
         import|notes.md|--json
         import|bad.jsonl|--json
+        import|{SAMPLES}/chatgpt|--dry-run|--json
+        import|{SAMPLES}/mcp-memory.json|--json
+        sync|mirror|--json
         >remember|I live in Oslo.|--at|2026-08-01|--tag|a b|--metadata|{{\"n\":3}}|--session|a/b?c
         list|--tag|a b|--where|n>=3|--kind|message,note
         recall|What is the name of her cat?|-k|2|--kind|message|--until|2026-08-02

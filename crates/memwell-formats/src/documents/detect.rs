@@ -5,13 +5,16 @@ use std::path::Path;
 use memwell::DocumentFormat::{self, Html, Markdown, Pdf, Text};
 use serde::de::IgnoredAny;
 
-use super::decoding::decode;
+use crate::decoding::decode;
+use crate::tables::{has_header, opens_with_tabbed_header};
 
 /// What a file holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detected {
-    /// One message a line, as JSON, or an attempt at that.
-    MessageLines,
+    /// JSON or JSON Lines, or an attempt at that.
+    Json,
+    /// CSV or TSV.
+    Table,
     /// A document for [`read`](super::read).
     Document(DocumentFormat),
     /// Nothing that can be imported.
@@ -29,16 +32,25 @@ pub fn detect(name: Option<&Path>, start: &[u8]) -> Detected {
     if text.is_some_and(opens_as_html) {
         return Detected::Document(Html);
     }
-    let Some(name) = name.filter(|_| !text.is_some_and(opens_with_json_object)) else {
-        return Detected::MessageLines;
+    if text.is_some_and(opens_with_json_object) {
+        return Detected::Json;
+    }
+    let Some(name) = name else {
+        return if text.is_some_and(has_header) { Detected::Table } else { Detected::Json };
     };
     let extension = name.extension().map(|end| end.to_string_lossy().to_ascii_lowercase());
     match extension.as_deref() {
-        Some("jsonl" | "ndjson" | "json") => Detected::MessageLines,
+        Some("jsonl" | "ndjson" | "json" | "af") => Detected::Json,
+        Some("csv" | "tsv" | "tab") => Detected::Table,
+        // Excel saves "Unicode text" so.
+        Some("txt") if text.is_some_and(opens_with_tabbed_header) => Detected::Table,
         Some("md" | "markdown" | "mdx") => Detected::Document(Markdown),
         Some("txt" | "text" | "rst" | "log") => Detected::Document(Text),
         Some("html" | "htm" | "xhtml") => Detected::Document(Html),
         Some("pdf") => Detected::Document(Pdf),
+        None if text.is_some_and(|text| text.starts_with(['[', '{']) && is_json(text)) => {
+            Detected::Json
+        }
         None if text.is_some_and(|text| is_prose(name, start, text)) => Detected::Document(Text),
         _ => Detected::Unknown,
     }
@@ -67,6 +79,10 @@ fn opens_with_json_object(text: &str) -> bool {
     let has_key = |inside: &str| inside.trim_start().starts_with(['"', '}']);
     let is_cut_off = || serde_json::from_str::<IgnoredAny>(line).is_err_and(|error| error.is_eof());
     line.strip_prefix('{').is_some_and(has_key) && (line.ends_with('}') || is_cut_off())
+}
+
+fn is_json(start: &str) -> bool {
+    serde_json::from_str::<IgnoredAny>(start).map_or_else(|error| error.is_eof(), |_| true)
 }
 
 /// Scripts, settings such as `.env`, and padded binary files also lack an extension.

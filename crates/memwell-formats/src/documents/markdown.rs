@@ -4,10 +4,10 @@ use memwell::Section;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::Read;
-use super::decoding::Decoded;
 use super::headings::Headings;
 use super::lines::{Cutter, line_start, whole};
 use super::panics::catch_quietly;
+use crate::decoding::Decoded;
 
 struct Heading {
     level: usize,

@@ -1,6 +1,5 @@
 //! Text, Markdown, HTML and PDF, split into sections by their structure and never by size.
 
-pub(crate) mod decoding;
 mod detect;
 mod headings;
 mod html;
@@ -14,9 +13,9 @@ mod tests;
 
 use memwell::{DocumentFormat, Limits, Section};
 
-use self::decoding::{Decoded, decode};
 pub use self::detect::{Detected, detect};
 use crate::Error;
+use crate::decoding::{Decoded, decode};
 
 /// What was read from a document.
 #[derive(Debug, Clone, Default, PartialEq)]

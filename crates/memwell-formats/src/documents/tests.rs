@@ -3,7 +3,7 @@ use std::path::Path;
 use encoding_rs::{BIG5, GBK, WINDOWS_1252};
 use memwell::DocumentFormat::{Html, Markdown, Pdf, Text};
 
-use super::Detected::{Document, MessageLines, Unknown};
+use super::Detected::{Document, Json, Unknown};
 use super::*;
 
 fn read_as(format: DocumentFormat, bytes: impl AsRef<[u8]>) -> Read {
@@ -37,10 +37,10 @@ fn files_are_told_apart_by_content_and_name() {
         ("a.txt", b"%PDF-1.7", Document(Pdf)),
         ("a.pdf", b"\n<!-- saved --><!DOCTYPE html><p>Sign in", Document(Html)),
         ("a.json", b"<?xml version='1.0'?>\n<html lang=en>", Document(Html)),
-        ("a.JSONL", b"broken", MessageLines),
-        ("a.txt", b"\xEF\xBB\xBF\n{\"text\":\"Hi\"}\nbroken", MessageLines),
-        ("a.txt", b"{\"text\":\"Hi\",}", MessageLines),
-        ("a.txt", long_message.as_bytes(), MessageLines),
+        ("a.JSONL", b"broken", Json),
+        ("a.txt", b"\xEF\xBB\xBF\n{\"text\":\"Hi\"}\nbroken", Json),
+        ("a.txt", b"{\"text\":\"Hi\",}", Json),
+        ("a.txt", long_message.as_bytes(), Json),
         ("a.md", b"{{ template }}", Document(Markdown)),
         ("a.md", b"{\"ok\":true} is the reply.", Document(Markdown)),
         ("A.MD", b"<div align=center>", Document(Markdown)),
@@ -56,7 +56,7 @@ fn files_are_told_apart_by_content_and_name() {
     for (name, start, expected) in cases {
         assert_eq!(detect(Some(Path::new(name)), start), *expected, "{name}");
     }
-    assert_eq!(detect(None, b"Some prose"), MessageLines);
+    assert_eq!(detect(None, b"Some prose"), Json);
     assert_eq!(detect(None, b"%PDF-1.4"), Document(Pdf));
     assert_eq!(detect(None, b"<html>"), Document(Html));
 }

@@ -15,7 +15,7 @@ use memwell::Ontology;
 
 pub use self::toml_form::to_toml;
 use crate::Error;
-use crate::documents::decoding::decode;
+use crate::decoding::decode;
 
 const SAVE_AS_RDF: &str = "save the ontology as Turtle or RDF/XML, such as with Protégé's Save As";
 

@@ -223,6 +223,9 @@ pub(super) struct Following {
 pub(crate) struct Importing {
     /// The source of the lines that name none.
     pub(crate) source: Option<String>,
+    /// Only count what would be stored.
+    #[serde(default)]
+    pub(crate) dry_run: bool,
 }
 
 /// What became of the lines.

@@ -32,7 +32,7 @@ pub(super) async fn import(
     body: Incoming,
 ) -> Result<Vec<u8>> {
     let given = serde_json::Value::from(arguments.0);
-    let Importing { source } =
+    let Importing { source, dry_run } =
         serde_path_to_error::deserialize(given).map_err(Problem::malformed)?;
     let (limits, patience) = (shared.service.limits, shared.timeout);
     let (runtime, sender) = (Handle::current(), (caller, call.store.clone()));
@@ -65,7 +65,11 @@ pub(super) async fn import(
             unreadable += u64::from(message.is_err());
             message.map(|message| (line, message)).map_err(|error| note(line, error.into())).ok()
         });
-        let mut counts = call.import(messages, |line, error| note(line, error.into()))?;
+        let on_skip = |line, error: memwell::Error| note(line, error.into());
+        let mut counts = match dry_run {
+            true => call.preview_import(messages, on_skip)?,
+            false => call.import(messages, on_skip)?,
+        };
         if let Some(failure) = reader.failure {
             return Err(
                 failure.hint("the lines before are stored; send all again, which repeats nothing")

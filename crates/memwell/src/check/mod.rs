@@ -38,7 +38,9 @@ pub(crate) fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
     let mut problems = Vec::new();
     let Some(space) = tx.space(id)? else { return Ok(problems) };
     let mut expected = check_log(tx, &space, &mut problems)?;
-    let queued: HashSet<Slot> = tx.embedding_jobs(id)?.iter().flat_map(|job| job.slots()).collect();
+    let jobs = tx.embedding_jobs(id)?;
+    let queued: HashSet<_> =
+        jobs.iter().flat_map(|job| job.slots().map(|slot| (slot, job.task))).collect();
     let mut versions: HashMap<Slot, u32> = tx.count_versions(id)?.into_iter().collect();
 
     let beyond = space.next_slot..Slot::MAX;
@@ -65,7 +67,9 @@ pub(crate) fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
                 Some(key) if damaged.contains(key) => {
                     report(&format!("has missing, damaged or outdated vectors; {REINDEX}"));
                 }
-                None if wants_vectors && !queued.contains(slot) => {
+                None if wants_vectors
+                    && !queued.contains(&(*slot, crate::write::embed::task_for(memory))) =>
+                {
                     report(&format!("has neither vectors nor a job; {REINDEX}"));
                 }
                 _ => {}

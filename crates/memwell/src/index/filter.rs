@@ -31,6 +31,7 @@ impl Index {
                 && (entry.audience.is_none() || entry.audience == reader)
                 && times.contains(&entry.traits.at)
                 && session.is_none_or(|wanted| wanted.is_some() && wanted == entry.filed_under)
+                && !(filter.no_session && entry.filed_under.is_some())
                 && speaker.is_none_or(|wanted| wanted.is_some() && wanted == entry.speaker)
                 && tags.iter().all(|tag| tag.is_some_and(|tag| entry.tags.contains(&tag)))
                 && (filter.metadata.iter())

@@ -193,6 +193,10 @@ impl Asserted {
     pub(crate) fn opens_a_fact(&self) -> bool {
         self.op == Operation::Add || self.replaced.is_some()
     }
+
+    pub(crate) fn ends_a_fact(&self) -> bool {
+        self.op == Operation::Delete || self.replaced.is_some()
+    }
 }
 
 /// The reply to [`crate::Space::why`].

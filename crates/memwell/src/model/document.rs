@@ -40,6 +40,9 @@ pub struct NewDocument {
     /// Replace the stored passages even if they are more trusted.
     #[serde(default)]
     pub force: bool,
+    /// Only count what would be stored.
+    #[serde(default)]
+    pub dry_run: bool,
     /// Labels for each of its passages.
     #[serde(default)]
     pub tags: Vec<String>,
@@ -63,6 +66,7 @@ impl NewDocument {
             at: None,
             trust: None,
             force: false,
+            dry_run: false,
             tags: Vec::new(),
             metadata: Metadata::new(),
         }

@@ -30,6 +30,8 @@ pub struct Filter {
     pub kinds: Vec<Kind>,
     /// It belongs to this session.
     pub session: Option<String>,
+    /// It belongs to no session.
+    pub no_session: bool,
     /// It was said by this speaker.
     pub speaker: Option<String>,
     /// It has all of these tags.

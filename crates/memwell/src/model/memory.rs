@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 
 use super::defaults;
 use super::{
-    Clearance, Finding, Hold, Lifetime, MemoryId, Place, TimeInput, Timestamp, ToolCall, Writer,
-    Zone, named_enum,
+    Clearance, Finding, Hold, Lifetime, MemoryId, Place, Statement, TimeInput, Timestamp, ToolCall,
+    Writer, Zone, named_enum,
 };
 
 /// A JSON object of the caller's own.
@@ -107,6 +107,13 @@ pub struct NewMemory {
     pub session_only: bool,
     /// How long such a note lives.
     pub lifetime: Option<Lifetime>,
+    /// It comes out of another system, which can't send it again in a better form. Memwell's own
+    /// contexts are taken out of it, and a text over the limit is cut. It is known by its text with
+    /// its `ref`, or else in an import as a captured turn is, so it is never in conflict.
+    #[serde(default)]
+    pub relayed: bool,
+    /// What the text states. It becomes a fact, which has the text as its source.
+    pub fact: Option<Box<Statement>>,
 }
 
 impl NewMemory {
@@ -129,6 +136,8 @@ impl NewMemory {
             attachment: false,
             session_only: false,
             lifetime: None,
+            relayed: false,
+            fact: None,
         }
     }
 

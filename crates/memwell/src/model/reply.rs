@@ -117,6 +117,7 @@ impl Imported {
             Status::Quarantined => &mut self.quarantined,
             Status::Blocked => &mut self.blocked,
         } += 1;
+        self.add_facts(outcome.facts.iter());
         self.pending +=
             u64::from(outcome.held == Some(Hold::Pending) && outcome.status != Status::Duplicate);
         self.forgotten +=
@@ -126,8 +127,7 @@ impl Imported {
     pub(crate) fn add_facts<'a>(&mut self, outcomes: impl Iterator<Item = &'a Asserted>) {
         for outcome in outcomes {
             self.facts += u64::from(outcome.opens_a_fact());
-            self.facts_ended +=
-                u64::from(outcome.replaced.is_some() || outcome.op == Operation::Delete);
+            self.facts_ended += u64::from(outcome.ends_a_fact());
         }
     }
 }
@@ -309,6 +309,9 @@ pub struct Worked {
     pub extracted: u64,
     /// How many facts that opened.
     pub facts: u64,
+    /// How many earlier facts it ended or replaced.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub facts_ended: u64,
 }
 
 impl AddAssign for Worked {
@@ -316,6 +319,7 @@ impl AddAssign for Worked {
         self.embedded += other.embedded;
         self.cached += other.cached;
         self.extracted += other.extracted;
+        self.facts_ended += other.facts_ended;
         self.facts += other.facts;
     }
 }

@@ -9,7 +9,7 @@ use crate::model::{Slot, SpaceId};
 use crate::{Error, JobStats, Result};
 
 const SELECT: &str = "SELECT created_in, first_slot, last_slot, kind, policy, memories, bytes,
-    attempts, retry_at, leased_until FROM memwell_jobs WHERE space = $1";
+    urgency, attempts, retry_at, leased_until FROM memwell_jobs WHERE space = $1";
 const THIS_JOB: &str = "space = $1 AND created_in = $2 AND first_slot = $3 AND kind = $4";
 /// No lease is this long, so one that seems to be was written under another clock.
 const IMPLAUSIBLE_MICROS: i64 = 60_000_000;
@@ -17,9 +17,11 @@ const IMPLAUSIBLE_MICROS: i64 = 60_000_000;
 /// For `created_in`: the jobs of every change.
 pub(crate) const ALL_JOBS: Range<i64> = 0..i64::MAX;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Task {
     Embed,
+    /// Apart, so that what people wrote can go first.
+    EmbedReplies,
     Extract,
     /// Apart, so that no outside text can steer what is drawn from the user's.
     ExtractExternal,
@@ -29,8 +31,9 @@ pub(crate) enum Task {
     Rebuild,
 }
 
-const TASKS: [(Task, &str); 5] = [
+const TASKS: [(Task, &str); 6] = [
     (Task::Embed, "embed"),
+    (Task::EmbedReplies, "embed_replies"),
     (Task::Extract, "extract"),
     (Task::ExtractExternal, "extract_external"),
     (Task::Summarise, "summarise"),
@@ -50,10 +53,11 @@ pub(crate) struct Job {
     first_slot: Slot,
     last_slot: Slot,
     pub(crate) task: Task,
-    /// The policy that it waits for.
+    /// The policy that it waits for. Only embedding needs none.
     pub(crate) policy: Option<String>,
     pub(crate) memories: u32,
     pub(crate) bytes: i64,
+    urgency: i64,
     pub(crate) attempts: u32,
     retry_at: i64,
     leased_until: i64,
@@ -69,6 +73,7 @@ impl Job {
             policy: policy.map(String::from),
             memories: 1,
             bytes: bytes as i64,
+            urgency: 0,
             attempts: 0,
             retry_at: 0,
             leased_until: 0,
@@ -80,10 +85,15 @@ impl Job {
         self.last_slot = next.last_slot;
         self.memories += next.memories;
         self.bytes += next.bytes;
+        self.urgency = self.urgency.max(next.urgency);
     }
 
     pub(crate) fn slots(&self) -> Range<Slot> {
         self.first_slot..self.last_slot.saturating_add(1)
+    }
+
+    pub(crate) fn with_urgency(self, urgency: i64) -> Self {
+        Self { urgency, ..self }
     }
 
     pub(crate) fn is_due(&self) -> bool {
@@ -112,17 +122,19 @@ impl Tx<'_> {
         jobs: &[Job],
     ) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_jobs
-            (space, created_in, first_slot, last_slot, kind, policy, memories, bytes) VALUES (…)
-            ON CONFLICT DO NOTHING";
+            (space, created_in, first_slot, last_slot, kind, policy, memories, bytes, urgency)
+            VALUES (…) ON CONFLICT DO NOTHING";
         let mut rows = Vec::new();
-        for Job { first_slot, last_slot, task, policy, memories, bytes, .. } in jobs {
+        for Job { first_slot, last_slot, task, policy, memories, bytes, urgency, .. } in jobs {
             let task = TASKS[*task as usize].1;
-            rows.push(params![space, change, first_slot, last_slot, task, policy, memories, bytes]);
+            rows.push(params![
+                space, change, first_slot, last_slot, task, policy, memories, bytes, urgency
+            ]);
         }
         self.insert(SQL, &rows)
     }
 
-    /// The newest embedding job that no one holds and that is due, among those of `created_in`.
+    /// The most urgent embedding job that no one holds and that is due, among those of `created_in`.
     pub(crate) fn next_embedding_job(
         &mut self,
         space: SpaceId,
@@ -130,9 +142,9 @@ impl Tx<'_> {
         heed_backoff: bool,
     ) -> Result<Option<Job>> {
         let sql = format!(
-            "{SELECT} AND kind = 'embed' AND created_in >= $2 AND created_in < $3
+            "{SELECT} AND policy IS NULL AND created_in >= $2 AND created_in < $3
              AND (leased_until <= $4 OR leased_until > $5) AND retry_at <= $6
-             ORDER BY created_in DESC, first_slot DESC LIMIT 1"
+             ORDER BY urgency DESC, created_in DESC, first_slot DESC LIMIT 1"
         );
         let now = now_micros();
         let (implausible, due) =
@@ -145,12 +157,13 @@ impl Tx<'_> {
     }
 
     pub(crate) fn embedding_jobs(&mut self, space: SpaceId) -> Result<Vec<Job>> {
-        self.all(&format!("{SELECT} AND kind = 'embed'"), &params![space], read)
+        self.all(&format!("{SELECT} AND policy IS NULL"), &params![space], read)
     }
 
     /// Oldest first, so that facts are reconciled in the order in which they were told.
     pub(crate) fn policy_jobs(&mut self, space: SpaceId) -> Result<Vec<Job>> {
-        let mut jobs = self.all(&format!("{SELECT} AND kind <> 'embed'"), &params![space], read)?;
+        let mut jobs =
+            self.all(&format!("{SELECT} AND policy IS NOT NULL"), &params![space], read)?;
         jobs.sort_by_key(|job| (job.created_in, job.task.is_summary(), job.first_slot));
         Ok(jobs)
     }
@@ -188,7 +201,7 @@ impl Tx<'_> {
     }
 
     pub(crate) fn delete_embedding_jobs(&mut self, space: SpaceId) -> Result<()> {
-        let sql = "DELETE FROM memwell_jobs WHERE space = $1 AND kind = 'embed'";
+        let sql = "DELETE FROM memwell_jobs WHERE space = $1 AND policy IS NULL";
         self.execute(sql, &params![space]).map(drop)
     }
 
@@ -202,12 +215,12 @@ impl Tx<'_> {
     /// How many memories the embedding jobs of `created_in` cover.
     pub(crate) fn backlog(&mut self, space: SpaceId, created_in: Range<i64>) -> Result<u64> {
         const SQL: &str = "SELECT CAST(COALESCE(SUM(memories), 0) AS BIGINT) FROM memwell_jobs
-            WHERE space = $1 AND kind = 'embed' AND created_in >= $2 AND created_in < $3";
+            WHERE space = $1 AND policy IS NULL AND created_in >= $2 AND created_in < $3";
         self.value(SQL, &params![space, created_in.start, created_in.end])
     }
 
     pub(crate) fn last_embedding_error(&mut self, space: SpaceId) -> Result<Option<String>> {
-        self.last_error(space, "kind = 'embed'")
+        self.last_error(space, "policy IS NULL")
     }
 
     pub(crate) fn job_stats(&mut self, space: SpaceId) -> Result<JobStats> {
@@ -252,6 +265,7 @@ fn read(row: &mut Row) -> Result<Job> {
         policy: row.take()?,
         memories: row.take()?,
         bytes: row.take()?,
+        urgency: row.take()?,
         attempts: row.take()?,
         retry_at: row.take()?,
         leased_until: row.take()?,

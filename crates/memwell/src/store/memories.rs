@@ -34,11 +34,20 @@ pub(crate) struct NewRow {
     pub(crate) ref_key: Option<Digest>,
     pub(crate) content_key: Option<Digest>,
     pub(crate) document_key: Option<Digest>,
+    pub(crate) is_relayed: bool,
+    pub(crate) fact: Option<Box<crate::Statement>>,
 }
 
 impl From<Memory> for NewRow {
     fn from(memory: Memory) -> Self {
-        Self { memory, ref_key: None, content_key: None, document_key: None }
+        Self {
+            memory,
+            ref_key: None,
+            content_key: None,
+            document_key: None,
+            is_relayed: false,
+            fact: None,
+        }
     }
 }
 

@@ -26,6 +26,24 @@ pub(crate) struct SpaceRow {
     pub(crate) is_shared: bool,
 }
 
+impl SpaceRow {
+    pub(crate) fn unborn(name: &SpaceName, zone: &Zone, model: SpaceModel) -> Result<Self> {
+        Ok(Self {
+            id: SpaceId::random()?,
+            name: name.clone(),
+            zone: zone.clone(),
+            salt: random_bytes()?,
+            epoch: new_epoch()?,
+            last_change: 0,
+            next_slot: 0,
+            model,
+            token_center: None,
+            script_noticed: false,
+            is_shared: false,
+        })
+    }
+}
+
 /// The model that a space's vectors come from.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct SpaceModel {
@@ -58,8 +76,8 @@ impl Store {
         self.write_unlocked(|tx| {
             // Goes round again only if the random id is taken.
             loop {
-                let (id, salt) = (SpaceId::random()?, random_bytes::<16>()?);
-                let (zone, epoch, now) = (zone.to_string(), new_epoch()?, now_micros());
+                let SpaceRow { id, salt, epoch, .. } = SpaceRow::unborn(name, zone, model.clone())?;
+                let (zone, now) = (zone.to_string(), now_micros());
                 let SpaceModel { name: model, tag, multilingual } = model;
                 let values =
                     params![id, name.as_str(), zone, salt, epoch, model, tag, multilingual, now];

@@ -1,10 +1,10 @@
 //! Admit: check a new memory against the limits, and stamp it with its id, time, trust and keys.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
+use super::{relayed, sourced_facts};
 use crate::engine::Engine;
 use crate::store::{Digest, NewRow, SpaceRow};
 use crate::{
@@ -17,11 +17,39 @@ const MAX_LABEL_BYTES: usize = 1024;
 /// The JSON parser stops at 128, and what is stored must be readable inside a reply.
 const MAX_JSON_DEPTH: usize = 120;
 
-/// How often each message without a `ref` has come up in one import.
-pub(crate) type Occurrences = HashMap<Digest, u32>;
+/// How often each message without a `ref` has come up in one import. There may be millions, so it
+/// keeps half of each digest, and counts only for repeats. A collision only shifts a count.
+#[derive(Default)]
+pub(crate) struct Occurrences {
+    seen: HashSet<u64>,
+    repeats: HashMap<u64, u32>,
+}
+
+impl Occurrences {
+    /// From 1.
+    pub(crate) fn count(&mut self, digest: &Digest) -> u32 {
+        let short = u64::from_le_bytes(std::array::from_fn(|i| digest[i]));
+        if self.seen.insert(short) {
+            return 1;
+        }
+        *self.repeats.entry(short).and_modify(|count| *count += 1).or_insert(2)
+    }
+}
 
 /// Holds the memory to the limits, and its trust to the channel's ceiling.
 pub(crate) fn admit(engine: &Engine, mut new: NewMemory) -> Result<NewMemory> {
+    relayed::mend(&mut new, &engine.options.limits);
+    admit_mended(engine, new)
+}
+
+/// As `admit`, but `None` for a relayed memory of which nothing is left.
+pub(crate) fn admit_if_any(engine: &Engine, mut new: NewMemory) -> Result<Option<NewMemory>> {
+    relayed::mend(&mut new, &engine.options.limits);
+    let is_empty = new.relayed && new.text.is_empty() && !new.is_tool_use();
+    (!is_empty).then(|| admit_mended(engine, new)).transpose()
+}
+
+fn admit_mended(engine: &Engine, mut new: NewMemory) -> Result<NewMemory> {
     if new.tool_call_id.is_some() && new.kind == Kind::Message && new.tool_calls.is_empty() {
         new.role = Role::Tool;
     }
@@ -47,6 +75,7 @@ fn validate(new: &NewMemory, limits: &Limits) -> Result<()> {
         label.as_deref().map_or(Ok(()), |label| validate_label(field, label))?;
     }
     validate_place_in_session(new, limits)?;
+    sourced_facts::validate(new, limits)?;
     if new.is_tool_use() && new.text.trim().is_empty() {
         return validate_labels(&new.tags, &new.metadata, limits);
     }
@@ -168,6 +197,14 @@ pub(crate) fn stamp(
     };
     let trust = new.trust.unwrap_or(Trust::User).min(ceiling);
     let (ref_key, content_key) = match (&new.reference, occurrences) {
+        (Some(reference), _) if new.relayed => {
+            let parts = ["relayed", &source, reference, &new.text];
+            (Some(digest(space, &parts.map(str::as_bytes))), None)
+        }
+        (None, Some(occurrences)) if new.relayed => {
+            let words = relayed::words_of(space, &new);
+            (Some(relayed::key_of(space, &words, occurrences.count(&words))), None)
+        }
         (Some(reference), _) => {
             let labels = serde_json::to_vec(&(new.kind, trust, &new.tags, &new.metadata));
             let content = [&said(&new, space), &labels.map_err(Error::invalid)?[..]];
@@ -176,7 +213,7 @@ pub(crate) fn stamp(
         }
         (None, Some(occurrences)) => {
             let message = digest(space, &[source.as_bytes(), &said(&new, space)]);
-            let count = occurrences.entry(message).and_modify(|count| *count += 1).or_insert(1);
+            let count = occurrences.count(&message);
             (Some(digest(space, &[b"derived", &message, &count.to_le_bytes()])), None)
         }
         (None, None) => (None, None),
@@ -213,7 +250,14 @@ pub(crate) fn stamp(
         intent: None,
         clearance: Default::default(),
     };
-    Ok(NewRow { memory, ref_key, content_key, document_key: None })
+    Ok(NewRow {
+        memory,
+        ref_key,
+        content_key,
+        document_key: None,
+        is_relayed: new.relayed,
+        fact: new.fact,
+    })
 }
 
 /// Who said what, where and when. The time counts as it was supplied, so that a retry without one

@@ -66,6 +66,8 @@ pub(super) fn commit(
     done.worked.extracted += reading.rows.len() as u64;
     done.worked.facts +=
         asserted.iter().filter(|(_, outcome)| outcome.opens_a_fact()).count() as u64;
+    done.worked.facts_ended +=
+        asserted.iter().filter(|(_, outcome)| outcome.ends_a_fact()).count() as u64;
     done.has_stored |= !asserted.is_empty();
     done.asserted.extend(asserted);
     Ok(())
@@ -103,7 +105,7 @@ fn finish(tx: &mut Tx, reading: &Reading, proposals: &mut Vec<Proposal>) -> Resu
 }
 
 /// The inner error is the claim as it was dropped.
-fn apply(
+pub(super) fn apply(
     revision: &mut Revision,
     guard: &GuardPolicy,
     before: Option<&Beliefs>,

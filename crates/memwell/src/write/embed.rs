@@ -7,13 +7,15 @@ use std::time::Duration;
 use super::jobs::{self, LEASE, SPARE_JOBS, Scope};
 use crate::embed::{Embedder, TextVectors, Urgency, embedded_text, vector_key};
 use crate::engine::Engine;
-use crate::model::Slot;
+use crate::model::{DAY_MICROS, Slot};
 use crate::policy::BatchSize;
 use crate::store::{ALL_JOBS, Job, MemoryRow, SpaceRow, Task, Tx, VectorKey};
-use crate::{Cause, ChangeAction, Event, Memory, Result, Worked};
+use crate::{Cause, ChangeAction, Event, Kind, Memory, Result, Role, Worked};
 
 /// A job takes about a second, so little is lost with a worker.
 const JOB_SIZE: BatchSize = BatchSize { memories: 128, bytes: 32 << 10 };
+/// A reply is embedded as if it were this much older.
+const REPLIES_DELAY: i64 = 365 * DAY_MICROS;
 
 /// Queues the memories, whose slots ascend, as a part of the space's next change.
 pub(crate) fn queue<'a>(
@@ -21,11 +23,20 @@ pub(crate) fn queue<'a>(
     space: &SpaceRow,
     memories: impl IntoIterator<Item = (Slot, &'a Memory)>,
 ) -> Result<()> {
-    let job = |(slot, memory)| {
-        embedded_text(memory, &space.model)
-            .map(|text| Job::new(Task::Embed, None, slot, text.len()))
+    let job = |(slot, memory): (Slot, &Memory)| {
+        let (task, text) = (task_for(memory), embedded_text(memory, &space.model)?);
+        let said = memory.at.unix_micros().min(memory.updated_at.unix_micros());
+        let delay = if task == Task::EmbedReplies { REPLIES_DELAY } else { 0 };
+        Some(Job::new(task, None, slot, text.len()).with_urgency(said - delay))
     };
-    jobs::queue(tx, space, memories.into_iter().filter_map(job), JOB_SIZE)
+    let mut jobs: Vec<_> = memories.into_iter().filter_map(job).collect();
+    jobs.sort_by_key(|job| job.task == Task::EmbedReplies);
+    jobs::queue(tx, space, jobs.into_iter(), JOB_SIZE)
+}
+
+pub(crate) fn task_for(memory: &Memory) -> Task {
+    let is_reply = (memory.kind, memory.role) == (Kind::Message, Role::Assistant);
+    if is_reply { Task::EmbedReplies } else { Task::Embed }
 }
 
 pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope) -> Result<Worked> {
@@ -108,7 +119,7 @@ struct Claim {
 impl Claim {
     fn read(tx: &mut Tx, space: &SpaceRow, job: Job) -> Result<Self> {
         let rows: Vec<_> = (tx.memories_in(space.id, job.slots())?.into_iter())
-            .filter(|row| row.vector_key.is_none())
+            .filter(|row| row.vector_key.is_none() && task_for(&row.memory) == job.task)
             .filter_map(|row| Some((vector_key(embedded_text(&row.memory, &space.model)?), row)))
             .collect();
         let keys: Vec<_> = rows.iter().map(|(key, _)| *key).collect();

@@ -5,37 +5,46 @@ use super::jobs::Scope;
 use super::{follow_up, record, screen};
 use crate::engine::Engine;
 use crate::store::{NewRow, SpaceRow};
-use crate::{Error, Imported, NewMemory, Result, SpaceName};
+use crate::{Error, Imported, NewMemory, Remembered, Result, SpaceName};
 
 /// Large enough that a commit's cost disappears, and small enough that others get their turn.
 const BATCH_MEMORIES: usize = 4096;
 const BATCH_BYTES: usize = 4 << 20;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Store,
+    /// Count, and change nothing.
+    Preview,
+}
+
 pub(crate) fn import<P>(
     engine: &Engine,
-    name: &SpaceName,
+    (name, purpose): (&SpaceName, Purpose),
     memories: impl IntoIterator<Item = (P, NewMemory)>,
     on_skip: impl FnMut(P, Error),
 ) -> Result<Imported> {
     let mut import = Import {
         engine,
         name,
+        purpose,
         on_skip,
         space: None,
         first_change: i64::MAX,
-        occurrences: Occurrences::new(),
-        places: Vec::new(),
-        rows: Vec::new(),
+        occurrences: Occurrences::default(),
+        batch: Vec::new(),
         bytes: 0,
         counts: Imported::default(),
     };
     (memories.into_iter().try_for_each(|(place, new)| import.take(place, new)))
         .and_then(|()| import.commit())
         .map_err(|error| match import.counts.stored {
-            0 => error,
-            stored => error.with_context(format!("stopped after storing {stored} memories")),
+            stored @ 1.. if purpose == Purpose::Store => {
+                error.with_context(format!("stopped after storing {stored} memories"))
+            }
+            _ => error,
         })?;
-    if let Some(space) = &import.space {
+    if let (Some(space), Purpose::Store) = (&import.space, purpose) {
         // A repeated import may be taking up one that was interrupted, with its jobs.
         let is_repeated = import.counts.duplicate > 0;
         let scope = if is_repeated { Scope::All } else { Scope::Since(import.first_change) };
@@ -47,66 +56,84 @@ pub(crate) fn import<P>(
 struct Import<'a, P, F> {
     engine: &'a Engine,
     name: &'a SpaceName,
+    purpose: Purpose,
     on_skip: F,
     /// Set by the first memory that is fit to store.
     space: Option<SpaceRow>,
     first_change: i64,
     occurrences: Occurrences,
-    places: Vec<P>,
-    rows: Vec<NewRow>,
+    batch: Vec<(P, NewRow)>,
     bytes: usize,
     counts: Imported,
 }
 
 impl<P, F: FnMut(P, Error)> Import<'_, P, F> {
     fn take(&mut self, place: P, new: NewMemory) -> Result<()> {
-        let new = match admit::admit(self.engine, new) {
-            Ok(new) => new,
+        let new = match admit::admit_if_any(self.engine, new) {
+            Ok(Some(new)) => new,
+            Ok(None) => return Ok(()),
             Err(error) => {
                 self.skip(place, error);
                 return Ok(());
             }
         };
-        let space = match &mut self.space {
-            Some(space) => space,
-            none => none.insert(self.engine.space_for_writing(self.name)?),
+        let space = match (&mut self.space, self.purpose) {
+            (Some(space), _) => space,
+            (none, Purpose::Store) => none.insert(self.engine.space_for_writing(self.name)?),
+            (none, Purpose::Preview) => none.insert(self.engine.space_as_it_would_be(self.name)?),
         };
         match admit::stamp(new, space, self.engine.writer(), Some(&mut self.occurrences)) {
-            Ok(mut row) => {
-                screen::memory(
-                    self.engine.options.guard.screen_of(&row.memory),
-                    space,
-                    &mut row.memory,
-                )?;
-                self.bytes += row.memory.text.len();
-                self.places.push(place);
-                self.rows.push(row);
+            Ok(row) => {
+                let calls = row.memory.tool_calls.iter().map(|call| call.arguments.len());
+                let labels = row.memory.metadata.values().map(|value| value.to_string().len());
+                self.bytes += row.memory.text.len() + calls.chain(labels).sum::<usize>();
+                self.batch.push((place, row));
             }
             Err(error) => self.skip(place, error),
         }
-        let is_full = self.rows.len() >= BATCH_MEMORIES || self.bytes >= BATCH_BYTES;
+        let is_full = self.batch.len() >= BATCH_MEMORIES || self.bytes >= BATCH_BYTES;
         if is_full { self.commit() } else { Ok(()) }
     }
 
+    /// What is known is passed over before the guard, so an interrupted import soon gets back to
+    /// where it stopped.
     fn commit(&mut self) -> Result<()> {
-        let Some(space) = self.space.as_mut().filter(|_| !self.rows.is_empty()) else {
-            return Ok(());
-        };
-        let (outcomes, first) = record::record(self.engine, space, &self.rows)?;
-        self.first_change = self.first_change.min(first);
-        self.rows.clear();
-        self.bytes = 0;
-        for (place, outcome) in std::mem::take(&mut self.places).into_iter().zip(outcomes) {
-            outcome.iter().for_each(|outcome| self.counts.count(outcome));
-            match outcome {
-                Ok(outcome) if outcome.id.is_none() && !outcome.findings.is_empty() => {
-                    (self.on_skip)(place, Error::blocked(&outcome.findings));
-                }
-                Ok(outcome) => record::tell_of_findings(self.engine, outcome),
-                Err(error) => self.skip(place, error),
+        let (engine, batch) = (self.engine, std::mem::take(&mut self.batch));
+        let Some(mut space) = self.space.take_if(|_| !batch.is_empty()) else { return Ok(()) };
+        let keys: Vec<_> = batch.iter().filter_map(|(_, row)| row.ref_key).collect();
+        let known = engine.store.read(|tx| tx.known_refs(space.id, &keys))?;
+        let (mut places, mut rows) = (Vec::new(), Vec::new());
+        for (place, mut row) in batch {
+            if let Some(known) = row.ref_key.and_then(|key| known.get(&key)) {
+                self.settle(place, record::outcome_of_known(&row, *known));
+                continue;
             }
+            screen::memory(engine.options.guard.screen_of(&row.memory), &space, &mut row.memory)?;
+            places.push(place);
+            rows.push(row);
         }
+        let outcomes = if self.purpose == Purpose::Preview || rows.is_empty() {
+            engine.store.read(|tx| record::sort(tx, &space, &rows))?.outcomes
+        } else {
+            let (outcomes, first) = record::record(engine, &mut space, &rows)?;
+            self.first_change = self.first_change.min(first);
+            outcomes
+        };
+        (self.space, self.bytes) = (Some(space), 0);
+        places.into_iter().zip(outcomes).for_each(|(place, outcome)| self.settle(place, outcome));
         Ok(())
+    }
+
+    fn settle(&mut self, place: P, outcome: Result<Remembered>) {
+        outcome.iter().for_each(|outcome| self.counts.count(outcome));
+        match outcome {
+            Ok(outcome) if outcome.id.is_none() && !outcome.findings.is_empty() => {
+                (self.on_skip)(place, Error::blocked(&outcome.findings));
+            }
+            Ok(_) if self.purpose == Purpose::Preview => {}
+            Ok(outcome) => record::tell_of_findings(self.engine, outcome),
+            Err(error) => self.skip(place, error),
+        }
     }
 
     fn skip(&mut self, place: P, error: Error) {

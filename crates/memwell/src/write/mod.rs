@@ -17,8 +17,10 @@ pub(crate) mod rebuild;
 mod reconcile;
 pub(crate) mod record;
 mod reindex;
+pub(crate) mod relayed;
 mod revision;
 pub(crate) mod screen;
+mod sourced_facts;
 mod statement;
 pub(crate) mod stating;
 pub(crate) mod summary;
@@ -27,7 +29,7 @@ pub(crate) mod waiting;
 pub(crate) use self::edit::{edit, replace};
 pub(crate) use self::erase::{Erased, doomed_assertions, erase, erase_copies, erase_derived};
 pub(crate) use self::extract::metered;
-pub(crate) use self::import::import;
+pub(crate) use self::import::{Purpose as ImportPurpose, import};
 use self::jobs::Done;
 pub(crate) use self::jobs::Scope;
 pub(crate) use self::reindex::reindex;
@@ -77,8 +79,7 @@ pub(crate) fn remember_all(
     }
     let (mut outcomes, first, space, is_news) = engine.store.write(space.id, |tx, space| {
         let first = space.last_change + 1;
-        let (outcomes, is_news) =
-            record::insert_unknown(tx, space, &*engine.options.policy, &rows)?;
+        let (outcomes, is_news) = record::insert_unknown(tx, space, &engine.options, &rows)?;
         let outcomes = (1..).zip(outcomes).map(|(number, outcome)| outcome.map_err(at(number)));
         Ok((outcomes.collect::<Result<Vec<_>>>()?, first, space.clone(), is_news))
     })?;

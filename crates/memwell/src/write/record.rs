@@ -1,6 +1,8 @@
 //! Record: commit admitted memories together with their jobs.
 
-use super::{embed, extract};
+use foldhash::HashMap;
+
+use super::{embed, extract, sourced_facts};
 use crate::embed::readable_share;
 use crate::engine::Engine;
 use crate::error::quoted;
@@ -8,8 +10,8 @@ use crate::model::Slot;
 use crate::policy::MemoryPolicy;
 use crate::store::{KnownRef, NewRow, SpaceRow, Tx};
 use crate::{
-    ChangeAction, Detector, Error, ErrorKind, Event, GuardAction, Memory, MemoryId, Remembered,
-    Result, Status,
+    ChangeAction, Detector, Error, ErrorKind, Event, GuardAction, Memory, MemoryId, Options,
+    Remembered, Result, Status,
 };
 
 /// Says what became of each row and which change stored them, and brings `space` up to date.
@@ -20,7 +22,7 @@ pub(super) fn record(
 ) -> Result<(Vec<Result<Remembered>>, i64)> {
     let (first, (outcomes, is_news), after) = engine.store.write(space.id, |tx, space| {
         let first = space.last_change + 1;
-        Ok((first, insert_unknown(tx, space, &*engine.options.policy, rows)?, space.clone()))
+        Ok((first, insert_unknown(tx, space, &engine.options, rows)?, space.clone()))
     })?;
     *space = after;
     tell_of_script(engine, is_news);
@@ -28,26 +30,39 @@ pub(super) fn record(
 }
 
 /// Stores the rows that are neither known by their refs nor blocked. Also returns what `insert` does.
-pub(crate) fn insert_unknown<'r>(
+pub(crate) fn insert_unknown(
     tx: &mut Tx,
     space: &mut SpaceRow,
-    policy: &dyn MemoryPolicy,
-    rows: &'r [NewRow],
+    options: &Options,
+    rows: &[NewRow],
 ) -> Result<(Vec<Result<Remembered>>, bool)> {
+    let Sorted { mut outcomes, fresh, blocked } = sort(tx, space, rows)?;
+    log_blocked(tx, space, &blocked)?;
+    let first = space.next_slot;
+    let is_news = !fresh.is_empty() && insert(tx, space, &*options.policy, &fresh)?;
+    let mut facts =
+        HashMap::from_iter(sourced_facts::state(tx, space, options, (first..).zip(fresh))?);
+    for outcome in outcomes.iter_mut().flatten() {
+        outcome.facts.extend(outcome.id.and_then(|id| facts.remove(&id)));
+    }
+    Ok((outcomes, is_news))
+}
+
+/// What would become of some rows.
+pub(super) struct Sorted<'r> {
+    pub(super) outcomes: Vec<Result<Remembered>>,
+    fresh: Vec<&'r NewRow>,
+    blocked: Vec<&'r Memory>,
+}
+
+pub(super) fn sort<'r>(tx: &mut Tx, space: &SpaceRow, rows: &'r [NewRow]) -> Result<Sorted<'r>> {
     let keys: Vec<_> = rows.iter().filter_map(|row| row.ref_key).collect();
     let mut known = tx.known_refs(space.id, &keys)?;
     let (mut fresh, mut blocked) = (Vec::with_capacity(rows.len()), Vec::new());
     let outcome = |row: &'r NewRow| {
         let NewRow { memory, ref_key, content_key, .. } = row;
-        match ref_key.and_then(|key| known.get(&key).copied()) {
-            Some(KnownRef::Forgotten) => Ok(Remembered::plain(None, Status::Blocked)),
-            Some(KnownRef::Stored { is_anothers: true, .. }) => Err(conflict(memory, None)),
-            Some(KnownRef::Stored { id, content_key: stored, held, .. })
-                if stored == *content_key =>
-            {
-                Ok(Remembered { held, ..Remembered::plain(Some(id), Status::Duplicate) })
-            }
-            Some(KnownRef::Stored { id, .. }) => Err(conflict(memory, Some(id))),
+        match ref_key.and_then(|key| known.get(&key)) {
+            Some(known) => outcome_of_known(row, *known),
             None if is_blocked(memory) => {
                 blocked.push(memory);
                 Ok(Remembered::of(memory))
@@ -61,9 +76,23 @@ pub(crate) fn insert_unknown<'r>(
             }
         }
     };
-    let outcomes: Vec<_> = rows.iter().map(outcome).collect();
-    log_blocked(tx, space, &blocked)?;
-    Ok((outcomes, !fresh.is_empty() && insert(tx, space, policy, &fresh)?))
+    let outcomes = rows.iter().map(outcome).collect();
+    Ok(Sorted { outcomes, fresh, blocked })
+}
+
+pub(super) fn outcome_of_known(row: &NewRow, known: KnownRef) -> Result<Remembered> {
+    match known {
+        KnownRef::Forgotten => Ok(Remembered::plain(None, Status::Blocked)),
+        // Another writer has relayed the same.
+        KnownRef::Stored { is_anothers: true, .. } if row.is_relayed => {
+            Ok(Remembered::plain(None, Status::Duplicate))
+        }
+        KnownRef::Stored { is_anothers: true, .. } => Err(conflict(&row.memory, None)),
+        KnownRef::Stored { id, content_key, held, .. } if content_key == row.content_key => {
+            Ok(Remembered { held, ..Remembered::plain(Some(id), Status::Duplicate) })
+        }
+        KnownRef::Stored { id, .. } => Err(conflict(&row.memory, Some(id))),
+    }
 }
 
 pub(super) fn is_blocked(memory: &Memory) -> bool {

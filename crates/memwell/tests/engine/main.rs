@@ -27,6 +27,7 @@ mod pages;
 mod poisoning;
 mod random_operations;
 mod recalling;
+mod relaying;
 mod rolling_back;
 mod scanning;
 mod serving;

@@ -1,126 +1,195 @@
-//! From the paths that were named to the files that are read.
+//! From the paths that were named to the streams that are read.
 
 use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use memwell::TimeInput;
+use memwell_formats::archives::{self, Member};
 use memwell_formats::documents::{Detected, detect};
+use memwell_formats::folders::{self, Use};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::{Failure, Result};
+use crate::paths::{modified_at, slashed};
 
 const START_BYTES: u64 = 8 << 10;
 
-/// A file to import.
-pub(super) struct Found {
-    pub(super) path: PathBuf,
-    /// Its name, or its path from the folder that was named.
-    name: String,
-    /// Nobody named it, so it is passed over unless it is clearly ours to read.
-    pub(super) is_in_folder: bool,
-}
-
-pub(super) struct Input {
+/// A file, a zip's member, or standard input.
+#[derive(Clone)]
+pub(super) struct Origin {
     /// For messages to the user.
     pub(super) place: String,
-    pub(super) source: String,
+    /// Its name, or its path from the folder that was named.
+    pub(super) name: String,
     /// What tells a document from others of its name.
     pub(super) location: Option<String>,
-    pub(super) format: Detected,
-    /// It is Memwell's own export, whatever `format` says.
-    pub(super) is_export: bool,
+    pub(super) purpose: Use,
+    /// Nobody named it, so it is passed over unless it is clearly ours to read.
+    pub(super) is_in_folder: bool,
     pub(super) bytes: Option<u64>,
     pub(super) modified: Option<TimeInput>,
-    pub(super) reader: Box<dyn Read>,
+}
+
+/// A stream whose start has been looked at.
+pub(super) struct Stream<'a> {
+    pub(super) start: Vec<u8>,
+    rest: Box<dyn Read + 'a>,
 }
 
 /// Fails before anything is stored, so that a mistyped path doesn't leave half of the work done.
-pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<Found>> {
+pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Origin)>> {
     let mut found = Vec::new();
     for path in paths {
-        if path == "-" || !path.metadata().map_err(|error| unreadable(path, error))?.is_dir() {
-            found.push(Found { path: path.clone(), name: name_of(path), is_in_folder: false });
-            continue;
-        }
-        let folder = name_of(&path.canonicalize().map_err(|error| unreadable(path, error))?);
-        let is_visible = |entry: &DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            entry.depth() == 0 || !name.starts_with('.') && name != "node_modules"
-        };
-        for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
-            let entry = entry.map_err(|error| unreadable(path, error))?;
-            if !entry.file_type().is_dir() && entry.path().is_file() {
-                let within = entry.path().strip_prefix(path).unwrap_or(entry.path());
-                let name = Path::new(&folder).join(within).display().to_string();
-                found.push(Found { path: entry.into_path(), name, is_in_folder: true });
-            }
+        if path == "-" {
+            found.push((path.clone(), Origin::nameless("standard input", "stdin")));
+        } else if path.metadata().map_err(|error| unreadable(path, error))?.is_dir() {
+            found.extend(files_in(path)?);
+        } else {
+            let mut origin = Origin::of_file(path, name_of(path));
+            origin.purpose = folders::use_of_one(&slashed(Path::new(
+                origin.location.as_ref().unwrap_or(&origin.name),
+            )));
+            found.push((path.clone(), origin));
         }
     }
     Ok(found)
 }
 
-impl Found {
-    /// On standard input, the extension of `source` tells text and Markdown from message lines.
-    pub(super) fn open(&self, source: Option<&str>) -> Result<Input> {
-        let path = &self.path;
-        if path == "-" {
-            let is_prose = |name: &&Path| {
-                name.extension().is_some()
-                    && matches!(detect(Some(name), b"text"), Detected::Document(_))
-            };
-            let name = source.map(Path::new).filter(is_prose);
-            return Input::of("standard input", "stdin", name, Box::new(std::io::stdin()));
+fn files_in(path: &Path) -> Result<Vec<(PathBuf, Origin)>> {
+    let folder = name_of(&path.canonicalize().map_err(|error| unreadable(path, error))?);
+    let is_visible =
+        |entry: &DirEntry| entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy());
+    let mut files = Vec::new();
+    for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        let entry = entry.map_err(|error| unreadable(path, error))?;
+        if !entry.file_type().is_dir() && entry.path().is_file() {
+            let within = entry.path().strip_prefix(path).unwrap_or(entry.path());
+            let origin = Origin::of_file(entry.path(), slashed(&Path::new(&folder).join(within)));
+            files.push((entry.into_path(), origin));
         }
-        let file = File::open(path).map_err(|error| unreadable(path, error))?;
-        let metadata = file.metadata().ok().filter(|metadata| metadata.is_file());
-        let mut input =
-            Input::of(&path.display().to_string(), &self.name, Some(path), Box::new(file))?;
-        if matches!(input.format, Detected::MessageLines) {
-            input.source = name_of(path);
-            let is_lines = |end: &std::ffi::OsStr| {
-                ["jsonl", "ndjson"].iter().any(|e| end.eq_ignore_ascii_case(e))
-            };
-            // An export brings its own trust, so it is read only when it is named.
-            if self.is_in_folder && (input.is_export || !path.extension().is_some_and(is_lines)) {
-                input.format = Detected::Unknown;
-            }
-        }
-        let whole = metadata.as_ref().and_then(|_| path.canonicalize().ok());
-        input.location = whole.map(|path| path.display().to_string());
-        input.bytes = metadata.as_ref().map(|metadata| metadata.len());
-        input.modified = metadata.and_then(|metadata| local(metadata.modified().ok()?));
-        Ok(input)
     }
+    Ok(sorted_out(files))
 }
 
-impl Input {
-    pub(super) fn of(
-        place: &str,
-        source: &str,
-        path: Option<&Path>,
-        mut reader: Box<dyn Read>,
-    ) -> Result<Self> {
-        let mut start = Vec::new();
-        (reader.by_ref().take(START_BYTES).read_to_end(&mut start))
-            .map_err(|error| unreadable(Path::new(place), error))?;
-        Ok(Self {
+/// The members of a zip, as the files of a folder.
+pub(super) fn members_of(zip: &Origin, members: &[Member]) -> Vec<(Member, Origin)> {
+    // The folder that was packed may itself be hidden.
+    let is_visible = |member: &&Member| {
+        let mut parts = member.name.split('/');
+        parts.next() != Some("__MACOSX") && !parts.any(is_hidden)
+    };
+    let origin_of = |member: &Member| Origin {
+        place: format!("{}/{}", zip.place, member.name),
+        name: member.name.clone(),
+        location: Some(format!("{}/{}", zip.location.as_ref().unwrap_or(&zip.name), member.name)),
+        bytes: Some(member.bytes),
+        modified: member.modified.or(zip.modified),
+        ..zip.clone()
+    };
+    let mut files = sorted_out(
+        members
+            .iter()
+            .filter(is_visible)
+            .map(|member| (member.clone(), origin_of(member)))
+            .collect(),
+    );
+    if let [(_, only)] = &mut files[..] {
+        only.is_in_folder = zip.is_in_folder;
+    }
+    files
+}
+
+fn sorted_out<T>(mut files: Vec<(T, Origin)>) -> Vec<(T, Origin)> {
+    let uses = folders::uses(&files.iter().map(|(_, origin)| &*origin.name).collect::<Vec<_>>());
+    for ((_, origin), purpose) in files.iter_mut().zip(uses) {
+        (origin.purpose, origin.is_in_folder) = (purpose, true);
+    }
+    files
+}
+
+fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || name == "node_modules"
+}
+
+impl Origin {
+    pub(super) fn nameless(place: &str, name: &str) -> Self {
+        Self {
             place: place.into(),
-            source: source.into(),
+            name: name.into(),
             location: None,
-            format: detect(path, &start),
-            is_export: memwell::Memwell::is_export(&start),
+            purpose: Use::IfKnown,
+            is_in_folder: false,
             bytes: None,
             modified: None,
-            reader: Box::new(Cursor::new(start).chain(reader)),
-        })
+        }
+    }
+
+    fn of_file(path: &Path, name: String) -> Self {
+        let metadata = path.metadata().ok().filter(|metadata| metadata.is_file());
+        let whole = metadata.as_ref().and_then(|_| path.canonicalize().ok());
+        Self {
+            location: whole.map(|path| path.display().to_string()),
+            bytes: metadata.as_ref().map(|metadata| metadata.len()),
+            modified: metadata.as_ref().and_then(modified_at),
+            ..Self::nameless(&path.display().to_string(), &name)
+        }
+    }
+
+    pub(super) fn file_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or(&self.name)
+    }
+
+    pub(super) fn has_extension(&self, extensions: &[&str]) -> bool {
+        Path::new(&self.name)
+            .extension()
+            .is_some_and(|end| extensions.iter().any(|it| end.eq_ignore_ascii_case(it)))
+    }
+
+    /// On standard input, the extension of `source` tells the format.
+    pub(super) fn format(&self, start: &[u8], source: Option<&str>) -> Detected {
+        let tells = |name: &&Path| {
+            name.extension().is_some() && detect(Some(name), b"text") != Detected::Unknown
+        };
+        let name = if self.name == "stdin" && self.location.is_none() {
+            source.map(Path::new).filter(tells)
+        } else {
+            Some(Path::new(&self.name))
+        };
+        detect(name, start)
     }
 }
 
-/// Never later than now, or the file's facts would lie in the future.
-fn local(time: std::time::SystemTime) -> Option<TimeInput> {
-    let at = jiff::Timestamp::try_from(time).ok()?.min(jiff::Timestamp::now());
-    at.display_with_offset(jiff::tz::TimeZone::system().to_offset(at)).to_string().parse().ok()
+pub(super) fn open(path: &Path) -> Result<Option<File>> {
+    (path != "-").then(|| File::open(path).map_err(|error| unreadable(path, error))).transpose()
+}
+
+impl<'a> Stream<'a> {
+    pub(super) fn new(mut reader: impl Read + 'a) -> Result<Self> {
+        let mut start = Vec::new();
+        (reader.by_ref().take(START_BYTES).read_to_end(&mut start)).map_err(|error| {
+            Failure::new(format!("can't read it: {error}"), "download or copy it again")
+        })?;
+        Ok(Self { start, rest: Box::new(reader) })
+    }
+
+    /// A packed file goes by the name of what it holds.
+    pub(super) fn unpacked(self, origin: &mut Origin, ratio: u64) -> Result<Self> {
+        if !archives::is_gzip(&self.start) {
+            return Ok(self);
+        }
+        if origin.has_extension(&["gz"]) {
+            origin.name.truncate(origin.name.len() - ".gz".len());
+            if origin.purpose == Use::IfKnown {
+                origin.purpose = folders::use_of_one(&origin.name);
+            }
+        }
+        Self::new(archives::gunzip(self.reader(), ratio))
+    }
+
+    pub(super) fn reader(self) -> impl Read + 'a {
+        Cursor::new(self.start).chain(self.rest)
+    }
 }
 
 fn name_of(path: &Path) -> String {

@@ -142,6 +142,7 @@ CREATE TABLE memwell_jobs (
     policy       TEXT,
     memories     BIGINT NOT NULL,
     bytes        BIGINT NOT NULL,
+    urgency      BIGINT NOT NULL, -- a time; embedding takes the latest first
     attempts     BIGINT NOT NULL DEFAULT 0,
     retry_at     BIGINT NOT NULL DEFAULT 0,
     leased_until BIGINT NOT NULL DEFAULT 0,

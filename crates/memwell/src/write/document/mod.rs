@@ -23,11 +23,17 @@ use crate::{
 
 pub(crate) fn import(engine: &Engine, name: &SpaceName, document: NewDocument) -> Result<Imported> {
     validate(&document, &engine.options.limits)?;
-    let space = engine.space_for_writing(name)?;
+    let space = match document.dry_run {
+        true => engine.space_as_it_would_be(name)?,
+        false => engine.space_for_writing(name)?,
+    };
     let document =
         NewDocument { trust: Some(engine.trust(document.trust, Trust::User)), ..document };
     let key = key_of(&space, &document, engine.writer())?;
     let rows = passages(engine, &document, key, &space)?;
+    if document.dry_run {
+        return preview(engine, &space, (&document, key), &rows);
+    }
     let mut outcomes = Vec::new();
     let (mut counts, after, is_news) = engine.store.write(space.id, |tx, space| {
         let first_change = space.last_change + 1;
@@ -44,6 +50,22 @@ pub(crate) fn import(engine: &Engine, name: &SpaceName, document: NewDocument) -
     let scope = if counts.duplicate > 0 { Scope::All } else { Scope::Since(first_change) };
     counts.add_facts(follow_up(engine, &space, scope).outcomes());
     Ok(counts)
+}
+
+fn preview(
+    engine: &Engine,
+    space: &SpaceRow,
+    document: (&NewDocument, Digest),
+    rows: &[NewRow],
+) -> Result<Imported> {
+    if space.last_change == 0 {
+        let mut counts = Imported::default();
+        rows.iter().for_each(|row| counts.count(&Remembered::of(&row.memory)));
+        return Ok(counts);
+    }
+    engine.store.write_or_rehearse(space.id, true, |tx, space| {
+        Ok(replace(tx, space, engine, document, rows, &mut Vec::new())?.0)
+    })
 }
 
 fn validate(document: &NewDocument, limits: &Limits) -> Result<()> {

@@ -1,3 +1,5 @@
+mod listing;
+
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -12,17 +14,33 @@ pub(crate) struct Args {
     /// Every space, and the keys
     #[arg(long)]
     all_spaces: bool,
+    /// Only jsonl has everything; the others have what is current, for people to read
+    #[arg(long, value_enum, default_value_t = Format::Jsonl)]
+    format: Format,
     /// Write to this new file, which only you can read, and not to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Jsonl,
+    Markdown,
+    Csv,
+}
+
 pub(super) fn run(app: &App, args: Args) -> Result {
+    if args.all_spaces && args.format != Format::Jsonl {
+        let failure = Failure::new("only jsonl holds several spaces", "export each with --space");
+        return Err(failure.with_status(Status::Usage));
+    }
     let export = |out: &mut dyn Write| -> Result<Copied> {
         let out = &mut BufWriter::with_capacity(1 << 16, out);
-        Ok(match args.all_spaces {
-            true => app.open_existing("export --all-spaces")?.export(out)?,
-            false => app.space(&app.open()?).export(out)?,
+        Ok(match (args.all_spaces, args.format) {
+            (true, _) => app.open_existing("export --all-spaces")?.export(out)?,
+            (_, Format::Jsonl) => app.space(&app.open()?).export(out)?,
+            (_, Format::Markdown) => listing::markdown(&app.space(&app.open()?), out)?,
+            (_, Format::Csv) => listing::csv(&app.space(&app.open()?), out)?,
         })
     };
     let Some(path) = &args.output else {

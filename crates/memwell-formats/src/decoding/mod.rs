@@ -1,12 +1,17 @@
 //! Turns a file's bytes into text.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+mod stream;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+pub use encoding_rs::Encoding;
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+pub use self::stream::Decoding;
 use crate::Error;
 
 /// Guessing is slow, and gains nothing from more.
 const SAMPLE_BYTES: usize = 256 << 10;
+const FEW_LETTERS: usize = 20;
 
 pub(crate) struct Decoded {
     /// Without a byte order mark or a NUL, and with LF for every line ending.
@@ -32,14 +37,29 @@ pub(crate) fn decode(bytes: &[u8], declared: Option<&'static Encoding>) -> Resul
         return Err(Error::new("the file holds binary data, not text", hint));
     }
     if is_damaged {
-        let name = encoding.name();
-        warnings.push(format!("bytes that aren't valid {name} were replaced with \u{FFFD}"));
+        warnings.push(damage(encoding));
     }
     if text.contains('\0') {
         warnings.push("NUL characters were left out".into());
     }
     let text = text.replace('\0', "").replace("\r\n", "\n").replace('\r', "\n");
     Ok(Decoded { text, warnings })
+}
+
+/// By any of its usual names, such as big5, gbk or cp1252.
+pub fn encoding_named(name: &str) -> Result<&'static Encoding, Error> {
+    let label = match name.to_ascii_lowercase().as_str() {
+        "cp950" => "big5",
+        "cp936" => "gbk",
+        _ => name,
+    };
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        Error::new("there is no such encoding", "try utf-8, utf-16le, big5, gbk or windows-1252")
+    })
+}
+
+fn damage(encoding: &'static Encoding) -> String {
+    format!("bytes that aren't valid {} were replaced with \u{FFFD}", encoding.name())
 }
 
 fn known_encoding(bytes: &[u8], declared: Option<&'static Encoding>) -> Option<&'static Encoding> {
@@ -87,7 +107,15 @@ fn legacy_encoding(bytes: &[u8]) -> &'static Encoding {
     let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(16)..];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&rest[..rest.len().min(SAMPLE_BYTES)], rest.len() <= SAMPLE_BYTES);
-    detector.guess(None, Utf8Detection::Deny)
+    let guess = detector.guess(None, Utf8Detection::Deny);
+    // A few accents can't tell the Latin encodings apart, and this one is by far the commonest.
+    let letters = || rest.iter().take(SAMPLE_BYTES).filter(|byte| !byte.is_ascii()).count();
+    let is_latin = || guess.decode_without_bom_handling(b"\xE9").0 == "é";
+    if guess.is_single_byte() && is_latin() && letters() < FEW_LETTERS {
+        WINDOWS_1252
+    } else {
+        guess
+    }
 }
 
 /// Logs hold bells, backspaces and escapes, but hardly any other control character.

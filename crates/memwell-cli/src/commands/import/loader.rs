@@ -1,0 +1,221 @@
+//! Stores what the readers find.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::Path;
+
+use memwell::{ErrorKind, Event, Imported, NewDocument, NewMemory, SessionRequest, Trust};
+use memwell_formats::records::{Entries, Entry, Place};
+
+use super::inputs::Origin;
+use super::tally::Tally;
+use super::{Args, pages};
+use crate::app::App;
+use crate::backend::{Space, Store};
+use crate::failure::{Failure, Result};
+use crate::repository;
+
+pub(super) struct Loader<'a> {
+    pub(super) app: &'a App,
+    pub(super) args: &'a Args,
+    store: &'a Store,
+    pub(super) space: Space,
+    /// Those of projects, which transcripts have gone into.
+    other_spaces: Vec<Space>,
+    pub(super) tally: RefCell<Tally<'a>>,
+    /// The first file of message lines under each source.
+    sources: RefCell<HashMap<String, String>>,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(app: &'a App, store: &'a Store, space: Space, args: &'a Args) -> Self {
+        let tally = RefCell::new(Tally::new(app));
+        Self {
+            app,
+            args,
+            store,
+            space,
+            other_spaces: Vec::new(),
+            tally,
+            sources: RefCell::default(),
+        }
+    }
+
+    pub(super) fn load(&mut self, origin: &Origin, mut entries: Entries) -> Result {
+        let (mut space, mut failure) = (self.space.clone(), None);
+        let first = loop {
+            match entries.next() {
+                None => return Ok(()),
+                Some((_, Ok(Entry::Session(id, folder)))) => {
+                    space = self.space_of_session(origin, &id, &folder)?
+                }
+                Some(first @ (_, Ok(Entry::Memory(_)))) => break first,
+                Some((place, other)) => drop(self.take(origin, place, other)?),
+            }
+        };
+        let taken = [first].into_iter().chain(entries).map_while(|(place, entry)| {
+            let memory =
+                self.take(origin, place, entry).map_err(|error| failure = Some(error)).ok()?;
+            Some(memory.map(|memory| (place, memory)))
+        });
+        let mut named = 0;
+        let counts = space.import(taken.flatten(), self.args.dry_run, |place, error| {
+            let place = format!("{}, {place}", origin.place);
+            // Blocking it is what the policy asks for, and no fault of the file's.
+            if error.kind() == ErrorKind::Refused {
+                return self.app.notices.guarded(&format!("{place}: {error}"));
+            }
+            named += 1;
+            self.tally.borrow_mut().skip(Failure::from(error).within(place));
+        });
+        let counts = counts.map_err(|error| Failure::from(error).within(&origin.place))?;
+        self.tally.get_mut().add_stream(counts, named);
+        failure.map_or(Ok(()), Err)
+    }
+
+    /// Deals with anything but a memory, which it makes ready.
+    fn take(
+        &self,
+        origin: &Origin,
+        place: Place,
+        entry: Result<Entry, memwell_formats::Error>,
+    ) -> Result<Option<NewMemory>> {
+        let (ceiling, dry_run) = (self.ceiling(), self.args.dry_run);
+        match entry {
+            Ok(Entry::Memory(memory)) => return Ok(Some(self.ready(origin, *memory))),
+            Ok(Entry::Page(page)) => self.count(
+                origin,
+                pages::import(&self.app.notices, &self.space, *page, (ceiling, dry_run)),
+            )?,
+            Ok(Entry::Document(document)) => {
+                self.count(origin, self.import_document(origin, *document))?
+            }
+            Ok(Entry::Notice(text)) => self.note(origin, &text),
+            Ok(Entry::UnknownKey(key)) => self.tally.borrow_mut().unknown_key(key),
+            Ok(Entry::Foreign) => self.pass_over(origin),
+            Ok(Entry::Session(..)) => {}
+            Err(error) => self
+                .tally
+                .borrow_mut()
+                .skip(Failure::from(error).within(format!("{}, {place}", origin.place))),
+        }
+        Ok(None)
+    }
+
+    fn ceiling(&self) -> Trust {
+        self.args.trust.unwrap_or(Trust::User)
+    }
+
+    fn ready(&self, origin: &Origin, mut memory: NewMemory) -> NewMemory {
+        memory.trust =
+            Some(memory.trust.map_or(self.ceiling(), |claimed| claimed.min(self.ceiling())));
+        if memory.relayed {
+            memory.source = self.args.source.clone().or(memory.source);
+            memory.at = memory.at.or(origin.modified);
+        }
+        memory.source.get_or_insert_with(|| {
+            self.args.source.clone().unwrap_or_else(|| self.source_of(origin))
+        });
+        memory
+    }
+
+    fn source_of(&self, origin: &Origin) -> String {
+        let (mut sources, source) = (self.sources.borrow_mut(), origin.file_name());
+        if sources.get(source) != Some(&origin.place)
+            && let Some(other) = sources.insert(source.into(), origin.place.clone())
+        {
+            self.app.notices.warn(&Failure::new(
+                format!(
+                    "{other} and {} are one source, so a line that both hold is stored once",
+                    origin.place
+                ),
+                "if they are unrelated, import each with a --source of its own",
+            ));
+        }
+        source.into()
+    }
+
+    fn import_document(
+        &self,
+        origin: &Origin,
+        mut document: NewDocument,
+    ) -> memwell::Result<Imported> {
+        document.source = self.args.source.clone().or(document.source);
+        document.trust = Some(document.trust.map_or(self.ceiling(), |own| own.min(self.ceiling())));
+        (document.at, document.force, document.dry_run) =
+            (origin.modified, self.args.force, self.args.dry_run);
+        self.space.import_document(document)
+    }
+
+    fn count(&self, origin: &Origin, counts: memwell::Result<Imported>) -> Result {
+        match counts {
+            Ok(counts) => self.tally.borrow_mut().counts += counts,
+            Err(error) if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Refused) => {
+                self.skip_file(origin, error.into())?
+            }
+            Err(error) => return Err(Failure::from(error).within(&origin.place)),
+        }
+        Ok(())
+    }
+
+    /// A session that hooks have captured goes on in its project's space, so that no turn is stored twice.
+    fn space_of_session(&mut self, origin: &Origin, id: &str, folder: &Path) -> Result<Space> {
+        let project = self.store.space(repository::space_of(folder)?);
+        let is_captured = !self.app.has_space_flag
+            && match project.session(&SessionRequest::new(id)) {
+                Ok(_) => true,
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::NotFound | ErrorKind::Refused | ErrorKind::Invalid
+                    ) =>
+                {
+                    false
+                }
+                Err(error) => return Err(error.into()),
+            };
+        if is_captured && self.other_spaces.iter().all(|known| known.name() != project.name()) {
+            self.note(
+                origin,
+                &format!(
+                    "hooks have captured this session, so it goes into the space `{}`",
+                    project.name()
+                ),
+            );
+            self.other_spaces.push(project.clone());
+        }
+        Ok(if is_captured { project } else { self.space.clone() })
+    }
+
+    pub(super) fn note(&self, origin: &Origin, text: &str) {
+        self.app.notices.note(&format!("{}: {text}", origin.place));
+    }
+
+    pub(super) fn pass_over(&self, origin: &Origin) {
+        self.tally.borrow_mut().pass_over(&origin.place);
+    }
+
+    /// Never fails, since the import goes on.
+    pub(super) fn skip_file(&self, origin: &Origin, failure: Failure) -> Result {
+        self.tally.borrow_mut().skip_file(failure.within(&origin.place));
+        Ok(())
+    }
+
+    /// Finishes the jobs. What is stored stands whatever happens here.
+    pub(super) fn work(&mut self) {
+        let counts = &mut self.tally.get_mut().counts;
+        for space in [&self.space].into_iter().chain(&self.other_spaces) {
+            match space.work() {
+                Ok(worked) => {
+                    (counts.facts, counts.facts_ended) =
+                        (counts.facts + worked.facts, counts.facts_ended + worked.facts_ended)
+                }
+                Err(error) => self.app.notices.observe(&Event::WorkPostponed(error)),
+            }
+        }
+    }
+
+    pub(super) fn finish(self) -> Result {
+        self.tally.into_inner().finish(self.args.dry_run)
+    }
+}

@@ -1,0 +1,68 @@
+//! Blocks and skills from another system.
+
+use memwell::{ErrorKind, Imported, Page, PageEdit, PageKind, PageRequest, Result, Trust};
+
+use crate::backend::Space;
+use crate::notices::Notices;
+
+/// A text that the page has ever had is nothing new, so an import undoes no later edit.
+pub(super) fn import(
+    notices: &Notices,
+    space: &Space,
+    mut request: PageRequest,
+    (trust, is_dry_run): (Trust, bool),
+) -> Result<Imported> {
+    let history = match space.page_history(request.kind, &request.name) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        history => history?.pages,
+    };
+    let mut counts = Imported::default();
+    if history.iter().any(|page| matches!(&request.edit, PageEdit::Set(text) if *text == page.text))
+    {
+        counts.duplicate = 1;
+        return Ok(counts);
+    }
+    if is_dry_run {
+        counts.stored = 1;
+        return Ok(counts);
+    }
+    // Settings are the owner's to make. The text has only the import's trust.
+    let mut settings = request.clone();
+    (request.description, request.limit, request.read_only, request.agents) =
+        (None, None, None, None);
+    request.trust = Some(trust);
+    let is_new_block =
+        history.is_empty() && request.kind == PageKind::Block && trust >= Trust::User;
+    if is_new_block
+        && matches!(&request.edit, PageEdit::Set(text) if text.chars().count() > Page::DEFAULT_LIMIT)
+    {
+        let mut room = PageRequest::new(request.kind, &request.name, PageEdit::Set(String::new()));
+        room.limit = settings.limit;
+        space.write_page(room)?;
+    }
+    let page = space.write_page(request)?;
+    let name = format!("the {} `{}`", page.kind, page.name);
+    if page.held.is_some() || page.version == 0 {
+        counts.quarantined = 1;
+        let list = if page.held.is_some() { "quarantine list" } else { "proposals" };
+        notices.guarded(&format!("{name} waits for the owner; `memwell {list}` shows it"));
+        return Ok(counts);
+    }
+    if is_new_block {
+        settings.edit = PageEdit::Keep;
+        space.write_page(settings)?;
+    }
+    let previous = history.last().map(|page| page.version);
+    if let Some(version) = previous.filter(|&version| version < page.version) {
+        notices.note(&format!(
+            "{name} has a new version; `memwell {} revert` brings back version {version}",
+            page.kind
+        ));
+    }
+    *match () {
+        () if previous == Some(page.version) => &mut counts.duplicate,
+        () if page.findings.is_empty() => &mut counts.stored,
+        () => &mut counts.redacted,
+    } = 1;
+    Ok(counts)
+}

@@ -1,0 +1,145 @@
+//! The store's side of a mirror: what it has to show, and what it has erased.
+
+use std::collections::{HashMap, HashSet};
+
+use memwell::{
+    ChangeAction, ErrorKind, FactsRequest, FeedRequest, Kind, ListRequest, Memory, MemoryId,
+    Result, Timestamp, Trust,
+};
+use memwell_formats::memory_files::Layout;
+
+use crate::backend::Space;
+
+const PAGE: usize = 5000;
+
+/// A memory that may stand in a file.
+pub(super) struct Item {
+    pub(super) id: MemoryId,
+    pub(super) kind: Kind,
+    /// As its entry has it.
+    pub(super) text: String,
+    pub(super) version: u32,
+    pub(super) at: Timestamp,
+    pub(super) is_archived: bool,
+    pub(super) is_about_the_user: bool,
+    /// It says what happened on a day, and not what holds.
+    pub(super) is_of_a_day: bool,
+    /// It was read from such a file.
+    pub(super) is_handwritten: bool,
+    pub(super) sources: Vec<MemoryId>,
+}
+
+pub(super) struct Catalog {
+    /// The oldest first.
+    pub(super) items: Vec<Item>,
+    places: HashMap<MemoryId, usize>,
+}
+
+impl Catalog {
+    /// A host puts these files into its prompt, so nothing external or held is among them.
+    pub(super) fn of(space: &Space, layout: Layout) -> Result<Self> {
+        let mut items = Vec::new();
+        for (kinds, no_session) in
+            [(vec![Kind::Note, Kind::Summary], false), (vec![Kind::Message], true)]
+        {
+            for archived in [false, true] {
+                let mut request = ListRequest::default();
+                (request.filter.kinds, request.filter.no_session) = (kinds.clone(), no_session);
+                (request.archived, request.limit) = (archived, PAGE);
+                let listed = space.list_all(request)?.into_iter().rev();
+                items.extend(listed.filter(is_shown).map(|memory| item_of(memory, layout)));
+            }
+        }
+        let facts = space.facts(&FactsRequest::default())?.facts.into_iter();
+        items.extend(facts.filter(|fact| fact.trust > Trust::External).map(|fact| Item {
+            id: fact.id,
+            kind: Kind::Fact,
+            text: layout.disarmed(&fact.text),
+            version: 1,
+            at: fact.valid_at.unwrap_or(fact.created_at),
+            is_archived: fact.archived,
+            is_about_the_user: fact.subject == "user",
+            is_of_a_day: false,
+            is_handwritten: false,
+            sources: fact.sources,
+        }));
+        items.retain(|item| !item.text.is_empty());
+        items.sort_by_key(|item| item.at.unix_micros());
+        Ok(Self {
+            places: items.iter().enumerate().map(|(at, item)| (item.id, at)).collect(),
+            items,
+        })
+    }
+
+    pub(super) fn get(&self, id: Option<MemoryId>) -> Option<&Item> {
+        self.places.get(&id?).map(|&at| &self.items[at])
+    }
+}
+
+fn is_shown(memory: &Memory) -> bool {
+    let is_of_no_session = memory.kind == Kind::Summary && memory.session.is_none();
+    memory.trust > Trust::External && memory.held.is_none() && !memory.hidden && !is_of_no_session
+}
+
+fn item_of(memory: Memory, layout: Layout) -> Item {
+    let is_from_a_file =
+        [Layout::OpenClaw, Layout::Hermes].iter().any(|it| memory.source == it.name());
+    let file = memory.reference.as_deref().filter(|_| is_from_a_file).unwrap_or_default();
+    Item {
+        id: memory.id,
+        kind: memory.kind,
+        text: layout.disarmed(&memory.text),
+        version: memory.version,
+        at: memory.at,
+        is_archived: memory.archived,
+        is_about_the_user: file.contains("USER.md") || memory.tags.iter().any(|tag| tag == "user"),
+        is_of_a_day: memory.kind != Kind::Note || file.starts_with("memory/"),
+        is_handwritten: is_from_a_file,
+        sources: Vec::new(),
+    }
+}
+
+/// What has been erased since a change.
+#[derive(Default)]
+pub(super) struct Erasures {
+    ids: HashSet<MemoryId>,
+    pub(super) is_everything: bool,
+    /// The store doesn't have that change, since it is another or has been restored.
+    pub(super) is_history_lost: bool,
+    pub(super) latest: Option<(u64, Timestamp)>,
+}
+
+impl Erasures {
+    pub(super) fn since(space: &Space, change: Option<(u64, Timestamp)>) -> Result<Self> {
+        let mut request = FeedRequest::default();
+        (request.after, request.limit) =
+            (change.map_or(0, |(number, _)| number.saturating_sub(1)), 1);
+        let mut found = Self { latest: change, ..Self::default() };
+        if change.is_some() {
+            let first = match space.feed(&request) {
+                Err(error) if error.kind() == ErrorKind::Conflict => None,
+                feed => feed?.changes.pop(),
+            };
+            found.is_history_lost = first.map(|first| (first.number, first.at)) != change;
+            found.latest.take_if(|_| found.is_history_lost);
+        }
+        loop {
+            (request.after, request.limit) = (found.latest.map_or(0, |(number, _)| number), 1000);
+            let changes = space.feed(&request)?.changes;
+            let Some(last) = changes.last() else { return Ok(found) };
+            found.latest = Some((last.number, last.at));
+            // To a folder that starts anew, the past says nothing.
+            let is_news = change.is_some() && !found.is_history_lost;
+            for erasure in
+                changes.into_iter().filter(|it| is_news && it.action == ChangeAction::Forgotten)
+            {
+                found.is_everything |= erasure.emptied;
+                found.ids.extend(erasure.ids);
+            }
+        }
+    }
+
+    pub(super) fn cover(&self, id: Option<MemoryId>) -> bool {
+        id.is_some_and(|id| self.is_everything || self.ids.contains(&id))
+    }
+}

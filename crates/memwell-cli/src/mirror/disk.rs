@@ -1,0 +1,162 @@
+//! Files that other programs write at the same time.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use memwell::{Limits, TimeInput};
+use memwell_formats::documents;
+use walkdir::WalkDir;
+
+use crate::failure::{Failure, Result};
+use crate::flags;
+use crate::paths::{modified_at, slashed};
+
+const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+const BOM: &[u8] = "\u{FEFF}".as_bytes();
+/// An agent's home may hold whole repositories beside these.
+const MIRRORED: [&str; 7] =
+    ["MEMORY.md", "USER.md", "memory", "memories", "users", "skills", "blocks"];
+
+/// A file as it was read. A missing one has no bytes.
+pub(super) struct TextFile {
+    path: PathBuf,
+    bytes: Option<Vec<u8>>,
+    /// With LF for every line ending.
+    pub(super) text: String,
+    pub(super) modified: Option<TimeInput>,
+    /// What was guessed or replaced in reading it.
+    pub(super) warnings: Vec<String>,
+}
+
+impl TextFile {
+    pub(super) fn read(path: PathBuf, limits: &Limits) -> Result<Self> {
+        let file = match File::open(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            file => Some(file.map_err(|error| failure(&path, error))?),
+        };
+        let modified = file.as_ref().and_then(|file| modified_at(&file.metadata().ok()?));
+        let read = || -> Result<_> {
+            let bytes = file.map(|file| flags::whole_document(file, limits)).transpose()?;
+            Ok((documents::decoded(bytes.as_deref().unwrap_or_default())?, bytes))
+        };
+        let ((text, warnings), bytes) = read().map_err(|failure| failure.within(path.display()))?;
+        Ok(Self { path, bytes, text, modified, warnings })
+    }
+
+    /// In UTF-8, with the mark and the line endings that it had. A log is only added to where it
+    /// can be, so that a program which has it open loses nothing.
+    pub(super) fn write(&self, text: &str, is_log: bool) -> Result {
+        let old = self.bytes.as_deref().unwrap_or_default();
+        if self.warnings.iter().any(|warning| warning.contains('\u{FFFD}')) {
+            return Err(Failure::new(
+                "it has bytes that would be lost in writing it",
+                "save it as UTF-8",
+            )
+            .within(self.path.display()));
+        }
+        let has_crlf = old.windows(2).any(|pair| pair == b"\r\n");
+        let text = if has_crlf { text.replace('\n', "\r\n") } else { text.into() };
+        let new = [if old.starts_with(BOM) { BOM } else { b"" }, text.as_bytes()].concat();
+        match new.strip_prefix(old).filter(|_| is_log && !old.is_empty()) {
+            Some(more) => {
+                self.expect_unchanged()?;
+                let append = |mut file: File| file.write_all(more).and_then(|()| file.sync_all());
+                File::options()
+                    .append(true)
+                    .open(&self.path)
+                    .and_then(append)
+                    .map_err(|error| failure(&self.path, error))
+            }
+            None => replace_if(&self.path, &new, || self.expect_unchanged()),
+        }
+    }
+
+    pub(super) fn remove(&self) -> Result {
+        self.expect_unchanged()?;
+        fs::remove_file(&self.path).map_err(|error| failure(&self.path, error))
+    }
+
+    fn expect_unchanged(&self) -> Result {
+        match fs::read(&self.path).ok() == self.bytes {
+            true => Ok(()),
+            false => {
+                Err(Failure::new("it has changed meanwhile, and was left as it is", "sync again")
+                    .within(self.path.display()))
+            }
+        }
+    }
+}
+
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result {
+    replace_if(path, bytes, || Ok(()))
+}
+
+/// Whole or not at all. A new file is private to its owner, as the store is.
+fn replace_if(path: &Path, bytes: &[u8], last_look: impl FnOnce() -> Result) -> Result {
+    let target = path.canonicalize().unwrap_or(path.into());
+    let prepare = || {
+        let folder = target.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        if let Ok(old) = target.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map(|()| file)
+    };
+    let file = prepare().map_err(|error| failure(path, error))?;
+    last_look()?;
+    file.persist(&target).map(drop).map_err(|refusal| failure(path, refusal.error))
+}
+
+/// The same kind of lock as Hermes takes. It ends when the file is closed.
+pub(super) fn lock(path: &Path) -> Result<File> {
+    let open = || {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        File::options().read(true).write(true).create(true).truncate(false).open(path)
+    };
+    let (file, start) = (open().map_err(|error| failure(path, error))?, Instant::now());
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(fs::TryLockError::Error(error)) => return Err(failure(path, error)),
+            Err(_) if start.elapsed() < LOCK_PATIENCE => {
+                std::thread::sleep(Duration::from_millis(50))
+            }
+            Err(_) => {
+                return Err(Failure::new(
+                    "another program keeps it locked",
+                    "try again when that has finished",
+                )
+                .within(path.display()));
+            }
+        }
+    }
+}
+
+/// The path, size and time of each Markdown file that could be mirrored.
+pub(super) type Survey = Vec<(String, u64, Option<SystemTime>)>;
+
+pub(super) fn survey(folder: &Path) -> Result<Survey> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() > 1 && !name.starts_with('.') && name != "node_modules"
+            || entry.depth() == 1 && MIRRORED.contains(&&*name)
+    };
+    let mut files = Vec::new();
+    for entry in
+        WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_wanted)
+    {
+        let path = entry.map_err(|error| failure(folder, error))?.into_path();
+        let name = slashed(path.strip_prefix(folder).unwrap_or(&path));
+        let file = path.metadata().ok().filter(|file| file.is_file() && name.ends_with(".md"));
+        files.extend(file.map(|file| (name, file.len(), file.modified().ok())));
+    }
+    Ok(files)
+}
+
+pub(super) fn failure(path: &Path, cause: impl std::fmt::Display) -> Failure {
+    Failure::new(cause, "check that you may read and write it, and that the disk has room")
+        .within(path.display())
+}

@@ -1,0 +1,245 @@
+//! Brings a file's entries and their memories into agreement.
+
+use std::collections::{HashMap, HashSet};
+
+use memwell::{EditRequest, ErrorKind, Kind, MemoryId, NewMemory, Remembered, Status};
+
+use super::Pass;
+use super::catalog::{Catalog, Erasures, Item};
+use super::pairing::{self, Pair, Sides};
+use super::sheet::Sheet;
+use super::state::Link;
+use crate::failure::{Failure, Result};
+
+/// The same words may have been an entry before, and been edited into others.
+const MOST_LIVES: u32 = 20;
+
+pub(super) struct Merge<'a, 'p> {
+    pub(super) pass: &'a mut Pass<'p>,
+    pub(super) catalog: &'a Catalog,
+    erasures: &'a Erasures,
+    /// The memories that have an entry, or that are to have none.
+    pub(super) placed: HashSet<MemoryId>,
+    by_text: HashMap<&'a str, Vec<&'a Item>>,
+}
+
+impl<'a, 'p> Merge<'a, 'p> {
+    pub(super) fn new(
+        pass: &'a mut Pass<'p>,
+        catalog: &'a Catalog,
+        erasures: &'a Erasures,
+    ) -> Self {
+        let placed = pass.state.files.values().flatten().filter_map(|link| link.id).collect();
+        let mut by_text = HashMap::<_, Vec<_>>::new();
+        // A note goes before a fact that has its words.
+        let (facts, others): (Vec<_>, Vec<_>) =
+            catalog.items.iter().partition(|item| item.kind == Kind::Fact);
+        others
+            .into_iter()
+            .chain(facts)
+            .for_each(|item| by_text.entry(&*item.text).or_default().push(item));
+        Self { pass, catalog, erasures, placed, by_text }
+    }
+
+    pub(super) fn merge(&mut self, sheets: &mut [Sheet]) -> Result {
+        let (state, catalog) = (&self.pass.state, self.catalog);
+        let sides_of = |sheet| {
+            let Sheet { path, entries, .. } = sheet as &Sheet;
+            let links = state.files.get(path).into_iter().flatten().cloned().map(Some).collect();
+            Sides {
+                links,
+                entries: entries
+                    .iter()
+                    .map(|entry| (state.digest(&entry.text), &*entry.text))
+                    .collect(),
+            }
+        };
+        let mut sides: Vec<_> = sheets.iter().map(sides_of).collect();
+        let pairs = pairing::pair(&mut sides, |link| catalog.get(link.id).map(|item| &*item.text));
+        let deleted: Vec<Vec<_>> =
+            sides.into_iter().map(|sides| sides.links.into_iter().flatten().collect()).collect();
+        for ((sheet, pairs), deleted) in sheets.iter_mut().zip(pairs).zip(deleted) {
+            if pairs.iter().any(|pair| !matches!(pair, Pair::Same(_))) {
+                sheet.file.warnings.iter().for_each(|warning| self.pass.note(&sheet.path, warning));
+            }
+            let memories = self.pass.state.layout.memories(&sheet.path, &sheet.entries);
+            for (at, (pair, memory)) in pairs.into_iter().zip(memories).enumerate() {
+                match pair {
+                    Pair::Same(link) => self.follow_the_store(sheet, at, link)?,
+                    Pair::Edited(link) => self.take_edit(sheet, at, link, memory)?,
+                    Pair::New => self.take_new(sheet, at, memory)?,
+                }
+            }
+            self.take_deletions(sheet, deleted)?;
+        }
+        Ok(())
+    }
+
+    fn follow_the_store(&mut self, sheet: &mut Sheet, at: usize, link: Link) -> Result {
+        let Some(item) = self.catalog.get(link.id) else {
+            self.pass.leave_or_remove(sheet, at, link, self.erasures);
+            return Ok(());
+        };
+        if sheet.entries[at].is_superseded {
+            self.archive(&sheet.path, item)?;
+        }
+        let digest = self.pass.state.digest(&item.text);
+        let has_changed = (item.version != link.version || link.is_ours) && digest != link.entry;
+        // Without a new version, only the guard changes a text, and the old one mustn't stay.
+        let stays_in_the_log = sheet.is_log() && item.version != link.version;
+        if !has_changed || link.is_outdated {
+            sheet.keep(Link { version: item.version, ..link });
+        } else if stays_in_the_log {
+            sheet.outdate(link);
+            sheet.add(item, digest);
+        } else if self.pass.limits.allow(sheet, at, item) {
+            sheet.replace(at, link, (item, digest));
+        } else {
+            sheet.remove(at, Some(link));
+            self.placed.remove(&item.id);
+        }
+        Ok(())
+    }
+
+    fn take_edit(&mut self, sheet: &mut Sheet, at: usize, link: Link, memory: NewMemory) -> Result {
+        let (place, digest) = (place_of(sheet, at), self.pass.state.digest(&memory.text));
+        let Some(item) = self.catalog.get(link.id).filter(|_| !link.is_outdated) else {
+            self.drop_link(&link);
+            return self.take_new(sheet, at, memory);
+        };
+        let edited =
+            |version| Link { entry: digest.clone(), version, is_ours: false, ..link.clone() };
+        if item.text == memory.text {
+            sheet.keep(Link { is_ours: link.is_ours, ..edited(item.version) });
+            return Ok(());
+        }
+        if matches!(item.kind, Kind::Fact | Kind::Summary) {
+            self.archive(&place, item)?;
+            return self.take_new(sheet, at, memory);
+        }
+        let mut request = EditRequest::new(item.id);
+        (request.text, request.if_version) = (Some(memory.text.clone()), Some(link.version));
+        match self.pass.space.edit(request) {
+            Ok(stored) => {
+                self.pass.report.edited += 1;
+                if stored.archived {
+                    self.pass.tolerate(&place, self.pass.space.unarchive(&[item.id]))?;
+                }
+                sheet.keep(edited(stored.version));
+                return Ok(());
+            }
+            Err(error) if error.kind() == ErrorKind::Conflict => {
+                self.pass.report.conflicts += 1;
+                self.pass.note(&place, "it has changed in the store too, so the file now has both versions; delete the one that is wrong");
+            }
+            Err(error) if error.kind() == ErrorKind::Storage => return Err(error.into()),
+            // As a memory of its own, it can wait for the owner.
+            Err(error) => self.pass.note(
+                &place,
+                &format!("the edit was refused, so the earlier text stays beside it: {error}"),
+            ),
+        }
+        self.take_new(sheet, at, memory)?;
+        match self.pass.limits.has_room(sheet, item) {
+            true => sheet.add(item, self.pass.state.digest(&item.text)),
+            false => drop(self.placed.remove(&item.id)),
+        }
+        Ok(())
+    }
+
+    fn take_new(&mut self, sheet: &mut Sheet, at: usize, mut memory: NewMemory) -> Result {
+        let (place, entry) = (place_of(sheet, at), self.pass.state.digest(&memory.text));
+        let link = |id, version, is_ours| Link {
+            entry: entry.clone(),
+            id,
+            version,
+            is_ours,
+            is_outdated: false,
+        };
+        let mut same = self.by_text.get(&*memory.text).into_iter().flatten();
+        if let Some(item) = same.find(|item| self.placed.insert(item.id)).copied() {
+            if item.is_archived && !sheet.entries[at].is_superseded {
+                self.pass.tolerate(&place, self.pass.space.unarchive(&[item.id]))?;
+            }
+            return self.follow_the_store(
+                sheet,
+                at,
+                link(Some(item.id), item.version, !item.is_handwritten),
+            );
+        }
+        (memory.trust, memory.at) = (Some(self.pass.trust), memory.at.or(sheet.file.modified));
+        let is_forgotten = self.pass.state.forgotten.contains(&entry);
+        if sheet.entries[at].is_superseded && !is_forgotten {
+            return Ok(());
+        }
+        let stored = if is_forgotten { None } else { Some(self.store(&place, memory)?) };
+        match stored {
+            Some(None) => sheet.keep(link(None, 0, false)),
+            Some(Some(Remembered { id: Some(id), status: Status::Duplicate, .. })) => {
+                self.follow_the_store(sheet, at, link(Some(id), 1, false))?
+            }
+            Some(Some(Remembered { id, status, findings, held, .. }))
+                if status != Status::Blocked || !findings.is_empty() =>
+            {
+                self.pass.count_new(&place, status, held.is_some());
+                sheet.keep(link(id, 1, false));
+            }
+            _ => {
+                self.pass.note(&place, "this was forgotten, so it is taken out; to have it back, use `memwell remember`");
+                sheet.remove(at, None);
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if it isn't fit to be stored.
+    fn store(&mut self, place: &str, mut memory: NewMemory) -> Result<Option<Remembered>> {
+        for _ in 0..MOST_LIVES {
+            let stored = self.pass.tolerate(place, self.pass.space.remember(memory.clone()))?;
+            if stored.as_ref().and_then(|stored| stored.id).is_none_or(|id| self.placed.insert(id))
+            {
+                return Ok(stored);
+            }
+            memory.reference.iter_mut().for_each(|reference| reference.push('+'));
+        }
+        self.pass.fail(
+            Failure::new("the same words have been stored too often", "put them in others")
+                .within(place),
+        );
+        Ok(None)
+    }
+
+    fn take_deletions(&mut self, sheet: &mut Sheet, deleted: Vec<Link>) -> Result {
+        let is_emptied =
+            sheet.file.text.trim().is_empty() || sheet.entries.is_empty() && deleted.len() > 1;
+        for link in &deleted {
+            match self.catalog.get(link.id).filter(|_| !link.is_outdated) {
+                Some(item) if is_emptied => sheet.add(item, self.pass.state.digest(&item.text)),
+                Some(item) => self.archive(&sheet.path, item)?,
+                None => self.drop_link(link),
+            }
+        }
+        if is_emptied && !sheet.changes.added.is_empty() {
+            self.pass.note(&sheet.path, "it was missing or empty, so it is written again; to erase what it holds, use `memwell forget`");
+        }
+        Ok(())
+    }
+
+    fn drop_link(&mut self, link: &Link) {
+        if self.catalog.get(link.id).is_none() && self.erasures.cover(link.id) {
+            self.pass.state.forgotten.insert(link.entry.clone());
+        }
+    }
+
+    fn archive(&mut self, place: &str, item: &Item) -> Result {
+        if !item.is_archived {
+            let moved = self.pass.tolerate(place, self.pass.space.archive(&[item.id]))?;
+            self.pass.report.archived += moved.map_or(0, |moved| moved.moved);
+        }
+        Ok(())
+    }
+}
+
+fn place_of(sheet: &Sheet, at: usize) -> String {
+    format!("{}, line {}", sheet.path, sheet.entries[at].line)
+}

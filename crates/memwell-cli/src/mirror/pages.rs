@@ -1,0 +1,222 @@
+//! Skills and blocks, a file each.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use memwell::{Page, PageEdit, PageKind, PageRequest, Status};
+use memwell_formats::folders::is_skill;
+use percent_encoding::percent_decode_str;
+
+use super::Pass;
+use super::disk::{Survey, TextFile};
+use super::state::PageLink;
+use crate::failure::{Failure, Result};
+
+pub(super) fn kind_at(path: &str) -> Option<PageKind> {
+    let is_block = label_at(path).is_some();
+    is_skill(path).then_some(PageKind::Skill).or(is_block.then_some(PageKind::Block))
+}
+
+fn label_at(path: &str) -> Option<String> {
+    let name =
+        path.strip_prefix("blocks/")?.strip_suffix(".md").filter(|name| !name.contains('/'))?;
+    Some(percent_decode_str(name).decode_utf8_lossy().into())
+}
+
+fn path_of(page: &Page) -> String {
+    match page.kind {
+        PageKind::Skill => format!("skills/{}/SKILL.md", page.name),
+        _ => {
+            let name = page.name.replace('/', "%2F").replace(':', "%3A");
+            format!(
+                "blocks/{}.md",
+                name.strip_prefix('.').map_or(name.clone(), |rest| format!("%2E{rest}"))
+            )
+        }
+    }
+}
+
+/// As a file has it.
+fn text_of(page: &Page) -> String {
+    format!("{}\n", page.text.replace("\r\n", "\n").replace('\r', "\n").trim_end())
+}
+
+type Stored = BTreeMap<(PageKind, String), Page>;
+
+impl Pass<'_> {
+    fn stored_pages(&self) -> Result<Stored> {
+        let mut pages = self.space.pages(PageKind::Skill)?.pages;
+        pages.extend(self.space.pages(PageKind::Block)?.pages);
+        Ok(pages.into_iter().map(|page| ((page.kind, page.name.clone()), page)).collect())
+    }
+
+    pub(super) fn sync_pages(&mut self, survey: &Survey) -> Result {
+        let (mut stored, mut named) = (self.stored_pages()?, BTreeSet::new());
+        let linked: Vec<_> = self.state.pages.keys().cloned().collect();
+        let found: Vec<_> = survey
+            .iter()
+            .map(|(path, ..)| path.clone())
+            .filter(|path| kind_at(path).is_some())
+            .collect();
+        // Files that are there go first, so that one that has moved keeps its page.
+        let (present, missing): (Vec<_>, Vec<_>) =
+            linked.iter().partition(|path| found.contains(path));
+        let new = found.iter().filter(|path| !linked.contains(path));
+        for path in present.into_iter().chain(new).chain(missing) {
+            let synced = self.sync_page(path, &mut stored, &mut named);
+            if let Some(link) = self.state.pages.get(path).filter(|_| synced.is_err()) {
+                stored.remove(&(link.kind, link.name.clone()));
+            }
+            synced.unwrap_or_else(|failure| self.fail(failure));
+        }
+        for page in stored.values().filter(|page| !page.text.trim().is_empty()) {
+            let path = path_of(page);
+            let file = TextFile::read(self.folder.join(&path), &self.app.limits());
+            match file {
+                Ok(file) if file.text.trim().is_empty() => {
+                    self.write_page(&path, &file, Some(page))
+                }
+                // Its file holds something else, which has been reported.
+                file => file.map(drop),
+            }
+            .unwrap_or_else(|failure| self.fail(failure));
+        }
+        Ok(())
+    }
+
+    fn sync_page(
+        &mut self,
+        path: &str,
+        stored: &mut Stored,
+        named: &mut BTreeSet<(PageKind, String)>,
+    ) -> Result {
+        let (file, link) = (
+            TextFile::read(self.folder.join(path), &self.app.limits())?,
+            self.state.pages.get(path).cloned(),
+        );
+        if file.text.trim().is_empty() {
+            let page = link.and_then(|link| stored.remove(&(link.kind, link.name)));
+            self.state.pages.remove(path);
+            let page = page.filter(|page| !page.text.trim().is_empty());
+            return page.map_or(Ok(()), |page| self.write_page(path, &file, Some(&page)));
+        }
+        let request = match label_at(path) {
+            Some(label) => {
+                PageRequest::new(PageKind::Block, label, PageEdit::Set(file.text.trim_end().into()))
+            }
+            None => {
+                PageRequest::skill(&file.text).map_err(|error| Failure::from(error).within(path))?
+            }
+        };
+        let key = (request.kind, request.name.clone());
+        if !named.insert(key.clone()) {
+            return Err(Failure::new(
+                format!("another file is the {} `{}`", key.0, key.1),
+                "rename one",
+            )
+            .within(path));
+        }
+        let (page, link) = (stored.remove(&key), link.filter(|link| link.name == request.name));
+        let (in_file, in_store) =
+            (self.state.digest(file.text.trim_end()), self.digest_of(page.as_ref()));
+        let is_edited = link.as_ref().is_none_or(|link| link.file != in_file);
+        let has_changed = link.as_ref().and_then(|link| link.stored.as_ref()) != in_store.as_ref();
+        let mut new =
+            PageLink { kind: key.0, name: key.1, file: in_file, stored: in_store, is_taken: true };
+        if new.stored.as_ref() == Some(&new.file) {
+            self.state.pages.insert(path.into(), new);
+        } else if is_edited && !(link.is_none() && self.was_once(page.as_ref(), &file.text)?) {
+            let is_conflict = has_changed && page.is_some();
+            let taken = self.take_page(path, request, page.as_ref(), is_conflict)?;
+            new.is_taken = taken.is_some();
+            new.stored = self.digest_of(taken.as_ref().or(page.as_ref()));
+            self.state.pages.insert(path.into(), new);
+        } else if has_changed && link.is_none_or(|link| link.is_taken) {
+            self.write_page(path, &file, page.as_ref())?;
+        }
+        Ok(())
+    }
+
+    /// Returns the page, unless the edit was refused or has to wait.
+    fn take_page(
+        &mut self,
+        path: &str,
+        mut request: PageRequest,
+        old: Option<&Page>,
+        is_conflict: bool,
+    ) -> Result<Option<Page>> {
+        (request.trust, request.if_version) =
+            (Some(self.trust), Some(old.map_or(0, |old| old.version)));
+        let Some(page) = self.tolerate(path, self.space.write_page(request))? else {
+            return Ok(None);
+        };
+        if page.held.is_some() {
+            self.count_new(path, Status::Quarantined, true);
+            return Ok(None);
+        }
+        if page.version == 0 {
+            self.report.held += 1;
+            self.note(
+                path,
+                "the skill is the owner's, so the edit is a proposal; `memwell proposals` shows it",
+            );
+            return Ok(None);
+        }
+        *if old.is_some() { &mut self.report.edited } else { &mut self.report.stored } += 1;
+        if let Some(Page { kind, name, version, .. }) = old.filter(|_| is_conflict) {
+            self.report.conflicts += 1;
+            self.note(path, &format!("it has changed in the store too; that text is version {version}, as `memwell {kind} history {name}` shows"));
+        }
+        Ok(Some(page))
+    }
+
+    /// Whether the file is only an old copy.
+    fn was_once(&self, page: Option<&Page>, text: &str) -> Result<bool> {
+        let history =
+            page.map(|page| self.space.page_history(page.kind, &page.name)).transpose()?;
+        Ok(history
+            .iter()
+            .flat_map(|history| &history.pages)
+            .any(|old| text_of(old).trim_end() == text.trim_end()))
+    }
+
+    fn digest_of(&self, page: Option<&Page>) -> Option<String> {
+        page.map(|page| self.state.digest(text_of(page).trim_end()))
+    }
+
+    /// Without a page, removes the file.
+    fn write_page(&mut self, path: &str, file: &TextFile, page: Option<&Page>) -> Result {
+        page.map_or_else(|| file.remove(), |page| file.write(&text_of(page), false))?;
+        self.report.written += 1;
+        match page.zip(self.digest_of(page)) {
+            Some((page, digest)) => {
+                let (kind, name, stored) = (page.kind, page.name.clone(), Some(digest.clone()));
+                self.state.pages.insert(
+                    path.into(),
+                    PageLink { kind, name, file: digest, stored, is_taken: true },
+                )
+            }
+            None => self.state.pages.remove(path),
+        };
+        Ok(())
+    }
+
+    /// Brings the store's changes into the files that nobody has edited.
+    pub(super) fn scrub_pages(&mut self) -> Result {
+        let stored = self.stored_pages()?;
+        for (path, link) in self.state.pages.clone() {
+            let page = stored.get(&(link.kind, link.name));
+            if self.digest_of(page) != link.stored {
+                let file = TextFile::read(self.folder.join(&path), &self.app.limits())?;
+                if link.is_taken && self.state.digest(file.text.trim_end()) == link.file {
+                    self.write_page(&path, &file, page)?;
+                } else if !file.text.is_empty() {
+                    self.note(
+                        &path,
+                        "it has edits that the store doesn't have, so it stays as it is",
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! Finds a file for each memory that has no entry, within what the host reads.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use memwell::Kind;
+use memwell_formats::memory_files::Layout;
+use serde_json::Value;
+
+use super::catalog::Item;
+use super::disk::TextFile;
+use super::entries::Merge;
+use super::sheet::{MARK_LENGTH, Sheet};
+use crate::failure::{Failure, Result};
+
+/// OpenClaw cuts MEMORY.md and USER.md at these lengths, and Hermes refuses to pass its own.
+const OPENCLAW: [usize; 2] = [20_000, 4000];
+const HERMES: [usize; 2] = [2200, 1375];
+/// The rest is left for the agent's own entries.
+const OUR_PERCENT: usize = 75;
+
+/// In characters, of MEMORY.md and of USER.md.
+pub(super) struct HostLimits {
+    layout: Layout,
+    most: [usize; 2],
+}
+
+impl HostLimits {
+    pub(super) fn of(folder: &Path, layout: Layout, limits: &memwell::Limits) -> Result<Self> {
+        if layout == Layout::OpenClaw {
+            return Ok(Self { layout, most: OPENCLAW });
+        }
+        let path = folder.join("config.yaml");
+        let config: Option<Value> = serde_saphyr::from_str(
+            &TextFile::read(path.clone(), limits)?.text,
+        )
+        .map_err(|error| {
+            Failure::new(error.without_snippet(), "correct it; Hermes's limits are read from it")
+                .within(path.display())
+        })?;
+        let config = config.unwrap_or_default();
+        let limit =
+            |key: &str, usual| config["memory"][key].as_u64().map_or(usual, |limit| limit as usize);
+        Ok(Self {
+            layout,
+            most: [limit("memory_char_limit", HERMES[0]), limit("user_char_limit", HERMES[1])],
+        })
+    }
+
+    fn of_file(&self, path: &str) -> usize {
+        self.most[usize::from(path.ends_with("USER.md"))]
+    }
+
+    /// Whether the item may take the place of an entry. Only Hermes's limits are hard.
+    pub(super) fn allow(&self, sheet: &Sheet, at: usize, item: &Item) -> bool {
+        let length = (sheet.length + item.text.chars().count())
+            .saturating_sub(sheet.entries[at].text.chars().count());
+        self.layout == Layout::OpenClaw || length <= self.of_file(&sheet.path).max(sheet.length)
+    }
+
+    pub(super) fn has_room(&self, sheet: &Sheet, item: &Item) -> bool {
+        self.layout == Layout::OpenClaw
+            || sheet.length + length_of(item) <= self.of_file(&sheet.path)
+    }
+}
+
+fn length_of(item: &Item) -> usize {
+    item.text.chars().count() + MARK_LENGTH
+}
+
+/// MEMORY.md and USER.md.
+pub(super) fn curated(layout: Layout) -> [&'static str; 2] {
+    match layout {
+        Layout::OpenClaw => ["MEMORY.md", "USER.md"],
+        Layout::Hermes => ["memories/MEMORY.md", "memories/USER.md"],
+    }
+}
+
+impl Merge<'_, '_> {
+    /// The latest get the room in the curated files. Files in `unreadable` get nothing.
+    pub(super) fn place(&mut self, sheets: &mut Vec<Sheet>, unreadable: &[String]) -> Result {
+        let layout = self.pass.state.layout;
+        let mut room = curated(layout).map(|path| {
+            let length = sheets
+                .iter()
+                .find(|sheet| sheet.path == path)
+                .map_or(usize::MAX, |sheet| sheet.length);
+            (self.pass.limits.of_file(path).saturating_mul(OUR_PERCENT) / 100)
+                .saturating_sub(length)
+        });
+        let mut homes = BTreeMap::<String, Vec<&Item>>::new();
+        for item in self.catalog.items.iter().rev().filter(|item| self.wants_an_entry(item)) {
+            let file = usize::from(item.is_about_the_user);
+            let has_a_log = layout == Layout::OpenClaw && item.kind != Kind::Fact;
+            let home = match room[file]
+                .checked_sub(length_of(item))
+                .filter(|_| !(has_a_log && item.is_of_a_day))
+            {
+                Some(left) => {
+                    room[file] = left;
+                    curated(layout)[file].into()
+                }
+                None if has_a_log => format!("memory/{}.md", &item.at.to_string()[..10]),
+                None => String::new(),
+            };
+            homes.entry(home).or_default().push(item);
+        }
+        self.pass.report.left_out = homes.remove("").map_or(0, |items| items.len() as u64);
+        for (path, items) in homes.into_iter().filter(|(path, _)| !unreadable.contains(path)) {
+            let at = sheets.iter().position(|sheet| sheet.path == path).unwrap_or(sheets.len());
+            if at == sheets.len() {
+                sheets.push(self.pass.read(&path)?);
+            }
+            items
+                .into_iter()
+                .rev()
+                .for_each(|item| sheets[at].add(item, self.pass.state.digest(&item.text)));
+        }
+        Ok(())
+    }
+
+    /// A fact is left out where the words that it was drawn from are there.
+    fn wants_an_entry(&self, item: &Item) -> bool {
+        let is_shown = |source: &_| {
+            *source != item.id
+                && (self.placed.contains(source)
+                    || self.catalog.get(Some(*source)).is_some_and(|it| it.kind != Kind::Fact))
+        };
+        let is_for_hermes = self.pass.state.layout == Layout::Hermes;
+        !(item.is_archived
+            || self.placed.contains(&item.id)
+            || item.sources.iter().any(is_shown)
+            || is_for_hermes && item.kind == Kind::Summary)
+    }
+}

@@ -1,0 +1,115 @@
+//! One file of entries during a sync: what it has, and what is to change in it.
+
+use std::path::Path;
+
+use memwell_formats::memory_files::{Changes, Entry, Layout, day_of};
+
+use super::catalog::Item;
+use super::disk::TextFile;
+use super::state::{Digest, Link};
+use crate::failure::{Failure, Result};
+
+pub(super) struct Sheet {
+    pub(super) path: String,
+    pub(super) file: TextFile,
+    pub(super) entries: Vec<Entry>,
+    pub(super) changes: Changes,
+    /// The links of the file as it is, and as it will be once it is written.
+    pub(super) links: Vec<Link>,
+    links_when_written: Vec<Link>,
+    /// Its length once it is written, near enough, in characters.
+    pub(super) length: usize,
+}
+
+/// What a bullet or a separator adds to an entry.
+pub(super) const MARK_LENGTH: usize = 3;
+
+impl Sheet {
+    pub(super) fn read(
+        folder: &Path,
+        path: &str,
+        layout: Layout,
+        limits: &memwell::Limits,
+    ) -> Result<Self> {
+        let file = TextFile::read(folder.join(path), limits)?;
+        Ok(Self {
+            path: path.into(),
+            entries: layout.entries(&file.text),
+            length: file.text.chars().count(),
+            file,
+            changes: Changes::default(),
+            links: Vec::new(),
+            links_when_written: Vec::new(),
+        })
+    }
+
+    /// Memwell only adds to a daily file, unless something in it has to go.
+    pub(super) fn is_log(&self) -> bool {
+        self.day().is_some()
+    }
+
+    fn day(&self) -> Option<jiff::civil::Date> {
+        day_of(self.path.strip_prefix("memory/")?)
+    }
+
+    pub(super) fn keep(&mut self, link: Link) {
+        self.links.push(link.clone());
+        self.links_when_written.push(link);
+    }
+
+    pub(super) fn remove(&mut self, at: usize, link: Option<Link>) {
+        self.length =
+            self.length.saturating_sub(self.entries[at].text.chars().count() + MARK_LENGTH);
+        self.changes.replaced.insert(at, None);
+        self.links.extend(link);
+    }
+
+    pub(super) fn replace(&mut self, at: usize, link: Link, (item, digest): (&Item, Digest)) {
+        self.remove(at, Some(link.clone()));
+        self.length += item.text.chars().count() + MARK_LENGTH;
+        self.changes.replaced.insert(at, Some(item.text.clone()));
+        self.links_when_written.push(Link { entry: digest, version: item.version, ..link });
+    }
+
+    /// The entry stays, and a later one has the memory's present text.
+    pub(super) fn outdate(&mut self, link: Link) {
+        self.links.push(link.clone());
+        self.links_when_written.push(Link { is_outdated: true, ..link });
+    }
+
+    pub(super) fn add(&mut self, item: &Item, digest: Digest) {
+        self.length += item.text.chars().count() + MARK_LENGTH;
+        self.changes.added.push(item.text.clone());
+        let is_ours = !item.is_handwritten;
+        self.links_when_written.push(Link {
+            entry: digest,
+            id: Some(item.id),
+            version: item.version,
+            is_ours,
+            is_outdated: false,
+        });
+    }
+
+    /// Returns whether there was anything to write.
+    pub(super) fn write(&mut self, layout: Layout) -> Result<bool> {
+        let has_changes = !self.changes.replaced.is_empty() || !self.changes.added.is_empty();
+        if has_changes {
+            let title =
+                self.day().map_or(self.path.trim_end_matches(".md").into(), |day| day.to_string());
+            let is_new = layout == Layout::OpenClaw && self.file.text.trim().is_empty();
+            let text = if is_new { &format!("# {title}\n") } else { &self.file.text };
+            let text = layout.changed(text, &self.changes).ok_or_else(|| {
+                Failure::new(
+                    format!(
+                        "{} wasn't written, since its entries wouldn't read back the same",
+                        self.path
+                    ),
+                    "close any code block or comment in it that is open, and sync again",
+                )
+            })?;
+            self.file.write(&text, self.is_log())?;
+        }
+        self.links = std::mem::take(&mut self.links_when_written);
+        Ok(has_changes)
+    }
+}

@@ -1,0 +1,143 @@
+//! Letta's agent files: several agents that share blocks, or in the older layout one by itself.
+
+use memwell::{
+    DocumentFormat, NewDocument, NewMemory, Page, PageEdit, PageKind, PageRequest, Role, Section,
+    Trust,
+};
+use serde_json::Value;
+
+use super::chat::{Part, text_of, turns_of};
+use super::json::Json;
+use super::{Entry, Out};
+use crate::message_lines::role_of;
+use crate::{Error, tool_calls_of};
+
+const SOURCE: &str = "letta";
+/// An agent speaks by calling this. What stands in its message is then its own thoughts.
+const SPEAKING: &str = "send_message";
+
+pub(super) fn is_agent_file(record: Json) -> bool {
+    record.has("core_memory") || record.get("agents").0.is_array() && record.has("blocks")
+}
+
+pub(super) fn read(file: Json, out: &mut Out) {
+    let agents: Vec<_> =
+        if file.has("agents") { file.get("agents").items().collect() } else { vec![file] };
+    let name_of = |agent: Json| agent.id(&["name", "id"]).unwrap_or(SOURCE.into());
+    let blocks: Vec<_> =
+        file.get("blocks").items().chain(file.get("core_memory").items()).collect();
+    for &block in &blocks {
+        let holds =
+            |agent: &&Json| agent.get("block_ids").items().any(|id| id.0 == block.get("id").0);
+        let holders: Vec<_> = agents.iter().filter(holds).map(|agent| name_of(*agent)).collect();
+        let is_label_shared =
+            blocks.iter().filter(|other| other.word("label") == block.word("label")).count() > 1;
+        let holders = if holders.len() == agents.len() { Vec::new() } else { holders };
+        out.entries.extend(
+            block_of(block, holders, is_label_shared).map(|page| Ok(Entry::Page(page.into()))),
+        );
+    }
+    for skill in
+        file.get("skills").items().filter_map(|skill| skill.get("files").text(&["SKILL.md"]))
+    {
+        out.entries.push_back(
+            PageRequest::skill(skill).map(|page| Entry::Page(page.into())).map_err(Error::from),
+        );
+    }
+    for agent in agents.iter().copied() {
+        let mut common = NewMemory::new("");
+        let (name, mut spoken) = (name_of(agent), Vec::new());
+        common.session = Some(format!("{SOURCE}/{name}"));
+        for (number, message) in (1..).zip(agent.get("messages").items()) {
+            read_message(message, &mut common, &mut spoken, out).unwrap_or_else(|error| {
+                out.fault(error.within(format!("message {number} of {name:.60}")))
+            });
+        }
+    }
+    out.entries.extend(
+        file.get("files").items().filter_map(document_of).map(|it| Ok(Entry::Document(it.into()))),
+    );
+    out.push(Entry::Notice("an agent file has no archival passages; export those from Letta, and import them as lines with a `text`".into()));
+}
+
+/// `holders` is empty for a block that all the agents have.
+fn block_of(block: Json, holders: Vec<String>, is_label_shared: bool) -> Option<PageRequest> {
+    let (label, text) = (block.text(&["label"])?, block.text(&["value"])?);
+    let owner = holders.first().cloned().or(block.id(&["id"])).filter(|_| is_label_shared);
+    let label = owner.map_or(label.into(), |owner| format!("{owner}/{label}"));
+    let label = label.replace(|c: char| !c.is_alphanumeric() && !"_-./:".contains(c), "_");
+    let mut page = PageRequest::new(PageKind::Block, label, PageEdit::Set(text.into()));
+    let limit = block.get("limit").0.as_u64().map_or(Page::DEFAULT_LIMIT, |limit| limit as usize);
+    page.limit = Some(limit.max(text.chars().count()));
+    page.description = block.text(&["description"]).map(String::from);
+    (page.read_only, page.agents) = (block.get("read_only").0.as_bool(), Some(holders));
+    Some(page)
+}
+
+/// `spoken` has the ids of the calls that were only speech, whose results say nothing.
+fn read_message(
+    message: Json,
+    common: &mut NewMemory,
+    spoken: &mut Vec<String>,
+    out: &mut Out,
+) -> Result<(), Error> {
+    common.at = message.time("created_at", out.reading.date_order)?.or(common.at);
+    common.role = role_of(&message.word("role").replace("approval", "assistant"))?;
+    let content = message.get(if message.has("content") { "content" } else { "text" });
+    let texts = content.items().filter(|part| matches!(&*part.word("type"), "" | "text"));
+    let text = texts.filter_map(|part| part.text(&["text"])).collect::<Vec<_>>().join("\n");
+    let text = content.0.as_str().map_or(text, String::from);
+    let parts = match common.role {
+        Role::User => Vec::from_iter(unwrapped(text).map(Part::Text)),
+        Role::Assistant => {
+            let calls = tool_calls_of(message.get("tool_calls").0)?;
+            let mut parts = Vec::from_iter(calls.is_empty().then_some(Part::Text(text)));
+            for call in calls {
+                let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
+                match Json(&arguments).text(&["message"]).filter(|_| call.name == SPEAKING) {
+                    Some(said) => {
+                        parts.push(Part::Text(said.into()));
+                        spoken.push(call.id);
+                    }
+                    None => parts.push(Part::Call(call)),
+                }
+            }
+            parts
+        }
+        Role::Tool => {
+            let id = message.id(&["tool_call_id"]);
+            let is_speech = message.word("name") == SPEAKING
+                || id.as_ref().is_some_and(|id| spoken.contains(id));
+            let returned =
+                message.get("tool_returns").items().map(|it| text_of(it.get("func_response")));
+            let text = if text.is_empty() { returned.collect::<Vec<_>>().join("\n") } else { text };
+            Vec::from_iter((!is_speech).then_some(Part::Result(id, text)))
+        }
+        // The system prompt only repeats the blocks.
+        _ => Vec::new(),
+    };
+    turns_of(common, parts).into_iter().for_each(|turn| out.relay(SOURCE, turn));
+    Ok(())
+}
+
+/// Letta wraps the user's words in JSON, and sends heartbeats and alerts the same way.
+fn unwrapped(text: String) -> Option<String> {
+    let wrapper: Value = serde_json::from_str(&text).unwrap_or_default();
+    match &*Json(&wrapper).word("type") {
+        "user_message" => Json(&wrapper).text(&["message"]).map(String::from),
+        "heartbeat" | "login" | "system_alert" | "system_message" => None,
+        _ => Some(text),
+    }
+}
+
+fn document_of(file: Json) -> Option<NewDocument> {
+    let (name, text) =
+        (file.text(&["file_name", "original_file_name", "id"])?, file.text(&["content"])?);
+    let mut document = NewDocument::new(
+        format!("{SOURCE}/{name}"),
+        DocumentFormat::Text,
+        vec![Section::new(text)],
+    );
+    document.trust = Some(Trust::External);
+    Some(document)
+}

@@ -1,0 +1,166 @@
+//! Tells a record's format by its shape, and hands it to that format's reader.
+
+use serde_json::Value;
+
+use super::json::Json;
+use super::{Entry, Out, Reading, chat, chatgpt, claude_ai, letta, mcp_graph, mem0};
+use crate::Error;
+use crate::claude_code::Transcript;
+use crate::fields::fields_of;
+use crate::json_lines::parse;
+use crate::json_values::WRAPPERS;
+
+pub(super) struct Shapes<'a> {
+    pub(super) out: Out<'a>,
+    is_first: bool,
+    /// How many conversations without an id there have been, and the list that holds the latest.
+    conversations: (u32, Option<u32>),
+    transcript: Option<Transcript>,
+    session: Option<String>,
+    dump: mem0::Dump,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    ChatGpt,
+    ClaudeAi,
+    ClaudeAiMemories,
+    ClaudeCode,
+    Letta,
+    Graph,
+    Mem0,
+    Wrapper,
+    Conversation,
+    Message,
+}
+
+fn shape_of(record: Json, is_in_transcript: bool) -> Shape {
+    let any = |keys: &[&str]| keys.iter().any(|key| record.has(key));
+    let is_list = |key: &&str| record.get(key).0.is_array();
+    let is_of_a_transcript = is_in_transcript
+        || any(&["sessionId", "leafUuid", "parentUuid", "snapshot"]) && !any(&["role", "text"])
+        || record.get("message").has("role") && any(&["uuid"]);
+    match () {
+        () if record.0.is_array() => Shape::Conversation,
+        () if record.has("type") && is_of_a_transcript => Shape::ClaudeCode,
+        () if any(&["text", "content"]) => Shape::Message,
+        () if any(&["mapping"]) => Shape::ChatGpt,
+        () if any(&["chat_messages"]) => Shape::ClaudeAi,
+        () if any(&["conversations_memory", "project_memories"]) => Shape::ClaudeAiMemories,
+        () if letta::is_agent_file(record) => Shape::Letta,
+        () if mcp_graph::is_graph(record) => Shape::Graph,
+        () if any(&["memory"]) => Shape::Mem0,
+        () if is_list(&"messages") => Shape::Conversation,
+        () if WRAPPERS.iter().any(is_list) => Shape::Wrapper,
+        () => Shape::Message,
+    }
+}
+
+impl<'a> Shapes<'a> {
+    pub(super) fn new(reading: &'a Reading) -> Self {
+        Self {
+            out: Out { reading, entries: Default::default(), unknown_keys: Default::default() },
+            is_first: true,
+            conversations: (0, None),
+            transcript: None,
+            session: None,
+            dump: mem0::Dump::default(),
+        }
+    }
+
+    /// `list` is the one that the record stands in.
+    pub(super) fn take(&mut self, record: Result<Value, Error>, list: Option<u32>) {
+        let record = match record {
+            // Letta has written files as a string of JSON.
+            Ok(Value::String(text)) if list.is_none() && text.starts_with('{') => {
+                parse(text.as_bytes(), self.out.reading.limits.json_depth)
+            }
+            record => record,
+        };
+        if std::mem::take(&mut self.is_first)
+            && self.out.reading.is_in_doubt
+            && !record.as_ref().is_ok_and(|record| is_surely_ours(Json(record)))
+        {
+            return self.out.push(Entry::Foreign);
+        }
+        if let Err(error) = record.and_then(|record| self.read(record, list)) {
+            self.out.fault(error);
+        }
+    }
+
+    pub(super) fn finish(&mut self) {
+        self.dump.finish(&mut self.out);
+    }
+
+    fn read(&mut self, record: Value, list: Option<u32>) -> Result<(), Error> {
+        let (json, out) = (Json(&record), &mut self.out);
+        match shape_of(json, self.transcript.is_some()) {
+            Shape::ChatGpt => chatgpt::read(json, out)?,
+            Shape::ClaudeAi => claude_ai::read(json, out)?,
+            Shape::ClaudeAiMemories => claude_ai::read_memories(json, out),
+            Shape::ClaudeCode => self.read_transcript(record)?,
+            Shape::Letta => letta::read(json, out),
+            Shape::Graph => mcp_graph::read(json, out)?,
+            Shape::Mem0 => self.dump.read(json, out)?,
+            Shape::Wrapper => {
+                self.dump.read_wrapper(json, out);
+                let records = WRAPPERS.iter().flat_map(|key| json.get(key).items());
+                records.for_each(|inner| self.take(Ok(inner.0.clone()), None));
+            }
+            Shape::Conversation => {
+                let id = json.id(&["session", "session_id", "conversation_id", "id"]);
+                let session = id.unwrap_or_else(|| self.session_of(None));
+                chat::read_conversation(json, &session, &mut self.out)?;
+            }
+            Shape::Message => {
+                let is_bare = list.is_some() && chat::is_of_an_api(json);
+                let session = is_bare.then(|| self.session_of(list));
+                chat::read_message(record, session.as_deref(), &mut self.out)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The messages of one list are one conversation, which is named for the file.
+    fn session_of(&mut self, list: Option<u32>) -> String {
+        let (count, latest) = &mut self.conversations;
+        *count += u32::from(list.is_none() || list != *latest);
+        *latest = list;
+        let name = &self.out.reading.name;
+        if *count == 1 { name.clone() } else { format!("{name}#{count}") }
+    }
+
+    fn read_transcript(&mut self, line: Value) -> Result<(), Error> {
+        let [session, folder] = ["sessionId", "cwd"].map(|key| Json(&line).id(&[key]));
+        let fields = fields_of(line)?.with_date_order(self.out.reading.date_order);
+        let turns = self.transcript.get_or_insert_default().turns_of(fields)?;
+        if turns.is_empty() {
+            return Ok(());
+        }
+        let name = &self.out.reading.name;
+        let named = || name.rsplit('/').next().unwrap_or(name).trim_end_matches(".jsonl").into();
+        let session = session.or(self.session.clone()).unwrap_or_else(named);
+        if self.session.replace(session.clone()).is_none() {
+            self.out
+                .entries
+                .extend(folder.map(|path| Ok(Entry::Session(session.clone(), path.into()))));
+        }
+        for mut turn in turns {
+            (turn.session, turn.relayed) = (Some(session.clone()), true);
+            self.out.memory(turn);
+        }
+        Ok(())
+    }
+}
+
+fn is_surely_ours(record: Json) -> bool {
+    let inner = |list: Json| list.items().next().is_some_and(is_surely_ours);
+    match shape_of(record, false) {
+        Shape::Message => record.has("role") && (record.has("text") || record.has("content")),
+        Shape::Conversation => inner(record) || inner(record.get("messages")),
+        Shape::Wrapper => WRAPPERS.iter().any(|key| inner(record.get(key))),
+        Shape::ChatGpt => record.has("current_node") || record.has("create_time"),
+        Shape::Mem0 => record.has("id") && (record.has("created_at") || record.has("hash")),
+        _ => true,
+    }
+}

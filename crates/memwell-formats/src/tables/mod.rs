@@ -1,0 +1,161 @@
+//! CSV and TSV: a message a row.
+
+mod header;
+mod rows;
+
+use std::io::BufRead;
+
+use memwell::{Kind, Metadata, NewMemory};
+use serde_json::{Map, Number, Value};
+
+use self::header::{FIELDS, Header, MOST_LINES_ABOVE};
+use self::rows::Rows;
+use crate::json_lines::{parse, unreadable};
+use crate::listings::{self, CSV_COLUMNS};
+use crate::message_lines::role_of;
+use crate::records::{Entries, Entry, Place, Reading};
+use crate::{Error, Fields, message_of};
+
+pub(crate) fn has_header(start: &str) -> bool {
+    !start.starts_with(['{', '['])
+        && Header::find(start, &[])
+            .is_some_and(|header| header.known() > 1 || header.lines_above == 0)
+}
+
+pub(crate) fn opens_with_tabbed_header(start: &str) -> bool {
+    let header = Header::find(start.lines().next().unwrap_or_default(), &[]);
+    header.is_some_and(|header| header.delimiter == Some('\t') && header.known() > 1)
+}
+
+pub(crate) struct Table<'a> {
+    header: Header,
+    reading: &'a Reading,
+    /// Memwell has written it.
+    is_listing: bool,
+    has_told_of_derived: bool,
+}
+
+impl<'a> Table<'a> {
+    pub(crate) fn read(
+        mut text: impl BufRead + 'a,
+        reading: &'a Reading,
+    ) -> Result<Entries<'a>, Error> {
+        let start = String::from_utf8_lossy(text.fill_buf().map_err(unreadable)?).into_owned();
+        let header = match Header::find(&start, &reading.columns) {
+            Some(header) if header.known() > 1 || !reading.is_in_doubt => header,
+            _ if reading.is_in_doubt => {
+                return Ok(Box::new([(Place::line(1), Ok(Entry::Foreign))].into_iter()));
+            }
+            _ if start.trim().is_empty() => return Ok(Box::new(std::iter::empty())),
+            _ => {
+                return Err(Error::new(
+                    format!(
+                        "none of the first {MOST_LINES_ABOVE} lines is a header with a column of text"
+                    ),
+                    "head that column `text`, or name it with --column text=HEADING",
+                ));
+            }
+        };
+        if let Some((field, heading)) =
+            reading.columns.iter().find(|(field, _)| !header.fields.contains(&Some(field)))
+        {
+            let fields = FIELDS.map(|(field, _)| field).join(", ");
+            return Err(Error::new(
+                format!("--column {field}={heading} fits no column"),
+                format!("give one of {fields}, and a heading that the table has"),
+            ));
+        }
+        let mut rows = Rows::new(text, reading.limits.request_bytes);
+        (0..=header.lines_above).for_each(|_| drop(rows.next_line()));
+        (rows.delimiter, rows.width) = (header.delimiter, header.headings.len());
+        let is_listing = header.headings == CSV_COLUMNS;
+        let mut table = Self { header, reading, is_listing, has_told_of_derived: false };
+        Ok(Box::new(rows.filter_map(move |(line, cells)| {
+            Some((Place::line(line), cells.and_then(|cells| table.entry_of(cells)).transpose()?))
+        })))
+    }
+
+    fn entry_of(&mut self, cells: Vec<String>) -> Result<Option<Entry>, Error> {
+        let (width, filled) =
+            (self.header.headings.len(), cells.iter().rposition(|cell| !cell.is_empty()));
+        let Some(last) = filled else { return Ok(None) };
+        let is_comment = width > 1 && last == 0 && cells[0].starts_with('#') && cells.len() < width;
+        if is_comment || cells == self.header.headings {
+            return Ok(None);
+        }
+        if last >= width {
+            return Err(Error::new(
+                format!("the row has {} cells, and the header {width}", last + 1),
+                "put quotes around a cell that holds the delimiter",
+            ));
+        }
+        let mut message = self.message_of(cells)?;
+        if self.is_listing && matches!(message.kind, Kind::Fact | Kind::Summary) {
+            let notice = "its facts and summaries are left out, since they are drawn anew from their sources";
+            return Ok((!std::mem::replace(&mut self.has_told_of_derived, true))
+                .then(|| Entry::Notice(notice.into())));
+        }
+        if self.is_listing && message.kind == Kind::Passage {
+            message.kind = Kind::Note;
+        }
+        Ok(Some(Entry::Memory(message.into())))
+    }
+
+    fn message_of(&self, cells: Vec<String>) -> Result<NewMemory, Error> {
+        let (mut record, mut others) = (Map::new(), Metadata::new());
+        let columns = self.header.fields.iter().zip(&self.header.headings);
+        for (number, ((field, heading), cell)) in
+            (1..).zip(columns.zip(cells)).filter(|(_, (_, cell))| !cell.is_empty())
+        {
+            let cell = if self.is_listing { listings::unguarded(&cell).into() } else { cell };
+            let json = || {
+                parse(cell.as_bytes(), self.reading.limits.json_depth)
+                    .map_err(|error| error.within(format!("`{heading}`")))
+            };
+            match *field {
+                Some("tags") if !cell.starts_with('[') => {
+                    let tags = cell
+                        .split([',', ';', '|', '、'])
+                        .map(str::trim)
+                        .filter(|tag| !tag.is_empty());
+                    record.insert("tags".into(), tags.collect())
+                }
+                Some(field @ ("tags" | "metadata")) => record.insert(field.into(), json()?),
+                Some(field) => record.insert(field.into(), cell.into()),
+                None if self.is_listing => None,
+                None if heading.is_empty() || others.contains_key(heading) => {
+                    others.insert(format!("column {number}"), typed(cell))
+                }
+                None => others.insert(heading.clone(), typed(cell)),
+            };
+        }
+        if let (Some(Value::String(time)), Some(Value::String(date))) =
+            (record.get("time"), record.get("at"))
+        {
+            let both = if date.contains(':') { date.clone() } else { format!("{date} {time}") };
+            record.insert("at".into(), both.into());
+        }
+        if !record.contains_key("text") {
+            return Err(Error::new("the row has no text", "fill it in, or remove the row"));
+        }
+        // A column such as "sender" often holds roles.
+        let is_role = |speaker: &Value| speaker.as_str().is_some_and(|name| role_of(name).is_ok());
+        if !self.header.fields.contains(&Some("role")) && record.get("speaker").is_some_and(is_role)
+        {
+            let role = record.remove("speaker");
+            record.insert("role".into(), role.into());
+        }
+        let mut message =
+            message_of(&mut Fields::new(record)?.with_date_order(self.reading.date_order))?;
+        message.metadata.extend(others);
+        Ok(message)
+    }
+}
+
+/// A number only where nothing is lost, as the zeros of 007 would be.
+fn typed(cell: String) -> Value {
+    cell.parse::<Number>()
+        .ok()
+        .filter(|number| number.to_string() == cell)
+        .map_or(Value::String(cell), Value::Number)
+}
