@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use memwell::{
-    ChangeAction, ErrorKind, FactsRequest, FeedRequest, Kind, ListRequest, Memory, MemoryId,
-    Result, Timestamp, Trust,
+    ChangeAction, ErrorKind, FactStatus, FactsRequest, FeedRequest, Kind, ListRequest, Memory,
+    MemoryId, Result, Timestamp, Trust,
 };
 use memwell_formats::memory_files::Layout;
 
@@ -20,6 +20,7 @@ pub(super) struct Item {
     pub(super) text: String,
     pub(super) version: u32,
     pub(super) at: Timestamp,
+    pub(super) trust: Trust,
     pub(super) is_archived: bool,
     pub(super) is_about_the_user: bool,
     /// It says what happened on a day, and not what holds.
@@ -50,13 +51,17 @@ impl Catalog {
                 items.extend(listed.filter(is_shown).map(|memory| item_of(memory, layout)));
             }
         }
-        let facts = space.facts(&FactsRequest::default())?.facts.into_iter();
+        let mut with_archived = FactsRequest::default();
+        with_archived.viewpoint.all = true;
+        let facts = space.facts(&with_archived)?.facts.into_iter();
+        let facts = facts.filter(|fact| fact.status == FactStatus::Current);
         items.extend(facts.filter(|fact| fact.trust > Trust::External).map(|fact| Item {
             id: fact.id,
             kind: Kind::Fact,
             text: layout.disarmed(&fact.text),
             version: 1,
             at: fact.valid_at.unwrap_or(fact.created_at),
+            trust: fact.trust,
             is_archived: fact.archived,
             is_about_the_user: fact.subject == "user",
             is_of_a_day: false,
@@ -69,6 +74,12 @@ impl Catalog {
             places: items.iter().enumerate().map(|(at, item)| (item.id, at)).collect(),
             items,
         })
+    }
+
+    /// Its id, and those of the facts that rest on it alone.
+    pub(super) fn with_its_facts(&self, item: &Item) -> Vec<MemoryId> {
+        let drawn = self.items.iter().filter(|it| it.id != item.id && it.sources == [item.id]);
+        [item].into_iter().chain(drawn).map(|item| item.id).collect()
     }
 
     pub(super) fn get(&self, id: Option<MemoryId>) -> Option<&Item> {
@@ -91,6 +102,7 @@ fn item_of(memory: Memory, layout: Layout) -> Item {
         text: layout.disarmed(&memory.text),
         version: memory.version,
         at: memory.at,
+        trust: memory.trust,
         is_archived: memory.archived,
         is_about_the_user: file.contains("USER.md") || memory.tags.iter().any(|tag| tag == "user"),
         is_of_a_day: memory.kind != Kind::Note || file.starts_with("memory/"),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use memwell::{EditRequest, ErrorKind, Kind, MemoryId, NewMemory, Remembered, Status};
+use memwell::{EditRequest, Error, ErrorKind, Kind, MemoryId, NewMemory, Remembered, Status};
 
 use super::Pass;
 use super::catalog::{Catalog, Erasures, Item};
@@ -119,11 +119,18 @@ impl<'a, 'p> Merge<'a, 'p> {
         }
         let mut request = EditRequest::new(item.id);
         (request.text, request.if_version) = (Some(memory.text.clone()), Some(link.version));
-        match self.pass.space.edit(request) {
+        let edit = match item.trust > self.pass.trust {
+            true => Err(Error::new(ErrorKind::Refused, format!("it has the trust {}", item.trust))),
+            false => self.pass.space.edit(request),
+        };
+        match edit {
             Ok(stored) => {
                 self.pass.report.edited += 1;
                 if stored.archived {
-                    self.pass.tolerate(&place, self.pass.space.unarchive(&[item.id]))?;
+                    self.pass.tolerate(
+                        &place,
+                        self.pass.space.unarchive(&self.catalog.with_its_facts(item)),
+                    )?;
                 }
                 sheet.keep(edited(stored.version));
                 return Ok(());
@@ -159,7 +166,10 @@ impl<'a, 'p> Merge<'a, 'p> {
         let mut same = self.by_text.get(&*memory.text).into_iter().flatten();
         if let Some(item) = same.find(|item| self.placed.insert(item.id)).copied() {
             if item.is_archived && !sheet.entries[at].is_superseded {
-                self.pass.tolerate(&place, self.pass.space.unarchive(&[item.id]))?;
+                self.pass.tolerate(
+                    &place,
+                    self.pass.space.unarchive(&self.catalog.with_its_facts(item)),
+                )?;
             }
             return self.follow_the_store(
                 sheet,
@@ -233,8 +243,10 @@ impl<'a, 'p> Merge<'a, 'p> {
 
     fn archive(&mut self, place: &str, item: &Item) -> Result {
         if !item.is_archived {
-            let moved = self.pass.tolerate(place, self.pass.space.archive(&[item.id]))?;
-            self.pass.report.archived += moved.map_or(0, |moved| moved.moved);
+            let moved = self
+                .pass
+                .tolerate(place, self.pass.space.archive(&self.catalog.with_its_facts(item)))?;
+            self.pass.report.archived += u64::from(moved.is_some());
         }
         Ok(())
     }

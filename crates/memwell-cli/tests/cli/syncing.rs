@@ -131,6 +131,23 @@ fn outside_edits_are_taken_in_and_a_true_conflict_keeps_both_versions() {
 }
 
 #[test]
+fn a_deleted_entry_takes_its_facts_along_and_an_agents_edit_stays_an_agents() {
+    let folder = Folder::new();
+    let facts = || folder.run(&["fact", "list"])["facts"].as_array().unwrap().len();
+    for (text, expected) in
+        [("- I live in Oslo.\n- Tea.\n", 1), ("- Tea.\n", 0), ("- Tea.\n- I live in Oslo.\n", 1)]
+    {
+        folder.write("MEMORY.md", text);
+        folder.sync();
+        assert_eq!((facts(), folder.read("USER.md")), (expected, String::new()), "{text}");
+    }
+    folder.edit("MEMORY.md", "Tea", "Green tea");
+    folder.run(&["sync", "mirror", "--trust", "agent"]);
+    assert_eq!(folder.run(&["get", &folder.id_of("green")])["trust"], "agent");
+    assert_eq!(folder.recalled("Tea"), ["Tea."]);
+}
+
+#[test]
 fn what_is_unchanged_is_neither_written_nor_stored_again() {
     let folder = Folder::of("openclaw");
     folder
