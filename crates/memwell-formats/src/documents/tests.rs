@@ -50,7 +50,7 @@ fn files_are_told_apart_by_content_and_name() {
         ("program", b"\x7FELF\x02\x01\x01\0\0\0\0\0", Unknown),
         ("deploy", b"#!/bin/sh", Unknown),
         (".env", b"KEY=1", Unknown),
-        ("a.csv", b"a,b", Unknown),
+        ("a.csv", b"a,b", Detected::Table),
         ("a.rs", b"fn main() {}", Unknown),
     ];
     for (name, start, expected) in cases {

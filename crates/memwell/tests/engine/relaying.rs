@@ -43,7 +43,9 @@ on_both_databases! {
 #[test]
 fn what_people_wrote_lately_is_embedded_first() {
     let database = Database::sqlite();
-    let waiting = open(&database, |options| options.wait_for_jobs = false);
+    let waiting = open(&database, |options| {
+        (options.wait_for_jobs, options.model_cache) = (false, memwell_testkit::model_cache());
+    });
     for year in [2025, 2020, 2026] {
         let turn = |role| {
             message(format!("{role} {year}"), |new| {
