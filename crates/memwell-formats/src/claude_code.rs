@@ -21,6 +21,8 @@ const RELAYED: [&str; 5] = [
     "<bash-stderr>",
     "<task-notification>",
 ];
+/// What the host puts beside a prompt.
+const ASIDES: [&str; 3] = ["system-reminder", "ide_opened_file", "ide_selection"];
 /// The host's own bookkeeping.
 const BOOKKEEPING: [&str; 3] =
     ["<command-name>", "<command-message>", "[Request interrupted by user"];
@@ -128,7 +130,7 @@ fn text_of(content: &Value) -> String {
 
 /// What stands in the user's place, which isn't always the user's.
 fn typed(text: &str) -> Option<NewMemory> {
-    let mut turn = said(Role::User, text);
+    let mut turn = said(Role::User, &command_in(text).unwrap_or_else(|| text.into()));
     let starts = |marks: &[&str]| marks.iter().any(|mark| turn.text.starts_with(mark));
     if starts(&BOOKKEEPING) {
         return None;
@@ -139,16 +141,27 @@ fn typed(text: &str) -> Option<NewMemory> {
     Some(turn)
 }
 
+/// A slash command with arguments, as it was typed.
+fn command_in(text: &str) -> Option<String> {
+    let inside = |tag: &str| {
+        let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+        Some(rest.split_once(&format!("</{tag}>"))?.0.trim()).filter(|it| !it.is_empty())
+    };
+    let is_command = text.trim_start().starts_with("<command-");
+    is_command.then(|| Some(format!("{} {}", inside("command-name")?, inside("command-args")?)))?
+}
+
 fn said(role: Role, text: &str) -> NewMemory {
-    let mut turn = NewMemory::new(without_reminders(text).trim());
+    let text = ASIDES.iter().fold(text.to_owned(), |text, tag| without(tag, &text));
+    let mut turn = NewMemory::new(text.trim());
     (turn.role, turn.source) = (role, Some(SOURCE.into()));
     turn
 }
 
-fn without_reminders(mut text: &str) -> String {
-    let mut kept = String::new();
-    while let Some((before, inside)) = text.split_once("<system-reminder>")
-        && let Some((_, after)) = inside.split_once("</system-reminder>")
+fn without(tag: &str, mut text: &str) -> String {
+    let (mut kept, start, end) = (String::new(), format!("<{tag}>"), format!("</{tag}>"));
+    while let Some((before, inside)) = text.split_once(&start)
+        && let Some((_, after)) = inside.split_once(&end)
     {
         kept.push_str(before);
         text = after;

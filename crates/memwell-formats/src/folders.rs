@@ -92,6 +92,9 @@ pub fn use_of_one(path: &str) -> Use {
             Use::MemoryFile(Layout::OpenClaw, format!("memory/{name}"))
         }
         _ if is_curated(name) => Use::MemoryFile(Layout::OpenClaw, name.into()),
+        (_, "MEMORY.MD" | "USER.MD") => {
+            Use::MemoryFile(Layout::OpenClaw, name.replace(".MD", ".md"))
+        }
         (_, "SKILL.md") => Use::Skill,
         _ if is_conversations(name) => Use::Export,
         _ => Use::IfKnown,

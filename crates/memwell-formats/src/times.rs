@@ -123,6 +123,10 @@ fn of_number(text: &str) -> Option<String> {
     let per_second = match whole.len() {
         5 => return of_spreadsheet_days(text.parse().ok()?),
         8 if fraction.is_empty() => return Some(whole.into()),
+        // As milliseconds, these would all be in 1976.
+        12 if whole.starts_with("20") && fraction.is_empty() => {
+            return Some(format!("{}T{}", &whole[..8], &whole[8..]));
+        }
         14 => return Some(format!("{}T{}", &whole[..8], &whole[8..])),
         9 | 10 => 9,
         12 | 13 => 6,
@@ -145,7 +149,12 @@ fn of_words(text: &str, order: Option<DateOrder>) -> Result<String, Fault> {
     let text = ASIDES.replace_all(text, " ");
     let Some(clock) = CLOCK.captures(&text) else { return Ok(date_of(&text, order)?.to_string()) };
     let time = time_of(&clock).ok_or(Fault::Unknown)?;
-    Ok(format!("{}T{time}", date_of(&CLOCK.replace(&text, " "), order)?))
+    let date = date_of(&CLOCK.replace(&text, " "), order)?;
+    // The night's twelfth hour is the next day's first.
+    let is_midnight =
+        clock.name("part").is_some_and(|it| it.as_str() == "晚上") && &clock["hour"] == "12";
+    let date = if is_midnight { date.tomorrow().map_err(|_| Fault::Unknown)? } else { date };
+    Ok(format!("{date}T{time}"))
 }
 
 fn time_of(clock: &Captures) -> Option<String> {
@@ -153,7 +162,7 @@ fn time_of(clock: &Captures) -> Option<String> {
     let number = |name| part(name).and_then(|digits| digits.parse::<i8>().ok()).unwrap_or(0);
     let hour = match (part("half").or(part("bare")).or(part("part")), number("hour")) {
         (Some("a"), 13..) => return None,
-        (Some("a" | "上午" | "早上" | "凌晨"), 12) => 0,
+        (Some("a" | "上午" | "早上" | "凌晨" | "晚上"), 12) => 0,
         (Some("p" | "下午" | "晚上"), hour @ 1..12) | (Some("中午"), hour @ 1..3) => {
             hour + 12
         }
@@ -255,7 +264,9 @@ mod tests {
             "46082.895833333",
             "9:30\u{202F}P.M., March 1, 2026",
             "20260301213000",
+            "202603012130",
         ];
+        check(None, "2026-03-02T00:30", &["2026/3/1 晚上12:30", "2026/3/2 凌晨12:30"]);
         check(None, "2026-03-01T21:30", &local);
         let utc = [
             "1772357400",

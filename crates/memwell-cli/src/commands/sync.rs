@@ -34,6 +34,10 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     // No lock on a file is held while a model runs.
     app.settings.options.wait_for_jobs = false;
     let space = app.space(&app.open_through("sync", args.trust.max(Trust::User))?);
+    if args.folder.is_file() {
+        let failure = Failure::new("it is a file", "name the folder that it is in");
+        return Err(failure.within(args.folder.display()));
+    }
     let folder = std::fs::create_dir_all(&args.folder).and_then(|()| args.folder.canonicalize());
     let folder = folder.map_err(|error| {
         Failure::new(error, "name a folder that you may write to").within(args.folder.display())

@@ -27,7 +27,11 @@ pub(super) struct Item {
     pub(super) is_of_a_day: bool,
     /// It was read from such a file.
     pub(super) is_handwritten: bool,
+    /// It is from the profile of one of a host's other users.
+    pub(super) is_anothers: bool,
     pub(super) sources: Vec<MemoryId>,
+    /// A fact's.
+    pub(super) object: Option<String>,
 }
 
 pub(super) struct Catalog {
@@ -66,7 +70,9 @@ impl Catalog {
             is_about_the_user: fact.subject == "user",
             is_of_a_day: false,
             is_handwritten: false,
+            is_anothers: false,
             sources: fact.sources,
+            object: fact.object,
         }));
         items.retain(|item| !item.text.is_empty());
         items.sort_by_key(|item| item.at.unix_micros());
@@ -107,8 +113,16 @@ fn item_of(memory: Memory, layout: Layout) -> Item {
         is_about_the_user: file.contains("USER.md") || memory.tags.iter().any(|tag| tag == "user"),
         is_of_a_day: memory.kind != Kind::Note || file.starts_with("memory/"),
         is_handwritten: is_from_a_file,
+        is_anothers: file.starts_with("users/"),
         sources: Vec::new(),
+        object: None,
     }
+}
+
+/// The texts that a mirror has written or taken in as edits. An import can't know them by their refs.
+pub(crate) fn mirrored_texts(space: &Space, layout: Layout) -> Result<HashSet<String>> {
+    let items = Catalog::of(space, layout)?.items.into_iter();
+    Ok(items.filter(|item| !item.is_handwritten || item.version > 1).map(|it| it.text).collect())
 }
 
 /// What has been erased since a change.

@@ -56,7 +56,8 @@ impl TextFile {
             )
             .within(self.path.display()));
         }
-        let has_crlf = old.windows(2).any(|pair| pair == b"\r\n");
+        let has_crlf = old.windows(2).any(|bytes| bytes == b"\r\n")
+            || old.windows(3).any(|in_utf16| in_utf16 == b"\r\0\n");
         let text = if has_crlf { text.replace('\n', "\r\n") } else { text.into() };
         let new = [if old.starts_with(BOM) { BOM } else { b"" }, text.as_bytes()].concat();
         match new.strip_prefix(old).filter(|_| is_log && !old.is_empty()) {

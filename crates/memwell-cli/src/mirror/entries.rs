@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use memwell::{EditRequest, Error, ErrorKind, Kind, MemoryId, NewMemory, Remembered, Status};
+use memwell::{
+    CorrectRequest, EditRequest, Error, ErrorKind, Kind, MemoryId, NewMemory, Remembered, Status,
+};
 
 use super::Pass;
 use super::catalog::{Catalog, Erasures, Item};
@@ -111,6 +113,19 @@ impl<'a, 'p> Merge<'a, 'p> {
             |version| Link { entry: digest.clone(), version, is_ours: false, ..link.clone() };
         if item.text == memory.text {
             sheet.keep(Link { is_ours: link.is_ours, ..edited(item.version) });
+            return Ok(());
+        }
+        if let Some(object) = new_object(item, &memory.text) {
+            let mut request = CorrectRequest::new(item.id);
+            (request.object, request.text) = (Some(object.into()), Some(memory.text.clone()));
+            request.trust = Some(self.pass.trust);
+            let corrected = self.pass.tolerate(&place, self.pass.space.correct_fact(request))?;
+            let is_held = corrected.as_ref().is_none_or(|it| it.replaced.is_none());
+            self.pass.report.edited += u64::from(!is_held);
+            self.pass.report.held += u64::from(is_held && corrected.is_some());
+            let id = corrected.map(|it| it.id);
+            self.placed.extend(id);
+            sheet.keep(Link { id, is_ours: !is_held, ..edited(1) });
             return Ok(());
         }
         if matches!(item.kind, Kind::Fact | Kind::Summary) {
@@ -225,6 +240,11 @@ impl<'a, 'p> Merge<'a, 'p> {
         for link in &deleted {
             match self.catalog.get(link.id).filter(|_| !link.is_outdated) {
                 Some(item) if is_emptied => sheet.add(item, self.pass.state.digest(&item.text)),
+                Some(item) if item.version != link.version && !item.is_archived => {
+                    self.pass.report.conflicts += 1;
+                    self.pass.note(&sheet.path, "an entry that was deleted has changed in the store, so the new version is written; delete it again if it is wrong");
+                    self.placed.remove(&item.id);
+                }
                 Some(item) => self.archive(&sheet.path, item)?,
                 None => self.drop_link(link),
             }
@@ -250,6 +270,16 @@ impl<'a, 'p> Merge<'a, 'p> {
         }
         Ok(())
     }
+}
+
+/// Where an edit of a fact's sentence has only put a few other words in its object's place.
+fn new_object<'t>(fact: &Item, edited: &'t str) -> Option<&'t str> {
+    let old = fact.object.as_deref()?;
+    let (before, after) = fact.text.rsplit_once(old)?;
+    let new = edited.strip_prefix(before)?.strip_suffix(after)?.trim_end_matches(['.', '。']);
+    let is_a_name = new.split_whitespace().count() <= old.split_whitespace().count() + 2
+        && !new.contains(['\n', ',', ';', '(', '，', '；', '（']);
+    (is_a_name && !new.is_empty() && new != old).then_some(new)
 }
 
 fn place_of(sheet: &Sheet, at: usize) -> String {

@@ -22,6 +22,7 @@ use memwell::{ErrorKind, Status, Trust};
 use memwell_formats::memory_files::Layout;
 use serde::Serialize;
 
+pub(crate) use self::catalog::mirrored_texts;
 use self::catalog::{Catalog, Erasures};
 use self::disk::Survey;
 use self::entries::Merge;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use memwell::{Page, PageEdit, PageKind, PageRequest, Status};
+use memwell::{ErrorKind, Page, PageEdit, PageKind, PageRequest, Status};
 use memwell_formats::folders::is_skill;
 use percent_encoding::percent_decode_str;
 
@@ -122,7 +122,16 @@ impl Pass<'_> {
         let has_changed = link.as_ref().and_then(|link| link.stored.as_ref()) != in_store.as_ref();
         let mut new =
             PageLink { kind: key.0, name: key.1, file: in_file, stored: in_store, is_taken: true };
-        if new.stored.as_ref() == Some(&new.file) {
+        if page.is_none() && is_edited && self.state.forgotten.contains(&new.file) {
+            self.note(
+                path,
+                &format!(
+                    "this was forgotten, so it is taken out; to have it back, use `memwell {}`",
+                    new.kind
+                ),
+            );
+            self.write_page(path, &file, None)?;
+        } else if new.stored.as_ref() == Some(&new.file) {
             self.state.pages.insert(path.into(), new);
         } else if is_edited && !(link.is_none() && self.was_once(page.as_ref(), &file.text)?) {
             let is_conflict = has_changed && page.is_some();
@@ -187,6 +196,15 @@ impl Pass<'_> {
     fn write_page(&mut self, path: &str, file: &TextFile, page: Option<&Page>) -> Result {
         page.map_or_else(|| file.remove(), |page| file.write(&text_of(page), false))?;
         self.report.written += 1;
+        // A page that was only deleted has its history.
+        if let (None, Some(link)) = (page, self.state.pages.get(path))
+            && let Err(error) = self.space.page_history(link.kind, &link.name)
+        {
+            if error.kind() != ErrorKind::NotFound {
+                return Err(error.into());
+            }
+            self.state.forgotten.insert(link.file.clone());
+        }
         match page.zip(self.digest_of(page)) {
             Some((page, digest)) => {
                 let (kind, name, stored) = (page.kind, page.name.clone(), Some(digest.clone()));

@@ -7,7 +7,7 @@ use similar::TextDiff;
 use super::state::{Digest, Link};
 
 const LEAST_LIKENESS: f32 = 0.5;
-/// Comparing is quadratic, so it stops at these.
+/// Comparing is quadratic, so among many entries only those nearby are compared.
 const MOST_COMPARED: usize = 2500;
 const MOST_COMPARED_BYTES: usize = 400;
 
@@ -78,15 +78,14 @@ fn pair_alike<'a>(
         .filter_map(|(at, link)| Some((at, start(text_of(link.as_ref()?)?))))
         .collect();
     let new: Vec<_> = (0..pairs.len()).filter(|&at| pairs[at] == Pair::New).collect();
-    if old.len() * new.len() > MOST_COMPARED {
-        return;
-    }
-    let mut alike = Vec::new();
-    for (link, text) in &old {
+    let (mut alike, reach) = (Vec::new(), (MOST_COMPARED / old.len().max(1)).max(1));
+    for (rank, (link, text)) in old.iter().enumerate() {
+        let middle = rank * new.len() / old.len();
+        let near = &new[middle.saturating_sub(reach)..new.len().min(middle + reach + 1)];
         let likeness = |&entry: &usize| {
             (TextDiff::from_chars(text, &start(file.entries[entry].1)).ratio(), *link, entry)
         };
-        alike.extend(new.iter().map(likeness).filter(|(ratio, ..)| *ratio >= LEAST_LIKENESS));
+        alike.extend(near.iter().map(likeness).filter(|(ratio, ..)| *ratio >= LEAST_LIKENESS));
     }
     alike.sort_by(|a, b| b.0.total_cmp(&a.0));
     for (_, link, entry) in alike {

@@ -1,6 +1,6 @@
 //! Finds a file for each memory that has no entry, within what the host reads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use memwell::Kind;
@@ -51,6 +51,10 @@ impl HostLimits {
         self.most[usize::from(path.ends_with("USER.md"))]
     }
 
+    fn our_share(&self, path: &str) -> usize {
+        self.of_file(path).saturating_mul(OUR_PERCENT) / 100
+    }
+
     /// Whether the item may take the place of an entry. Only Hermes's limits are hard.
     pub(super) fn allow(&self, sheet: &Sheet, at: usize, item: &Item) -> bool {
         let length = (sheet.length + item.text.chars().count())
@@ -80,13 +84,15 @@ impl Merge<'_, '_> {
     /// The latest get the room in the curated files. Files in `unreadable` get nothing.
     pub(super) fn place(&mut self, sheets: &mut Vec<Sheet>, unreadable: &[String]) -> Result {
         let layout = self.pass.state.layout;
+        if layout == Layout::Hermes {
+            sheets.iter_mut().for_each(|sheet| self.make_room(sheet));
+        }
         let mut room = curated(layout).map(|path| {
             let length = sheets
                 .iter()
                 .find(|sheet| sheet.path == path)
                 .map_or(usize::MAX, |sheet| sheet.length);
-            (self.pass.limits.of_file(path).saturating_mul(OUR_PERCENT) / 100)
-                .saturating_sub(length)
+            self.pass.limits.our_share(path).saturating_sub(length)
         });
         let mut homes = BTreeMap::<String, Vec<&Item>>::new();
         for item in self.catalog.items.iter().rev().filter(|item| self.wants_an_entry(item)) {
@@ -114,9 +120,37 @@ impl Merge<'_, '_> {
             items
                 .into_iter()
                 .rev()
-                .for_each(|item| sheets[at].add(item, self.pass.state.digest(&item.text)));
+                .for_each(|item| sheets[at].add_as_ours(item, self.pass.state.digest(&item.text)));
         }
         Ok(())
+    }
+
+    /// Hermes has no daily files to go on in, so Memwell's older entries give way to later memories.
+    fn make_room(&mut self, sheet: &mut Sheet) {
+        let ours = sheet.ours(|text| self.pass.state.digest(text));
+        let ours: HashMap<_, _> =
+            ours.into_iter().filter_map(|(at, link)| Some((link.id?, (at, link)))).collect();
+        let items = self.catalog.items.iter().rev();
+        let taken: usize =
+            items.clone().filter(|it| ours.contains_key(&it.id)).map(length_of).sum();
+        let share = self.pass.limits.our_share(&sheet.path);
+        let mut room = (share + taken).saturating_sub(sheet.length);
+        let (is_users, mut has_news) = (sheet.path.ends_with("USER.md"), false);
+        for item in items {
+            let entry = ours.get(&item.id);
+            let waits = item.is_about_the_user == is_users && self.wants_an_entry(item);
+            match (room.checked_sub(length_of(item)), entry) {
+                (Some(left), _) if waits || entry.is_some() => {
+                    (room, has_news) = (left, has_news || waits)
+                }
+                (None, Some((at, link))) if has_news => {
+                    sheet.evict(*at, link);
+                    self.placed.remove(&item.id);
+                }
+                (None, Some(_)) => room = 0,
+                _ => {}
+            }
+        }
     }
 
     /// A fact is left out where the words that it was drawn from are there.
@@ -128,6 +162,7 @@ impl Merge<'_, '_> {
         };
         let is_for_hermes = self.pass.state.layout == Layout::Hermes;
         !(item.is_archived
+            || item.is_anothers
             || self.placed.contains(&item.id)
             || item.sources.iter().any(is_shown)
             || is_for_hermes && item.kind == Kind::Summary)

@@ -90,6 +90,29 @@ impl Sheet {
         });
     }
 
+    /// For a memory that this folder hasn't had.
+    pub(super) fn add_as_ours(&mut self, item: &Item, digest: Digest) {
+        self.add(item, digest);
+        self.links_when_written.last_mut().into_iter().for_each(|link| link.is_ours = true);
+    }
+
+    /// The entries that Memwell has written, and that are to stay as they are, with their places.
+    pub(super) fn ours(&self, digest: impl Fn(&str) -> Digest) -> Vec<(usize, Link)> {
+        let kept = (0..self.entries.len()).filter(|at| !self.changes.replaced.contains_key(at));
+        let link_of = |at: usize| {
+            let entry = digest(&self.entries[at].text);
+            let mut links = self.links_when_written.iter().filter(|link| link.entry == entry);
+            links.next().filter(|link| link.is_ours && links.next().is_none()).cloned()
+        };
+        kept.filter_map(|at| Some((at, link_of(at)?))).collect()
+    }
+
+    /// Removes one of those.
+    pub(super) fn evict(&mut self, at: usize, link: &Link) {
+        self.remove(at, None);
+        self.links_when_written.retain(|kept| kept != link);
+    }
+
     /// Returns whether there was anything to write.
     pub(super) fn write(&mut self, layout: Layout) -> Result<bool> {
         let has_changes = !self.changes.replaced.is_empty() || !self.changes.added.is_empty();

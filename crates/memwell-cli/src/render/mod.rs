@@ -184,6 +184,7 @@ fn heading(memory: &Memory) -> Vec<String> {
 
 fn details(memory: &Memory) -> String {
     let mut parts = vec![memory.id.to_string()];
+    parts.extend(memory.heading().map(harmless));
     parts.extend(memory.session.as_deref().map(harmless));
     parts.extend(
         memory.place.as_ref().map(|place| harmless(&format!("{}, {place}", memory.source))),

@@ -382,3 +382,53 @@ fn exported_text_stays_text_and_a_table_reads_back() {
     };
     assert_eq!(fields(&other), fields(&database));
 }
+
+#[test]
+fn a_transcript_repeats_nothing_that_either_space_has_had() {
+    let hook = |database: &Database, prompt: &str| {
+        let event = json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": "/nowhere/app", "prompt": prompt});
+        let mut hook = memwell(database, &["--model", "none", "hook", "--no-background"]);
+        run(&mut hook, event.to_string());
+    };
+    let stored = |database: &Database, prompts: &[&str]| {
+        let line = |prompt: &&str| {
+            json!({"type": "user", "sessionId": "s", "cwd": "/nowhere/app", "message": {"role": "user", "content": prompt}})
+                .to_string() + "\n"
+        };
+        fs::write(database.folder().join("s.jsonl"), String::from_iter(prompts.iter().map(line)))
+            .unwrap();
+        import(database, &["s.jsonl"]).lines()[0]["stored"].take()
+    };
+    let database = Database::sqlite();
+    assert_eq!(stored(&database, &["first", "second"]), 2);
+    hook(&database, "yes please");
+    hook(&database, "/review the parser");
+    let prompts = [
+        "first",
+        "second",
+        "<ide_opened_file>a.rs</ide_opened_file>\nyes please",
+        "<command-name>/review</command-name>\n<command-args>the parser</command-args>",
+        "last",
+    ];
+    assert_eq!(stored(&database, &prompts), 1);
+
+    let database = Database::sqlite();
+    hook(&database, "my zebra");
+    let project = json(&database, &["spaces"])["spaces"][0]["name"].take();
+    json(&database, &["--space", text(&project), "forget", "--session", "s", "--yes"]);
+    assert_eq!(stored(&database, &["my zebra"]), 0);
+}
+
+#[test]
+fn a_conversation_is_known_wherever_it_stands_and_unread_dates_are_named() {
+    let database = Database::sqlite();
+    for (texts, new) in [(&["a", "b"][..], 2), (&["c", "a", "b"], 1)] {
+        let line =
+            |text| json!({"messages": [{"role": "user", "content": text}]}).to_string() + "\n";
+        fs::write(database.folder().join("t.jsonl"), String::from_iter(texts.iter().map(line)))
+            .unwrap();
+        assert_eq!(import(&database, &["t.jsonl"]).lines()[0]["stored"], new);
+    }
+    fs::write(database.folder().join("t.csv"), "Datum,Text\n2020-03-01,Hallo\n").unwrap();
+    assert!(import(&database, &["t.csv"]).err.contains("--column 'at=Datum'"));
+}

@@ -312,3 +312,81 @@ fn wait_until(holds: impl Fn() -> bool) {
         std::thread::sleep(Duration::from_millis(50));
     }
 }
+
+#[test]
+fn what_was_forgotten_comes_back_from_no_copy_of_a_file() {
+    let (folder, skill) = (Folder::new(), "---\nname: tea\ndescription: Brews.\n---\nSteep.\n");
+    folder.note("The PIN hint is zebra.");
+    folder.write("USER.md", "- I have diabetes type 1\n");
+    folder.write("skills/tea/SKILL.md", skill);
+    folder.sync();
+    folder.edit("USER.md", "type 1", "type 2");
+    folder.sync();
+    let copies = ["MEMORY.md", "USER.md"].map(|name| (name, folder.read(name)));
+    folder.run(&["forget", &folder.id_of("diabetes"), "--yes"]);
+    folder.run(&["forget", "--all", "--yes"]);
+
+    folder.write("skills/tea/SKILL.md", skill);
+    assert_eq!(folder.sync(), json!({"written": 1}));
+    copies.iter().for_each(|(name, text)| folder.write(&format!("../copy/{name}"), text));
+    let counts = folder.run(&["import", "copy"]);
+    assert_eq!([&counts["stored"], &counts["forgotten"]], [0, 2]);
+    assert_eq!(folder.run(&["sync", "copy"])["stored"], 0);
+    assert!(!folder.read("../copy/MEMORY.md").contains("zebra"));
+}
+
+#[test]
+fn importing_a_mirror_adds_nothing_and_an_entry_is_found_by_its_heading() {
+    let folder = Folder::new();
+    folder.note("The gate code is on the fridge.");
+    folder.write("MEMORY.md", "## Anna\n- Birthday: 3 May\n\n## Ben\n- Birthday: 9 June\n");
+    folder.sync();
+    folder.edit("MEMORY.md", "9 June", "8 June");
+    folder.sync();
+    let counts = folder.run(&["import", "mirror"]);
+    assert_eq!([&counts["stored"], &counts["duplicate"]], [0, 3]);
+    assert_eq!(folder.run(&["recall", "Anna birthday"])["hits"][0]["text"], "Birthday: 3 May");
+    let context = folder.run(&["context", "Anna birthday", "--budget", "200"]);
+    assert!(context["text"].as_str().unwrap().contains("Anna"), "{context}");
+}
+
+#[test]
+fn an_edited_object_corrects_the_fact_and_a_deletion_loses_no_later_version() {
+    let folder = Folder::new();
+    folder.run(&["fact", "add", "user", "lives_in", "Kyoto"]);
+    let (rent, _) = (folder.note("Rent is due on the fifth."), folder.note("The cat is Mochi."));
+    folder.sync();
+    folder.edit("USER.md", "Kyoto", "Nara");
+    folder.edit("MEMORY.md", "- Rent is due on the fifth.\n", "");
+    folder.run(&["edit", &rent, "Rent is due on the tenth."]);
+    assert_eq!(folder.sync(), json!({"edited": 1, "conflicts": 1, "written": 1}));
+    assert_eq!(folder.run(&["fact", "list"])["facts"][0]["object"], "Nara");
+    assert!(folder.read("MEMORY.md").contains("tenth"));
+    assert_eq!((folder.sync(), folder.read("USER.md").matches("lives").count()), (json!({}), 1));
+}
+
+#[test]
+fn in_a_full_file_of_hermess_only_our_older_entries_give_way() {
+    let folder = Folder::new();
+    folder.write("config.yaml", "memory:\n  memory_char_limit: 100\n");
+    folder.write("memories/MEMORY.md", "The agent's own");
+    for text in ["The oldest note of all", "A somewhat later note"] {
+        folder.note(text);
+    }
+    folder.sync();
+    folder.note("Allergic to penicillin");
+    assert_eq!(folder.sync(), json!({"written": 1, "left_out": 1}));
+    let expected = "The agent's own\n§\nA somewhat later note\n§\nAllergic to penicillin";
+    assert_eq!(folder.read("memories/MEMORY.md"), expected);
+    assert_eq!(folder.sync(), json!({"left_out": 1}));
+}
+
+#[test]
+fn a_replacement_throughout_a_long_file_makes_new_versions() {
+    let folder = Folder::new();
+    let entries = (0..80).map(|number| format!("- Shelf {number} holds the blue boxes\n"));
+    folder.write("MEMORY.md", &String::from_iter(entries));
+    folder.sync();
+    folder.edit("MEMORY.md", "blue", "red");
+    assert_eq!(folder.sync(), json!({"edited": 80}));
+}

@@ -104,7 +104,7 @@ impl<R: Read> Decoding<R> {
         let guess = legacy_encoding(sample);
         self.warnings.borrow_mut().push(format!(
             "the file isn't UTF-8, and was read as {} by a guess; if its text looks wrong, \
-             forget it and import it with --encoding",
+             forget it with --no-tombstones, and import it with --encoding",
             guess.name()
         ));
         guess

@@ -135,6 +135,11 @@ impl Layout {
             memory.reference =
                 Some(if count > 1 { format!("{path}#{count}") } else { path.into() });
             memory.metadata = entry.metadata.clone();
+            // The file's own name says nothing of an entry.
+            let is_title = |heading: &str| name.to_lowercase().starts_with(&heading.to_lowercase());
+            if memory.metadata.get("heading").and_then(|it| it.as_str()).is_some_and(is_title) {
+                memory.metadata.remove("heading");
+            }
             memory
         };
         entries.iter().map(memory_of).collect()

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use memwell::{Kind, NewMemory, Role, Statement, ToolCall, Trust};
 use serde_json::Value;
 
-use super::Out;
 use super::json::Json;
 use super::tree::{Node, live_branch};
+use super::{Entry, Out};
 use crate::Error;
 use crate::message_lines::role_of;
 
@@ -66,9 +66,22 @@ fn read_message(
         list.lines().filter_map(listed).for_each(|(at, text)| save(text, at, common, out));
         return Ok(());
     }
+    let instructions = message.get("metadata").get("user_context_message_data");
+    for key in ["about_user_message", "about_model_message"] {
+        let Some(text) = instructions.text(&[key]) else { continue };
+        let mut note = NewMemory::new(text);
+        (note.kind, note.at, note.reference) = (Kind::Note, common.at, Some(key.into()));
+        out.relay(SOURCE, note);
+    }
     let (text, recipient) = (text_of(content), message.word("recipient"));
     if recipient == MEMORY_TOOL && author.word("role") == "assistant" {
-        written(&text).iter().for_each(|text| save(text, None, common, out));
+        let saved = written(&text);
+        if saved.is_empty() {
+            let notice = "ChatGPT was told to forget a saved memory, and the export doesn't say which; \
+                          look for it in `memwell fact list`";
+            out.push(Entry::Notice(notice.into()));
+        }
+        saved.iter().for_each(|text| save(text, None, common, out));
         return Ok(());
     }
     let is_hidden = *message.get("metadata").get("is_visually_hidden_from_conversation").0 == true;

@@ -52,7 +52,8 @@ fn live_messages(conversation: Json<'_>) -> Vec<(usize, Json<'_>)> {
 
 /// `text` repeats the content, with the model's reasoning and with stand-ins for tools.
 fn content_of(message: Json) -> Vec<Part> {
-    let has_content = message.get("content").items().next().is_some();
+    let is_blank = |block: Json| block.word("type") == "text" && block.text(&["text"]).is_none();
+    let has_content = !message.get("content").items().all(is_blank);
     let mut parts = parts_of(message.get(if has_content { "content" } else { "text" }));
     let attached =
         message.get("attachments").items().filter_map(|file| file.text(&["extracted_content"]));

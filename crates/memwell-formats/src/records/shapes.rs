@@ -1,5 +1,7 @@
 //! Tells a record's format by its shape, and hands it to that format's reader.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::json::Json;
@@ -13,8 +15,10 @@ use crate::json_values::WRAPPERS;
 pub(super) struct Shapes<'a> {
     pub(super) out: Out<'a>,
     is_first: bool,
-    /// How many conversations without an id there have been, and the list that holds the latest.
+    /// How many lists of bare messages there have been, and the latest.
     conversations: (u32, Option<u32>),
+    /// How many conversations without an id have started with each message.
+    starts: HashMap<u32, u32>,
     transcript: Option<Transcript>,
     session: Option<String>,
     dump: mem0::Dump,
@@ -62,6 +66,7 @@ impl<'a> Shapes<'a> {
             out: Out { reading, entries: Default::default(), unknown_keys: Default::default() },
             is_first: true,
             conversations: (0, None),
+            starts: HashMap::new(),
             transcript: None,
             session: None,
             dump: mem0::Dump::default(),
@@ -109,7 +114,7 @@ impl<'a> Shapes<'a> {
             }
             Shape::Conversation => {
                 let id = json.id(&["session", "session_id", "conversation_id", "id"]);
-                let session = id.unwrap_or_else(|| self.session_of(None));
+                let session = id.unwrap_or_else(|| self.session_by_its_start(json));
                 chat::read_conversation(json, &session, &mut self.out)?;
             }
             Shape::Message => {
@@ -124,10 +129,23 @@ impl<'a> Shapes<'a> {
     /// The messages of one list are one conversation, which is named for the file.
     fn session_of(&mut self, list: Option<u32>) -> String {
         let (count, latest) = &mut self.conversations;
-        *count += u32::from(list.is_none() || list != *latest);
+        *count += u32::from(list != *latest);
         *latest = list;
         let name = &self.out.reading.name;
         if *count == 1 { name.clone() } else { format!("{name}#{count}") }
+    }
+
+    /// Not by its place, since a newer file may have others before it.
+    fn session_by_its_start(&mut self, conversation: Json) -> String {
+        let messages = conversation.items().chain(conversation.get("messages").items());
+        let mut said = messages.filter(|it| !matches!(&*it.word("role"), "system" | "developer"));
+        let mut start = flate2::Crc::new();
+        start.update(said.next().map_or(String::new(), |first| first.0.to_string()).as_bytes());
+        let (name, start) = (&self.out.reading.name, start.sum());
+        match *self.starts.entry(start).and_modify(|count| *count += 1).or_insert(1) {
+            1 => format!("{name}#{start:08x}"),
+            count => format!("{name}#{start:08x}-{count}"),
+        }
     }
 
     fn read_transcript(&mut self, line: Value) -> Result<(), Error> {

@@ -14,7 +14,7 @@ use crate::json_lines::{parse, unreadable};
 use crate::listings::{self, CSV_COLUMNS};
 use crate::message_lines::role_of;
 use crate::records::{Entries, Entry, Place, Reading};
-use crate::{Error, Fields, message_of};
+use crate::{DateOrder, Error, Fields, message_of, times};
 
 pub(crate) fn has_header(start: &str) -> bool {
     !start.starts_with(['{', '['])
@@ -70,9 +70,32 @@ impl<'a> Table<'a> {
         (rows.delimiter, rows.width) = (header.delimiter, header.headings.len());
         let is_listing = header.headings == CSV_COLUMNS;
         let mut table = Self { header, reading, is_listing, has_told_of_derived: false };
-        Ok(Box::new(rows.filter_map(move |(line, cells)| {
+        let mut rows = rows.peekable();
+        let first = rows.peek().and_then(|(_, cells)| cells.as_deref().ok());
+        let notice = first.and_then(|cells| table.unread_dates(cells));
+        let notice = notice.map(|text| (Place::line(1), Ok(Entry::Notice(text))));
+        Ok(Box::new(notice.into_iter().chain(rows.filter_map(move |(line, cells)| {
             Some((Place::line(line), cells.and_then(|cells| table.entry_of(cells)).transpose()?))
-        })))
+        }))))
+    }
+
+    /// What to say if the rows have no time, while a column seems to hold dates.
+    fn unread_dates(&self, cells: &[String]) -> Option<String> {
+        let Header { fields, headings, .. } = &self.header;
+        if fields.contains(&Some("at")) || fields.contains(&Some("time")) {
+            return None;
+        }
+        let is_date = |cell: &str| {
+            let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
+            cell.len() > 5 && orders.iter().any(|&order| times::parse(cell, Some(order)).is_ok())
+        };
+        let mut columns = fields.iter().zip(headings).zip(cells);
+        let ((_, heading), _) =
+            columns.find(|((field, _), cell)| field.is_none() && is_date(cell))?;
+        Some(format!(
+            "its rows get the present time; if they were said at those in `{heading}`, forget it \
+             with --no-tombstones, and import it with --column 'at={heading}'"
+        ))
     }
 
     fn entry_of(&mut self, cells: Vec<String>) -> Result<Option<Entry>, Error> {
@@ -91,7 +114,7 @@ impl<'a> Table<'a> {
         }
         let mut message = self.message_of(cells)?;
         if self.is_listing && matches!(message.kind, Kind::Fact | Kind::Summary) {
-            let notice = "its facts and summaries are left out, since they are drawn anew from their sources";
+            let notice = "its facts and summaries are left out; those that had sources are drawn anew, and only a jsonl export keeps the others";
             return Ok((!std::mem::replace(&mut self.has_told_of_derived, true))
                 .then(|| Entry::Notice(notice.into())));
         }

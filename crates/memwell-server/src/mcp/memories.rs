@@ -188,6 +188,7 @@ fn outline(memory: &Memory, fact: Option<&Fact>, part: Range<usize>) -> Value {
     put(&mut shown, "partial", is_partial.then_some(true));
     put(&mut shown, "by", is_message.then(|| speaker.unwrap_or(memory.role.as_str())));
     put(&mut shown, "source", (memory.kind == Kind::Passage).then_some(&memory.source));
+    put(&mut shown, "heading", memory.heading().filter(|_| memory.trust > Trust::External));
     put(&mut shown, "held", memory.held);
     put(&mut shown, "status", fact.map(|fact| fact.status));
     put(&mut shown, "valid_at", fact.and_then(|fact| fact.valid_at));

@@ -155,7 +155,7 @@ impl Scribe<'_> {
         let who = match memory.kind {
             Kind::Message => speaker.unwrap_or(memory.role.as_str()),
             Kind::Passage if !external => &memory.source,
-            kind => kind.as_str(),
+            kind => memory.heading().filter(|_| !external).unwrap_or(kind.as_str()),
         };
         let call = |call: &crate::ToolCall| CallLine {
             name: self.name(&call.name),

@@ -3,6 +3,7 @@
 mod choose;
 mod hide;
 mod leftovers;
+mod tombstones;
 
 use self::choose::Chosen;
 use self::hide::hide_unless_agents;
@@ -95,8 +96,15 @@ fn erase_chosen(
     if !slots.is_empty() || !facts.is_empty() {
         if !request.no_tombstones {
             tx.leave_tombstones(space.id, &slots)?;
+            let edited = tx.memories_at(space.id, &slots)?.into_iter();
+            let edited: Vec<_> = edited.filter(|row| row.memory.version > 1).collect();
+            // Their earlier versions are about to go.
+            tombstones::leave_for(tx, space, &edited)?;
         }
         erased = write::erase(tx, space, &slots, &facts)?;
+        if !request.no_tombstones {
+            tombstones::leave_for(tx, space, &erased.rows)?;
+        }
         write::rebuild::queue(tx, space, &*engine.options.policy, &erased, &named)?;
     }
     forgotten.derived = (erased.rows.len() as u64 + page_count).saturating_sub(forgotten.erased);
@@ -160,6 +168,7 @@ fn erase_space(
 
     let slots: Vec<_> = outlines.iter().map(|outline| outline.slot).collect();
     tx.leave_tombstones(space.id, &slots)?;
+    tombstones::leave_for_all(tx, space)?;
     tx.empty_space(space.id)?;
     space.renew_epoch()?;
     tx.log(space, ChangeAction::Forgotten, &slots)?;

@@ -84,10 +84,11 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
     let ends: Vec<_> = text::passages(&memory.text).map(|passage| passage.end).collect();
     let passages = u16::try_from(ends.len()).unwrap_or(u16::MAX).max(1);
     let (mut length, mut sketch) = (0, [0; 2]);
-    // A passage is also found by the headings that it stands under, and a turn by its tool calls.
+    // A text is also found by the headings that it stands under, and a turn by its tool calls.
     let headings = memory.place.iter().flat_map(|place| &place.headings);
     let calls = memory.tool_calls.iter().flat_map(|call| [&call.name, &call.arguments]);
-    for words in headings.chain(calls).filter(|words| !memory.text.contains(words.as_str())) {
+    let labels = headings.chain(calls).map(String::as_str).chain(memory.heading());
+    for words in labels.filter(|words| !memory.text.contains(words)) {
         text::terms(&Folded::new(words)).iter().for_each(|term| post(postings, term.id, slot, 0));
     }
     for term in text::terms(&folded) {

@@ -268,6 +268,11 @@ impl Memory {
         }
     }
 
+    /// The heading that a note stood under in its file, which is `heading` in its metadata.
+    pub fn heading(&self) -> Option<&str> {
+        self.metadata.get("heading")?.as_str().filter(|_| self.kind == Kind::Note)
+    }
+
     /// Nobody recalls it, not even its writer.
     pub(crate) fn is_quarantined(&self) -> bool {
         self.held.is_some_and(|hold| hold != Hold::Pending)

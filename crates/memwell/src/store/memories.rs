@@ -366,6 +366,13 @@ impl Tx<'_> {
         self.execute_for_keys(SQL, space, slots)
     }
 
+    pub(crate) fn insert_tombstones(&mut self, space: SpaceId, keys: &[Digest]) -> Result<()> {
+        const SQL: &str =
+            "INSERT INTO memwell_tombstones (space, ref_key) VALUES (…) ON CONFLICT DO NOTHING";
+        let row = |key| [Param::Integer(space.0), Param::Bytes(key)];
+        self.insert(SQL, &Vec::from_iter(keys.iter().map(|key| row(key))))
+    }
+
     /// Deletes the memories with all their versions.
     pub(crate) fn erase_memories(&mut self, space: SpaceId, slots: &[Slot]) -> Result<()> {
         const STATEMENTS: [&str; 2] = [

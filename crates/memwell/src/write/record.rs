@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::relayed::key_of_note;
 use super::{embed, extract, sourced_facts};
 use crate::embed::readable_share;
 use crate::engine::Engine;
@@ -10,7 +11,7 @@ use crate::model::Slot;
 use crate::policy::MemoryPolicy;
 use crate::store::{KnownRef, NewRow, SpaceRow, Tx};
 use crate::{
-    ChangeAction, Detector, Error, ErrorKind, Event, GuardAction, Memory, MemoryId, Options,
+    ChangeAction, Detector, Error, ErrorKind, Event, GuardAction, Kind, Memory, MemoryId, Options,
     Remembered, Result, Status,
 };
 
@@ -56,12 +57,15 @@ pub(super) struct Sorted<'r> {
 }
 
 pub(super) fn sort<'r>(tx: &mut Tx, space: &SpaceRow, rows: &'r [NewRow]) -> Result<Sorted<'r>> {
-    let keys: Vec<_> = rows.iter().filter_map(|row| row.ref_key).collect();
+    let words_of = |NewRow { memory, is_relayed, .. }: &NewRow| {
+        (*is_relayed && memory.kind == Kind::Note).then(|| key_of_note(space, &memory.text))
+    };
+    let keys: Vec<_> = rows.iter().flat_map(|row| [row.ref_key, words_of(row)]).flatten().collect();
     let mut known = tx.known_refs(space.id, &keys)?;
     let (mut fresh, mut blocked) = (Vec::with_capacity(rows.len()), Vec::new());
     let outcome = |row: &'r NewRow| {
         let NewRow { memory, ref_key, content_key, .. } = row;
-        match ref_key.and_then(|key| known.get(&key)) {
+        match [*ref_key, words_of(row)].iter().flatten().find_map(|key| known.get(key)) {
             Some(known) => outcome_of_known(row, *known),
             None if is_blocked(memory) => {
                 blocked.push(memory);

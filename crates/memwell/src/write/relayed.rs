@@ -37,3 +37,10 @@ pub(crate) fn words_of(space: &SpaceRow, new: &NewMemory) -> Digest {
 pub(crate) fn key_of(space: &SpaceRow, words: &Digest, occurrence: u32) -> Digest {
     digest(space, &[b"captured", words, &occurrence.to_le_bytes()])
 }
+
+/// What a forgotten note leaves behind, since it may come back in a file, under any path and
+/// spaced or escaped in another way. Tombstones depend on this.
+pub(crate) fn key_of_note(space: &SpaceRow, text: &str) -> Digest {
+    let words = text.replace('\\', "").split_whitespace().collect::<Vec<_>>().join(" ");
+    digest(space, &[b"note", words.as_bytes()])
+}

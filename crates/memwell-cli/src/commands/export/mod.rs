@@ -14,9 +14,9 @@ pub(crate) struct Args {
     /// Every space, and the keys
     #[arg(long)]
     all_spaces: bool,
-    /// Only jsonl has everything; the others have what is current, for people to read
-    #[arg(long, value_enum, default_value_t = Format::Jsonl)]
-    format: Format,
+    /// Only jsonl has everything; the others have what is current, for people to read [default: as FILE ends in .csv or .md, else jsonl]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     /// Write to this new file, which only you can read, and not to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -30,13 +30,19 @@ enum Format {
 }
 
 pub(super) fn run(app: &App, args: Args) -> Result {
-    if args.all_spaces && args.format != Format::Jsonl {
+    let ending = args.output.as_ref().and_then(|path| path.extension()?.to_str());
+    let format = args.format.unwrap_or(match ending.map(str::to_lowercase).as_deref() {
+        Some("csv") => Format::Csv,
+        Some("md") => Format::Markdown,
+        _ => Format::Jsonl,
+    });
+    if args.all_spaces && format != Format::Jsonl {
         let failure = Failure::new("only jsonl holds several spaces", "export each with --space");
         return Err(failure.with_status(Status::Usage));
     }
     let export = |out: &mut dyn Write| -> Result<Copied> {
         let out = &mut BufWriter::with_capacity(1 << 16, out);
-        Ok(match (args.all_spaces, args.format) {
+        Ok(match (args.all_spaces, format) {
             (true, _) => app.open_existing("export --all-spaces")?.export(out)?,
             (_, Format::Jsonl) => app.space(&app.open()?).export(out)?,
             (_, Format::Markdown) => listing::markdown(&app.space(&app.open()?), out)?,

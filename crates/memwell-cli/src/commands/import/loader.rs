@@ -1,10 +1,11 @@
 //! Stores what the readers find.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
 
-use memwell::{ErrorKind, Event, Imported, NewDocument, NewMemory, SessionRequest, Trust};
+use memwell::{ErrorKind, Event, Imported, Kind, NewDocument, NewMemory, Trust};
+use memwell_formats::folders::Use;
+use memwell_formats::memory_files::Layout;
 use memwell_formats::records::{Entries, Entry, Place};
 
 use super::inputs::Origin;
@@ -13,18 +14,19 @@ use super::{Args, pages};
 use crate::app::App;
 use crate::backend::{Space, Store};
 use crate::failure::{Failure, Result};
-use crate::repository;
 
 pub(super) struct Loader<'a> {
     pub(super) app: &'a App,
     pub(super) args: &'a Args,
-    store: &'a Store,
+    pub(super) store: &'a Store,
     pub(super) space: Space,
     /// Those of projects, which transcripts have gone into.
-    other_spaces: Vec<Space>,
+    pub(super) other_spaces: Vec<Space>,
     pub(super) tally: RefCell<Tally<'a>>,
     /// The first file of message lines under each source.
     sources: RefCell<HashMap<String, String>>,
+    /// What a mirror may have written into the files, for each layout that has come up.
+    pub(super) mirrored: Vec<(Layout, HashSet<String>)>,
 }
 
 impl<'a> Loader<'a> {
@@ -38,6 +40,7 @@ impl<'a> Loader<'a> {
             other_spaces: Vec::new(),
             tally,
             sources: RefCell::default(),
+            mirrored: Vec::new(),
         }
     }
 
@@ -47,7 +50,7 @@ impl<'a> Loader<'a> {
             match entries.next() {
                 None => return Ok(()),
                 Some((_, Ok(Entry::Session(id, folder)))) => {
-                    space = self.space_of_session(origin, &id, &folder)?
+                    (space, entries) = self.route(origin, (&id, &folder), entries)?
                 }
                 Some(first @ (_, Ok(Entry::Memory(_)))) => break first,
                 Some((place, other)) => drop(self.take(origin, place, other)?),
@@ -82,6 +85,9 @@ impl<'a> Loader<'a> {
     ) -> Result<Option<NewMemory>> {
         let (ceiling, dry_run) = (self.ceiling(), self.args.dry_run);
         match entry {
+            Ok(Entry::Memory(memory)) if self.is_mirrored(origin, &memory) => {
+                self.tally.borrow_mut().counts.duplicate += 1
+            }
             Ok(Entry::Memory(memory)) => return Ok(Some(self.ready(origin, *memory))),
             Ok(Entry::Page(page)) => self.count(
                 origin,
@@ -102,11 +108,17 @@ impl<'a> Loader<'a> {
         Ok(None)
     }
 
+    fn is_mirrored(&self, origin: &Origin, memory: &NewMemory) -> bool {
+        matches!(origin.purpose, Use::MemoryFile(..))
+            && memory.kind == Kind::Note
+            && self.mirrored.iter().any(|(_, texts)| texts.contains(&memory.text))
+    }
+
     fn ceiling(&self) -> Trust {
         self.args.trust.unwrap_or(Trust::User)
     }
 
-    fn ready(&self, origin: &Origin, mut memory: NewMemory) -> NewMemory {
+    pub(super) fn ready(&self, origin: &Origin, mut memory: NewMemory) -> NewMemory {
         memory.trust =
             Some(memory.trust.map_or(self.ceiling(), |claimed| claimed.min(self.ceiling())));
         if memory.relayed {
@@ -126,7 +138,7 @@ impl<'a> Loader<'a> {
         {
             self.app.notices.warn(&Failure::new(
                 format!(
-                    "{other} and {} are one source, so a line that both hold is stored once",
+                    "{other} and {} are one source, so a line that is the same in both is stored once",
                     origin.place
                 ),
                 "if they are unrelated, import each with a --source of its own",
@@ -156,35 +168,6 @@ impl<'a> Loader<'a> {
             Err(error) => return Err(Failure::from(error).within(&origin.place)),
         }
         Ok(())
-    }
-
-    /// A session that hooks have captured goes on in its project's space, so that no turn is stored twice.
-    fn space_of_session(&mut self, origin: &Origin, id: &str, folder: &Path) -> Result<Space> {
-        let project = self.store.space(repository::space_of(folder)?);
-        let is_captured = !self.app.has_space_flag
-            && match project.session(&SessionRequest::new(id)) {
-                Ok(_) => true,
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        ErrorKind::NotFound | ErrorKind::Refused | ErrorKind::Invalid
-                    ) =>
-                {
-                    false
-                }
-                Err(error) => return Err(error.into()),
-            };
-        if is_captured && self.other_spaces.iter().all(|known| known.name() != project.name()) {
-            self.note(
-                origin,
-                &format!(
-                    "hooks have captured this session, so it goes into the space `{}`",
-                    project.name()
-                ),
-            );
-            self.other_spaces.push(project.clone());
-        }
-        Ok(if is_captured { project } else { self.space.clone() })
     }
 
     pub(super) fn note(&self, origin: &Origin, text: &str) {

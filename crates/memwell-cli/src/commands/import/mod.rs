@@ -3,6 +3,7 @@ mod loader;
 mod pages;
 mod reading;
 mod tally;
+mod transcripts;
 
 use std::path::PathBuf;
 

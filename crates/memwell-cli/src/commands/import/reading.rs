@@ -21,6 +21,7 @@ use crate::app::App;
 use crate::backend::Space;
 use crate::failure::{Failure, Result, Status};
 use crate::flags;
+use crate::mirror::mirrored_texts;
 use crate::notices::Unit;
 use crate::render::count;
 use crate::settings::not_through_a_server;
@@ -119,6 +120,9 @@ impl Loader<'_> {
             // An export brings its own trust, so it is read only when it is named.
             (..) if is_export && !origin.is_in_folder => return self.read_export(&origin, stream),
             (Use::MemoryFile(layout, path), _) => {
+                if !self.mirrored.iter().any(|(known, _)| known == layout) {
+                    self.mirrored.push((*layout, mirrored_texts(&self.space, *layout)?));
+                }
                 self.text_of(&origin, stream).map(|text| memories_in(*layout, path, &text))
             }
             (Use::Skill, _) => self

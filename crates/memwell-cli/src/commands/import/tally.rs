@@ -88,6 +88,9 @@ impl<'a> Tally<'a> {
         let shown =
             if self.skipped > MOST_REPORTED { " (the first ones are named above)" } else { "" };
         let hint = match is_dry_run {
+            _ if self.counts.stored + self.counts.redacted + self.counts.duplicate == 0 => {
+                "correct what is named above, and import again"
+            }
             true => "an import would store the others",
             false => "the others are stored; correct these and import again, which repeats nothing",
         };
