@@ -3,13 +3,24 @@
 import json
 import os
 import subprocess
+import tempfile
+import uuid
 from urllib.parse import quote
 
 import pytest
 import requests
 from mcp import Client, StdioServerParameters
+from memwell import Memwell as PythonClient
+from scripted import ScriptedModel
 
-os.environ["OTEL_SDK_DISABLED"] = "true"
+os.environ |= {"OTEL_SDK_DISABLED": "true", "MEM0_TELEMETRY": "False", "LANGSMITH_TRACING": "false"}
+# Mem0 makes this folder when it is imported.
+MEM0_FOLDER = tempfile.TemporaryDirectory()
+os.environ["MEM0_DIR"] = MEM0_FOLDER.name
+# The Rust tests have put the model there.
+MODELS = os.path.join(
+    os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"), "hub"
+)
 
 
 class Memwell:
@@ -31,6 +42,14 @@ class Memwell:
         )
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+    def use_the_model(self):
+        del self.env["MEMWELL_MODEL"]
+        self.env["HF_HUB_CACHE"] = MODELS
+
+    def holds(self, word):
+        """Whether any byte of the store still spells it."""
+        return any(word.encode() in file.read_bytes() for file in self.folder.glob("store.db*"))
 
     def client(self, *args, mode="auto", cwd=None):
         server = StdioServerParameters(
@@ -131,6 +150,10 @@ class Api(requests.Session):
             front = f"---\nname: {name}\ndescription: Fires.\n---\n" if kind == "skill" else ""
             text = f"{front}Mind the kiln. {marker}"
             write("PUT", f"/pages/{kind}/{quote(name, safe='')}", {"text": text})
+        item = {"namespace": [f"{word}-shelf"], "key": f"{word}-key"}
+        write("PUT", "/item", item | {"value": {"kiln": marker}})
+        state = {"session": session, "id": "1", "state": "", "metadata": {"kiln": marker}}
+        write("POST", "/checkpoints", state | {"run": f"{word}-run"})
         # A dream only proposes a profile that someone has edited.
         write("PUT", "/pages/block/profile", {"text": f"A potter. {marker}"})
         write(
@@ -149,6 +172,9 @@ class Api(requests.Session):
             "entity": entity,
             "alias": alias,
             "proposal": "profile",
+            "shelf": f"{word}-shelf",
+            "item": f"{word}-key",
+            "run": f"{word}-run",
             **pages,
         }
 
@@ -188,3 +214,45 @@ def server(serve):
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture
+def connect(memwell, monkeypatch):
+    """Makes clients of the Python package, with private servers in the store's environment."""
+    clients = []
+
+    def start(kind=PythonClient, **options):
+        for name in [name for name in os.environ if name.startswith("MEMWELL_")]:
+            if not name.startswith("MEMWELL_TEST"):
+                monkeypatch.delenv(name)
+        for name, value in (memwell.env | {"MEMWELL_BINARY": memwell.binary}).items():
+            monkeypatch.setenv(name, value)
+        clients.append(kind(**options))
+        return clients[-1]
+
+    yield start
+    for client in clients:
+        getattr(client, "blocking", client).close()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_database(request, memwell):
+    if request.param == "sqlite":
+        yield
+        assert memwell.run("check")["ok"]
+        return
+    url, name = os.environ.get("MEMWELL_TEST_POSTGRES"), f"memwell_{uuid.uuid4().hex}"
+    if not url:
+        pytest.skip("no PostgreSQL")
+    subprocess.run(["psql", "-q", url, "-c", f"CREATE DATABASE {name}"], check=True)
+    file, memwell.env["MEMWELL_DB"] = memwell.env["MEMWELL_DB"], f"{url.rpartition('/')[0]}/{name}"
+    yield
+    assert memwell.run("check")["ok"]
+    memwell.env["MEMWELL_DB"] = file
+    subprocess.run(["psql", "-q", url, "-c", f"DROP DATABASE {name} WITH (FORCE)"], check=True)
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as scripted:
+        yield scripted

@@ -9,7 +9,8 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-SUITE = os.environ.get("MEMWELL_TEST_CONFORMANCE")
+NODE_TOOLS = os.environ.get("MEMWELL_TEST_NODE")
+SUITE = NODE_TOOLS and f"{NODE_TOOLS}/node_modules/.bin/conformance"
 
 # Each with its checks that need a fixture tool, or prompts, which the server doesn't offer.
 SCENARIOS = {

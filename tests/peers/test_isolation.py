@@ -13,6 +13,7 @@ QUIET = {"workers": 0, "requests_per_second": 0}
 NAMING = {
     *("id", "ids", "memory", "replaces", "also", "spaces", "prefixes", "name", "label", "skill"),
     *("path", "old_path", "session", "source", "writer", "entity", "alias", "subject"),
+    *("key", "prefix"),
 }
 WITHOUT_ARGUMENTS = (
     *("check", "keys", "spaces", "entities", "ontology", "proposals", "sessions", "stats", "jobs"),
@@ -60,7 +61,12 @@ def route_cases(it, own):
     line = {"text": "The kiln is cold.", **session, **source}
     fact = {"subject": it["entity"], "relation": "lives_in", "object": "Kyoto"}
     ask, spaces = {"query": f"kiln {it['entity']}"}, [it["space"]]
+    item, state = {"namespace": [it["shelf"]], "key": it["item"]}, {"id": "2", "state": ""}
     return {
+        "item": [item],
+        "items": [{}, ask | {"prefix": [it["shelf"]]}],
+        "namespaces": [{}],
+        "checkpoints": [{}, session | {"id": "1"}],
         "recall": [ask, ask | session, ask | {"all": True, "explain": True}],
         "context": [
             ask | {"budget": 4000} | more
@@ -80,7 +86,12 @@ def route_cases(it, own):
         "session": [session],
         "held": [{}, *chosen],
         "log": [{}, *({"memory": id} for id in ids("note")), *origins],
-        "test_guard": [{"text": "The kiln is cold."}],
+        "test_guard": [{"text": "The kiln is cold.", "key": it["item"]}],
+        "put_item": [item | {"value": {"kiln": "cold"}}],
+        "put_checkpoint": [session | state],
+        "put_checkpoint_writes": [session | {"checkpoint": "1", "writes": []}],
+        "copy_checkpoints": [{"from": it["session"], "to": "copy"}],
+        "remember_messages": [session | source | {"messages": [{"role": "user", "content": "Hi"}]}],
         "remember": [line, {"text": f"{it['entity']} works at the studio."}],
         "remember_all": [{"memories": [line | {"text": "One of a batch."}]}],
         "import": [{"lines": [line | {"text": "One of a stream."}], **source}],
@@ -121,6 +132,11 @@ def route_cases(it, own):
         **{name: [{}] for name in WITHOUT_ARGUMENTS},
         "release": chosen,
         "drop_held": chosen,
+        "forget_item": [item],
+        "forget_checkpoints": [
+            {"scope": {"runs": [it["run"]]}},
+            *({"scope": {scope: [it["session"]]}} for scope in ("older_in", "sessions")),
+        ],
         "forget_page": pages,
         "forget_one": by_id("note"),
         "rollback": origins,

@@ -29,7 +29,16 @@ CHECKS = [
 ]
 CONSUMING = ("/forget", "/rollback", "/drop", "/release", "/undo", "/end", "/files", "/archive")
 TIMES = {"at", "from", "since", "until", "as_of", "known_at", "now"}
-OPTIONAL_AND_EXACT = {"cursor", "if_version", "where", "lifetime", "template", "zone", "replaces"}
+OPTIONAL_AND_EXACT = {
+    "cursor",
+    "if_version",
+    "where",
+    "lifetime",
+    "template",
+    "zone",
+    "replaces",
+    "match",
+}
 
 
 @schemathesis.serializer("application/x-ndjson")
@@ -66,6 +75,8 @@ def steer(case, seeded, choice):
                 del fields[name]
             elif name in TIMES:
                 fields[name] = ("0001-01-01", "2026-03-01", "9999-12-30T21:00:00Z")[choice % 3]
+            elif name == "namespace" and path.endswith("/item"):
+                fields[name] = [seeded["shelf"]]
             elif name in ("entity", "alias", "ids", "session", "source"):
                 fields[name] = real[name]
 

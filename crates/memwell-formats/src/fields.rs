@@ -39,7 +39,8 @@ impl Fields {
         self.values.insert(key.into(), text.into());
     }
 
-    pub(crate) fn time(&mut self, key: &str) -> Result<Option<TimeInput>, Error> {
+    /// Takes a time out, in any spelling that an import reads.
+    pub fn time(&mut self, key: &str) -> Result<Option<TimeInput>, Error> {
         time_of(key, &self.take(key), self.date_order)
     }
 

@@ -297,6 +297,14 @@ mod tests {
     }
 
     #[test]
+    fn a_day_in_a_zone_is_the_same_once_it_is_written_down() {
+        for text in ["2026-03-01[Asia/Taipei]", "1850-03-01[Europe/Paris]", "23300330[-20]"] {
+            let day = parse(text, None).unwrap();
+            assert_eq!(parse(&day.to_string(), None), Ok(day));
+        }
+    }
+
+    #[test]
     fn what_is_lost_or_unclear_is_refused() {
         let unclear = [
             "",

@@ -6,3 +6,4 @@ mod api;
 pub mod client;
 pub mod http;
 pub mod mcp;
+mod mem0;

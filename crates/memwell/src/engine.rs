@@ -29,7 +29,7 @@ pub(crate) struct Common {
     pub(crate) indexes: IndexCache,
     pub(crate) uses: Uses,
     pub(crate) options: Options,
-    own_store: Store,
+    pub(crate) own_store: Store,
 }
 
 impl Engine {
@@ -107,7 +107,9 @@ impl Engine {
 
     /// The guard on reads: redacts the memory, and says whether the caller may be shown it.
     pub(crate) fn shows(&self, memory: &mut Memory) -> bool {
-        memory.is_visible_to(self.writer()) && self.told(self.options.guard.passes(memory))
+        memory.is_visible_to(self.writer())
+            && !memory.has_expired()
+            && self.told(self.options.guard.passes(memory))
     }
 
     pub(crate) fn shows_page(&self, page: &mut Page) -> bool {

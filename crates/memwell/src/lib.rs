@@ -20,6 +20,7 @@
 
 mod browse;
 mod check;
+mod checkpoints;
 mod context;
 mod copy;
 mod dream;
@@ -31,6 +32,7 @@ mod forget;
 mod guard;
 mod index;
 mod index_cache;
+mod items;
 mod keys;
 mod llm;
 mod model;
@@ -506,6 +508,62 @@ impl Space {
     /// Makes a session's note a long-term memory, without a lifetime.
     pub fn promote(&self, id: MemoryId) -> Result<Memory> {
         session::promote(&self.engine.doing(Cause::Session), &self.name, id)
+    }
+}
+
+/// Items: JSON values under keys.
+impl Space {
+    /// Puts a value under a key, and erases the one that was there. What the guard would hold is refused.
+    pub fn put_item(&self, item: NewItem) -> Result<Remembered> {
+        self.guarded(Cause::Item, |engine| items::put(engine, &self.name, item))
+    }
+
+    /// The item under a key, if there is one.
+    pub fn item(&self, request: &ItemRequest) -> Result<Option<Item>> {
+        items::get(&self.engine, &self.name, request)
+    }
+
+    /// Erases the item under a key, if there is one.
+    pub fn forget_item(&self, request: &ItemRequest) -> Result<Forgotten> {
+        self.guarded(Cause::Item, |engine| items::forget(engine, &self.name, request))
+    }
+
+    /// A page of the items under a namespace.
+    pub fn items(&self, request: &ItemsRequest) -> Result<Items> {
+        items::search(&self.engine, &self.name, request)
+    }
+
+    /// The namespaces that hold items.
+    pub fn namespaces(&self, request: &NamespacesRequest) -> Result<Namespaces> {
+        items::namespaces(&self.engine, &self.name, request)
+    }
+}
+
+/// Checkpoints: an agent's saved state.
+impl Space {
+    /// Stores a checkpoint, in the place of any with its id.
+    pub fn put_checkpoint(&self, checkpoint: &Checkpoint) -> Result<()> {
+        checkpoints::put(&self.engine, &self.name, checkpoint)
+    }
+
+    /// Stores what a task has written after a checkpoint.
+    pub fn put_checkpoint_writes(&self, writes: &CheckpointWrites) -> Result<()> {
+        checkpoints::put_writes(&self.engine, &self.name, writes)
+    }
+
+    /// A page of checkpoints, with their parts and writes.
+    pub fn checkpoints(&self, request: &CheckpointsRequest) -> Result<Checkpoints> {
+        checkpoints::find(&self.engine, &self.name, request)
+    }
+
+    /// Gives the session `to` all the checkpoints of `from`.
+    pub fn copy_checkpoints(&self, from: &str, to: &str) -> Result<()> {
+        checkpoints::copy(&self.engine, &self.name, from, to)
+    }
+
+    /// Erases checkpoints with their writes, and the parts that no other has.
+    pub fn forget_checkpoints(&self, scope: &CheckpointScope) -> Result<Forgotten> {
+        checkpoints::forget(&self.engine, &self.name, scope)
     }
 }
 

@@ -20,6 +20,9 @@ pub(crate) struct Args {
     /// Log no line for a request, unless the server fails at it
     #[arg(long)]
     quiet: bool,
+    /// Serve only the program that started it: print a token, demand it, and stop when the input ends
+    #[arg(long, conflicts_with = "listen")]
+    private: bool,
     /// Print the OpenAPI file, and exit
     #[arg(long)]
     openapi: bool,
@@ -31,6 +34,9 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     }
     let mut settings = app.settings.server.clone();
     settings.listen = args.listen.or(variable("MEMWELL_LISTEN")?).unwrap_or(settings.listen);
+    if args.private {
+        settings.listen = "127.0.0.1:0".into();
+    }
     settings.workers = args.workers.map_or(settings.workers, usize::from);
     let options = &mut app.settings.options;
     (options.responsive, options.observer) = (true, Arc::new(telemetry::log_event));
@@ -44,20 +50,25 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
         limits: app.limits(),
         space: app.settings.space.clone().unwrap_or_default(),
         context: app.context_request(None)?,
+        is_private: args.private,
     };
+    let mut ready = json!({"keys": has_keys, "space": service.space});
     let server = Server::bind(service, settings)?;
     let failure = |error| {
         Failure::new(format!("can't serve: {error}"), "check the limits on files and threads")
     };
     let url = format!("http://{}", server.address().map_err(failure)?);
     telemetry::start_logging(!args.quiet);
-    let announce = || {
-        let audience =
-            if has_keys { "for those with a key" } else { "for this machine, without keys" };
-        // Whoever started it needn't be reading.
-        _ = app
-            .output
-            .show(&json!({"url": url, "keys": has_keys}), |_| format!("Serving {url} {audience}"));
+    ready["url"] = url.clone().into();
+    let audience = match server.token() {
+        Some(token) => {
+            ready["token"] = token.into();
+            format!("for the token {token}")
+        }
+        None if has_keys => "for those with a key".into(),
+        None => "for this machine, without keys".into(),
     };
+    // Whoever started it needn't be reading.
+    let announce = || _ = app.output.show(&ready, |_| format!("Serving {url} {audience}"));
     server.run(announce).map_err(failure)
 }

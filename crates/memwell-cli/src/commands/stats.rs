@@ -39,6 +39,7 @@ fn describe(stats: &Stats) -> String {
         ("pages", (!pages.is_empty()).then(|| pages.join(", "))),
         ("proposals", any(stats.proposals).map(|n| n + "; see `memwell proposals`")),
         ("sessions", Some(stats.sessions.to_string())),
+        ("checkpoints", any(stats.checkpoints)),
         ("embedded", Some(stats.embedded.to_string())),
         ("recalled", Some(render::used(&stats.used).unwrap_or("never".into()))),
         ("changes", Some(stats.changes.to_string())),

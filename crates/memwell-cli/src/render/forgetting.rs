@@ -5,7 +5,7 @@ use memwell::{Forgotten, PageName};
 use super::{count, harmless, listing, memories};
 
 pub(crate) fn is_nothing(forgotten: &Forgotten) -> bool {
-    forgotten.erased + forgotten.derived == 0 && forgotten.pages.is_empty()
+    forgotten.erased + forgotten.derived + forgotten.checkpoints == 0 && forgotten.pages.is_empty()
 }
 
 pub(crate) fn preview(forgotten: &Forgotten) -> String {
@@ -34,6 +34,9 @@ fn amount(forgotten: &Forgotten) -> String {
             ", and {}",
             count(forgotten.derived, "derived fact or summary", "derived facts and summaries")
         );
+    }
+    if forgotten.checkpoints > 0 {
+        text += &format!(", and {}", count(forgotten.checkpoints, "checkpoint", "checkpoints"));
     }
     if !forgotten.pages.is_empty() {
         text += &format!(", with text in {}", pages(&forgotten.pages));

@@ -430,3 +430,54 @@ fn the_hosts_own_variables_choose_the_folder() {
         assert!(home.tree().is_empty());
     }
 }
+
+#[test]
+fn only_hermess_provider_changes_in_any_form_of_its_file() {
+    const CONFIG: &str = ".hermes/config.yaml";
+    for (before, after) in [
+        ("", "memory:\n  provider: \"memwell\"\n"),
+        ("a: 1\r\nmemory: {}\r\n", "a: 1\r\nmemory:\r\n  provider: \"memwell\"\r\n"),
+        (
+            "memory:\n# Why\n    x:\n      provider: b\n    provider: mem0 # Ours\nmodel:\n  provider: c\n",
+            "memory:\n# Why\n    x:\n      provider: b\n    provider: \"memwell\" # Ours\nmodel:\n  provider: c\n",
+        ),
+    ] {
+        let home = Home::with(&[(CONFIG, before)]);
+        home.setup(&["hermes"]);
+        assert_eq!(home.read(CONFIG), after);
+        home.write(CONFIG, &format!("{after}later: 1\n"));
+        home.setup(&["hermes", "--undo"]);
+        let undone = home.read(CONFIG);
+        assert!(undone.contains("later: 1") && !undone.contains("memwell"), "{undone}");
+        assert_eq!(undone.contains("mem0"), before.contains("mem0"));
+    }
+    for unfit in ["memory: {provider: mem0}\n", "memory: 3\n", "- a\n", "a: [token\n"] {
+        let home = Home::with(&[(CONFIG, unfit)]);
+        let (tree, ran) = (home.tree(), home.attempt(&["hermes"]));
+        assert!(ran.status == Some(1) && !ran.err.contains("token"), "{}", ran.err);
+        assert_eq!(home.tree(), tree);
+    }
+}
+
+#[test]
+fn undoing_gives_openclaws_slot_back_and_keeps_what_was_added_since() {
+    const CONFIG: &str = ".openclaw/openclaw.json";
+    let before = r#"{"plugins": {"allow": ["a"], "slots": {"memory": "other"}}}"#;
+    let home = Home::with(&[(CONFIG, before)]);
+    home.setup(&["openclaw", "--space", "claw/{agent}"]);
+    let plugins = home.parsed(CONFIG)["plugins"].take();
+    assert_eq!(plugins["allow"], json!(["a", "memwell"]));
+    assert_eq!(
+        plugins["entries"]["memwell"]["config"],
+        json!({"command": BINARY, "args": [], "space": "claw/{agent}"})
+    );
+    home.edit(CONFIG, r#""a""#, r#""a", "b""#);
+    home.setup(&["openclaw", "--undo"]);
+    assert_eq!(
+        home.parsed(CONFIG),
+        json!({"plugins": {"allow": ["a", "b"], "slots": {"memory": "other"}}})
+    );
+
+    let home = Home::with(&[(CONFIG, "{plugins: {$include: './plugins.json5'}}")]);
+    assert!(home.attempt(&["openclaw"]).err.contains("included file"));
+}

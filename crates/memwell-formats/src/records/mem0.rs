@@ -55,7 +55,9 @@ impl Dump {
         note.tags = categories.filter(|name| !name.is_empty()).map(String::from).collect();
         note.metadata = row.get("metadata").0.as_object().cloned().unwrap_or_default();
         let kept = KEPT_FIELDS.iter().filter(|key| row.has(key));
-        note.metadata.extend(kept.map(|key| (key.to_string(), row.get(key).0.clone())));
+        let kept = kept.map(|key| (key.to_string(), row.get(key).0.clone()));
+        // Where the server has them too, when it stands in for Mem0.
+        note.metadata.insert(SOURCE.into(), kept.collect());
         out.relay(SOURCE, note);
         Ok(())
     }

@@ -115,6 +115,19 @@ pub fn read_table<'a>(raw: impl Read + 'a, reading: &'a Reading) -> Entries<'a> 
     decoded(raw, reading, |text| Table::read(text, reading))
 }
 
+/// The turns of OpenAI's or Anthropic's messages. One bad message fails them all.
+pub fn read_messages(messages: &serde_json::Value, session: &str) -> Result<Vec<NewMemory>, Error> {
+    let reading = Reading::default();
+    let mut out =
+        Out { reading: &reading, entries: VecDeque::new(), unknown_keys: BTreeSet::new() };
+    chat::read_conversation(json::Json(messages), session, &mut out)?;
+    let turn = |entry| match entry {
+        Ok(Entry::Memory(turn)) => Some(Ok(*turn)),
+        other => other.err().map(Err),
+    };
+    out.entries.into_iter().filter_map(turn).collect()
+}
+
 fn decoded<'a, R: Read + 'a>(
     raw: R,
     reading: &Reading,

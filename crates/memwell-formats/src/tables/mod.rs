@@ -118,7 +118,7 @@ impl<'a> Table<'a> {
             return Ok((!std::mem::replace(&mut self.has_told_of_derived, true))
                 .then(|| Entry::Notice(notice.into())));
         }
-        if self.is_listing && message.kind == Kind::Passage {
+        if self.is_listing && matches!(message.kind, Kind::Passage | Kind::Item) {
             message.kind = Kind::Note;
         }
         Ok(Some(Entry::Memory(message.into())))

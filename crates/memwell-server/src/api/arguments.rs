@@ -5,6 +5,8 @@ use serde_json::{Map, Value};
 
 use super::{Problem, Result, Route};
 
+pub(super) const JSON_IN_A_QUERY: &str = "match";
+
 #[derive(Clone, Default)]
 pub(crate) struct Arguments(pub(crate) Map<String, Value>);
 
@@ -47,7 +49,8 @@ impl Arguments {
             items.as_array_mut().into_iter().for_each(|items| items.push(text.into()));
             return Ok(());
         }
-        let is_literal = ["integer", "number", "boolean"].into_iter().any(is);
+        let is_literal =
+            ["integer", "number", "boolean"].into_iter().any(is) || name == JSON_IN_A_QUERY;
         let literal = is_literal.then(|| serde_json::from_str::<Value>(text).ok()).flatten();
         self.add(name, literal.filter(|value| !value.is_null()).unwrap_or_else(|| text.into()))
     }
@@ -77,8 +80,11 @@ impl Arguments {
             };
             return Err(Problem::invalid(format!("there is no argument `{name:.60}`")).hint(hint));
         }
-        // PostgreSQL can't even compare one. What a host reports is cleaned instead.
-        match self.0.iter().find(|(_, value)| route.name != "capture" && has_nul(value)) {
+        // PostgreSQL can't even compare one. What a host reports is cleaned instead, and JSON escapes it.
+        let is_cleaned = |name: &str| {
+            matches!((route.name, name), ("capture", _) | (_, "messages") | ("put_item", "value"))
+        };
+        match self.0.iter().find(|(name, value)| !is_cleaned(name) && has_nul(value)) {
             Some((name, _)) => {
                 Err(Problem::invalid(format!("`{name:.60}` holds a NUL character"))
                     .hint("remove it"))

@@ -6,6 +6,7 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
+use super::arguments::JSON_IN_A_QUERY;
 use super::{Manner, Problem, ROUTES, Route, paging};
 
 const LINES: &str = "application/x-ndjson";
@@ -95,6 +96,9 @@ fn in_the_query(fields: Map<String, Value>, required: &[Value]) -> impl Iterator
         fields.for_each(|fields| fields.retain(|_, value| !value.is_null()));
         if let Some(kind) = schema.get("type").and_then(|types| types.get(0)).cloned() {
             schema["type"] = kind;
+        }
+        if name == JSON_IN_A_QUERY {
+            return json!({"name": name, "in": "query", "content": {"application/json": {"schema": schema}}});
         }
         json!({"name": name, "in": "query", "required": required.contains(&json!(name)), "schema": schema})
     })

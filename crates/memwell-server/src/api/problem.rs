@@ -23,7 +23,7 @@ pub(crate) struct Problem {
     /// The cause, for a person.
     pub(crate) detail: String,
     /// The next step, for a person.
-    hint: Option<String>,
+    pub(crate) hint: Option<String>,
 }
 
 impl Problem {

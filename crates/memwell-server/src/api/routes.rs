@@ -1,7 +1,9 @@
 //! Every operation of the engine, as a route.
 
 use memwell::Access::{Admin, Read, Write};
-use memwell::{ContextRequest, Error, ForgetRequest, GuardTest, PageEdit, ReindexRequest};
+use memwell::{
+    ContextRequest, Error, ErrorKind, ForgetRequest, GuardTest, PageEdit, ReindexRequest,
+};
 
 use super::Manner::{Export, Feed, Import, Paged, Slow, Versioned};
 use super::shapes::*;
@@ -10,7 +12,7 @@ use super::{Call, Problem, Result, Route};
 const PAGE_NAME: &str = "label|path|name";
 
 pub(super) fn all() -> Vec<Route> {
-    [memories, facts, pages, sessions, upkeep, review, store]
+    [memories, facts, pages, items, sessions, checkpoints, upkeep, review, store]
         .iter()
         .flat_map(|part| part())
         .collect()
@@ -44,7 +46,7 @@ fn memories() -> Vec<Route> {
             |space, request| space.edit(request);
         forget_one: Write "DELETE /memories/{id}"; "Erase a memory"
             |space, Id { id }| space.forget(&ForgetRequest::ids([id]));
-        forget: Write "POST /forget"; "Erase by id, source, session, entity or space"
+        forget: Write "POST /forget"; "Erase by id, source, session, entity, predicate or space"
             |space, request| space.forget(&request);
         why: Read "GET /memories/{id}/why"; "Get the words and decisions behind a fact or a summary"
             |space, Id { id }| space.why(id);
@@ -117,6 +119,36 @@ fn pages() -> Vec<Route> {
     }
 }
 
+fn items() -> Vec<Route> {
+    routes! {
+        put_item: Write "PUT /item"; "Put a JSON value under a key"
+            |space, item| space.put_item(item);
+        item: Read "GET /item"; "Get the item under a key, or null"
+            |space, request| space.item(&request).map(|item| AnyItem { item });
+        forget_item: Write "DELETE /item"; "Erase the item under a key"
+            |space, request| space.forget_item(&request);
+        items: Read "POST /items/search"; "Find items by namespace, value and meaning"
+            |space, request| space.items(&request);
+        namespaces: Read "POST /items/namespaces"; "List the namespaces that hold items"
+            |space, request| space.namespaces(&request);
+    }
+}
+
+fn checkpoints() -> Vec<Route> {
+    routes! {
+        put_checkpoint: Write "POST /checkpoints"; "Store an agent's state"
+            |space, checkpoint| space.put_checkpoint(&checkpoint).map(|()| Nothing {});
+        put_checkpoint_writes: Write "POST /checkpoints/writes"; "Store what a task has written after a checkpoint"
+            |space, writes| space.put_checkpoint_writes(&writes).map(|()| Nothing {});
+        checkpoints: Read "POST /checkpoints/search"; "List checkpoints, the latest first"
+            |space, request| space.checkpoints(&request);
+        copy_checkpoints: Write "POST /checkpoints/copy"; "Give a session the checkpoints of another"
+            |space, Copying { from, to }| space.copy_checkpoints(&from, &to).map(|()| Nothing {});
+        forget_checkpoints: Write "POST /checkpoints/forget"; "Erase checkpoints by session, run or age"
+            |space, OfCheckpoints { scope }| space.forget_checkpoints(&scope);
+    }
+}
+
 fn sessions() -> Vec<Route> {
     routes! {
         sessions: Read "GET /sessions", Paged("sessions", "session"); "List sessions, the latest first"
@@ -127,6 +159,8 @@ fn sessions() -> Vec<Route> {
             |space, request| space.compact(&request);
         clear_tool_results: Write "POST /sessions/{session}/clear"; "Put stubs in the place of older tool results"
             |space, request| space.clear_tool_results(&request);
+        remember_messages: Write "POST /sessions/{session}/messages"; "Store OpenAI's or Anthropic's messages, each once"
+            remember_messages;
         capture: Write "POST /capture"; "Store turns that have no ids, each once"
             |space, Turns { turns }| space.capture(turns);
         promote: Write "POST /memories/{id}/promote"; "Make a session's note a long-term memory"
@@ -211,6 +245,20 @@ fn context(call: &Call, request: ContextRequest) -> Result<memwell::Context> {
         .hint("leave it out, and lay out the reply's items yourself"));
     }
     Ok(call.context(&request)?)
+}
+
+fn remember_messages(space: &Call, given: Messages) -> Result<memwell::Imported> {
+    let mut fault = None;
+    // What the guard blocks is no fault, and is counted.
+    let counts = space.import((1..).zip(given.turns()?), |number: u32, error| {
+        if error.kind() != ErrorKind::Refused {
+            fault.get_or_insert((number, error));
+        }
+    })?;
+    fault.map_or(Ok(counts), |(number, error)| {
+        Err(Problem::invalid(format!("turn {number}: {error}"))
+            .hint("the others are stored; correct it, and send all again"))
+    })
 }
 
 fn reindex(space: &Call, given: Reindex) -> Result<memwell::Worked> {

@@ -1,11 +1,14 @@
 //! JSON for the operations whose arguments or result have no type of their own in the engine.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use memwell::{
-    Arguments, Capture, FeedRequest, HeldRequest, Imported, MemoryId, Model, NewMemory, PageEdit,
-    PageKind, PageRequest, SpaceName, SpaceSummary, Trust, Zone,
+    Arguments, Capture, CheckpointScope, FeedRequest, HeldRequest, Imported, Item, MemoryId,
+    Metadata, Model, NewMemory, PageEdit, PageKind, PageRequest, Role, SpaceName, SpaceSummary,
+    Trust, Zone,
 };
+use memwell_formats::records::read_messages;
 use memwell_formats::{Fields, message_of};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::Error;
@@ -56,6 +59,56 @@ pub(super) struct Lines {
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Turns {
     pub(super) turns: Capture,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Messages {
+    session: String,
+    /// The whole conversation so far, or with a `ref`, its next turns.
+    messages: Vec<Metadata>,
+    /// The caller's own id for these messages together.
+    #[serde(rename = "ref")]
+    reference: Option<String>,
+    source: Option<String>,
+    /// Who the user is.
+    speaker: Option<String>,
+    /// Tools whose calls and results are left out, such as those that read Memwell.
+    #[serde(default)]
+    except_tools: Vec<String>,
+}
+
+impl Messages {
+    pub(super) fn turns(self) -> Result<Vec<NewMemory>> {
+        let mut turns = read_messages(&self.messages.into(), &self.session)?;
+        let mut left_out = HashSet::new();
+        for (number, turn) in (1..).zip(&mut turns) {
+            let calls =
+                turn.tool_calls.extract_if(.., |call| self.except_tools.contains(&call.name));
+            left_out.extend(calls.map(|call| call.id));
+            turn.reference = self.reference.as_ref().map(|all| format!("{all}/{number}"));
+            turn.source = turn.source.take().or(self.source.clone());
+            turn.speaker =
+                turn.speaker.take().or(self.speaker.clone().filter(|_| turn.role == Role::User));
+        }
+        turns.retain(|turn| turn.tool_call_id.as_ref().is_none_or(|id| !left_out.contains(id)));
+        Ok(turns)
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct AnyItem {
+    pub(super) item: Option<Item>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Copying {
+    pub(super) from: String,
+    pub(super) to: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct OfCheckpoints {
+    pub(super) scope: CheckpointScope,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,11 +1,16 @@
 //! Who is calling, and whether they may.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
+use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::Response;
 use memwell::{Access, Authenticated, Key, Memwell, SpaceName, Trust, Writer};
 use percent_encoding::percent_decode;
+use sha2::{Digest, Sha256};
 
 use super::Shared;
 use crate::api::{Problem, Result, WRITER_HEADER};
@@ -15,18 +20,19 @@ pub(super) struct Caller {
     pub(super) key: Option<Key>,
     secret: Option<String>,
     writer: Writer,
+    is_parent: bool,
 }
 
 impl Caller {
     pub(super) async fn of(shared: &Shared, headers: &HeaderMap) -> Result<Self> {
-        let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        let bearer = credentials.and_then(|text| text.split_once(' '));
-        let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let (secret, store) =
-            (bearer.map(|(_, secret)| secret.trim().to_owned()), shared.service.store.clone());
+        let (secret, store) = (secret_in(headers).map(String::from), shared.service.store.clone());
         let sent = secret.clone();
         let look_up = move || Ok(store.authenticate(sent.as_deref())?);
-        let found = shared.admission.glance(shared.timeout, look_up).await?;
+        let found = match shared.token {
+            // Its parent has the database, so keys don't bear on it.
+            Some(_) => Authenticated::Keyless,
+            None => shared.admission.glance(shared.timeout, look_up).await?,
+        };
 
         let named = headers
             .get(WRITER_HEADER)
@@ -39,7 +45,7 @@ impl Caller {
                     .hint("name no other writer"))
             }
             Authenticated::Key(key) => {
-                Ok(Self { writer: key.name.clone(), key: Some(*key), secret })
+                Ok(Self { writer: key.name.clone(), key: Some(*key), secret, is_parent: false })
             }
             Authenticated::Keyless if shared.is_loopback => {
                 expect_this_machine(headers)?;
@@ -47,6 +53,7 @@ impl Caller {
                 Ok(Self {
                     key: None,
                     secret,
+                    is_parent: shared.token.is_some(),
                     writer: writer.unwrap_or_else(|| shared.service.writer.clone()),
                 })
             }
@@ -65,7 +72,7 @@ impl Caller {
     /// For a request that goes on for long. It blocks.
     pub(super) fn expect_unrevoked(&self, store: &Memwell) -> Result<()> {
         match store.authenticate(self.secret.as_deref())? {
-            Authenticated::Unknown => Err(Problem::new(
+            Authenticated::Unknown if !self.is_parent => Err(Problem::new(
                 StatusCode::UNAUTHORIZED,
                 "unauthenticated",
                 "the key has been revoked",
@@ -92,6 +99,33 @@ impl Caller {
         let store = &shared.service.store;
         let store = self.key.as_ref().map_or_else(|| store.clone(), |key| store.with_key(key));
         Ok(store.as_writer(self.writer.through(channel)?, ceiling))
+    }
+}
+
+/// Mem0's clients send it in ways of their own.
+fn secret_in(headers: &HeaderMap) -> Option<&str> {
+    let text = |name: &str| headers.get(name)?.to_str().ok();
+    let credentials = text("authorization").and_then(|text| text.split_once(' '));
+    let is_known =
+        |scheme: &str| ["bearer", "token"].iter().any(|it| scheme.eq_ignore_ascii_case(it));
+    let secret = credentials.filter(|(scheme, _)| is_known(scheme)).map(|(_, secret)| secret);
+    secret.or_else(|| text("x-api-key")).map(str::trim)
+}
+
+/// Stands before every route of a private server.
+pub(super) async fn demand_token(
+    State(shared): State<Arc<Shared>>,
+    request: Request,
+    next: Next,
+) -> Result<Response> {
+    // Comparing digests tells nothing by its time.
+    let sent = secret_in(request.headers()).map(Sha256::digest);
+    match &shared.token {
+        Some(token) if sent != Some(Sha256::digest(token)) => {
+            Err(Problem::new(StatusCode::UNAUTHORIZED, "unauthenticated", "this server is private")
+                .hint("only the program that started it can call it"))
+        }
+        _ => Ok(next.run(request).await),
     }
 }
 

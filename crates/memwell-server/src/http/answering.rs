@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use axum::extract::rejection::RawPathParamsRejection;
 use axum::extract::{RawPathParams, Request, State};
-use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::response::Response;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use memwell::{Access, SpaceName, Trust};
+use serde_json::Value;
 
 use super::access::Caller;
 use super::admission::{Permit, blocking, within};
@@ -17,6 +18,7 @@ use super::telemetry::Subject;
 use super::{Shared, streaming, tags};
 use crate::api::{Arguments, Call, Manner, Problem, Result, Route};
 use crate::mcp::Scope;
+use crate::mem0;
 
 const LONGEST_POLL_SECONDS: u64 = 25;
 const BETWEEN_POLLS: Duration = Duration::from_millis(250);
@@ -173,4 +175,34 @@ pub(super) async fn mcp(State(shared): State<Arc<Shared>>, request: Request) -> 
     let turn = shared.admission.turn(false, shared.timeout).await?;
     let answer = crate::mcp::answer_over_http(scope, turn, Request::from_parts(head, bytes.into()));
     within(shared.timeout, async { Ok(answer.await) }).await
+}
+
+/// Mem0's clients take `detail` only from plain JSON.
+pub(super) async fn mem0(State(shared): State<Arc<Shared>>, request: Request) -> Response {
+    let kind = [(header::CONTENT_TYPE, "application/json")];
+    let answer = async {
+        let (head, body) = request.into_parts();
+        let (mut body, _place) = (Incoming::new(body), shared.admission.enter()?);
+        let caller = admitted(&shared, &head).await?;
+        let operation = mem0::Operation::of(&head.method, head.uri.path())?;
+        caller.expect(operation.access, None)?;
+        let (bytes, room) = body.whole(&shared).await?;
+        let mut arguments = Arguments::of_body(&bytes, shared.service.limits.json_depth)?;
+        // There it means to clear the date.
+        if serde_json::from_slice::<Value>(&bytes)
+            .is_ok_and(|it| it.get(mem0::EXPIRY) == Some(&Value::Null))
+        {
+            arguments.add(mem0::EXPIRY, Value::Null)?;
+        }
+        query_of(&head).try_for_each(|(name, text)| arguments.add(&name, text.into()))?;
+        // What was added is searchable on return, and no time limit cuts that short.
+        let store = caller.store(&shared, "mem0", Trust::Owner)?.waiting_for_jobs(true);
+        let turn = shared.admission.turn(operation.access > Access::Read, shared.timeout).await?;
+        let depth = shared.service.limits.json_depth;
+        blocking((turn, room), move || operation.run(store, caller.key, (arguments.0, depth))).await
+    };
+    match answer.await {
+        Ok(json) => (kind, json.to_string()).into_response(),
+        Err(problem) => (kind, mem0::as_mem0s(problem)).into_response(),
+    }
 }

@@ -35,6 +35,7 @@ pub(super) async fn listen(
         let (place, accepted) = tokio::select! {
             next = next => next,
             () = signals.next() => break,
+            () = shared.stopping.cancelled() => break,
         };
         let stream =
             match accepted.and_then(|(stream, _)| stream.set_nodelay(true).map(|()| stream)) {

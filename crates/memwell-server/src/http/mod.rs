@@ -1,4 +1,4 @@
-//! The HTTP server: every route of the API, MCP, health and metrics. It holds no state that matters.
+//! The HTTP server: every route of the API, MCP, Mem0's API, health and metrics. It holds no state that matters.
 
 mod access;
 mod admission;
@@ -77,6 +77,8 @@ pub struct Service {
     pub space: SpaceName,
     /// What an MCP client's contexts start from.
     pub context: ContextRequest,
+    /// It serves only whoever has its token, as the store's owner, and stops when its input ends.
+    pub is_private: bool,
 }
 
 /// What every request shares.
@@ -84,6 +86,8 @@ struct Shared {
     service: Service,
     guard: Arc<GuardPolicy>,
     is_loopback: bool,
+    /// A private server's.
+    token: Option<String>,
     timeout: Duration,
     admission: Admission,
     metrics: Metrics,
@@ -118,6 +122,7 @@ impl Server {
         let shared = Shared {
             guard: Arc::new(service.guard.clone()),
             is_loopback,
+            token: service.is_private.then(new_token).transpose().map_err(failure)?,
             timeout: Duration::from_secs(settings.timeout_seconds.max(1).into()),
             admission: Admission::new(&settings, &service.limits),
             metrics: Metrics::new(),
@@ -132,11 +137,23 @@ impl Server {
         self.listener.local_addr()
     }
 
+    /// What a private server demands.
+    pub fn token(&self) -> Option<&str> {
+        self.shared.token.as_deref()
+    }
+
     /// Calls `on_ready`, serves until SIGINT or SIGTERM, and then finishes the requests that it has.
     pub fn run(self, on_ready: impl FnOnce()) -> io::Result<()> {
         let Self { listener, settings, shared } = self;
         let store = &shared.service.store;
         let workers: Vec<_> = (0..settings.workers).map(|_| store.start_worker()).collect();
+        if shared.service.is_private {
+            let stopping = shared.stopping.clone();
+            // However the parent ends, its end of the pipe is closed.
+            std::thread::spawn(move || {
+                (io::copy(&mut io::stdin(), &mut io::sink()), stopping.cancel())
+            });
+        }
         // Requests only pass through these threads. Their work is done on blocking ones.
         let threads = settings.concurrency.div_ceil(32).max(1);
         let runtime = tokio::runtime::Builder::new_multi_thread()
@@ -150,6 +167,12 @@ impl Server {
         tracing::info!("stopped");
         served
     }
+}
+
+fn new_token() -> io::Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 fn router(shared: &Arc<Shared>) -> Router {
@@ -168,6 +191,7 @@ fn router(shared: &Arc<Shared>) -> Router {
     };
     router
         .route("/mcp", any(answering::mcp))
+        .route("/mem0/{*path}", any(answering::mem0))
         .route("/healthz", get(telemetry::health))
         .route("/metrics", get(telemetry::metrics))
         .route("/openapi.json", get(([(header::CONTENT_TYPE, "application/json")], openapi)))
@@ -177,6 +201,7 @@ fn router(shared: &Arc<Shared>) -> Router {
         .method_not_allowed_fallback(async move || {
             missing(StatusCode::METHOD_NOT_ALLOWED, "invalid", "the route doesn't take this method")
         })
+        .layer(axum::middleware::from_fn_with_state(Arc::clone(shared), access::demand_token))
         .layer(axum::middleware::from_fn_with_state(Arc::clone(shared), telemetry::observe))
         .with_state(Arc::clone(shared))
 }

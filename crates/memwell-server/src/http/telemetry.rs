@@ -31,6 +31,8 @@ pub fn start_logging(with_requests: bool) {
     let own =
         Targets::new().with_target("memwell_server", Level::INFO).with_target("request", requests);
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false);
+    // Whoever read the log may be gone, and saying so there would panic.
+    let lines = lines.log_internal_errors(false);
     let subscriber =
         tracing_subscriber::registry().with(lines.with_writer(std::io::stderr)).with(own);
     // It fails only if logging has been started.

@@ -17,7 +17,7 @@ use crate::engine::Engine;
 use crate::error::quoted;
 use crate::facts::{Beliefs, LATEST, Ledger, Moment};
 use crate::model::Slot;
-use crate::recall::view::View;
+use crate::recall::view::{self, View};
 use crate::store::Subjects;
 use crate::{
     Error, ErrorKind, Fetched, ListRequest, Listed, MemoryId, Result, SpaceName, SpaceSummary,
@@ -99,16 +99,18 @@ pub(crate) fn list(engine: &Engine, name: &SpaceName, request: &ListRequest) -> 
     let mut page: Vec<(i64, Slot)> = engine.indexes.read(&engine.store, &space, |snapshot| {
         let (index, filter, reader) =
             (&snapshot.index, &request.filter, (&space.zone, engine.writer()));
-        let allowed = match request.archived || request.hidden {
+        let mut allowed = match request.archived || request.hidden {
             true => index.allowed(filter, reader, |_, traits| {
                 traits.archived && (traits.hidden || !request.hidden)
             })?,
             false => View::new(snapshot, &Viewpoint::default())?.allowed(index, filter, reader)?,
         };
+        view::narrow_by_rows(engine, &space, filter, &mut allowed)?;
         let entries = snapshot.index.entries().filter(|(slot, _)| allowed[*slot as usize]);
-        let keys = entries.map(|(slot, entry)| (entry.traits.at, slot));
-        Ok(keys.filter(|key| after.is_none_or(|after| *key < after)).collect())
+        Ok(entries.map(|(slot, entry)| (entry.traits.at, slot)).collect())
     })?;
+    let total = page.len() as u64;
+    page.retain(|key| after.is_none_or(|after| *key < after));
     page.sort_unstable_by(|a, b| b.cmp(a));
     let has_more = page.len() > request.limit;
     page.truncate(request.limit);
@@ -120,6 +122,7 @@ pub(crate) fn list(engine: &Engine, name: &SpaceName, request: &ListRequest) -> 
     Ok(Listed {
         memories: rows.into_iter().map(|row| row.memory).collect(),
         next: page.last().filter(|_| has_more).map(|(at, slot)| format!("{at:x}.{slot:x}")),
+        total,
     })
 }
 

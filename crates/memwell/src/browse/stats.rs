@@ -43,6 +43,7 @@ fn count(tx: &mut Tx, space: SpaceRow) -> Result<Stats> {
     Ok(Stats {
         memories,
         sessions,
+        checkpoints: tx.count_checkpoints(space.id)?,
         embedded,
         changes: space.last_change.unsigned_abs(),
         jobs: tx.job_stats(space.id)?,
@@ -68,6 +69,7 @@ fn empty(model: String, zone: Zone) -> Stats {
     Stats {
         memories: Default::default(),
         sessions: 0,
+        checkpoints: 0,
         embedded: 0,
         changes: 0,
         jobs: Default::default(),

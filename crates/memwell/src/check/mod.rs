@@ -80,6 +80,7 @@ pub(crate) fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
     for (count, what) in [
         (broken_pages as usize, "pages have a gap in their history".into()),
         (lost_sources as usize, "sources of generated pages are gone".into()),
+        (tx.count_threadless(id)? as usize, "parts of checkpoints belong to no session".into()),
         (expected.len(), "memories that were stored are missing".into()),
         (versions.len(), "memories that are gone still have earlier versions".into()),
         (tx.unused_vectors(id)?.len(), format!("vectors belong to no memory; {REINDEX}")),

@@ -51,8 +51,9 @@ impl Assembly<'_> {
             let shown = if scribe.is_further { &[] } else { shown };
             let mut passed_over = self.engine.store.read(|tx| shown_elsewhere(tx, scribe))?;
             passed_over.extend(shown.iter().map(|(slot, _)| slot));
-            let search =
-                |passed_over: &[Slot]| recall::search(self.engine, &space, &request, passed_over);
+            let search = |passed_over: &[Slot]| {
+                recall::search(self.engine, &space, &request, recall::Among::AllBut(passed_over))
+            };
             let mut hits = search(&passed_over)?.hits;
             // That the same was asked before doesn't mean that anything is known.
             let is_repeat = |hit: &&Hit| {

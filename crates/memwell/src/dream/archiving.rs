@@ -29,10 +29,10 @@ impl Dreamer<'_> {
         self.plan.archived = active.filter(is_chosen).map(|outline| outline.slot).collect();
     }
 
-    /// `None` for the memory of an assertion that no longer opens a fact.
+    /// `None` for an item, which a program counts on, and for the memory of an assertion that no longer opens a fact.
     fn dormant(&self, beliefs: &Beliefs, outline: &Outline) -> Option<Dormant> {
         let span = beliefs.span_at(outline.slot);
-        if outline.kind == Kind::Fact && span.is_none() {
+        if outline.kind == Kind::Item || outline.kind == Kind::Fact && span.is_none() {
             return None;
         }
         let now = self.now.unix_micros();

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use crate::engine::Engine;
 use crate::facts::built_in::USER;
 use crate::facts::{Assertion, Key, LATEST, name_of};
-use crate::model::Slot;
+use crate::model::{MemoryTest, Slot};
 use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
 use crate::text::{Folded, has_name};
 use crate::write::admit::{DEFAULT_SOURCE, validate_label};
@@ -45,6 +45,12 @@ pub(super) fn choose(
         ForgetScope::Entity(entity) => {
             validate_label("entity", entity.trim())?;
             by_entity(tx, space, entity)?
+        }
+        ForgetScope::Match(predicate) => {
+            let test = MemoryTest::new(predicate, &space.zone)?;
+            let is_wanted = |memory: &Memory| !memory.kind.is_derived() && test.is_met_by(memory);
+            let rows = tx.memories_where(space, |_, row| Ok(is_wanted(&row.memory)))?;
+            Chosen { rows, ..Chosen::default() }
         }
         ForgetScope::All => Chosen::default(),
     };

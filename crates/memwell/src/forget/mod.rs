@@ -14,7 +14,7 @@ use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
 use crate::write::{self, Revision, Scope};
 use crate::{
     ChangeAction, Error, ForgetRequest, ForgetScope, Forgotten, Kind, Memory, Result, SpaceName,
-    Trust, pages,
+    Trust, checkpoints, pages,
 };
 
 /// How many of the named memories a dry run shows, and how many of the derived ones.
@@ -47,7 +47,9 @@ pub(crate) fn forget(
                 space.clone(),
             ))
         })?;
-    if forgotten.erased + forgotten.derived > 0 || !forgotten.pages.is_empty() {
+    if forgotten.erased + forgotten.derived + forgotten.checkpoints > 0
+        || !forgotten.pages.is_empty()
+    {
         forgotten.out_of_reach.extend(leftovers::out_of_reach(engine, request, &after));
     }
     if !request.dry_run {
@@ -92,6 +94,13 @@ fn erase_chosen(
         }
     }
     forgotten.out_of_reach.extend(leftovers::sources_left(tx, space, &facts, &slots)?);
+    if let ForgetScope::Session(session) = &request.scope {
+        forgotten.checkpoints =
+            checkpoints::erase_sessions(tx, space, std::slice::from_ref(session), trust)?;
+    }
+    if forgotten.erased > 0 && tx.has_threads(space.id)? {
+        forgotten.out_of_reach.push("checkpoints, which go only with their session".into());
+    }
     let mut erased = write::Erased::default();
     if !slots.is_empty() || !facts.is_empty() {
         if !request.no_tombstones {
@@ -166,6 +175,7 @@ fn erase_space(
     let mut pages = Vec::from_iter(tx.latest_pages(space.id)?.iter().map(|row| row.page.named()));
     pages.dedup();
 
+    let checkpoints = tx.count_checkpoints(space.id)?;
     let slots: Vec<_> = outlines.iter().map(|outline| outline.slot).collect();
     tx.leave_tombstones(space.id, &slots)?;
     tombstones::leave_for_all(tx, space)?;
@@ -179,6 +189,7 @@ fn erase_space(
         erased: named.len() as u64,
         derived: derived.len() as u64,
         pages,
+        checkpoints,
         examples: examples(shown, |memory| {
             !memory.kind.is_derived() || stated.contains(&memory.id)
         }),

@@ -1,5 +1,5 @@
 use super::{Entry, Index, Labels, Traits};
-use crate::model::Slot;
+use crate::model::{MemoryTest, Slot};
 use crate::{Error, Filter, Result, TimeInput, Writer, Zone};
 
 impl Index {
@@ -24,6 +24,8 @@ impl Index {
         let tags: Vec<_> = filter.tags.iter().map(|tag| self.tags.find(tag)).collect();
         let reader = self.audiences.find(reader.person());
         let now = micros(crate::Timestamp::now(zone));
+        let test = filter.predicate.as_ref().map(|it| MemoryTest::new(it, zone)).transpose()?;
+        let test = test.filter(|test| !test.needs_rows);
 
         let meets = |entry: &Entry| {
             (filter.kinds.is_empty() || filter.kinds.contains(&entry.traits.kind))
@@ -34,6 +36,7 @@ impl Index {
                 && !(filter.no_session && entry.filed_under.is_some())
                 && speaker.is_none_or(|wanted| wanted.is_some() && wanted == entry.speaker)
                 && tags.iter().all(|tag| tag.is_some_and(|tag| entry.tags.contains(&tag)))
+                && test.as_ref().is_none_or(|test| test.is_met_by_metadata(entry.metadata()))
                 && (filter.metadata.iter())
                     .all(|test| entry.metadata().is_some_and(|metadata| test.is_met_by(metadata)))
         };

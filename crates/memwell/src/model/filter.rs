@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::{Kind, Metadata, TimeInput, serde_as_text};
+use super::{Kind, Metadata, Predicate, TimeInput, serde_as_text};
 use crate::error::quoted;
 use crate::{Error, Result};
 
@@ -39,6 +39,9 @@ pub struct Filter {
     /// Its metadata meets all of these.
     #[serde(rename = "where")]
     pub metadata: Vec<Condition>,
+    /// It meets this, whose paths start at its fields. Any but `metadata` make it read every memory.
+    #[serde(rename = "match")]
+    pub predicate: Option<Predicate>,
     /// It was said at this time or later.
     pub since: Option<TimeInput>,
     /// It was said at this time or earlier. A bare date includes its whole day.
@@ -77,11 +80,7 @@ impl Condition {
 
     pub(crate) fn is_met_by(&self, metadata: &Metadata) -> bool {
         let Some(stored) = look_up(metadata, &self.key) else { return false };
-        let order = match (stored, &self.value) {
-            (Value::Number(a), Value::Number(b)) => compare_numbers(a, b),
-            (Value::String(a), Value::String(b)) => Some(a.cmp(b)),
-            (a, b) => (a == b).then_some(Ordering::Equal),
-        };
+        let order = order(stored, &self.value);
         match self.comparison {
             Comparison::Equal => order.is_some_and(Ordering::is_eq),
             Comparison::NotEqual => order.is_none_or(Ordering::is_ne),
@@ -134,6 +133,14 @@ fn look_up<'a>(metadata: &'a Metadata, key: &str) -> Option<&'a Value> {
         let (outer, inner) = key.split_once('.')?;
         look_up(metadata.get(outer)?.as_object()?, inner)
     })
+}
+
+pub(super) fn order(a: &Value, b: &Value) -> Option<Ordering> {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => compare_numbers(a, b),
+        (Value::String(a), Value::String(b)) => Some(a.cmp(b)),
+        (a, b) => (a == b).then_some(Ordering::Equal),
+    }
 }
 
 /// Whole numbers compare exactly, also where a float couldn't tell them apart.

@@ -23,6 +23,8 @@ named_enum! {
         Fact = "fact",
         /// A digest of other memories.
         Summary = "summary",
+        /// A JSON value under a key, which is its metadata. Its text is what it is found by.
+        Item = "item",
     }
 }
 
@@ -201,7 +203,7 @@ pub struct Memory {
     /// It is a note that only its session sees.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub session_only: bool,
-    /// When such a note ends.
+    /// When such a note, or an item, ends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
     /// Why it waits for the owner, if it does.

@@ -1,5 +1,6 @@
 //! The vocabulary, as plain types. Nothing here does I/O.
 
+mod checkpoint;
 mod context;
 mod decision;
 mod defaults;
@@ -10,11 +11,13 @@ mod feed;
 mod filter;
 mod guard;
 mod id;
+mod item;
 mod key;
 mod memory;
 mod ontology;
 mod page;
 mod page_json;
+mod predicate;
 mod reply;
 mod request;
 mod review;
@@ -23,6 +26,7 @@ mod skill;
 mod time;
 mod writer;
 
+pub use checkpoint::*;
 pub use context::*;
 pub use decision::*;
 pub use document::*;
@@ -36,10 +40,13 @@ pub use guard::{
 };
 pub use id::{MemoryId, SpaceName};
 pub(crate) use id::{Slot, SpaceId, random_bytes};
+pub use item::*;
 pub use key::*;
 pub use memory::{Intent, Kind, Memory, Metadata, NewMemory, Role, Trust};
 pub use ontology::*;
 pub use page::*;
+pub(crate) use predicate::MemoryTest;
+pub use predicate::Predicate;
 pub use reply::*;
 pub use request::*;
 pub use review::*;

@@ -248,6 +248,8 @@ pub struct Listed {
     pub memories: Vec<Memory>,
     /// The cursor for the next page, if there is one.
     pub next: Option<String>,
+    /// How many there are on all pages.
+    pub total: u64,
 }
 
 /// The reply to [`crate::Space::forget`].
@@ -262,6 +264,9 @@ pub struct Forgotten {
     /// How many of the named memories are hidden instead, for the owner to decide on.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub hidden: u64,
+    /// How many checkpoints were erased.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub checkpoints: u64,
     /// The pages that were erased, or lost generated lines.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pages: Vec<PageName>,
@@ -281,6 +286,7 @@ impl AddAssign for Forgotten {
         self.erased += other.erased;
         self.derived += other.derived;
         self.hidden += other.hidden;
+        self.checkpoints += other.checkpoints;
         self.pages.append(&mut other.pages);
         self.examples.append(&mut other.examples);
         self.still_in.append(&mut other.still_in);
@@ -348,6 +354,8 @@ pub struct Stats {
     pub memories: BTreeMap<Kind, u64>,
     /// How many sessions they belong to.
     pub sessions: u64,
+    /// How many checkpoints there are.
+    pub checkpoints: u64,
     /// How many of them have vectors.
     pub embedded: u64,
     /// The number of the latest change.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults;
-use super::{Filter, MemoryId, Metadata, SpaceName, TimeInput, Trust, Viewpoint};
+use super::{Filter, MemoryId, Metadata, Predicate, SpaceName, TimeInput, Trust, Viewpoint};
 use crate::Model;
 
 /// A question for [`crate::Space::recall`].
@@ -116,6 +116,8 @@ pub enum ForgetScope {
     Session(String),
     /// The facts about this entity with their sources, and every memory that has one of its names.
     Entity(String),
+    /// The memories that meet this, apart from facts and summaries, which go with their sources.
+    Match(Predicate),
     /// The whole space, pages included.
     All,
 }

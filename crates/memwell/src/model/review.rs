@@ -202,6 +202,8 @@ named_enum! {
         Entity = "entity",
         /// A block, a file or a skill was written.
         Page = "page",
+        /// An item was written or deleted.
+        Item = "item",
         /// A session was shortened, or a note promoted.
         Session = "session",
         /// Memories were archived or brought back by hand.

@@ -131,7 +131,9 @@ impl FromStr for TimeInput {
         let (date, time, mut offset) = (pieces.date(), pieces.time(), pieces.to_numeric_offset());
         if let (None, Some(zone)) = (offset, pieces.to_time_zone().map_err(|_| unknown())?) {
             let local = DateTime::from_parts(date, time.unwrap_or(Time::MIN));
-            offset = Some(zone.to_offset(zone.to_timestamp(local).map_err(|_| unknown())?));
+            let exact = zone.to_offset(zone.to_timestamp(local).map_err(|_| unknown())?);
+            // Before time zones an offset had seconds, which can't be written down again.
+            offset = Offset::from_seconds(exact.seconds() / 60 * 60).ok();
         }
         if date.year() < 1 || offset.is_some_and(|offset| offset.seconds().abs() >= 24 * 3600) {
             return Err(unknown());
@@ -146,10 +148,12 @@ impl fmt::Display for TimeInput {
         if let Some(time) = self.time {
             pieces = pieces.with_time(time);
         }
-        if let Some(offset) = self.offset {
-            pieces = pieces.with_offset(offset);
+        match self.offset {
+            // An offset would bring a time of day with it.
+            Some(offset) if self.time.is_none() => write!(f, "{pieces}[{offset}]"),
+            Some(offset) => write!(f, "{}", pieces.with_offset(offset)),
+            None => write!(f, "{pieces}"),
         }
-        write!(f, "{pieces}")
     }
 }
 

@@ -35,7 +35,7 @@ pub(crate) fn recall(
 ) -> Result<Recalled> {
     understand::text_of(request)?;
     let Some(space) = understand::space_of(engine, name)? else { return Ok(Recalled::default()) };
-    let recalled = search(engine, &space, request, &[])?;
+    let recalled = search(engine, &space, request, Among::AllBut(&[]))?;
     if request.counts_as_use {
         engine.uses.note(recalled.hits.iter().map(|hit| hit.memory.id));
     }
@@ -54,12 +54,33 @@ pub(crate) fn prepare(engine: &Engine, space: &SpaceRow) -> Result<()> {
     })
 }
 
-/// Counts as no use. The memories at `passed_over` are no hits, and don't bear on the scores.
+/// The memories that may be hits. The others don't bear on the scores.
+pub(crate) enum Among<'a> {
+    AllBut(&'a [Slot]),
+    Only(&'a [Slot]),
+}
+
+impl Among<'_> {
+    fn narrow(&self, allowed: &mut [bool]) {
+        let (Self::AllBut(slots) | Self::Only(slots), mut is_named) =
+            (self, vec![false; allowed.len()]);
+        for &slot in *slots {
+            is_named.get_mut(slot as usize).into_iter().for_each(|is_named| *is_named = true);
+        }
+        let is_wanted = matches!(self, Self::Only(_));
+        allowed
+            .iter_mut()
+            .zip(is_named)
+            .for_each(|(allowed, is_named)| *allowed &= is_named == is_wanted);
+    }
+}
+
+/// Counts as no use.
 pub(crate) fn search(
     engine: &Engine,
     space: &SpaceRow,
     request: &RecallRequest,
-    passed_over: &[Slot],
+    among: Among,
 ) -> Result<Recalled> {
     let text = understand::text_of(request)?;
     // Before the index is locked, since a model may have to be downloaded.
@@ -71,9 +92,8 @@ pub(crate) fn search(
         let view = &View::new(snapshot, &request.viewpoint)?.following(&query);
         let weights = Ranker::shipped().weights(&query);
         let mut allowed = view.allowed(index, &request.filter, (&space.zone, engine.writer()))?;
-        for &slot in passed_over {
-            allowed.get_mut(slot as usize).into_iter().for_each(|allowed| *allowed = false);
-        }
+        among.narrow(&mut allowed);
+        view::narrow_by_rows(engine, space, &request.filter, &mut allowed)?;
         let mut found = gather::gather(index, &query, &allowed, request.k);
         let reached = traverse::traverse(view, index, &query, &allowed, &mut found);
 

@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use super::understand::Query;
+use crate::engine::Engine;
 use crate::facts::{Beliefs, LATEST, Moment, Span};
 use crate::index::{Index, Traits};
 use crate::index_cache::Snapshot;
-use crate::model::{DAY_MICROS, Slot};
+use crate::model::{DAY_MICROS, MemoryTest, Slot};
+use crate::store::SpaceRow;
 use crate::text::{self, Day, Period};
 use crate::{FactStatus, Filter, Kind, Result, Timestamp, Viewpoint, Writer, Zone};
+
+const ROWS_AT_ONCE: usize = 1024;
 
 pub(crate) struct View {
     pub(crate) beliefs: Arc<Beliefs>,
@@ -92,4 +96,26 @@ impl View {
             && traits.created_at <= moment.known_at
             && (traits.at <= self.said_by || tells_of_then())
     }
+}
+
+/// Applies the filter's predicate, where the index hasn't been able to.
+pub(crate) fn narrow_by_rows(
+    engine: &Engine,
+    space: &SpaceRow,
+    filter: &Filter,
+    allowed: &mut [bool],
+) -> Result<()> {
+    let test = filter.predicate.as_ref().map(|it| MemoryTest::new(it, &space.zone)).transpose()?;
+    let Some(test) = test.filter(|test| test.needs_rows) else { return Ok(()) };
+    let slots: Vec<Slot> =
+        (0..).zip(&*allowed).filter(|(_, is)| **is).map(|(slot, _)| slot).collect();
+    allowed.fill(false);
+    engine.store.read(|tx| {
+        for chunk in slots.chunks(ROWS_AT_ONCE) {
+            for row in tx.memories_at(space.id, chunk)? {
+                allowed[row.slot as usize] = test.is_met_by(&row.memory);
+            }
+        }
+        Ok(())
+    })
 }

@@ -2,9 +2,11 @@
 
 mod assertions;
 mod changes;
+mod checkpoints;
 mod dreams;
 mod driver;
 mod entities;
+mod items;
 mod jobs;
 mod keys;
 mod memories;
@@ -26,6 +28,7 @@ use std::sync::Arc;
 
 pub(crate) use assertions::Subjects;
 pub(crate) use changes::Logged;
+pub(crate) use checkpoints::{CheckpointOutline, Thread};
 pub(crate) use dreams::{DreamRow, Outline, Report};
 use driver::{Access, Driver, FromCell, Param, Row, ToParam};
 pub(crate) use jobs::{ALL_JOBS, Job, Task};

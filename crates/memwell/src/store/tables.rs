@@ -11,7 +11,7 @@ use crate::model::SpaceId;
 use crate::{Error, Metadata, Result};
 
 /// Every table whose rows belong to a space, with how many columns its key has.
-const OF_A_SPACE: [(&str, usize); 18] = [
+const OF_A_SPACE: [(&str, usize); 22] = [
     ("memories", 2),
     ("versions", 3),
     ("assertions", 2),
@@ -24,6 +24,10 @@ const OF_A_SPACE: [(&str, usize); 18] = [
     ("pages", 3),
     ("page_sources", 4),
     ("outcomes", 3),
+    ("threads", 2),
+    ("checkpoints", 3),
+    ("checkpoint_parts", 3),
+    ("checkpoint_writes", 5),
     ("jobs", 5),
     ("vectors", 3),
     ("segments", 3),

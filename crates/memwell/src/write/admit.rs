@@ -135,16 +135,21 @@ pub(super) fn validate_content(
 
 pub(super) fn validate_labels(tags: &[String], metadata: &Metadata, limits: &Limits) -> Result<()> {
     tags.iter().try_for_each(|tag| validate_label("tag", tag))?;
-    let depth = limits.json_depth.min(MAX_JSON_DEPTH);
-    if metadata.values().any(|value| nests_deeper(value, depth.saturating_sub(1))) {
-        return Err(Error::invalid(format!("the metadata nests deeper than the limit of {depth}"))
-            .with_hint("flatten it, or raise limits.json_depth in the config file"));
-    }
+    validate_depth(metadata, limits)?;
     if tags.is_empty() && metadata.is_empty() {
         return Ok(());
     }
     let bytes = serde_json::to_vec(&(tags, metadata)).map_err(Error::invalid)?.len();
     within("the metadata with the tags", bytes, limits.metadata_bytes, "metadata_bytes")
+}
+
+pub(crate) fn validate_depth(metadata: &Metadata, limits: &Limits) -> Result<()> {
+    let depth = limits.json_depth.min(MAX_JSON_DEPTH);
+    if metadata.values().any(|value| nests_deeper(value, depth.saturating_sub(1))) {
+        return Err(Error::invalid(format!("the metadata nests deeper than the limit of {depth}"))
+            .with_hint("flatten it, or raise limits.json_depth in the config file"));
+    }
+    Ok(())
 }
 
 pub(crate) fn validate_label(field: &str, label: &str) -> Result<()> {

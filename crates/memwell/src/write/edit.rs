@@ -4,7 +4,7 @@ use crate::engine::Engine;
 use crate::guard::{Screen, keys_of};
 use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
 use crate::{
-    ChangeAction, EditRequest, Error, ErrorKind, Grounds, Memory, Options, Result, SpaceName,
+    ChangeAction, EditRequest, Error, ErrorKind, Grounds, Kind, Memory, Options, Result, SpaceName,
     Timestamp, Trust, Zone, pages,
 };
 
@@ -44,6 +44,11 @@ fn check(engine: &Engine, space: &SpaceRow, old: &Memory, if_version: Option<u32
     if let Some((kind, _)) = pages::page_of(old) {
         return Err(Error::invalid(format!("{id} stands for a {kind}"))
             .with_hint(format!("edit that with `memwell {kind}`")));
+    }
+    if old.kind == Kind::Item {
+        return Err(
+            Error::invalid(format!("{id} is an item")).with_hint("put a new value under its key")
+        );
     }
     if old.intent.is_some() {
         return Err(Error::invalid(format!("{id} stands for a fact or an edit that waits"))

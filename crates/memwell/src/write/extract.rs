@@ -34,7 +34,7 @@ pub(crate) fn queue<'a>(
 pub(crate) fn reads(policy: &dyn MemoryPolicy, memory: &Memory) -> bool {
     let is_withheld =
         memory.session_only || memory.is_withheld() || pages::page_of(memory).is_some();
-    !memory.kind.is_derived() && !is_withheld && policy.reads(memory)
+    !memory.kind.is_derived() && memory.kind != Kind::Item && !is_withheld && policy.reads(memory)
 }
 
 fn task_for(memory: &Memory) -> Task {

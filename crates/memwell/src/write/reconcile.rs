@@ -210,6 +210,6 @@ fn by_search(engine: &Engine, reading: &Reading, text: &str) -> Result<Vec<Fact>
     if request.k == 0 {
         return Ok(Vec::new());
     }
-    let hits = recall::search(engine, &reading.space, &request, &[])?.hits;
+    let hits = recall::search(engine, &reading.space, &request, recall::Among::AllBut(&[]))?.hits;
     Ok(hits.into_iter().filter_map(|hit| hit.fact).collect())
 }

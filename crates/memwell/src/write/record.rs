@@ -159,7 +159,7 @@ pub(crate) fn tell_of_findings(engine: &Engine, outcome: Remembered) {
     }
 }
 
-pub(super) fn tell_of_script(engine: &Engine, is_news: bool) {
+pub(crate) fn tell_of_script(engine: &Engine, is_news: bool) {
     if is_news {
         engine.tell(Event::UnreadableScript);
     }

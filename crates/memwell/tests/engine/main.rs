@@ -3,6 +3,7 @@
 
 mod api_embeddings;
 mod checking;
+mod checkpoints;
 mod compacting;
 mod contexts;
 mod copying;
@@ -18,6 +19,7 @@ mod graph;
 mod guard_policies;
 mod guarding;
 mod hiding;
+mod items;
 mod learning;
 mod llm_policy;
 mod models;

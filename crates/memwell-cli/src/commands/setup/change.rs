@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::{self, Staged};
 use super::launch::Launch;
-use super::part::{Entry, Part};
+use super::part::{Entry, Part, SERVER_NAME};
 use crate::failure::{Failure, Result};
 
 /// Kept beside the file from setup until undo, so that backups can be deleted freely.
@@ -34,10 +34,15 @@ pub(super) struct Change {
 enum Purpose {
     Install(Record),
     Undo(Option<Record>),
+    /// A plug-in's file needs neither a record nor a backup.
+    Own,
 }
 
 impl Change {
     pub(super) fn install(path: PathBuf, part: Part, launch: &Launch) -> Result<Self> {
+        if let Part::Whole(text) = part {
+            return Self::own(path, Some(text.into()));
+        }
         let (before, earlier) = (files::read(&path)?, Record::read(&path)?);
         let mut binaries = vec![launch.binary.as_str()];
         binaries.extend(earlier.as_ref().map(|record| record.binary.as_str()));
@@ -57,6 +62,9 @@ impl Change {
     }
 
     pub(super) fn undo(path: PathBuf, part: Part) -> Result<Self> {
+        if let Part::Whole(_) = part {
+            return Self::own(path, None);
+        }
         let (before, record) = (files::read(&path)?, Record::read(&path)?);
         let binaries: Vec<_> = record.iter().map(|record| record.binary.as_str()).collect();
         let within = |failure: Failure| failure.within(path.display());
@@ -68,6 +76,15 @@ impl Change {
         Ok(Self { path, before, after, entries, backup: None, purpose: Purpose::Undo(record) })
     }
 
+    fn own(path: PathBuf, after: Option<String>) -> Result<Self> {
+        let (before, entries) = (files::read(&path)?, Default::default());
+        Ok(Self { path, before, after, entries, backup: None, purpose: Purpose::Own })
+    }
+
+    pub(super) fn is_own(&self) -> bool {
+        matches!(self.purpose, Purpose::Own)
+    }
+
     pub(super) fn is_needed(&self) -> bool {
         self.before != self.after
     }
@@ -76,6 +93,7 @@ impl Change {
     fn text_to_back_up(&self) -> Option<&str> {
         self.before.as_deref().filter(|&text| match &self.purpose {
             Purpose::Undo(Some(record)) => record.written != text,
+            Purpose::Own => false,
             _ => true,
         })
     }
@@ -108,6 +126,12 @@ impl Change {
         staged.into_iter().try_for_each(Staged::commit)?;
         if self.is_needed() && self.after.is_none() {
             files::remove(&self.path)?;
+        }
+        if self.is_own() && self.is_needed() && self.after.is_none() {
+            files::remove_bytecode_beside(&self.path)?;
+            let depth =
+                self.path.ancestors().skip(1).take_while(|it| it.ends_with(SERVER_NAME)).count();
+            files::remove_empty_folders(&self.path, depth)?;
         }
         if let Purpose::Undo(Some(record)) = &self.purpose {
             files::remove(&Record::path(&self.path))?;

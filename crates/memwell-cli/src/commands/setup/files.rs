@@ -82,6 +82,12 @@ pub(super) fn remove(path: &Path) -> Result {
     fs::remove_file(behind_links(path)?).map_err(unusable(path))
 }
 
+/// Python leaves it beside a plug-in.
+pub(super) fn remove_bytecode_beside(file: &Path) -> Result {
+    let cache = file.with_file_name("__pycache__");
+    if cache.is_dir() { fs::remove_dir_all(&cache).map_err(unusable(&cache)) } else { Ok(()) }
+}
+
 pub(super) fn remove_empty_folders(file: &Path, count: usize) -> Result {
     for folder in file.ancestors().skip(1).take(count) {
         if folder.is_symlink() || folder.read_dir().map_err(unusable(folder))?.next().is_some() {

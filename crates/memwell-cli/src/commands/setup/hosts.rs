@@ -6,7 +6,8 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::files::{absolute, unusable};
-use super::part::Part;
+use super::part::{Part, SERVER_NAME};
+use super::{plugins, values};
 use crate::failure::{Failure, Result};
 use crate::settings::variable;
 
@@ -17,6 +18,8 @@ pub(super) enum Host {
     ClaudeDesktop,
     Cursor,
     Codex,
+    Openclaw,
+    Hermes,
 }
 
 impl Host {
@@ -26,11 +29,18 @@ impl Host {
             Self::ClaudeDesktop => "Claude Desktop",
             Self::Cursor => "Cursor",
             Self::Codex => "Codex",
+            Self::Openclaw => "OpenClaw",
+            Self::Hermes => "Hermes",
         }
     }
 
     pub(super) fn starts_servers_in_the_project(self) -> bool {
         matches!(self, Self::ClaudeCode | Self::Codex)
+    }
+
+    /// It gets a plug-in, which can call a running server too.
+    pub(super) fn takes_a_plugin(self) -> bool {
+        matches!(self, Self::Openclaw | Self::Hermes)
     }
 
     pub(super) fn files(self) -> Result<Vec<(PathBuf, Part)>> {
@@ -51,8 +61,42 @@ impl Host {
             Self::Codex => {
                 vec![(folder_in("CODEX_HOME", ".codex")?.join("config.toml"), Part::CodexServer)]
             }
+            Self::Openclaw => {
+                let folder = openclaw_folder()?;
+                let config =
+                    variable("OPENCLAW_CONFIG_PATH")?.map(|path| absolute(Path::new(&path)));
+                let config = config.unwrap_or(Ok(folder.join("openclaw.json")))?;
+                let mut files = plugin(&folder.join("extensions"), plugins::OPENCLAW);
+                files.push((config, Part::Values(values::OPENCLAW)));
+                files
+            }
+            Self::Hermes => {
+                let usual = if cfg!(windows) { r"AppData\Local\hermes" } else { ".hermes" };
+                let folder = folder_in("HERMES_HOME", usual)?;
+                let mut files = plugin(&folder.join("plugins"), plugins::HERMES);
+                let settings = folder.join("plugins").join(SERVER_NAME).join("settings.json");
+                files.push((settings, Part::Values(values::PLUGIN)));
+                files.push((folder.join("config.yaml"), Part::HermesProvider));
+                files
+            }
         })
     }
+}
+
+fn plugin(among: &Path, files: plugins::Files) -> Vec<(PathBuf, Part)> {
+    files
+        .iter()
+        .map(|(name, text)| (among.join(SERVER_NAME).join(name), Part::Whole(text)))
+        .collect()
+}
+
+fn openclaw_folder() -> Result<PathBuf> {
+    if let Some(folder) = variable("OPENCLAW_STATE_DIR")? {
+        return absolute(Path::new(&folder));
+    }
+    let profile = variable("OPENCLAW_PROFILE")?.filter(|name| name != "default");
+    let name = profile.map_or(".openclaw".into(), |name| format!(".openclaw-{name}"));
+    Ok(folder_in("OPENCLAW_HOME", "")?.join(name))
 }
 
 fn desktop_folder() -> Result<PathBuf> {

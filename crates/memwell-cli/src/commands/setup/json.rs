@@ -20,17 +20,25 @@ pub(super) struct Object {
 
 /// A file without a value counts as an empty object.
 pub(super) fn parse(text: &str) -> Result<(CstRootNode, Object)> {
+    parse_with(text, false)
+}
+
+pub(super) fn parse_json5(text: &str) -> Result<(CstRootNode, Object)> {
+    parse_with(text, true)
+}
+
+fn parse_with(text: &str, is_json5: bool) -> Result<(CstRootNode, Object)> {
     let options = ParseOptions {
         allow_comments: true,
         allow_trailing_commas: true,
-        allow_loose_object_property_names: false,
+        allow_loose_object_property_names: is_json5,
         allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        allow_hexadecimal_numbers: false,
-        allow_unary_plus_numbers: false,
-        allow_bare_decimal_point_numbers: false,
-        allow_non_finite_numbers: false,
-        allow_extended_string_escapes: false,
+        allow_single_quoted_strings: is_json5,
+        allow_hexadecimal_numbers: is_json5,
+        allow_unary_plus_numbers: is_json5,
+        allow_bare_decimal_point_numbers: is_json5,
+        allow_non_finite_numbers: is_json5,
+        allow_extended_string_escapes: is_json5,
     };
     let root = CstRootNode::parse(&mark_surrogates(text)?, &options).map_err(|error| {
         let (line, column) = (error.line_display(), error.column_display());

@@ -20,6 +20,10 @@ pub(super) struct Launch {
     pub(super) server_args: Vec<String>,
     /// For a POSIX shell.
     pub(super) hook_command: String,
+    /// For a plug-in, which starts the binary with these, or calls a server at `url`.
+    pub(super) flags: Vec<String>,
+    pub(super) url: Option<String>,
+    pub(super) space: Option<String>,
 }
 
 impl Launch {
@@ -27,7 +31,8 @@ impl Launch {
         let binary = std::env::current_exe().map_err(|error| {
             Failure::new(format!("can't find this binary: {error}"), "run it by its full path")
         })?;
-        let (binary, carried) = (absolute_text(&binary)?, carried(flags)?);
+        let space = flags.space.as_ref().map(ToString::to_string).or(variable("MEMWELL_SPACE")?);
+        let (binary, (carried, url)) = (absolute_text(&binary)?, carried(host, flags)?);
         let mut server_args = vec!["mcp".to_owned()];
         server_args.extend(host.starts_servers_in_the_project().then(|| "--repository".into()));
         server_args.extend(carried.iter().cloned());
@@ -37,14 +42,17 @@ impl Launch {
         let words = [&program, "hook"].into_iter().chain(carried.iter().map(String::as_str));
         let hook_command = shlex::try_join(words)
             .map_err(|error| Failure::new(error, "take that character out of the settings"))?;
-        Ok(Self { binary, server_args, hook_command })
+        Ok(Self { binary, server_args, hook_command, flags: carried, url, space })
     }
 }
 
-fn carried(flags: GlobalFlags) -> Result<Vec<String>> {
+/// With the URL of a running server, if one is named.
+fn carried(host: Host, flags: GlobalFlags) -> Result<(Vec<String>, Option<String>)> {
     let given = |flag: Option<String>, name| flag.map_or_else(|| variable(name), |f| Ok(Some(f)));
     let db = given(flags.db.clone(), "MEMWELL_DB")?.map(|db| store(&db)).transpose()?;
     let space = given(flags.space.as_ref().map(ToString::to_string), "MEMWELL_SPACE")?;
+    // A plug-in has it as a setting of its own.
+    let space = space.filter(|_| !host.takes_a_plugin());
     let model = given(flags.model.clone(), "MEMWELL_MODEL")?;
     let policy = flags.policy.and_then(|policy| policy.to_possible_value());
     // The variable may be in any case, but the flag may not.
@@ -67,7 +75,9 @@ fn carried(flags: GlobalFlags) -> Result<Vec<String>> {
 
     // A bad setting is better found now than in a host's log. A model's folder is absolute here.
     let settings = Settings::resolve(flags)?;
-    settings.url.map_or(Ok(()), |_| Err(not_through_a_server("setup")))?;
+    if settings.url.is_some() && !host.takes_a_plugin() {
+        return Err(not_through_a_server("setup"));
+    }
     let resolved = settings.options.model;
     let model = model.and(resolved.as_ref().map(Model::to_string));
 
@@ -77,7 +87,7 @@ fn carried(flags: GlobalFlags) -> Result<Vec<String>> {
         Some(value) => vec![flag.into(), value],
         None => Vec::new(),
     });
-    Ok(words.collect())
+    Ok((words.collect(), settings.url))
 }
 
 fn store(db: &str) -> Result<String> {

@@ -5,13 +5,16 @@
 mod change;
 mod codex;
 mod files;
+mod hermes;
 mod hooks;
 mod hosts;
 mod json;
 mod launch;
 mod part;
+mod plugins;
 mod report;
 mod server;
+mod values;
 
 use self::change::Change;
 use self::hosts::Host;
@@ -47,5 +50,8 @@ pub(super) fn run(flags: GlobalFlags, args: Args) -> Result {
     }
     let left_behind = launch.iter().filter_map(|_| launch::variables_left_behind());
     left_behind.for_each(|note| notices.note(&note));
+    if launch.as_ref().is_some_and(|launch| launch.url.is_some()) {
+        notices.note("a key isn't written down; if the server asks for one, set MEMWELL_KEY in the host's .env");
+    }
     output.show(&Report::new(&args, &changes), Report::text)
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::launch::Launch;
-use super::{codex, hooks, server};
+use super::{codex, hermes, hooks, server, values};
 use crate::failure::{Failure, Result};
 
 pub(super) const SERVER_NAME: &str = "memwell";
@@ -17,6 +17,10 @@ pub(super) enum Part {
     Server,
     Hooks,
     CodexServer,
+    Values(values::Places),
+    HermesProvider,
+    /// A plug-in's file, which is Memwell's alone and has this text.
+    Whole(&'static str),
 }
 
 /// The values that setup looks after at one place in a file.
@@ -32,6 +36,9 @@ impl Part {
             Self::Server => server::install(text, launch),
             Self::Hooks => hooks::install(text, launch, binaries),
             Self::CodexServer => codex::install(text, launch),
+            Self::Values(places) => values::install(places, text, launch),
+            Self::HermesProvider => hermes::install(text),
+            Self::Whole(own) => Ok(own.into()),
         })
     }
 
@@ -42,6 +49,9 @@ impl Part {
             Self::Server => server::revert(text, original),
             Self::Hooks => hooks::revert(text, original, binaries),
             Self::CodexServer => codex::revert(text, original),
+            Self::Values(places) => values::revert(places, text, original),
+            Self::HermesProvider => hermes::revert(text, original),
+            Self::Whole(_) => Ok(original.into()),
         })
     }
 
@@ -51,6 +61,9 @@ impl Part {
             Self::Server => server::entries(text),
             Self::Hooks => hooks::entries(text, binaries),
             Self::CodexServer => codex::entries(text),
+            Self::Values(places) => values::entries(places, text),
+            Self::HermesProvider => hermes::entries(text),
+            Self::Whole(_) => Ok(Vec::new()),
         }
     }
 }

@@ -28,6 +28,8 @@ struct File {
     action: Action,
     backup: Option<String>,
     diff: String,
+    #[serde(skip)]
+    is_own: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -42,7 +44,8 @@ enum Action {
 impl Report {
     pub(super) fn new(&Args { host, dry_run, undo }: &Args, changes: &[Change]) -> Self {
         let (name, changed) = (host.name(), changes.iter().any(Change::is_needed));
-        let remains = changes.iter().any(|change| !change.entries[1].is_empty());
+        let remains =
+            changes.iter().any(|change| !change.entries[1].is_empty()) && !host.takes_a_plugin();
         let next_step = match (changed, undo) {
             (true, _) if dry_run => {
                 "Nothing was written. Run it without --dry-run to do so.".into()
@@ -77,7 +80,7 @@ impl Report {
             let verb = if self.dry_run { planned } else { done };
             lines.push(format!("{verb} {}", harmless(&file.path)));
             lines.extend(file.backup.iter().map(|path| format!("Backup: {}", harmless(path))));
-            lines.push(String::new());
+            lines.extend((!file.is_own).then(String::new));
         }
         lines.push(self.next_step.clone());
         lines.join("\n")
@@ -94,7 +97,7 @@ impl File {
             _ => Action::Update,
         };
         let backup = change.backup.as_ref().map(|path| path.display().to_string());
-        Self { diff: diff(&path, &change.entries), path, action, backup }
+        Self { diff: diff(&path, &change.entries), path, action, backup, is_own: change.is_own() }
     }
 }
 

@@ -63,6 +63,8 @@ CREATE TABLE memwell_memories (
     updated_at       BIGINT NOT NULL,
     session_only     BIGINT NOT NULL,
     expires_at       BIGINT,
+    lifetime         BIGINT,          -- an item's, which a read may start again
+    namespace        BYTEA,           -- an item's labels, each with a dot after it
     compacted_by     BIGINT,          -- the summary that stands for this turn, while it exists
     is_cleared       BIGINT NOT NULL DEFAULT 0,
     hidden_with      BIGINT,          -- the memory that an agent has asked to forget
@@ -96,6 +98,8 @@ CREATE INDEX memwell_memories_session ON memwell_memories (space, session)
     WHERE session IS NOT NULL;
 CREATE INDEX memwell_memories_expiry ON memwell_memories (space, expires_at)
     WHERE expires_at IS NOT NULL;
+CREATE INDEX memwell_memories_namespace ON memwell_memories (space, namespace)
+    WHERE namespace IS NOT NULL;
 CREATE INDEX memwell_memories_held ON memwell_memories (space, audience, slot)
     WHERE held IS NOT NULL;
 CREATE INDEX memwell_memories_external ON memwell_memories (space, slot) WHERE trust = 'external';
@@ -332,4 +336,50 @@ CREATE TABLE memwell_outcomes (
     success    BIGINT NOT NULL,
     note       TEXT,
     PRIMARY KEY (space, page, created_in)
+);
+
+-- A thread is a salted digest of a session and a namespace. Ids are bytes, so that both databases
+-- order them alike.
+CREATE TABLE memwell_threads (
+    space     BIGINT NOT NULL,
+    thread    BYTEA  NOT NULL,
+    session   TEXT   NOT NULL,
+    namespace TEXT   NOT NULL,
+    trust     TEXT   NOT NULL,
+    PRIMARY KEY (space, thread)
+);
+CREATE INDEX memwell_threads_session ON memwell_threads (space, session);
+
+CREATE TABLE memwell_checkpoints (
+    space    BIGINT NOT NULL,
+    thread   BYTEA  NOT NULL,
+    id       BYTEA  NOT NULL,
+    parent   TEXT,
+    run      TEXT,
+    versions TEXT   NOT NULL, -- JSON
+    inherits TEXT   NOT NULL, -- JSON
+    metadata TEXT   NOT NULL, -- JSON
+    state    BYTEA  NOT NULL,
+    PRIMARY KEY (space, thread, id)
+);
+CREATE INDEX memwell_checkpoints_run ON memwell_checkpoints (space, run) WHERE run IS NOT NULL;
+
+CREATE TABLE memwell_checkpoint_parts (
+    space  BIGINT NOT NULL,
+    thread BYTEA  NOT NULL,
+    part   BYTEA  NOT NULL, -- salted digest of its name and version
+    data   BYTEA  NOT NULL,
+    PRIMARY KEY (space, thread, part)
+);
+
+CREATE TABLE memwell_checkpoint_writes (
+    space  BIGINT NOT NULL,
+    thread BYTEA  NOT NULL,
+    id     BYTEA  NOT NULL, -- the checkpoint's
+    task   TEXT   NOT NULL,
+    number BIGINT NOT NULL,
+    path   TEXT   NOT NULL,
+    name   TEXT   NOT NULL,
+    data   BYTEA  NOT NULL,
+    PRIMARY KEY (space, thread, id, task, number)
 );

@@ -1,0 +1,48 @@
+//! Mem0's client puts a dict into a query as Python prints it.
+
+use std::str::Chars;
+
+use serde_json::Value;
+
+/// JSON is read too.
+pub(super) fn parse(text: &str) -> Option<Value> {
+    if let Ok(value) = serde_json::from_str(text) {
+        return Some(value);
+    }
+    let (mut json, mut rest) = (String::new(), text);
+    while let Some(at) = rest.find(['\'', '"']) {
+        json += &with_jsons_words(&rest[..at]);
+        let mut inside = rest[at..].chars();
+        json += &Value::from(string(&mut inside)?).to_string();
+        rest = inside.as_str();
+    }
+    serde_json::from_str(&(json + &with_jsons_words(rest))).ok()
+}
+
+fn with_jsons_words(text: &str) -> String {
+    text.replace("True", "true").replace("False", "false").replace("None", "null")
+}
+
+/// From its opening quote to its closing one.
+fn string(chars: &mut Chars) -> Option<String> {
+    let (quote, mut text) = (chars.next()?, String::new());
+    let coded = |chars: &mut Chars, digits| {
+        char::from_u32(u32::from_str_radix(&String::from_iter(chars.take(digits)), 16).ok()?)
+    };
+    loop {
+        text.push(match chars.next()? {
+            end if end == quote => return Some(text),
+            '\\' => match chars.next()? {
+                'n' => '\n',
+                'r' => '\r',
+                't' => '\t',
+                'x' => coded(chars, 2)?,
+                'u' => coded(chars, 4)?,
+                'U' => coded(chars, 8)?,
+                plain @ ('\\' | '\'' | '"') => plain,
+                _ => return None,
+            },
+            plain => plain,
+        });
+    }
+}

@@ -1,0 +1,192 @@
+//! Checkpoints are opaque: never screened, indexed or recalled, and so no change of the space's.
+
+mod erasing;
+
+use std::collections::HashMap;
+
+pub(crate) use self::erasing::{erase_sessions, forget};
+use crate::engine::Engine;
+use crate::error::quoted;
+use crate::store::{CheckpointOutline, Digest, SpaceRow, Thread, Tx};
+use crate::write::admit::{self, validate_label};
+use crate::write::screen;
+use crate::{
+    Blob, Checkpoint, CheckpointPart, CheckpointWrite, CheckpointWrites, Checkpoints,
+    CheckpointsRequest, Error, Result, SpaceName, Trust,
+};
+
+const MOST_AT_ONCE: usize = 100;
+/// No UTF-8 has this byte, so it is greater than every id.
+const AFTER_ALL: &[u8] = &[u8::MAX];
+
+pub(crate) fn put(engine: &Engine, name: &SpaceName, new: &Checkpoint) -> Result<()> {
+    validate((&new.session, &new.namespace, &new.id), &new.writes)?;
+    [("parent", &new.parent), ("run", &new.run)]
+        .iter()
+        .try_for_each(|(field, id)| id.iter().try_for_each(|id| validate_label(field, id)))?;
+    admit::validate_depth(&new.metadata, &engine.options.limits)?;
+    engine.store.write(engine.space_for_writing(name)?.id, |tx, space| {
+        let thread = open(engine, tx, space, &new.session, &new.namespace)?;
+        tx.save_checkpoint(space.id, &thread, new)?;
+        for CheckpointPart { name, version, data } in &new.parts {
+            tx.save_part(space.id, &thread, &part_key(space, name, version), data)?;
+        }
+        new.writes.iter().try_for_each(|write| tx.save_write(space.id, (&thread, &new.id), write))
+    })
+}
+
+pub(crate) fn put_writes(engine: &Engine, name: &SpaceName, new: &CheckpointWrites) -> Result<()> {
+    validate((&new.session, &new.namespace, &new.checkpoint), &new.writes)?;
+    engine.store.write(engine.space_for_writing(name)?.id, |tx, space| {
+        let place = (&open(engine, tx, space, &new.session, &new.namespace)?, &*new.checkpoint);
+        new.writes.iter().try_for_each(|write| tx.save_write(space.id, place, write))
+    })
+}
+
+pub(crate) fn copy(engine: &Engine, name: &SpaceName, from: &str, to: &str) -> Result<()> {
+    [from, to].iter().try_for_each(|session| validate_label("session", session))?;
+    let Some(space) = engine.find_space(name)? else { return Ok(()) };
+    engine.store.write(space.id, |tx, space| {
+        for source in tx.threads_of(space.id, &[from.into()])? {
+            let target = open(engine, tx, space, to, &source.namespace)?;
+            tx.copy_thread(space.id, &source.key, &target)?;
+        }
+        Ok(())
+    })
+}
+
+pub(crate) fn find(
+    engine: &Engine,
+    name: &SpaceName,
+    request: &CheckpointsRequest,
+) -> Result<Checkpoints> {
+    let CheckpointsRequest { session, namespace, id, before, predicate, .. } = request;
+    session.iter().try_for_each(|session| validate_label("session", session))?;
+    // A cursor is a thread and an id.
+    let cursor = request.cursor.as_ref().map(|Blob(bytes)| {
+        let (thread, id) = bytes.split_at_checked(size_of::<Digest>()).ok_or_else(|| {
+            Error::invalid("that is not a cursor").with_hint("use the `next` of an earlier reply")
+        })?;
+        Ok::<_, Error>((id.to_vec(), thread.to_vec()))
+    });
+    let ends = [
+        before.as_ref().map(|id| (id.clone().into_bytes(), Vec::new())),
+        id.as_ref().map(|id| (id.clone().into_bytes(), AFTER_ALL.repeat(size_of::<Digest>() + 1))),
+        cursor.transpose()?,
+    ];
+    let mut end = ends.into_iter().flatten().min().unwrap_or((AFTER_ALL.into(), Vec::new()));
+    let (first, limit) = (id.as_deref().unwrap_or_default(), request.limit.min(MOST_AT_ONCE));
+    engine.store.read(|tx| {
+        let mut found = Checkpoints::default();
+        let Some(space) = tx.space_named(name)?.filter(|_| limit > 0) else { return Ok(found) };
+        let thread =
+            session.as_ref().zip(namespace.as_ref()).map(|(s, n)| thread_key(&space, s, n));
+        let scope = (session.as_deref(), thread.as_ref());
+        let batch = if predicate.is_some() { MOST_AT_ONCE } else { limit };
+        loop {
+            let range = (first.as_bytes(), (&*end.0, &*end.1));
+            let outlines = tx.checkpoint_outlines(space.id, scope, range, batch as u32)?;
+            let is_last = outlines.len() < batch;
+            for outline in outlines {
+                end = (outline.id.clone().into_bytes(), outline.thread.into());
+                if predicate.as_ref().is_some_and(|test| !test.is_met_by(&outline.metadata)) {
+                    continue;
+                }
+                let thread = tx.thread(space.id, &outline.thread)?;
+                let thread = thread.ok_or_else(|| Error::damaged("a checkpoint has no session"))?;
+                if namespace.as_ref().is_none_or(|wanted| *wanted == thread.namespace) {
+                    found.checkpoints.push(whole(tx, &space, thread, outline)?);
+                }
+                if found.checkpoints.len() == limit {
+                    return Ok(Checkpoints {
+                        next: Some(Blob([&*end.1, &end.0].concat())),
+                        ..found
+                    });
+                }
+            }
+            if is_last {
+                return Ok(found);
+            }
+        }
+    })
+}
+
+fn whole(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    thread: Thread,
+    outline: CheckpointOutline,
+) -> Result<Checkpoint> {
+    let CheckpointOutline { thread: key, id, parent, run, versions, inherits, metadata } = outline;
+    let keys: Vec<_> =
+        versions.iter().map(|(name, version)| part_key(space, name, version)).collect();
+    let mut stored = HashMap::<_, _>::from_iter(tx.parts(space.id, &key, &keys)?);
+    let parts = versions.clone().into_iter().zip(&keys);
+    let parts = parts.filter_map(|((name, version), key)| {
+        Some(CheckpointPart { name, version, data: stored.remove(key)? })
+    });
+    Ok(Checkpoint {
+        session: thread.session,
+        namespace: thread.namespace,
+        state: tx.checkpoint_state(space.id, &key, &id)?,
+        parts: parts.collect(),
+        writes: tx.writes_after(space.id, &key, &id)?,
+        id,
+        parent,
+        run,
+        metadata,
+        versions,
+        inherits,
+    })
+}
+
+fn validate(
+    (session, namespace, id): (&str, &str, &str),
+    writes: &[CheckpointWrite],
+) -> Result<()> {
+    validate_label("session", session)?;
+    admit::without_nul("namespace", namespace)?;
+    validate_label("checkpoint's id", id)?;
+    writes.iter().try_for_each(|write| {
+        validate_label("task", &write.task)?;
+        [&write.path, &write.name].iter().try_for_each(|label| admit::without_nul("write", label))
+    })
+}
+
+/// The thread, which the caller may write to.
+fn open(
+    engine: &Engine,
+    tx: &mut Tx,
+    space: &SpaceRow,
+    session: &str,
+    namespace: &str,
+) -> Result<Digest> {
+    let (key, trust) = (thread_key(space, session, namespace), engine.trust(None, Trust::User));
+    let old = tx.thread(space.id, &key)?;
+    let new = Thread { key, session: session.into(), namespace: namespace.into(), trust };
+    check_writer(space, engine.trust(None, Trust::Owner), old.as_ref().unwrap_or(&new))?;
+    if old.is_none_or(|old| old.trust < trust) {
+        tx.save_thread(space.id, &new)?;
+    }
+    Ok(key)
+}
+
+/// An agent resumes from a checkpoint unseen, so nobody with less trust may have a say in it.
+fn check_writer(space: &SpaceRow, writer: Trust, thread: &Thread) -> Result<()> {
+    screen::unless_shared(space, writer, "change checkpoints")?;
+    let least = thread.trust.max(Trust::Agent);
+    if writer < least {
+        let session = quoted(&thread.session);
+        return Err(Error::refused(format!("the checkpoints of {session} take the trust {least}"))
+            .with_hint("use a key that has it, or another session"));
+    }
+    Ok(())
+}
+
+fn thread_key(space: &SpaceRow, session: &str, namespace: &str) -> Digest {
+    admit::digest(space, &["thread", session, namespace].map(str::as_bytes))
+}
+
+fn part_key(space: &SpaceRow, name: &str, version: &str) -> Digest {
+    admit::digest(space, &["part", name, version].map(str::as_bytes))
+}

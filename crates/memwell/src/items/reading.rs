@@ -1,0 +1,150 @@
+//! Finding items: by key, by namespace, and by a query.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::{check_labels, key_of, source_of};
+use crate::engine::Engine;
+use crate::model::Slot;
+use crate::recall::{self, Among};
+use crate::store::{MemoryRow, SpaceRow, Tx};
+use crate::{
+    Item, ItemRequest, Items, ItemsRequest, NamespacePattern, Namespaces, NamespacesRequest,
+    RecallRequest, Result, SpaceName,
+};
+
+/// How many values are in memory at once while they are tested.
+const CHUNK: usize = 256;
+
+pub(crate) fn get(
+    engine: &Engine,
+    name: &SpaceName,
+    request: &ItemRequest,
+) -> Result<Option<Item>> {
+    let source = source_of(&request.namespace, &request.key)?;
+    let Some(space) = engine.find_space(name)? else { return Ok(None) };
+    let row =
+        engine.store.read(|tx| tx.item_row(space.id, &key_of(&space, &source, &request.key)))?;
+    Ok(shown(engine, &space, Vec::from_iter(row.map(|row| (row, None))), request.refresh)?.pop())
+}
+
+pub(crate) fn search(engine: &Engine, name: &SpaceName, request: &ItemsRequest) -> Result<Items> {
+    check_labels(&request.prefix)?;
+    let Some(space) = engine.find_space(name)? else { return Ok(Items::default()) };
+    let end = request.offset.saturating_add(request.limit);
+    let enough = if request.query.is_some() { usize::MAX } else { end };
+    let slots = engine.store.read(|tx| matching(tx, &space, request, enough))?;
+
+    let mut order: Vec<(Slot, Option<f32>)> = Vec::new();
+    if let Some(query) = request.query.as_ref().filter(|_| !slots.is_empty() && end > 0) {
+        let recall = RecallRequest { k: end.min(slots.len()), ..RecallRequest::new(query) };
+        engine.models.agree_with(&space)?;
+        let hits = recall::search(engine, &space, &recall, Among::Only(&slots))?.hits;
+        order.extend(hits.iter().map(|hit| (hit.slot, Some(hit.score))));
+    }
+    let found: HashSet<_> = order.iter().map(|(slot, _)| *slot).collect();
+    order.extend(slots.into_iter().filter(|slot| !found.contains(slot)).map(|slot| (slot, None)));
+
+    let page: Vec<_> = order.into_iter().take(end).skip(request.offset).collect();
+    let slots: Vec<_> = page.iter().map(|(slot, _)| *slot).collect();
+    let rows = engine.store.read(|tx| tx.memories_at(space.id, &slots))?;
+    let mut rows: HashMap<_, _> = rows.into_iter().map(|row| (row.slot, row)).collect();
+    let rows = page.into_iter().filter_map(|(slot, score)| Some((rows.remove(&slot)?, score)));
+    Ok(Items { items: shown(engine, &space, rows.collect(), request.refresh)? })
+}
+
+/// By namespace, and the oldest first. It may stop once it has `enough`.
+fn matching(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    request: &ItemsRequest,
+    enough: usize,
+) -> Result<Vec<Slot>> {
+    let mut items = tx.items_under(space.id, &request.prefix)?;
+    items.sort_unstable_by_key(|item| (item.created_at, item.slot));
+    let mut ranks = HashMap::new();
+    items
+        .iter()
+        .enumerate()
+        .for_each(|(at, item)| _ = ranks.entry(item.namespace.clone()).or_insert(at));
+    items.sort_by_cached_key(|item| ranks[&item.namespace]);
+    let slots: Vec<_> = items.iter().map(|item| item.slot).collect();
+    let Some(predicate) = &request.predicate else { return Ok(slots) };
+    let mut matching = Vec::new();
+    for chunk in slots.chunks(CHUNK) {
+        let rows = tx.memories_at(space.id, chunk)?.into_iter();
+        let met: HashSet<_> = rows
+            .filter(|row| predicate.is_met_by(&row.memory.metadata))
+            .map(|row| row.slot)
+            .collect();
+        matching.extend(chunk.iter().filter(|slot| met.contains(slot)));
+        if matching.len() >= enough {
+            break;
+        }
+    }
+    Ok(matching)
+}
+
+fn shown(
+    engine: &Engine,
+    space: &SpaceRow,
+    mut rows: Vec<(MemoryRow, Option<f32>)>,
+    refresh: bool,
+) -> Result<Vec<Item>> {
+    rows.retain_mut(|(row, _)| !row.memory.archived && engine.shows(&mut row.memory));
+    let mortal = rows.iter().filter(|(row, _)| refresh && row.memory.expires_at.is_some());
+    let mortal: Vec<_> = mortal.map(|(row, _)| row.slot).collect();
+    if !mortal.is_empty() {
+        // As with its counts of use, a key that only reads keeps what it needs.
+        engine.own_store.write(space.id, |tx, space| tx.refresh_items(space.id, &mortal))?;
+    }
+    let item_of = |(MemoryRow { memory, .. }, score): (MemoryRow, _)| Item {
+        id: memory.id,
+        namespace: labels_of(&memory.source),
+        key: memory.reference.unwrap_or_default(),
+        value: memory.metadata,
+        trust: memory.trust,
+        created_at: memory.created_at,
+        updated_at: memory.updated_at,
+        score,
+    };
+    Ok(rows.into_iter().map(item_of).collect())
+}
+
+pub(crate) fn namespaces(
+    engine: &Engine,
+    name: &SpaceName,
+    request: &NamespacesRequest,
+) -> Result<Namespaces> {
+    let Some(space) = engine.find_space(name)? else { return Ok(Namespaces::default()) };
+    let fixed_start = request.patterns.iter().find_map(|pattern| match pattern {
+        NamespacePattern::Prefix(labels) => labels.split(|label| label == "*").next(),
+        NamespacePattern::Suffix(_) => None,
+    });
+    let all =
+        engine.store.read(|tx| tx.namespaces_under(space.id, fixed_start.unwrap_or_default()))?;
+    let fitting = all.iter().map(|source| labels_of(source));
+    let fitting =
+        fitting.filter(|labels| request.patterns.iter().all(|pattern| fits(labels, pattern)));
+    let cut =
+        |labels: Vec<_>| labels.into_iter().take(request.depth.unwrap_or(usize::MAX)).collect();
+    let sorted: BTreeSet<Vec<_>> = fitting.map(cut).collect();
+    Ok(Namespaces {
+        namespaces: sorted.into_iter().skip(request.offset).take(request.limit).collect(),
+    })
+}
+
+fn fits(labels: &[String], pattern: &NamespacePattern) -> bool {
+    let (wanted, start) = match pattern {
+        NamespacePattern::Prefix(wanted) => (wanted, 0),
+        NamespacePattern::Suffix(wanted) => (wanted, labels.len().saturating_sub(wanted.len())),
+    };
+    wanted.len() <= labels.len()
+        && wanted
+            .iter()
+            .zip(&labels[start..])
+            .all(|(wanted, label)| wanted == "*" || wanted == label)
+}
+
+fn labels_of(source: &str) -> Vec<String> {
+    source.split('.').map(String::from).collect()
+}

@@ -1,0 +1,123 @@
+"""The real OpenClaw, with the plug-in that `setup` installs, against a scripted model."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from scripted import OVERFLOW
+
+TOOLS = os.environ.get("MEMWELL_TEST_NODE")
+pytestmark = pytest.mark.skipif(not TOOLS, reason="no Node that suits OpenClaw")
+
+CONFIG = """{
+  // Mine
+  update: { checkOnStart: false },
+  telemetry: { enabled: false },
+  logging: { file: 'LOG' },
+  plugins: { allow: ['memory-core'], slots: { memory: 'memory-core' } },
+  tools: { profile: 'coding' },
+  agents: { defaults: {
+    model: { primary: 'scripted/m' }, skipBootstrap: true, compaction: { keepRecentTokens: 1 },
+  } },
+  models: { providers: { scripted: {
+    baseUrl: 'URL/v1', apiKey: 'none', api: 'openai-completions',
+    models: [{ id: 'm', name: 'm', contextWindow: 200000, maxTokens: 1000 }],
+  } } },
+}
+"""
+
+
+def is_ours(step):
+    return isinstance(step, tuple) and step[0].startswith("memory_")
+
+
+class OpenClaw:
+    def __init__(self, memwell, model):
+        self.home, self.model = memwell.folder / ".openclaw", model
+        self.home.mkdir()
+        self.config = CONFIG.replace("URL", model.url).replace("LOG", str(self.home / "log"))
+        (self.home / "openclaw.json").write_text(self.config)
+        self.env = {"HOME": str(memwell.folder), "PATH": os.environ["PATH"], **model.as_proxy()}
+        self.env |= {"DO_NOT_TRACK": "1", "OPENCLAW_NO_AUTO_UPDATE": "1"}
+        self.env |= {"NODE_COMPILE_CACHE": f"{TOOLS}/compile-cache"}
+
+    def run(self, *args):
+        command = ["node", f"{TOOLS}/node_modules/openclaw/openclaw.mjs", *args]
+        done = subprocess.run(
+            command, env=self.env, capture_output=True, text=True, timeout=300, input=""
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    def say(self, session, text, *script):
+        # The host keeps a plug-in's tools behind one of its own.
+        self.model.script = [
+            ("tool_call", {"id": step[0], "args": step[1]}) if is_ours(step) else step
+            for step in script
+        ]
+        return self.run("agent", "--local", "--session-id", session, "--message", text)
+
+    def tool_results(self):
+        messages = self.model.requests[-1]["messages"]
+        return [message["content"] for message in messages if message["role"] == "tool"]
+
+
+@pytest.fixture
+def openclaw(memwell, model):
+    return OpenClaw(memwell, model)
+
+
+def test_a_turn_is_recalled_in_another_session_and_the_tools_work(memwell, model, openclaw):
+    memwell.run("block", "set", "human", "Wants short answers.")
+    note = memwell.run("remember", "The shed's code is zebra.", "--kind", "note")["id"]
+    memwell.run("setup", "openclaw")
+    openclaw.say(
+        "one",
+        "My bicycle is called Pelican.",
+        ("memory_add", {"text": "Rides daily."}),
+        ("memory_add", {"text": "The chain is half done.", "scope": "session"}),
+        ("memory_search", {"query": "chain"}),
+        ("memory_list", {"scope": "session", "kind": "note"}),
+        ("memory_get", {"id": note}),
+        ("memory_forget", {"id": note}),
+        ("read", {"path": "missing.txt"}),
+    )
+    _, _, found, listed, got, forgotten, _ = openclaw.tool_results()
+    assert "half done" in found and "half done" in listed and "Rides" not in listed
+    assert "zebra" in got and "hidden from recall" in forgotten
+    assert "Wants short answers." in model.prompts()
+
+    openclaw.say("two", "What is my bicycle called?", ("memory_search", {"query": "chain rides"}))
+    (found,) = openclaw.tool_results()
+    assert "Rides daily." in found and "half done" not in found
+    assert "My bicycle is called Pelican." in json.dumps(model.requests[0])
+    openclaw.say("two", "Thanks.")
+    turns = memwell.run("list", "--kind", "message")["memories"][::-1]
+    assert [(it["trust"], it["text"]) for it in turns if it["role"] == "user"] == [
+        ("user", "My bicycle is called Pelican."),
+        ("user", "What is my bicycle called?"),
+        ("user", "Thanks."),
+    ]
+    assert [it["text"] for it in turns].count("Noted.") == 3
+    assert [it["trust"] for it in turns if it["role"] == "tool"] == ["external"]
+
+    memwell.run("setup", "openclaw", "--undo")
+    assert (openclaw.home / "openclaw.json").read_text() == openclaw.config
+    assert not (openclaw.home / "extensions/memwell").exists()
+
+
+def test_openclaw_goes_on_while_memwell_is_down_and_a_compaction_stores_what_was_missed(
+    memwell, model, openclaw, server
+):
+    memwell.run("--url", server.url, "setup", "openclaw")
+    server.stop()
+    shown = openclaw.say("one", "I keep bees.", "Still here.")
+    assert "memwell: unavailable" in shown and "Still here." in shown
+    assert "long-term memory, is unavailable" in model.prompts()
+
+    memwell.run("setup", "openclaw")
+    openclaw.say("one", "And wasps.", OVERFLOW)
+    assert "<summary>" in json.dumps(model.requests[-1])
+    turns = memwell.run("list", "--kind", "message")["memories"][::-1]
+    assert [it["text"] for it in turns if it["trust"] == "user"] == ["I keep bees.", "And wasps."]
