@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ._errors import GuardWarning
+from ._errors import GuardWarning, InvalidError
 from .types import Imported
 
 if TYPE_CHECKING:
@@ -21,16 +21,25 @@ class Chat:
         # How many messages the session has, if that is known.
         self._length = None if session else 0
         self._new: list[Any] = []
+        self._own_calls: list[str] = []
         self._ref = uuid.uuid4().hex
         self._query, self._context = "", ""
 
-    def prepare(self, messages: Sequence[Any]) -> list[Any]:
+    def prepare(self, messages: str | Sequence[Any]) -> list[Any]:
         """A copy, in which the user's last message starts with what Memwell knows of it."""
-        prepared = list(messages)
-        start = len(prepared)
+        prepared: list[Any] = (
+            [{"role": "user", "content": messages}] if isinstance(messages, str) else [*messages]
+        )
+        if not all(_field(m, "role") or _is_an_item(m) for m in prepared):
+            raise InvalidError(
+                "a message has no role", "give them as OpenAI's or Anthropic's API takes them"
+            )
+        # An answer at the very end is one that the caller has begun, for the model to go on with.
+        start = end = len(prepared) - any(map(_is_the_models, prepared[-1:]))
         while start and not _is_the_models(prepared[start - 1]):
             start -= 1
-        self._new = [m for m in prepared[start:] if _field(m, "role") not in _INSTRUCTING]
+        self._new = [m for m in prepared[start:end] if _field(m, "role") not in _INSTRUCTING]
+        self._own_calls = [id for message in prepared for id in _calls_of_memory(message)]
         last = max((at for at, message in enumerate(prepared) if _said(message)), default=None)
         if last is None:
             return prepared
@@ -58,7 +67,14 @@ class Chat:
         else:
             answers = _field(reply, "output") or [reply]
         turns = [*self._new, *answers]
-        counts = self._client.remember_messages(self.session, turns, ref=self._ref, source="chat")
+        counts = self._client.remember_messages(
+            self.session,
+            turns,
+            ref=self._ref,
+            source="chat",
+            except_tools=[_MEMORY_TOOL],
+            except_calls=self._own_calls,
+        )
         self._new, self._ref = [], uuid.uuid4().hex
         if self._length is not None:
             self._length += len(turns)
@@ -69,16 +85,28 @@ class Chat:
 
 
 _INSTRUCTING = ("system", "developer")
+# Anthropic's. What it reads and writes is stored already, and is to be erased in one place.
+_MEMORY_TOOL = "memory"
 
 
 def _field(value: Any, name: str) -> Any:
     return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
 
 
+def _is_an_item(message: Any) -> bool:
+    """Of OpenAI's Responses API, such as a call or its output."""
+    return str(_field(message, "type")).endswith(("_call", "_output", "reasoning", "_reference"))
+
+
 def _is_the_models(message: Any) -> bool:
-    return bool(
-        _field(message, "role") == "assistant" or _field(message, "type") == "function_call"
-    )
+    is_output = str(_field(message, "type")).endswith("_output")
+    return _field(message, "role") == "assistant" or (_is_an_item(message) and not is_output)
+
+
+def _calls_of_memory(message: Any) -> list[str]:
+    content = _field(message, "content")
+    parts = content if isinstance(content, list) else []
+    return [_field(part, "id") for part in parts if _field(part, "name") == _MEMORY_TOOL]
 
 
 def _said(message: Any) -> str:

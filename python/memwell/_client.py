@@ -140,12 +140,14 @@ class Memwell:
         source: str | None = None,
         speaker: str | None = None,
         except_tools: Sequence[str] = (),
+        except_calls: Sequence[str] = (),
     ) -> Imported:
         """Stores OpenAI's or Anthropic's messages, each once. They are the whole conversation so
         far, or with a `ref` of their own, its next turns."""
         body = {"messages": messages, "ref": ref, "source": source, "speaker": speaker}
+        left_out = {"except_tools": except_tools, "except_calls": except_calls}
         path = f"sessions/{segment(session)}/messages"
-        return cast(Imported, self._write("POST", path, {**body, "except_tools": except_tools}))
+        return cast(Imported, self._write("POST", path, {**body, **left_out}))
 
     def recall(
         self,
@@ -267,8 +269,8 @@ class Memwell:
 
 
 def _named(space: str) -> str:
-    if not space:
-        raise InvalidError("the space's name is empty", "give one, or leave it out")
+    if not space or not isinstance(space, str):
+        raise InvalidError(f"{space!r} can't name a space", "give a string that isn't empty")
     return space
 
 
@@ -279,4 +281,6 @@ def _location(db: str | os.PathLike[str] | None) -> str | None:
     location = os.fspath(db)
     if location in ("", ":memory:"):
         raise InvalidError("a store is a file", "give a path, such as one in a temporary folder")
+    if location.startswith(("http://", "https://")):
+        raise InvalidError("that is a server, and no database", "give it as `url`")
     return location if "://" in location else os.path.abspath(os.path.expanduser(location))

@@ -54,14 +54,20 @@ class Connection:
                 self._private.append(self._server())
             (own,) = self._private
             url, key, self.space = own.url, own.token, own.space
-        if not url.startswith(("http://", "https://")):
-            raise InvalidError("the URL has no scheme", "write it as http://127.0.0.1:7470")
+        if key and not (key.isascii() and key.strip().isprintable()):
+            raise InvalidError("the key has characters that no key has", "copy it again")
+        try:
+            address = httpx.URL(url)
+        except httpx.InvalidURL:
+            address = httpx.URL()
+        if address.scheme not in ("http", "https"):
+            raise InvalidError("the URL is malformed", "write it as http://127.0.0.1:7470")
         return httpx.Client(
             base_url=url,
             headers=_HEADERS | ({"Authorization": f"Bearer {key.strip()}"} if key else {}),
             timeout=self._timeout,
             # No proxy is to see what is meant for this machine.
-            trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"),
+            trust_env=address.host not in ("127.0.0.1", "localhost", "::1"),
         )
 
     def send(

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import weakref
 from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import IO
@@ -57,6 +58,7 @@ class PrivateServer:
             detail = f"can't start {command[0]}: {error.strerror}"
             raise UnavailableError(detail, "install Memwell again", "unreachable") from error
         self._parent = os.getpid()
+        _running.add(self)
         self._last_lines: deque[str] = deque(maxlen=5)
         assert self._process.stdout and self._process.stderr
         self._relay = threading.Thread(target=self._log, args=[self._process.stderr], daemon=True)
@@ -90,12 +92,22 @@ class PrivateServer:
         self._process.stdin.close()
         if os.getpid() != self._parent:
             return
-        # A forked process may be holding the input open. On Windows there is none, and this kills.
-        if sys.platform != "win32":
-            self._process.terminate()
         try:
             self._process.wait(_SECONDS_TO_STOP)
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()
         self._relay.join(_SECONDS_TO_STOP)
+
+
+_running: weakref.WeakSet[PrivateServer] = weakref.WeakSet()
+
+
+def _let_go_in_a_fork() -> None:
+    """Or its copies of the pipes would keep the servers running after their parent."""
+    for server in list(_running):
+        server.stop()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_let_go_in_a_fork)

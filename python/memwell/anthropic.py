@@ -1,5 +1,6 @@
 """Anthropic's memory tool, on a space's files."""
 
+import contextlib
 from typing import Any
 
 from anthropic.lib.tools import ToolError
@@ -8,7 +9,7 @@ from anthropic.types.beta import BetaCacheControlEphemeralParam, BetaMemoryTool2
 
 from ._async_client import AsyncMemwell, blocking, off_the_loop
 from ._client import Memwell, segment
-from ._errors import MemwellError, UnavailableError
+from ._errors import MemwellError, NotFoundError, UnavailableError
 
 __all__ = ["AsyncMemwellMemoryTool", "MemwellMemoryTool"]
 
@@ -41,8 +42,9 @@ class MemwellMemoryTool(BetaAbstractMemoryTool):
 
     def clear_all_memory(self) -> str:
         """Erases every file with its history, which takes an admin's key."""
-        for file in self._client._every("pages/file", "pages", {}):
-            self._client.request("DELETE", f"pages/file/{segment(file['path'])}/history")
+        # A space that has never been written to has none.
+        with contextlib.suppress(NotFoundError):
+            self._client.request("DELETE", f"pages/file/{segment('/memories')}/history")
         return "All memory cleared"
 
 

@@ -252,6 +252,12 @@ def test_the_guard_trust_and_erasure_hold_for_items(memwell, connect):
     client.forget(source="b")
     store.put(("b",), "k", {"text": "Again"})
     assert client.forget(source="b")["erased"] == 1
+    with pytest.warns(GuardWarning, match="isn't stored"):
+        MemwellStore(client, refusals="warn").put(("b",), "k", {"text": POISON})
+    store.put(("4111111111111111",), "k", {"n": 1})
+    assert store.list_namespaces(prefix=("4111111111111111",))
+    with pytest.raises(InvalidError, match="JSON"):
+        store.put(("b",), "k", {"at": first.created_at})
     with pytest.raises(InvalidError, match="operator"):
         store.search((), filter={"n": {"$in": [1]}})
 

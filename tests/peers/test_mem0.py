@@ -121,6 +121,31 @@ def test_a_history_that_is_sent_again_adds_only_its_news_and_a_return_counts(cli
     assert of(client, "cy") == ["Twice"]
 
 
+def test_a_replay_or_a_sliding_window_undoes_and_repeats_nothing(memwell, client):
+    said = ["I live in Rome.", "Nice.", "I have a zebra.", "Oh.", "I moved to Oslo.", "Cold."]
+    history = [{"role": ("user", "assistant")[n % 2], "content": t} for n, t in enumerate(said)]
+    for end in (2, 4, 6):
+        client.add(history[:end][-4:], user_id="ann", metadata={"turn": end})
+    assert of(client) == said[::-1]
+    ids = [it["id"] for it in client.add(history, user_id="ann")["results"]]
+    client.delete(ids[2])
+    client.update(ids[3], text="Hm.")
+    assert {it["event"] for it in client.add(history, user_id="ann")["results"]} == {"NOOP"}
+    assert of(client, latest_only=True) == ["Cold.", "I moved to Oslo.", "Hm.", "Nice."]
+    again = [client.add("I have a zebra.", user_id="ann", metadata=it) for it in ({}, {}, {"a": 1})]
+    assert [reply["results"][0]["event"] for reply in again] == ["ADD", "NOOP", "ADD"]
+
+
+def test_an_id_is_never_redacted(client):
+    ids = {"user_id": "4111111111111111", "run_id": "4111111111111111"}
+    picture = {"role": "user", "content": {"type": "image_url", "image_url": {"url": "data:,"}}}
+    client.add([picture, {"role": "user", "content": "I like jazz."}], **ids)
+    assert client.delete_all(user_id="*", run_id=ids["run_id"])["count"] == 1
+    for unfit in ("..", "AKIAIOSFODNN7EXAMPL3"):
+        with pytest.raises(ValidationError, match="use another"):
+            client.add("Hi", agent_id=unfit)
+
+
 def fill(client):
     rows = [
         ("a Red", 1, {"user_id": "ann", "metadata": {"n": 9, "tag": "x", "deep": {"k": 1}}}),

@@ -109,5 +109,6 @@ async def test_the_sdks_runner_drives_it_through_the_guard_as_an_agent(memwell, 
     assert "created" in created["content"] and "unchanged" in held["content"] and wrong["is_error"]
     assert viewed["content"].endswith("1\tLikes zebras")
     assert client.recall("zebras")[0]["trust"] == "agent"
+    await tool.call({"command": "delete", "path": "/memories/a.md"})
     await tool.clear_all_memory()
     assert not memwell.holds("zebras")

@@ -89,8 +89,10 @@ def test_errors_say_what_to_do(connect, memwell, server):
 
 
 PARENT = """
-import sys, memwell
+import os, sys, memwell
 memory = memwell.Memwell()
+if os.fork() == 0:
+    sys.exit(sys.stdin.read())
 (server,) = memory._connection._private
 print(server.url, server.token, server._process.pid, flush=True)
 sys.stdin.read()
@@ -114,10 +116,10 @@ def test_a_private_server_lets_nobody_else_in_and_ends_with_a_parent_that_is_kil
         for readable in Path("/proc", pid).glob("[ce][mn][dv]*"):
             assert token.encode() not in readable.read_bytes()
         parent.kill()
-    with pytest.raises(requests.ConnectionError):
-        for _ in range(600):
-            status("/healthz", token)
-            time.sleep(0.05)
+        with pytest.raises(requests.ConnectionError):
+            for _ in range(600):
+                status("/healthz", token)
+                time.sleep(0.05)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
@@ -222,6 +224,28 @@ def test_openais_responses_are_recorded_too(connect):
         {"type": "function_call", "call_id": "c", "name": "weather", "arguments": "{}"},
     ]
     assert chat.record(openai.types.responses.Response.construct(output=output))["stored"] == 3
+
+
+def test_each_form_of_a_prompt_has_the_users_words_stored_once(connect):
+    memory = connect()
+    chat, call = memory.chat(), {"type": "tool_use", "id": "1", "name": "memory", "input": {}}
+    viewed = {"type": "tool_result", "tool_use_id": "1", "content": "From a file"}
+    custom = {"type": "custom_tool_call", "call_id": "2", "name": "sh", "input": "ls"}
+    for prompt in (
+        "One",
+        [{"role": "user", "content": "Two"}, {"role": "assistant", "content": "{"}],
+        [{"role": "assistant", "content": [call]}, {"role": "user", "content": [viewed]}],
+        [
+            {"role": "user", "content": "Two"},
+            custom,
+            {"type": "custom_tool_call_output", "call_id": "2", "output": "Three"},
+        ],
+    ):
+        chat.prepare(prompt)
+        chat.record({"role": "assistant", "content": [call]})
+    assert [it["text"] for it in memory.memories()["memories"]] == ["Three", "Two", "One"]
+    with pytest.raises(package.InvalidError, match="no role"):
+        chat.prepare([{"type": "human", "content": "Hi"}])
 
 
 def test_a_loop_without_a_history_recalls_its_own_session_and_hears_of_the_guard(connect):

@@ -446,7 +446,7 @@ impl Space {
         pages::history(&self.engine, &self.name, kind, name)
     }
 
-    /// Erases a page with its history.
+    /// Erases a page with its history. The file `/memories` stands for all files, deleted ones too.
     pub fn forget_page(&self, kind: PageKind, name: &str) -> Result<Forgotten> {
         pages::forget(&self.as_owner(Cause::Forget, "erase a page")?, &self.name, kind, name)
     }

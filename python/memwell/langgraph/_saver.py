@@ -218,5 +218,6 @@ def _config(thread: Mapping[str, Any], id: str) -> RunnableConfig:
 
 def _searchable(metadata: Mapping[str, Any]) -> Any:
     """As the server can compare it. The state has the original."""
-    text = json.dumps(metadata, default=str, skipkeys=True).replace("\\u0000", "\\ufffd")
+    text = json.dumps(metadata, default=str, skipkeys=True, ensure_ascii=False)
+    text = text.encode(errors="replace").decode().replace("\\u0000", "\\ufffd")
     return json.loads(text, parse_constant=str)

@@ -1,9 +1,10 @@
 """LangGraph's store, on a space's items."""
 
+import json
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Literal
 
 from langgraph.store.base import (
     BaseStore,
@@ -21,7 +22,7 @@ from langgraph.store.base import (
 
 from .._async_client import AsyncMemwell, blocking, off_the_loop
 from .._client import Memwell
-from .._errors import GuardWarning, InvalidError
+from .._errors import GuardWarning, InvalidError, RefusedError
 from ..types import Trust
 
 _OPERATORS = {"$eq": "eq", "$gt": "gt", "$gte": "ge", "$lt": "lt", "$lte": "le"}
@@ -31,6 +32,7 @@ class MemwellStore(BaseStore):
     """Searches by meaning and keyword with the space's model, so it needs no embeddings.
 
     `fields` are the paths in a value that a query is matched with; by default, all of it.
+    With `refusals="warn"`, a value that the guard refuses is dropped with a `GuardWarning`.
     """
 
     supports_ttl = True
@@ -42,9 +44,10 @@ class MemwellStore(BaseStore):
         fields: Sequence[str] | None = None,
         ttl: TTLConfig | None = None,
         trust: Trust = "agent",
+        refusals: Literal["raise", "warn"] = "raise",
     ) -> None:
         self._client, self._fields, self._trust = blocking(client), fields, trust
-        self.ttl_config = ttl
+        self.ttl_config, self._refusals = ttl, refusals
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         """As in LangGraph's own stores, the reads see none of the batch's writes."""
@@ -98,8 +101,15 @@ class MemwellStore(BaseStore):
             self._client.request("DELETE", "item", **name)
             return
         lifetime = timedelta(minutes=op.ttl) if op.ttl else None
-        body = {**name, "value": op.value, "text": self._text(op), "lifetime": lifetime}
-        if findings := self._client._write("PUT", "item", body).get("findings"):
+        body = {**name, "value": _as_json(op.value), "text": self._text(op), "lifetime": lifetime}
+        try:
+            findings = self._client._write("PUT", "item", body).get("findings")
+        except RefusedError as error:
+            if self._refusals == "raise" or error.code != "refused":
+                raise
+            warnings.warn(f"the item isn't stored: {error}", GuardWarning, stacklevel=4)
+            return
+        if findings:
             found = ", ".join(finding["what"] for finding in findings)
             warnings.warn(f"the item is stored without {found}", GuardWarning, stacklevel=4)
 
@@ -108,9 +118,18 @@ class MemwellStore(BaseStore):
         if op.index is False:
             return ""
         paths = self._fields if op.index is None else op.index
+        paths = [paths] if isinstance(paths, str) else paths
         if paths is None or "$" in paths:
             return None
         return "\n".join(text for path in paths for text in get_text_at_path(op.value, path))
+
+
+def _as_json(value: Mapping[str, Any]) -> Any:
+    """A date or a model would come back as something else, so it is refused."""
+    try:
+        return json.loads(json.dumps(dict(value)))
+    except (TypeError, ValueError) as error:
+        raise InvalidError(str(error), "give the store only what JSON has") from error
 
 
 def _parts(item: Mapping[str, Any]) -> dict[str, Any]:

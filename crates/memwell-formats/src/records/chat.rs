@@ -33,8 +33,8 @@ pub(super) enum Part {
 }
 
 pub(super) fn is_of_an_api(message: Json) -> bool {
-    let is_item =
-        ["function_call", "function_call_output", "reasoning"].contains(&&*message.word("type"));
+    let kind = message.word("type");
+    let is_item = kind == "reasoning" || kind.trim_end_matches("_output").ends_with("_call");
     (message.has("role") || is_item)
         && !["text", "session", "ref"].iter().any(|key| message.has(key))
 }
@@ -76,7 +76,9 @@ pub(super) fn read_message(
     let is_item = !json.has("role") && is_of_an_api(json);
     let parts = match (is_item, json.get("content")) {
         (true, _) => Some(Vec::from_iter(part_of(json))),
-        (false, content) => content.0.is_array().then(|| parts_of(content)),
+        (false, content) => {
+            (content.0.is_array() || content.has("type")).then(|| parts_of(content))
+        }
     };
     let mut fields = fields_of(message)?.with_date_order(out.reading.date_order);
     if is_item {
@@ -125,12 +127,12 @@ fn part_of(block: Json) -> Option<Part> {
         "" | "text" | "input_text" | "output_text" | "refusal" | "voice_note" => {
             text().map(Part::Text)
         }
-        "tool_use" | "server_tool_use" | "mcp_tool_use" | "function_call" => {
+        "tool_use" | "server_tool_use" | "mcp_tool_use" | "function_call" | "custom_tool_call" => {
             let name = block.text(&["name"])?;
             let id = block.id(&["call_id", "id"]).unwrap_or(name.into());
             Some(Part::Call(ToolCall::new(id, name, arguments_of(block))))
         }
-        kind if kind.ends_with("tool_result") || kind == "function_call_output" => {
+        kind if kind.ends_with("tool_result") || kind.ends_with("_call_output") => {
             let content = block.get(if block.has("output") { "output" } else { "content" });
             Some(Part::Result(block.id(&["tool_use_id", "call_id", "name"]), text_of(content)))
         }

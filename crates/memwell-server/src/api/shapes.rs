@@ -75,12 +75,15 @@ pub(super) struct Messages {
     /// Tools whose calls and results are left out, such as those that read Memwell.
     #[serde(default)]
     except_tools: Vec<String>,
+    /// The ids of earlier calls whose results are left out.
+    #[serde(default)]
+    except_calls: Vec<String>,
 }
 
 impl Messages {
     pub(super) fn turns(self) -> Result<Vec<NewMemory>> {
         let mut turns = read_messages(&self.messages.into(), &self.session)?;
-        let mut left_out = HashSet::new();
+        let mut left_out = HashSet::<_>::from_iter(self.except_calls);
         for (number, turn) in (1..).zip(&mut turns) {
             let calls =
                 turn.tool_calls.extract_if(.., |call| self.except_tools.contains(&call.name));

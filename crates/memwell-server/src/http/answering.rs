@@ -199,7 +199,8 @@ pub(super) async fn mem0(State(shared): State<Arc<Shared>>, request: Request) ->
         let store = caller.store(&shared, "mem0", Trust::Owner)?.waiting_for_jobs(true);
         let turn = shared.admission.turn(operation.access > Access::Read, shared.timeout).await?;
         let depth = shared.service.limits.json_depth;
-        blocking((turn, room), move || operation.run(store, caller.key, (arguments.0, depth))).await
+        let users = mem0::Users::new(store, caller.key, Arc::clone(&shared.guard));
+        blocking((turn, room), move || operation.run(&users, arguments.0, depth)).await
     };
     match answer.await {
         Ok(json) => (kind, json.to_string()).into_response(),

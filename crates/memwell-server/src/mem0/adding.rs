@@ -1,6 +1,8 @@
 //! `add`: each message is a memory, word for word.
 
-use memwell::{Kind, Metadata, NewMemory, Remembered, Role, Status};
+use std::collections::HashMap;
+
+use memwell::{Fetched, Kind, Metadata, NewMemory, Remembered, Role, Status};
 use memwell_formats::records::read_messages;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -13,33 +15,34 @@ use crate::api::{Problem, Result};
 
 /// Arguments that steer Mem0's own extraction are passed over, as Mem0 passes over unknown ones.
 pub(super) fn add(users: &Users, mut given: Given) -> Result<Value> {
-    let mut own = ids(&mut given)?;
+    let mut own = ids(users, &mut given)?;
     let user = users.named(own.get("user_id").and_then(Value::as_str))?;
     let run = own.get("run_id").and_then(Value::as_str).map(String::from);
+    let whose = own.clone();
     own.extend(given.expiry()?.map(|date| (EXPIRY.into(), date)));
     let metadata = joined(given.optional("metadata")?.unwrap_or_default(), own)?;
     let (at, tags) = (given.time("timestamp")?, given.optional::<Vec<String>>("categories")?);
     let infers = given.optional("infer")?.unwrap_or(true);
     let mut turns = turns(given.required("messages")?)?;
 
-    // A chat loop sends its whole history each time, so a turn is known by all that leads up to it.
-    let mut history = Sha256::new_with_prefix(json!([metadata, at, tags]).to_string());
-    let mut session = run;
+    // A chat loop sends its history again each time, whole or in part. So a turn is known by its
+    // ids, its words, and how often those have come up in the request.
+    let (mut session, mut seen) = (run, HashMap::new());
     let is_a_conversation = infers && turns.len() > 1;
     for turn in &mut turns {
-        history.update(json!([turn.role, turn.speaker, turn.text]).to_string());
-        let digest: String =
-            history.clone().finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect();
-        session = session.or_else(|| is_a_conversation.then(|| format!("{OWN}-{digest}")));
+        let words = Sha256::digest(json!([whose, turn.role, turn.speaker, turn.text]).to_string());
+        let words: String = words[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+        let count = *seen.entry(words.clone()).and_modify(|count| *count += 1).or_insert(1);
+        session = session.or_else(|| is_a_conversation.then(|| format!("{OWN}-{words}")));
         (turn.session, turn.source) = (session.clone(), Some(OWN.into()));
-        (turn.reference, turn.relayed) = (infers.then_some(digest), infers);
+        (turn.reference, turn.relayed) = (infers.then(|| format!("{words}-{count}")), infers);
         (turn.at, turn.tags) = (turn.at.or(at), tags.clone().unwrap_or_default());
         turn.kind = if infers { Kind::Message } else { Kind::Note };
         turn.metadata.clone_from(&metadata);
     }
     let mut results = user.space.remember_all(turns.clone())?.results;
-    if results.iter().all(is_known) {
-        say_again(users, &user, turns, &mut results)?;
+    if let Some(at) = said_again(&turns, &results) {
+        results[at] = unless_it_stands(users, &user, turns.swap_remove(at), results[at].clone())?;
     }
     let results = results.iter().map(|result| shown(users, result)).collect::<Result<Vec<_>>>()?;
     let last = results.iter().rev().find(|result| result["memory"].is_string()).map(|it| &it["id"]);
@@ -47,7 +50,7 @@ pub(super) fn add(users: &Users, mut given: Given) -> Result<Value> {
 }
 
 /// Beside the other arguments, or in `filters`.
-fn ids(given: &mut Given) -> Result<Metadata> {
+fn ids(users: &Users, given: &mut Given) -> Result<Metadata> {
     let filters: Metadata = given.optional("filters")?.unwrap_or_default();
     let mut ids = Metadata::new();
     for (name, value) in given.ids().into_iter().chain(filters) {
@@ -57,7 +60,7 @@ fn ids(given: &mut Given) -> Result<Metadata> {
             ))
             .hint("give plain ids, and anything else as metadata"));
         }
-        let id = Value::from(id_of(&name, &value)?);
+        let id = Value::from(users.fit_for_an_id(&name, id_of(&name, &value)?)?);
         if ids.insert(name.clone(), id.clone()).is_some_and(|other| other != id) {
             return Err(Problem::invalid(format!("`{name}` is given twice")).hint("give it once"));
         }
@@ -93,40 +96,48 @@ fn is_known(result: &Remembered) -> bool {
         || result.status == Status::Blocked && result.findings.is_empty()
 }
 
-/// A request with nothing new says something again. What has since been deleted, edited or
-/// contradicted is stored anew.
-fn say_again(
+/// The user's last turn, if its words are known and yet the request is no mere replay: it is the
+/// user's only turn, or has a new answer.
+fn said_again(turns: &[NewMemory], results: &[Remembered]) -> Option<usize> {
+    let is_users = |turn: &NewMemory| turn.role == Role::User;
+    let last = turns.iter().rposition(is_users).or((turns.len() == 1).then_some(0))?;
+    let is_meant = !turns[..last].iter().any(is_users) || !results[last..].iter().all(is_known);
+    (is_meant && is_known(&results[last])).then_some(last)
+}
+
+/// Stores the turn anew if it has since been deleted, edited or contradicted, or now has other
+/// labels. Each life has a ref, so a retry finds the one that stands.
+fn unless_it_stands(
     users: &Users,
     user: &User,
-    turns: Vec<NewMemory>,
-    results: &mut [Remembered],
-) -> Result<()> {
-    let replaced = replacements(user)?;
-    for (mut turn, result) in turns.into_iter().zip(results).filter(|(_, it)| it.held.is_none()) {
-        let stands = match result.id.filter(|id| !replaced.contains_key(id)) {
-            None => false,
-            Some(id) => match users.memory(&id.to_string()) {
-                Ok((_, found)) => {
-                    !found.memory.archived
-                        && found.earlier_versions.iter().all(|old| old.text == found.memory.text)
-                }
-                Err(problem) if problem.code == "not_found" => false,
-                Err(problem) => return Err(problem),
-            },
-        };
-        if !stands {
-            turn.reference = None;
-            *result = user.space.remember(turn)?;
+    mut turn: NewMemory,
+    mut result: Remembered,
+) -> Result<Remembered> {
+    let (replaced, first) = (replacements(user)?, turn.reference.clone().unwrap_or_default());
+    let labels = json!([turn.at, turn.tags, turn.metadata]).to_string();
+    let labels = u32::from_le_bytes(std::array::from_fn(|i| Sha256::digest(&labels)[i]));
+    for life in 1.. {
+        let id = result.id.filter(|id| !replaced.contains_key(id));
+        let found = id.map(|id| users.memory_if_any(&id.to_string())).transpose()?.flatten();
+        let stands = found.is_some_and(|(_, Fetched { memory, earlier_versions, .. })| {
+            let original = earlier_versions.first().map_or(&memory.metadata, |old| &old.metadata);
+            let has_the_labels =
+                life > 1 || (*original == turn.metadata && memory.tags == turn.tags);
+            let is_unedited = earlier_versions.iter().all(|old| old.text == memory.text);
+            has_the_labels && is_unedited && !memory.archived
+        });
+        if stands || !is_known(&result) || result.held.is_some() {
+            break;
         }
+        turn.reference = Some(format!("{first}-{labels:08x}-{life}"));
+        result = user.space.remember(turn.clone())?;
     }
-    Ok(())
+    Ok(result)
 }
 
 fn shown(users: &Users, result: &Remembered) -> Result<Value> {
     let is_new = matches!(result.status, Status::Stored | Status::Redacted);
-    let stored = result.id.map(|id| users.memory(&id.to_string())).transpose();
-    let stored = stored
-        .or_else(|problem| if problem.code == "not_found" { Ok(None) } else { Err(problem) })?;
+    let stored = result.id.map(|id| users.memory_if_any(&id.to_string())).transpose()?.flatten();
     let text = stored.map(|(user, found)| user.shown(&found.memory)["memory"].take());
     Ok(json!({
         "id": result.id,

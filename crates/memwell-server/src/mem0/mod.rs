@@ -11,12 +11,12 @@ mod reading;
 mod users;
 
 use axum::http::{Method, StatusCode};
-use memwell::{Access, Key, Memwell, Metadata};
+use memwell::{Access, Metadata};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use self::given::Given;
-use self::users::Users;
+pub(crate) use self::users::Users;
 use crate::api::{Problem, Result};
 
 /// The source of what is added, and the key in the metadata under which Mem0's own fields stand.
@@ -109,14 +109,9 @@ impl Operation {
         })
     }
 
-    pub(crate) fn run(
-        self,
-        store: Memwell,
-        key: Option<Key>,
-        (mut fields, depth): (Metadata, usize),
-    ) -> Result<Value> {
+    pub(crate) fn run(self, users: &Users, mut fields: Metadata, depth: usize) -> Result<Value> {
         fields.extend(self.in_path);
-        (self.run)(&Users::new(store, key), Given::new(fields, self.is_hosted, depth))
+        (self.run)(users, Given::new(fields, self.is_hosted, depth))
     }
 }
 

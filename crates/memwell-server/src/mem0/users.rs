@@ -1,7 +1,12 @@
 //! From Mem0's users and ids to spaces and memories, and back.
 
+use std::sync::Arc;
+
 use axum::http::StatusCode;
-use memwell::{ErrorKind, Fetched, Key, Kind, Memory, Memwell, Metadata, Space, SpaceName};
+use memwell::{
+    ErrorKind, Fetched, GuardAction, GuardPolicy, GuardTest, Key, Kind, Memory, Memwell, Metadata,
+    Space, SpaceName,
+};
 use serde_json::{Value, json};
 
 use super::{EXPIRY, OWN};
@@ -11,9 +16,10 @@ use crate::api::{Problem, Result};
 const NOBODY: &str = "(no user)";
 pub(super) const KINDS: [Kind; 2] = [Kind::Message, Kind::Note];
 
-pub(super) struct Users {
+pub(crate) struct Users {
     store: Memwell,
     pub(super) key: Option<Key>,
+    guard: Arc<GuardPolicy>,
     prefix: String,
 }
 
@@ -23,9 +29,9 @@ pub(super) struct User {
 }
 
 impl Users {
-    pub(super) fn new(store: Memwell, key: Option<Key>) -> Self {
+    pub(crate) fn new(store: Memwell, key: Option<Key>, guard: Arc<GuardPolicy>) -> Self {
         let prefix = key.as_ref().and_then(|key| key.prefixes.first()).cloned().unwrap_or_default();
-        Self { store, key, prefix }
+        Self { store, key, guard, prefix }
     }
 
     pub(super) fn named(&self, id: Option<&str>) -> Result<User> {
@@ -51,23 +57,42 @@ impl Users {
         Some(User { id: (id != NOBODY).then(|| id.into()), space })
     }
 
-    /// An id of any other space or kind is answered as one that doesn't exist.
+    /// The guard would redact one that looks like a secret, and no filter would find it again.
+    pub(super) fn fit_for_an_id(&self, name: &str, id: String) -> Result<String> {
+        let is_number = id.bytes().all(|byte| byte.is_ascii_digit());
+        let test = GuardTest::new(format!("{name}: {id}"));
+        // A client can't put a bare dot into a path.
+        if [".", ".."].contains(&&*id)
+            || !is_number && self.guard.test(&test).action > GuardAction::Allow
+        {
+            return Err(Problem::invalid(format!(
+                "the `{name}` is a bare dot, or the guard objects to it"
+            ))
+            .hint("use another"));
+        }
+        Ok(id)
+    }
+
     pub(super) fn memory(&self, id: &str) -> Result<(User, Fetched)> {
-        let find = || {
+        self.memory_if_any(id)?.ok_or_else(|| {
+            Problem::new(StatusCode::NOT_FOUND, "not_found", format!("there is no memory {id:.60}"))
+                .hint("it may have been deleted")
+        })
+    }
+
+    /// An id of any other space or kind is as one that doesn't exist.
+    pub(super) fn memory_if_any(&self, id: &str) -> Result<Option<(User, Fetched)>> {
+        let find = || -> memwell::Result<_> {
             let Ok(id) = id.parse() else { return Ok(None) };
             let Some(user) = self.user_of(self.store.space_of(id)?) else { return Ok(None) };
             let found = user.space.get(id)?;
             Ok((KINDS.contains(&found.memory.kind) && !found.memory.hidden)
                 .then_some((user, found)))
         };
-        let found = find().or_else(|error: memwell::Error| match error.kind() {
-            ErrorKind::NotFound => Ok(None),
-            _ => Err(error),
-        });
-        found?.ok_or_else(|| {
-            Problem::new(StatusCode::NOT_FOUND, "not_found", format!("there is no memory {id:.60}"))
-                .hint("it may have been deleted")
-        })
+        match find() {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            found => Ok(found?),
+        }
     }
 }
 

@@ -11,9 +11,12 @@ use super::glob::Glob;
 use crate::facts::snake_case;
 use crate::model::Clearance;
 use crate::text::is_invisible;
-use crate::{Detector, Error, Finding, GuardAction, Memory, Metadata, Severity, Statement, Trust};
+use crate::{
+    Detector, Error, Finding, GuardAction, Kind, Memory, Metadata, Severity, Statement, Trust,
+};
 
 const REDACTED: &str = "[REDACTED]";
+const IDS: [&str; 7] = ["id", "user_id", "agent_id", "app_id", "run_id", "session_id", "thread_id"];
 /// A text may grow to this size from any other.
 const SMALL_BYTES: usize = 4 << 10;
 /// How many of the texts that a write was made from are searched for a finding's words.
@@ -101,7 +104,10 @@ impl<'a> Screen<'a> {
     pub(crate) fn labels(&mut self, memory: &mut Memory) {
         let calls = memory.tool_calls.iter_mut().map(|call| &mut call.arguments);
         let headings = memory.place.iter_mut().flat_map(|place| &mut place.headings);
-        let labels = memory.speaker.iter_mut().chain([&mut memory.source]).chain(&mut memory.tags);
+        // An item is found by its namespace, as a page is by its name.
+        let mut source = Some(&mut memory.source);
+        source.take_if(|_| memory.kind == Kind::Item).into_iter().for_each(|name| self.name(name));
+        let labels = memory.speaker.iter_mut().chain(source).chain(&mut memory.tags);
         calls.chain(headings).chain(labels).for_each(|text| self.text(text));
         self.metadata(&mut memory.metadata);
     }
@@ -171,6 +177,10 @@ impl<'a> Screen<'a> {
 
     /// A value is read after its name, which may be all that marks it as a secret.
     fn value(&mut self, name: &str, value: &mut String) {
+        // One long number in ten passes a card's checksum.
+        if IDS.contains(&name) && value.bytes().all(|byte| byte.is_ascii_digit()) {
+            return;
+        }
         let name = &name[name.ceil_char_boundary(name.len().saturating_sub(64))..];
         let spans = self.spans(&format!("{name}: {value}"));
         let start = name.len() + ": ".len();

@@ -93,7 +93,7 @@ fn screen(
     memory: &mut Memory,
     text: Option<String>,
 ) -> Result<()> {
-    let (guard, source) = (&engine.options.guard, memory.source.clone());
+    let guard = &engine.options.guard;
     let whole = lines_of(&memory.metadata);
     if memory.trust == Trust::Agent {
         memory.trust = engine.store.read(|tx| screen::traced(tx, space, Trust::Agent, &whole))?;
@@ -112,9 +112,6 @@ fn screen(
     screen.text(&mut memory.text);
     if screen.holds() {
         return Err(screen.refusal());
-    }
-    if memory.source != source {
-        return Err(Error::refused("the namespace holds a secret").with_hint("name it otherwise"));
     }
     (memory.clearance, memory.findings) = (screen.clearance(), screen.into_findings());
     Ok(())

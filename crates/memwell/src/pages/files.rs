@@ -34,7 +34,13 @@ pub(crate) fn run(engine: &Engine, space: &SpaceName, request: FileRequest) -> R
         }
         FileCommand::Create { path, file_text } => {
             let create = request(&path, PageEdit::Set(file_text));
-            let page = write(PageRequest { if_version: if_version.or(Some(0)), ..create })?;
+            let page = write(PageRequest { if_version: if_version.or(Some(0)), ..create });
+            let page = page.map_err(|error| match (error.kind(), if_version) {
+                (ErrorKind::Conflict, None) => {
+                    error.with_hint("edit what is there, delete it first, or choose another path")
+                }
+                _ => error,
+            })?;
             Ok(reply(format!("File created successfully at: {path}"), page))
         }
         FileCommand::StrReplace { path, old_str, new_str } => {

@@ -157,12 +157,19 @@ pub(crate) fn forget(
 ) -> Result<Forgotten> {
     let name = &names::checked(kind, name)?;
     let space = engine.find_space(space)?.ok_or_else(|| no_page(kind, name))?;
-    let after = engine.store.write(space.id, |tx, space| match erase(tx, space, kind, name)? {
-        true => Ok(space.clone()),
-        false => Err(no_page(kind, name)),
+    let (after, erased) = engine.store.write(space.id, |tx, space| {
+        if (kind, &**name) != (PageKind::File, names::ROOT) {
+            let has_erased = erase(tx, space, kind, name)?;
+            return has_erased.then(|| (space.clone(), 1)).ok_or_else(|| no_page(kind, name));
+        }
+        let mut erased = 0;
+        for file in tx.latest_pages(space.id)?.iter().filter(|row| row.page.kind == kind) {
+            erased += u64::from(erase(tx, space, kind, &file.page.name)?);
+        }
+        Ok((space.clone(), erased))
     })?;
     write::erase_copies(engine, &after)?;
-    Ok(Forgotten { erased: 1, ..Forgotten::default() })
+    Ok(Forgotten { erased, ..Forgotten::default() })
 }
 
 /// Erases every version of whatever has this name and the edits that wait, and says whether there was any.

@@ -156,7 +156,7 @@ pub(crate) fn validate_label(field: &str, label: &str) -> Result<()> {
     without_nul(field, label)?;
     if label.is_empty() || label.len() > MAX_LABEL_BYTES {
         return Err(Error::invalid(format!("the {field} has {} bytes", label.len()))
-            .with_hint(format!("give it 1 to {MAX_LABEL_BYTES}, or leave it out")));
+            .with_hint(format!("give it 1 to {MAX_LABEL_BYTES}")));
     }
     Ok(())
 }
