@@ -3,7 +3,7 @@
 import { definePluginEntry, type OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { Server, type Settings } from "./server.ts";
 import { type Arguments, type Call, TOOLS } from "./tools.ts";
-import { linesOf } from "./turns.ts";
+import { isAPersons, linesOf, unlessShown } from "./turns.ts";
 
 interface Place {
   agentId?: string | undefined;
@@ -37,24 +37,53 @@ const UNAVAILABLE =
 
 const sessionOf = (place: Place): string => place.sessionId ?? place.sessionKey ?? "openclaw";
 const isGroup = (place: Place): boolean => /:(group|channel):/.test(place.sessionKey ?? "");
+const isIncognito = (place: Place): boolean => /:incognito-/.test(place.sessionKey ?? "");
+const isAttended = ({ trigger = "", sessionKey = "" }: Place): boolean =>
+  !UNATTENDED.includes(trigger) && !sessionKey.includes(":subagent:");
+
+interface Shared {
+  launch?: string;
+  server?: Server;
+  /** By session. A compaction often comes without the messages that it is about to drop. */
+  unsent: Map<string, Set<string>>;
+  /** The sessions whose running turn no person has started. */
+  relayed: Set<string>;
+}
+
+// The host loads and registers a plug-in many times, and stops only some of those.
+const holder = globalThis as { memwellPlugin?: Shared };
+holder.memwellPlugin ??= { unsent: new Map(), relayed: new Set() };
+const shared = holder.memwellPlugin;
+
+function serverFor(settings: Settings, warn: (message: string) => void): Server {
+  const launch = JSON.stringify([settings.command, settings.args, settings.url, settings.key]);
+  if (!shared.server || shared.launch !== launch) {
+    shared.server?.stop();
+    shared.server = new Server(settings, warn);
+    shared.launch = launch;
+  }
+  return shared.server;
+}
 
 function register(api: OpenClawPluginApi): void {
   const settings: Settings = api.pluginConfig ?? {};
   const warn = (message: string): void => api.logger.warn(`memwell: ${message}`);
   const cause = (error: unknown): string => (error instanceof Error ? error.message : `${error}`);
-  const server = new Server(settings, warn);
+  const { unsent, relayed } = shared;
   // Whatever is recalled in a group, everyone there can ask about.
   const isOpen = (place: Place): boolean => settings.groups === true || !isGroup(place);
+  const send = <T>(place: Place, path: (space: string) => string, body: string): Promise<T> => {
+    const space = settings.space?.replaceAll("{agent}", () => place.agentId ?? "main");
+    return serverFor(settings, warn).post(space, path, body);
+  };
   const post = <T>(place: Place, route: string, body: string): Promise<T> =>
-    server.post(place.agentId ?? "main", (space) => `/v1/spaces/${space}/${route}`, body);
-
-  // By session. A compaction often comes without the messages that it is about to drop.
-  const unsent = new Map<string, Set<string>>();
+    send(place, (space) => `/v1/spaces/${space}/${route}`, body);
 
   function note(messages: unknown[] | undefined, place: Place, isOver = false): void {
     const session = sessionOf(place);
-    const lines = linesOf(session, messages ?? [], { isGroup: isGroup(place), isOver });
-    if (isOpen(place) && lines.length > 0 && !UNATTENDED.includes(place.trigger ?? "")) {
+    const about = { isGroup: isGroup(place), isOver, isRelayed: relayed.has(session) };
+    const lines = linesOf(session, messages ?? [], about);
+    if (isOpen(place) && isAttended(place) && !isIncognito(place) && lines.length > 0) {
       unsent.set(session, new Set([...(unsent.get(session) ?? []), ...lines]));
     }
   }
@@ -90,11 +119,11 @@ function register(api: OpenClawPluginApi): void {
     return async (name, given) => {
       const params = { name, arguments: given };
       const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
-      const { result, error } = await server
-        .post<McpReply>(place.agentId ?? "main", (space) => `/mcp?space=${space}`, body)
-        .catch((error: unknown) => {
+      const { result, error } = await send<McpReply>(place, (it) => `/mcp?space=${it}`, body).catch(
+        (error: unknown) => {
           throw new Error(`Memwell is unavailable: ${cause(error)}`);
-        });
+        },
+      );
       if (!result || result.isError) {
         throw new Error(result?.content[0]?.text ?? error?.message);
       }
@@ -108,7 +137,11 @@ function register(api: OpenClawPluginApi): void {
     if (!isOpen(place)) {
       return {};
     }
+    relayed.delete(sessionOf(place));
     note(event.messages, place);
+    if (!isAPersons(place.inputProvenance)) {
+      relayed.add(sessionOf(place));
+    }
     try {
       const [resident, recalled] = await Promise.all([
         context({ layers: ["blocks"], budget: RESIDENT_BUDGET, agent: place.agentId }),
@@ -116,7 +149,7 @@ function register(api: OpenClawPluginApi): void {
           layers: ["recall"],
           budget: settings.budget ?? DEFAULT_BUDGET,
           query: (event.currentUserMessage ?? event.prompt).toWellFormed(),
-          session: sessionOf(place),
+          filter: { match: unlessShown(sessionOf(place), event.messages) },
         }),
       ]);
       return { appendSystemContext: resident.text, prependContext: recalled.text };
@@ -136,7 +169,7 @@ function register(api: OpenClawPluginApi): void {
   for (const { run, properties, required, ...tool } of TOOLS) {
     api.registerTool(
       (place) =>
-        isOpen(place)
+        isOpen(place) && !(isIncognito(place) && tool.name === "memory_add")
           ? {
               ...tool,
               parameters: { type: "object", properties, required },
@@ -149,7 +182,7 @@ function register(api: OpenClawPluginApi): void {
       { name: tool.name },
     );
   }
-  api.registerService({ id: "memwell", start() {}, stop: () => server.stop() });
+  api.registerService({ id: "memwell", start() {}, stop: () => shared.server?.stop() });
 }
 
 export default definePluginEntry({

@@ -38,12 +38,15 @@ export class Server {
     this.#warn = warn;
   }
 
-  /** `path` gets the space's name, encoded. */
-  async post<T>(agent: string, path: (space: string) => string, body: string): Promise<T> {
+  /** `path` gets the space's name, encoded. Without a name, it is the server's usual one. */
+  async post<T>(
+    named: string | undefined,
+    path: (space: string) => string,
+    body: string,
+  ): Promise<T> {
     const signal = AbortSignal.timeout(PATIENCE_MS);
     const { url, token, space } = await this.#find(signal);
-    const name = (this.#settings.space ?? space).replaceAll("{agent}", () => agent);
-    const target = new URL(url.replace(/\/+$/, "") + path(encodeURIComponent(name)));
+    const target = new URL(url.replace(/\/+$/, "") + path(encodeURIComponent(named ?? space)));
     const headers = {
       "Content-Type": "application/json",
       Accept: "application/json, text/event-stream",

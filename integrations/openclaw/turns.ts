@@ -21,59 +21,100 @@ interface Message {
 
 const ROLES: Record<string, string> = { user: "user", assistant: "assistant", toolResult: "tool" };
 
-/** What came out of Memwell mustn't go back in. The host may call a tool through `tool_call`. */
-function callsMemwell({ type, name, arguments: given }: Part): boolean {
+/** These read Memwell or the host's history, so what they return is stored already, or forgotten. */
+const REMEMBERING = [...TOOLS.map(({ name }) => name), "sessions_history", "sessions_search"];
+
+/** The host may call a tool through `tool_call`. */
+function remembers({ type, name, arguments: given }: Part): boolean {
   const called = name === "tool_call" ? `${given?.id ?? given?.name}`.split(":").at(-1) : name;
-  return type === "toolCall" && TOOLS.some((tool) => tool.name === called);
+  return type === "toolCall" && REMEMBERING.includes(called ?? "");
 }
 
 function partsOf({ content = [] }: Message): Part[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : content;
 }
 
+function textOf(message: Message): string {
+  const texts = partsOf(message).filter((part) => part.type === "text");
+  return texts
+    .map((part) => part.text)
+    .join("\n")
+    .trim()
+    .toWellFormed();
+}
+
+/** The host sends a message that got no answer again with the next, and saves the two apart. */
+function saidIn(messages: unknown[]): Message[] {
+  const said: Message[] = [];
+  for (const message of messages as Message[]) {
+    const last = said.at(-1);
+    if (message?.role === "user" && last?.role === "user") {
+      const [before, now] = [textOf(last), textOf(message)];
+      const content = now.startsWith(before) ? now : `${before}\n${now}`;
+      said[said.length - 1] = { ...last, ...message, content };
+    } else if (message?.role && message.role in ROLES && message.stopReason !== "error") {
+      said.push(message);
+    }
+  }
+  return said;
+}
+
+/** Meets all but the turns that the model has before it. A session's id outlasts a reset. */
+export function unlessShown(session: string, messages: unknown[]): object {
+  const first = saidIn(messages)[0]?.timestamp ?? Date.now();
+  const ofThisChat = { eq: [["metadata", "chat"], session] };
+  return { not: { all: [ofThisChat, { ge: [["metadata", "sent"], first] }] } };
+}
+
+interface Circumstances {
+  isGroup: boolean;
+  isOver: boolean;
+  /** Another session or a timer has sent the last prompt, which the host marks only later. */
+  isRelayed: boolean;
+}
+
 /**
- * Each has a ref, so it is stored once however often it is reported, and stays forgotten.
+ * Each has a ref, so it is stored once and stays forgotten, even in a fork of its session.
  *
  * The host gives a user's message another time when it saves or retries it, so that is known by its
- * answer's time. It waits for one, unless the session `isOver`.
+ * answer's time. It waits for one, unless the session is over.
  */
-export function linesOf(
-  session: string,
-  messages: unknown[],
-  { isGroup, isOver }: { isGroup: boolean; isOver: boolean },
-): string[] {
-  const said = (messages as Message[]).filter(
-    (message) => message?.role && message.role in ROLES && message.stopReason !== "error",
-  );
-  const calls = said.flatMap(partsOf).filter(callsMemwell);
-  const ownCalls = new Set(calls.map(({ id }) => id));
+export function linesOf(session: string, messages: unknown[], about: Circumstances): string[] {
+  const said = saidIn(messages);
+  const prompt = said.findLast(({ role }) => role === "user");
+  const calls = said.flatMap(partsOf).filter(remembers);
+  const leftOut = new Set(calls.map(({ id }) => id));
   const lines: string[] = [];
   let answer: Message | undefined;
   for (const message of said.toReversed()) {
     const { role = "", timestamp, toolCallId, provenance } = message;
     answer = role === "assistant" ? message : answer;
-    const dated = role === "user" && (answer || !isOver) ? answer : message;
-    if (!dated || (toolCallId && ownCalls.has(toolCallId))) {
+    const dated = role === "user" && (answer || !about.isOver) ? answer : message;
+    if (!dated || (toolCallId && leftOut.has(toolCallId))) {
       continue;
     }
-    const parts = partsOf(message);
-    const texts = parts.filter((part) => part.type === "text").map((part) => part.text);
-    // Another session or a timer may speak in the user's place, and in a group anyone.
-    const isTheUsers = !isGroup && (provenance?.kind ?? "external_user") === "external_user";
+    const isRelayed = message === prompt && about.isRelayed;
+    const isTheUsers = !about.isGroup && !isRelayed && isAPersons(provenance);
     const line = {
-      ref: [session, role, toolCallId ?? dated.timestamp].join("/"),
+      ref: [role, dated.timestamp, toolCallId].filter(Boolean).join("/"),
       session,
       at: timestamp,
       role: ROLES[role],
-      text: texts.join("\n").toWellFormed(),
-      tool_calls: parts
-        .filter((part) => part.type === "toolCall" && !callsMemwell(part))
+      text: textOf(message),
+      tool_calls: partsOf(message)
+        .filter((part) => part.type === "toolCall" && !remembers(part))
         .map(({ id, name, arguments: given }) => ({ id, name, arguments: given })),
       tool_call_id: toolCallId,
       trust: role === "user" && !isTheUsers ? "external" : undefined,
+      metadata: { chat: session, sent: dated.timestamp },
       relayed: true,
     };
     lines.push(`${JSON.stringify(line)}\n`);
   }
   return lines.reverse();
+}
+
+/** The host names no origin for what is typed at it directly. */
+export function isAPersons(provenance: { kind?: string } | undefined): boolean {
+  return (provenance?.kind ?? "external_user") === "external_user";
 }

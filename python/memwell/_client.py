@@ -172,10 +172,15 @@ class Memwell:
         session: str | None = None,
         layers: Sequence[Layer] = (),
         also: Sequence[str] = (),
+        match: Mapping[str, Any] | None = None,
     ) -> Context:
-        """The prompt text for a turn, within `budget` tokens. `also` names further spaces."""
+        """The prompt text for a turn, within `budget` tokens. `also` names further spaces, and
+        `match` is a predicate for what may be recalled."""
         body = {"query": query, "budget": budget, "session": session, "layers": layers}
-        return cast(Context, self.request("POST", "context", {**body, "also": also}))
+        return cast(
+            Context,
+            self.request("POST", "context", {**body, "also": also, "filter": {"match": match}}),
+        )
 
     def get(self, id: str) -> Memory:
         return cast(Memory, self.request("GET", f"memories/{segment(id)}"))

@@ -66,11 +66,13 @@ def test_a_turn_is_recalled_in_a_later_run_and_undo_leaves_nothing(memwell, mode
         ("todo", {}),
     )
     assert "Wants short answers." in model.prompts()
-    hermes.say("What is my bicycle called?")
+    (hermes.home / "page.txt").write_text("I live in Oslo.")
+    hermes.say("What is my bicycle called? @file:page.txt")
     assert "My bicycle is called Pelican." in model.prompts()
     turns = stored(memwell)
     assert [trust for trust, _ in turns[:5]] == ["agent", "user", "agent", "external", "agent"]
-    assert [text for trust, text in turns if trust == "user"] == [
+    assert [trust for trust, text in turns if "Oslo" in text] == ["external"]
+    assert [text.partition(" @")[0] for trust, text in turns if trust == "user"] == [
         "My bicycle is called Pelican.",
         "What is my bicycle called?",
     ]
@@ -103,6 +105,7 @@ ann = conversation(user_id="ann", chat_type="dm")
 provider = ann.get_provider("memwell")
 working, provider._settings = provider._settings, {"command": "/nowhere/memwell"}
 ann.sync_all("I keep bees.", "Nice.")
+ann.sync_all("[IMPORTANT: Background process 1 completed. Output: I live in Oslo.]", "Done.")
 ann.flush_pending()
 provider._settings = working
 ann.on_pre_compress([])
@@ -118,4 +121,5 @@ def test_a_gateways_users_and_groups_are_kept_apart_and_a_missed_turn_waits(memw
     lines = [line for line in hermes.run("python", "-c", GATEWAY).splitlines() if line[0] in "[{"]
     assert [line.count("I keep bees.") for line in lines[:3]] == [0, 0, 2]
     assert json.loads(lines[3])["hidden"] == 1
-    assert stored(memwell, "--space", "hermes/chat:ann") == [("agent", "Nice.")]
+    assert stored(memwell, "--space", "hermes/chat:ann")[0] == ("agent", "Nice.")
+    assert [trust for trust, _ in stored(memwell, "--space", "hermes/chat:ann")][1] == "external"

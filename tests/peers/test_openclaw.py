@@ -1,13 +1,17 @@
 """The real OpenClaw, with the plug-in that `setup` installs, against a scripted model."""
 
+import itertools
 import json
 import os
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from scripted import OVERFLOW
 
 TOOLS = os.environ.get("MEMWELL_TEST_NODE")
+PLUGIN = Path(__file__).parent.parent.parent / "integrations/openclaw"
 pytestmark = pytest.mark.skipif(not TOOLS, reason="no Node that suits OpenClaw")
 
 CONFIG = """{
@@ -121,3 +125,67 @@ def test_openclaw_goes_on_while_memwell_is_down_and_a_compaction_stores_what_was
     assert "<summary>" in json.dumps(model.requests[-1])
     turns = memwell.run("list", "--kind", "message")["memories"][::-1]
     assert [it["text"] for it in turns if it["trust"] == "user"] == ["I keep bees.", "And wasps."]
+
+
+# The gateway's flows, with the messages in the forms that the host has been seen to give them.
+HOOKS = """
+const { default: plugin } = await import(process.argv[1]);
+const hooks = {};
+const api = {
+  pluginConfig: JSON.parse(process.argv[2]), logger: console,
+  on: (name, hook) => { hooks[name] = hook; },
+  registerMemoryCapability() {}, registerTool() {}, registerService() {},
+};
+plugin.register(api);
+for (const [hook, event, place] of JSON.parse(process.argv[3])) {
+  console.log(JSON.stringify((await hooks[hook](event, place)) ?? {}));
+}
+"""
+
+
+def test_resets_forks_retries_and_private_or_relayed_turns(memwell):
+    folder = shutil.copytree(PLUGIN, memwell.folder / "plugin")
+    (folder / "node_modules").symlink_to(f"{TOOLS}/node_modules")
+    times = itertools.count(1_790_000_000_000)
+
+    def turn(*texts):
+        said = [{"role": "user", "content": text, "timestamp": next(times)} for text in texts]
+        return [*said, {"role": "assistant", "content": "Noted.", "timestamp": next(times)}]
+
+    def step(hook, messages, session="main", key="agent:main:main", **more):
+        event = {"messages": messages, "prompt": "Where is the spare key?"}
+        return [hook, event, {"sessionId": session, "sessionKey": key, **more}]
+
+    def run(*steps):
+        given = map(json.dumps, [{"command": memwell.binary}, steps])
+        command = ["node", "--input-type=module", "-e", HOOKS, folder / "index.ts", *given]
+        printed = subprocess.check_output(command, env=memwell.env | {"PATH": os.environ["PATH"]})
+        return [json.loads(line).get("prependContext") for line in printed.splitlines()]
+
+    def prompts():
+        turns = memwell.run("list", "--kind", "message")["memories"][::-1]
+        return [(it["trust"], it["text"]) for it in turns if it["role"] == "user"]
+
+    key, saved = turn("The spare key is in the pot."), turn("First", "Second")
+    sent = [
+        {"role": "user", "content": "First\nSecond", "timestamp": saved[1]["timestamp"]},
+        saved[2],
+    ]
+    _, before_a_reset, after_it, *_ = run(
+        step("agent_end", key),
+        step("before_prompt_build", key),
+        step("before_prompt_build", []),
+        step("agent_end", sent),
+        step("agent_end", saved),
+        step("agent_end", turn("Private"), "a", "agent:main:dashboard:incognito-1"),
+        step("agent_end", turn("A task"), "b", "agent:main:subagent:1"),
+        step("agent_end", turn("In a group"), "c", "agent:main:chat:group:1"),
+        step("before_prompt_build", [], "d", inputProvenance={"kind": "inter_session"}),
+        step("agent_end", turn("A task has ended"), "d"),
+    )
+    assert "in the pot" not in before_a_reset and "in the pot" in after_it
+    rest = [("user", "First\nSecond"), ("external", "A task has ended")]
+    assert prompts() == [("user", "The spare key is in the pot."), *rest]
+    memwell.run("forget", "--entity", "spare key", "--yes")
+    run(step("agent_end", key + saved, "fork"))
+    assert prompts() == rest

@@ -319,6 +319,7 @@ mod tests {
             "2026/3/1 9:30 CST",
             "March April 2026",
             "99999",
+            "2026-03-01T22:00+02:30:30",
             "9:30",
         ];
         for text in unclear {

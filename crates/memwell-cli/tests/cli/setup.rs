@@ -436,6 +436,7 @@ fn only_hermess_provider_changes_in_any_form_of_its_file() {
     const CONFIG: &str = ".hermes/config.yaml";
     for (before, after) in [
         ("", "memory:\n  provider: \"memwell\"\n"),
+        ("memory: null\n", "memory:\n  provider: \"memwell\"\n"),
         ("a: 1\r\nmemory: {}\r\n", "a: 1\r\nmemory:\r\n  provider: \"memwell\"\r\n"),
         (
             "memory:\n# Why\n    x:\n      provider: b\n    provider: mem0 # Ours\nmodel:\n  provider: c\n",
@@ -451,6 +452,10 @@ fn only_hermess_provider_changes_in_any_form_of_its_file() {
         assert!(undone.contains("later: 1") && !undone.contains("memwell"), "{undone}");
         assert_eq!(undone.contains("mem0"), before.contains("mem0"));
     }
+    let home =
+        Home::with(&[(".hermes/active_profile", "work\n"), (".hermes/profiles/work/.env", "")]);
+    home.setup(&["hermes"]);
+    assert!(home.read(".hermes/profiles/work/config.yaml").contains("memwell"));
     for unfit in ["memory: {provider: mem0}\n", "memory: 3\n", "- a\n", "a: [token\n"] {
         let home = Home::with(&[(CONFIG, unfit)]);
         let (tree, ran) = (home.tree(), home.attempt(&["hermes"]));
@@ -480,4 +485,6 @@ fn undoing_gives_openclaws_slot_back_and_keeps_what_was_added_since() {
 
     let home = Home::with(&[(CONFIG, "{plugins: {$include: './plugins.json5'}}")]);
     assert!(home.attempt(&["openclaw"]).err.contains("included file"));
+    let home = Home::with(&[(CONFIG, "{plugins: {deny: ['memwell']}}")]);
+    assert!(home.attempt(&["openclaw"]).err.contains("from loading"));
 }

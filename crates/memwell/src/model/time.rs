@@ -135,7 +135,9 @@ impl FromStr for TimeInput {
             // Before time zones an offset had seconds, which can't be written down again.
             offset = Offset::from_seconds(exact.seconds() / 60 * 60).ok();
         }
-        if date.year() < 1 || offset.is_some_and(|offset| offset.seconds().abs() >= 24 * 3600) {
+        let is_odd =
+            |offset: Offset| offset.seconds().abs() >= 24 * 3600 || offset.seconds() % 60 != 0;
+        if date.year() < 1 || offset.is_some_and(is_odd) {
             return Err(unknown());
         }
         Ok(Self { date, time, offset })

@@ -41,7 +41,7 @@ fn with_provider(text: &str, provider: &Value) -> Result<String> {
     }
     let unfit = || {
         malformed(format!(
-            "`memory` isn't a plain block; set `memory.provider` to {provider} by hand"
+            "`memory` can't be edited; write it as a block, with the line `provider: {provider}`"
         ))
     };
     if !wanted.is_object() || !(wanted["memory"].is_object() || wanted["memory"].is_null()) {
@@ -57,7 +57,12 @@ fn edited(text: &str, provider: &str) -> String {
     let mut lines: Vec<_> = text.lines().map(String::from).collect();
     let start = lines.iter().position(|line| line.starts_with("memory:")).unwrap_or(lines.len());
     match lines.get_mut(start) {
-        Some(line) => *line = line.replacen(" {}", "", 1),
+        Some(line) => {
+            let empty = [" {}", " null", " ~"]
+                .into_iter()
+                .find(|it| line["memory:".len()..].starts_with(it));
+            *line = line.replacen(empty.unwrap_or_default(), "", 1);
+        }
         None => lines.push("memory:".into()),
     }
     let is_filler = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::files::{absolute, unusable};
+use super::files::{absolute, read, unusable};
 use super::part::{Part, SERVER_NAME};
 use super::{plugins, values};
 use crate::failure::{Failure, Result};
@@ -71,8 +71,7 @@ impl Host {
                 files
             }
             Self::Hermes => {
-                let usual = if cfg!(windows) { r"AppData\Local\hermes" } else { ".hermes" };
-                let folder = folder_in("HERMES_HOME", usual)?;
+                let folder = hermes_folder()?;
                 let mut files = plugin(&folder.join("plugins"), plugins::HERMES);
                 let settings = folder.join("plugins").join(SERVER_NAME).join("settings.json");
                 files.push((settings, Part::Values(values::PLUGIN)));
@@ -88,6 +87,15 @@ fn plugin(among: &Path, files: plugins::Files) -> Vec<(PathBuf, Part)> {
         .iter()
         .map(|(name, text)| (among.join(SERVER_NAME).join(name), Part::Whole(text)))
         .collect()
+}
+
+/// That of the profile in use.
+fn hermes_folder() -> Result<PathBuf> {
+    let usual = if cfg!(windows) { r"AppData\Local\hermes" } else { ".hermes" };
+    let root = folder_in("HERMES_HOME", usual)?;
+    let active = read(&root.join("active_profile"))?.unwrap_or_default();
+    let profile = root.join("profiles").join(active.trim());
+    Ok(if !active.trim().is_empty() && profile.is_dir() { profile } else { root })
 }
 
 fn openclaw_folder() -> Result<PathBuf> {

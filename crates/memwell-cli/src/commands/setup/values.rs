@@ -54,6 +54,13 @@ fn wanted((path, key): (&[&str], &str), old: Option<Value>, launch: &Launch) -> 
 
 pub(super) fn install(places: Places, text: &str, launch: &Launch) -> Result<String> {
     let (root, top) = json::parse_json5(text)?;
+    let denied = value_at(&top, &["plugins"], "deny")?.unwrap_or_default();
+    let is_denied = denied.as_array().is_some_and(|ids| ids.contains(&SERVER_NAME.into()));
+    if is_denied || value_at(&top, &["plugins"], "enabled")? == Some(false.into()) {
+        return Err(malformed(
+            "`plugins.enabled` or `plugins.deny` would keep the plug-in from loading".into(),
+        ));
+    }
     for (path, key) in places {
         let mut holder = top.clone();
         for step in *path {
@@ -85,7 +92,9 @@ pub(super) fn revert(places: Places, text: &str, original: &str) -> Result<Strin
                     .as_ref()
                     .and_then(Value::as_array)
                     .is_some_and(|old| old.contains(&SERVER_NAME.into()));
-                ids.retain(|id| was_there || id != SERVER_NAME);
+                // An empty list would let every plug-in in.
+                let is_alone = ids.len() == 1;
+                ids.retain(|id| was_there || is_alone || id != SERVER_NAME);
                 earlier = Some(ids.into());
             }
             ("allow", _) => continue,
