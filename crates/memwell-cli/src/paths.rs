@@ -13,3 +13,8 @@ pub(crate) fn modified_at(file: &std::fs::Metadata) -> Option<TimeInput> {
 pub(crate) fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
+
+/// A walk through a folder passes over it.
+pub(crate) fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || name == "node_modules"
+}

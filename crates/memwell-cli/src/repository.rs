@@ -31,11 +31,7 @@ pub(crate) fn space_of(folder: &Path) -> Result<SpaceName> {
     if name.len() > MOST_PATH_BYTES || name.contains('\u{FFFD}') {
         let digest = Sha256::digest(path.as_os_str().as_encoded_bytes());
         let end = &name[name.ceil_char_boundary(name.len().saturating_sub(MOST_PATH_BYTES))..];
-        name = digest[..8]
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .chain([format!("…{end}")])
-            .collect();
+        name = format!("{}…{end}", hex::encode(&digest[..8]));
     }
     Ok(format!("{PREFIX}{name}").parse()?)
 }

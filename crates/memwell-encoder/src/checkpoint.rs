@@ -116,11 +116,7 @@ pub fn fingerprint(folder: &Path) -> Result<String, Error> {
         hasher.update(&stretch[..stretch.len().min(SAMPLE_BYTES)]);
     }
     hasher.update([u8::from(checkpoint.pools_first_token)]);
-    Ok(hex(&hasher.finalize()[..8]))
-}
-
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    Ok(hex::encode(&hasher.finalize()[..8]))
 }
 
 fn decode(dtype: Dtype, bytes: &[u8], values: &mut Vec<f32>) {

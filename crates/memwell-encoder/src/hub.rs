@@ -10,7 +10,6 @@ use sha2::{Digest, Sha256};
 use ureq::Agent;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::checkpoint::hex;
 use crate::preset::PinnedFile;
 use crate::{Error, Preset};
 
@@ -96,7 +95,7 @@ fn download(
     }
     partial.sync_all()?;
     drop(partial);
-    let found = hex(&hasher.finalize());
+    let found = hex::encode(hasher.finalize());
     if found != file.sha256 {
         fs::remove_file(&partial_path)?;
         return Err(io::Error::other(format!("its SHA-256 is {found}, not {}", file.sha256)));

@@ -40,7 +40,7 @@ impl Fields {
     }
 
     /// Takes a time out, in any spelling that an import reads.
-    pub fn time(&mut self, key: &str) -> Result<Option<TimeInput>, Error> {
+    pub(crate) fn time(&mut self, key: &str) -> Result<Option<TimeInput>, Error> {
         time_of(key, &self.take(key), self.date_order)
     }
 
@@ -112,7 +112,7 @@ pub(crate) fn fields_of(value: Value) -> Result<Fields, Error> {
 }
 
 /// Null and an empty string are no time.
-pub(crate) fn time_of(
+pub fn time_of(
     key: &str,
     value: &Value,
     order: Option<DateOrder>,

@@ -56,17 +56,12 @@ impl<R: BufRead> JsonLines<R> {
     fn read_line(&mut self) -> Result<bool, Error> {
         let Some(mut reader) = self.reader.take() else { return Ok(false) };
         let limit = self.limits.request_bytes;
-        self.line.clear();
-        let mut within_limit = (&mut reader).take((limit as u64).saturating_add(1));
-        if within_limit.read_until(b'\n', &mut self.line).map_err(unreadable)? == 0 {
+        let is_too_long = !read_line_within(&mut reader, &mut self.line, limit)?;
+        if self.line.is_empty() {
             return Ok(false);
         }
         if self.number == 1 && matches!(self.line[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
             return Err(Error::new("the file is in UTF-16", "save it as UTF-8"));
-        }
-        let is_too_long = self.line.len() > limit && !self.line.ends_with(b"\n");
-        if is_too_long {
-            reader.skip_until(b'\n').map_err(unreadable)?;
         }
         self.reader = Some(reader);
         match is_too_long {
@@ -82,6 +77,21 @@ impl<R: BufRead> Iterator for JsonLines<R> {
     fn next(&mut self) -> Option<Self::Item> {
         self.next_value().map(|Found { line, value, .. }| (line, value.and_then(fields_of)))
     }
+}
+
+/// Says whether the line fits. One that doesn't is passed over, and only its start is kept.
+pub(crate) fn read_line_within(
+    reader: &mut impl BufRead,
+    line: &mut Vec<u8>,
+    limit: usize,
+) -> Result<bool, Error> {
+    line.clear();
+    reader.take((limit as u64).saturating_add(1)).read_until(b'\n', line).map_err(unreadable)?;
+    let fits = line.len() <= limit || line.ends_with(b"\n");
+    if !fits {
+        reader.skip_until(b'\n').map_err(unreadable)?;
+    }
+    Ok(fits)
 }
 
 pub(crate) fn unreadable(error: std::io::Error) -> Error {

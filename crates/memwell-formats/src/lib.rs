@@ -23,7 +23,7 @@ mod times;
 
 use std::fmt;
 
-pub use crate::fields::Fields;
+pub use crate::fields::{Fields, time_of};
 pub use crate::json_lines::{JsonLines, depth};
 pub use crate::message_lines::{message_of, tool_calls_of};
 pub use crate::query_lines::{context_query_of, query_of};

@@ -86,7 +86,7 @@ impl Database {
     pub fn rows_with(&self, text: &str) -> Option<i64> {
         let mut client = self.client()?;
         let tables = "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()";
-        let hex: String = text.bytes().map(|byte| format!("{byte:02x}")).collect();
+        let hex = hex::encode(text);
         let mut count = 0;
         for table in client.query(tables, &[]).expect(tables) {
             let sql = format!(

@@ -46,8 +46,8 @@ pub(crate) fn create(engine: &Engine, new: NewKey) -> Result<CreatedKey> {
         .filter(|p| !p.is_empty())
         .try_for_each(|p| admit::validate_label("prefix", p))?;
 
-    let id = hex(&random_bytes::<6>()?);
-    let secret = format!("mwk_{id}_{}", hex(&random_bytes::<32>()?));
+    let id = hex::encode(random_bytes::<6>()?);
+    let secret = format!("mwk_{id}_{}", hex::encode(random_bytes::<32>()?));
     let created_at = Timestamp::now(&Zone::UTC);
     let key = Key { id, name, access, trust, spaces, prefixes, rate, created_at, revoked_at: None };
     engine.store.write_unlocked(|tx| tx.insert_key(&digest(&secret), &key))?;
@@ -82,8 +82,4 @@ pub(crate) fn authenticate(engine: &Engine, secret: Option<&str>) -> Result<Auth
 /// A secret is 256 random bits, so a slow hash would add nothing.
 fn digest(secret: &str) -> [u8; 32] {
     Sha256::digest(secret).into()
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -95,7 +95,7 @@ pub(super) fn run(app: &App, kind: PageKind, command: Command) -> Result {
                 flags::confirm_erasure(&pages::history(&space.page_history(kind, &name)?.pages))?;
             }
             let forgotten = space.forget_page(kind, &name)?;
-            crate::mirror::scrub_all(app, &app.open()?, None);
+            crate::mirror::scrub_all(app, &store, None);
             app.output.show(&forgotten, |_| format!("Erased the {kind} with its history"))
         }
     }

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use crate::failure::{Failure, Result};
 use crate::flags;
-use crate::paths::{modified_at, slashed};
+use crate::paths::{is_hidden, modified_at, slashed};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
@@ -142,8 +142,7 @@ pub(super) type Survey = Vec<(String, u64, Option<SystemTime>)>;
 pub(super) fn survey(folder: &Path) -> Result<Survey> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        entry.depth() > 1 && !name.starts_with('.') && name != "node_modules"
-            || entry.depth() == 1 && MIRRORED.contains(&&*name)
+        entry.depth() > 1 && !is_hidden(&name) || entry.depth() == 1 && MIRRORED.contains(&&*name)
     };
     let mut files = Vec::new();
     for entry in

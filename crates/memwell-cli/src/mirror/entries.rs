@@ -142,10 +142,7 @@ impl<'a, 'p> Merge<'a, 'p> {
             Ok(stored) => {
                 self.pass.report.edited += 1;
                 if stored.archived {
-                    self.pass.tolerate(
-                        &place,
-                        self.pass.space.unarchive(&self.catalog.with_its_facts(item)),
-                    )?;
+                    self.unarchive(&place, item)?;
                 }
                 sheet.keep(edited(stored.version));
                 return Ok(());
@@ -181,10 +178,7 @@ impl<'a, 'p> Merge<'a, 'p> {
         let mut same = self.by_text.get(&*memory.text).into_iter().flatten();
         if let Some(item) = same.find(|item| self.placed.insert(item.id)).copied() {
             if item.is_archived && !sheet.entries[at].is_superseded {
-                self.pass.tolerate(
-                    &place,
-                    self.pass.space.unarchive(&self.catalog.with_its_facts(item)),
-                )?;
+                self.unarchive(&place, item)?;
             }
             return self.follow_the_store(
                 sheet,
@@ -259,6 +253,11 @@ impl<'a, 'p> Merge<'a, 'p> {
         if self.catalog.get(link.id).is_none() && self.erasures.cover(link.id) {
             self.pass.state.forgotten.insert(link.entry.clone());
         }
+    }
+
+    fn unarchive(&mut self, place: &str, item: &Item) -> Result {
+        let moved = self.pass.space.unarchive(&self.catalog.with_its_facts(item));
+        self.pass.tolerate(place, moved).map(drop)
     }
 
     fn archive(&mut self, place: &str, item: &Item) -> Result {

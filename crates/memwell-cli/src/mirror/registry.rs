@@ -19,10 +19,7 @@ fn folder_of(app: &App) -> Result<PathBuf> {
 }
 
 fn name_of(path: &Path) -> String {
-    Sha256::digest(path.as_os_str().as_encoded_bytes())[..12]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    hex::encode(&Sha256::digest(path.as_os_str().as_encoded_bytes())[..12])
 }
 
 pub(super) fn add(app: &App, mirror: &Path) -> Result {

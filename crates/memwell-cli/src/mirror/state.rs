@@ -115,6 +115,6 @@ impl State {
 
     pub(super) fn digest(&self, text: &str) -> Digest {
         let digest = Sha256::new_with_prefix(&self.salt).chain_update(text).finalize();
-        digest[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+        hex::encode(&digest[..12])
     }
 }

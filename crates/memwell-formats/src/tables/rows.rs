@@ -4,10 +4,10 @@
 //! Here that is one row's fault, and the rows after it are read.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 use crate::Error;
-use crate::json_lines::{text_in, too_long, unreadable};
+use crate::json_lines::{read_line_within, text_in, too_long};
 
 pub(super) struct Rows<R> {
     /// Gone after a failure to read.
@@ -90,16 +90,12 @@ impl<R: BufRead> Rows<R> {
         }
         let (mut reader, mut bytes) = (self.reader.take()?, Vec::new());
         self.lines_read += 1;
-        let read =
-            (&mut reader).take((self.limit as u64).saturating_add(1)).read_until(b'\n', &mut bytes);
-        let is_too_long = bytes.pop_if(|byte| *byte == b'\n').is_none() && bytes.len() > self.limit;
-        let line = match read.and_then(|count| {
-            if is_too_long { reader.skip_until(b'\n').map(|_| count) } else { Ok(count) }
-        }) {
-            Ok(0) => return None,
-            Ok(_) if is_too_long => Err(too_long("row", self.limit)),
-            Ok(_) => text_in(&bytes).map(|text| text.trim_start_matches('\u{FEFF}').into()),
-            Err(error) => return Some((self.lines_read, Err(unreadable(error)))),
+        let line = match read_line_within(&mut reader, &mut bytes, self.limit) {
+            Ok(_) if bytes.is_empty() => return None,
+            Ok(false) => Err(too_long("row", self.limit)),
+            Ok(true) => text_in(bytes.strip_suffix(b"\n").unwrap_or(&bytes))
+                .map(|text| text.trim_start_matches('\u{FEFF}').into()),
+            Err(error) => return Some((self.lines_read, Err(error))),
         };
         self.reader = Some(reader);
         Some((self.lines_read, line))

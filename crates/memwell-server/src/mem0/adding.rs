@@ -31,7 +31,7 @@ pub(super) fn add(users: &Users, mut given: Given) -> Result<Value> {
     let is_a_conversation = infers && turns.len() > 1;
     for turn in &mut turns {
         let words = Sha256::digest(json!([whose, turn.role, turn.speaker, turn.text]).to_string());
-        let words: String = words[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+        let words = hex::encode(&words[..12]);
         let count = *seen.entry(words.clone()).and_modify(|count| *count += 1).or_insert(1);
         session = session.or_else(|| is_a_conversation.then(|| format!("{OWN}-{words}")));
         (turn.session, turn.source) = (session.clone(), Some(OWN.into()));
@@ -114,8 +114,8 @@ fn unless_it_stands(
     mut result: Remembered,
 ) -> Result<Remembered> {
     let (replaced, first) = (replacements(user)?, turn.reference.clone().unwrap_or_default());
-    let labels = json!([turn.at, turn.tags, turn.metadata]).to_string();
-    let labels = u32::from_le_bytes(std::array::from_fn(|i| Sha256::digest(&labels)[i]));
+    let labels = Sha256::digest(json!([turn.at, turn.tags, turn.metadata]).to_string());
+    let labels = u32::from_le_bytes(std::array::from_fn(|i| labels[i]));
     for life in 1.. {
         let id = result.id.filter(|id| !replaced.contains_key(id));
         let found = id.map(|id| users.memory_if_any(&id.to_string())).transpose()?.flatten();

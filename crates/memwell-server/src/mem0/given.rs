@@ -1,7 +1,6 @@
 //! A request's arguments, from its body, its query and its path.
 
 use memwell::{Metadata, TimeInput};
-use memwell_formats::Fields;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -97,15 +96,10 @@ impl Given {
 }
 
 pub(super) fn time_of(name: &str, value: &Value) -> Result<TimeInput> {
-    let wrong = |cause| {
-        Problem::invalid(format!("`{name}`: {cause}")).hint("give ISO 8601, or Unix seconds")
-    };
-    let mut fields = Fields::new(Metadata::from_iter([("at".into(), value.clone())]))?;
-    fields
-        .time("at")
-        .ok()
-        .flatten()
-        .ok_or_else(|| wrong(format!("{:.60} is no time", value.to_string())))
+    memwell_formats::time_of(name, value, None).ok().flatten().ok_or_else(|| {
+        Problem::invalid(format!("`{name}`: {:.60} is no time", value.to_string()))
+            .hint("give ISO 8601, or Unix seconds")
+    })
 }
 
 pub(super) fn date_of(value: &Value) -> Result<Value> {

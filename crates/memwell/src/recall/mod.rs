@@ -62,16 +62,20 @@ pub(crate) enum Among<'a> {
 
 impl Among<'_> {
     fn narrow(&self, allowed: &mut [bool]) {
-        let (Self::AllBut(slots) | Self::Only(slots), mut is_named) =
-            (self, vec![false; allowed.len()]);
-        for &slot in *slots {
-            is_named.get_mut(slot as usize).into_iter().for_each(|is_named| *is_named = true);
+        match *self {
+            Self::AllBut(slots) => {
+                for &slot in slots {
+                    allowed.get_mut(slot as usize).into_iter().for_each(|allowed| *allowed = false);
+                }
+            }
+            Self::Only(slots) => {
+                let is_allowed = |slot: &usize| allowed.get(*slot) == Some(&true);
+                let kept: Vec<_> =
+                    slots.iter().map(|&slot| slot as usize).filter(is_allowed).collect();
+                allowed.fill(false);
+                kept.into_iter().for_each(|slot| allowed[slot] = true);
+            }
         }
-        let is_wanted = matches!(self, Self::Only(_));
-        allowed
-            .iter_mut()
-            .zip(is_named)
-            .for_each(|(allowed, is_named)| *allowed &= is_named == is_wanted);
     }
 }
 

@@ -1,5 +1,6 @@
 //! A space as it stands, for people to read.
 
+use std::collections::HashSet;
 use std::io::Write;
 
 use memwell::{Copied, Kind, ListRequest, Memory, PageKind};
@@ -28,10 +29,10 @@ pub(super) fn markdown(space: &Space, out: &mut dyn Write) -> Result<Copied> {
         parts.extend((!pages.is_empty()).then(|| markdown_heading(2, title)));
         parts.extend(pages.iter().map(markdown_page));
         // The passage that a page is recalled by has its text again.
-        let is_of = |memory: &Memory, name| {
-            memory.place.as_ref().is_some_and(|place| place.document == format!("{kind}:{name}"))
-        };
-        memories.retain(|memory| !pages.iter().any(|page| is_of(memory, &page.name)));
+        let names: HashSet<_> = pages.iter().map(|page| format!("{kind}:{}", page.name)).collect();
+        memories.retain(|memory| {
+            memory.place.as_ref().is_none_or(|place| !names.contains(&place.document))
+        });
     }
     let (facts, others): (Vec<_>, Vec<_>) =
         memories.iter().partition(|memory| memory.kind == Kind::Fact);

@@ -11,7 +11,7 @@ use memwell_formats::folders::{self, Use};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::{Failure, Result};
-use crate::paths::{modified_at, slashed};
+use crate::paths::{is_hidden, modified_at, slashed};
 
 const START_BYTES: u64 = 8 << 10;
 
@@ -106,10 +106,6 @@ fn sorted_out<T>(mut files: Vec<(T, Origin)>) -> Vec<(T, Origin)> {
         (origin.purpose, origin.is_in_folder) = (purpose, true);
     }
     files
-}
-
-fn is_hidden(name: &str) -> bool {
-    name.starts_with('.') || name == "node_modules"
 }
 
 impl Origin {
