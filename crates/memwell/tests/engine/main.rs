@@ -2,12 +2,14 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod api_embeddings;
+mod authors;
 mod browsing;
 mod checking;
 mod checkpoints;
 mod compacting;
 mod contexts;
 mod copying;
+mod damage;
 mod documents;
 mod dreaming;
 mod efforts;
@@ -16,6 +18,7 @@ mod extracting;
 mod facts;
 mod files;
 mod filtering;
+mod following;
 mod forgetting;
 mod graph;
 mod guard_policies;
@@ -23,10 +26,12 @@ mod guarding;
 mod hiding;
 mod items;
 mod learning;
+mod limits;
 mod llm_policy;
 mod models;
 mod ontologies;
 mod opening;
+mod own_words;
 mod pages;
 mod poisoning;
 mod random_operations;

@@ -1,0 +1,1 @@
+//! Input that is cut, huge or malformed still gets an answer.

@@ -1,0 +1,1 @@
+//! Each repository's history stays its own.

@@ -1,0 +1,1 @@
+//! Whose words "I" stands for.

@@ -1,0 +1,1 @@
+//! What is derived follows its sources.

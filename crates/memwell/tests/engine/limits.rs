@@ -1,0 +1,1 @@
+//! Requests whose size or shape would cost too much.

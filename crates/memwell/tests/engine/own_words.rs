@@ -1,0 +1,1 @@
+//! What people type in their own space, and the secrets in it.
