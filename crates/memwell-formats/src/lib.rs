@@ -18,6 +18,7 @@ mod message_lines;
 pub mod ontology;
 mod query_lines;
 pub mod records;
+mod surrogates;
 mod tables;
 mod times;
 
@@ -27,6 +28,7 @@ pub use crate::fields::{Fields, time_of};
 pub use crate::json_lines::{JsonLines, depth};
 pub use crate::message_lines::{message_of, tool_calls_of};
 pub use crate::query_lines::{context_query_of, query_of};
+pub use crate::surrogates::replace_lone_surrogates;
 pub use crate::times::DateOrder;
 
 /// Why a file, or a record in it, can't be read.
