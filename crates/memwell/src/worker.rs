@@ -86,6 +86,7 @@ fn watch(engine: &Engine, only: Option<SpaceName>, stopped: &Receiver<()>) {
 
 /// Each space's epoch and latest change.
 fn poll(engine: &Engine, only: Option<&SpaceName>) -> Result<BTreeMap<SpaceId, (i64, i64)>> {
+    engine.store.wipe()?;
     if let Some(name) = only {
         let progress = |space: SpaceRow| (space.id, (space.epoch, space.last_change));
         return Ok(engine.find_space(name)?.map(progress).into_iter().collect());

@@ -25,7 +25,7 @@ use crate::recall::view::{self, View};
 use crate::store::Subjects;
 use crate::{
     Error, ErrorKind, Fetched, ListRequest, Listed, MemoryId, Result, SpaceName, SpaceSummary,
-    Viewpoint,
+    Timestamp, Viewpoint,
 };
 
 /// The id of a repeat stands for the fact that it repeats.
@@ -37,7 +37,7 @@ pub(crate) fn get(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Fet
         };
         let subjects = tx.subjects_around(id, None)?;
         let beliefs = Beliefs::of(&tx.ledger(space.id, Subjects::Only(&subjects))?, LATEST);
-        let fact = beliefs.span(id).map(|span| beliefs.fact(span, Moment::now().as_of));
+        let fact = beliefs.span(id).map(|span| beliefs.fact(span, space.now().unix_micros()));
         let id = fact.as_ref().map_or(id, |fact| fact.id);
         let row = tx.memories_by_id(space.id, &[id])?.pop().filter(|row| !row.memory.has_expired());
         let Some(mut row) = row else { return Ok(None) };
@@ -89,11 +89,14 @@ fn beliefs_of(
     subjects: Subjects,
     viewpoint: &Viewpoint,
 ) -> Result<(Beliefs, Moment)> {
-    let (ledger, zone) = engine.store.read(|tx| match tx.space_named(name)? {
-        Some(space) => Ok((tx.ledger(space.id, subjects)?, space.zone)),
-        None => Ok((Ledger::default(), engine.options.zone.clone())),
+    let (ledger, now, zone) = engine.store.read(|tx| match tx.space_named(name)? {
+        Some(space) => Ok((tx.ledger(space.id, subjects)?, space.now(), space.zone)),
+        None => {
+            let zone = engine.options.zone.clone();
+            Ok((Ledger::default(), Timestamp::now(&zone), zone))
+        }
     })?;
-    let moment = Moment::of(viewpoint, &zone)?;
+    let moment = Moment::of(viewpoint, now, &zone)?;
     Ok((Beliefs::of(&ledger, moment.known_at), moment))
 }
 

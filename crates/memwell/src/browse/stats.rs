@@ -30,7 +30,8 @@ pub(crate) fn jobs(engine: &Engine, name: &SpaceName) -> Result<JobStats> {
 fn count(tx: &mut Tx, space: SpaceRow) -> Result<Stats> {
     let (sessions, embedded) = tx.count_sessions_and_embedded(space.id)?;
     let beliefs = Beliefs::of(&tx.ledger(space.id, Subjects::All)?, LATEST);
-    let (facts, now) = (beliefs.spans.iter().filter(|span| span.void.is_none()), Moment::now());
+    let facts = beliefs.spans.iter().filter(|span| span.void.is_none());
+    let now = Moment::at(space.now());
     let mut memories = tx.count_by_kind(space.id)?;
     memories.insert(Kind::Fact, facts.clone().count() as u64);
 

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::engine::Engine;
-use crate::facts::{Act, Assertion, Beliefs, LATEST, Ledger, Moment, Span};
+use crate::facts::{Act, Assertion, Beliefs, LATEST, Ledger, Span};
 use crate::store::Subjects;
 use crate::{Error, Kind, MemoryId, Result, SpaceName, Why};
 
 pub(crate) fn why(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Why> {
     engine.store.read(|tx| {
         let space = tx.space_named(name)?.filter(|space| space.id == id.space);
-        let space = space.ok_or_else(|| Error::no_memory(id))?.id;
+        let space = space.ok_or_else(|| Error::no_memory(id))?;
+        let now = space.now().unix_micros();
+        let space = space.id;
         let mut row =
             tx.memories_by_id(space, &[id])?.pop().filter(|row| row.memory.kind != Kind::Fact);
         row.take_if(|row| !engine.shows(&mut row.memory));
@@ -41,10 +43,7 @@ pub(crate) fn why(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Why
         let guard = &engine.options.guard;
         Ok(Why {
             memory: row.map(|row| row.memory),
-            facts: spans
-                .iter()
-                .map(|span| guard.redacted_fact(beliefs.fact(span, Moment::now().as_of)))
-                .collect(),
+            facts: spans.iter().map(|span| guard.redacted_fact(beliefs.fact(span, now))).collect(),
             steps: steps.values().map(|assertion| guard.redacted_step(assertion.step())).collect(),
             sources: sources.into_iter().map(|row| row.memory).collect(),
             usage: tx.usage_on(space, &read)?,

@@ -30,8 +30,8 @@ pub(crate) fn forget(
         };
         threads.iter().map(erase).sum()
     })?;
-    engine.store.scrub()?;
-    Ok(Forgotten { checkpoints, ..Forgotten::default() })
+    let wipe_due = !engine.store.wipe_patiently()?;
+    Ok(Forgotten { checkpoints, wipe_due, ..Forgotten::default() })
 }
 
 /// Returns how many checkpoints have gone.

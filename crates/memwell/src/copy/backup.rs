@@ -20,7 +20,7 @@ pub(crate) fn backup(engine: &Engine, path: &Path) -> Result<Copied> {
             let spaces = from.spaces()?;
             copy(from, &spaces, &target, true)
         })?;
-        target.scrub().map(|()| copied)
+        target.empty_log().map(|_| copied)
     });
     let named = copied.and_then(|copied| {
         std::fs::rename(&partial, path).map(|()| copied).map_err(|error| {
@@ -64,7 +64,7 @@ pub(crate) fn restore(engine: &Engine, request: &RestoreRequest) -> Result<Copie
     for SpaceRow { name, .. } in spaces {
         engine.find_space(&name)?.iter().for_each(|space| write::pack(engine, space));
     }
-    engine.store.scrub().map(|()| copied)
+    engine.store.wipe_patiently().map(|_| copied)
 }
 
 fn open(path: &Path) -> Result<Store> {

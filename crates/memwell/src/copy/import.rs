@@ -47,7 +47,9 @@ fn read_all(
 ) -> Result<()> {
     let header = lines.next()?;
     let number = |key: &str| header.get(key).and_then(Value::as_u64);
-    if (number(MARK.0), number("format_version")) != (Some(MARK.1), Some(FORMAT_VERSION as u64)) {
+    // Later formats have only added tables and columns that may be empty.
+    let is_known = |version| (1..=FORMAT_VERSION as u64).contains(&version);
+    if number(MARK.0) != Some(MARK.1) || !number("format_version").is_some_and(is_known) {
         return Err(Error::invalid("this is no export in a format that this Memwell reads")
             .with_hint("if a later one has written it, upgrade Memwell"));
     }
@@ -84,6 +86,7 @@ fn read_space(
     lines: &mut Lines,
 ) -> Result<Imported> {
     let last_change_at = row.remove("last_change_at").and_then(|at| at.as_i64());
+    row.entry("changed_at").or_insert(last_change_at.into());
     let last_change = row.get("last_change").and_then(Value::as_i64).unwrap_or(0);
     let counts = engine.store.write_unlocked(|tx| {
         let present =

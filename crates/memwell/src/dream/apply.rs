@@ -5,7 +5,7 @@ use crate::facts::{Assertion, Beliefs, LATEST};
 use crate::model::Slot;
 use crate::store::{DreamRow, Report, SpaceRow, Subjects, Tx};
 use crate::write::{Revision, summary};
-use crate::{ChangeAction, DreamAction, Error, ErrorKind, Grounds, MemoryId, Result, Timestamp};
+use crate::{ChangeAction, DreamAction, Error, ErrorKind, Grounds, MemoryId, Result};
 
 pub(super) fn apply(tx: &mut Tx, space: &mut SpaceRow, dreamer: &Dreamer) -> Result<DreamRow> {
     if tx.dreams(space.id, 1)?.pop().map_or(0, |dream| dream.number) != dreamer.last_dream {
@@ -53,7 +53,7 @@ pub(super) fn apply(tx: &mut Tx, space: &mut SpaceRow, dreamer: &Dreamer) -> Res
     }
     let row = DreamRow {
         number: dreamer.last_dream + 1,
-        at: Timestamp::now(&space.zone).unix_micros(),
+        at: space.now().unix_micros(),
         next_slot: dreamer.space.next_slot,
         undone_at: None,
         report,

@@ -96,7 +96,7 @@ pub(crate) fn dream(engine: &Engine, name: &SpaceName, request: &DreamRequest) -
 /// Whether enough has been said, or it has been quiet for long enough. `None` if nothing is new.
 pub(crate) fn is_due(engine: &Engine, space: &SpaceRow) -> Result<Option<bool>> {
     let (turns, latest) = engine.store.read(|tx| tx.undreamt_turns(space.id))?;
-    let (settings, now) = (engine.options.dreaming, Timestamp::now(&space.zone).unix_micros());
+    let (settings, now) = (engine.options.dreaming, space.now().unix_micros());
     let reaches = |count: i64, limit: u32| limit > 0 && count >= limit.into();
     Ok(latest.map(|latest| {
         reaches(turns as i64, settings.after_turns)
@@ -116,7 +116,7 @@ impl<'a> Dreamer<'a> {
                 summaries: tx.summaries(space.id)?,
                 ledger: tx.ledger(space.id, Subjects::All)?,
                 last_dream: tx.dreams(space.id, 1)?.pop().map_or(0, |dream| dream.number),
-                now: now.unwrap_or(Timestamp::now(&space.zone)),
+                now: now.unwrap_or(space.now()),
                 rebuilds_before: None,
                 plan: Plan::default(),
                 space,

@@ -17,17 +17,17 @@ pub(crate) struct Moment {
 }
 
 impl Moment {
-    pub(crate) fn now() -> Self {
-        let as_of = Timestamp::now(&Zone::UTC).unix_micros();
-        Self { as_of, known_at: LATEST, all: false, is_named: false }
+    /// What holds at `now`, by all that is known.
+    pub(crate) fn at(now: Timestamp) -> Self {
+        Self { as_of: now.unix_micros(), known_at: LATEST, all: false, is_named: false }
     }
 
-    pub(crate) fn of(viewpoint: &Viewpoint, zone: &Zone) -> Result<Self> {
+    pub(crate) fn of(viewpoint: &Viewpoint, now: Timestamp, zone: &Zone) -> Result<Self> {
         let micros = |at: TimeInput| at.resolve_end(zone).map(Timestamp::unix_micros);
         let as_of = viewpoint.as_of.map(micros).transpose()?;
         let known_at = viewpoint.known_at.map(micros).transpose()?;
         Ok(Self {
-            as_of: as_of.or(known_at).unwrap_or(Self::now().as_of),
+            as_of: as_of.or(known_at).unwrap_or(now.unix_micros()),
             known_at: known_at.unwrap_or(LATEST),
             all: viewpoint.all,
             is_named: as_of.or(known_at).is_some(),

@@ -54,7 +54,7 @@ pub(crate) fn forget(
     }
     if !request.dry_run {
         forgotten.examples.clear();
-        write::erase_copies(engine, &after)?;
+        forgotten.wipe_due = write::erase_copies(engine, &after)?;
         if request.scope != ForgetScope::All {
             write::follow_up(engine, &after, Scope::Since(before.last_change + 1));
         }
@@ -104,7 +104,8 @@ fn erase_chosen(
     let mut erased = write::Erased::default();
     if !slots.is_empty() || !facts.is_empty() {
         if !request.no_tombstones {
-            tx.leave_tombstones(space.id, &slots)?;
+            let keys = tx.ref_keys(space.id, &slots)?;
+            tx.insert_tombstones(space.id, keys)?;
             let edited = tx.memories_at(space.id, &slots)?.into_iter();
             let edited: Vec<_> = edited.filter(|row| row.memory.version > 1).collect();
             // Their earlier versions are about to go.
@@ -177,7 +178,8 @@ fn erase_space(
 
     let checkpoints = tx.count_checkpoints(space.id)?;
     let slots: Vec<_> = outlines.iter().map(|outline| outline.slot).collect();
-    tx.leave_tombstones(space.id, &slots)?;
+    let keys = tx.ref_keys(space.id, &slots)?;
+    tx.insert_tombstones(space.id, keys)?;
     tombstones::leave_for_all(tx, space)?;
     tx.empty_space(space.id)?;
     space.renew_epoch()?;

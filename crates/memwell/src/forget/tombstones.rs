@@ -22,7 +22,7 @@ fn of_words(tx: &mut Tx, space: &SpaceRow, row: &MemoryRow) -> Result<Vec<Digest
 
 pub(super) fn leave_for(tx: &mut Tx, space: &SpaceRow, rows: &[MemoryRow]) -> Result<()> {
     let keys = rows.iter().map(|row| of_words(tx, space, row)).collect::<Result<Vec<_>>>()?;
-    tx.insert_tombstones(space.id, &keys.concat())
+    tx.insert_tombstones(space.id, keys.concat())
 }
 
 pub(super) fn leave_for_all(tx: &mut Tx, space: &SpaceRow) -> Result<()> {
@@ -31,5 +31,5 @@ pub(super) fn leave_for_all(tx: &mut Tx, space: &SpaceRow) -> Result<()> {
         keys.extend(of_words(tx, space, row)?);
         Ok(false)
     })?;
-    tx.insert_tombstones(space.id, &keys)
+    tx.insert_tombstones(space.id, keys)
 }

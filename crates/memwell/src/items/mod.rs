@@ -82,8 +82,9 @@ pub(crate) fn forget(
         )?;
         remove(tx, space, &row).map(|()| Some(space.clone()))
     })?;
-    after.iter().try_for_each(|space| write::erase_copies(engine, space))?;
-    Ok(Forgotten { erased: after.is_some().into(), ..Forgotten::default() })
+    let Some(after) = after else { return Ok(Forgotten::default()) };
+    let wipe_due = write::erase_copies(engine, &after)?;
+    Ok(Forgotten { erased: 1, wipe_due, ..Forgotten::default() })
 }
 
 /// Gives the memory its text too, which by default is what is left of its value.

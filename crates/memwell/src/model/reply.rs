@@ -279,6 +279,10 @@ pub struct Forgotten {
     /// Where copies may be left, each in a phrase.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub out_of_reach: Vec<String>,
+    /// No read shows it any more, but its bytes are still in SQLite's files, because another process
+    /// is reading them. Once that has finished, a worker or the next process wipes them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub wipe_due: bool,
 }
 
 impl AddAssign for Forgotten {
@@ -287,6 +291,7 @@ impl AddAssign for Forgotten {
         self.derived += other.derived;
         self.hidden += other.hidden;
         self.checkpoints += other.checkpoints;
+        self.wipe_due |= other.wipe_due;
         self.pages.append(&mut other.pages);
         self.examples.append(&mut other.examples);
         self.still_in.append(&mut other.still_in);

@@ -37,6 +37,16 @@ impl Timestamp {
         Self::in_zone(jiff::Timestamp::now(), zone)
     }
 
+    /// Now, or just after `micros` if the clock isn't there yet.
+    pub(crate) fn now_after(micros: i64, zone: &Zone) -> Self {
+        let earliest = jiff::Timestamp::from_microsecond(micros.saturating_add(1));
+        Self::in_zone(jiff::Timestamp::now().max(earliest.unwrap_or_default()), zone)
+    }
+
+    pub(crate) fn in_utc(self) -> Self {
+        Self { offset: Offset::UTC, ..self }
+    }
+
     /// The day on the calendar where it happened.
     pub(crate) fn date(self) -> Date {
         self.offset.to_datetime(self.instant).date()

@@ -168,8 +168,8 @@ pub(crate) fn forget(
         }
         Ok((space.clone(), erased))
     })?;
-    write::erase_copies(engine, &after)?;
-    Ok(Forgotten { erased, ..Forgotten::default() })
+    let wipe_due = write::erase_copies(engine, &after)?;
+    Ok(Forgotten { erased, wipe_due, ..Forgotten::default() })
 }
 
 /// Erases every version of whatever has this name and the edits that wait, and says whether there was any.

@@ -6,8 +6,7 @@ use crate::guard::Screen;
 use crate::store::{PageRow, SpaceRow, Tx};
 use crate::write::{admit, screen};
 use crate::{
-    Arguments, ChangeAction, Error, NewOutcome, Outcome, PageKind, Result, Skill, SpaceName,
-    Timestamp, Trust, Zone,
+    Arguments, ChangeAction, Error, NewOutcome, Outcome, PageKind, Result, Skill, SpaceName, Trust,
 };
 
 const OUTCOMES_SHOWN: usize = 5;
@@ -40,7 +39,7 @@ pub(crate) fn record(engine: &Engine, space: &SpaceName, mut new: NewOutcome) ->
             return Err(Error::refused("the note is copied from outside text")
                 .with_hint("say in your own words what happened"));
         }
-        let (version, at) = (row.page.version, Timestamp::now(&Zone::UTC));
+        let (version, at) = (row.page.version, space.now().in_utc());
         let outcome = Outcome {
             success: new.success,
             note: new.note,

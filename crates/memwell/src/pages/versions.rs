@@ -293,6 +293,7 @@ pub(super) fn commit(
     sources: &[Slot],
 ) -> Result<Page> {
     page.version = latest.map_or(0, |row| row.page.version) + 1;
+    page.updated_at = space.now().in_utc();
     let slot = mirror::update(tx, space, latest.and_then(|row| row.slot), &page)?;
     let id = latest.map_or_else(|| random_bytes().map(i64::from_le_bytes), |row| Ok(row.id))?;
     insert(tx, space, PageRow { id, base: 0, slot, page }, sources).map(|row| row.page)

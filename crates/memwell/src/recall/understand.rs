@@ -11,7 +11,7 @@ use crate::index::{Index, Label, MAX_TERMS, TermSet};
 use crate::index_cache::Snapshot;
 use crate::store::{ALL_JOBS, SpaceRow};
 use crate::text::{self, Asks, Folded, Period, Term, TermId, TermKind};
-use crate::{Error, ErrorKind, Event, RecallRequest, Result, SpaceName, TimeInput, Timestamp};
+use crate::{Error, ErrorKind, Event, RecallRequest, Result, SpaceName, TimeInput};
 
 /// What is kept of each end of a long query. Instructions stand first, and questions last.
 const END_BYTES: usize = 600;
@@ -136,7 +136,7 @@ pub(crate) fn understand(
     Snapshot { index, space: indexed, .. }: &Snapshot,
 ) -> Result<Query> {
     let folded = Folded::new(text);
-    let now = now.map_or(Ok(Timestamp::now(&space.zone)), |now| now.resolve(&space.zone))?;
+    let now = now.map_or(Ok(space.now()), |now| now.resolve(&space.zone))?;
     let mut mentions = text::mentions(&folded, now.date());
     mentions.retain(|mention| mention.when.nearest().is_some());
     let named = speakers::named_in(text, &folded, &index.speakers);

@@ -32,7 +32,7 @@ enum Asked {
 
 impl View {
     pub(crate) fn new(snapshot: &Snapshot, viewpoint: &Viewpoint) -> Result<Self> {
-        let moment = Moment::of(viewpoint, &snapshot.space.zone)?;
+        let moment = Moment::of(viewpoint, snapshot.space.now(), &snapshot.space.zone)?;
         let beliefs = match moment.known_at {
             LATEST => snapshot.facts.beliefs(),
             known_at => Arc::new(Beliefs::of(&snapshot.facts.ledger, known_at)),

@@ -62,7 +62,8 @@ pub(crate) fn rollback(
 type Believed = HashMap<(crate::facts::Lane, Option<crate::facts::Key>), String>;
 
 fn current_facts(tx: &mut Tx, space: &SpaceRow) -> Result<Believed> {
-    let (beliefs, now) = (Beliefs::of(&tx.ledger(space.id, Subjects::All)?, LATEST), Moment::now());
+    let (beliefs, now) =
+        (Beliefs::of(&tx.ledger(space.id, Subjects::All)?, LATEST), Moment::at(space.now()));
     let spans = beliefs.spans.iter().filter(|span| beliefs.shows(span, now));
     Ok(spans.map(|span| ((span.lane, span.value), span.opener().terms.text.clone())).collect())
 }

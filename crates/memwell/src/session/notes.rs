@@ -39,5 +39,5 @@ pub(crate) fn erase_expired(engine: &Engine, space: &SpaceRow) -> Result<()> {
         let expired = tx.expired(space.id)?;
         write::erase(tx, space, &expired, &[]).map(|_| space.clone())
     })?;
-    write::erase_copies(engine, &after)
+    write::erase_copies(engine, &after).map(drop)
 }

@@ -95,11 +95,16 @@ impl Tx<'_> {
     /// The number and time of recording for the next assertion. Neither ever goes back, whatever
     /// the writers' clocks say.
     pub(crate) fn next_assertion(&mut self, space: SpaceId) -> Result<(i64, Timestamp)> {
-        const SQL: &str = "SELECT number, recorded_at FROM memwell_assertions WHERE space = $1
-            ORDER BY number DESC LIMIT 1";
-        let last = self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
-        let (number, at): (i64, i64) = last.unwrap_or_default();
-        let now = super::now_micros().max(at.saturating_add(1)).min(LATEST - 1);
+        const SQL: &str = "SELECT COALESCE(a.number, 0), COALESCE(a.recorded_at, 0),
+                COALESCE(s.changed_at, 0)
+            FROM memwell_spaces s LEFT JOIN memwell_assertions a ON a.space = s.id
+                AND a.number = (SELECT MAX(number) FROM memwell_assertions WHERE space = $1)
+            WHERE s.id = $1";
+        let last =
+            self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?, row.take()?)))?;
+        let (number, recorded_at, changed_at): (i64, i64, i64) = last.unwrap_or_default();
+        let earliest = recorded_at.max(changed_at).saturating_add(1);
+        let now = super::now_micros().max(earliest).min(LATEST - 1);
         Ok((number + 1, Timestamp::from_parts(now, 0)?))
     }
 
@@ -137,6 +142,7 @@ impl Tx<'_> {
 
     pub(crate) fn erase_assertions(&mut self, space: SpaceId, numbers: &[i64]) -> Result<()> {
         const SQL: &str = "DELETE FROM memwell_assertions WHERE space = $1 AND number IN (…)";
+        self.has_erased |= !numbers.is_empty();
         self.execute_for_keys(SQL, space, numbers)
     }
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::driver::{Row, params};
-use super::{MemoryRow, Part, SpaceRow, Tx, now_micros};
+use super::{MemoryRow, Part, SpaceRow, Tx};
 use crate::model::{Slot, SpaceId};
 use crate::{Cause, ChangeAction, Detector, Error, MemoryId, Result, Writer};
 
@@ -54,7 +54,10 @@ impl Tx<'_> {
         space.last_change += 1;
         let detectors = std::collections::BTreeSet::from_iter(detectors);
         let detectors = Vec::from_iter(detectors.into_iter().map(Detector::as_str)).join(",");
-        let (at, ranges) = (*self.logged_at.get_or_insert_with(now_micros), write_ranges(slots));
+        let now = space.now().unix_micros();
+        let at = *self.logged_at.get_or_insert(now);
+        space.changed_at = now;
+        let ranges = write_ranges(slots);
         let (writer, code, cause) = (self.writer.as_str(), action.as_str(), self.cause.as_str());
         let row = params![space.id, space.last_change, at, writer, code, cause, detectors, ranges];
         self.insert(SQL, &[row])?;

@@ -226,6 +226,7 @@ impl Tx<'_> {
             format!("DELETE FROM memwell_{table} WHERE space = $1 AND thread = $2 AND {key} IN (…)")
         };
         let scope = params![space, thread];
+        self.has_erased = true;
         self.for_keys(&sql("checkpoints", "id"), &scope, ids, |_| Ok(()))?;
         self.for_keys(&sql("checkpoint_writes", "id"), &scope, ids, |_| Ok(()))?;
         self.for_keys(&sql("checkpoint_parts", "part"), &scope, parts, |_| Ok(())).map(drop)
@@ -233,6 +234,7 @@ impl Tx<'_> {
 
     /// Returns how many checkpoints it had.
     pub(crate) fn erase_thread(&mut self, space: SpaceId, thread: &Digest) -> Result<u64> {
+        self.has_erased = true;
         let mut erase = |table| {
             let sql = format!("DELETE FROM memwell_{table} WHERE space = $1 AND thread = $2");
             self.execute(&sql, &params![space, thread])

@@ -29,8 +29,8 @@ pub(super) trait Driver: Send {
     fn has_store(&mut self) -> Result<bool>;
     /// Settings that alter the file, and so wait until it is known to be ours.
     fn adopt(&mut self) -> Result<()>;
-    /// Removes deleted content from wherever the database still keeps it, as far as it can.
-    fn scrub(&mut self) -> Result<()>;
+    /// Empties the write-ahead log, where that is possible. Returns false if a reader is in the way.
+    fn empty_log(&mut self) -> Result<bool>;
     /// What the database finds wrong with its own structures.
     fn integrity_problems(&mut self) -> Result<Vec<String>>;
 }

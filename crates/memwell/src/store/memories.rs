@@ -1,4 +1,4 @@
-//! Memories, their earlier versions, and the tombstones of forgotten ones.
+//! Memories and their earlier versions.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::{Range, RangeInclusive};
@@ -133,6 +133,9 @@ impl Tx<'_> {
         }
         self.insert(SQL, &values)?;
         space.next_slot = end;
+        for row in rows {
+            space.changed_at = space.changed_at.max(row.memory.created_at.unix_micros());
+        }
         Ok(slots)
     }
 
@@ -359,26 +362,13 @@ impl Tx<'_> {
         Ok(ascending(restored))
     }
 
-    /// Keeps the memories' refs from being stored again.
-    pub(crate) fn leave_tombstones(&mut self, space: SpaceId, slots: &[Slot]) -> Result<()> {
-        const SQL: &str = "INSERT INTO memwell_tombstones (space, ref_key) SELECT space, ref_key
-            FROM memwell_memories WHERE space = $1 AND ref_key IS NOT NULL AND slot IN (…)";
-        self.execute_for_keys(SQL, space, slots)
-    }
-
-    pub(crate) fn insert_tombstones(&mut self, space: SpaceId, keys: &[Digest]) -> Result<()> {
-        const SQL: &str =
-            "INSERT INTO memwell_tombstones (space, ref_key) VALUES (…) ON CONFLICT DO NOTHING";
-        let row = |key| [Param::Integer(space.0), Param::Bytes(key)];
-        self.insert(SQL, &Vec::from_iter(keys.iter().map(|key| row(key))))
-    }
-
     /// Deletes the memories with all their versions.
     pub(crate) fn erase_memories(&mut self, space: SpaceId, slots: &[Slot]) -> Result<()> {
         const STATEMENTS: [&str; 2] = [
             "DELETE FROM memwell_versions WHERE space = $1 AND slot IN (…)",
             "DELETE FROM memwell_memories WHERE space = $1 AND slot IN (…)",
         ];
+        self.has_erased |= !slots.is_empty();
         self.erase_summaries(space, slots)?;
         STATEMENTS.iter().try_for_each(|sql| self.execute_for_keys(sql, space, slots))
     }

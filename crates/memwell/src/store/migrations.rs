@@ -4,7 +4,8 @@ use super::driver::{Access, params};
 use super::{Store, Tx, now_micros};
 use crate::{Error, Result};
 
-pub(super) const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+pub(super) const MIGRATIONS: &[&str] =
+    &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
 
 pub(crate) const FORMAT_VERSION: usize = MIGRATIONS.len();
 
@@ -62,6 +63,7 @@ mod tests {
         store.migrate(MIGRATIONS).unwrap();
         store.migrate(&second).unwrap();
         store.migrate(&second).unwrap();
-        assert!(store.migrate(MIGRATIONS).unwrap_err().to_string().contains("format version 2"));
+        let refusal = store.migrate(MIGRATIONS).unwrap_err().to_string();
+        assert!(refusal.contains(&format!("format version {}", second.len())));
     }
 }

@@ -21,8 +21,10 @@ mod spaces;
 mod sqlite;
 mod summaries;
 mod tables;
+mod tombstones;
 mod usage;
 mod vectors;
+mod wipes;
 
 use std::sync::Arc;
 
@@ -40,6 +42,7 @@ pub(crate) use segments::Part;
 pub(crate) use spaces::{SpaceModel, SpaceRow};
 pub(crate) use summaries::SummaryRow;
 pub(crate) use tables::Record;
+pub(crate) use tombstones::Fingerprint;
 pub(crate) use vectors::VectorKey;
 
 use crate::model::SpaceId;
@@ -64,6 +67,8 @@ pub(crate) struct Tx<'a> {
     key: Option<&'a Key>,
     /// The time of all its changes, once it has one.
     logged_at: Option<i64>,
+    /// It has deleted or overwritten text, whose bytes have to be wiped after the commit.
+    has_erased: bool,
 }
 
 impl Store {
@@ -71,6 +76,8 @@ impl Store {
         let pool = Arc::new(Pool::new(location)?);
         let store = Self { pool, writer: Writer::default(), cause: Cause::Job, key: None };
         store.migrate(migrations::MIGRATIONS)?;
+        // An earlier process may have left one. If this fails, it stays due.
+        _ = store.wipe();
         Ok(store)
     }
 
@@ -106,14 +113,9 @@ impl Store {
         })
     }
 
-    /// Whether deleted rows stay in files that `scrub` can't reach.
+    /// Whether deleted rows stay in files that a wipe can't reach.
     pub(crate) fn keeps_dead_rows(&self) -> bool {
         self.pool.is_postgres()
-    }
-
-    /// Removes what has been deleted from the files too.
-    pub(crate) fn scrub(&self) -> Result<()> {
-        self.outside_transaction(|driver| driver.scrub())
     }
 
     fn outside_transaction(&self, action: impl Fn(&mut dyn Driver) -> Result<()>) -> Result<()> {
@@ -138,13 +140,27 @@ impl Store {
                 Error::refused("this key may only read").with_hint("use one that may write")
             );
         }
-        let _turn = (access != Access::Read).then(|| self.pool.turn_to_write());
+        let turn = (access != Access::Read).then(|| self.pool.turn_to_write());
         let (loan, mut driver) = self.pool.lend(|driver| driver.begin(access))?;
-        let result = body(&mut Tx { driver: &mut *driver, writer, cause, key, logged_at: None })
-            .and_then(|value| driver.script(end).map(|()| value));
+        let mut tx =
+            Tx { driver: &mut *driver, writer, cause, key, logged_at: None, has_erased: false };
+        let mut needs_wipe = false;
+        let result = body(&mut tx).and_then(|value| {
+            needs_wipe = tx.has_erased && end == "COMMIT" && !self.keeps_dead_rows();
+            if needs_wipe {
+                tx.record_wipe()?;
+            }
+            tx.driver.script(end).map(|()| value)
+        });
         // A connection that can't roll back is closed, which rolls back too.
-        if result.is_ok() || driver.script("ROLLBACK").is_ok() {
-            loan.give_back(driver);
+        if result.is_err() && driver.script("ROLLBACK").is_err() {
+            return result;
+        }
+        loan.give_back(driver);
+        drop(turn);
+        if needs_wipe {
+            // The write stands whatever happens here. If this fails, the wipe stays due.
+            _ = self.wipe();
         }
         result
     }

@@ -147,6 +147,7 @@ impl Tx<'_> {
         const SQL: &str = "UPDATE memwell_pages SET settings = $4, text = $5, cleared_by = $6
             WHERE space = $1 AND page = $2 AND version = $3";
         let (PageRow { id, page, .. }, settings) = (row, settings(&row.page)?);
+        self.has_erased = true;
         self.execute(
             SQL,
             &params![space, id, page.version, settings, page.text, page.clearance.policy],
@@ -160,6 +161,7 @@ impl Tx<'_> {
             "DELETE FROM memwell_page_sources WHERE space = $1 AND page IN (…)",
             "DELETE FROM memwell_pages WHERE space = $1 AND page IN (…)",
         ];
+        self.has_erased |= !pages.is_empty();
         STATEMENTS.iter().try_for_each(|sql| self.execute_for_keys(sql, space, pages))
     }
 
@@ -239,6 +241,7 @@ impl Tx<'_> {
     ) -> Result<()> {
         const SQL: &str =
             "DELETE FROM memwell_outcomes WHERE space = $1 AND page = $2 AND created_in = $3";
+        self.has_erased = true;
         self.execute(SQL, &params![space, page, change]).map(drop)
     }
 
@@ -249,6 +252,7 @@ impl Tx<'_> {
         note: Option<&str>,
     ) -> Result<()> {
         const SQL: &str = "UPDATE memwell_outcomes SET note = $4 WHERE space = $1 AND page = $2 AND created_in = $3";
+        self.has_erased = true;
         self.execute(SQL, &params![space, page, change, note]).map(drop)
     }
 

@@ -171,8 +171,8 @@ impl Driver for Postgres {
     }
 
     /// Dead rows go when PostgreSQL vacuums; a client can't hasten that without locking the table.
-    fn scrub(&mut self) -> Result<()> {
-        Ok(())
+    fn empty_log(&mut self) -> Result<bool> {
+        Ok(true)
     }
 
     fn integrity_problems(&mut self) -> Result<Vec<String>> {

@@ -59,6 +59,7 @@ impl Tx<'_> {
         let Memory { speaker, source, tool_calls, place, tags, metadata, text, .. } = &row.memory;
         let calls = json(tool_calls, tool_calls.is_empty())?;
         let (place, (tags, metadata)) = (json(place, place.is_none())?, labels(tags, metadata)?);
+        self.has_erased = true;
         let values = params![space, row.slot, speaker, source, calls, place, tags, metadata, text];
         self.execute(SQL, &values).map(drop)
     }
@@ -72,6 +73,7 @@ impl Tx<'_> {
         const SQL: &str = "UPDATE memwell_versions SET tags = $4, metadata = $5, text = $6
             WHERE space = $1 AND slot = $2 AND version = $3";
         let (tags, metadata) = labels(&new.tags, &new.metadata)?;
+        self.has_erased = true;
         self.execute(SQL, &params![space, slot, new.version, tags, metadata, new.text]).map(drop)
     }
 

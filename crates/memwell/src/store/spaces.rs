@@ -3,10 +3,10 @@
 use super::driver::{Param, Row, params};
 use super::{Store, Tx, now_micros};
 use crate::model::{Slot, SpaceId, random_bytes};
-use crate::{Error, Result, SpaceName, Zone};
+use crate::{Error, Result, SpaceName, Timestamp, Zone};
 
 const SELECT: &str = "SELECT id, name, zone, salt, epoch, last_change, next_slot, model, model_tag,
-    multilingual, token_center, script_noticed, is_shared FROM memwell_spaces";
+    multilingual, token_center, script_noticed, is_shared, changed_at FROM memwell_spaces";
 
 #[derive(Clone)]
 pub(crate) struct SpaceRow {
@@ -24,6 +24,8 @@ pub(crate) struct SpaceRow {
     pub(crate) script_noticed: bool,
     /// What is written below the owner waits for approval.
     pub(crate) is_shared: bool,
+    /// The time of its latest change, in microseconds.
+    pub(crate) changed_at: i64,
 }
 
 impl SpaceRow {
@@ -40,7 +42,14 @@ impl SpaceRow {
             token_center: None,
             script_noticed: false,
             is_shared: false,
+            changed_at: 0,
         })
+    }
+
+    /// The present, for this space. It comes after every change so far, even if the clock has been
+    /// set back or another writer's is ahead.
+    pub(crate) fn now(&self) -> Timestamp {
+        Timestamp::now_after(self.changed_at, &self.zone)
     }
 }
 
@@ -133,7 +142,7 @@ impl Tx<'_> {
     pub(crate) fn save_space(&mut self, space: &SpaceRow) -> Result<()> {
         const SQL: &str = "UPDATE memwell_spaces SET zone = $2, epoch = $3, last_change = $4,
                 next_slot = $5, model = $6, model_tag = $7, multilingual = $8, token_center = $9,
-                script_noticed = $10, is_shared = $11
+                script_noticed = $10, is_shared = $11, changed_at = $12
             WHERE id = $1";
         let SpaceRow { id, epoch, last_change, next_slot, token_center, script_noticed, .. } =
             space;
@@ -149,7 +158,8 @@ impl Tx<'_> {
             multilingual,
             token_center,
             script_noticed,
-            space.is_shared
+            space.is_shared,
+            space.changed_at
         ];
         self.execute(SQL, &values).map(drop)
     }
@@ -183,5 +193,6 @@ fn read(row: &mut Row) -> Result<SpaceRow> {
         token_center: row.take()?,
         script_noticed: row.take()?,
         is_shared: row.take()?,
+        changed_at: row.take::<Option<i64>>()?.unwrap_or_default(),
     })
 }

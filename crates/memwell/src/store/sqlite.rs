@@ -11,6 +11,8 @@ use super::driver::{Access, Cell, Driver, Param, Row, RowTaker};
 use crate::{Error, Result};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
+/// A checkpoint keeps writers out while it waits for readers, so it waits only briefly.
+const CHECKPOINT_TIMEOUT: Duration = Duration::from_millis(50);
 
 pub(super) struct Sqlite {
     connection: Connection,
@@ -135,18 +137,12 @@ impl Driver for Sqlite {
         }
     }
 
-    fn scrub(&mut self) -> Result<()> {
-        // It doesn't wait for another process's checkpoint either.
-        let deadline = Instant::now() + BUSY_TIMEOUT;
-        while Instant::now() < deadline {
-            let mut rows = self.query("PRAGMA wal_checkpoint(TRUNCATE)", &[])?;
-            if !rows.first_mut().map_or(Ok(false), Row::take::<bool>)? {
-                return Ok(());
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        Err(Error::storage("another process is reading, so the write-ahead log still holds a copy")
-            .with_hint("the copy goes when the last process closes the store"))
+    fn empty_log(&mut self) -> Result<bool> {
+        self.connection.busy_timeout(CHECKPOINT_TIMEOUT).map_err(|e| self.error(e))?;
+        let rows = self.query("PRAGMA wal_checkpoint(TRUNCATE)", &[]);
+        self.connection.busy_timeout(BUSY_TIMEOUT).map_err(|e| self.error(e))?;
+        let is_busy = rows?.first_mut().map_or(Ok(false), Row::take::<bool>)?;
+        Ok(!is_busy)
     }
 
     fn integrity_problems(&mut self) -> Result<Vec<String>> {

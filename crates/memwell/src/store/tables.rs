@@ -11,7 +11,7 @@ use crate::model::SpaceId;
 use crate::{Error, Metadata, Result};
 
 /// Every table whose rows belong to a space, with how many columns its key has.
-const OF_A_SPACE: [(&str, usize); 22] = [
+const OF_A_SPACE: [(&str, usize); 23] = [
     ("memories", 2),
     ("versions", 3),
     ("assertions", 2),
@@ -33,10 +33,11 @@ const OF_A_SPACE: [(&str, usize); 22] = [
     ("segments", 3),
     ("changes", 2),
     ("tombstones", 2),
+    ("fingerprints", 2),
     ("usage", 3),
 ];
 /// What an emptied space keeps.
-const HISTORY: [&str; 3] = ["changes", "tombstones", "usage"];
+const HISTORY: [&str; 4] = ["changes", "tombstones", "fingerprints", "usage"];
 const DISPOSABLE: &str = "segments";
 
 /// A row by its columns' names, with bytes in Base64, and without its nulls or its space.
@@ -60,6 +61,7 @@ impl Tx<'_> {
     }
 
     fn delete_from(&mut self, is_wanted: fn(&str) -> bool, space: SpaceId) -> Result<()> {
+        self.has_erased = true;
         OF_A_SPACE.iter().filter(|(table, _)| is_wanted(table)).try_for_each(|(table, _)| {
             let sql = format!("DELETE FROM memwell_{table} WHERE space = $1");
             self.execute(&sql, &params![space]).map(drop)
@@ -148,7 +150,7 @@ mod tests {
             |sql: &str| store.read(|tx| tx.all::<String>(sql, &[], |row| row.take())).unwrap();
 
         let mut tables = texts("SELECT substr(name, 9) FROM sqlite_schema WHERE type = 'table'");
-        tables.retain(|table| !["migrations", "keys", "spaces"].contains(&table.as_str()));
+        tables.retain(|table| !["migrations", "keys", "spaces", "wipes"].contains(&table.as_str()));
         assert_eq!(tables.len(), OF_A_SPACE.len());
         for table in tables {
             assert!(OF_A_SPACE.iter().any(|(known, _)| *known == table), "{table}");

@@ -193,7 +193,7 @@ pub(crate) fn stamp(
     writer: &Writer,
     occurrences: Option<&mut Occurrences>,
 ) -> Result<NewRow> {
-    let now = Timestamp::now(&space.zone);
+    let now = space.now();
     let source = new.source.clone().unwrap_or_else(|| DEFAULT_SOURCE.into());
     let ceiling = match new.role {
         Role::User | Role::System => Trust::Owner,

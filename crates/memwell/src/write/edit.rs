@@ -5,7 +5,7 @@ use crate::guard::{Screen, keys_of};
 use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
 use crate::{
     ChangeAction, EditRequest, Error, ErrorKind, Grounds, Kind, Memory, Options, Result, SpaceName,
-    Timestamp, Trust, Zone, pages,
+    Trust, pages,
 };
 
 pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> Result<Memory> {
@@ -111,7 +111,7 @@ pub(crate) fn replace(
 ) -> Result<Memory> {
     let is_reworded = new.text != row.memory.text;
     row.memory =
-        Memory { version: row.memory.version + 1, updated_at: Timestamp::now(&Zone::UTC), ..new };
+        Memory { version: row.memory.version + 1, updated_at: space.now().in_utc(), ..new };
     let outdated = row.vector_key.take_if(|_| is_reworded);
     tx.replace_memory(space.id, &row)?;
     tx.save_hold(space.id, &row)?;

@@ -12,7 +12,7 @@ use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Merge, Name};
 use crate::model::Slot;
 use crate::store::{Digest, MemoryRow, SpaceRow, Subjects, Tx};
 use crate::text::vocabulary;
-use crate::{Kind, MemoryId, PageName, Result, pages};
+use crate::{Error, Kind, MemoryId, PageName, Result, pages};
 
 /// What has gone.
 #[derive(Default)]
@@ -41,14 +41,15 @@ pub(crate) fn erase_derived(tx: &mut Tx, space: &mut SpaceRow, slots: &[Slot]) -
     uproot(tx, space, (slots, false), &[])
 }
 
-/// Removes what has just been erased from this process's index and from the files' bytes.
-pub(crate) fn erase_copies(engine: &Engine, space: &SpaceRow) -> Result<()> {
+/// Removes what has just been erased from this process's index and from the files' bytes. Returns
+/// whether the wipe of those bytes is still due, because another process is reading them.
+pub(crate) fn erase_copies(engine: &Engine, space: &SpaceRow) -> Result<bool> {
     super::pack(engine, space);
     let erase = || {
         engine.indexes.follow(&engine.store, space)?;
-        engine.store.scrub()
+        Ok(!engine.store.wipe_patiently()?)
     };
-    erase().map_err(|error| error.with_context("done, but not yet erased everywhere"))
+    erase().map_err(|error: Error| error.with_context("done, but not yet erased everywhere"))
 }
 
 fn uproot(

@@ -101,7 +101,7 @@ pub(crate) fn end(engine: &Engine, name: &SpaceName, request: &EndRequest) -> Re
     revise(engine, &space_of(engine, name, id)?, |tx, space| {
         let (mut revision, span) = open(tx, id, trust)?;
         check_change(engine, space, &revision, span.opener(), trust)?;
-        let (now, from) = (Timestamp::now(&space.zone), resolved(request.at, space)?);
+        let (now, from) = (space.now(), resolved(request.at, space)?);
         let at = from.unwrap_or(now);
         let refusal = match (span.status_at(at.unix_micros()), span.start, span.end) {
             (FactStatus::Upcoming, Some(start), _) => Some(format!("only holds from {start}")),

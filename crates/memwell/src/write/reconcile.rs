@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::extract::Reading;
 use super::{statement, summary};
 use crate::engine::Engine;
-use crate::facts::{Act, Assertion, Beliefs, Evidence, Key, LATEST, Moment, Span, Terms};
+use crate::facts::{Act, Assertion, Beliefs, Evidence, Key, LATEST, Span, Terms};
 use crate::guard::Screen;
 use crate::policy::{Case, Claim, Decision, Heuristic, MemoryPolicy, Meter, Verdict};
 use crate::store::{MemoryRow, Subjects};
@@ -52,7 +52,7 @@ pub(super) fn reconcile(
         proposals.iter_mut().filter(|p| p.assertion.act != Act::Dropped).collect();
     let subjects: Vec<_> = sound.iter().map(|p| p.assertion.terms.subject.key).collect();
     let ledger = engine.store.read(|tx| tx.ledger(reading.space.id, Subjects::Only(&subjects)))?;
-    let mut nearest = Nearest::new(Beliefs::of(&ledger, LATEST));
+    let mut nearest = Nearest::new(Beliefs::of(&ledger, LATEST), reading.space.now().unix_micros());
     for (case, Proposal { assertion, .. }) in cases.iter_mut().zip(sound.iter().map(|p| &**p)) {
         case.nearest = nearest.by_terms(&assertion.terms);
         for fact in by_search(engine, reading, &assertion.terms.text)? {
@@ -163,8 +163,7 @@ struct Nearest {
 }
 
 impl Nearest {
-    fn new(beliefs: Beliefs) -> Self {
-        let now = Moment::now().as_of;
+    fn new(beliefs: Beliefs, now: i64) -> Self {
         let mut nearest =
             Self { beliefs, now, filed: HashMap::default(), facts: HashMap::default() };
         let holds = |(_, span): &(usize, &Span)| span.holds_at(now);

@@ -14,7 +14,7 @@ use crate::model::Intent;
 use crate::store::{SpaceRow, Subjects, Tx};
 use crate::{
     Asserted, Error, FactType, Grounds, Hold, Memory, MemoryId, NewFact, Operation, Options,
-    Result, SpaceName, Statement, TimeInput, Timestamp, Trust, Writer,
+    Result, SpaceName, Statement, TimeInput, Trust, Writer,
 };
 
 pub(crate) fn add(engine: &Engine, name: &SpaceName, new: NewFact) -> Result<Asserted> {
@@ -85,7 +85,7 @@ fn state(
     }
     revision.fit(&mut terms)?;
     let (from, until) = statement::times_of(&new.statement, &space.zone)?;
-    let said = resolved(new.at, space)?.unwrap_or(Timestamp::now(&space.zone));
+    let said = resolved(new.at, space)?.unwrap_or(space.now());
     let assertion = Assertion {
         from,
         until,

@@ -1,0 +1,18 @@
+-- Exports of format 1 lack the columns that are added here, so each may be null.
+
+-- The time of the space's latest change. No time that Memwell stamps there is earlier.
+ALTER TABLE memwell_spaces ADD COLUMN changed_at BIGINT;
+UPDATE memwell_spaces
+    SET changed_at = (SELECT MAX(at) FROM memwell_changes WHERE space = memwell_spaces.id);
+
+-- Salted hashes of forgotten texts and of phrases in them, by which a copy is recognised.
+CREATE TABLE memwell_fingerprints (
+    space       BIGINT NOT NULL,
+    fingerprint BIGINT NOT NULL,
+    PRIMARY KEY (space, fingerprint)
+);
+
+-- A row for each erasure whose bytes may still be in SQLite's files.
+CREATE TABLE memwell_wipes (
+    id BIGINT NOT NULL PRIMARY KEY
+);
