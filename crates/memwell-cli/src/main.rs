@@ -15,6 +15,7 @@ mod paths;
 mod render;
 mod repository;
 mod settings;
+mod template_process;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -36,6 +37,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    if template_process::is_requested() {
+        return template_process::run();
+    }
     let Cli { command, flags } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && names_the_hook() => {

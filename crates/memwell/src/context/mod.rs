@@ -6,11 +6,13 @@ mod layout;
 mod recalled;
 mod resident;
 mod sheet;
+mod template;
 
 use self::conversation::Conversation;
 pub(crate) use self::escape::{quote, without_contexts};
-use self::layout::{Layout, Template};
+use self::layout::Layout;
 use self::sheet::{Line, MemoryLine, Scribe, Sheet};
+use self::template::Template;
 use crate::engine::Engine;
 use crate::session::History;
 use crate::store::SpaceRow;
@@ -23,6 +25,8 @@ use crate::{
 const LAYERS: [Layer; 5] =
     [Layer::Blocks, Layer::Skills, Layer::Recall, Layer::Session, Layer::Nudge];
 const BRIEF_TOKENS: usize = 2000;
+/// How much of each end of a query is looked at.
+const QUERY_END_BYTES: usize = 64 << 10;
 
 struct Assembly<'a> {
     engine: &'a Engine,
@@ -42,7 +46,8 @@ pub(crate) fn assemble(
     text::prepare_tokenizer();
     request.session.iter().try_for_each(|session| admit::validate_label("session", session))?;
     crate::recall::understand::check_score(request.min_score)?;
-    let template = &Template::new(request.template.as_deref().unwrap_or(ContextRequest::TEMPLATE))?;
+    request.check_size()?;
+    let template = &Template::new(engine, request)?;
     let (spaces, history) = read(engine, name, request)?;
     let scribe =
         |space| Scribe { escaper: &template.escaper, space, is_further: space.name != *name };
@@ -53,6 +58,8 @@ pub(crate) fn assemble(
 
     let last_words = history.turns.iter().rfind(|turn| is_the_users(&turn.memory));
     let query = request.query.as_deref().or(last_words.map(|turn| &*turn.memory.text));
+    let query = query.map(|query| crate::recall::understand::ends_of(query, QUERY_END_BYTES));
+    let query = query.as_deref();
     let query = query.filter(|query| assembly.wants(Layer::Recall) && !query.trim().is_empty());
     if query.is_some_and(|query| !recalled::is_acknowledgement(query)) {
         // While the tokenizer unpacks.

@@ -80,6 +80,18 @@ pub struct ContextRequest {
 }
 
 impl ContextRequest {
+    /// Each further space costs a recall of its own.
+    const MOST_FURTHER_SPACES: usize = 100;
+
+    pub(crate) fn check_size(&self) -> crate::Result<()> {
+        let limit = Self::MOST_FURTHER_SPACES;
+        if self.also.len() > limit {
+            return Err(crate::Error::invalid(format!("`also` names over {limit} spaces"))
+                .with_hint("name fewer"));
+        }
+        Ok(())
+    }
+
     /// The template that ships.
     pub const TEMPLATE: &str = include_str!("../context/default.jinja");
 

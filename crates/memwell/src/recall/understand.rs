@@ -90,11 +90,17 @@ pub(crate) fn text_of(request: &RecallRequest) -> Result<Cow<'_, str>> {
             .with_hint("give a question or some words; `memwell list` shows the latest memories"));
     }
     check_score(request.min_score)?;
-    if query.len() <= 2 * END_BYTES {
-        return Ok(query.into());
+    Ok(ends_of(query, END_BYTES))
+}
+
+/// The query without its middle, if it is longer than both ends together.
+pub(crate) fn ends_of(query: &str, end_bytes: usize) -> Cow<'_, str> {
+    if query.len() <= 2 * end_bytes {
+        return query.into();
     }
-    let head = &query[..query.floor_char_boundary(END_BYTES)];
-    Ok(format!("{head} {}", &query[query.ceil_char_boundary(query.len() - END_BYTES)..]).into())
+    let head = &query[..query.floor_char_boundary(end_bytes)];
+    let tail = &query[query.ceil_char_boundary(query.len() - end_bytes)..];
+    format!("{head} {tail}").into()
 }
 
 pub(crate) fn check_score(score: f32) -> Result<()> {
