@@ -119,7 +119,7 @@ on_both_databases! {
             (export.replace("\"slot\":0", "\"slot\":\"0\""), "`slot` is not of the type"),
             (export.replace("\"slot\":0", "\"slot\":0,\"x) --\":1"), "no column"),
             (export.replace("\"slot\":0", "\"slot\":77"), "isn't stored"),
-            (export.replace("\"format_version\":1", "\"format_version\":9"), "no export in a format"),
+            (export.replace("\"format_version\":2", "\"format_version\":9"), "no export in a format"),
         ] {
             let error = memwell.import_export(&mut damaged.as_bytes()).unwrap_err().to_string();
             assert!(error.contains(cause) && memwell.store.spaces().unwrap().is_empty(), "{error}");
