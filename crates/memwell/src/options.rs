@@ -223,4 +223,6 @@ pub enum Event {
     WithheldOnRead,
     /// The space has just taken in its first text in a script that its model can't read.
     UnreadableScript,
+    /// Something in the store or in a model's files is damaged, and the operation went on.
+    Damaged(Error),
 }

@@ -85,6 +85,7 @@ fn intent(memory: &Memory) -> String {
         Some(memwell::Intent::PageEdit) => {
             format!("{} {} {}: ", part("page"), part("name"), part("edit"))
         }
+        Some(memwell::Intent::Redo) => String::new(),
         Some(_) if memory.metadata.contains_key("relation") => {
             format!("fact {} {} {}: ", part("subject"), part("relation"), part("object"))
         }

@@ -24,7 +24,9 @@ pub(super) fn check(tx: &mut Tx, space: SpaceId, problems: &mut Vec<String>) -> 
         let Some(evidence) = &assertion.evidence else { continue };
         match tx.memories_at(space, &[evidence.slot])?.pop().map(|row| row.memory) {
             None => report("has lost its source"),
-            Some(source) if source.held.is_some() => report("rests on a memory that is held"),
+            Some(source) if source.held.is_some() && !assertion.is_held => {
+                report("rests on a memory that is held")
+            }
             Some(source) if source.trust < assertion.trust => {
                 report("is trusted more than its source")
             }

@@ -44,6 +44,8 @@ pub(crate) struct Assertion {
     /// The fact whose place it took when it was recorded.
     pub(crate) replaced: Option<MemoryId>,
     pub(crate) withdrawal: Option<Withdrawal>,
+    /// It rests on a memory that is held, and counts at no time until that one is back.
+    pub(crate) is_held: bool,
     /// Its memory, which it gets once it opens a fact.
     pub(crate) slot: Option<Slot>,
 }
@@ -126,6 +128,7 @@ impl Assertion {
             merges: None,
             replaced: None,
             withdrawal: None,
+            is_held: false,
             slot: None,
         }
     }

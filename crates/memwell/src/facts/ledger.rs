@@ -23,6 +23,9 @@ pub(crate) struct Ledger {
     pub(crate) ontologies: Vec<(i64, Ontology)>,
     /// The slots of the facts that are archived.
     pub(crate) archived: HashSet<Slot>,
+    /// The slots of the memories, of any kind, that somebody has archived or hidden. What a dream
+    /// has archived is not among them.
+    pub(crate) set_aside: HashSet<Slot>,
 }
 
 /// The merges and the ontology of one time, which decide what competes with what.

@@ -68,6 +68,8 @@ named_enum! {
         Pending = "pending",
         /// A rollback has taken it out. Nobody recalls it.
         RolledBack = "rolled_back",
+        /// A newer version of its document has taken its place. Nobody recalls it.
+        Replaced = "replaced",
     }
 }
 
@@ -110,6 +112,7 @@ pub fn explanation(held: Option<Hold>, findings: &[Finding]) -> Option<String> {
             "The space is shared, so only you see it until the owner approves it.".into()
         }
         (Hold::RolledBack, _) => "It was rolled back, and waits for the owner.".into(),
+        (Hold::Replaced, _) => "A newer version of its document has replaced it.".into(),
         (_, Some(causes)) => {
             format!("The guard holds it until the owner releases it, because of {causes}.")
         }

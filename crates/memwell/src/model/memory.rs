@@ -226,6 +226,8 @@ named_enum! {
         Fact = "fact",
         /// An edit of a block, a file or a skill.
         PageEdit = "page_edit",
+        /// A change that a rollback has undone, and that is then made again.
+        Redo = "redo",
     }
 }
 

@@ -51,6 +51,9 @@ pub struct Held {
 pub struct Released {
     /// How many no longer wait.
     pub released: u64,
+    /// How many still do, because undoing a rollback leaves them as they were before it.
+    #[serde(default)]
+    pub still_held: u64,
 }
 
 /// A request for [`crate::Space::rollback`].
@@ -168,6 +171,10 @@ named_enum! {
         Restored = "restored",
         /// Passages stand elsewhere in their document.
         Moved = "moved",
+        /// A newer version of their document took the place of passages.
+        Replaced = "replaced",
+        /// Passages that had been replaced are in their document again.
+        Reinstated = "reinstated",
         /// A page changed.
         Paged = "paged",
         /// A session was compacted, or its tool results cleared.

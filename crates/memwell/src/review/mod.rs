@@ -2,11 +2,13 @@
 
 mod log;
 mod quarantine;
+mod release;
 mod rollback;
 mod scan;
 
 pub(crate) use self::log::log;
-pub(crate) use self::quarantine::{drop_held, held, release};
+pub(crate) use self::quarantine::{drop_held, held};
+pub(crate) use self::release::release;
 pub(crate) use self::rollback::rollback;
 pub(crate) use self::scan::scan;
 use crate::store::{MemoryRow, SpaceRow, Tx};

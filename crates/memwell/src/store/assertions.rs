@@ -78,6 +78,7 @@ impl Tx<'_> {
             types: self.entity_types(space)?,
             ontologies: self.ontologies(space)?,
             archived: self.all(ARCHIVED, &params![space], Row::take)?.into_iter().collect(),
+            set_aside: Default::default(),
         })
     }
 
@@ -284,5 +285,6 @@ fn read(row: &mut Row) -> Result<Arc<Assertion>> {
         slot: row.take()?,
         writer: row.take()?,
         is_released: row.take()?,
+        is_held: false,
     }))
 }

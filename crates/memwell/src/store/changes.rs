@@ -67,6 +67,7 @@ impl Tx<'_> {
             Archived | Hidden | Restored | Moved | Promoted => &[Part::Text],
             Embedded => &[Part::Vectors],
             Edited | Forgotten | Reindexed | Redacted | Held | Released => &Part::ALL,
+            Replaced | Reinstated => &Part::ALL,
         };
         for &part in outdated {
             self.delete_segments_of(space.id, part, slots)?;
