@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use crate::engine::Engine;
 use crate::model::SpaceId;
 use crate::store::SpaceRow;
+use crate::sync::catching_panics;
 use crate::write::{self, Scope};
 use crate::{DreamRequest, ErrorKind, Event, Result, SpaceName, Worked, dream};
 
@@ -37,7 +38,7 @@ impl Drop for Worker {
     fn drop(&mut self) {
         if let Some((running, thread)) = self.running.take() {
             drop(running);
-            // A policy's panic has been printed where it happened.
+            // An observer's panic has been printed where it happened.
             _ = thread.join();
         }
     }
@@ -67,7 +68,7 @@ fn watch(engine: &Engine, only: Option<SpaceName>, stopped: &Receiver<()>) {
             let mut name = None;
             let tended = engine.store.read(|tx| tx.space(id)).and_then(|space| {
                 name = space.as_ref().map(|space| space.name.clone());
-                space.map_or(Ok(REST), |space| tend(engine, &space))
+                space.map_or(Ok(REST), |space| catching_panics(|| tend(engine, &space)))
             });
             let rest = tended.unwrap_or_else(|error| {
                 // The database may be back in a moment.

@@ -8,6 +8,7 @@ use crate::engine::Engine;
 use crate::model::SpaceId;
 use crate::policy::BatchSize;
 use crate::store::{Job, SpaceRow, Tx};
+use crate::sync::catching_panics;
 use crate::{Asserted, Cause, Error, Event, MemoryId, Result, Worked};
 
 /// Short, so that little time is lost with a worker. One that is alive keeps renewing it.
@@ -80,13 +81,13 @@ pub(super) fn queue(
     tx.queue_jobs(space, &joined)
 }
 
-/// Renews the jobs' leases for as long as `work` takes.
+/// Renews the jobs' leases for as long as `work` takes. Its panic becomes an error.
 pub(super) fn holding<T>(
     engine: &Engine,
     space: SpaceId,
     jobs: &[Job],
-    work: impl FnOnce() -> T,
-) -> T {
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
     let (working, stopped) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
@@ -101,7 +102,7 @@ pub(super) fn holding<T>(
             }
         });
         let _working = working;
-        work()
+        catching_panics(work)
     })
 }
 
