@@ -116,6 +116,7 @@ impl Settings {
         let model = flags.model.or(variable("MEMWELL_MODEL")?).or(file.model);
 
         let mut options = Options::new(model_cache()?);
+        options.template_process = Some(crate::template_process::command());
         options.model = model.map(|name| name.parse()).transpose().map_err(usage)?;
         options.model_endpoint = variable("HF_ENDPOINT")?.or(options.model_endpoint);
         let is_on =

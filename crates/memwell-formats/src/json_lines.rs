@@ -7,9 +7,9 @@ use memwell::Limits;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use crate::Error;
 use crate::fields::{Fields, fields_of};
 use crate::json_values::Found;
+use crate::{Error, replace_lone_surrogates};
 
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
 pub(crate) const ONE_A_LINE: &str = r#"write one JSON object a line, such as {"text":"Hello"}"#;
@@ -43,7 +43,9 @@ impl<R: BufRead> JsonLines<R> {
                     if line.is_empty() || is_remark(line.trim_ascii_start()) {
                         continue;
                     }
-                    parse(line.strip_suffix(b",").unwrap_or(line), self.limits.json_depth)
+                    let line = line.strip_suffix(b",").unwrap_or(line);
+                    (self.limits.check_json(line).map_err(Error::from))
+                        .and_then(|_| parse(line, self.limits.json_depth))
                 }
                 Ok(false) => return None,
                 Err(error) => Err(error),
@@ -129,8 +131,9 @@ pub(crate) fn text_in(bytes: &[u8]) -> Result<&str, Error> {
 
 pub(crate) fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, Error> {
     let text = text_in(bytes)?;
-    let value = serde_json::from_str(text)
-        .or_else(|error| serde_json::from_str(&mended(text)).map_err(|_| error));
+    let value = serde_json::from_str(text).or_else(|error| {
+        serde_json::from_slice(&replace_lone_surrogates(mended(text).as_bytes())).map_err(|_| error)
+    });
     let value = value.map_err(|error| {
         let cause = error.to_string().replace(" at line 1 column ", " at byte ");
         match cause.starts_with("recursion limit") {
@@ -144,24 +147,16 @@ pub(crate) fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, Error> {
     if depth(&value) > max_depth { Err(too_deep(max_depth)) } else { Ok(value) }
 }
 
-/// Without what JavaScript and Python write and JSON lacks: half of an emoji that was cut in two,
-/// NaN, and a comma after the last item.
+/// Without what JavaScript and Python write and JSON lacks: NaN, and a comma after the last item.
 fn mended(text: &str) -> String {
-    static PARTS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        let tokens = r#""(?:[^"\\]|\\.)*"|NaN|,[ \t\n]*[\]}]"#;
-        let escapes =
-            r"(?i-u:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2}))|\\.";
-        [tokens, escapes].map(|pattern| Regex::new(pattern).expect("the patterns are constants"))
+    static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|,[ \t\n]*[\]}]"#).expect("the pattern is a constant")
     });
-    let [tokens, escapes] = &*PARTS;
-    let escape = |found: &Captures| found.get(1).map_or(&found[0], |_| "\u{FFFD}").to_owned();
     let token = |found: &Captures| match &found[0] {
-        "NaN" => "null".into(),
-        text => text
-            .strip_prefix(',')
-            .map_or_else(|| escapes.replace_all(text, escape).into(), String::from),
+        "NaN" => "null".to_owned(),
+        text => text.strip_prefix(',').unwrap_or(text).to_owned(),
     };
-    tokens.replace_all(text, token).into()
+    TOKENS.replace_all(text, token).into()
 }
 
 /// How deep its arrays and objects nest.

@@ -2,10 +2,11 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use crate::embed::Models;
 use crate::index_cache::IndexCache;
-use crate::store::{SpaceModel, SpaceRow, Store};
+use crate::store::{RequestBudget, SpaceModel, SpaceRow, Store};
 use crate::uses::Uses;
 use crate::{
     Access, Cause, Error, Event, Fact, Key, Memory, Model, Options, Page, Result, SpaceName, Trust,
@@ -157,6 +158,18 @@ impl Engine {
             Some(model) => Ok(model),
             None => Models::describe(&Model::English),
         }
+    }
+}
+
+impl crate::Memwell {
+    /// The same store for one request to a server. Once `is_cancelled` is set, its work soon fails
+    /// and changes nothing, and no read loads more than [`crate::Limits::read_bytes`] at once.
+    /// Neither applies after the request has committed a write.
+    pub fn for_request(&self, is_cancelled: Arc<AtomicBool>) -> Self {
+        let mut engine = self.engine.clone();
+        let budget = RequestBudget::new(is_cancelled, engine.options.limits.read_bytes);
+        engine.store.budget = Some(Arc::new(budget));
+        Self { engine }
     }
 }
 

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use crate::error::quoted;
 use crate::policy::{ArchiveRules, Heuristic, MemoryPolicy};
+use crate::text::JsonSize;
 use crate::{Dream, Endpoint, Error, Finding, GuardPolicy, MemoryId, Result, SpaceName, Zone};
 
 /// How a store is opened. The engine reads no environment, so everything comes through here.
@@ -43,6 +44,10 @@ pub struct Options {
     pub limits: Limits,
     /// How many bytes of indexes stay in memory. The index in use stays even if it is larger.
     pub index_cache_bytes: usize,
+    /// A program and its argument, which must call [`crate::ContextRequest::serve_template`] with
+    /// bounded memory. Any template but the default is rendered there. With `None` it is rendered
+    /// in this process, which a hostile template can abort, so pass only templates that you trust.
+    pub template_process: Option<(PathBuf, String)>,
     /// Told of progress and of things that the user should know, from any thread.
     pub observer: Arc<dyn Fn(&Event) + Send + Sync>,
 }
@@ -64,6 +69,7 @@ impl Options {
             deep_deadline: Duration::from_millis(500),
             limits: Limits::default(),
             index_cache_bytes: 1 << 30,
+            template_process: None,
             observer: Arc::new(|_| ()),
         }
     }
@@ -103,6 +109,10 @@ pub struct Limits {
     pub request_bytes: usize,
     /// How deep JSON may nest, up to 120.
     pub json_depth: usize,
+    /// How many keys and values one request or line of JSON may have. An object counts as ten.
+    pub json_values: usize,
+    /// How much a request to a server may read from the database at once.
+    pub read_bytes: usize,
     /// How many times its own size a zip or gzip file may unpack to.
     pub expansion_ratio: u64,
 }
@@ -115,8 +125,30 @@ impl Default for Limits {
             document_bytes: 64 << 20,
             request_bytes: 32 << 20,
             json_depth: 64,
+            json_values: 1_000_000,
+            read_bytes: 96 << 20,
             expansion_ratio: 250,
         }
+    }
+}
+
+impl Limits {
+    /// Holds JSON to [`Self::json_depth`] and [`Self::json_values`] before it is parsed, since small
+    /// values take up to 80 times their text. Returns about how many bytes it will take.
+    pub fn check_json(&self, json: &[u8]) -> Result<usize> {
+        let Self { json_depth, json_values, .. } = *self;
+        let size = JsonSize::of(json);
+        if size.depth > json_depth {
+            let cause = format!("the JSON nests deeper than the limit of {json_depth}");
+            return Err(Error::invalid(cause)
+                .with_hint("flatten it, or raise limits.json_depth in the config file"));
+        }
+        if size.values > json_values {
+            let cause = format!("the JSON has more values than the limit of {json_values}");
+            return Err(Error::invalid(cause)
+                .with_hint("split it, or raise limits.json_values in the config file"));
+        }
+        Ok(size.parsed_bytes())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Messages as OpenAI's and Anthropic's APIs take them. A message line is the simplest of them.
 
-use memwell::{NewMemory, Role, ToolCall};
+use memwell::{Limits, NewMemory, Role, ToolCall};
 use serde_json::{Value, json};
 
 use super::Out;
@@ -105,7 +105,34 @@ pub(super) fn read_message(
         .extend(call.text(&["name"]).map(|name| ToolCall::new(name, name, arguments_of(call))));
     match parts {
         None => out.memory(common),
-        Some(parts) => turns_of(&common, parts).into_iter().for_each(|turn| out.memory(turn)),
+        Some(parts) => {
+            expect_room_for_copies(&common, &parts)?;
+            turns_of(&common, parts).into_iter().for_each(|turn| out.memory(turn));
+        }
+    }
+    Ok(())
+}
+
+/// Each result and attachment becomes a turn with a copy of the message's labels and metadata.
+/// Many copies must be small, so that the turns take a bounded multiple of the message.
+fn expect_room_for_copies(common: &NewMemory, parts: &[Part]) -> Result<(), Error> {
+    const FEW_COPIES: usize = 4;
+    const MOST_COPIED_BYTES: usize = 4 << 10;
+    let copies = parts.iter().filter(|part| matches!(part, Part::Result(..) | Part::Attachment(_)));
+    if copies.count() <= FEW_COPIES {
+        return Ok(());
+    }
+    let NewMemory {
+        reference, session, speaker, source, tool_call_id, tags, metadata, fact, ..
+    } = common;
+    let copied = json!([reference, session, speaker, source, tool_call_id, tags, metadata, fact]);
+    if Limits::default().check_json(copied.to_string().as_bytes())? > MOST_COPIED_BYTES {
+        return Err(Error::new(
+            format!(
+                "it has over {FEW_COPIES} results or attachments, and large labels or metadata"
+            ),
+            "send them as messages of their own",
+        ));
     }
     Ok(())
 }

@@ -101,6 +101,7 @@ fn beliefs_of(
 }
 
 pub(crate) fn list(engine: &Engine, name: &SpaceName, request: &ListRequest) -> Result<Listed> {
+    request.filter.check_size()?;
     let after = request.cursor.as_deref().map(read_cursor).transpose()?;
     let Some(space) = engine.find_space(name)? else { return Ok(Listed::default()) };
     let mut page: Vec<(i64, Slot)> = engine.indexes.read(&engine.store, &space, |snapshot| {

@@ -12,10 +12,12 @@ use crate::write::admit::{self, validate_label};
 use crate::write::screen;
 use crate::{
     Blob, Checkpoint, CheckpointPart, CheckpointWrite, CheckpointWrites, Checkpoints,
-    CheckpointsRequest, Error, Result, SpaceName, Trust,
+    CheckpointsRequest, Error, Predicate, Result, SpaceName, Trust,
 };
 
 const MOST_AT_ONCE: usize = 100;
+/// A page ends early past this. Checkpoints share their parts, so a hundred may repeat a large one.
+const PAGE_BYTES: usize = 16 << 20;
 /// No UTF-8 has this byte, so it is greater than every id.
 const AFTER_ALL: &[u8] = &[u8::MAX];
 
@@ -62,6 +64,7 @@ pub(crate) fn find(
 ) -> Result<Checkpoints> {
     let CheckpointsRequest { session, namespace, id, before, predicate, .. } = request;
     session.iter().try_for_each(|session| validate_label("session", session))?;
+    predicate.as_ref().map_or(Ok(()), Predicate::check_size)?;
     // A cursor is a thread and an id.
     let cursor = request.cursor.as_ref().map(|Blob(bytes)| {
         let (thread, id) = bytes.split_at_checked(size_of::<Digest>()).ok_or_else(|| {
@@ -83,6 +86,7 @@ pub(crate) fn find(
             session.as_ref().zip(namespace.as_ref()).map(|(s, n)| thread_key(&space, s, n));
         let scope = (session.as_deref(), thread.as_ref());
         let batch = if predicate.is_some() { MOST_AT_ONCE } else { limit };
+        let mut page_bytes = 0;
         loop {
             let range = (first.as_bytes(), (&*end.0, &*end.1));
             let outlines = tx.checkpoint_outlines(space.id, scope, range, batch as u32)?;
@@ -95,9 +99,11 @@ pub(crate) fn find(
                 let thread = tx.thread(space.id, &outline.thread)?;
                 let thread = thread.ok_or_else(|| Error::damaged("a checkpoint has no session"))?;
                 if namespace.as_ref().is_none_or(|wanted| *wanted == thread.namespace) {
-                    found.checkpoints.push(whole(tx, &space, thread, outline)?);
+                    let checkpoint = whole(tx, &space, thread, outline)?;
+                    page_bytes += bytes_of(&checkpoint);
+                    found.checkpoints.push(checkpoint);
                 }
-                if found.checkpoints.len() == limit {
+                if found.checkpoints.len() == limit || page_bytes > PAGE_BYTES {
                     return Ok(Checkpoints {
                         next: Some(Blob([&*end.1, &end.0].concat())),
                         ..found
@@ -138,6 +144,18 @@ fn whole(
         versions,
         inherits,
     })
+}
+
+fn bytes_of(checkpoint: &Checkpoint) -> usize {
+    let parts = checkpoint.parts.iter().map(|part| part.data.0.len());
+    let writes = (checkpoint.writes.iter()).map(|write| {
+        size_of_val(write)
+            + write.task.len()
+            + write.path.len()
+            + write.name.len()
+            + write.data.0.len()
+    });
+    checkpoint.namespace.len() + checkpoint.state.0.len() + parts.chain(writes).sum::<usize>()
 }
 
 fn validate(

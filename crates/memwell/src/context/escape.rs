@@ -1,6 +1,7 @@
 //! Keeps stored text from closing or forging a section, and otherwise leaves it word for word.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -17,13 +18,14 @@ const NAME_CHARS: usize = 80;
 
 /// Knows the tags of one template.
 pub(super) struct Escaper {
-    tags: Vec<String>,
+    tags: BTreeSet<String>,
 }
 
 impl Escaper {
     pub(super) fn new(template: &str) -> Self {
         let used = template.split('<').skip(1).map(|rest| tag_at(rest).0);
-        let mut tags: Vec<_> = used.chain(RESERVED.split_whitespace().map(String::from)).collect();
+        let mut tags: BTreeSet<_> =
+            used.chain(RESERVED.split_whitespace().map(String::from)).collect();
         tags.retain(|tag| !tag.is_empty());
         Self { tags }
     }
@@ -63,10 +65,12 @@ impl Escaper {
         let is_foreign = |c: char| matches!(c, '\u{370}'..='\u{52F}');
         let is_disguised =
             name.contains(is_foreign) && name.contains(|c: char| c.is_ascii_alphabetic());
+        // In order, the first that could be the name or start with it.
+        let next_tag = self.tags.range(name.clone()..).next();
         rest.starts_with(['|', '｜'])
             || is_disguised
             || name.starts_with(OWN_PREFIX)
-            || self.tags.iter().any(|tag| *tag == name || ends_the_text && tag.starts_with(&name))
+            || next_tag.is_some_and(|tag| *tag == name || ends_the_text && tag.starts_with(&name))
     }
 }
 

@@ -4,12 +4,21 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::vocabulary::names_in;
 use super::{Assertion, Entry, Key, Lane, Merge, Name, Names, Terms, Vocabulary};
 use crate::model::Slot;
 use crate::{MemoryId, Ontology};
 
 /// As a time of knowing: with all that has been recorded.
 pub(crate) const LATEST: i64 = i64::MAX;
+
+/// What each takes in memory beside its words, with what is worked out from it.
+const ASSERTION_BYTES: usize = 1400;
+const NAME_BYTES: usize = 250;
+/// The tables that hold a space's facts, at their smallest.
+const FIRST_ASSERTION_BYTES: usize = 1500;
+/// A space that has an ontology of its own has a copy of the built-in one under it.
+const VOCABULARY_BYTES: usize = 40 << 10;
 
 #[derive(Clone, Default)]
 pub(crate) struct Ledger {
@@ -31,7 +40,7 @@ pub(crate) struct Ledger {
 /// The merges and the ontology of one time, which decide what competes with what.
 pub(crate) struct Lanes {
     pub(crate) names: Names,
-    pub(crate) vocabulary: Vocabulary,
+    pub(crate) vocabulary: Arc<Vocabulary>,
 }
 
 impl Ledger {
@@ -39,7 +48,7 @@ impl Ledger {
         let ontology = self.ontologies.iter().rfind(|(since, _)| *since <= known_at);
         Lanes {
             names: Names::at(&self.merges, known_at),
-            vocabulary: Vocabulary::new(ontology.map(|(_, ontology)| ontology)),
+            vocabulary: Vocabulary::shared(ontology.map(|(_, ontology)| ontology)),
         }
     }
 
@@ -57,7 +66,24 @@ impl Ledger {
 
     /// An estimate of the memory that it takes, with what is worked out from it.
     pub(crate) fn bytes(&self) -> usize {
-        self.assertions.len() * 1024
+        let of_assertion = |assertion: &Arc<Assertion>| {
+            let Assertion { terms, evidence, note, .. } = &**assertion;
+            let names: usize = terms.names().map(|name| name.spelling.len()).sum();
+            let quote = evidence.as_ref().map_or(0, |evidence| evidence.quote.len());
+            ASSERTION_BYTES
+                + names
+                + terms.text.len()
+                + quote
+                + note.as_ref().map_or(0, String::len)
+        };
+        let of_ontology = |(_, ontology): &(i64, Ontology)| {
+            names_in(ontology).map(|name| NAME_BYTES + 3 * name.len()).sum::<usize>()
+        };
+        self.assertions.iter().map(of_assertion).sum::<usize>()
+            + (2 * self.merges.len() + self.types.len()) * NAME_BYTES
+            + self.ontologies.iter().map(of_ontology).sum::<usize>()
+            + if self.assertions.is_empty() { 0 } else { FIRST_ASSERTION_BYTES }
+            + if self.ontologies.is_empty() { 0 } else { VOCABULARY_BYTES }
     }
 }
 

@@ -1,23 +1,25 @@
 //! A space's ontology, made ready for looking things up.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Key, Name, Terms, built_in, snake_case};
 use crate::error::quoted;
 use crate::{Error, Ontology, Result};
 
 const SEE_ONTOLOGY: &str = "`memwell ontology show` lists what the space accepts";
+const MOST_BYTES: usize = 2 << 20;
+const MOST_NAME_BYTES: usize = 1024;
 
 pub(crate) struct Vocabulary {
     /// The space's own, and unless that is strict, the built-in one under it.
     pub(crate) ontology: Ontology,
     /// By each of their names.
-    relations: HashMap<Key, Known>,
+    relations: HashMap<Key, Arc<Known>>,
 }
 
-#[derive(Clone)]
 pub(crate) struct Known {
     pub(crate) name: Name,
     pub(crate) single: bool,
@@ -33,7 +35,11 @@ impl Vocabulary {
             let known = layer.iter().map(|(name, relation)| {
                 let (single, opposite) = (relation.single, relation.opposite.as_deref());
                 (
-                    Known { name: name.clone().into(), single, opposite: opposite.map(Key::of) },
+                    Arc::new(Known {
+                        name: name.clone().into(),
+                        single,
+                        opposite: opposite.map(Key::of),
+                    }),
                     relation,
                 )
             });
@@ -49,9 +55,15 @@ impl Vocabulary {
         Self { ontology, relations }
     }
 
+    /// Spaces without an ontology of their own share one, which is larger than a small index.
+    pub(crate) fn shared(own: Option<&Ontology>) -> Arc<Self> {
+        static BUILT_IN: LazyLock<Arc<Vocabulary>> = LazyLock::new(|| Vocabulary::new(None).into());
+        own.map_or_else(|| Arc::clone(&BUILT_IN), |own| Self::new(Some(own)).into())
+    }
+
     /// Twice, since a built-in alias may lead to a name that the space has redefined.
     pub(crate) fn relation(&self, key: Key) -> Option<&Known> {
-        self.relations.get(&self.relations.get(&key)?.name.key)
+        self.relations.get(&self.relations.get(&key)?.name.key).map(Arc::as_ref)
     }
 
     pub(crate) fn relation_key(&self, key: Key) -> Key {
@@ -95,9 +107,14 @@ impl Vocabulary {
             let Some(entity) = entity else { continue };
             stated.as_deref().map_or(Ok(()), |stated| self.check_type(stated))?;
             let known = type_of(entity.key).filter(|known| self.accepts_type(known));
-            let fits = |found: &String| allowed.iter().any(|wanted| self.is_a(found, wanted));
+            let fits = |found: &String| {
+                let ancestors = self.ancestors([found.as_str()]);
+                allowed.iter().any(|wanted| ancestors.contains(wanted.as_str()))
+            };
             // What is only known to be a place may well be a city.
-            let may_fit = |found: &String| allowed.iter().any(|wanted| self.is_a(wanted, found));
+            let may_fit = |found: &String| {
+                self.ancestors(allowed.iter().map(String::as_str)).contains(found.as_str())
+            };
             let wrong = (stated.as_ref().filter(|stated| !fits(stated)))
                 .or(known.as_ref().filter(|known| !fits(known) && !may_fit(known)));
             if let Some(wrong) = wrong.filter(|_| self.ontology.strict && !allowed.is_empty()) {
@@ -114,17 +131,46 @@ impl Vocabulary {
     }
 
     pub(crate) fn is_a(&self, name: &str, ancestor: &str) -> bool {
-        let (mut found, mut next) = (vec![name], 0);
-        while let Some(&name) = found.get(next) {
-            for parent in self.ontology.types.get(name).into_iter().flat_map(|t| &t.parents) {
-                if !found.contains(&parent.as_str()) {
-                    found.push(parent);
-                }
-            }
-            next += 1;
-        }
-        found.contains(&ancestor)
+        name == ancestor || self.ancestors([name]).contains(ancestor)
     }
+
+    /// The types, and all that they are sorts of.
+    fn ancestors<'a>(&'a self, names: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
+        let mut found = HashSet::default();
+        let mut waiting = Vec::from_iter(names);
+        while let Some(name) = waiting.pop() {
+            if found.insert(name)
+                && let Some(known) = self.ontology.types.get(name)
+            {
+                waiting.extend(known.parents.iter().map(String::as_str));
+            }
+        }
+        found
+    }
+}
+
+/// Every name that it declares or refers to, as often as it stands there.
+pub(super) fn names_in(ontology: &Ontology) -> impl Iterator<Item = &String> {
+    let in_types = (ontology.types.iter()).flat_map(|(name, it)| it.parents.iter().chain([name]));
+    let in_relations = ontology.relations.iter().flat_map(|(name, it)| {
+        it.domain.iter().chain(&it.range).chain(&it.aliases).chain(&it.opposite).chain([name])
+    });
+    in_types.chain(in_relations)
+}
+
+/// Every read and write of a fact loads the ontology.
+fn check_size(ontology: &Ontology) -> Result<()> {
+    if let Some(name) = names_in(ontology).find(|name| name.len() > MOST_NAME_BYTES) {
+        let cause =
+            format!("the name {} is over the limit of {MOST_NAME_BYTES} bytes", quoted(name));
+        return Err(Error::invalid(cause).with_hint("shorten it"));
+    }
+    let bytes: usize = names_in(ontology).map(|name| name.len() + 1).sum();
+    if bytes > MOST_BYTES {
+        let cause = format!("the ontology's names are over the limit of {MOST_BYTES} bytes");
+        return Err(Error::invalid(cause).with_hint("keep the types and relations that facts use"));
+    }
+    Ok(())
 }
 
 fn misfit(cause: impl std::fmt::Display) -> Error {
@@ -133,6 +179,7 @@ fn misfit(cause: impl std::fmt::Display) -> Error {
 
 /// The ontology with every name in snake case, if all that it refers to exists.
 pub(crate) fn normalised(ontology: Ontology) -> Result<Ontology> {
+    check_size(&ontology)?;
     let mut ontology = Ontology {
         strict: ontology.strict,
         types: renamed(ontology.types, "type")?,

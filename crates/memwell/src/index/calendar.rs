@@ -6,6 +6,11 @@ use super::Traits;
 use crate::model::Slot;
 use crate::text::{Day, Period};
 
+/// A tree's node, which has room for eleven days.
+const NODE_BYTES: usize = 400;
+/// A day's share of a node, and its list at its smallest.
+const DAY_BYTES: usize = 96;
+
 #[derive(Default)]
 pub(crate) struct Calendar {
     said: BTreeMap<Day, Vec<Slot>>,
@@ -28,6 +33,12 @@ impl Calendar {
         };
         self.said.retain(|_, slots| has_any_left(slots));
         self.told.retain(|_, slots| has_any_left(slots));
+    }
+
+    /// An estimate of the memory that it takes for so many memories.
+    pub(super) fn bytes(&self, memories: usize) -> usize {
+        let tree_bytes = |days: usize| days.min(1) * NODE_BYTES + days * DAY_BYTES;
+        tree_bytes(self.said.len()) + tree_bytes(self.told.len()) + 2 * memories * size_of::<Slot>()
     }
 
     /// From the day of the first memory to that of the last.

@@ -14,6 +14,7 @@ pub(crate) struct Allowed<'a> {
     /// Both ascend.
     only: Option<Vec<Slot>>,
     except: Vec<Slot>,
+    is_cancelled: Box<dyn Fn() -> bool + Sync + 'a>,
 }
 
 impl<'a> Allowed<'a> {
@@ -24,7 +25,10 @@ impl<'a> Allowed<'a> {
             && self.except.binary_search(&slot).is_err()
             && match self.plain_kinds.zip(outline.plain_kind) {
                 Some((kinds, kind)) => kinds.is_empty() || kinds.contains(&kind),
-                None => self.index.entry(slot).is_some_and(|entry| (self.test)(slot, entry)),
+                None => {
+                    !(self.is_cancelled)()
+                        && self.index.entry(slot).is_some_and(|entry| (self.test)(slot, entry))
+                }
             }
     }
 
@@ -37,6 +41,11 @@ impl<'a> Allowed<'a> {
         slots.retain(|&slot| self.has(slot));
         slots.sort_unstable();
         self.only = Some(slots);
+    }
+
+    /// Once this holds, no more memories are tested, so the caller must discard its result.
+    pub(crate) fn stop_when(&mut self, is_cancelled: impl Fn() -> bool + Sync + 'a) {
+        self.is_cancelled = Box::new(is_cancelled);
     }
 
     pub(crate) fn leave_out(&mut self, slots: &[Slot]) {
@@ -73,6 +82,7 @@ impl Index {
         (zone, reader): (&'a Zone, &Writer),
         shows: impl Fn(Slot, &Traits) -> bool + Sync + 'a,
     ) -> Result<Allowed<'a>> {
+        filter.check_size()?;
         let micros = |at: crate::Timestamp| at.unix_micros();
         let since = filter.since.map(|at| at.resolve(zone)).transpose()?.map_or(i64::MIN, micros);
         let until = filter.until.map(|at| TimeInput::resolve_end(at, zone)).transpose()?;
@@ -90,6 +100,14 @@ impl Index {
         let test = filter.predicate.as_ref().map(|it| MemoryTest::new(it, zone)).transpose()?;
         let test = test.filter(|test| !test.needs_rows);
 
+        let tests_metadata = test.is_some() || !filter.metadata.is_empty();
+        let meets_in_metadata = move |entry: &Entry| {
+            let metadata = self.metadata_of(entry);
+            let metadata = metadata.as_deref();
+            test.as_ref().is_none_or(|test| test.is_met_by_metadata(metadata))
+                && (filter.metadata.iter())
+                    .all(|test| metadata.is_some_and(|it| test.is_met_by(it)))
+        };
         let meets = move |entry: &Entry| {
             (filter.kinds.is_empty() || filter.kinds.contains(&entry.traits.kind))
                 && entry.traits.in_session_until.is_none_or(|end| session.is_some() && now < end)
@@ -99,11 +117,16 @@ impl Index {
                 && !(filter.no_session && entry.filed_under.is_some())
                 && speaker.is_none_or(|wanted| wanted.is_some() && wanted == entry.speaker)
                 && tags.iter().all(|tag| tag.is_some_and(|tag| entry.tags.contains(&tag)))
-                && test.as_ref().is_none_or(|test| test.is_met_by_metadata(entry.metadata()))
-                && (filter.metadata.iter())
-                    .all(|test| entry.metadata().is_some_and(|metadata| test.is_met_by(metadata)))
+                && (!tests_metadata || meets_in_metadata(entry))
         };
         let test = Box::new(move |slot, entry: &Entry| meets(entry) && shows(slot, &entry.traits));
-        Ok(Allowed { index: self, test, plain_kinds: None, only: None, except: Vec::new() })
+        Ok(Allowed {
+            index: self,
+            test,
+            plain_kinds: None,
+            only: None,
+            except: Vec::new(),
+            is_cancelled: Box::new(|| false),
+        })
     }
 }

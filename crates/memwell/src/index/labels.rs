@@ -1,5 +1,7 @@
 use foldhash::HashMap;
 
+use super::{heap_bytes, list_bytes, table_bytes};
+
 /// A session's, speaker's or tag's number within one index. It never decides an order.
 pub(crate) type Label = u32;
 
@@ -8,6 +10,7 @@ pub(crate) type Label = u32;
 pub(crate) struct Labels {
     numbers: HashMap<String, Label>,
     uses: Vec<u32>,
+    name_bytes: usize,
 }
 
 impl Labels {
@@ -20,7 +23,8 @@ impl Labels {
     }
 
     pub(super) fn acquire(&mut self, name: String) -> Label {
-        let label = *self.numbers.entry(name).or_insert_with(|| {
+        let label = *self.numbers.entry(name).or_insert_with_key(|name| {
+            self.name_bytes += heap_bytes(name.len());
             self.uses.push(0);
             (self.uses.len() - 1) as Label
         });
@@ -31,5 +35,10 @@ impl Labels {
     pub(super) fn release(&mut self, labels: impl Iterator<Item = Label>) {
         labels.for_each(|label| self.uses[label as usize] -= 1);
         self.numbers.retain(|_, label| self.uses[*label as usize] > 0);
+        self.name_bytes = self.numbers.keys().map(|name| heap_bytes(name.len())).sum();
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        table_bytes(&self.numbers) + list_bytes(&self.uses) + self.name_bytes
     }
 }

@@ -14,8 +14,10 @@ mod postings;
 mod segment;
 mod vectors;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) use self::best::Best;
 pub(crate) use self::block::{Block, Traits};
@@ -30,6 +32,7 @@ use self::vectors::Vectors;
 pub(crate) use self::vectors::{Axis, Nearest, Sheet};
 use crate::Metadata;
 use crate::model::Slot;
+use crate::text::JsonSize;
 
 #[derive(Default)]
 pub(crate) struct Index {
@@ -67,7 +70,12 @@ pub(crate) struct Entry {
 
     tags: Box<[Label]>,
     /// Parsed when a filter first asks.
-    metadata: Option<Box<(String, OnceLock<Option<Metadata>>)>>,
+    metadata: Option<Box<LazyMetadata>>,
+}
+
+struct LazyMetadata {
+    json: String,
+    parsed: OnceLock<Option<Metadata>>,
 }
 
 #[derive(Default)]
@@ -79,20 +87,33 @@ struct Totals {
     sessions: usize,
     session_length: u64,
 
-    metadata_bytes: usize,
+    /// What the entries point to. Metadata adds to it when it is parsed.
+    heap_bytes: AtomicUsize,
 }
 
 /// How many neighbours on each side make a memory's window.
 const WINDOW: usize = 2;
 
-impl Entry {
-    fn metadata(&self) -> Option<&Metadata> {
-        let (json, parsed) = self.metadata.as_deref()?;
-        parsed.get_or_init(|| serde_json::from_str(json).ok()).as_ref()
-    }
+/// What an allocation takes beside its content.
+const ALLOCATION_BYTES: usize = 16;
+/// Metadata that takes more once it is parsed is parsed anew for each filter, and not kept.
+const MOST_PARSED_BYTES: usize = 16 << 10;
 
-    fn metadata_bytes(&self) -> usize {
-        self.metadata.as_ref().map_or(0, |metadata| metadata.0.len())
+impl LazyMetadata {
+    fn parsed_bytes(&self) -> usize {
+        JsonSize::of(self.json.as_bytes()).parsed_bytes()
+    }
+}
+
+impl Entry {
+    fn heap_bytes(&self) -> usize {
+        let metadata = self.metadata.as_deref().map_or(0, |metadata| {
+            let parsed = metadata.parsed.get().map_or(0, |_| metadata.parsed_bytes());
+            heap_bytes(size_of::<LazyMetadata>()) + heap_bytes(metadata.json.capacity()) + parsed
+        });
+        metadata
+            + heap_bytes(size_of_val(&*self.tags))
+            + heap_bytes(size_of_val(&*self.traits.periods))
     }
 }
 
@@ -132,12 +153,39 @@ impl Index {
         self.postings.new_terms(slot)
     }
 
-    /// An estimate of the memory that it takes.
+    /// An estimate of the memory that it takes. It is quick, whatever the index's size.
     pub(crate) fn bytes(&self) -> usize {
-        self.entries.capacity() * (size_of::<(Entry, Outline)>() + 24)
+        let labels = [&self.session_names, &self.speakers, &self.tags, &self.audiences];
+        // A list of slots starts with room for four, and doubles.
+        let turns = self.sessions.len() * heap_bytes(4 * size_of::<Slot>())
+            + self.len() * size_of::<Slot>();
+        list_bytes(&self.entries)
+            + list_bytes(&self.outlines)
+            + list_bytes(&self.sessions)
+            + list_bytes(&self.session_lengths)
+            + turns
+            + labels.into_iter().map(Labels::bytes).sum::<usize>()
+            + self.totals.heap_bytes.load(Ordering::Relaxed)
+            + self.calendar.bytes(self.len())
             + self.postings.bytes()
-            + self.totals.metadata_bytes * 4
             + self.vectors.bytes()
+    }
+
+    fn metadata_of<'a>(&self, entry: &'a Entry) -> Option<Cow<'a, Metadata>> {
+        let metadata = entry.metadata.as_deref()?;
+        if let Some(parsed) = metadata.parsed.get() {
+            return parsed.as_ref().map(Cow::Borrowed);
+        }
+        let parse = || serde_json::from_str(&metadata.json).ok();
+        let bytes = metadata.parsed_bytes();
+        if bytes > MOST_PARSED_BYTES {
+            return parse().map(Cow::Owned);
+        }
+        let parsed = metadata.parsed.get_or_init(|| {
+            self.totals.heap_bytes.fetch_add(bytes, Ordering::Relaxed);
+            parse()
+        });
+        parsed.as_ref().map(Cow::Borrowed)
     }
 
     /// Adds memories to empty slots. Call `settle` before searching.
@@ -160,7 +208,9 @@ impl Index {
                 position: 0,
                 window_length: document.traits.length,
                 tags: document.tags.into_iter().map(|tag| self.tags.acquire(tag)).collect(),
-                metadata: document.metadata.map(|json| Box::new((json, OnceLock::new()))),
+                metadata: document
+                    .metadata
+                    .map(|json| Box::new(LazyMetadata { json, parsed: OnceLock::new() })),
                 traits: document.traits,
             };
             if let Some(session) = entry.session {
@@ -172,7 +222,7 @@ impl Index {
             self.totals.memories += 1;
             self.totals.length += u64::from(entry.traits.length);
             self.totals.passages += u64::from(entry.traits.passages);
-            self.totals.metadata_bytes += entry.metadata_bytes();
+            *self.totals.heap_bytes.get_mut() += entry.heap_bytes();
             *grow_to_hold(&mut self.outlines, document.slot) = Outline::of(&entry);
             self.calendar.add(document.slot, &entry.traits);
             *grow_to_hold(&mut self.entries, document.slot) = Some(entry);
@@ -202,7 +252,7 @@ impl Index {
             self.totals.memories -= 1;
             self.totals.length -= u64::from(entry.traits.length);
             self.totals.passages -= u64::from(entry.traits.passages);
-            self.totals.metadata_bytes -= entry.metadata_bytes();
+            *self.totals.heap_bytes.get_mut() -= entry.heap_bytes();
             self.unsettled.extend(entry.session);
         }
         for &session in &self.unsettled {
@@ -239,6 +289,20 @@ impl Index {
             }
         }
     }
+}
+
+/// What an allocation of this size takes. An empty one takes nothing.
+fn heap_bytes(bytes: usize) -> usize {
+    if bytes == 0 { 0 } else { bytes + ALLOCATION_BYTES }
+}
+
+fn list_bytes<T>(items: &Vec<T>) -> usize {
+    heap_bytes(items.capacity() * size_of::<T>())
+}
+
+/// A hash table has a byte of its own for each place, and keeps an eighth of its places free.
+fn table_bytes<K, V>(table: &foldhash::HashMap<K, V>) -> usize {
+    heap_bytes(table.capacity() * (size_of::<(K, V)>() + 1) * 8 / 7)
 }
 
 fn window<T>(items: &[T], position: usize) -> &[T] {

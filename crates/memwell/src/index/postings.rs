@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::grow_to_hold;
+use super::{grow_to_hold, list_bytes, table_bytes};
 use crate::model::Slot;
 use crate::text::TermId;
 
@@ -24,7 +24,8 @@ pub(super) struct Posting {
 #[derive(Default)]
 pub(super) struct Postings {
     lists: HashMap<TermId, List>,
-    total: usize,
+    /// What the lists of postings take together.
+    list_bytes: usize,
     /// By slot.
     new_terms: Vec<u16>,
     needs_recount: bool,
@@ -50,9 +51,10 @@ impl Postings {
     pub(super) fn add(&mut self, term: TermId, postings: &[Posting]) {
         let List { postings: list, memories } = self.lists.entry(term).or_default();
         let latest = list.last().map(|posting| posting.slot);
-        self.total += postings.len();
         *memories += count_memories(postings);
+        self.list_bytes -= list_bytes(list);
         list.extend(postings);
+        self.list_bytes += list_bytes(list);
         if postings.first().is_some_and(|first| latest < Some(first.slot)) {
             count_new(&mut self.new_terms, latest, postings);
         } else {
@@ -67,7 +69,7 @@ impl Postings {
             list.memories = count_memories(&list.postings);
             list.memories > 0
         });
-        self.total = self.lists.values().map(|list| list.postings.len()).sum();
+        self.list_bytes = self.lists.values().map(|list| list_bytes(&list.postings)).sum();
         self.needs_recount = true;
     }
 
@@ -81,7 +83,7 @@ impl Postings {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.lists.capacity() * 64 + self.total * size_of::<Posting>() * 3 / 2
+        table_bytes(&self.lists) + self.list_bytes + list_bytes(&self.new_terms)
     }
 }
 

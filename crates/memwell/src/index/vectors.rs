@@ -7,7 +7,7 @@ use simsimd::SpatialSimilarity;
 
 use super::hamming::{Word, count_differing};
 use super::segment::{segment_of, slots_of};
-use super::{Best, grow_to_hold};
+use super::{Best, grow_to_hold, list_bytes};
 use crate::embed::Quantized;
 use crate::model::Slot;
 
@@ -173,8 +173,12 @@ impl Vectors {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let bytes = |sheet: &Sheet| sheet.codes.capacity() * 9 / 8 + sheet.rows.capacity() * 16;
-        self.sheets.iter().map(bytes).sum()
+        let bytes = |sheet: &Sheet| {
+            let columns: usize = sheet.signs.iter().map(|column| list_bytes(column)).sum();
+            let rows = list_bytes(&sheet.rows) + list_bytes(&sheet.first_rows);
+            rows + list_bytes(&sheet.codes) + list_bytes(&sheet.signs) + columns
+        };
+        list_bytes(&self.sheets) + self.sheets.iter().map(bytes).sum::<usize>()
     }
 }
 

@@ -10,11 +10,16 @@ use crate::store::{Logged, Subjects, Tx};
 pub(crate) struct FactCache {
     pub(crate) ledger: Ledger,
     beliefs: OnceLock<Arc<Beliefs>>,
+    pub(super) bytes: usize,
 }
 
 impl FactCache {
+    fn new(ledger: Ledger) -> Self {
+        Self { bytes: ledger.bytes(), ledger, beliefs: OnceLock::new() }
+    }
+
     pub(super) fn load(tx: &mut Tx, space: SpaceId) -> Result<Self> {
-        Ok(Self { ledger: tx.ledger(space, Subjects::All)?, beliefs: OnceLock::new() })
+        tx.ledger(space, Subjects::All).map(Self::new)
     }
 
     /// `changes` are all those after the change `seen`.
@@ -30,10 +35,7 @@ impl FactCache {
         if has(Forgotten) {
             Self::load(tx, space)
         } else if [Asserted, Archived, Hidden, Restored].into_iter().any(has) {
-            Ok(Self {
-                ledger: tx.refresh_ledger(space, self.ledger, seen)?,
-                beliefs: OnceLock::new(),
-            })
+            tx.refresh_ledger(space, self.ledger, seen).map(Self::new)
         } else {
             Ok(self)
         }

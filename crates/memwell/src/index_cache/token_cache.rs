@@ -11,6 +11,8 @@ use crate::sync::Unpoisoned;
 
 /// Some 4,000 messages of ordinary length.
 const CAPACITY_BYTES: usize = 4 << 20;
+/// An entry's place in the table, and the header of its allocation.
+const ENTRY_BYTES: usize = 80;
 
 type Signs = HashMap<Slot, Arc<[u8]>>;
 
@@ -36,7 +38,7 @@ impl TokenCache {
             if *bytes > CAPACITY_BYTES {
                 (*held, *bytes) = Default::default();
             }
-            *bytes += signs.len() + size_of::<(Slot, Arc<[u8]>)>();
+            *bytes += signs.len() + ENTRY_BYTES;
             let signs = Arc::from(signs);
             held.insert(slot, Arc::clone(&signs));
             found.insert(slot, signs);
@@ -49,8 +51,8 @@ impl TokenCache {
         slots.iter().for_each(|slot| _ = held.remove(slot));
     }
 
-    /// About what it grows to in a space of so many memories.
-    pub(super) fn bytes_for(memories: usize) -> usize {
-        CAPACITY_BYTES.min(memories << 10)
+    pub(super) fn bytes(&self) -> usize {
+        let (_, bytes) = &*self.held.lock().unpoisoned();
+        *bytes
     }
 }

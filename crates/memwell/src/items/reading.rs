@@ -8,12 +8,14 @@ use crate::model::Slot;
 use crate::recall::{self, Among};
 use crate::store::{MemoryRow, SpaceRow, Tx};
 use crate::{
-    Item, ItemRequest, Items, ItemsRequest, NamespacePattern, Namespaces, NamespacesRequest,
-    RecallRequest, Result, SpaceName,
+    Error, Item, ItemRequest, Items, ItemsRequest, NamespacePattern, Namespaces, NamespacesRequest,
+    Predicate, RecallRequest, Result, SpaceName,
 };
 
 /// How many values are in memory at once while they are tested.
-const CHUNK: usize = 256;
+const CHUNK: usize = 16;
+/// Each is tested on every namespace.
+const MOST_PATTERNS: usize = 100;
 
 pub(crate) fn get(
     engine: &Engine,
@@ -29,6 +31,7 @@ pub(crate) fn get(
 
 pub(crate) fn search(engine: &Engine, name: &SpaceName, request: &ItemsRequest) -> Result<Items> {
     check_labels(&request.prefix)?;
+    request.predicate.as_ref().map_or(Ok(()), Predicate::check_size)?;
     let Some(space) = engine.find_space(name)? else { return Ok(Items::default()) };
     let end = request.offset.saturating_add(request.limit);
     let enough = if request.query.is_some() { usize::MAX } else { end };
@@ -115,6 +118,10 @@ pub(crate) fn namespaces(
     name: &SpaceName,
     request: &NamespacesRequest,
 ) -> Result<Namespaces> {
+    if request.patterns.len() > MOST_PATTERNS {
+        return Err(Error::invalid(format!("there are over {MOST_PATTERNS} patterns"))
+            .with_hint("give fewer; a namespace must fit all of them"));
+    }
     let Some(space) = engine.find_space(name)? else { return Ok(Namespaces::default()) };
     let fixed_start = request.patterns.iter().find_map(|pattern| match pattern {
         NamespacePattern::Prefix(labels) => labels.split(|label| label == "*").next(),

@@ -89,7 +89,7 @@ impl ContextRequest {
             return Err(crate::Error::invalid(format!("`also` names over {limit} spaces"))
                 .with_hint("name fewer"));
         }
-        Ok(())
+        self.filter.check_size()
     }
 
     /// The template that ships.

@@ -20,6 +20,13 @@ const OPERATORS: [(&str, Comparison); 7] = [
     ("<", Comparison::Less),
 ];
 
+/// Every clause is tested on every memory, so a filter's size multiplies a request's cost.
+const MOST_CLAUSES: usize = 2000;
+/// The clauses that search through a whole text or list.
+const MOST_SEARCHES: usize = 200;
+const MOST_BYTES: usize = 128 << 10;
+const MOST_DEPTH: usize = 120;
+
 /// Which memories a request is about. A memory must meet everything that is set.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -37,7 +44,7 @@ pub struct Filter {
     /// It has all of these tags.
     pub tags: Vec<String>,
     /// Its metadata meets all of these.
-    #[serde(rename = "where")]
+    #[serde(rename = "where", deserialize_with = "conditions")]
     pub metadata: Vec<Condition>,
     /// It meets this, whose paths start at its fields. Any but `metadata` make it read every memory.
     #[serde(rename = "match")]
@@ -46,6 +53,70 @@ pub struct Filter {
     pub since: Option<TimeInput>,
     /// It was said at this time or earlier. A bare date includes its whole day.
     pub until: Option<TimeInput>,
+}
+
+impl Filter {
+    pub(crate) fn check_size(&self) -> Result<()> {
+        let mut size = FilterSize::default();
+        for _ in 0..self.kinds.len() + self.tags.len() + self.metadata.len() {
+            size.add_clause(0)?;
+        }
+        for text in self.tags.iter().chain(&self.session).chain(&self.speaker) {
+            size.add_text(text)?;
+        }
+        for condition in &self.metadata {
+            size.add_text(&condition.key)?;
+            size.add_value(&condition.value)?;
+        }
+        self.predicate.as_ref().map_or(Ok(()), |predicate| predicate.add_to(&mut size, 0))
+    }
+}
+
+/// Adds up the parts of a filter or a predicate, and fails at the first that is over a limit.
+#[derive(Default)]
+pub(super) struct FilterSize {
+    clauses: usize,
+    searches: usize,
+    bytes: usize,
+}
+
+impl FilterSize {
+    pub(super) fn add_clause(&mut self, depth: usize) -> Result<()> {
+        self.clauses += 1;
+        at_most(self.clauses, MOST_CLAUSES, "clauses")?;
+        at_most(depth, MOST_DEPTH, "levels")
+    }
+
+    pub(super) fn add_search(&mut self) -> Result<()> {
+        self.searches += 1;
+        at_most(self.searches, MOST_SEARCHES, "`contains` clauses")
+    }
+
+    /// One byte more than its length, so that empty ones add up too.
+    pub(super) fn add_text(&mut self, text: &str) -> Result<()> {
+        self.bytes += text.len() + 1;
+        at_most(self.bytes, MOST_BYTES, "bytes of keys and values")
+    }
+
+    pub(super) fn add_value(&mut self, value: &Value) -> Result<()> {
+        self.add_text(value.as_str().unwrap_or_default())?;
+        match value {
+            Value::Array(items) => items.iter().try_for_each(|item| self.add_value(item)),
+            Value::Object(fields) => fields.iter().try_for_each(|(key, inner)| {
+                self.add_text(key)?;
+                self.add_value(inner)
+            }),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn at_most(count: usize, limit: usize, what: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::invalid(format!("the filter is over the limit of {limit} {what}"))
+            .with_hint("split it into several requests, or test a tag or a key that they share"));
+    }
+    Ok(())
 }
 
 /// A typed test of one metadata value, written `priority>=10` or `project.name=apollo`.
@@ -126,6 +197,14 @@ fn one_or_many<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Kind>, D
         many => many,
     };
     Vec::deserialize(many).map_err(serde::de::Error::custom)
+}
+
+/// Measured before they are parsed, since each may hold JSON.
+fn conditions<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Condition>, D::Error> {
+    let mut size = FilterSize::default();
+    let parse = |text: String| size.add_text(&text).and_then(|()| text.parse());
+    let parsed: Result<_> = Vec::deserialize(from)?.into_iter().map(parse).collect();
+    parsed.map_err(serde::de::Error::custom)
 }
 
 fn look_up<'a>(metadata: &'a Metadata, key: &str) -> Option<&'a Value> {

@@ -1,12 +1,15 @@
 //! Tests of JSON values, joined by logic.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::filter::order;
+use super::filter::{FilterSize, order};
 use super::{Memory, Metadata, TimeInput, Zone};
 use crate::error::quoted;
 use crate::{Error, Result};
@@ -43,6 +46,10 @@ pub enum Predicate {
     Contains(Vec<String>, Value),
     /// The same, in any letter case.
     ContainsIgnoringCase(Vec<String>, Value),
+    /// One of these strings, which counts as one clause however many they are. It has no JSON form.
+    #[doc(hidden)]
+    #[serde(skip)]
+    Among(Vec<String>, Arc<BTreeSet<String>>),
 }
 
 /// Written out, since many tools can't follow a schema that refers to itself.
@@ -63,32 +70,62 @@ impl JsonSchema for Predicate {
     }
 }
 
-type Look<'a, 'v> = &'a dyn Fn(&[String]) -> Option<Cow<'v, Value>>;
+type Look<'a, 'v> = &'a dyn Fn(&[String]) -> Option<&'v Value>;
+/// By path, so that a long text is put into lower case once and not for each clause.
+type LowerCased<'p> = HashMap<&'p [String], Value>;
 
 impl Predicate {
-    /// With paths that start in this object.
-    pub(crate) fn is_met_by(&self, object: &Metadata) -> bool {
-        self.holds(&|path| within(object, path).map(Cow::Borrowed))
+    /// Holds it to the limits on a filter's size, as every operation that takes one does.
+    pub fn check_size(&self) -> Result<()> {
+        self.add_to(&mut FilterSize::default(), 0)
     }
 
-    fn holds(&self, look: Look) -> bool {
-        let found = |path| look(path).unwrap_or(Cow::Owned(Value::Null));
-        let ordered = |path, value: &Value| {
-            order(&found(path), value).filter(|_| value.is_number() || value.is_string())
+    pub(super) fn add_to(&self, size: &mut FilterSize, depth: usize) -> Result<()> {
+        size.add_clause(depth)?;
+        match self {
+            Self::All(parts) | Self::Any(parts) => {
+                return parts.iter().try_for_each(|part| part.add_to(size, depth + 1));
+            }
+            Self::Not(inner) => return inner.add_to(size, depth + 1),
+            Self::Among(..) => {}
+            Self::Contains(_, value) | Self::ContainsIgnoringCase(_, value) => {
+                size.add_search()?;
+                size.add_value(value)?;
+            }
+            Self::Eq(_, value)
+            | Self::Lt(_, value)
+            | Self::Le(_, value)
+            | Self::Gt(_, value)
+            | Self::Ge(_, value) => size.add_value(value)?,
+        }
+        self.path().unwrap_or_default().iter().try_for_each(|key| size.add_text(key))
+    }
+
+    /// With paths that start in this object.
+    pub(crate) fn is_met_by(&self, object: &Metadata) -> bool {
+        self.holds(&|path| within(object, path), &mut LowerCased::new())
+    }
+
+    fn holds<'p>(&'p self, look: Look, lower_cased: &mut LowerCased<'p>) -> bool {
+        let found = |path: &[String]| look(path).unwrap_or(&Value::Null);
+        let ordered = |path: &[String], value: &Value| {
+            order(found(path), value).filter(|_| value.is_number() || value.is_string())
         };
         match self {
-            Self::All(parts) => parts.iter().all(|part| part.holds(look)),
-            Self::Any(parts) => parts.iter().any(|part| part.holds(look)),
-            Self::Not(inner) => !inner.holds(look),
-            Self::Eq(path, value) => is_same(&found(path), value),
+            Self::All(parts) => parts.iter().all(|part| part.holds(look, lower_cased)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds(look, lower_cased)),
+            Self::Not(inner) => !inner.holds(look, lower_cased),
+            Self::Eq(path, value) => is_same(found(path), value),
             Self::Lt(path, value) => ordered(path, value).is_some_and(|it| it.is_lt()),
             Self::Le(path, value) => ordered(path, value).is_some_and(|it| it.is_le()),
             Self::Gt(path, value) => ordered(path, value).is_some_and(|it| it.is_gt()),
             Self::Ge(path, value) => ordered(path, value).is_some_and(|it| it.is_ge()),
-            Self::Contains(path, value) => contains(&found(path), value),
+            Self::Contains(path, value) => contains(found(path), value),
             Self::ContainsIgnoringCase(path, value) => {
-                contains(&in_lower_case(&found(path)), &in_lower_case(value))
+                let whole = lower_cased.entry(path).or_insert_with(|| in_lower_case(found(path)));
+                contains(whole, &in_lower_case(value))
             }
+            Self::Among(path, texts) => found(path).as_str().is_some_and(|it| texts.contains(it)),
         }
     }
 
@@ -101,7 +138,8 @@ impl Predicate {
             | Self::Gt(path, _)
             | Self::Ge(path, _)
             | Self::Contains(path, _)
-            | Self::ContainsIgnoringCase(path, _) => Some(path),
+            | Self::ContainsIgnoringCase(path, _)
+            | Self::Among(path, _) => Some(path),
         }
     }
 }
@@ -115,32 +153,44 @@ pub(crate) struct MemoryTest {
 
 impl MemoryTest {
     pub(crate) fn new(predicate: &Predicate, zone: &Zone) -> Result<Self> {
+        predicate.check_size()?;
         let mut needs_rows = false;
         Ok(Self { predicate: resolved(predicate, zone, &mut needs_rows)?, needs_rows })
     }
 
     pub(crate) fn is_met_by_metadata(&self, metadata: Option<&Metadata>) -> bool {
-        self.predicate.holds(&|path| within(metadata?, &path[1..]).map(Cow::Borrowed))
+        self.predicate.holds(&|path| within(metadata?, &path[1..]), &mut LowerCased::new())
     }
 
     pub(crate) fn is_met_by(&self, memory: &Memory) -> bool {
-        self.predicate.holds(&|path| {
-            Some(Cow::Owned(match path[0].as_str() {
-                "metadata" => return within(&memory.metadata, &path[1..]).map(Cow::Borrowed),
-                "id" => memory.id.to_string().into(),
-                "kind" => memory.kind.as_str().into(),
-                "text" => memory.text.clone().into(),
-                "role" => memory.role.as_str().into(),
-                "speaker" => memory.speaker.clone().into(),
-                "session" => memory.session.clone().into(),
-                "source" => memory.source.clone().into(),
-                "trust" => memory.trust.as_str().into(),
-                "tags" => memory.tags.clone().into(),
-                "at" => memory.at.unix_micros().into(),
-                "created_at" => memory.created_at.unix_micros().into(),
-                _ => memory.updated_at.unix_micros().into(),
-            }))
-        })
+        // A field is copied once at most, however many clauses test it.
+        let fields = [const { OnceCell::new() }; OTHER_FIELDS.len() + TIMES.len()];
+        let look = |path: &[String]| {
+            let name = path[0].as_str();
+            if name == "metadata" {
+                return within(&memory.metadata, &path[1..]);
+            }
+            let place = OTHER_FIELDS.iter().chain(&TIMES).position(|field| *field == name)?;
+            Some(fields[place].get_or_init(|| field_of(memory, name)))
+        };
+        self.predicate.holds(&look, &mut LowerCased::new())
+    }
+}
+
+fn field_of(memory: &Memory, name: &str) -> Value {
+    match name {
+        "id" => memory.id.to_string().into(),
+        "kind" => memory.kind.as_str().into(),
+        "text" => memory.text.clone().into(),
+        "role" => memory.role.as_str().into(),
+        "speaker" => memory.speaker.clone().into(),
+        "session" => memory.session.clone().into(),
+        "source" => memory.source.clone().into(),
+        "trust" => memory.trust.as_str().into(),
+        "tags" => memory.tags.clone().into(),
+        "at" => memory.at.unix_micros().into(),
+        "created_at" => memory.created_at.unix_micros().into(),
+        _ => memory.updated_at.unix_micros().into(),
     }
 }
 

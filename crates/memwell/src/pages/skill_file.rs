@@ -1,5 +1,7 @@
 //! `SKILL.md`, as agentskills.io defines it. It is read loosely, and written strictly.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::names;
@@ -66,8 +68,15 @@ impl SkillFile {
     }
 
     /// The body with each `{{name}}` filled in, and the parameters that have no value.
-    pub(super) fn fill(&self, arguments: &Arguments) -> Result<(String, Vec<String>)> {
-        let declared = |name: &str| self.parameters.iter().find(|known| known.name == name);
+    pub(super) fn fill(
+        &self,
+        arguments: &Arguments,
+        most_bytes: usize,
+    ) -> Result<(String, Vec<String>)> {
+        // In reverse, so that the first declaration of a name counts.
+        let by_name: HashMap<_, _> =
+            self.parameters.iter().rev().map(|it| (it.name.as_str(), it)).collect();
+        let declared = |name: &str| by_name.get(name).copied();
         if let Some(unknown) = arguments.keys().find(|name| declared(name).is_none()) {
             let known: Vec<_> = self.parameters.iter().map(|known| known.name.as_str()).collect();
             let known = if known.is_empty() { "none".into() } else { known.join(", ") };
@@ -82,6 +91,13 @@ impl SkillFile {
             let filled =
                 piece.split_once("}}").and_then(|(name, rest)| Some((value(name.trim())?, rest)));
             body.extend(filled.map_or(["{{", piece], |(value, rest)| [value, rest]));
+            if body.len() > most_bytes {
+                let cause = format!(
+                    "with its arguments, the skill is over the limit of {most_bytes} bytes"
+                );
+                return Err(Error::invalid(cause)
+                    .with_hint("give shorter ones, or use each in fewer places"));
+            }
         }
         let names = self.parameters.iter().map(|parameter| parameter.name.clone());
         Ok((body, names.filter(|name| value(name).is_none()).collect()))
@@ -168,9 +184,10 @@ mod tests {
             let skill = with_front(&format!("description: >\n  Ships it.\n{declared}")).unwrap();
             let again = SkillFile::parse(&skill.render()).unwrap();
             assert_eq!((&*again.description, &again.parameters), ("Ships it.", &skill.parameters));
-            let filled = again.fill(&Arguments::new()).unwrap();
+            let filled = again.fill(&Arguments::new(), usize::MAX).unwrap();
             assert_eq!(filled, ("Ship {{ app }} to staging.".into(), vec!["app".into()]));
-            let filled = again.fill(&[("app".into(), "{{env}}".into())].into()).unwrap();
+            let filled =
+                again.fill(&[("app".into(), "{{env}}".into())].into(), usize::MAX).unwrap();
             assert_eq!(filled, ("Ship {{env}} to staging.".into(), vec![]));
         }
     }

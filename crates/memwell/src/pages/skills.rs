@@ -10,6 +10,8 @@ use crate::{
 };
 
 const OUTCOMES_SHOWN: usize = 5;
+/// How many times the limit on a text a skill may take once its arguments are filled in.
+const MOST_GROWTH: usize = 4;
 
 pub(crate) fn fetch(
     engine: &Engine,
@@ -66,7 +68,8 @@ fn skill_of(
     arguments: &Arguments,
 ) -> Result<Skill> {
     let file = SkillFile::parse(&super::shown(engine, row.page.clone())?.text)?;
-    let (body, missing) = file.fill(arguments)?;
+    let most_bytes = engine.options.limits.text_bytes.saturating_mul(MOST_GROWTH);
+    let (body, missing) = file.fill(arguments, most_bytes)?;
     let mut outcomes = tx.outcomes(space.id, row.id)?;
     if space.is_shared && !engine.is_owner() {
         let reader = engine.writer().person();

@@ -90,6 +90,7 @@ pub(crate) fn text_of(request: &RecallRequest) -> Result<Cow<'_, str>> {
             .with_hint("give a question or some words; `memwell list` shows the latest memories"));
     }
     check_score(request.min_score)?;
+    request.filter.check_size()?;
     Ok(ends_of(query, END_BYTES))
 }
 

@@ -12,7 +12,8 @@ use crate::store::SpaceRow;
 use crate::text::{self, Day, Period};
 use crate::{FactStatus, Filter, Kind, Result, Timestamp, Viewpoint, Writer, Zone};
 
-const ROWS_AT_ONCE: usize = 1024;
+/// Few, since each may take megabytes.
+const ROWS_AT_ONCE: usize = 32;
 
 pub(crate) struct View {
     pub(crate) beliefs: Arc<Beliefs>,
@@ -100,13 +101,17 @@ impl View {
     }
 }
 
-/// Applies the filter's predicate, where the index hasn't been able to.
+/// Applies the filter's predicate, where the index hasn't been able to. Either test ends with the
+/// request, whose next read of the store then fails.
 pub(crate) fn narrow_by_rows(
     engine: &Engine,
     space: &SpaceRow,
     filter: &Filter,
     allowed: &mut Allowed,
 ) -> Result<()> {
+    if let Some(budget) = engine.store.budget.clone() {
+        allowed.stop_when(move || budget.is_cancelled());
+    }
     let test = filter.predicate.as_ref().map(|it| MemoryTest::new(it, &space.zone)).transpose()?;
     let Some(test) = test.filter(|test| test.needs_rows) else { return Ok(()) };
     let (slots, mut kept) = (Vec::from_iter(allowed.entries().map(|(slot, _)| slot)), Vec::new());

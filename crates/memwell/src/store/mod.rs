@@ -1,6 +1,7 @@
 //! Every SQL statement, written once for SQLite and PostgreSQL.
 
 mod assertions;
+mod budget;
 mod changes;
 mod checkpoints;
 mod dreams;
@@ -29,6 +30,7 @@ mod wipes;
 use std::sync::Arc;
 
 pub(crate) use assertions::Subjects;
+pub(crate) use budget::RequestBudget;
 pub(crate) use changes::Logged;
 pub(crate) use checkpoints::{CheckpointOutline, Thread};
 pub(crate) use dreams::{DreamRow, Outline, Report};
@@ -57,6 +59,8 @@ pub(crate) struct Store {
     pub(crate) cause: Cause,
     /// Spaces that it doesn't reach read as if they didn't exist.
     pub(crate) key: Option<Arc<Key>>,
+    /// Set where the work is a request's, and ends with it.
+    pub(crate) budget: Option<Arc<RequestBudget>>,
 }
 
 /// An open transaction. The other files of this module give it its methods.
@@ -65,6 +69,8 @@ pub(crate) struct Tx<'a> {
     pub(crate) writer: &'a Writer,
     cause: Cause,
     key: Option<&'a Key>,
+    budget: Option<&'a RequestBudget>,
+    access: Access,
     /// The time of all its changes, once it has one.
     logged_at: Option<i64>,
     /// It has deleted or overwritten text, whose bytes have to be wiped after the commit.
@@ -74,11 +80,22 @@ pub(crate) struct Tx<'a> {
 impl Store {
     pub(crate) fn open(location: &str) -> Result<Self> {
         let pool = Arc::new(Pool::new(location)?);
-        let store = Self { pool, writer: Writer::default(), cause: Cause::Job, key: None };
+        let store =
+            Self { pool, writer: Writer::default(), cause: Cause::Job, key: None, budget: None };
         store.migrate(migrations::MIGRATIONS)?;
         // An earlier process may have left one. If this fails, it stays due.
         _ = store.wipe();
         Ok(store)
+    }
+
+    /// For work that later requests gain by, and that would never end if each one cut it short.
+    pub(crate) fn without_budget(&self) -> Self {
+        Self { budget: None, ..self.clone() }
+    }
+
+    /// Fails once the request has been cancelled. Long work between queries calls it.
+    pub(crate) fn expect_not_cancelled(&self) -> Result<()> {
+        self.budget.as_deref().map_or(Ok(()), RequestBudget::expect_not_cancelled)
     }
 
     /// Runs `body` on one snapshot.
@@ -141,9 +158,19 @@ impl Store {
             );
         }
         let turn = (access != Access::Read).then(|| self.pool.turn_to_write());
+        self.expect_not_cancelled()?;
+        let budget = self.budget.as_deref().filter(|budget| budget.binds());
         let (loan, mut driver) = self.pool.lend(|driver| driver.begin(access))?;
-        let mut tx =
-            Tx { driver: &mut *driver, writer, cause, key, logged_at: None, has_erased: false };
+        let mut tx = Tx {
+            driver: &mut *driver,
+            writer,
+            cause,
+            key,
+            budget,
+            access,
+            logged_at: None,
+            has_erased: false,
+        };
         let mut needs_wipe = false;
         let result = body(&mut tx).and_then(|value| {
             needs_wipe = tx.has_erased && end == "COMMIT" && !self.keeps_dead_rows();
@@ -152,6 +179,12 @@ impl Store {
             }
             tx.driver.script(end).map(|()| value)
         });
+        if let Some(budget) = budget
+            && access != Access::Read
+            && result.is_ok()
+        {
+            budget.note_commit();
+        }
         // A connection that can't roll back is closed, which rolls back too.
         if result.is_err() && driver.script("ROLLBACK").is_err() {
             return result;
@@ -171,12 +204,33 @@ impl Tx<'_> {
         self.driver.integrity_problems()
     }
 
+    /// Fails once the request has been cancelled. Long work between queries calls it.
+    pub(crate) fn expect_not_cancelled(&self) -> Result<()> {
+        self.budget.map_or(Ok(()), RequestBudget::expect_not_cancelled)
+    }
+
     fn execute(&mut self, sql: &str, params: &[Param]) -> Result<u64> {
+        self.expect_not_cancelled()?;
         self.driver.execute(sql, params)
     }
 
     fn all<T>(&mut self, sql: &str, params: &[Param], read: Reader<T>) -> Result<Vec<T>> {
-        self.driver.query(sql, params)?.iter_mut().map(read).collect()
+        self.rows(sql, params, &mut 0)?.iter_mut().map(read).collect()
+    }
+
+    /// Adds their size to `loaded_bytes`, where the request has a limit on that.
+    fn rows(&mut self, sql: &str, params: &[Param], loaded_bytes: &mut usize) -> Result<Vec<Row>> {
+        self.expect_not_cancelled()?;
+        let Some(budget) = self.budget.filter(|_| self.access == Access::Read) else {
+            return self.driver.query(sql, params);
+        };
+        let mut rows = Vec::new();
+        self.driver.stream(sql, params, &mut |cells| {
+            *loaded_bytes += cells.iter().map(budget::loaded_bytes).sum::<usize>();
+            rows.push(Row::new(cells));
+            budget.expect_room_for(*loaded_bytes)
+        })?;
+        Ok(rows)
     }
 
     fn first<T>(&mut self, sql: &str, params: &[Param], read: Reader<T>) -> Result<Option<T>> {
@@ -196,12 +250,14 @@ impl Tx<'_> {
         keys: &[impl ToParam],
         read: Reader<T>,
     ) -> Result<Vec<T>> {
+        let keys = distinct(keys);
         let mut found = Vec::new();
-        for chunk in chunks_of_few_sizes(keys, 256) {
+        let mut loaded_bytes = 0;
+        for chunk in chunks_of_few_sizes(&keys, 256) {
             let sql = sql.replace("(…)", &placeholders(params.len(), chunk.len()));
-            let params: Vec<_> =
-                params.iter().copied().chain(chunk.iter().map(ToParam::to_param)).collect();
-            found.extend(self.all(&sql, &params, read)?);
+            for mut row in self.rows(&sql, &[params, chunk].concat(), &mut loaded_bytes)? {
+                found.push(read(&mut row)?);
+            }
         }
         Ok(found)
     }
@@ -222,6 +278,20 @@ impl Tx<'_> {
 }
 
 type Reader<T> = fn(&mut Row) -> Result<T>;
+
+/// A key that stood in many chunks would load its row once for each.
+fn distinct(keys: &[impl ToParam]) -> Vec<Param<'_>> {
+    let mut numbers = foldhash::HashSet::default();
+    let mut strings = foldhash::HashSet::default();
+    let mut params: Vec<_> = keys.iter().map(ToParam::to_param).collect();
+    params.retain(|param| match *param {
+        Param::Null => true,
+        Param::Integer(number) => numbers.insert(number),
+        Param::Text(text) => strings.insert(text.as_bytes()),
+        Param::Bytes(bytes) => strings.insert(bytes),
+    });
+    params
+}
 
 /// Chunks whose lengths are powers of two, so that few statements need preparing.
 fn chunks_of_few_sizes<T>(mut items: &[T], largest: usize) -> impl Iterator<Item = &[T]> {
