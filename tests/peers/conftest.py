@@ -69,7 +69,7 @@ class Memwell:
 class Server:
     """`memwell serve` on a free port. `tables` are those of its config file."""
 
-    def __init__(self, memwell, name, tables):
+    def __init__(self, memwell, name, tables, address_limit=None):
         config, self.log = memwell.folder / f"{name}.toml", memwell.folder / f"{name}.log"
         config.write_text(
             "".join(
@@ -77,9 +77,18 @@ class Server:
                 for table, settings in tables.items()
             )
         )
+        command = [memwell.binary, "--json", "--config", config, "serve", "--listen", "127.0.0.1:0"]
+        if address_limit:
+            command = [
+                "sh",
+                "-c",
+                f'ulimit -v {address_limit // 1024} && exec "$@"',
+                "sh",
+                *command,
+            ]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [memwell.binary, "--json", "--config", config, "serve", "--listen", "127.0.0.1:0"],
+                command,
                 env=memwell.env,
                 stdout=subprocess.PIPE,
                 stderr=log,

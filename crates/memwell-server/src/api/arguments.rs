@@ -1,6 +1,7 @@
 //! A request's arguments, gathered from its path, its query and its body into one object.
 
 use axum::http::StatusCode;
+use memwell_formats::replace_lone_surrogates;
 use serde_json::{Map, Value};
 
 use super::{Problem, Result, Route};
@@ -11,24 +12,15 @@ pub(super) const JSON_IN_A_QUERY: &str = "match";
 pub(crate) struct Arguments(pub(crate) Map<String, Value>);
 
 impl Arguments {
-    /// An empty body is an empty object.
-    pub(crate) fn of_body(body: &[u8], most_depth: usize) -> Result<Self> {
+    /// An empty body is an empty object. Check its size with `Limits::check_json` first.
+    pub(crate) fn of_body(body: &[u8]) -> Result<Self> {
         let body = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body);
         if body.trim_ascii().is_empty() {
             return Ok(Self::default());
         }
-        let too_deep = || {
-            Problem::invalid(format!("the JSON nests deeper than the limit of {most_depth}"))
-                .hint("flatten it, or raise limits.json_depth in the server's config file")
-        };
-        match serde_json::from_slice(body) {
-            Ok(value) if memwell_formats::depth(&value) > most_depth => Err(too_deep()),
-            Ok(Value::Object(mut fields)) => {
-                fields.retain(|_, value| !value.is_null());
-                Ok(Self(fields))
-            }
+        match serde_json::from_slice(&replace_lone_surrogates(body)) {
+            Ok(Value::Object(fields)) => Ok(Self(fields)),
             Ok(_) => Err(Problem::invalid("the body is not a JSON object").hint("wrap it in {…}")),
-            Err(error) if error.to_string().starts_with("recursion limit") => Err(too_deep()),
             Err(error) => Err(Problem::new(
                 StatusCode::BAD_REQUEST,
                 "invalid",
@@ -51,7 +43,11 @@ impl Arguments {
         }
         let is_literal =
             ["integer", "number", "boolean"].into_iter().any(is) || name == JSON_IN_A_QUERY;
-        let literal = is_literal.then(|| serde_json::from_str::<Value>(text).ok()).flatten();
+        let literal = is_literal
+            .then(|| {
+                serde_json::from_slice::<Value>(&replace_lone_surrogates(text.as_bytes())).ok()
+            })
+            .flatten();
         self.add(name, literal.filter(|value| !value.is_null()).unwrap_or_else(|| text.into()))
     }
 

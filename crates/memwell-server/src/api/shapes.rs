@@ -74,7 +74,8 @@ pub(super) struct Messages {
     speaker: Option<String>,
     /// Tools whose calls and results are left out, such as those that read Memwell.
     #[serde(default)]
-    except_tools: Vec<String>,
+    #[schemars(with = "Vec<String>")]
+    except_tools: HashSet<String>,
     /// The ids of earlier calls whose results are left out.
     #[serde(default)]
     except_calls: Vec<String>,
@@ -82,6 +83,13 @@ pub(super) struct Messages {
 
 impl Messages {
     pub(super) fn turns(self) -> Result<Vec<NewMemory>> {
+        // Before each turn gets a copy of them.
+        for (name, label) in
+            [("ref", &self.reference), ("source", &self.source), ("speaker", &self.speaker)]
+        {
+            expect_short(name, label.as_deref().unwrap_or_default())?;
+        }
+        expect_short("session", &self.session)?;
         let mut turns = read_messages(&self.messages.into(), &self.session)?;
         let mut left_out = HashSet::<_>::from_iter(self.except_calls);
         for (number, turn) in (1..).zip(&mut turns) {
@@ -96,6 +104,16 @@ impl Messages {
         turns.retain(|turn| turn.tool_call_id.as_ref().is_none_or(|id| !left_out.contains(id)));
         Ok(turns)
     }
+}
+
+/// Holds a label to the engine's limit, where it is about to be copied many times.
+pub(crate) fn expect_short(name: &str, label: &str) -> Result<()> {
+    const MOST_BYTES: usize = 1024;
+    if label.len() > MOST_BYTES {
+        return Err(Problem::invalid(format!("`{name:.60}` has {} bytes", label.len()))
+            .hint(format!("give it {MOST_BYTES} at most")));
+    }
+    Ok(())
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -6,22 +6,23 @@ use std::time::{Duration, Instant};
 use axum::extract::rejection::RawPathParamsRejection;
 use axum::extract::{RawPathParams, Request, State};
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use memwell::{Access, SpaceName, Trust};
-use serde_json::Value;
 
 use super::access::Caller;
-use super::admission::{Permit, blocking, within};
+use super::admission::{Permit, Ticket, blocking, within};
 use super::body::Incoming;
 use super::telemetry::Subject;
 use super::{Shared, streaming, tags};
 use crate::api::{Arguments, Call, Manner, Problem, Result, Route};
-use crate::mcp::Scope;
+use crate::mcp::{Scope, messages};
 use crate::mem0;
 
 const LONGEST_POLL_SECONDS: u64 = 25;
 const BETWEEN_POLLS: Duration = Duration::from_millis(250);
+/// How many copies of a message are made while it is parsed as MCP.
+const MCP_COPIES: usize = 4;
 
 pub(super) async fn answer(
     shared: Arc<Shared>,
@@ -30,8 +31,8 @@ pub(super) async fn answer(
     request: Request,
 ) -> Result<Response> {
     let (head, body) = request.into_parts();
-    let (mut body, place) = (Incoming::new(body), shared.admission.enter()?);
-    let caller = admitted(&shared, &head).await?;
+    let mut body = Incoming::new(body);
+    let (caller, mut ticket) = admitted(&shared, &head).await?;
     let path = path.map_err(|_| {
         Problem::invalid("the path is not UTF-8").hint("percent-encode it as UTF-8")
     })?;
@@ -40,31 +41,37 @@ pub(super) async fn answer(
     Subject::note_space(&head, space.as_ref());
     caller.expect(route.access, space.as_ref())?;
 
-    let (mut arguments, mut room) = (Arguments::default(), None);
+    let mut arguments = Arguments::default();
+    let mut room = Permit::default();
     if route.manner != Manner::Import {
-        let (bytes, taken) = body.whole(&shared).await?;
-        (arguments, room) =
-            (Arguments::of_body(&bytes, shared.service.limits.json_depth)?, Some(taken));
+        let json;
+        (json, room) = body.json(&shared, &ticket).await?;
+        arguments = shared.admission.parse(json, |json| Arguments::of_body(&json)).await?;
+        arguments.0.retain(|_, value| !value.is_null());
     }
     let waits = add_from_url(&mut arguments, route, &path, &head)?;
     let is_conditional = tags::add_precondition(&mut arguments, route, &head)?;
     arguments.check(route)?;
 
     let store = caller.store(&shared, "http", Trust::Owner)?;
+    let is_long = [Manner::Import, Manner::Export, Manner::Slow].contains(&route.manner);
+    let store = if is_long { store } else { ticket.bind(&store) };
     // A worker does what follows a bulk write.
     let waits = waits.or([Manner::Import, Manner::Slow].contains(&route.manner).then_some(false));
     let store = waits.map_or(store.clone(), |waits| store.waiting_for_jobs(waits));
     let (guard, key) = (Arc::clone(&shared.guard), caller.key.clone());
     let call = Arc::new(Call { space: store.space(space.unwrap_or_default()), store, guard, key });
     if let Some((tag, read, page)) = tags::page_to_confirm(route, &head, &arguments) {
-        let now = run(&shared, read, Arc::clone(&call), (page, None)).await;
+        let now = run(&shared, &ticket, read, Arc::clone(&call), page, Permit::default()).await;
         tags::expect_same_page(tag, now)?;
     }
     let json = match route.manner {
-        Manner::Import => streaming::import(&shared, (caller, call), arguments, body).await?,
-        Manner::Export => return streaming::export(&shared, call).await,
-        Manner::Feed => follow(&shared, route, (&head, place), call, arguments).await?,
-        _ => run(&shared, route, call, (arguments, room)).await.map_err(|problem| {
+        Manner::Import => {
+            streaming::import(&shared, &ticket, caller, call, arguments, body).await?
+        }
+        Manner::Export => return streaming::export(&shared, &ticket, call).await,
+        Manner::Feed => follow(&shared, &mut ticket, route, &head, call, arguments).await?,
+        _ => run(&shared, &ticket, route, call, arguments, room).await.map_err(|problem| {
             let is_stale = is_conditional && problem.status == StatusCode::CONFLICT;
             if is_stale { problem.with_status(StatusCode::PRECONDITION_FAILED) } else { problem }
         })?,
@@ -72,10 +79,12 @@ pub(super) async fn answer(
     tags::reply(route, &head, json)
 }
 
-async fn admitted(shared: &Shared, head: &Parts) -> Result<Caller> {
+async fn admitted(shared: &Shared, head: &Parts) -> Result<(Caller, Ticket)> {
+    let place = shared.admission.enter()?;
     let caller = Caller::of(shared, &head.headers).await?;
     Subject::note_key(head, caller.key.as_ref());
-    shared.admission.count(caller.key.as_ref()).map(|()| caller)
+    let ticket = shared.admission.admit(place, caller.key.as_ref())?;
+    Ok((caller, ticket))
 }
 
 fn query_of(head: &Parts) -> form_urlencoded::Parse<'_> {
@@ -106,12 +115,14 @@ fn add_from_url(
 
 async fn run(
     shared: &Shared,
+    ticket: &Ticket,
     route: &'static Route,
     call: Arc<Call>,
-    (arguments, room): (Arguments, Option<Permit>),
+    arguments: Arguments,
+    room: Permit,
 ) -> Result<Vec<u8>> {
     let is_slow = route.manner == Manner::Slow;
-    let turn = shared.admission.turn(is_slow, shared.timeout).await?;
+    let turn = ticket.turn(is_slow, shared.timeout).await?;
     let work = blocking((turn, room), move || route.run(&call, arguments));
     if is_slow { work.await } else { within(shared.timeout, work).await }
 }
@@ -119,23 +130,25 @@ async fn run(
 /// Asks the database again and again, since the change may come through another server.
 async fn follow(
     shared: &Shared,
+    ticket: &mut Ticket,
     route: &'static Route,
-    (head, mut place): (&Parts, Permit),
+    head: &Parts,
     call: Arc<Call>,
     arguments: Arguments,
 ) -> Result<Vec<u8>> {
     let seconds = arguments.0.get("timeout").and_then(serde_json::Value::as_u64).unwrap_or(0);
     let end = Instant::now() + Duration::from_secs(seconds.min(LONGEST_POLL_SECONDS));
     loop {
-        let json = run(shared, route, Arc::clone(&call), (arguments.clone(), None)).await?;
+        let json =
+            run(shared, ticket, route, Arc::clone(&call), arguments.clone(), Permit::default())
+                .await?;
         let feed: memwell::Feed = serde_json::from_slice(&json).map_err(Problem::internal)?;
         if !feed.changes.is_empty() || Instant::now() >= end || shared.stopping.is_cancelled() {
             return Ok(json);
         }
-        drop(place);
-        tokio::time::sleep(BETWEEN_POLLS).await;
-        let Ok(again) = shared.admission.enter() else { return Ok(json) };
-        place = again;
+        if ticket.step_out(BETWEEN_POLLS).await.is_err() {
+            return Ok(json);
+        }
         // The key may have been revoked meanwhile.
         Caller::of(shared, &head.headers).await?;
     }
@@ -144,8 +157,8 @@ async fn follow(
 /// Each request stands by itself, so any server can answer it.
 pub(super) async fn mcp(State(shared): State<Arc<Shared>>, request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
-    let (mut body, _place) = (Incoming::new(body), shared.admission.enter()?);
-    let caller = admitted(&shared, &head).await?;
+    let mut body = Incoming::new(body);
+    let (caller, ticket) = admitted(&shared, &head).await?;
     let only = caller.key.as_ref().filter(|key| key.spaces.len() == 1).map(|key| &key.spaces[0]);
     let mut space: SpaceName = only.unwrap_or(&shared.service.space).clone();
     let mut context = shared.service.context.clone();
@@ -165,15 +178,33 @@ pub(super) async fn mcp(State(shared): State<Arc<Shared>>, request: Request) -> 
         .into_iter()
         .chain(&context.also)
         .try_for_each(|name| caller.expect(Access::Read, Some(name)))?;
-    let (bytes, _room) = body.whole(&shared).await?;
+    let (bytes, mut room) = body.whole(&shared, &ticket).await?;
+    room.merge(ticket.room_for(bytes.len() * MCP_COPIES)?);
+    let mut message = String::new();
+    if head.method == Method::POST {
+        let limits = shared.service.limits;
+        let check = move |bytes: Vec<u8>| {
+            let json = messages::mended(&bytes);
+            Ok(messages::parse(&json, limits).map(drop).map(|()| json))
+        };
+        message = match shared.admission.parse(bytes, check).await? {
+            Ok(json) => json,
+            Err(malformed) => {
+                let kind = [(header::CONTENT_TYPE, "application/json")];
+                let answer = malformed.answer().to_string();
+                return Ok((StatusCode::BAD_REQUEST, kind, answer).into_response());
+            }
+        };
+    }
     let scope = Scope {
-        store: caller.store(&shared, "mcp", Trust::Agent)?,
+        store: ticket.bind(&caller.store(&shared, "mcp", Trust::Agent)?),
         space,
         personal: None,
         context,
     };
-    let turn = shared.admission.turn(false, shared.timeout).await?;
-    let answer = crate::mcp::answer_over_http(scope, turn, Request::from_parts(head, bytes.into()));
+    let turn = ticket.turn(false, shared.timeout).await?;
+    let answer =
+        crate::mcp::answer_over_http(scope, turn, Request::from_parts(head, message.into()));
     within(shared.timeout, async { Ok(answer.await) }).await
 }
 
@@ -182,25 +213,24 @@ pub(super) async fn mem0(State(shared): State<Arc<Shared>>, request: Request) ->
     let kind = [(header::CONTENT_TYPE, "application/json")];
     let answer = async {
         let (head, body) = request.into_parts();
-        let (mut body, _place) = (Incoming::new(body), shared.admission.enter()?);
-        let caller = admitted(&shared, &head).await?;
+        let mut body = Incoming::new(body);
+        let (caller, ticket) = admitted(&shared, &head).await?;
         let operation = mem0::Operation::of(&head.method, head.uri.path())?;
         caller.expect(operation.access, None)?;
-        let (bytes, room) = body.whole(&shared).await?;
-        let mut arguments = Arguments::of_body(&bytes, shared.service.limits.json_depth)?;
-        // There it means to clear the date.
-        if serde_json::from_slice::<Value>(&bytes)
-            .is_ok_and(|it| it.get(mem0::EXPIRY) == Some(&Value::Null))
-        {
-            arguments.add(mem0::EXPIRY, Value::Null)?;
-        }
+        let (json, room) = body.json(&shared, &ticket).await?;
+        let mut arguments = shared.admission.parse(json, |json| Arguments::of_body(&json)).await?;
+        // There, null means to clear the date.
+        arguments.0.retain(|name, value| !value.is_null() || name == mem0::EXPIRY);
         query_of(&head).try_for_each(|(name, text)| arguments.add(&name, text.into()))?;
-        // What was added is searchable on return, and no time limit cuts that short.
-        let store = caller.store(&shared, "mem0", Trust::Owner)?.waiting_for_jobs(true);
-        let turn = shared.admission.turn(operation.access > Access::Read, shared.timeout).await?;
-        let depth = shared.service.limits.json_depth;
+        let store =
+            ticket.bind(&caller.store(&shared, "mem0", Trust::Owner)?.waiting_for_jobs(true));
+        let is_write = operation.access > Access::Read;
+        let turn = ticket.turn(is_write, shared.timeout).await?;
+        let limits = shared.service.limits;
         let users = mem0::Users::new(store, caller.key, Arc::clone(&shared.guard));
-        blocking((turn, room), move || operation.run(&users, arguments.0, depth)).await
+        let work = blocking((turn, room), move || operation.run(&users, arguments.0, limits));
+        // What was added is searchable on return, and no time limit cuts that short.
+        if is_write { work.await } else { within(shared.timeout, work).await }
     };
     match answer.await {
         Ok(json) => (kind, json.to_string()).into_response(),

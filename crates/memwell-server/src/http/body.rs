@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use futures_util::StreamExt;
 
 use super::Shared;
-use super::admission::Permit;
+use super::admission::{Permit, Ticket};
 use crate::api::{Problem, Result};
 
 const FOR_DRAINING: Duration = Duration::from_secs(5);
@@ -40,7 +40,11 @@ impl Incoming {
     }
 
     /// With its share of the memory that bodies may take.
-    pub(super) async fn whole(&mut self, shared: &Shared) -> Result<(Vec<u8>, Permit)> {
+    pub(super) async fn whole(
+        &mut self,
+        shared: &Shared,
+        ticket: &Ticket,
+    ) -> Result<(Vec<u8>, Permit)> {
         let (limit, deadline) =
             (shared.service.limits.request_bytes, tokio::time::Instant::now() + shared.timeout);
         let too_large = || {
@@ -54,15 +58,31 @@ impl Incoming {
         if self.announced > limit as u64 {
             return Err(too_large());
         }
-        let (mut whole, mut room) = (Vec::new(), shared.admission.room_for(0)?);
+        let mut whole = Vec::new();
+        let mut room = Permit::default();
         while let Some(bytes) = self.next(deadline - tokio::time::Instant::now()).await? {
             if whole.len() + bytes.len() > limit {
                 return Err(too_large());
             }
-            room.merge(shared.admission.room_for(bytes.len())?);
+            room.merge(ticket.room_for(bytes.len())?);
             whole.extend_from_slice(&bytes);
         }
         Ok((whole, room))
+    }
+
+    /// The whole body as JSON within the limits, with its share of memory for being parsed too.
+    pub(super) async fn json(
+        &mut self,
+        shared: &Shared,
+        ticket: &Ticket,
+    ) -> Result<(Vec<u8>, Permit)> {
+        let limits = shared.service.limits;
+        let (body, mut room) = self.whole(shared, ticket).await?;
+        let measure = move |body: Vec<u8>| Ok((limits.check_json(&body)?, body));
+        let (parsed_bytes, body) = shared.admission.parse(body, measure).await?;
+        // Never more than a key's share has room for.
+        room.merge(ticket.room_for(parsed_bytes.min(limits.request_bytes.saturating_mul(4)))?);
+        Ok((body, room))
     }
 }
 

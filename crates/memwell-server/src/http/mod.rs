@@ -3,6 +3,7 @@
 mod access;
 mod admission;
 mod answering;
+mod arenas;
 mod body;
 mod inspector;
 mod listening;
@@ -26,6 +27,7 @@ use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
 use self::admission::Admission;
+pub(crate) use self::admission::Permit;
 use self::telemetry::Metrics;
 use crate::api::{Problem, ROUTES, openapi};
 
@@ -145,6 +147,7 @@ impl Server {
 
     /// Calls `on_ready`, serves until SIGINT or SIGTERM, and then finishes the requests that it has.
     pub fn run(self, on_ready: impl FnOnce()) -> io::Result<()> {
+        arenas::fit_into_the_address_limit();
         let Self { listener, settings, shared } = self;
         let store = &shared.service.store;
         let workers: Vec<_> = (0..settings.workers).map(|_| store.start_worker()).collect();

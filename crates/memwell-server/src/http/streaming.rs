@@ -16,7 +16,7 @@ use tokio::sync::mpsc;
 
 use super::Shared;
 use super::access::Caller;
-use super::admission::blocking;
+use super::admission::{Ticket, blocking};
 use super::body::Incoming;
 use crate::api::shapes::{ImportReport, Importing, LineProblem};
 use crate::api::{Arguments, Call, Problem, Result};
@@ -27,7 +27,9 @@ const CHUNK_BYTES: usize = 64 << 10;
 
 pub(super) async fn import(
     shared: &Shared,
-    (caller, call): (Caller, Arc<Call>),
+    ticket: &Ticket,
+    caller: Caller,
+    call: Arc<Call>,
     arguments: Arguments,
     body: Incoming,
 ) -> Result<Vec<u8>> {
@@ -37,7 +39,7 @@ pub(super) async fn import(
     let (limits, patience) = (shared.service.limits, shared.timeout);
     let (runtime, sender) = (Handle::current(), (caller, call.store.clone()));
     let mut reader = Reader { body, runtime, patience, sender, bytes: Bytes::new(), failure: None };
-    blocking(shared.admission.turn(true, patience).await?, move || {
+    blocking(ticket.turn(true, patience).await?, move || {
         let (report, mut unreadable) = (RefCell::new(ImportReport::default()), 0);
         let note = |line, problem| {
             let problems = &mut report.borrow_mut().problems;
@@ -112,9 +114,9 @@ impl Read for Reader {
 }
 
 /// A failure after the first bytes breaks the connection, and leaves the export without its last line.
-pub(super) async fn export(shared: &Shared, call: Arc<Call>) -> Result<Response> {
+pub(super) async fn export(shared: &Shared, ticket: &Ticket, call: Arc<Call>) -> Result<Response> {
     let (sender, mut chunks) = mpsc::channel(4);
-    let (turn, patience) = (shared.admission.turn(true, shared.timeout).await?, shared.timeout);
+    let (turn, patience) = (ticket.turn(true, shared.timeout).await?, shared.timeout);
     std::thread::spawn(move || {
         let mut out =
             BufWriter::with_capacity(CHUNK_BYTES, Writer { sender: sender.clone(), patience });

@@ -1,5 +1,7 @@
 //! A tool's arguments, and errors that a model can correct its call by.
 
+use memwell::Limits;
+use memwell_formats::replace_lone_surrogates;
 use rmcp::model::{JsonObject, Tool};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -28,6 +30,7 @@ impl Arguments {
             known.into_iter().flat_map(|known| known.keys()).map(String::as_str).collect();
         match given.keys().find(|name| !known.contains(&name.as_str())) {
             Some(name) => {
+                let name = format!("{name:.60}");
                 Err(Refusal(format!("there is no argument {name:?}; use {}", known.join(", "))))
             }
             None => Ok(Self(given)),
@@ -40,9 +43,13 @@ impl Arguments {
     ) -> Result<Option<T>, Refusal> {
         let Some(value) = self.0.remove(name) else { return Ok(None) };
         // Some clients send every value as a string.
-        let unquoted = || serde_json::from_str(value.as_str()?).ok();
+        let unquoted = || {
+            let json = value.as_str()?.as_bytes();
+            Limits::default().check_json(json).ok()?;
+            serde_json::from_slice(&replace_lone_surrogates(json)).ok()
+        };
         let read = T::deserialize(&value).or_else(|error| unquoted().ok_or(error));
-        read.map(Some).map_err(|error| Refusal(format!("`{name}`: {error}")))
+        read.map(Some).map_err(|error| Refusal(format!("`{name}`: {:.200}", error.to_string())))
     }
 
     pub(super) fn required<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Refusal> {

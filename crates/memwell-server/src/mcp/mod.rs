@@ -2,13 +2,15 @@
 
 mod arguments;
 mod memories;
+pub(crate) mod messages;
 mod pages;
 mod resources;
+mod stdio;
 
 use std::io;
 use std::sync::{Arc, LazyLock};
 
-use memwell::{ContextRequest, Finding, Hold, MemoryId, Memwell, Space, SpaceName, Trust};
+use memwell::{ContextRequest, Finding, Hold, Limits, MemoryId, Memwell, Space, SpaceName, Trust};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     Implementation, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
@@ -19,9 +21,10 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
-use tokio::sync::OwnedSemaphorePermit;
 
 use self::arguments::{Arguments, Refusal};
+use self::stdio::Stdio;
+use crate::http::Permit;
 
 /// The ceiling of everything that comes through a tool.
 const TRUST: Option<Trust> = Some(Trust::Agent);
@@ -132,7 +135,7 @@ struct Server {
     /// Fair, so that calls take effect in the order in which they were sent.
     scope: Arc<tokio::sync::Mutex<Scope>>,
     /// Over HTTP, the request's turn, which its work keeps even if the client leaves.
-    turn: Option<Arc<OwnedSemaphorePermit>>,
+    turn: Option<Arc<Permit>>,
 }
 
 impl Server {
@@ -143,7 +146,8 @@ impl Server {
         let scope = Arc::clone(&self.scope).lock_owned().await;
         let turn = self.turn.clone();
         let done = tokio::task::spawn_blocking(move || (work(&scope), drop(turn)).0).await;
-        done.map_err(|error| ErrorData::internal_error(error.to_string(), None))
+        // A panic's own message may quote a memory.
+        done.map_err(|_| ErrorData::internal_error("the work ended unexpectedly", None))
     }
 }
 
@@ -169,7 +173,8 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = TOOLS.iter().find(|tool| tool.name == request.name).ok_or_else(|| {
-            ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None)
+            let name = format!("{:.60}", request.name);
+            ErrorData::invalid_params(format!("there is no tool {name:?}"), None)
         })?;
         let given = request.arguments.unwrap_or_default();
         let answer = self.run(|scope| scope.call(&tool.name, Arguments::of(tool, given)?)).await?;
@@ -205,7 +210,7 @@ impl ServerHandler for Server {
 /// Answers one request of streamable HTTP, whose Host, Origin and size have been checked.
 pub(crate) async fn answer_over_http(
     scope: Scope,
-    turn: OwnedSemaphorePermit,
+    turn: Permit,
     request: axum::extract::Request,
 ) -> axum::response::Response {
     let server = Server { scope: Arc::new(scope.into()), turn: Some(Arc::new(turn)) };
@@ -220,17 +225,20 @@ pub(crate) async fn answer_over_http(
 }
 
 /// Serves on standard input and output, until the client closes the input.
-pub fn serve_stdio(scope: Scope) -> io::Result<()> {
+pub fn serve_stdio(scope: Scope, limits: Limits) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let server = Server { scope: Arc::new(scope.into()), turn: None };
+    let (stdio, writing) = Stdio::start(limits);
     let result = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        match server.serve(stdio).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(error)),
         }
     });
-    // A read of standard input can't be interrupted.
+    // A tool may still be waiting for a download.
     runtime.shutdown_background();
+    // A client that has stopped reading is no failure.
+    _ = writing.join();
     result
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use memwell::{Fetched, Kind, Metadata, NewMemory, Remembered, Role, Status};
+use memwell::{Fetched, Kind, Limits, Metadata, NewMemory, Remembered, Role, Status};
 use memwell_formats::records::read_messages;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -11,6 +11,7 @@ use super::given::{Given, id_of};
 use super::reading::replacements;
 use super::users::{User, Users, joined};
 use super::{EXPIRY, IDS, OWN};
+use crate::api::shapes::expect_short;
 use crate::api::{Problem, Result};
 
 /// Arguments that steer Mem0's own extraction are passed over, as Mem0 passes over unknown ones.
@@ -24,6 +25,7 @@ pub(super) fn add(users: &Users, mut given: Given) -> Result<Value> {
     let (at, tags) = (given.time("timestamp")?, given.optional::<Vec<String>>("categories")?);
     let infers = given.optional("infer")?.unwrap_or(true);
     let mut turns = turns(given.required("messages")?)?;
+    expect_room(&json!([metadata, tags]), turns.len(), &given.limits)?;
 
     // A chat loop sends its history again each time, whole or in part. So a turn is known by its
     // ids, its words, and how often those have come up in the request.
@@ -49,6 +51,18 @@ pub(super) fn add(users: &Users, mut given: Given) -> Result<Value> {
     Ok(json!({"status": "SUCCEEDED", "event_id": last, "results": results}))
 }
 
+/// Each message gets a copy of the labels, so together they are held to the limits on one request.
+fn expect_room(labels: &Value, messages: usize, limits: &Limits) -> Result<()> {
+    let bytes = limits.check_json(labels.to_string().as_bytes())?.saturating_mul(messages);
+    let limit = limits.request_bytes.max(Limits::default().request_bytes);
+    if bytes > limit {
+        let cause =
+            format!("with the metadata on each, the messages are over the limit of {limit} bytes");
+        return Err(Problem::invalid(cause).hint("add fewer at once, or give less metadata"));
+    }
+    Ok(())
+}
+
 /// Beside the other arguments, or in `filters`.
 fn ids(users: &Users, given: &mut Given) -> Result<Metadata> {
     let filters: Metadata = given.optional("filters")?.unwrap_or_default();
@@ -60,7 +74,9 @@ fn ids(users: &Users, given: &mut Given) -> Result<Metadata> {
             ))
             .hint("give plain ids, and anything else as metadata"));
         }
-        let id = Value::from(users.fit_for_an_id(&name, id_of(&name, &value)?)?);
+        let id = id_of(&name, &value)?;
+        expect_short(&name, &id)?;
+        let id = Value::from(users.fit_for_an_id(&name, id)?);
         if ids.insert(name.clone(), id.clone()).is_some_and(|other| other != id) {
             return Err(Problem::invalid(format!("`{name}` is given twice")).hint("give it once"));
         }

@@ -2,16 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use memwell::Metadata;
 use memwell::Predicate::{self, All, Any, Contains, ContainsIgnoringCase, Eq, Ge, Gt, Le, Lt, Not};
+use memwell::{Limits, Metadata};
 use serde_json::Value;
 
 use super::given::{Given, date_of, id_of, time_of};
 use super::users::{User, Users};
 use super::{EXPIRY, IDS, OWN};
+use crate::api::shapes::expect_short;
 use crate::api::{Problem, Result};
 
 const USER: &str = "user_id";
+const MOST_VALUES: usize = 20_000;
+const MOST_BYTES: usize = 256 << 10;
+const MOST_DOTS: usize = 64;
 const FIELDS: &str = "AND, OR, NOT, user_id, agent_id, app_id, run_id, created_at, updated_at, \
     timestamp, expiration_date, categories, keywords, memory_ids or metadata";
 
@@ -31,6 +35,7 @@ impl Filter {
         beside.extend(metadata.map(|metadata| ("metadata".into(), metadata.into())));
         let categories = given.optional::<Vec<String>>("categories")?.filter(|it| !it.is_empty());
         beside.extend(categories.map(|names| ("categories".into(), names.into())));
+        expect_small(&[&filters, &beside], given.limits)?;
         let mut parts = Vec::new();
         for (key, value) in filters.iter().chain(&beside) {
             parts.push(entry(key, value, given.is_hosted)?);
@@ -38,7 +43,9 @@ impl Filter {
         let at = || vec!["at".into()];
         parts.extend(given.time("start_date")?.map(|start| Ge(at(), start.to_string().into())));
         parts.extend(given.time("end_date")?.map(|end| Le(at(), end.to_string().into())));
-        Ok(Self(All(parts)))
+        let predicate = All(parts);
+        predicate.check_size()?;
+        Ok(Self(predicate))
     }
 
     pub(super) fn everything() -> Self {
@@ -58,7 +65,11 @@ impl Filter {
     /// The spaces that may have a match, each with what is left to test.
     ///
     /// Of a user who isn't named, only what came from Mem0 counts, since a key's other spaces may be no users.
-    pub(super) fn spread(&self, users: &Users) -> Result<Vec<(User, Predicate)>> {
+    /// They are worked out one by one, since each has a copy of the filter.
+    pub(super) fn spread(
+        &self,
+        users: &Users,
+    ) -> Result<impl Iterator<Item = (User, Predicate)> + use<'_>> {
         let mut named = BTreeSet::new();
         let candidates = match only_users(&self.0, &mut named) {
             Some(only) => {
@@ -66,7 +77,7 @@ impl Filter {
             }
             None => users.all()?,
         };
-        let tested = |user: User| {
+        let tested = move |user: User| {
             let mut parts = vec![for_user(&self.0, &user.id.clone().into())];
             match user.id.as_deref() {
                 _ if parts[0] == Any(Vec::new()) => return None,
@@ -76,8 +87,21 @@ impl Filter {
             }
             Some((user, All(parts)))
         };
-        Ok(candidates.into_iter().filter_map(tested).collect())
+        Ok(candidates.into_iter().filter_map(tested))
     }
+}
+
+/// Refuses what is far too large for the engine, before each of its values gets a copy of its key.
+fn expect_small(filters: &[&Metadata], mut limits: Limits) -> Result<()> {
+    limits.json_values = MOST_VALUES;
+    let json = serde_json::to_vec(filters).map_err(Problem::internal)?;
+    if json.len() > MOST_BYTES || limits.check_json(&json).is_err() {
+        let limit =
+            format!("{MOST_VALUES} values, {MOST_BYTES} bytes or {} levels", limits.json_depth);
+        return Err(Problem::invalid(format!("the filters are over the limit of {limit}"))
+            .hint("split them into several requests"));
+    }
+    Ok(())
 }
 
 /// `None` if any user may match. It notes every user who is named.
@@ -136,8 +160,13 @@ fn entry(key: &str, value: &Value, is_hosted: bool) -> Result<Predicate> {
     let in_metadata = |key: &str| [path("metadata"), path(key)].concat();
     // A dot may be a part of a key, or reach into an object.
     let metadata = |key: &str, value| {
+        expect_short("a key of the metadata", key)?;
+        if key.matches('.').count() > MOST_DOTS {
+            return Err(wrong(key, &format!("has over {MOST_DOTS} dots")).hint("use a shorter key"));
+        }
         let nested = path("metadata").into_iter().chain(key.split('.').map(String::from)).collect();
         let flat = field(key, (in_metadata(key), Sort::Anything), value)?;
+        flat.check_size()?;
         if !key.contains('.') {
             return Ok(flat);
         }

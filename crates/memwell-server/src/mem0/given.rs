@@ -1,6 +1,6 @@
 //! A request's arguments, from its body, its query and its path.
 
-use memwell::{Metadata, TimeInput};
+use memwell::{Limits, Metadata, TimeInput};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -25,12 +25,12 @@ const WITHOUT_EFFECT: [&str; 11] = [
 pub(super) struct Given {
     fields: Metadata,
     pub(super) is_hosted: bool,
-    most_depth: usize,
+    pub(super) limits: Limits,
 }
 
 impl Given {
-    pub(super) fn new(fields: Metadata, is_hosted: bool, most_depth: usize) -> Self {
-        Self { fields, is_hosted, most_depth }
+    pub(super) fn new(fields: Metadata, is_hosted: bool, limits: Limits) -> Self {
+        Self { fields, is_hosted, limits }
     }
 
     pub(super) fn with(&self, fields: Metadata) -> Self {
@@ -42,11 +42,8 @@ impl Given {
         let Some(value) = self.fields.remove(name).filter(|value| !value.is_null()) else {
             return Ok(None);
         };
-        let written_out = || {
-            let inner = python_literal::parse(value.as_str()?)?;
-            (memwell_formats::depth(&inner) <= self.most_depth)
-                .then(|| T::deserialize(inner).ok())?
-        };
+        let written_out =
+            || T::deserialize(python_literal::parse(value.as_str()?, &self.limits)?).ok();
         let read = T::deserialize(&value).or_else(|error| written_out().ok_or(error));
         read.map(Some)
             .map_err(|error| Problem::invalid(format!("`{name}`: {:.200}", error.to_string())))

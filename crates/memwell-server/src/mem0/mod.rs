@@ -11,7 +11,7 @@ mod reading;
 mod users;
 
 use axum::http::{Method, StatusCode};
-use memwell::{Access, Metadata};
+use memwell::{Access, Limits, Metadata};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
@@ -109,9 +109,9 @@ impl Operation {
         })
     }
 
-    pub(crate) fn run(self, users: &Users, mut fields: Metadata, depth: usize) -> Result<Value> {
+    pub(crate) fn run(self, users: &Users, mut fields: Metadata, limits: Limits) -> Result<Value> {
         fields.extend(self.in_path);
-        (self.run)(users, Given::new(fields, self.is_hosted, depth))
+        (self.run)(users, Given::new(fields, self.is_hosted, limits))
     }
 }
 

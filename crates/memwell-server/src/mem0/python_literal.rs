@@ -2,11 +2,17 @@
 
 use std::str::Chars;
 
+use memwell::Limits;
+use memwell_formats::replace_lone_surrogates;
 use serde_json::Value;
 
 /// JSON is read too.
-pub(super) fn parse(text: &str) -> Option<Value> {
-    if let Ok(value) = serde_json::from_str(text) {
+pub(super) fn parse(text: &str, limits: &Limits) -> Option<Value> {
+    let parse_json = |json: &str| {
+        limits.check_json(json.as_bytes()).ok()?;
+        serde_json::from_slice(&replace_lone_surrogates(json.as_bytes())).ok()
+    };
+    if let Some(value) = parse_json(text) {
         return Some(value);
     }
     let (mut json, mut rest) = (String::new(), text);
@@ -16,7 +22,7 @@ pub(super) fn parse(text: &str) -> Option<Value> {
         json += &Value::from(string(&mut inside)?).to_string();
         rest = inside.as_str();
     }
-    serde_json::from_str(&(json + &with_jsons_words(rest))).ok()
+    parse_json(&(json + &with_jsons_words(rest)))
 }
 
 fn with_jsons_words(text: &str) -> String {
@@ -27,7 +33,8 @@ fn with_jsons_words(text: &str) -> String {
 fn string(chars: &mut Chars) -> Option<String> {
     let (quote, mut text) = (chars.next()?, String::new());
     let coded = |chars: &mut Chars, digits| {
-        char::from_u32(u32::from_str_radix(&String::from_iter(chars.take(digits)), 16).ok()?)
+        let code = u32::from_str_radix(&String::from_iter(chars.take(digits)), 16).ok()?;
+        Some(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER))
     };
     loop {
         text.push(match chars.next()? {

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use memwell::{
     FactStatus, FactsRequest, ListRequest, Memory, MemoryId, Predicate, RecallRequest, Timestamp,
@@ -15,21 +17,35 @@ use super::users::{KINDS, User, Users, split};
 use crate::api::Result;
 
 const MOST_RESULTS: usize = 1000;
+const SCANNED_AT_ONCE: usize = 5000;
 
-/// The spaces to read, each with the engine's filter.
-fn scope(users: &Users, given: &mut Given) -> Result<Vec<(User, memwell::Filter)>> {
-    let filter = Filter::of(given)?;
-    let filter = if given.flag("show_expired")? { filter } else { filter.unexpired() };
-    let latest_only = given.flag("latest_only")?;
-    let of_user = |(user, mut test): (User, Predicate)| {
-        if latest_only {
-            let is = |id: &MemoryId| Predicate::Eq(vec!["id".into()], json!(id));
-            let replaced = Predicate::Any(replacements(&user)?.keys().map(is).collect());
-            test = Predicate::All(vec![test, Predicate::Not(replaced.into())]);
-        }
-        Ok((user, engines(test)))
-    };
-    filter.spread(users)?.into_iter().map(of_user).collect()
+/// What a request reads.
+struct Scope {
+    filter: Filter,
+    latest_only: bool,
+}
+
+impl Scope {
+    fn of(given: &mut Given) -> Result<Self> {
+        let filter = Filter::of(given)?;
+        let filter = if given.flag("show_expired")? { filter } else { filter.unexpired() };
+        Ok(Self { filter, latest_only: given.flag("latest_only")? })
+    }
+
+    /// The spaces to read, each with the engine's filter.
+    fn spaces(
+        &self,
+        users: &Users,
+    ) -> Result<impl Iterator<Item = Result<(User, memwell::Filter)>> + use<'_>> {
+        Ok(self.filter.spread(users)?.map(|(user, mut test)| {
+            if self.latest_only {
+                let ids = replacements(&user)?.keys().map(MemoryId::to_string).collect();
+                let replaced = Predicate::Among(vec!["id".into()], Arc::new(ids));
+                test = Predicate::All(vec![test, Predicate::Not(replaced.into())]);
+            }
+            Ok((user, engines(test)))
+        }))
+    }
 }
 
 fn engines(test: Predicate) -> memwell::Filter {
@@ -65,7 +81,7 @@ pub(super) fn replacements(user: &User) -> Result<HashMap<MemoryId, Option<Memor
 
 /// What a reply has of each memory: all, or the `fields` that are asked for.
 fn picker(given: &mut Given) -> Result<impl Fn(Value) -> Value + use<>> {
-    let wanted = given.optional::<Vec<String>>("fields")?.filter(|fields| !fields.is_empty());
+    let wanted = given.optional::<HashSet<String>>("fields")?.filter(|fields| !fields.is_empty());
     Ok(move |mut shown: Value| {
         if let Some((fields, wanted)) = shown.as_object_mut().zip(wanted.as_ref()) {
             fields.retain(|name, _| wanted.contains(name));
@@ -83,10 +99,12 @@ pub(super) fn search(users: &Users, mut given: Given) -> Result<Value> {
     request.k = top_k(&mut given)?.unwrap_or(request.k);
     request.min_score = given.optional("threshold")?.unwrap_or(0.0);
     request.now = given.time("reference_date")?;
-    let (scope, pick) = (scope(users, &mut given)?, picker(&mut given)?);
+    let scope = Scope::of(&mut given)?;
+    let pick = picker(&mut given)?;
     given.finish()?;
     let mut found = Vec::new();
-    for (user, filter) in scope {
+    for space in scope.spaces(users)? {
+        let (user, filter) = space?;
         request.filter = filter;
         let hits = user.space.recall(&request)?.hits;
         let has_outdated = hits.iter().any(|hit| hit.superseded);
@@ -110,15 +128,18 @@ fn latest(
     skipped: usize,
     count: usize,
 ) -> Result<(u64, Vec<Value>)> {
-    let (scope, pick) = (scope(users, &mut given)?, picker(&mut given)?);
+    let scope = Scope::of(&mut given)?;
+    let pick = picker(&mut given)?;
     given.finish()?;
     let (mut request, mut found, mut total) = (ListRequest::default(), Vec::new(), 0);
     request.limit = skipped.saturating_add(count);
-    for (user, filter) in &scope {
-        request.filter = filter.clone();
+    for space in scope.spaces(users)? {
+        let (user, filter) = space?;
+        let user = Rc::new(user);
+        request.filter = filter;
         let listed = user.space.list(&request)?;
         total += listed.total;
-        found.extend(listed.memories.into_iter().map(|memory| (user, memory)));
+        found.extend(listed.memories.into_iter().map(|memory| (Rc::clone(&user), memory)));
         found.sort_by_key(|(_, memory)| Reverse(memory.at.unix_micros()));
         found.truncate(request.limit);
     }
@@ -187,13 +208,32 @@ pub(super) fn history(users: &Users, mut given: Given) -> Result<Value> {
     Ok(entries.into())
 }
 
+/// A page at a time, so that they are never all in memory.
+fn memories_of(user: &User, filter: memwell::Filter) -> impl Iterator<Item = Result<Memory>> {
+    let mut request = ListRequest::default();
+    request.filter = filter;
+    request.limit = SCANNED_AT_ONCE;
+    let mut next = Some(request);
+    let pages = std::iter::from_fn(move || {
+        let mut request = next.take()?;
+        Some(match user.space.list(&request) {
+            Ok(listed) => {
+                request.cursor = listed.next;
+                next = request.cursor.is_some().then_some(request);
+                listed.memories.into_iter().map(Ok).collect()
+            }
+            Err(error) => vec![Err(error.into())],
+        })
+    });
+    pages.flatten()
+}
+
 /// All on one page, since the client's `reset` deletes only those of the first.
 pub(super) fn entities(users: &Users, _: Given) -> Result<Value> {
     let mut found = BTreeMap::<_, (u64, [Timestamp; 2])>::new();
     for (user, test) in Filter::everything().spread(users)? {
-        let mut request = ListRequest::default();
-        (request.filter, request.limit) = (engines(test), usize::MAX);
-        for memory in user.space.list(&request)?.memories {
+        for memory in memories_of(&user, engines(test)) {
+            let memory = memory?;
             let own = split(&memory.metadata).1;
             for (order, field) in IDS.iter().enumerate() {
                 let Some(name) = own.get(*field).and_then(Value::as_str) else { continue };
