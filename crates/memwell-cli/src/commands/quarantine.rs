@@ -27,7 +27,7 @@ pub(crate) enum Command {
 
 #[derive(clap::Args)]
 pub(crate) struct Filters {
-    /// Only what is quarantined, pending or rolled_back
+    /// Only what is quarantined, pending or rolled_back, or a document's replaced passages
     #[arg(long, value_name = "KIND", value_parser = parsed::<Hold>)]
     held: Option<Hold>,
     #[command(flatten)]
@@ -67,7 +67,15 @@ pub(super) fn run(app: &App, command: Command) -> Result {
         Command::Release(Choice { ids, filters, .. }) => {
             let (space, request) = chosen(app, &store, &ids, filters)?;
             app.output.show(&space.release(&request)?, |done| {
-                format!("Released {}", count(done.released, "item", "items"))
+                let released = format!("Released {}", count(done.released, "item", "items"));
+                match done.still_held {
+                    0 => released,
+                    held => format!(
+                        "{released}. The rollback is undone, and {} for approval; \
+                         `memwell quarantine list` shows which.",
+                        count(held, "item still waits", "items still wait")
+                    ),
+                }
             })
         }
         Command::Drop { choice: Choice { ids, filters, .. }, yes } => {

@@ -19,10 +19,11 @@ pub(crate) fn why(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Why
         row.take_if(|row| !engine.shows(&mut row.memory));
         let slot = row.as_ref().map(|row| row.slot);
         let subjects = tx.subjects_around(id, slot)?;
-        if row.is_none() && subjects.is_empty() {
+        let mut ledger = tx.ledger(space, Subjects::Only(&subjects))?;
+        ledger.assertions.retain(|assertion| !assertion.is_held);
+        if row.is_none() && ledger.assertion(id).is_none() {
             return Err(Error::no_memory(id));
         }
-        let ledger = tx.ledger(space, Subjects::Only(&subjects))?;
         let beliefs = Beliefs::of(&ledger, LATEST);
 
         let is_own = |a: &&Arc<Assertion>| a.id == id || slot.is_some() && a.source_slot() == slot;

@@ -2,6 +2,7 @@
 
 mod conversation;
 mod escape;
+mod history;
 mod layout;
 mod recalled;
 mod resident;
@@ -94,13 +95,14 @@ fn read(
             && own.name == *name
         {
             history = History::read(engine, tx, own.id, session)?;
+            history::bring_up_to_date(tx, own, &mut history)?;
         }
         Ok((spaces, history))
     })
 }
 
 fn is_the_users(turn: &crate::Memory) -> bool {
-    turn.role == Role::User && turn.trust > Trust::External
+    turn.role == Role::User && turn.trust > Trust::External && turn.text != history::ARCHIVED
 }
 
 impl Assembly<'_> {

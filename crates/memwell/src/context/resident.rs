@@ -1,9 +1,10 @@
-//! The resident layers. They depend on the pages and the budget alone, and never on the turn.
+//! The resident layers. They depend on the pages, the profile's facts and the budget, and never on
+//! the turn.
 
 use super::Assembly;
 use super::layout::Layout;
 use super::sheet::{Line, PageLine, Scribe};
-use crate::{Layer, Page, PageKind, Result, Trust};
+use crate::{Layer, Page, PageKind, Result, Trust, pages};
 
 impl Assembly<'_> {
     /// A block is shown whole or not at all: half an instruction can mean its opposite.
@@ -51,10 +52,13 @@ impl Assembly<'_> {
     fn pages(&self, layer: Layer, kind: PageKind) -> Result<Vec<PageLine>> {
         let mut lines = Vec::new();
         for scribe @ Scribe { space, .. } in self.scribes.iter().filter(|_| self.wants(layer)) {
-            let pages = self
-                .engine
-                .store
-                .read(|tx| crate::pages::visible(self.engine, tx, space.id, kind))?;
+            let store = &self.engine.store;
+            let indexes = &self.engine.indexes;
+            let beliefs = (kind == PageKind::Block && indexes.holds(space.id))
+                .then(|| indexes.read(store, space, |snapshot| Ok(snapshot.facts.beliefs())))
+                .transpose()?;
+            let pages = store
+                .read(|tx| pages::visible(self.engine, tx, space, kind, beliefs.as_deref()))?;
             let pages = pages.iter().filter(|page| {
                 page.is_for(self.request.agent.as_deref())
                     && !(page.generated && page.text.is_empty())

@@ -3,11 +3,11 @@
 use foldhash::HashSet;
 
 use super::Dreamer;
-use crate::Kind;
-use crate::facts::Beliefs;
+use crate::facts::{Beliefs, Span};
 use crate::model::DAY_MICROS;
 use crate::policy::{Dormant, Purpose};
 use crate::store::Outline;
+use crate::{FactStatus, Kind};
 
 impl Dreamer<'_> {
     /// A profile is only ever retired by the next.
@@ -29,13 +29,17 @@ impl Dreamer<'_> {
         self.plan.archived = active.filter(is_chosen).map(|outline| outline.slot).collect();
     }
 
-    /// `None` for an item, which a program counts on, and for the memory of an assertion that no longer opens a fact.
+    /// `None` for what is never archived: an item, which a program counts on, a fact that holds or
+    /// is yet to, and the memory of an assertion that no longer opens a fact.
     fn dormant(&self, beliefs: &Beliefs, outline: &Outline) -> Option<Dormant> {
         let span = beliefs.span_at(outline.slot);
-        if outline.kind == Kind::Item || outline.kind == Kind::Fact && span.is_none() {
+        let now = self.now.unix_micros();
+        let is_over = |span: &Span| {
+            !matches!(span.status_at(now), FactStatus::Current | FactStatus::Upcoming)
+        };
+        if outline.kind == Kind::Item || outline.kind == Kind::Fact && !span.is_some_and(is_over) {
             return None;
         }
-        let now = self.now.unix_micros();
         // What a person has restored starts afresh.
         let days_since = |at: i64| {
             let days = now.saturating_sub(outline.restored_at.unwrap_or(at).max(at)) / DAY_MICROS;
@@ -43,7 +47,11 @@ impl Dreamer<'_> {
         };
         let said = span.into_iter().flat_map(|span| span.supporters());
         let restated = said.clone().map(|member| member.recorded_at.unix_micros());
-        let used = restated.chain(outline.last_recalled_at).fold(outline.updated_at, i64::max);
+        // A context that shows a message leaves its fact out, so the message's use counts for both.
+        let sources = said.clone().filter_map(|member| self.outline(member.source_slot()?));
+        let memories = sources.chain([outline]);
+        let recalled = memories.clone().filter_map(|memory| memory.last_recalled_at);
+        let used = restated.chain(recalled).fold(outline.updated_at, i64::max);
         let end = span.and_then(|span| span.end).map(|end| end.unix_micros());
         Some(Dormant {
             id: outline.id,
@@ -51,7 +59,7 @@ impl Dreamer<'_> {
             is_derived: outline.kind.is_derived() && said.clone().all(|a| a.evidence.is_some()),
             days_ended: end.filter(|&end| end <= now).map(days_since),
             days_unused: days_since(used),
-            recall_count: outline.recall_count,
+            recall_count: memories.map(|memory| memory.recall_count).sum(),
         })
     }
 }

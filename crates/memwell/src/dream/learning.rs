@@ -165,7 +165,10 @@ impl Dreamer<'_> {
             for row in found.latest.iter().chain(&found.proposal) {
                 sources.extend(tx.page_sources(space, row.id, None)?);
             }
-            Ok((found, sources))
+            // What was drawn from a memory that is rolled back is no longer in the text.
+            let rows = tx.memories_at(space, &sources)?;
+            let rows = rows.iter().filter(|row| row.memory.held.is_none());
+            Ok((found, rows.map(|row| row.slot).collect::<Vec<_>>()))
         })?;
         let Some(live) = found.live().filter(|_| !exchanges.is_empty()) else { return Ok(()) };
         let waiting = found.proposal.as_ref().filter(|row| row.base == live.page.version);

@@ -9,11 +9,8 @@ impl Dreamer<'_> {
     /// Returns what is believed once the planned merges are made.
     pub(super) fn merge_duplicates(&mut self) -> Beliefs {
         let (beliefs, now) = (Beliefs::of(&self.ledger, LATEST), self.now.unix_micros());
-        let is_surveyed = |span: &Span| {
-            span.holds_at(now)
-                && !beliefs.is_archived(span)
-                && span.opener().trust > Trust::External
-        };
+        let is_surveyed =
+            |span: &Span| beliefs.is_current(span, now) && span.opener().trust > Trust::External;
         let is_known = |name: &str| beliefs.about(Key::of(name)).any(is_surveyed);
         let spans = beliefs.spans.iter().rev().filter(|span| is_surveyed(span));
         let mut survey = Survey {

@@ -1,34 +1,35 @@
 //! Summaries of sessions, and profiles. Nothing `external` goes into either.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
 use super::Dreamer;
 use crate::facts::built_in::USER;
-use crate::facts::{Beliefs, Key, Span};
+use crate::facts::{Beliefs, Key, LATEST};
 use crate::model::Slot;
+use crate::pages::profile;
 use crate::policy::Purpose;
 use crate::store::{Digest, MemoryRow, SummaryRow};
 use crate::write::screen;
 use crate::write::summary::{self, Topic};
-use crate::{FactType, Kind, Result, Trust};
+use crate::{Kind, Result, Trust};
 
 /// A shorter session is its own summary.
 const FEWEST_MESSAGES: usize = 4;
 /// So that the first dream over years of history doesn't spend a day's budget.
 const MOST_CALLS: u64 = 50;
 const MOST_FAILURES: usize = 3;
-const PROFILE_FACTS: usize = 60;
 
 impl Dreamer<'_> {
     /// The latest sessions first.
     pub(super) fn summarise_sessions(&mut self) -> Result<()> {
         let mut sessions = HashMap::<&str, Vec<(Slot, u32)>>::default();
         for outline in &self.outlines {
-            let is_said =
-                matches!(outline.kind, Kind::Message | Kind::Note) && !outline.is_withheld;
+            let is_said = matches!(outline.kind, Kind::Message | Kind::Note)
+                && !outline.is_withheld
+                && !self.ledger.set_aside.contains(&outline.slot);
             if let Some(session) =
                 outline.session.as_deref().filter(|_| is_said && outline.trust > Trust::External)
             {
@@ -78,42 +79,24 @@ impl Dreamer<'_> {
         let (names, now) = (&beliefs.lanes.names, self.now.unix_micros());
         let merged: HashSet<_> =
             self.plan.duplicates.iter().map(|duplicate| duplicate.id).collect();
-        let repeats: HashSet<_> = self
-            .ledger
-            .assertions
-            .iter()
-            .filter(|a| a.stands_at(now))
-            .filter_map(|a| a.merges)
-            .collect();
-        let mut by_subject = BTreeMap::<Key, Vec<&Span>>::new();
-        for span in beliefs.spans.iter().filter(|span| span.holds_at(now)) {
-            let fact = span.opener();
-            let is_duplicate = merged.contains(&fact.id)
-                || beliefs.is_archived(span) && repeats.contains(&fact.id);
-            let outline = fact.slot.and_then(|slot| self.outline(slot));
-            if fact.trust > Trust::External
-                && outline.is_some_and(|o| !o.is_withheld)
-                && !is_duplicate
-            {
-                by_subject.entry(span.lane.subject).or_default().push(span);
-            }
-        }
         let speakers = self.engine.store.read(|tx| tx.speakers_of_facts(self.space.id))?;
-        let people: HashSet<_> = speakers
+        let people: BTreeSet<_> = speakers
             .iter()
             .map(String::as_str)
             .chain([USER])
             .map(|name| names.entity(Key::of(name)))
             .collect();
-        by_subject.retain(|subject, _| people.contains(subject));
 
-        let (latest, mut wanted) = (self.latest_summaries(), HashSet::default());
-        for (subject, mut spans) in by_subject {
-            spans.sort_by_key(|span| importance(beliefs, span));
-            let slots: Vec<_> =
-                spans.iter().take(PROFILE_FACTS).filter_map(|s| s.opener().slot).collect();
-            let material = slots.iter().map(|&slot| (slot, 1));
-            let topic = Topic::new(&self.space, Purpose::Profile, subject.0.to_string(), material);
+        let latest = self.latest_summaries();
+        let mut wanted = HashSet::default();
+        for person in people {
+            let mut spans = beliefs.profile_of(person, now, LATEST);
+            spans.retain(|span| !merged.contains(&span.opener().id));
+            let slots = profile::slots_of(&spans);
+            if slots.is_empty() {
+                continue;
+            }
+            let topic = profile::topic_of(&self.space, person, &slots);
             let old = latest.get(&topic.key).copied();
             wanted.insert(topic.key);
             if old
@@ -163,20 +146,4 @@ impl Dreamer<'_> {
         self.plan.drafts.extend(draft);
         self.plan.retired.extend(old.filter(|&slot| !self.is_retired(slot)));
     }
-}
-
-/// Who they are comes first, then how they want things done, and tastes and events last.
-fn importance(beliefs: &Beliefs, span: &Span) -> impl Ord + use<> {
-    let fact = span.opener();
-    let relation =
-        fact.terms.relation.as_ref().and_then(|r| beliefs.lanes.vocabulary.relation(r.key));
-    let rank = match (fact.terms.fact_type, relation) {
-        (FactType::Episodic, _) => 4,
-        (FactType::Procedural, _) => 1,
-        (_, Some(known)) if known.single => 0,
-        (_, Some(known)) if known.opposite.is_some() => 3,
-        _ => 2,
-    };
-    let times_said = span.supporters().filter(|member| member.merges.is_none()).take(3).count();
-    (rank, Reverse(times_said), Reverse(fact.said_at.unix_micros()), fact.number)
 }

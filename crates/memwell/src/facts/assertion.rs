@@ -140,8 +140,13 @@ impl Assertion {
     /// Whether it counted at that time.
     pub(crate) fn stands_at(&self, micros: i64) -> bool {
         self.act != Act::Dropped
+            && !self.is_held
             && self.recorded_at.unix_micros() <= micros
             && self.withdrawal.is_none_or(|withdrawal| withdrawal.at.unix_micros() > micros)
+    }
+
+    pub(crate) fn is_withdrawn_for(&self, grounds: Grounds) -> bool {
+        self.withdrawal.is_some_and(|withdrawal| withdrawal.grounds == grounds)
     }
 
     pub(crate) fn source_slot(&self) -> Option<Slot> {

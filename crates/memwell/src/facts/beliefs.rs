@@ -4,7 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Act, Key, LATEST, Lane, Lanes, Ledger, Name, Span, Timeline};
 use crate::model::Slot;
-use crate::{Entity, Fact, FactStatus, MemoryId, Result, TimeInput, Timestamp, Viewpoint, Zone};
+use crate::{
+    Entity, Fact, FactStatus, Grounds, MemoryId, Result, TimeInput, Timestamp, Viewpoint, Zone,
+};
 
 /// A viewpoint in microseconds.
 #[derive(Debug, Clone, Copy)]
@@ -48,6 +50,9 @@ pub(crate) struct Beliefs {
     /// By entity.
     pub(crate) types: HashMap<Key, String>,
     archived: HashSet<Slot>,
+    set_aside: HashSet<Slot>,
+    /// The duplicates whose sources another fact has taken over.
+    merged: HashSet<MemoryId>,
 }
 
 impl Beliefs {
@@ -58,6 +63,7 @@ impl Beliefs {
             entries.flat_map(|(lane, e)| Timeline::new(lane, e).spans).collect();
         spans.extend(withdrawn(ledger, &lanes, known_at));
         spans.sort_by_key(|span| span.opener().number);
+        let standing = ledger.assertions.iter().filter(|assertion| assertion.stands_at(known_at));
 
         let mut beliefs = Self {
             by_assertion: HashMap::default(),
@@ -67,6 +73,8 @@ impl Beliefs {
             by_lane: HashMap::default(),
             types: HashMap::default(),
             archived: ledger.archived.clone(),
+            set_aside: ledger.set_aside.clone(),
+            merged: standing.filter_map(|assertion| assertion.merges).collect(),
             spans: Vec::new(),
             lanes,
         };
@@ -141,12 +149,69 @@ impl Beliefs {
         self.types.get(&self.lanes.names.entity(name)).cloned()
     }
 
-    pub(crate) fn is_archived(&self, span: &Span) -> bool {
+    /// What holds in the fact's lane, or else in the lane of what took its place.
+    pub(crate) fn holding_after<'a>(&'a self, span: &'a Span, as_of: i64) -> Option<&'a Span> {
+        const MOST_LANES: usize = 8;
+        let line = std::iter::successors(Some(span), |span| self.successor(span));
+        line.take(MOST_LANES).find_map(|span| self.in_lane(span.lane).rfind(|s| s.holds_at(as_of)))
+    }
+
+    /// Each fact that the memory at `slot` states and that no longer holds, with the one that
+    /// holds instead.
+    pub(crate) fn outdated_in(
+        &self,
+        slot: Slot,
+        as_of: i64,
+    ) -> impl Iterator<Item = (&Span, Option<&Span>)> {
+        // An edited message no longer says what its old words did.
+        let is_said = |span: &&Span| !span.opener().is_withdrawn_for(Grounds::SourceEdited);
+        let is_over = move |span: &&Span| {
+            !matches!(span.status_at(as_of), FactStatus::Current | FactStatus::Upcoming)
+        };
+        let stated = self.drawn_from(slot).filter(is_said).chain(self.span_at(slot));
+        stated
+            .filter(is_over)
+            .map(move |span| (span, self.holding_after(span, as_of)))
+            // After Taipei, Tokyo and Taipei again, the first statement is true once more.
+            .filter(|(old, now)| {
+                now.is_none_or(|now| (now.lane, now.value) != (old.lane, old.value))
+            })
+    }
+
+    /// Whether somebody has archived or hidden the memory at `slot`, or for a fact all its sources.
+    pub(crate) fn is_set_aside_at(&self, slot: Slot) -> bool {
+        self.set_aside.contains(&slot)
+            || self.span_at(slot).is_some_and(|span| self.has_only_sources_set_aside(span))
+    }
+
+    pub(crate) fn has_only_sources_set_aside(&self, span: &Span) -> bool {
+        let is_set_aside = |(slot, _)| self.set_aside.contains(&slot);
+        !self.set_aside.is_empty() && span.supporters().all(|said| said.cited().any(is_set_aside))
+    }
+
+    fn has_archived_memory(&self, span: &Span) -> bool {
         span.opener().slot.is_some_and(|slot| self.archived.contains(&slot))
     }
 
+    /// Whether the fact is passed over although it may hold. Age alone is no reason for that.
+    fn is_put_away(&self, span: &Span) -> bool {
+        let fact = span.opener();
+        fact.slot.is_some_and(|slot| self.is_set_aside_at(slot))
+            || self.merged.contains(&fact.id) && self.has_archived_memory(span)
+    }
+
+    pub(crate) fn is_archived(&self, span: &Span) -> bool {
+        let is_closed = span.end.is_some() || span.void.is_some();
+        self.is_put_away(span) || is_closed && self.has_archived_memory(span)
+    }
+
+    /// Whether the fact holds, and is offered to those who name no time.
+    pub(crate) fn is_current(&self, span: &Span, now: i64) -> bool {
+        span.holds_at(now) && !self.is_put_away(span)
+    }
+
     pub(crate) fn shows(&self, span: &Span, moment: Moment) -> bool {
-        moment.all || span.holds_at(moment.as_of) && (moment.is_named || !self.is_archived(span))
+        moment.all || span.holds_at(moment.as_of) && (moment.is_named || !self.is_put_away(span))
     }
 
     pub(crate) fn fact(&self, span: &Span, as_of: i64) -> Fact {
@@ -211,7 +276,8 @@ impl Beliefs {
 
 /// The facts that were believed once, and have been corrected or undone.
 fn withdrawn(ledger: &Ledger, lanes: &Lanes, known_at: i64) -> impl Iterator<Item = Span> {
-    let were_facts = ledger.assertions.iter().filter(|a| a.act == Act::Holds && a.slot.is_some());
+    let were_facts =
+        ledger.assertions.iter().filter(|a| a.act == Act::Holds && a.slot.is_some() && !a.is_held);
     were_facts.filter_map(move |opener| {
         let withdrawal = opener.withdrawal.filter(|w| w.at.unix_micros() <= known_at)?;
         let (lane, value) = lanes.place(&opener.terms);

@@ -6,6 +6,8 @@ pub(crate) mod built_in;
 mod key;
 mod ledger;
 mod names;
+mod profile;
+pub(crate) mod rewording;
 mod timeline;
 mod vocabulary;
 
@@ -14,5 +16,6 @@ pub(crate) use self::beliefs::{Beliefs, Moment};
 pub(crate) use self::key::{Key, snake_case};
 pub(crate) use self::ledger::{LATEST, Lanes, Ledger};
 pub(crate) use self::names::{Merge, Names, name_of};
+pub(crate) use self::profile::PROFILE_FACTS;
 pub(crate) use self::timeline::{Entry, Lane, Span, Timeline};
 pub(crate) use self::vocabulary::{Vocabulary, normalised};

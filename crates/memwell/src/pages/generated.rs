@@ -5,8 +5,11 @@ use foldhash::HashSet;
 use super::versions::{self, Found};
 use super::{SkillFile, names};
 use crate::model::Slot;
-use crate::store::{PageId, PageRow, SpaceRow, Tx};
-use crate::{ChangeAction, Limits, Page, PageAction, PageKind, PageName, Result, Trust, Writer};
+use crate::review::redo::{Change, Undone};
+use crate::store::{MemoryRow, PageId, PageRow, SpaceRow, Tx};
+use crate::{
+    ChangeAction, Limits, Page, PageAction, PageKind, PageName, Result, RolledBack, Trust, Writer,
+};
 
 /// A generated version that is fit to store.
 pub(crate) struct Generated {
@@ -77,19 +80,52 @@ pub(crate) fn scrub(
         history.iter().try_for_each(|row| tx.rewrite_page(space.id, row))?;
         // A new number, so that no edit of the old text can bring it back.
         if let Some(latest) = history.pop().filter(|row| row.page.text != before.page.text) {
-            let is_broken =
-                latest.page.kind == PageKind::Skill && latest.page.settings.description.is_none();
-            let page = match is_broken {
-                true => versions::by_memwell(
-                    Page { text: String::new(), ..latest.page.clone() },
-                    PageAction::Deleted,
-                ),
-                false => versions::by_memwell(latest.page.clone(), PageAction::Scrubbed),
-            };
+            let page = what_is_left(latest.page.clone(), PageAction::Scrubbed);
             versions::commit(tx, space, Some(&latest), page, &[])?;
         }
     }
     Ok(scrubbed)
+}
+
+/// Takes what was generated from these memories out of the pages, as new versions, and drops such
+/// proposals. The slots of `rows` ascend.
+pub(crate) fn roll_back(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    rows: &[MemoryRow],
+    done: &mut RolledBack,
+) -> Result<Vec<Undone>> {
+    let slots: Vec<_> = rows.iter().map(|row| row.slot).collect();
+    let mut undone = Vec::new();
+    for citing in tx.page_versions_citing(space.id, &slots)?.chunk_by(|a, b| a.0 == b.0) {
+        let id = citing[0].0;
+        let mut history = tx.page_versions(space.id, id)?;
+        let Some(latest) = history.last().cloned() else { continue };
+        if latest.page.version == 0 {
+            tx.erase_pages(space.id, &[id])?;
+            tx.log(space, ChangeAction::Paged, &[])?;
+            continue;
+        }
+        strip(&mut history, &[], |version| citing.contains(&(id, version)));
+        let stripped = history.pop().filter(|row| row.page.text != latest.page.text);
+        let sources = tx.page_sources(space.id, id, None)?;
+        let source = sources.iter().find_map(|slot| slots.binary_search(slot).ok());
+        let (Some(stripped), Some(source)) = (stripped, source) else { continue };
+        let page = what_is_left(stripped.page, PageAction::RolledBack);
+        versions::commit(tx, space, Some(&latest), page, &[])?;
+        done.pages.push(latest.page.named());
+        let Page { kind: page, name, version, .. } = latest.page;
+        undone.push(Undone::with(&rows[source].memory, Change::Page { page, name, version }));
+    }
+    Ok(undone)
+}
+
+/// The next version of a page that has lost lines. A skill without its description is deleted.
+fn what_is_left(page: Page, action: PageAction) -> Page {
+    match page.kind == PageKind::Skill && page.settings.description.is_none() {
+        true => versions::by_memwell(Page { text: String::new(), ..page }, PageAction::Deleted),
+        false => versions::by_memwell(page, action),
+    }
 }
 
 /// A line that a person or an agent wrote first stays, wherever it was carried to.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Found, editing, versions};
 use crate::guard::Screen;
 use crate::model::{Intent, Slot, SpaceId};
-use crate::store::{PageRow, SpaceRow, Tx};
+use crate::store::{MemoryRow, PageRow, SpaceRow, Tx};
 use crate::write::waiting::Waiting;
 use crate::{
     Error, ErrorKind, Hold, Memory, Options, Page, PageAction, PageEdit, PageKind, PageRequest,
@@ -46,7 +46,8 @@ pub(super) fn hold(
         PageEdit::Delete => (PageAction::Deleted, String::new(), None, None),
         _ => (PageAction::Set, made.text.clone(), None, None),
     };
-    let (base, source) = (Found::named(tx, space.id, page, &name)?.version(), Some(name.clone()));
+    let base = Found::named(tx, space.id, page, &name)?.latest.map_or(0, |row| row.page.version);
+    let source = Some(name.clone());
     let parts = Parts { page, name, edit, base, old, after_line, description, limit, agents };
     Waiting::new(Intent::PageEdit, text, source, parts)?.store(
         tx,
@@ -73,49 +74,57 @@ fn request_of(note: &Memory) -> Result<(PageRequest, u32)> {
     Ok((PageRequest { trust: Some(note.trust), description, limit, agents, ..request }, parts.base))
 }
 
-/// A whole text, or a deletion, doesn't overwrite what somebody else has written since.
+/// A whole text, or a deletion, overwrites only the page that it was made on, and the edits that
+/// its writer had made before it.
 pub(crate) fn release(
     tx: &mut Tx,
     space: &mut SpaceRow,
     options: &Options,
-    note: &Memory,
+    MemoryRow { slot, memory: note, .. }: &MemoryRow,
 ) -> Result<()> {
     let (request, base) = request_of(note)?;
-    let found = Found::named(tx, space.id, request.kind, &request.name)?;
-    if let Some(live) =
-        found.live().filter(|_| matches!(request.edit, PageEdit::Set(_) | PageEdit::Delete))
+    let kind = request.kind;
+    let name = request.name.clone();
+    let before = Found::named(tx, space.id, kind, &name)?.latest;
+    if let Some(page) = &before
+        && matches!(request.edit, PageEdit::Set(_) | PageEdit::Delete)
     {
-        let is_anothers = |writer: &Writer| writer.person() != note.writer.person();
-        let versions = tx.page_versions(space.id, live.id)?;
-        if versions.iter().any(|row| row.page.version > base && is_anothers(&row.page.writer)) {
-            return Err(Error::new(
-                ErrorKind::Conflict,
-                format!("the {} has changed since", request.kind),
-            )
-            .with_hint(format!(
+        let is_own_earlier = |(writer, held_as): &(Writer, Option<Slot>)| {
+            writer.person() == note.writer.person() && held_as.is_some_and(|other| other < *slot)
+        };
+        if !tx.writers_after(space.id, page.id, base)?.iter().all(is_own_earlier) {
+            let hint = format!(
                 "write what you want of it yourself, then `memwell quarantine drop {}`",
                 note.id
-            )));
+            );
+            let message = format!("the {kind} has changed since");
+            return Err(Error::new(ErrorKind::Conflict, message).with_hint(hint));
         }
     }
-    versions::write(tx, space, options, request, Some(note)).map(drop)
+    versions::write(tx, space, options, request, Some(note))?;
+    let after = Found::named(tx, space.id, kind, &name)?.latest;
+    let version = |row: &PageRow| row.page.version;
+    match after.filter(|after| Some(version(after)) != before.as_ref().map(version)) {
+        Some(new) => tx.mark_held_as(space.id, new.id, *slot),
+        None => Ok(()),
+    }
 }
 
-/// Whoever made them.
+/// Whoever made them, and those that a rollback has undone too.
 pub(super) fn edits_of(
     tx: &mut Tx,
     space: SpaceId,
     kind: PageKind,
     name: &str,
 ) -> Result<Vec<Slot>> {
-    let mut slots = Vec::new();
-    for row in
-        tx.held_memories(space)?.iter().filter(|row| row.memory.intent == Some(Intent::PageEdit))
-    {
-        let (request, _) = request_of(&row.memory)?;
-        slots.extend((request.kind == kind && request.name == name).then_some(row.slot));
-    }
-    Ok(slots)
+    let is_of_the_page = |note: &Memory| {
+        let part = |key| note.metadata.get(key).and_then(|value| value.as_str());
+        matches!(note.intent, Some(Intent::PageEdit | Intent::Redo))
+            && part("page") == Some(kind.as_str())
+            && part("name") == Some(name)
+    };
+    let notes = tx.held_memories(space)?;
+    Ok(notes.iter().filter(|row| is_of_the_page(&row.memory)).map(|row| row.slot).collect())
 }
 
 /// Applies the caller's own pending edits to the latest versions of a kind, and adds the pages that

@@ -6,6 +6,7 @@ pub(crate) mod generated;
 pub(crate) mod held;
 mod mirror;
 mod names;
+pub(crate) mod profile;
 mod screening;
 mod skill_file;
 pub(crate) mod skills;
@@ -17,7 +18,7 @@ pub(crate) use self::skill_file::SkillFile;
 pub(crate) use self::versions::Found;
 use crate::engine::Engine;
 use crate::error::quoted;
-use crate::model::SpaceId;
+use crate::facts::Beliefs;
 use crate::store::{SpaceRow, Tx};
 use crate::write::{self, Scope};
 use crate::{
@@ -55,8 +56,10 @@ fn change<T>(
 }
 
 pub(crate) fn get(engine: &Engine, space: &SpaceName, kind: PageKind, name: &str) -> Result<Page> {
-    read(engine, space, (kind, name), |_, _, found| {
-        found.live().map(|row| shown(engine, row.page.clone())).transpose()
+    read(engine, space, (kind, name), |tx, space, found| {
+        let Some(mut row) = found.live().cloned() else { return Ok(None) };
+        profile::bring_up_to_date(tx, space, &engine.options, None, &mut row)?;
+        shown(engine, row.page).map(Some)
     })
 }
 
@@ -75,15 +78,19 @@ fn shown(engine: &Engine, mut page: Page) -> Result<Page> {
     }
 }
 
-/// Those that the caller sees, by name.
+/// Those that the caller sees, by name. `beliefs` are the space's, if the process has them at hand.
 pub(crate) fn visible(
     engine: &Engine,
     tx: &mut Tx,
-    space: SpaceId,
+    space: &SpaceRow,
     kind: PageKind,
+    beliefs: Option<&Beliefs>,
 ) -> Result<Vec<Page>> {
-    let mut rows = tx.pages(space, kind)?;
-    held::overlay(tx, space, (kind, None), &mut rows)?;
+    let mut rows = tx.pages(space.id, kind)?;
+    held::overlay(tx, space.id, (kind, None), &mut rows)?;
+    for row in &mut rows {
+        profile::bring_up_to_date(tx, space, &engine.options, beliefs, row)?;
+    }
     let mut pages: Vec<_> = rows.into_iter().map(|row| row.page).collect();
     pages.retain_mut(|page| !page.is_deleted() && engine.shows_page(page));
     Ok(pages)
@@ -124,7 +131,7 @@ fn read<T>(
 /// With `None`, the proposals of every kind.
 pub(crate) fn list(engine: &Engine, name: &SpaceName, kind: Option<PageKind>) -> Result<Pages> {
     let pages = engine.store.read(|tx| match (tx.space_named(name)?, kind) {
-        (Some(space), Some(kind)) => visible(engine, tx, space.id, kind),
+        (Some(space), Some(kind)) => visible(engine, tx, &space, kind, None),
         (Some(space), None) => {
             Ok(tx.proposals(space.id)?.into_iter().map(|row| row.page).collect())
         }

@@ -2,42 +2,92 @@
 
 use foldhash::HashSet;
 
-use super::{SkillFile, held, versions};
+use super::{Found, SkillFile, held, versions};
 use crate::guard::Screen;
+use crate::review::redo::{Change, Undone};
 use crate::store::{PageRow, SpaceRow, Tx};
 use crate::{
     ChangeAction, Finding, Hold, MemoryId, Options, Outcome, Page, PageAction, PageEdit, PageKind,
     PageRequest, Result, RolledBack, Timestamp, Writer,
 };
 
-/// Undoes the versions that `is_theirs` picks, and drops such proposals and outcomes.
+/// Undoes the versions that `is_theirs` picks, and takes out such proposals and outcomes.
 pub(crate) fn undo_versions(
     tx: &mut Tx,
     space: &mut SpaceRow,
+    options: &Options,
     is_theirs: impl Fn(&Writer, Timestamp) -> bool,
     done: &mut RolledBack,
-) -> Result<()> {
+) -> Result<Vec<Undone>> {
     let is_unwanted = |page: &Page| is_theirs(&page.writer, page.updated_at);
-    for latest in tx.latest_pages(space.id)? {
-        let mut outcomes = tx.numbered_outcomes(space.id, latest.id)?;
-        outcomes.retain(|(_, outcome)| is_theirs(&outcome.writer, outcome.at));
-        for (change, _) in &outcomes {
-            tx.erase_outcome(space.id, (latest.id, *change))?;
+    let mut undone = Vec::new();
+    let (proposals, pages): (Vec<_>, Vec<_>) =
+        tx.latest_pages(space.id)?.into_iter().partition(|row| row.page.version == 0);
+    for latest in pages {
+        let count = undone.len();
+        let page = latest.page.kind;
+        let history = tx.page_versions(space.id, latest.id)?;
+        let may_remain = is_reworded(&history, is_unwanted);
+        done.pages_to_check.extend(may_remain.then(|| latest.page.named()));
+        if let Some(new) = undo(tx, space, &history, is_unwanted)?
+            && let Some(last) = history.iter().rfind(|row| is_unwanted(&row.page))
+        {
+            let change = Change::Page { page, name: new.name, version: latest.page.version };
+            undone.push(Undone::by(&last.page.writer, change));
         }
-        let is_changed = if latest.page.version == 0 {
-            is_unwanted(&latest.page) && {
-                tx.erase_pages(space.id, &[latest.id])?;
-                tx.log(space, ChangeAction::Paged, &[]).map(|()| true)?
+        for (recorded_in, outcome) in tx.numbered_outcomes(space.id, latest.id)? {
+            let Outcome { success, note, version, at, writer } = outcome;
+            if is_theirs(&writer, at) {
+                tx.erase_outcome(space.id, (latest.id, recorded_in))?;
+                let name = latest.page.name.clone();
+                let change =
+                    Change::Outcome { page, name, version, recorded_in, at, success, note };
+                undone.push(Undone::by(&writer, change));
             }
-        } else {
-            let history = tx.page_versions(space.id, latest.id)?;
-            let may_remain = is_reworded(&history, is_unwanted);
-            done.pages_to_check.extend(may_remain.then(|| latest.page.named()));
-            undo(tx, space, &history, is_unwanted)?
-        };
-        done.pages.extend((is_changed || !outcomes.is_empty()).then(|| latest.page.named()));
+        }
+        done.pages.extend((undone.len() > count).then(|| latest.page.named()));
     }
-    Ok(())
+    for PageRow { id, page, .. } in proposals.into_iter().filter(|row| is_unwanted(&row.page)) {
+        tx.erase_pages(space.id, &[id])?;
+        tx.log(space, ChangeAction::Paged, &[])?;
+        done.pages.push(page.named());
+        if !page.generated {
+            let request = PageRequest::new(page.kind, &page.name, PageEdit::Keep);
+            let screen = Screen::new(&options.guard, page.trust, Vec::new());
+            held::hold(tx, space, options, (request, &page), (&screen, Hold::RolledBack))?;
+        }
+    }
+    Ok(undone)
+}
+
+/// Brings back a version that a rollback has put another over, unless somebody has written the page
+/// since or taken its name. Says whether nobody has.
+pub(crate) fn redo(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    kind: PageKind,
+    name: &str,
+    version: u32,
+    writer: &Writer,
+) -> Result<bool> {
+    let Some(latest) = Found::named(tx, space.id, kind, name)?.latest else { return Ok(true) };
+    let history = tx.page_versions(space.id, latest.id)?;
+    let Some(place) = history.iter().position(|row| row.page.version == version) else {
+        return Ok(false);
+    };
+    let old = &history[place].page;
+    let is_news = |row: &PageRow| row.page.writer != Writer::memwell();
+    let is_taken =
+        old.name != name && Found::named(tx, space.id, kind, &old.name)?.live().is_some();
+    if is_taken || history[place + 1..].iter().any(is_news) {
+        return Ok(false);
+    }
+    // It counts as the rolled back writer's, so that another rollback finds it.
+    let writer = if old.writer == Writer::memwell() { &old.writer } else { writer }.clone();
+    let action = if old.is_deleted() { PageAction::Deleted } else { PageAction::Reverted };
+    let page = Page { action, writer, ..old.clone() };
+    let sources = tx.page_sources(space.id, latest.id, Some(version))?;
+    versions::commit(tx, space, Some(&latest), page, &sources).map(|_| true)
 }
 
 /// Whether somebody has put a new line in the place of one that an unwanted version added.
@@ -57,13 +107,14 @@ fn is_reworded(history: &[PageRow], is_unwanted: impl Fn(&Page) -> bool) -> bool
 }
 
 /// The last version that is wanted comes back, without the lines that earlier unwanted ones added.
+/// Returns the new version, if that changes anything.
 fn undo(
     tx: &mut Tx,
     space: &mut SpaceRow,
     history: &[PageRow],
     is_unwanted: impl Fn(&Page) -> bool,
-) -> Result<bool> {
-    let Some(latest) = history.last() else { return Ok(false) };
+) -> Result<Option<Page>> {
+    let Some(latest) = history.last() else { return Ok(None) };
     let kept = history.iter().rposition(|row| !is_unwanted(&row.page));
     let (mut doomed, mut before) = (HashSet::default(), HashSet::default());
     for PageRow { page, .. } in &history[..kept.map_or(0, |kept| kept + 1)] {
@@ -87,12 +138,12 @@ fn undo(
     }
     let is_broken = page.kind == PageKind::Skill && SkillFile::parse(&page.text).is_err();
     let is_taken = page.name != latest.page.name
-        && super::Found::named(tx, space.id, page.kind, &page.name)?.live().is_some();
+        && Found::named(tx, space.id, page.kind, &page.name)?.live().is_some();
     let is_gone = base.is_none() || page.is_deleted() || is_broken;
     let is_same = (&page.text, &page.name, &page.settings)
         == (&latest.page.text, &latest.page.name, &latest.page.settings);
     if if is_gone { latest.page.is_deleted() } else { is_same && !latest.page.is_deleted() } {
-        return Ok(false);
+        return Ok(None);
     }
     if is_taken {
         page.name.clone_from(&latest.page.name);
@@ -104,7 +155,7 @@ fn undo(
     );
     let sources =
         base.map(|row| tx.page_sources(space.id, row.id, Some(row.page.version))).transpose()?;
-    versions::commit(tx, space, Some(latest), page, &sources.unwrap_or_default()).map(|_| true)
+    versions::commit(tx, space, Some(latest), page, &sources.unwrap_or_default()).map(Some)
 }
 
 /// Redacts every version and note. If the present text must wait, the last one that needn't takes

@@ -1,6 +1,8 @@
 //! Making a page's next version: who may, from which version, and within which limits.
 
-use super::{SkillFile, editing, files, held, mirror, no_page, no_proposal, screening};
+use std::collections::BTreeSet;
+
+use super::{SkillFile, editing, files, held, mirror, no_page, no_proposal, profile, screening};
 use crate::error::quoted;
 use crate::model::{Slot, SpaceId, random_bytes};
 use crate::store::{PageRow, SpaceRow, Tx};
@@ -56,14 +58,25 @@ pub(super) fn write(
     let (author, writer) =
         (released.map_or(tx.writer, |note| &note.writer), writer_of(kind, request.trust));
     let is_pending = released.is_none() && screen::is_pending(space, author, writer)?;
-    let found = if is_pending { Found::as_seen } else { Found::named }(tx, space.id, kind, name)?;
-    let live = found.live().map(|row| &row.page);
+    let mut found =
+        if is_pending { Found::as_seen } else { Found::named }(tx, space.id, kind, name)?;
     // An agent's rewrite of the owner's skill is worth a look, and not an error.
     let is_proposal = kind == PageKind::Skill
-        && live.is_some_and(|page| is_closed_to(page, writer))
+        && found.live().is_some_and(|row| is_closed_to(&row.page, writer))
         && matches!(request.edit, PageEdit::Set(_));
     check_writer(kind, writer, found.latest.as_ref().filter(|_| !is_proposal).map(|r| &r.page))?;
     check_version(kind, name, found.version(), request.if_version)?;
+    // An edit applies to the profile as its writer has read it.
+    if let Some(latest) = &mut found.latest
+        && !matches!(request.edit, PageEdit::Accept | PageEdit::Delete | PageEdit::Revert(_))
+        && let Some(sources) = profile::bring_up_to_date(tx, space, options, None, latest)?
+        && !is_pending
+    {
+        let page = by_memwell(latest.page.clone(), PageAction::Set);
+        let sources = Vec::from_iter(BTreeSet::from_iter(sources));
+        latest.page = commit(tx, space, Some(latest), page, &sources)?;
+    }
+    let live = found.live().map(|row| &row.page);
 
     let (mut guard, trust) =
         screening::before(tx, space, options, &mut request, (live, released.is_some()))?;
@@ -299,7 +312,8 @@ pub(super) fn commit(
     insert(tx, space, PageRow { id, base: 0, slot, page }, sources).map(|row| row.page)
 }
 
-/// Stores `page` for the owner to accept, in the place of any earlier proposal.
+/// Stores `page` for the owner to accept. It takes the place of an earlier proposal if it has all
+/// that one's new lines, or if dreaming has written both.
 pub(super) fn propose(
     tx: &mut Tx,
     space: &mut SpaceRow,
@@ -307,7 +321,23 @@ pub(super) fn propose(
     page: Page,
     sources: &[Slot],
 ) -> Result<PageRow> {
-    tx.erase_pages(space.id, found.proposal.as_ref().map(|row| row.id).as_slice())?;
+    if let Some(earlier) = &found.proposal {
+        let texts = found.live().map(|row| &row.page).into_iter().chain([&page]);
+        let kept: BTreeSet<_> = texts.flat_map(|page| page.text.lines()).map(str::trim).collect();
+        let is_lost = |line: &str| !line.is_empty() && !kept.contains(line);
+        if !(earlier.page.generated && page.generated)
+            && earlier.page.text.lines().map(str::trim).any(is_lost)
+        {
+            let name = quoted(&page.name);
+            let message =
+                format!("another proposal for the {} {name} waits for the owner", page.kind);
+            return Err(Error::new(ErrorKind::Conflict, message).with_hint(
+                "keep its new lines in yours, or propose again once the owner has accepted or \
+                 rejected it; `memwell proposals` shows it",
+            ));
+        }
+        tx.erase_pages(space.id, &[earlier.id])?;
+    }
     let page = Page { version: 0, action: PageAction::Proposed, ..page };
     let id = i64::from_le_bytes(random_bytes()?);
     insert(tx, space, PageRow { id, base: found.version(), slot: None, page }, sources)

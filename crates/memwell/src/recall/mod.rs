@@ -105,6 +105,7 @@ pub(crate) fn search(
 
         engine.store.read(|tx| {
             let cited = succession::cited(tx, space.id, index, &candidates)?;
+            succession::drop_set_aside(&mut candidates, view, &cited);
             let outdated = succession::outdated(view, &candidates, &cited);
             succession::successors_first(&mut candidates, &outdated, (&query, &found), &allowed);
             succession::asked_time_first(&mut candidates, view);

@@ -1,17 +1,17 @@
 //! A memory that states what has since changed is marked, and ranks below what holds now.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::gather::Found;
 use super::rank::Candidate;
 use super::understand::Query;
 use super::view::View;
-use crate::facts::{Act, Beliefs, Span};
+use crate::facts::{Act, Span};
 use crate::index::{Allowed, Index};
 use crate::model::{Slot, SpaceId};
 use crate::store::Tx;
 use crate::text::{self, Folded};
-use crate::{FactStatus, Grounds, Kind, Result};
+use crate::{Kind, Result};
 
 /// How far an outdated candidate falls, in shares of the weighted sum.
 const SETBACK: f32 = 1.5;
@@ -43,32 +43,24 @@ pub(super) fn outdated<'a>(
     for (candidate, source) in
         candidates.iter().map(|c| (c.slot, c.slot)).chain(cited.iter().copied())
     {
-        // An edited message no longer says what its old words did.
-        let is_said = |span: &&Span| {
-            span.opener().withdrawal.is_none_or(|w| w.grounds != Grounds::SourceEdited)
-        };
-        for span in beliefs.drawn_from(source).filter(is_said).chain(beliefs.span_at(source)) {
-            let is_over =
-                !matches!(span.status_at(as_of), FactStatus::Current | FactStatus::Upcoming);
-            let now = is_over.then(|| holding_after(beliefs, span, as_of));
-            // After Taipei, Tokyo and Taipei again, the first statement is true once more.
-            if let Some(now) = now.filter(|now| now.is_none_or(|now| !says_the_same(span, now))) {
-                outdated.entry(candidate).or_default().push((span, now));
-            }
+        for change in beliefs.outdated_in(source, as_of) {
+            outdated.entry(candidate).or_default().push(change);
         }
     }
     outdated
 }
 
-fn says_the_same(a: &Span, b: &Span) -> bool {
-    (a.lane, a.value) == (b.lane, b.value)
-}
-
-/// What holds in the fact's lane, or else in the lane of what took its place.
-fn holding_after<'a>(beliefs: &'a Beliefs, span: &'a Span, as_of: i64) -> Option<&'a Span> {
-    const MOST_LANES: usize = 8;
-    let line = std::iter::successors(Some(span), |span| beliefs.successor(span));
-    line.take(MOST_LANES).find_map(|span| beliefs.in_lane(span.lane).rfind(|s| s.holds_at(as_of)))
+/// What somebody has archived doesn't come back through a summary, or through an earlier fact.
+pub(super) fn drop_set_aside(candidates: &mut Vec<Candidate>, view: &View, cited: &[(Slot, Slot)]) {
+    let View { beliefs, moment, .. } = view;
+    if moment.all {
+        return;
+    }
+    let tainted = cited.iter().filter(|(_, source)| beliefs.is_set_aside_at(*source));
+    let summaries: HashSet<Slot> = tainted.map(|(summary, _)| *summary).collect();
+    candidates.retain(|Candidate { slot, .. }| {
+        !summaries.contains(slot) && (moment.is_named || !beliefs.is_set_aside_at(*slot))
+    });
 }
 
 /// What holds now, and the words that said so, take the place of each outdated candidate.

@@ -1,7 +1,10 @@
 //! What the owner looks over and puts right: held writes, the log, rollbacks and scans.
 
+mod documents;
+pub(crate) mod holding;
 mod log;
 mod quarantine;
+pub(crate) mod redo;
 mod release;
 mod rollback;
 mod scan;
@@ -13,7 +16,7 @@ pub(crate) use self::rollback::rollback;
 pub(crate) use self::scan::scan;
 use crate::store::{MemoryRow, SpaceRow, Tx};
 use crate::write::{self, admit};
-use crate::{Memory, Options, Origin, Result, Timestamp, Writer};
+use crate::{Memory, Options, Origin, Result, Timestamp, Version, Writer};
 
 /// An [`Origin`], with its time worked out.
 struct Matcher<'a> {
@@ -64,4 +67,23 @@ fn uproot(
     let erased =
         write::erase_derived(tx, space, &rows.iter().map(|row| row.slot).collect::<Vec<_>>())?;
     write::rebuild::queue(tx, space, &*options.policy, &erased, &Default::default())
+}
+
+/// Makes an earlier version the memory's next one.
+fn revert(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    options: &Options,
+    row: MemoryRow,
+    old: Version,
+) -> Result<Memory> {
+    let new = Memory {
+        text: old.text,
+        tags: old.tags,
+        metadata: old.metadata,
+        findings: Vec::new(),
+        clearance: Default::default(),
+        ..row.memory.clone()
+    };
+    write::replace(tx, space, options, row, new)
 }

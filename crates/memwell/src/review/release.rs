@@ -1,12 +1,17 @@
 //! Releasing what waits for the owner.
 
+use foldhash::HashSet;
+
+use super::holding::{bring_back, embed_and_log, slots_of};
 use super::quarantine::{chosen, held};
+use super::redo::redo;
 use crate::engine::Engine;
-use crate::model::Intent;
+use crate::model::{Intent, Slot};
 use crate::store::{MemoryRow, SpaceRow, Tx};
-use crate::write::{self, Scope, embed, extract};
+use crate::write::{self, Scope, rebuild};
 use crate::{
-    ChangeAction, GuardAction, HeldRequest, Hold, Options, Released, Result, SpaceName, pages,
+    ChangeAction, Error, GuardAction, HeldRequest, Hold, Options, Released, Result, SpaceName,
+    Trust, pages,
 };
 
 /// All or none. A memory keeps its trust: the owner has let it in, and hasn't said it.
@@ -20,18 +25,71 @@ pub(crate) fn release(
     };
     engine.models.agree_with(&before)?;
     let (released, after) = engine.store.write(before.id, |tx, space| {
-        let rows = chosen(tx, Some(space), request)?;
-        let released = rows.len() as u64;
-        let (intents, memories): (Vec<_>, Vec<_>) =
+        let mut rows = chosen(tx, Some(space), request)?;
+        if let Some(row) = rows.iter().find(|row| row.memory.held == Some(Hold::Replaced)) {
+            let message =
+                format!("{} belongs to an earlier version of its document", row.memory.id);
+            return Err(Error::invalid(message)
+                .with_hint("import that version again, or roll back the import that replaced it"));
+        }
+        let count = rows.len();
+        if rows.iter().any(is_rolled_back) {
+            // Whoever undoes a rollback by its filters hasn't approved what else they match.
+            rows.retain(|row| is_rolled_back(row) || !request.ids.is_empty());
+            return_to_pending(tx, space, &mut rows)?;
+        }
+        let released =
+            Released { released: rows.len() as u64, still_held: (count - rows.len()) as u64 };
+        let (notes, memories): (Vec<_>, Vec<_>) =
             rows.into_iter().partition(|row| row.memory.intent.is_some());
         if !memories.is_empty() {
             let_in(tx, space, &engine.options, memories)?;
         }
-        carry_out(tx, space, &engine.options, &intents)?;
+        carry_out(tx, space, &engine.options, &notes)?;
         Ok((released, space.clone()))
     })?;
     write::follow_up(engine, &after, Scope::Since(before.last_change + 1));
-    Ok(Released { released, still_held: 0 })
+    Ok(released)
+}
+
+fn is_rolled_back(row: &MemoryRow) -> bool {
+    row.memory.held == Some(Hold::RolledBack)
+}
+
+/// Takes out of `rows` those that were pending when they were rolled back, and makes them so again.
+fn return_to_pending(tx: &mut Tx, space: &mut SpaceRow, rows: &mut Vec<MemoryRow>) -> Result<()> {
+    let unapproved = stored_while_shared(tx, space)?;
+    let was_pending = |row: &mut MemoryRow| {
+        is_rolled_back(row)
+            && row.memory.trust < Trust::Owner
+            && row.memory.intent != Some(Intent::Redo)
+            && unapproved.contains(&row.slot)
+    };
+    let mut pending: Vec<_> = rows.extract_if(.., was_pending).collect();
+    if pending.is_empty() {
+        return Ok(());
+    }
+    for row in &mut pending {
+        row.memory.held = Some(Hold::Pending);
+        tx.save_hold(space.id, row)?;
+    }
+    embed_and_log(tx, space, &pending, ChangeAction::Held)
+}
+
+/// Without those that the owner has released since.
+fn stored_while_shared(tx: &mut Tx, space: &SpaceRow) -> Result<HashSet<Slot>> {
+    let mut slots = HashSet::default();
+    let mut is_shared = false;
+    for change in tx.changes_after(space.id, 0)? {
+        match change.action {
+            ChangeAction::Shared => is_shared = true,
+            ChangeAction::Unshared => is_shared = false,
+            ChangeAction::Stored if is_shared => slots.extend(change.each_slot()),
+            ChangeAction::Released => change.each_slot().for_each(|slot| _ = slots.remove(&slot)),
+            _ => {}
+        }
+    }
+    Ok(slots)
 }
 
 fn let_in(
@@ -40,25 +98,17 @@ fn let_in(
     options: &Options,
     mut rows: Vec<MemoryRow>,
 ) -> Result<()> {
-    for row in &mut rows {
-        let memory = &mut row.memory;
-        memory.clearance.is_released |= memory.held.take() == Some(Hold::Quarantined);
-        memory.findings.retain(|finding| finding.action == GuardAction::Redact);
-        tx.save_hold(space.id, row)?;
+    let policy = &*options.policy;
+    let had_summaries = rows.iter().any(is_rolled_back) && !tx.dreams(space.id, 1)?.is_empty();
+    for MemoryRow { memory, .. } in &mut rows {
+        memory.clearance.is_released |= memory.held == Some(Hold::Quarantined);
+        memory.findings.retain(|finding| finding.action < GuardAction::Quarantine);
     }
-    let memories = rows.iter().map(|row| (row.slot, &row.memory));
-    embed::queue(tx, space, memories.clone())?;
-    // Each in a job of its own run of slots, so that the memories between aren't read twice.
-    for run in rows.chunk_by(|a, b| a.slot + 1 == b.slot) {
-        extract::queue(tx, space, &*options.policy, run.iter().map(|row| (row.slot, &row.memory)))?;
+    bring_back(tx, space, policy, &mut rows, ChangeAction::Released)?;
+    if had_summaries {
+        rebuild::queue_dreamt(tx, space, policy)?;
     }
-    tx.log(space, ChangeAction::Released, &memories.map(|(slot, _)| slot).collect::<Vec<_>>())?;
-    write::rebuild::queue_documents(
-        tx,
-        space,
-        &*options.policy,
-        rows.iter().filter_map(|row| row.document_key),
-    )
+    rebuild::queue_documents(tx, space, policy, rows.iter().filter_map(|row| row.document_key))
 }
 
 /// Makes the facts and edits that the notes stand for, in their order, and erases the notes.
@@ -71,13 +121,14 @@ fn carry_out(
     if rows.is_empty() {
         return Ok(());
     }
-    let slots: Vec<_> = rows.iter().map(|row| row.slot).collect();
+    let slots = slots_of(rows);
     tx.log(space, ChangeAction::Released, &slots)?;
     write::erase(tx, space, &slots, &[])?;
-    rows.iter().try_for_each(|MemoryRow { memory, .. }| {
+    rows.iter().try_for_each(|row @ MemoryRow { memory, .. }| {
         let done = match memory.intent {
             Some(Intent::Fact) => write::stating::release(tx, space, options, memory),
-            _ => pages::held::release(tx, space, options, memory),
+            Some(Intent::Redo) => redo(tx, space, options, memory),
+            _ => pages::held::release(tx, space, options, row),
         };
         done.map_err(|error| error.with_context(format!("nothing was released: {}", memory.id)))
     })

@@ -1,19 +1,23 @@
-//! Undoing what came from one source, writer or session. Its memories go into the quarantine, so a
-//! mistaken rollback loses nothing that was said.
+//! Undoing what came from one source, writer or session. Its memories go into the quarantine, and
+//! so does a note for each other change, so that releasing them undoes the rollback.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use super::{Matcher, uproot};
+use super::holding::{slots_of, take_out};
+use super::redo::{Change, Undone};
+use super::{Matcher, documents, revert};
 use crate::engine::Engine;
 use crate::facts::{Beliefs, LATEST, Moment};
-use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
+use crate::model::Slot;
+use crate::pages::undoing::undo_versions;
+use crate::store::{Logged, MemoryRow, SpaceRow, Subjects, Tx};
 use crate::write::admit::DEFAULT_SOURCE;
 use crate::write::{self, Revision, Scope};
 use crate::{
-    Cause, ChangeAction, Error, Grounds, Hold, Kind, Memory, Options, Origin, Result,
-    RollbackRequest, RolledBack, SpaceName, Timestamp, Writer, pages,
+    Cause, ChangeAction, Error, Grounds, Hold, Kind, Options, Origin, Result, RollbackRequest,
+    RolledBack, SpaceName, Timestamp, Writer, pages,
 };
 
 const EXAMPLES: usize = 20;
@@ -34,19 +38,24 @@ pub(crate) fn rollback(
     let (done, after) =
         engine.store.write_or_rehearse(before.id, request.dry_run, |tx, space| {
             let believed = current_facts(tx, space)?;
-            let mut done = RolledBack {
-                restored: restore_hidden(tx, space, matcher)?,
-                ..RolledBack::default()
-            };
-            hold_memories(tx, space, options, matcher, &mut done)?;
-            withdraw_stated_facts(tx, space, matcher)?;
+            let log = tx.changes_after(space.id, 0)?;
+            let mut done = RolledBack::default();
+            let mut undone = restore_hidden(tx, space, matcher, &log, &mut done)?;
+            undone.extend(withdraw_stated_facts(tx, space, matcher)?);
+            undone.extend(documents::undo_imports(tx, space, &*options.policy, matcher, &log)?);
             // Edits have a writer, but no source or session of their own.
-            if matcher.has_place("", None) {
-                undo_edits(tx, space, options, matcher, &mut done)?;
+            let has_edits = matcher.has_place("", None);
+            if has_edits {
                 let is_theirs =
                     |writer: &Writer, at: Timestamp| matcher.has_act(writer, at.unix_micros());
-                pages::undoing::undo_versions(tx, space, is_theirs, &mut done)?;
+                undone.extend(undo_versions(tx, space, options, is_theirs, &mut done)?);
             }
+            undone.extend(hold_memories(tx, space, options, matcher, &mut done)?);
+            if has_edits {
+                undone.extend(undo_edits(tx, space, options, matcher, &log, &mut done)?);
+            }
+            // The last to be undone is the first to be made again.
+            undone.into_iter().rev().try_for_each(|change| change.keep(tx, space, options))?;
             let now = current_facts(tx, space)?;
             (done.facts_undone, done.facts_reopened) =
                 (missing(&believed, &now), missing(&now, &believed));
@@ -74,38 +83,41 @@ fn missing(all: &Believed, others: &Believed) -> Vec<String> {
     Vec::from_iter(BTreeSet::from_iter(texts))
 }
 
+/// Returns the changes to the pages that were generated from them.
 fn hold_memories(
     tx: &mut Tx,
     space: &mut SpaceRow,
     options: &Options,
     matcher: &Matcher,
     done: &mut RolledBack,
-) -> Result<()> {
+) -> Result<Vec<Undone>> {
     let mut rows = tx.memories_where(space, |_, MemoryRow { memory, .. }| {
         let is_own = memory.kind != Kind::Fact && pages::page_of(memory).is_none();
         Ok(is_own && !memory.is_quarantined() && matcher.has_memory(memory))
     })?;
     // One that the writer gave can't wait without its turns, which take its place again.
-    let summaries: Vec<_> =
-        rows.extract_if(.., |row| row.memory.kind == Kind::Summary).map(|row| row.slot).collect();
+    let summaries: Vec<_> = rows.extract_if(.., |row| row.memory.kind == Kind::Summary).collect();
     if !summaries.is_empty() {
-        write::erase(tx, space, &summaries, &[])?;
+        write::erase(tx, space, &slots_of(&summaries), &[])?;
     }
-    if rows.is_empty() {
-        return Ok(());
-    }
-    rows.iter_mut().for_each(|row| row.memory.held = Some(Hold::RolledBack));
-    tx.log(space, ChangeAction::Held, &rows.iter().map(|row| row.slot).collect::<Vec<_>>())?;
-    uproot(tx, space, options, &mut rows)?;
+    let policy = &*options.policy;
+    take_out(tx, space, policy, &mut rows, Hold::RolledBack)?;
+    let documents = rows.iter().filter_map(|row| row.document_key);
+    write::rebuild::queue_documents(tx, space, policy, documents)?;
+    let undone = pages::generated::roll_back(tx, space, &rows, done)?;
     done.memories = rows.len() as u64;
     done.examples = rows.into_iter().take(EXAMPLES).map(|row| row.memory).collect();
-    Ok(())
+    Ok(undone)
 }
 
 /// Statements, corrections and endings. They stay in the history, as withdrawn.
-fn withdraw_stated_facts(tx: &mut Tx, space: &mut SpaceRow, matcher: &Matcher) -> Result<()> {
+fn withdraw_stated_facts(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    matcher: &Matcher,
+) -> Result<Vec<Undone>> {
     if !matcher.has_place(DEFAULT_SOURCE, None) {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let mut revision = Revision::open(tx, space.id, Subjects::All)?;
     let all = revision.ledger.assertions.iter();
@@ -120,7 +132,41 @@ fn withdraw_stated_facts(tx: &mut Tx, space: &mut SpaceRow, matcher: &Matcher) -
             && matcher.has_act(&assertion.writer, at)
     });
     let ids: Vec<_> = stated.map(|assertion| assertion.id).collect();
-    if revision.take_back(&ids, Grounds::RolledBack)? { revision.commit(tx, space) } else { Ok(()) }
+    let copies = revision.take_back(&ids, Grounds::RolledBack)?;
+    if copies.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    // What was recorded at one instant is one change, with the endings that were made for it.
+    let now = revision.now.unix_micros();
+    let withdrawn = revision.ledger.assertions.iter();
+    let withdrawn = withdrawn.filter(|a| a.withdrawal.is_some_and(|w| w.at.unix_micros() == now));
+    let mut instants = HashMap::default();
+    let mut changes = BTreeMap::<i64, Vec<_>>::new();
+    for assertion in withdrawn {
+        let of_cause = assertion.cause.and_then(|cause| instants.get(&cause)).copied();
+        let instant = of_cause.unwrap_or(assertion.recorded_at.unix_micros());
+        instants.insert(assertion.id, instant);
+        changes.entry(instant).or_default().push(assertion);
+    }
+    let mut undone = Vec::new();
+    for assertions in changes.into_values().rev() {
+        let withdrawn: Vec<_> = assertions.iter().map(|assertion| assertion.id).collect();
+        let reasserted =
+            withdrawn.iter().filter_map(|id| copies.get(id)).flatten().copied().collect();
+        undone.push(Undone::by(&assertions[0].writer, Change::Fact { withdrawn, reasserted }));
+    }
+    revision.commit(tx, space).map(|()| undone)
+}
+
+/// How a memory's latest versions came about.
+#[derive(Default)]
+struct Edits<'a> {
+    /// How many of the last versions are to go.
+    unwanted: usize,
+    /// The same before the last rollback.
+    before_rollback: usize,
+    editor: Option<&'a Writer>,
 }
 
 /// Each memory whose last versions are the writer's gets the text that it had before them.
@@ -129,67 +175,92 @@ fn undo_edits(
     space: &mut SpaceRow,
     options: &Options,
     matcher: &Matcher,
+    log: &[Logged],
     done: &mut RolledBack,
-) -> Result<()> {
+) -> Result<Vec<Undone>> {
     let mut overwritten = BTreeSet::new();
-    // A rollback's own edits are nobody's to roll back, or a second one would undo the first.
-    let changes = tx.changes_after(space.id, 0)?;
-    let edits = changes.iter().filter(|change| change.action == ChangeAction::Edited);
-    let mut unwanted = std::collections::BTreeMap::new();
-    for change in edits {
-        let is_theirs = change.cause == Cause::Edit && matcher.has_act(&change.writer, change.at);
+    let mut memories = BTreeMap::<Slot, Edits>::new();
+    for change in log.iter().filter(|change| change.action == ChangeAction::Edited) {
         for slot in change.each_slot() {
-            let count = unwanted.entry(slot).or_insert(0);
-            overwritten
-                .extend((*count > 0 && !is_theirs && change.cause == Cause::Edit).then_some(slot));
-            *count = if is_theirs { *count + 1 } else { 0 };
+            let edits = memories.entry(slot).or_default();
+            match change.cause {
+                Cause::Edit if matcher.has_act(&change.writer, change.at) => {
+                    edits.unwanted += 1;
+                    edits.editor = Some(&change.writer);
+                }
+                // A rollback's own edits are nobody's to roll back, or a second would undo the first.
+                Cause::Rollback => edits.before_rollback = std::mem::take(&mut edits.unwanted),
+                // The rollback was undone, so its version and this one go too.
+                Cause::Review if edits.before_rollback > 0 => {
+                    edits.unwanted = edits.before_rollback + 2;
+                }
+                cause => {
+                    overwritten
+                        .extend((edits.unwanted > 0 && cause == Cause::Edit).then_some(slot));
+                    *edits = Edits::default();
+                }
+            }
         }
     }
-    for (slot, count) in unwanted.into_iter().filter(|(_, count)| *count > 0) {
+    let mut undone = Vec::new();
+    for (slot, edits) in memories.into_iter().filter(|(_, edits)| edits.unwanted > 0) {
         let row =
             tx.memories_at(space.id, &[slot])?.pop().filter(|row| !row.memory.is_quarantined());
-        let earlier = tx.earlier_versions(space.id, slot)?.into_iter().nth_back(count - 1);
-        let Some((row, old)) = row.zip(earlier) else { continue };
-        let new = Memory {
-            text: old.text,
-            tags: old.tags,
-            metadata: old.metadata,
-            findings: Vec::new(),
-            clearance: Default::default(),
-            ..row.memory.clone()
-        };
-        write::replace(tx, space, options, row, new)?;
+        let earlier = tx.earlier_versions(space.id, slot)?.into_iter().nth_back(edits.unwanted - 1);
+        let (Some(row), Some(old), Some(editor)) = (row, earlier, edits.editor) else { continue };
+        let change = Change::Edit { memory: row.memory.id, version: row.memory.version };
+        undone.push(Undone::by(editor, change));
+        revert(tx, space, options, row, old)?;
         done.edits_undone += 1;
     }
     let overwritten = tx.memories_at(space.id, &Vec::from_iter(overwritten))?;
     done.memories_to_check = overwritten.iter().map(|row| row.memory.id).collect();
-    Ok(())
+    Ok(undone)
 }
 
 /// What the writer has hidden or archived, unless somebody else has moved it since.
-fn restore_hidden(tx: &mut Tx, space: &mut SpaceRow, matcher: &Matcher) -> Result<u64> {
+fn restore_hidden(
+    tx: &mut Tx,
+    space: &mut SpaceRow,
+    matcher: &Matcher,
+    log: &[Logged],
+    done: &mut RolledBack,
+) -> Result<Vec<Undone>> {
     use ChangeAction::{Archived, Hidden, Restored};
     if !matcher.has_place("", None) {
-        return Ok(0);
+        return Ok(Vec::new());
     }
-    let mut slots = BTreeSet::new();
-    for change in tx.changes_after(space.id, 0)? {
+    // Each slot with the place in the log of the change that moved it.
+    let mut moved = BTreeMap::new();
+    for (place, change) in log.iter().enumerate() {
         let is_theirs = change.action != Restored && matcher.has_act(&change.writer, change.at);
         for slot in
             change.each_slot().filter(|_| matches!(change.action, Archived | Hidden | Restored))
         {
-            _ = if is_theirs { slots.insert(slot) } else { slots.remove(&slot) };
+            _ = if is_theirs { moved.insert(slot, place) } else { moved.remove(&slot) };
         }
     }
     // A profile is only ever brought back by a dream.
     for summary in
         tx.summaries(space.id)?.iter().filter(|row| row.purpose == crate::policy::Purpose::Profile)
     {
-        slots.remove(&summary.slot);
+        moved.remove(&summary.slot);
     }
-    let restored = tx.restore(space.id, &Vec::from_iter(slots))?;
+    let restored = tx.restore(space.id, &Vec::from_iter(moved.keys().copied()))?;
     if !restored.is_empty() {
         tx.log(space, Restored, &restored)?;
     }
-    Ok(restored.len() as u64)
+    done.restored = restored.len() as u64;
+
+    let mut changes = BTreeMap::<usize, Vec<Slot>>::new();
+    for slot in restored {
+        if let Some(&place) = moved.get(&slot) {
+            changes.entry(place).or_default().push(slot);
+        }
+    }
+    let undone = changes.into_iter().map(|(place, slots)| match &log[place] {
+        Logged { action: Hidden, writer, .. } => Undone::by(writer, Change::Hiding { slots }),
+        Logged { writer, .. } => Undone::by(writer, Change::Archiving { slots }),
+    });
+    Ok(undone.collect())
 }

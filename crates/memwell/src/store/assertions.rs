@@ -11,7 +11,7 @@ use crate::{Error, MemoryId, Operation, Result, Timestamp};
 const COLUMNS: &str = "space, number, id, act, subject, relation, object, text, subject_type,
     object_type, fact_type, valid_at, valid_offset, until_at, until_offset, said_at, said_offset,
     recorded_at, trust, source_slot, source_id, quote, policy, context, op, reason, note, target, cause, merges,
-    replaced, withdrawn_at, withdrawn_reason, replacement, slot, writer, is_released";
+    replaced, withdrawn_at, withdrawn_reason, replacement, slot, writer, is_released, is_held";
 
 const ACTS: [(Act, &str); 3] =
     [(Act::Holds, "holds"), (Act::Ends, "ends"), (Act::Dropped, "dropped")];
@@ -78,7 +78,7 @@ impl Tx<'_> {
             types: self.entity_types(space)?,
             ontologies: self.ontologies(space)?,
             archived: self.all(ARCHIVED, &params![space], Row::take)?.into_iter().collect(),
-            set_aside: Default::default(),
+            set_aside: self.set_aside(space)?.into_keys().collect(),
         })
     }
 
@@ -91,6 +91,24 @@ impl Tx<'_> {
         const SQL: &str = "SELECT subject_key FROM memwell_assertions WHERE space = $1 AND id = $2
             UNION SELECT subject_key FROM memwell_assertions WHERE space = $1 AND source_slot = $3";
         self.all(SQL, &params![id.space, id.number, source], |row| row.take().map(Key))
+    }
+
+    /// The subjects of the facts whose memories are at `slots`. One may come more than once.
+    pub(crate) fn subjects_at(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<Key>> {
+        const SQL: &str = "SELECT subject_key FROM memwell_assertions WHERE space = $1
+            AND id IN (SELECT id FROM memwell_memories WHERE space = $1 AND slot IN (…))";
+        self.for_keys(SQL, &params![space], slots, |row| row.take().map(Key))
+    }
+
+    /// The subjects of what was drawn from the memories at `slots`. One may come more than once.
+    pub(crate) fn subjects_drawn_from(
+        &mut self,
+        space: SpaceId,
+        slots: &[Slot],
+    ) -> Result<Vec<Key>> {
+        const SQL: &str =
+            "SELECT subject_key FROM memwell_assertions WHERE space = $1 AND source_slot IN (…)";
+        self.for_keys(SQL, &params![space], slots, |row| row.take().map(Key))
     }
 
     /// The number and time of recording for the next assertion. Neither ever goes back, whatever
@@ -118,7 +136,7 @@ impl Tx<'_> {
                 context = excluded.context,
                 withdrawn_at = excluded.withdrawn_at, withdrawn_reason = excluded.withdrawn_reason,
                 replacement = excluded.replacement, target = excluded.target, slot = excluded.slot,
-                changed_in = excluded.changed_in"
+                is_held = excluded.is_held, changed_in = excluded.changed_in"
         );
         let contexts: Vec<_> = all.iter().map(|assertion| context_of(assertion)).collect();
         let rows: Vec<_> =
@@ -149,7 +167,8 @@ impl Tx<'_> {
 
     pub(crate) fn count_operations(&mut self, space: SpaceId) -> Result<Vec<(Operation, u64)>> {
         const SQL: &str = "SELECT op, COUNT(*) FROM memwell_assertions
-            WHERE space = $1 AND act <> 'dropped' AND cause IS NULL AND merges IS NULL GROUP BY op";
+            WHERE space = $1 AND act <> 'dropped' AND cause IS NULL AND merges IS NULL
+                AND is_held IS NULL GROUP BY op";
         self.all(SQL, &params![space], |row| Ok((row.parse()?, row.take()?)))
     }
 
@@ -175,7 +194,7 @@ fn write<'a>(
     space: &SpaceRow,
     assertion: &'a Assertion,
     context: &'a Option<String>,
-) -> [Param<'a>; 40] {
+) -> [Param<'a>; 41] {
     let number = |value: Option<i64>| value.map_or(Param::Null, Param::Integer);
     let text = |value: Option<&'a str>| value.map_or(Param::Null, Param::Text);
     let name = |name: &'a Option<Name>| text(name.as_ref().map(|name| name.spelling.as_str()));
@@ -222,6 +241,7 @@ fn write<'a>(
         assertion.slot.to_param(),
         assertion.writer.as_str().to_param(),
         assertion.is_released.to_param(),
+        number(assertion.is_held.then_some(1)),
         terms.subject.key.0.to_param(),
         Param::Integer(space.last_change + 1),
         Param::Integer(space.last_change + 1),
@@ -285,6 +305,6 @@ fn read(row: &mut Row) -> Result<Arc<Assertion>> {
         slot: row.take()?,
         writer: row.take()?,
         is_released: row.take()?,
-        is_held: false,
+        is_held: row.take::<Option<i64>>()?.is_some(),
     }))
 }

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use foldhash::HashMap;
+
 use super::driver::{Row, params};
 use super::{MemoryRow, Part, SpaceRow, Tx};
 use crate::model::{Slot, SpaceId};
@@ -113,6 +115,25 @@ impl Tx<'_> {
             &params![space, number],
             read,
         )
+    }
+
+    /// The memories that somebody has archived or hidden and not brought back, each with which of
+    /// the two it was. Only the log tells these from what a dream has archived.
+    pub(crate) fn set_aside(&mut self, space: SpaceId) -> Result<HashMap<Slot, ChangeAction>> {
+        let sql = format!(
+            "{SELECT} AND action IN ('archived', 'hidden', 'restored')
+                AND (action = 'restored' OR cause <> 'dream') ORDER BY number"
+        );
+        let mut slots = HashMap::default();
+        for change in self.all(&sql, &params![space], read)? {
+            for slot in change.each_slot() {
+                match change.action {
+                    ChangeAction::Restored => slots.remove(&slot),
+                    action => slots.insert(slot, action),
+                };
+            }
+        }
+        Ok(slots)
     }
 
     /// The latest first.

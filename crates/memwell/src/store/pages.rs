@@ -3,7 +3,7 @@
 use super::driver::{Row, params};
 use super::{SpaceRow, Tx};
 use crate::model::{Clearance, Slot, SpaceId};
-use crate::{Error, Outcome, Page, PageKind, PageName, Result, Timestamp};
+use crate::{Error, Outcome, Page, PageKind, PageName, Result, Timestamp, Writer};
 
 const SELECT: &str = "SELECT page, base, slot, kind, name, text, version, settings, action, trust,
     is_generated, updated_at, writer, cleared_by, is_released FROM memwell_pages WHERE space = $1";
@@ -142,6 +142,24 @@ impl Tx<'_> {
         self.insert(SOURCES, &rows)
     }
 
+    /// Notes that the page's latest version waited as the note at `slot`.
+    pub(crate) fn mark_held_as(&mut self, space: SpaceId, page: PageId, slot: Slot) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_pages SET held_as = $3 WHERE space = $1 AND page = $2 AND is_latest = 1";
+        self.execute(SQL, &params![space, page, slot]).map(drop)
+    }
+
+    /// For each later version, its writer, and the slot of the note that it waited as.
+    pub(crate) fn writers_after(
+        &mut self,
+        space: SpaceId,
+        page: PageId,
+        version: u32,
+    ) -> Result<Vec<(Writer, Option<Slot>)>> {
+        const SQL: &str = "SELECT writer, held_as FROM memwell_pages
+            WHERE space = $1 AND page = $2 AND version > $3";
+        self.all(SQL, &params![space, page, version], |row| Ok((row.take()?, row.take()?)))
+    }
+
     /// Changes history, which only erasure and redaction may.
     pub(crate) fn rewrite_page(&mut self, space: SpaceId, row: &PageRow) -> Result<()> {
         const SQL: &str = "UPDATE memwell_pages SET settings = $4, text = $5, cleared_by = $6
@@ -178,21 +196,39 @@ impl Tx<'_> {
         self.all(SQL, &params![space, page, first, last], Row::take)
     }
 
+    /// What the page's last generated version rests on.
+    pub(crate) fn last_page_sources(&mut self, space: SpaceId, page: PageId) -> Result<Vec<Slot>> {
+        const SQL: &str = "SELECT source_slot FROM memwell_page_sources
+            WHERE space = $1 AND page = $2 AND version =
+                (SELECT MAX(version) FROM memwell_page_sources WHERE space = $1 AND page = $2)";
+        self.all(SQL, &params![space, page], Row::take)
+    }
+
+    /// The versions that rest on these memories, ascending.
+    pub(crate) fn page_versions_citing(
+        &mut self,
+        space: SpaceId,
+        slots: &[Slot],
+    ) -> Result<Vec<(PageId, u32)>> {
+        const SQL: &str = "SELECT page, version FROM memwell_page_sources WHERE space = $1 AND source_slot IN (…)";
+        let mut versions: Vec<(PageId, u32)> =
+            self.for_keys(SQL, &params![space], slots, |row| Ok((row.take()?, row.take()?)))?;
+        versions.sort_unstable();
+        versions.dedup();
+        Ok(versions)
+    }
+
     /// Drops every source of the versions that rest on these memories, and returns those, ascending.
     pub(crate) fn uproot_page_versions(
         &mut self,
         space: SpaceId,
         slots: &[Slot],
     ) -> Result<Vec<(PageId, u32)>> {
-        const FIND: &str = "SELECT page, version FROM memwell_page_sources WHERE space = $1 AND source_slot IN (…)";
-        const DROP: &str =
+        const SQL: &str =
             "DELETE FROM memwell_page_sources WHERE space = $1 AND page = $2 AND version = $3";
-        let mut versions: Vec<(PageId, u32)> =
-            self.for_keys(FIND, &params![space], slots, |row| Ok((row.take()?, row.take()?)))?;
-        versions.sort_unstable();
-        versions.dedup();
+        let versions = self.page_versions_citing(space, slots)?;
         for (page, version) in &versions {
-            self.execute(DROP, &params![space, page, version])?;
+            self.execute(SQL, &params![space, page, version])?;
         }
         Ok(versions)
     }

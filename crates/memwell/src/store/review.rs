@@ -27,7 +27,8 @@ impl Tx<'_> {
 
     pub(crate) fn count_held(&mut self, space: SpaceId) -> Result<Vec<(Hold, u64)>> {
         const SQL: &str = "SELECT held, COUNT(*) FROM memwell_memories
-            WHERE space = $1 AND held IS NOT NULL AND kind <> 'summary' GROUP BY held";
+            WHERE space = $1 AND held IS NOT NULL AND held <> 'replaced'
+                AND kind NOT IN ('fact', 'summary') GROUP BY held";
         self.all(SQL, &params![space], |row| Ok((row.parse()?, row.take()?)))
     }
 
@@ -50,6 +51,13 @@ impl Tx<'_> {
             vector_key
         ];
         self.execute(SQL, &values).map(drop)
+    }
+
+    /// Lets other memories take the refs of these.
+    pub(crate) fn free_refs(&mut self, space: SpaceId, slots: &[Slot]) -> Result<()> {
+        const SQL: &str =
+            "UPDATE memwell_memories SET ref_key = NULL WHERE space = $1 AND slot IN (…)";
+        self.execute_for_keys(SQL, space, slots)
     }
 
     /// Changes what was said without a new version, which only redaction may.

@@ -19,14 +19,15 @@ impl Tx<'_> {
     /// Oldest first.
     pub(crate) fn summaries(&mut self, space: SpaceId) -> Result<Vec<SummaryRow>> {
         const SQL: &str = "SELECT slot, purpose, topic, material FROM memwell_summaries WHERE space = $1 ORDER BY slot";
-        self.all(SQL, &params![space], |row| {
-            Ok(SummaryRow {
-                slot: row.take()?,
-                purpose: row.parse()?,
-                topic: row.take()?,
-                material: row.take()?,
-            })
-        })
+        self.all(SQL, &params![space], read)
+    }
+
+    /// The last of each person's, oldest first.
+    pub(crate) fn latest_profiles(&mut self, space: SpaceId) -> Result<Vec<SummaryRow>> {
+        const SQL: &str = "SELECT slot, purpose, topic, material FROM memwell_summaries
+            WHERE space = $1 AND slot IN (SELECT MAX(slot) FROM memwell_summaries
+                WHERE space = $1 AND purpose = 'profile' GROUP BY topic) ORDER BY slot";
+        self.all(SQL, &params![space], read)
     }
 
     pub(crate) fn insert_summary(
@@ -74,4 +75,13 @@ impl Tx<'_> {
         ];
         STATEMENTS.iter().try_for_each(|sql| self.execute_for_keys(sql, space, slots))
     }
+}
+
+fn read(row: &mut Row) -> Result<SummaryRow> {
+    Ok(SummaryRow {
+        slot: row.take()?,
+        purpose: row.parse()?,
+        topic: row.take()?,
+        material: row.take()?,
+    })
 }

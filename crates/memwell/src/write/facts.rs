@@ -3,7 +3,7 @@
 use super::revision::Revision;
 use super::{revise, screen, statement};
 use crate::engine::Engine;
-use crate::facts::{Act, Assertion, Beliefs, LATEST, Span, may_close};
+use crate::facts::{Act, Assertion, Beliefs, LATEST, Merge, Span, may_close, rewording};
 use crate::guard::Screen;
 use crate::store::{SpaceRow, Subjects, Tx};
 use crate::{
@@ -26,7 +26,13 @@ pub(crate) fn correct(
         let (mut revision, span) = open(tx, id, trust)?;
         check_change(engine, space, &revision, span.opener(), trust)?;
         let old = span.opener();
-        let (was, keeps_text) = (&old.terms, object.is_none().then(|| old.terms.text.clone()));
+        let was = &old.terms;
+        let sentence = match &object {
+            None => Some(was.text.clone()),
+            // Outside words don't gain the trust of whoever corrects them.
+            Some(_) if old.trust == Trust::External => None,
+            Some(value) => rewording::with_value(was, value),
+        };
         // Unless the value changes, the fact still rests on what it was drawn from.
         let keeps_sources = object.is_none() && (text.is_none() || was.object.is_some());
         let mut statement = Statement {
@@ -34,7 +40,7 @@ pub(crate) fn correct(
             subject_type: was.subject_type.clone(),
             object_type: was.object_type.clone().filter(|_| object.is_none()),
             object: object.or_else(|| was.object.as_ref().map(|object| object.spelling.clone())),
-            text: text.or(keeps_text),
+            text: text.or(sentence),
             fact_type: was.fact_type,
             ..Statement::sentence(&was.subject.spelling, "")
         };
@@ -77,6 +83,7 @@ pub(crate) fn correct(
             })
         };
         let new = said_by(old)?;
+        rename(tx, &mut revision, old, &new)?;
         let wrong: Vec<_> = span.members.iter().chain(ending).map(|member| member.id).collect();
         revision.withdraw(&wrong, Grounds::Corrected, Some(new.id));
         let outcome = revision.assert(new, None);
@@ -94,6 +101,46 @@ pub(crate) fn correct(
         let outcome = revision.restate(outcome, Grounds::Corrected, old.id);
         Ok((Asserted { findings: guard.into_findings(), ..outcome }, revision))
     })
+}
+
+/// Where a correction gives the same person or thing a better name, the old name becomes an alias
+/// of the new, so that their other facts stay theirs.
+fn rename(
+    tx: &mut Tx,
+    revision: &mut Revision,
+    wrong: &Assertion,
+    right: &Assertion,
+) -> Result<()> {
+    let (Some(old), Some(new)) = (&wrong.terms.object, &right.terms.object) else { return Ok(()) };
+    if old.key == new.key {
+        return Ok(());
+    }
+    let subject = wrong.terms.subject.key;
+    let mut ledger = tx.ledger(wrong.id.space, Subjects::Only(&[subject, old.key, new.key]))?;
+    // A correction back to the earlier name takes back the alias.
+    let is_reversed = |merge: &Merge| (merge.alias.key, merge.entity.key) == (new.key, old.key);
+    if revision.split(is_reversed) {
+        ledger.merges.clone_from(&revision.ledger.merges);
+    }
+    let beliefs = Beliefs::of(&ledger, LATEST);
+    let entity = beliefs.lanes.names.entity(old.key);
+    let own: Vec<_> = beliefs.about(old.key).filter(|span| span.lane.subject == entity).collect();
+
+    let kind = beliefs.type_of(old.key);
+    let is_a = |name| kind.as_ref().is_some_and(|kind| beliefs.lanes.vocabulary.is_a(kind, name));
+    // "My sister Ana lives in Porto" is about the sister, whatever her name is.
+    let is_told_together = |span: &&Span| {
+        wrong.evidence.is_some() && span.opener().source_slot() == wrong.source_slot()
+    };
+    let is_the_same = entity == beliefs.lanes.names.entity(subject)
+        || (is_a("person") || is_a("animal")) && own.iter().any(is_told_together)
+        // Austria and Australia are both spelt right.
+        || !is_a("place") && rewording::is_respelling(old, new);
+    let may_rename = own.iter().all(|span| may_close(right.trust, span.opener().trust));
+    if is_the_same && may_rename && !own.is_empty() && beliefs.about(new.key).next().is_none() {
+        revision.merge(old.clone(), new.clone());
+    }
+    Ok(())
 }
 
 pub(crate) fn end(engine: &Engine, name: &SpaceName, request: &EndRequest) -> Result<Asserted> {

@@ -20,13 +20,15 @@ pub(crate) fn queue(
     let mut summaries = summaries.filter(|m| m.kind == Kind::Summary && !unwanted.contains(&m.id));
     let is_dreamt = |tag: &String| matches!(tag.parse(), Ok(Purpose::Session | Purpose::Profile));
     if summaries.any(|summary| summary.tags.iter().any(is_dreamt)) {
-        tx.queue_jobs_in(
-            space.id,
-            space.last_change,
-            &[Job::new(Task::Rebuild, Some(policy.name()), 0, 0)],
-        )?;
+        queue_dreamt(tx, space, policy)?;
     }
     queue_documents(tx, space, policy, erased.documents.iter().copied())
+}
+
+/// The job writes the profiles and sessions' summaries that the last dream would have left.
+pub(crate) fn queue_dreamt(tx: &mut Tx, space: &SpaceRow, policy: &dyn MemoryPolicy) -> Result<()> {
+    let job = Job::new(Task::Rebuild, Some(policy.name()), 0, 0);
+    tx.queue_jobs_in(space.id, space.last_change, &[job])
 }
 
 /// The job does nothing for a document that has its summary.

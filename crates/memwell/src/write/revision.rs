@@ -149,7 +149,7 @@ impl Revision {
         for held in &mut self.ledger.assertions {
             let cause = held.cause.filter(|_| replacement.is_none());
             let is_named = ids.contains(&held.id) || cause.is_some_and(|id| ids.contains(&id));
-            if is_named && held.stands_at(LATEST) {
+            if is_named && held.act != Act::Dropped && held.withdrawal.is_none() {
                 Arc::make_mut(held).withdrawal = withdrawal;
                 self.changed.insert(held.number);
             }
@@ -168,30 +168,79 @@ impl Revision {
         }
     }
 
-    /// Withdraws those of them that stand, and says whether any did. What they had corrected is
-    /// asserted anew, so that the past stays as it was believed.
-    pub(crate) fn take_back(&mut self, ids: &[MemoryId], grounds: Grounds) -> Result<bool> {
+    /// Withdraws those of them that stand. What they had corrected is asserted anew, so that the
+    /// past stays as it was believed. Returns each that stood, with what was asserted in its place.
+    pub(crate) fn take_back(
+        &mut self,
+        ids: &[MemoryId],
+        grounds: Grounds,
+    ) -> Result<HashMap<MemoryId, Vec<MemoryId>>> {
         let named: HashSet<_> = ids.iter().copied().collect();
         let standing =
             self.ledger.assertions.iter().filter(|a| named.contains(&a.id) && a.stands_at(LATEST));
-        let mut undone: HashSet<_> = standing.map(|assertion| assertion.id).collect();
-        self.withdraw(&Vec::from_iter(undone.iter().copied()), grounds, None);
+        let standing: Vec<_> = standing.map(|assertion| assertion.id).collect();
+        self.withdraw(&standing, grounds, None);
+        // Each that is undone, with the one among those that stood which undoes it.
+        let mut undone: HashMap<_, _> = standing.iter().map(|&id| (id, id)).collect();
         let mut corrected = Vec::new();
         for old in self.ledger.assertions.iter().rev() {
-            if old.withdrawal.and_then(|w| w.replacement).is_some_and(|by| undone.contains(&by)) {
-                // A correction of a correction goes back to before both.
-                if named.contains(&old.id) {
-                    undone.insert(old.id);
-                } else {
-                    corrected.push(Arc::clone(old));
-                }
+            let replacement = old.withdrawal.and_then(|withdrawal| withdrawal.replacement);
+            let Some(&last) = replacement.and_then(|id| undone.get(&id)) else { continue };
+            // A correction of a correction goes back to before both.
+            if named.contains(&old.id) {
+                undone.insert(old.id, last);
+            } else {
+                corrected.push((last, Arc::clone(old)));
             }
         }
-        for old in corrected.into_iter().rev() {
+        let renamed_at = self.times_of_corrections(|id| undone.contains_key(id));
+        self.split(|merge| renamed_at.contains(&merge.merged_at));
+
+        let mut copies: HashMap<_, _> = standing.into_iter().map(|id| (id, Vec::new())).collect();
+        for (last, old) in corrected.into_iter().rev() {
             let id = MemoryId::random(old.id.space)?;
             self.assert(Assertion { id, withdrawal: None, slot: None, ..(*old).clone() }, None);
+            copies.entry(last).or_default().push(id);
         }
-        Ok(!undone.is_empty())
+        Ok(copies)
+    }
+
+    /// Lets those of them that a rollback has withdrawn count again, as if it never had.
+    pub(crate) fn reinstate(&mut self, ids: &[MemoryId]) {
+        self.note_ended();
+        for assertion in self.ledger.assertions.iter_mut().filter(|a| ids.contains(&a.id)) {
+            if assertion.is_withdrawn_for(Grounds::RolledBack) {
+                Arc::make_mut(assertion).withdrawal = None;
+                self.changed.insert(assertion.number);
+            }
+        }
+        let renamed_at = self.times_of_corrections(|id| ids.contains(id));
+        for merge in self.ledger.merges.iter_mut().filter(|m| renamed_at.contains(&m.merged_at)) {
+            merge.undone_at = None;
+            self.changed_merges.insert(merge.number);
+        }
+        self.rearrange();
+    }
+
+    /// A merge of the same instant is a part of the correction.
+    fn times_of_corrections(&self, is_wanted: impl Fn(&MemoryId) -> bool) -> HashSet<i64> {
+        let corrections = self.ledger.assertions.iter().filter(|a| a.grounds == Grounds::Corrected);
+        corrections.filter(|a| is_wanted(&a.id)).map(|a| a.recorded_at.unix_micros()).collect()
+    }
+
+    /// Holds these assertions, or lets them count again. Returns the slots of their memories.
+    pub(crate) fn set_held(&mut self, ids: &HashSet<MemoryId>, is_held: bool) -> Vec<Slot> {
+        self.note_ended();
+        let mut slots = Vec::new();
+        for assertion in self.ledger.assertions.iter_mut().filter(|a| ids.contains(&a.id)) {
+            if assertion.is_held != is_held {
+                Arc::make_mut(assertion).is_held = is_held;
+                self.changed.insert(assertion.number);
+                slots.extend(assertion.slot);
+            }
+        }
+        self.rearrange();
+        slots
     }
 
     /// What the guard's patterns know a statement by: each spelling under which it would compete.

@@ -9,7 +9,7 @@ use crate::guard::Screen;
 use crate::model::Slot;
 use crate::policy::{Material, MemoryPolicy, Meter, Purpose, Summary};
 use crate::store::{Digest, MemoryRow, NewRow, SpaceRow, SummaryRow, Tx};
-use crate::text::vocabulary;
+use crate::text::{sentences_in, vocabulary};
 use crate::{ChangeAction, Error, Hold, Kind, Memory, MemoryId, Metadata, Result};
 
 /// How derived text calls those who have no name.
@@ -60,15 +60,48 @@ pub(crate) fn draft(
     let refused = |cause: Error| {
         Error::policy(format!("a summary by the policy {} was refused: {cause}", policy.name()))
     };
-    summary.map(|summary| admit(engine, (topic, title), rows, summary).map_err(refused)).transpose()
+    let Some(summary) = summary else { return Ok(None) };
+    match admit_own(engine, (topic, title), rows, summary) {
+        // The guard has left nothing of it, and would do the same the next time.
+        Err(error) if !error.blocked_by.is_empty() => Ok(None),
+        result => result.map(Some).map_err(refused),
+    }
 }
 
-/// `rows` are what the summary may draw on.
+/// What becomes of a summary that the guard would hold.
+#[derive(PartialEq)]
+enum IfHeld {
+    Refuse,
+    LeaveSentencesOut,
+}
+
+/// For a summary that a caller gives. `rows` are what it may draw on.
 pub(crate) fn admit(
+    engine: &Engine,
+    topic: (Topic, &str),
+    rows: &[MemoryRow],
+    summary: Summary,
+) -> Result<Draft> {
+    screened(engine, topic, rows, summary, IfHeld::Refuse)
+}
+
+/// As `admit`, for one that Memwell has written. Sentences that passed one by one may read as an
+/// attack side by side, and are then left out.
+pub(crate) fn admit_own(
+    engine: &Engine,
+    topic: (Topic, &str),
+    rows: &[MemoryRow],
+    summary: Summary,
+) -> Result<Draft> {
+    screened(engine, topic, rows, summary, IfHeld::LeaveSentencesOut)
+}
+
+fn screened(
     engine: &Engine,
     (topic, title): (Topic, &str),
     rows: &[MemoryRow],
     summary: Summary,
+    if_held: IfHeld,
 ) -> Result<Draft> {
     validate_content(&summary.text, &[], &Metadata::new(), &engine.options.limits)?;
     let named: HashSet<_> = summary.sources.iter().collect();
@@ -90,9 +123,13 @@ pub(crate) fn admit(
     let id = MemoryId::random(latest.id.space)?;
     let passed = cited.iter().map(|row| &row.memory);
     let passed = passed.filter(|m| m.clearance.is_released || m.trust > trust).map(|m| &*m.text);
-    let (mut text, guard) =
-        (summary.text, Screen::new(&engine.options.guard, trust, vec![source.into()]));
-    let mut guard = guard.inheriting(passed);
+    let screen = || {
+        Screen::new(&engine.options.guard, trust, vec![source.into()]).inheriting(passed.clone())
+    };
+    let shortened =
+        (if_held == IfHeld::LeaveSentencesOut).then(|| without_refused(&summary.text, screen));
+    let mut text = shortened.filter(|text| !text.is_empty()).unwrap_or(summary.text);
+    let mut guard = screen();
     guard.text(&mut text);
     if guard.holds() {
         return Err(guard.refusal());
@@ -111,6 +148,39 @@ pub(crate) fn admit(
     let mut sources: Vec<_> = cited.iter().copied().map(state_of).collect();
     sources.sort_unstable();
     Ok(Draft { topic, memory, sources })
+}
+
+/// The text without the sentences that make the guard hold it. Each is read after those just
+/// before it that stay.
+pub(crate) fn without_refused<'a>(text: &str, screen: impl Fn() -> Screen<'a>) -> String {
+    const LEAD_BYTES: usize = 1000;
+    let passes = |text: &str| {
+        let mut screen = screen();
+        screen.spans(text);
+        !screen.holds()
+    };
+    if passes(text) {
+        return text.into();
+    }
+    let mut kept = String::new();
+    for line in text.lines() {
+        let line_start = kept.len();
+        for sentence in sentences_in(line) {
+            let end = kept.len();
+            kept.push_str(sentence);
+            if !passes(&kept[kept.floor_char_boundary(end.saturating_sub(LEAD_BYTES))..]) {
+                kept.truncate(end);
+                // The line's first sentence names the speaker of the others.
+                if end == line_start {
+                    break;
+                }
+            }
+        }
+        kept.truncate(kept.trim_end().len());
+        kept.extend((!kept.is_empty()).then_some('\n'));
+    }
+    let kept = kept.trim_end();
+    if passes(kept) { kept.into() } else { String::new() }
 }
 
 /// Those of `shown` that are not cited, though `text` has a word of theirs which no cited one has.

@@ -14,6 +14,7 @@ pub(crate) struct Waiting {
     intent: Intent,
     text: String,
     source: Option<String>,
+    pub(crate) session: Option<String>,
     parts: Metadata,
 }
 
@@ -27,7 +28,7 @@ impl Waiting {
         let parts = serde_json::to_value(parts).and_then(serde_json::from_value);
         let mut parts: Metadata = parts.map_err(Error::invalid)?;
         parts.retain(|_, value| !value.is_null());
-        Ok(Self { intent, text, source, parts })
+        Ok(Self { intent, text, source, session: None, parts })
     }
 
     pub(crate) fn parts_of<T: DeserializeOwned>(note: &Memory) -> Result<T> {
@@ -47,6 +48,7 @@ impl Waiting {
             role: Role::System,
             trust: Some(screen.trust()),
             source: self.source,
+            session: self.session,
             metadata: self.parts,
             ..NewMemory::new(self.text)
         };

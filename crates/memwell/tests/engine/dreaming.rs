@@ -101,27 +101,36 @@ on_both_databases! {
         assert_eq!(actions, [DreamAction::WroteProfile, DreamAction::SummarisedSession]);
     }
 
-    fn old_and_unused_facts_are_archived_and_what_was_said_is_not(database) {
-        let (memwell, reader) = (by_keyword(database), by_keyword(database));
+    fn facts_that_have_ended_are_archived_and_what_was_said_is_not(database) {
+        let memwell = by_keyword(database);
         memwell.add(["I live in Taipei.", "I like tea.", "I live in Tokyo."].map(NewMemory::new));
-        memwell.state("Ken likes jazz");
-        let facts = |query: &str, viewpoint| {
-            let mut request = RecallRequest::new(query);
-            (request.filter.kinds, request.viewpoint, request.counts_as_use) = (vec![Kind::Fact], viewpoint, false);
+        let archived = |days| texts_of(&dream_in(&memwell, days), DreamAction::Archived).join(", ");
+        assert_eq!([90, 91, 181].map(archived), ["", "The user lives in Taipei", ""]);
+        assert_eq!(memwell.believed(), ["The user likes tea", "The user lives in Tokyo"]);
+        assert_eq!(memwell.best("Taipei"), "I live in Taipei.");
+    }
+
+    fn the_use_of_a_message_keeps_its_fact_out_of_the_archive(database) {
+        let memwell = open(database, |options| (options.model, options.dreaming.archive.ended_days) = (Some(Model::None), 0));
+        memwell.add(["I live in Taipei.", "I live in Oslo.", "I live in Tokyo."].map(NewMemory::new));
+        // As if the message had been recalled a hundred days from now.
+        let later = (jiff::Timestamp::now().as_second() + 100 * 86_400) * 1_000_000;
+        database.execute(&format!("UPDATE memwell_memories SET last_recalled_at = {later} WHERE text = 'I live in Oslo.'"));
+        assert_eq!(texts_of(&dream_in(&memwell, 181), DreamAction::Archived), ["The user lives in Taipei"]);
+    }
+
+    fn an_archived_fact_is_found_by_time_and_comes_back_when_it_is_restated(database) {
+        let (memwell, reader) = (by_keyword(database), by_keyword(database));
+        let id = memwell.remember(NewMemory::new("I like tea.")).unwrap().facts[0].id;
+        let facts = |viewpoint| {
+            let mut request = RecallRequest::new("tea");
+            (request.filter.kinds, request.viewpoint) = (vec![Kind::Fact], viewpoint);
             reader.texts(&request).len()
         };
-        let archived = |days| texts_of(&dream_in(&memwell, days), DreamAction::Archived).join(", ");
-        assert_eq!([90, 91, 180].map(archived), ["", "The user lives in Taipei", ""]);
-
-        // As if the fact had been recalled a hundred days from now.
-        let later = (jiff::Timestamp::now().as_second() + 100 * 86_400) * 1_000_000;
-        database.execute(&format!("UPDATE memwell_memories SET last_recalled_at = {later} WHERE text LIKE '%Tokyo'"));
-        assert_eq!(archived(181), "The user likes tea");
-        assert_eq!([facts("tea", Default::default()), facts("tea", all()), facts("tea", as_of("2999-01-01"))], [0, 1, 1]);
-        assert_eq!(reader.best("tea"), "I like tea.");
-
+        memwell.archive(&[id]).unwrap();
+        assert_eq!([Default::default(), all(), as_of("2999-01-01")].map(facts), [0, 1, 1]);
         memwell.say("I like tea.");
-        assert_eq!(facts("tea", Default::default()), 1);
+        assert_eq!(facts(Default::default()), 1);
     }
 
     fn what_was_said_is_archived_if_configured_and_comes_back(database) {

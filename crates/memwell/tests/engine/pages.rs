@@ -116,7 +116,9 @@ on_both_databases! {
         dream(&memwell);
         assert_eq!(text(&memwell, "profile"), "- The user lives in Tokyo");
         memwell.undo_dream().unwrap();
-        assert_eq!(text(&memwell, "profile"), "- The user lives in Taipei");
+        // The first dream's profile is back, and still follows the move.
+        let stored = memwell.page_history(BLOCK, "profile").unwrap().pages.pop().unwrap().text;
+        assert_eq!([stored, text(&memwell, "profile")], ["- The user lives in Taipei", "- The user lives in Tokyo"]);
         dream(&memwell);
 
         let edited = edit(&memwell, "profile", PageEdit::Append("- Call her Mei".into())).unwrap();

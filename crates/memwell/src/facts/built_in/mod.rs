@@ -57,7 +57,7 @@ fn find(relation: &str) -> Option<&'static BuiltIn> {
 }
 
 /// "A " or "an ", unless the noun has its article.
-fn article(noun: &str) -> &'static str {
+pub(super) fn article(noun: &str) -> &'static str {
     let lower = noun.to_lowercase();
     let starts = |beginnings: &[&str]| beginnings.iter().any(|it| lower.starts_with(it));
     if starts(&["a ", "an ", "the "]) {

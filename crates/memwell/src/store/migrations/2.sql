@@ -16,3 +16,14 @@ CREATE TABLE memwell_fingerprints (
 CREATE TABLE memwell_wipes (
     id BIGINT NOT NULL PRIMARY KEY
 );
+
+-- 1 while a memory that it rests on is rolled back or replaced.
+ALTER TABLE memwell_assertions ADD COLUMN is_held BIGINT;
+
+-- For a version that had to wait, the slot of the note that it waited as.
+ALTER TABLE memwell_pages ADD COLUMN held_as BIGINT;
+
+CREATE INDEX memwell_changes_archiving ON memwell_changes (space, number)
+    WHERE action IN ('archived', 'hidden', 'restored');
+CREATE INDEX memwell_summaries_profile ON memwell_summaries (space, topic, slot)
+    WHERE purpose = 'profile';

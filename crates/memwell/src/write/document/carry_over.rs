@@ -8,10 +8,10 @@ use crate::facts::LATEST;
 use crate::model::Slot;
 use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
 use crate::write::Revision;
-use crate::{Memory, Result};
+use crate::{Memory, Result, Trust};
 
 /// Moves the evidence in `outdated` passages to the `fresh` ones that have the same sentences.
-pub(super) fn carry_over(
+pub(crate) fn carry_over(
     tx: &mut Tx,
     space: &mut SpaceRow,
     outdated: &[&MemoryRow],
@@ -43,6 +43,11 @@ pub(super) fn carry_over(
         .into_iter()
         .for_each(|(id, evidence)| revision.amend(id, |a| a.evidence = Some(evidence)));
     revision.commit(tx, space)
+}
+
+/// Facts carry over only between passages of the same trust and author.
+pub(crate) fn origin_of(passage: &Memory) -> (Trust, Option<&str>) {
+    (passage.trust, passage.speaker.as_deref())
 }
 
 /// Whole sentences, since "It isn't true that I live in Oslo" has the same quotation.

@@ -1,0 +1,142 @@
+//! The block `profile`. A dream writes it, and every read brings it up to date with the facts.
+
+mod edited;
+mod generated;
+
+use crate::facts::{Beliefs, Key, LATEST, PROFILE_FACTS, Span};
+use crate::model::Slot;
+use crate::policy::Purpose;
+use crate::store::{MemoryRow, PageRow, SpaceRow, Subjects, Tx};
+use crate::text::{paragraphs, sentences_in};
+use crate::write::summary::Topic;
+use crate::{Limits, Options, Page, PageAction, PageKind, Result, Trust};
+
+pub(crate) const LABEL: &str = "profile";
+/// It is in every prompt, so it starts smaller than other blocks.
+pub(crate) const LIMIT: usize = 2000;
+
+/// A text about one person or several, with what it rests on.
+pub(crate) struct Profile {
+    pub(crate) text: String,
+    pub(crate) trust: Trust,
+    /// Summaries, or facts.
+    pub(crate) sources: Vec<Slot>,
+}
+
+impl From<MemoryRow> for Profile {
+    fn from(MemoryRow { slot, memory, .. }: MemoryRow) -> Self {
+        Self { text: memory.text, trust: memory.trust, sources: vec![slot] }
+    }
+}
+
+/// What bringing the block up to date works with.
+struct Update<'a> {
+    options: &'a Options,
+    space: &'a SpaceRow,
+    /// The whole space's, if the process has them at hand.
+    cached: Option<&'a Beliefs>,
+    now: i64,
+    limit: usize,
+}
+
+/// If `row` is the block and the facts have changed under it, gives it the text that they now call
+/// for, and returns that text's sources. No model runs, and nothing is stored.
+pub(super) fn bring_up_to_date(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    options: &Options,
+    cached: Option<&Beliefs>,
+    row: &mut PageRow,
+) -> Result<Option<Vec<Slot>>> {
+    let page = &row.page;
+    if page.kind != PageKind::Block || page.name != LABEL || page.is_deleted() {
+        return Ok(None);
+    }
+    let now = space.now().unix_micros();
+    let limit = limit_of(Some(page), &options.limits);
+    let update = Update { options, space, cached, now, limit };
+    let profile = match page.generated && !page.settings.read_only {
+        true => update.generated(tx, page.action == PageAction::Scrubbed)?,
+        false => update.edited(tx, row)?,
+    };
+    let Some(Profile { text, trust, sources }) = profile.filter(|new| new.text != page.text) else {
+        return Ok(None);
+    };
+    row.page.text = text;
+    row.page.trust = trust;
+    Ok(Some(sources))
+}
+
+impl Update<'_> {
+    fn with_beliefs<T>(
+        &self,
+        tx: &mut Tx,
+        people: &[Key],
+        body: impl FnOnce(&mut Tx, &Beliefs) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(beliefs) = self.cached {
+            return body(tx, beliefs);
+        }
+        let ledger = tx.ledger(self.space.id, Subjects::Only(people))?;
+        body(tx, &Beliefs::of(&ledger, LATEST))
+    }
+
+    /// The facts' memories in the same order, as far as the guard lets them pass.
+    fn facts_at(&self, tx: &mut Tx, slots: &[Slot]) -> Result<Vec<MemoryRow>> {
+        let mut rows = tx.memories_at(self.space.id, slots)?;
+        rows.retain_mut(|row| self.options.guard.passes(&mut row.memory));
+        rows.sort_by_key(|row| slots.iter().position(|&slot| slot == row.slot));
+        Ok(rows)
+    }
+}
+
+/// A fact as a profile without an LLM has it.
+fn line_of(fact: &str) -> String {
+    format!("- {}", fact.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+pub(crate) fn limit_of(block: Option<&Page>, limits: &Limits) -> usize {
+    block.and_then(|page| page.settings.limit).unwrap_or(LIMIT).min(limits.text_bytes / 4)
+}
+
+/// The memories of as many of the first facts as a profile takes.
+pub(crate) fn slots_of(facts: &[&Span]) -> Vec<Slot> {
+    facts.iter().filter_map(|span| span.opener().slot).take(PROFILE_FACTS).collect()
+}
+
+pub(crate) fn topic_of(space: &SpaceRow, person: Key, facts: &[Slot]) -> Topic {
+    Topic::new(space, Purpose::Profile, person.0.to_string(), facts.iter().map(|&slot| (slot, 1)))
+}
+
+/// Takes each profile's next line in turn while there is room, so that nobody's is left out whole.
+pub(crate) fn fitted(mut profiles: Vec<Profile>, limit: usize) -> Profile {
+    // The fullest first, which is the space's own person.
+    profiles.sort_by_key(|profile| std::cmp::Reverse(profile.text.len()));
+    let mut lines = Vec::new();
+    for (person, profile) in profiles.iter().enumerate() {
+        let numbered = lines_of(&profile.text, limit).enumerate();
+        lines.extend(numbered.map(|(number, line)| (number, person, line)));
+    }
+    lines.sort_unstable();
+    let mut room = limit + 1;
+    lines.retain(|(.., line)| {
+        room.checked_sub(line.chars().count() + 1).map(|left| room = left).is_some()
+    });
+    lines.sort_unstable_by_key(|&(number, person, _)| (person, number));
+    let cited: Vec<_> = lines.chunk_by(|a, b| a.1 == b.1).map(|run| &profiles[run[0].1]).collect();
+    Profile {
+        text: lines.iter().map(|(.., line)| *line).collect::<Vec<_>>().join("\n"),
+        trust: cited.iter().map(|profile| profile.trust).min().unwrap_or(Trust::Agent),
+        sources: cited.iter().flat_map(|profile| profile.sources.iter().copied()).collect(),
+    }
+}
+
+/// A long paragraph is taken a sentence at a time.
+fn lines_of(text: &str, limit: usize) -> impl Iterator<Item = &str> {
+    let parts = paragraphs(text).flat_map(move |paragraph| {
+        let is_long = paragraph.chars().count() > limit / 4;
+        let sentences = is_long.then(|| sentences_in(paragraph)).into_iter().flatten();
+        sentences.chain((!is_long).then_some(paragraph))
+    });
+    parts.map(str::trim).filter(|line| !line.is_empty())
+}
