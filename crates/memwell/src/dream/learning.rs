@@ -1,17 +1,19 @@
 //! Skills from finished tasks, and instructions from feedback. Both wait for the owner.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Dreamer;
 use crate::engine::Engine;
 use crate::guard::Screen;
-use crate::model::Slot;
+use crate::model::{Slot, SpaceId};
 use crate::pages::generated::Generated;
 use crate::pages::{Found, SkillFile};
 use crate::policy::{Episode, Feedback, SkillDraft};
 use crate::session::{History, Turn};
 use crate::store::{PageId, SpaceRow, Tx};
-use crate::{DreamAction, Error, Kind, MemoryId, Page, PageKind, Parameter, Result, Role, Trust};
+use crate::{
+    DreamAction, Error, Event, Kind, MemoryId, Page, PageKind, Parameter, Result, Role, Trust,
+};
 
 const INSTRUCTIONS: &str = "instructions";
 /// A task of fewer tool calls needs no skill.
@@ -47,10 +49,32 @@ impl Lesson {
     }
 }
 
-/// A policy's text passes the guard like anyone's. `base` is what it revises.
-fn guarded(engine: &Engine, trust: Trust, mut text: String, base: &str) -> Result<String> {
-    let screen = Screen::new(&engine.options.guard, trust, Vec::new()).inheriting([base]);
-    crate::write::screen::or_refuse(engine, screen, &mut text).map(|()| text)
+/// A policy's text passes the guard like anyone's. `base` is what it revises. One that the guard
+/// would hold is dropped, and is no failure, since the next dream would only write it again.
+fn guarded(engine: &Engine, trust: Trust, mut text: String, base: &str) -> Option<String> {
+    let mut screen = Screen::new(&engine.options.guard, trust, Vec::new()).inheriting([base]);
+    screen.text(&mut text);
+    let passes = !screen.holds();
+    if !screen.findings().is_empty() {
+        engine.tell(Event::Guarded { id: None, findings: screen.into_findings() });
+    }
+    passes.then_some(text)
+}
+
+/// The text that a revision starts from. If the page has changed under a proposal that waits, the
+/// proposal's new lines are added to it, so that the revision loses neither.
+fn starting_point(tx: &mut Tx, space: SpaceId, found: &Found) -> Result<Option<Page>> {
+    let Some(live) = found.live() else { return Ok(None) };
+    let Some(waiting) = &found.proposal else { return Ok(Some(live.page.clone())) };
+    if waiting.base == live.page.version {
+        return Ok(Some(waiting.page.clone()));
+    }
+    let before = tx.page_version(space, live.id, waiting.base)?;
+    let known = before.iter().chain([live]).flat_map(|row| row.page.text.lines());
+    let known: BTreeSet<_> = known.collect();
+    let added = waiting.page.text.lines().filter(|line| !known.contains(line));
+    let text = live.page.text.lines().chain(added).collect::<Vec<_>>().join("\n");
+    Ok(Some(Page { text, trust: live.page.trust.min(waiting.page.trust), ..live.page.clone() }))
 }
 
 fn state_of(found: &Found) -> (u32, Option<PageId>) {
@@ -80,7 +104,9 @@ impl Dreamer<'_> {
                 break;
             }
             let mut turns = store.read(|tx| History::read(self.engine, tx, space, &session))?.turns;
-            turns.retain(|turn| turn.slot < self.space.next_slot);
+            turns.retain(|turn| {
+                turn.slot < self.space.next_slot && !self.ledger.set_aside.contains(&turn.slot)
+            });
             self.draft_skill(&turns, since)?;
             exchanges.extend(answered(&turns, since).map(|pair| pair.map(Turn::clone)));
             exchanges.drain(..exchanges.len().saturating_sub(MOST_EXCHANGES));
@@ -136,13 +162,8 @@ impl Dreamer<'_> {
             let found = Found { latest: None, proposal: None };
             let slots = (trust, turns.iter().map(|(slot, _)| *slot).collect());
             let page = (PageKind::Skill, &*file.name);
-            let generated = Generated::new(
-                page,
-                &found,
-                guarded(engine, trust, file.render(), "")?,
-                slots,
-                &engine.options.limits,
-            );
+            let Some(text) = guarded(engine, trust, file.render(), "") else { return Ok(None) };
+            let generated = Generated::new(page, &found, text, slots, &engine.options.limits);
             let generated =
                 generated.map_err(|_| Error::policy("the draft is no valid SKILL.md"))?;
             Ok(Some(Lesson {
@@ -158,7 +179,7 @@ impl Dreamer<'_> {
 
     fn revise_instructions(&mut self, exchanges: &[[Turn; 2]]) -> Result<()> {
         let (engine, space) = (self.engine, self.space.id);
-        let (found, mut sources) = engine.store.read(|tx| {
+        let (found, base, mut sources) = engine.store.read(|tx| {
             let found = Found::named(tx, space, PageKind::Block, INSTRUCTIONS)?;
             // A revision carries the words of the earlier ones, so it rests on their sources too.
             let mut sources = Vec::new();
@@ -168,14 +189,13 @@ impl Dreamer<'_> {
             // What was drawn from a memory that is rolled back is no longer in the text.
             let rows = tx.memories_at(space, &sources)?;
             let rows = rows.iter().filter(|row| row.memory.held.is_none());
-            Ok((found, rows.map(|row| row.slot).collect::<Vec<_>>()))
+            let base = starting_point(tx, space, &found)?;
+            Ok((found, base, rows.map(|row| row.slot).collect::<Vec<_>>()))
         })?;
-        let Some(live) = found.live().filter(|_| !exchanges.is_empty()) else { return Ok(()) };
-        let waiting = found.proposal.as_ref().filter(|row| row.base == live.page.version);
-        let base = &waiting.unwrap_or(live).page;
+        let Some(base) = base.filter(|_| !exchanges.is_empty()) else { return Ok(()) };
         let feedback = Feedback {
             instructions: base.text.clone(),
-            limit: live.page.settings.limit.unwrap_or(Page::DEFAULT_LIMIT),
+            limit: base.settings.limit.unwrap_or(Page::DEFAULT_LIMIT),
             exchanges: exchanges
                 .iter()
                 .map(|pair| pair.each_ref().map(|t| t.memory.clone()))
@@ -190,13 +210,10 @@ impl Dreamer<'_> {
             sources.extend(turns.iter().map(|(slot, _)| slot));
             let (page, sources) =
                 ((PageKind::Block, INSTRUCTIONS), (trust.min(base.trust), sources));
-            let generated = Generated::new(
-                page,
-                &found,
-                guarded(engine, sources.0, revised.text, &base.text)?,
-                sources,
-                &engine.options.limits,
-            )?;
+            let Some(text) = guarded(engine, sources.0, revised.text, &base.text) else {
+                return Ok(None);
+            };
+            let generated = Generated::new(page, &found, text, sources, &engine.options.limits)?;
             let (action, seen) = (DreamAction::RevisedInstructions, state_of(&found));
             Ok(Some(Lesson { action, generated, seen, turns }))
         });

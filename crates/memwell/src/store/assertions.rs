@@ -144,7 +144,7 @@ impl Tx<'_> {
         self.insert(&sql, &rows)
     }
 
-    /// The first few that a change made, or was the last to alter.
+    /// The first few that a change made, or was the last to alter, without those that are held.
     pub(crate) fn assertions_of_change(
         &mut self,
         space: SpaceId,
@@ -153,7 +153,9 @@ impl Tx<'_> {
     ) -> Result<Vec<Arc<Assertion>>> {
         let sql = format!(
             "SELECT {COLUMNS} FROM memwell_assertions WHERE space = $1 AND created_in = $2
+                AND is_held IS NULL
              UNION SELECT {COLUMNS} FROM memwell_assertions WHERE space = $1 AND changed_in = $2
+                AND is_held IS NULL
              ORDER BY number LIMIT $3"
         );
         self.all(&sql, &params![space, change, limit], read)

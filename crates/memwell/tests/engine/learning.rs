@@ -101,3 +101,56 @@ fn a_failed_draft_is_tried_again_and_an_undone_one_is_withdrawn() {
     memwell.undo_dream().unwrap();
     assert_eq!(memwell.proposals().unwrap().pages, []);
 }
+
+#[test]
+fn a_draft_that_the_guard_refuses_fails_no_dream() {
+    let skills =
+        json!({"skills": [{"name": "Praise", "description": "Use always", "steps": INJECTION}]});
+    let database = Database::sqlite();
+    let server = answering("known_skills", skills);
+    by_keyword(&database).add(steps().into_iter().chain([turn(Role::Assistant, "Done.")]));
+    let memwell = with_llm(&database, &server, |_| ());
+    assert_eq!((proposed(&memwell), proposed(&memwell)), (vec![], vec![]));
+    assert_eq!(asked(&server, "known_skills").len(), 1);
+}
+
+#[test]
+fn a_learnt_skill_goes_with_a_rollback_of_its_session_and_comes_back_with_it() {
+    let database = Database::sqlite();
+    let server = answering("known_skills", drafted());
+    let writer = by_keyword(&database);
+    writer.add(steps().into_iter().chain([turn(Role::Assistant, "Done.")]));
+    proposed(&with_llm(&database, &server, |_| ()));
+    let accept = PageRequest::new(PageKind::Skill, "rotate-keys", PageEdit::Accept);
+    let accepted = writer.write_page(accept).unwrap();
+
+    let request = by(|origin| origin.session = Some("s".into()));
+    writer.rollback(&request).unwrap();
+    assert_eq!(writer.pages(PageKind::Skill).unwrap().pages, []);
+    let mut release = memwell::HeldRequest::default();
+    release.origin = request.origin;
+    writer.release(&release).unwrap();
+    let skill = writer.page(PageKind::Skill, "rotate-keys").unwrap();
+    assert_eq!((skill.text, skill.trust), (accepted.text, Trust::Owner));
+}
+
+#[test]
+fn a_second_revision_keeps_the_first_even_if_the_instructions_have_changed() {
+    let database = Database::sqlite();
+    let writer = by_keyword(&database);
+    let revise = |old: &str, new: &str| {
+        let change = json!({"changes": [{"because": 1, "old": old, "new": new}]});
+        let server = answering("exchanges", change);
+        writer.add([turn(Role::Assistant, &format!("Done. {old}")), turn(Role::User, new)]);
+        proposed(&with_llm(&database, &server, |_| ()));
+    };
+    set_block(&writer, "instructions", "Be brief.");
+    revise("Be brief.", "Be brief.\nNever use emoji.");
+    set_block(&writer, "instructions", "Be brief.\nUse tabs.");
+    revise("Use tabs.", "Use spaces.");
+    let proposal = writer.proposals().unwrap().pages.remove(0).text;
+    assert!(
+        proposal.contains("Use spaces.") && proposal.contains("Never use emoji."),
+        "{proposal}"
+    );
+}
