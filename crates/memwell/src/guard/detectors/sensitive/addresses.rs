@@ -1,6 +1,6 @@
 //! E-mail addresses, and passwords in URLs.
 
-use super::values::is_placeholder;
+use super::values::{is_pattern, is_placeholder};
 use super::{Sign, places_of, run};
 use crate::Severity;
 
@@ -11,7 +11,15 @@ pub(super) fn url_passwords(text: &str) -> Vec<Sign> {
         let authority = &text[start..start + run(&text.as_bytes()[start..], is_of_authority)];
         let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
         let start = start + user.len() + 1;
-        let is_secret = !is_placeholder(password) && !user.contains('?');
+        // In `host:8080?to=mei@example.com`, the `@` is the query's.
+        let is_port = password.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('?')
+            && password.contains('=');
+        let is_secret = password.len() >= 4
+            && !is_placeholder(password)
+            && !is_pattern(password)
+            && !is_port
+            && password != user
+            && !user.contains(['?', '(', '\\']);
         let span = start..start + password.len();
         is_secret.then_some(Sign { what: "a password in a URL", severity: Severity::High, span })
     };

@@ -2,7 +2,13 @@
 
 use std::ops::Range;
 
-use super::values::{has_digit, is_code, is_location, is_placeholder, is_random, is_unlike_words};
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::values::{
+    has_digit, has_letter, has_long_number, is_code, is_figure, is_identifier, is_location,
+    is_member, is_pattern, is_placeholder, is_random, is_unlike_words,
+};
+use super::words::{describes, is_common_word, is_made_of_words, is_phrase};
 use super::{Sign, lead_up, places_of, run, strip_prefix_in_any_case};
 use crate::Severity;
 
@@ -14,6 +20,8 @@ enum Label {
     Vague,
     /// The scheme of an Authorization header.
     Scheme,
+    /// "Auth" names a method as often as a credential.
+    Auth,
 }
 
 /// What makes a key or a token a credential.
@@ -64,6 +72,10 @@ const VERBS: [&str; 13] = [
     "成",
     "叫",
 ];
+/// What may stand between a Chinese label and its verb, as in 已经改成 and 應該還是.
+const CHINESE_AUXILIARIES: &str = "改换換设設置重更新修定已经經就也还還都现現在应應该該被我你他她给給了过過好像仍然暂暫时時统統一默认認预預";
+/// What may follow a label in a setting's name, and leaves it a label.
+const FORMS: [&str; 5] = ["data", "base64", "b64", "base", "value"];
 /// How far a verb may be from its label: "password for the staging database is".
 const VERB_REACH: usize = 48;
 /// What isn't taken for a secret within this many bytes isn't one.
@@ -76,7 +88,7 @@ pub(super) fn after_label(text: &str, word: &Range<usize>) -> Option<Sign> {
     let ending = [a, b].map(|letter| letter.to_ascii_lowercase());
     let may_be_label = matches!(
         &ending,
-        b"rd" | b"wd" | b"se" | b"ss" | b"et" | b"ey" | b"en" | b"on" | b"er" | b"ic"
+        b"rd" | b"wd" | b"se" | b"ss" | b"et" | b"ey" | b"en" | b"on" | b"er" | b"ic" | b"th"
     );
     if may_be_label { value_after(text, word.end, label(text, word)?) } else { None }
 }
@@ -100,16 +112,23 @@ fn label(text: &str, word: &Range<usize>) -> Option<Label> {
     let is_assigned = || {
         text[word.end..].starts_with(['=', ':', '"', '\'']) || text[word.end..].starts_with(" =")
     };
+    // A bus pass and a compass are none, but `db_pass=`, `--pass` and `SSHPASS=` are.
+    let is_pass = || match (spelling.len(), &text[..word.start]) {
+        (4, before) => before.ends_with("--") || is_assigned() && !before.ends_with(' '),
+        _ => {
+            text[word.end..].starts_with('=')
+                && spelling.iter().all(u8::is_ascii_uppercase)
+                && !is_common_word(&text[word.clone()])
+        }
+    };
     let label = match spelling[spelling.len() - 1].to_ascii_lowercase() {
         b'd' if ends("password") || ends("passwd") || ends("pwd") => Label::Password,
         b'e' if ends("passphrase") => Label::Password,
-        b's' if spelling.len() == 4
-            && ends("pass")
-            && is_assigned()
-            && !text[..word.start].ends_with(' ') =>
-        {
-            Label::Password
-        }
+        // Redis's and keytool's settings.
+        b's' if ends("requirepass") || ends("storepass") || ends("keypass") => Label::Password,
+        b's' if ends("pass") && is_pass() => Label::Password,
+        b'h' if ends("masterauth") => Label::Password,
+        b'h' if spelling.len() == 4 && ends("auth") => Label::Auth,
         b't' if ends("secret") => Label::Secret,
         b'y' if ends("key") => qualified(3)?,
         b'n' if ends("token") => qualified(5)?,
@@ -146,67 +165,173 @@ pub(super) fn after_chinese_labels(text: &str) -> Vec<Sign> {
 
 fn value_after(text: &str, label_end: usize, label: Label) -> Option<Sign> {
     let rest = &text[label_end..];
-    let offset = |rest: &str| text.len() - rest.len();
-    let named = skip(rest, b"\"'`]* \t");
-    let operator = [":=", "=>", "=", ":"].iter().find_map(|it| named.strip_prefix(it));
-    let span = if let Some(after) = operator {
-        let after = after.strip_prefix("** ").unwrap_or(after);
-        // In a settings file, even a plain word is the password.
-        let is_setting = rest.starts_with('=')
-            && text[..label_end].ends_with(|last: char| last.is_ascii_uppercase());
-        secret_at(text, offset(skip(after, b" \t")), label, Context::Assignment { is_setting })?
-    } else {
-        let reach = &rest[..rest.floor_char_boundary(VERB_REACH)];
-        let clause = reach.split(['.', ',', '\n', '。', '，', '?', '!']).next()?;
-        let after_verb = |(at, _): (usize, char)| {
-            let is_word_start = clause[..at].ends_with(' ') || !clause.as_bytes()[at].is_ascii();
-            let verb = |verb: &&str| strip_prefix_in_any_case(&rest[at..], verb);
-            let after = is_word_start.then(|| VERBS.iter().find_map(verb))??;
-            // Only these words keep the label the subject of a verb that comes later.
-            let keeps_subject =
-                [" for ", " to ", " of ", " on ", " at ", " has been ", " changed "];
-            let is_subject = at <= 1
-                || !rest.starts_with(' ') && !clause.as_bytes()[0].is_ascii() && at <= 15
-                || keeps_subject.iter().any(|it| clause.starts_with(it));
-            is_subject
-                .then(|| secret_at(text, offset(skip(after, b": ")), label, Context::Prose))?
-        };
-        let touches =
-            rest.starts_with(' ') || !text[..label_end].ends_with(|last: char| last.is_ascii());
-        let adjacent = || secret_at(text, offset(skip(rest, b" ")), label, Context::Adjacent);
-        touches.then(adjacent).flatten().or_else(|| clause.char_indices().find_map(after_verb))?
+    // As in `client-key-data` and `SECRET_KEY_BASE`.
+    let form = FORMS
+        .iter()
+        .find_map(|form| strip_prefix_in_any_case(rest.strip_prefix(['-', '_'])?, form));
+    let name = Name { label, end: label_end };
+    let span = match assigned(text, label_end, form.unwrap_or(rest)) {
+        Some((start, context)) => secret_at(text, start, name, context)?,
+        None => adjacent(text, name).or_else(|| after_verb(text, name))?,
     };
     let what = match label {
         Label::Password => "a password",
         Label::Secret | Label::Vague => "a secret key or token",
-        Label::Scheme => "an authorization credential",
+        Label::Scheme | Label::Auth => "an authorization credential",
     };
     Some(Sign { what, severity: Severity::High, span })
+}
+
+/// A label, and where it ends.
+#[derive(Clone, Copy)]
+struct Name {
+    label: Label,
+    end: usize,
 }
 
 /// How the value is tied to its label. The looser the tie, the more it must look like a secret.
 #[derive(Clone, Copy, PartialEq)]
 enum Context {
-    Assignment { is_setting: bool },
+    /// As in `DB_PASSWORD=…`, where the value is never code or prose.
+    Setting,
+    Assignment,
     Prose,
     Adjacent,
+    /// As in 密码的算法是…, where the value may be something else's.
+    Remote,
 }
 
-fn secret_at(text: &str, start: usize, label: Label, context: Context) -> Option<Range<usize>> {
-    let window = &text[start..text.floor_char_boundary(start + JUDGED_BYTES)];
+/// Where the value starts, if an operator or a format's syntax follows the label. `rest` is the
+/// text after the label.
+fn assigned(text: &str, label_end: usize, rest: &str) -> Option<(usize, Context)> {
+    let start = |value: &str| text.len() - skip(value, b" \t\\").len();
+    let named = skip(rest, b"\"'`]* \t\\");
+    if let Some(value) = [":=", "=>", "=", ":"].iter().find_map(|it| named.strip_prefix(it)) {
+        let is_setting = rest.starts_with('=')
+            && text[..label_end].ends_with(|last: char| last.is_ascii_uppercase());
+        let context = if is_setting { Context::Setting } else { Context::Assignment };
+        return Some((start(value.strip_prefix("** ").unwrap_or(value)), context));
+    }
+    // Kubernetes' `name: DB_PASSWORD` and `value: …`, in YAML, JSON or XML.
+    if let Some(field) = strip_prefix_in_any_case(skip(rest, b"\"', \t\r\n\\"), "value") {
+        let value = skip(field, b"\"' \\").strip_prefix([':', '='])?;
+        return Some((start(value), Context::Setting));
+    }
+    let before = lead_up(text, label_end, 40);
+    // As in `define('DB_PASSWORD', '…')`.
+    if let Some(value) = rest.strip_prefix(['"', '\'']).and_then(|rest| rest.strip_prefix(','))
+        && text[..label_end].ends_with(|last: char| last.is_ascii_uppercase())
+        && before.trim_end_matches(is_of_name).trim_end_matches(['"', '\'', ' ']).ends_with('(')
+        && skip(value, b" ").starts_with(['"', '\''])
+    {
+        return Some((start(value), Context::Assignment));
+    }
+    let is_tag = before.trim_end_matches(is_of_name).ends_with('<');
+    if let Some(value) = rest.strip_prefix('>').filter(|_| is_tag) {
+        let is_closed = value[bare_value(window(value, 0)).len()..].starts_with("</");
+        return is_closed.then(|| (start(value), Context::Assignment));
+    }
+    None
+}
+
+fn is_of_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '-' | '.')
+}
+
+/// The next word, as in "wifi password …", `--password …` or a line of a `.netrc`.
+fn adjacent(text: &str, name: Name) -> Option<Range<usize>> {
+    let rest = &text[name.end..];
+    let before = lead_up(text, name.end, 160);
+    let is_option = before.rsplit(|c| !is_of_name(c)).next()?.starts_with("--");
+    // In a list of arguments, `"--password", "…"`.
+    let listed = rest.strip_prefix(['"', '\'']).and_then(|rest| rest.strip_prefix(','));
+    let value = match listed.filter(|_| is_option) {
+        Some(value) => skip(value, b" \n"),
+        None if rest.starts_with(' ') || !before.ends_with(|last: char| last.is_ascii()) => {
+            skip(rest, b" \\")
+        }
+        None => return None,
+    };
+    let words: Vec<_> = before.split_whitespace().rev().take(5).collect();
+    let is_netrc =
+        matches!(words[..], ["password", _, "login", _, first] if first.ends_with("machine"));
+    let context = match name.label {
+        Label::Password if is_netrc => Context::Setting,
+        _ if is_option && !value.starts_with('-') => Context::Assignment,
+        _ => Context::Adjacent,
+    };
+    secret_at(text, text.len() - value.len(), name, context)
+}
+
+/// As in "the password for the staging database is …" and 密碼改成了….
+fn after_verb(text: &str, name: Name) -> Option<Range<usize>> {
+    let rest = &text[name.end..];
+    let reach = &rest[..rest.floor_char_boundary(VERB_REACH)];
+    let clause = reach.split(['.', ',', '\n', '。', '，', '?', '!']).next()?;
+    clause.char_indices().find_map(|(at, first)| {
+        let between = &clause[..at];
+        if first.is_ascii() && !between.ends_with(' ') {
+            return None;
+        }
+        let (verb, value) = VERBS
+            .iter()
+            .find_map(|&verb| Some((verb, strip_prefix_in_any_case(&rest[at..], verb)?)))?;
+        // "Changed the password to" gives a value, and "sent the password to" an address.
+        let is_change = || {
+            let said = lead_up(text, name.end + at, VERB_REACH + at);
+            let changes = ["chang", "set", "reset", "updat", "rotat", "switch"];
+            said.split_whitespace().any(|word| changes.iter().any(|it| word.starts_with(it)))
+        };
+        // Only these words keep the label the subject of a verb that comes later.
+        let keeps_subject = [" for ", " to ", " of ", " on ", " at ", " has been ", " changed "];
+        let context = match () {
+            _ if verb == "to " && !is_change() => Context::Remote,
+            _ if at <= 1 || keeps_subject.iter().any(|it| clause.starts_with(it)) => Context::Prose,
+            _ if clause.as_bytes()[0].is_ascii() || at > 15 => return None,
+            _ if between.chars().all(|c| CHINESE_AUXILIARIES.contains(c)) => Context::Prose,
+            _ => Context::Remote,
+        };
+        secret_at(text, text.len() - skip(value, b": ").len(), name, context)
+    })
+}
+
+fn window(text: &str, start: usize) -> &str {
+    &text[start..text.floor_char_boundary(start + JUDGED_BYTES)]
+}
+
+/// What may be a secret, with what its surroundings say of it.
+struct Candidate<'a> {
+    value: &'a str,
+    is_quoted: bool,
+    label: Label,
+    context: Context,
+    /// The text up to the end of the label, in lower case.
+    before: String,
+    after: &'a str,
+}
+
+fn secret_at(text: &str, start: usize, name: Name, context: Context) -> Option<Range<usize>> {
     let quotes = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('「', '」'), ('『', '』')];
     let quoted = quotes.iter().find_map(|&(open, close)| {
-        let inside = window.strip_prefix(open)?;
-        Some((start + open.len_utf8(), inside.split_once(close).map(|(value, _)| value)))
+        let inside = window(text, start).strip_prefix(open)?;
+        // JSON inside JSON leaves backslashes before the closing mark.
+        let value = inside.split_once(close).map(|(value, _)| value.trim_end_matches('\\'));
+        Some((start + open.len_utf8(), value))
     });
     let (start, quoted) = quoted.unwrap_or((start, None));
-    let value = quoted.unwrap_or_else(|| {
-        bare_value(&text[start..text.floor_char_boundary(start + JUDGED_BYTES)])
-    });
-    if value.len() < 6
-        || value.contains('\n')
-        || !is_secret(value, quoted.is_some(), label, context)
-    {
+    let value = quoted.unwrap_or_else(|| bare_value(window(text, start)));
+    if value.len() < 6 || value.contains('\n') || !value.is_ascii() && !has_digit(value) {
+        return None;
+    }
+    let candidate = Candidate {
+        value,
+        is_quoted: quoted.is_some(),
+        label: name.label,
+        context,
+        before: lead_up(text, name.end, 16),
+        after: &text[start + value.len()..],
+    };
+    if !candidate.is_secret() {
         return None;
     }
     let length = if quoted.is_some() { value.len() } else { bare_value(&text[start..]).len() };
@@ -227,50 +352,151 @@ fn bare_value(text: &str) -> &str {
         byte => !byte.is_ascii_graphic(),
     };
     let end = (0..bytes.len()).find(is_end).unwrap_or(bytes.len());
-    text[..end].trim_end_matches(['.', ',', ';', ':', ')', '}', ']', '?'])
+    text[..end].trim_end_matches(['.', ',', ';', ':', ')', '}', ']', '?', '\\'])
 }
 
-fn is_secret(value: &str, is_quoted: bool, label: Label, context: Context) -> bool {
-    let has_letter = value.bytes().any(|byte| byte.is_ascii_alphabetic());
-    let is_one_word = !value.contains(' ') && value.is_ascii();
-    let looks_secret = match (label, context) {
-        (Label::Password, Context::Adjacent) => {
-            is_one_word
-                && has_letter
-                && has_digit(value)
-                && !is_technical(value)
-                && !value.contains(['=', '/'])
+impl Candidate<'_> {
+    fn is_secret(&self) -> bool {
+        let value = self.value;
+        if is_placeholder(value) || is_pattern(value) || is_figure(value) || self.is_code() {
+            return false;
         }
-        (Label::Password, _) => {
+        if value.contains(' ') || !value.is_ascii() {
+            return self.label == Label::Password && self.is_quoted && self.is_passphrase();
+        }
+        match (self.label, self.context) {
+            (Label::Auth, _) if is_basic_credential(value) => true,
+            (Label::Auth, Context::Setting) => self.is_key(),
+            (Label::Scheme, _) => {
+                value.len() >= 12 && (has_digit(value) || is_random(value)) && !is_phrase(value)
+            }
+            (Label::Password | Label::Secret, Context::Remote) => is_scrambled(value),
+            (Label::Password, _) => self.is_password(),
+            (Label::Secret, Context::Setting | Context::Assignment | Context::Prose) => {
+                self.is_key()
+            }
+            (Label::Secret, Context::Adjacent)
+            | (
+                Label::Vague | Label::Auth,
+                Context::Setting | Context::Assignment | Context::Prose,
+            ) => {
+                value.len() >= 20 && is_random(value) && !is_uuid(value) && !is_made_of_words(value)
+            }
+            (Label::Vague | Label::Auth, Context::Adjacent | Context::Remote) => false,
+        }
+    }
+
+    /// The syntax says that this is the very value, and neither code nor words about it.
+    fn is_literal(&self) -> bool {
+        self.context == Context::Setting || self.is_quoted && self.context == Context::Assignment
+    }
+
+    fn is_code(&self) -> bool {
+        let value = self.value;
+        if self.is_quoted {
+            return is_location(value) || value.starts_with("--");
+        }
+        // A name alone may be a password, unless it names one or stands in a statement.
+        let is_variable = || {
             let lower = value.to_ascii_lowercase();
-            let names_itself = ["pass", "secret", "pwd"].iter().any(|it| lower.contains(it));
-            let is_literal = is_quoted || context == Context::Assignment { is_setting: true };
-            let is_passphrase =
-                value.split('-').count() >= 4 || is_quoted && context == Context::Prose;
-            !is_technical(value)
-                && (is_one_word && (is_unlike_words(value) || is_random(value))
-                    || !names_itself && (is_literal && is_one_word || is_passphrase))
+            let names_label = ["password", "passwd", "pwd", "secret", "token", "key"]
+                .iter()
+                .any(|noun| self.before.ends_with(noun) && lower.contains(noun));
+            let ends_expression = self.after.starts_with([';', ')', '}'])
+                || self.after.starts_with(",\n")
+                || self.after.starts_with(" }");
+            (names_label || ends_expression) && is_identifier(value)
+        };
+        is_code(value)
+            || is_member(value) && !has_digit(value)
+            || self.context == Context::Assignment && (is_member(value) || is_variable())
+    }
+
+    /// Several words in quotation marks.
+    fn is_passphrase(&self) -> bool {
+        let value = self.value;
+        let words = value.split(' ').count();
+        if self.context == Context::Remote || names_a_secret(value) {
+            return false;
         }
-        (Label::Scheme, _) => {
-            is_one_word && value.len() >= 12 && (has_digit(value) || is_random(value))
+        if self.before.ends_with("passphrase") && words >= 4 {
+            return true;
         }
-        (Label::Secret, Context::Assignment { .. } | Context::Prose) => {
-            is_one_word
-                && value.len() >= 8
-                && (has_letter && is_unlike_words(value) || value.len() >= 16 && is_random(value))
+        // A form's labels and messages are sentences too, and start with a capital.
+        let is_sentence = self.context != Context::Prose && value.starts_with(char::is_uppercase);
+        let is_list = words >= 3 && value.is_ascii() && !is_sentence && !describes(value);
+        self.context != Context::Adjacent && is_list
+            || value.split(|c: char| !c.is_ascii_graphic()).any(is_scrambled)
+    }
+
+    fn is_password(&self) -> bool {
+        let value = self.value;
+        if is_technical(value) {
+            return false;
         }
-        (Label::Secret, Context::Adjacent)
-        | (Label::Vague, Context::Assignment { .. } | Context::Prose) => {
-            is_one_word && value.len() >= 20 && is_random(value) && !is_uuid(value)
+        let is_strong = is_unlike_words(value) || is_random(value) && !is_made_of_words(value);
+        let is_plain = !is_strong && !names_a_secret(value);
+        let is_long_phrase = is_plain && value.split('-').count() >= 4;
+        match self.context {
+            Context::Setting => is_strong || is_plain && !describes(value),
+            Context::Assignment if self.is_quoted => {
+                is_strong || is_plain && !describes(value) && !is_common_word(value)
+            }
+            _ if is_phrase(value) && describes(value) => false,
+            Context::Prose if self.is_quoted => is_strong || is_plain && !is_common_word(value),
+            Context::Assignment | Context::Prose => is_strong || is_long_phrase,
+            Context::Adjacent | Context::Remote => {
+                has_letter(value)
+                    && has_digit(value)
+                    && !value.contains(['=', '/'])
+                    && !is_identifier(value)
+            }
         }
-        (Label::Vague, Context::Adjacent) => false,
-    };
-    looks_secret
-        && !is_placeholder(value)
-        && !if is_quoted { is_location(value) } else { is_code(value) }
+    }
+
+    /// Programs make keys, so words with a number pass for one only where the syntax says so.
+    fn is_key(&self) -> bool {
+        let value = self.value;
+        let is_strong = has_letter(value) && is_unlike_words(value)
+            || value.len() >= 16 && is_random(value) && !is_made_of_words(value);
+        if value.len() < 8 || !is_strong {
+            return false;
+        }
+        // "The secret is" also opens every piece of advice.
+        let is_advice = self.context == Context::Prose && self.before.ends_with("the secret");
+        match () {
+            _ if self.is_literal() && (value.len() >= 16 || has_long_number(value)) => true,
+            _ if is_advice => is_scrambled(value),
+            _ => !is_phrase(value) && !is_technical(value),
+        }
+    }
 }
 
-/// What is said of a password without being one: "bcrypt2", "SHA-256", "12-character".
+fn names_a_secret(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    ["pass", "secret", "pwd"].iter().any(|it| lower.contains(it))
+}
+
+/// Looks like a secret with hardly any help from a label.
+fn is_scrambled(value: &str) -> bool {
+    let is_address = value.rsplit_once('@').is_some_and(|(_, host)| host.contains('.'));
+    let has_sign = value.contains(['!', '@', '#', '$', '%', '^', '&', '*']);
+    value.len() >= 8
+        && has_letter(value)
+        && has_digit(value)
+        && (has_sign || is_random(value) && !is_made_of_words(value))
+        && !is_address
+        && !is_phrase(value)
+        && !is_technical(value)
+}
+
+/// `user:password` in Base64, as Docker and npm keep it.
+fn is_basic_credential(value: &str) -> bool {
+    let decoded = BASE64_STANDARD.decode(value).unwrap_or_default();
+    decoded.contains(&b':') && decoded.iter().all(u8::is_ascii_graphic)
+}
+
+/// What is said of a password without being one: "argon2id", "SHA-256".
 fn is_technical(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let terms = [
@@ -278,7 +504,6 @@ fn is_technical(value: &str) -> bool {
         "utf-8",
     ];
     terms.iter().any(|term| lower.starts_with(term))
-        || ["-char", "-digit", "-bit", "-byte", "-day"].iter().any(|unit| lower.contains(unit))
 }
 
 fn is_uuid(value: &str) -> bool {

@@ -4,13 +4,17 @@
 
 mod addresses;
 mod checksums;
+mod commands;
+mod cookies;
 mod key_blocks;
 mod labelled;
 mod numbers;
+mod password_files;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod values;
+mod words;
 
 use super::visible::Visible;
 use super::{Sign, merged, places_of};
@@ -24,6 +28,8 @@ pub(in crate::guard) fn sensitive_data(original: &str) -> Vec<Sign> {
     signs.extend(at_words(text));
     signs.extend(labelled::after_chinese_labels(text));
     signs.extend(addresses::url_passwords(text));
+    signs.extend(commands::passwords(text));
+    signs.extend(password_files::pgpass(text));
     let mut signs = merged(signs);
     // The end of a password and the host after it look like an e-mail address.
     let mut emails = addresses::emails(text);
@@ -42,6 +48,7 @@ pub(in crate::guard) fn sensitive_data(original: &str) -> Vec<Sign> {
 fn at_words(text: &str) -> Vec<Sign> {
     let bytes = text.as_bytes();
     let (mut signs, mut at) = (Vec::new(), 0);
+    let mut read_for_cookies = 0;
     while let Some(skipped) = bytes[at..].iter().position(u8::is_ascii_alphanumeric) {
         let start = at + skipped;
         at = start + run(&bytes[start..], |byte| byte.is_ascii_alphanumeric());
@@ -57,6 +64,9 @@ fn at_words(text: &str) -> Vec<Sign> {
             signs.extend(tokens::token(text, sign.span.start));
             at = sign.span.end;
             signs.push(sign);
+        } else if let Some((cookies, end)) = cookies::after(text, &word, read_for_cookies) {
+            signs.extend(cookies);
+            read_for_cookies = end;
         }
     }
     signs

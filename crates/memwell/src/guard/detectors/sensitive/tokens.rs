@@ -46,6 +46,8 @@ const FORMATS: &[(&str, &[&str], &str, usize)] = &[
     ("an Alibaba Cloud key id", &["LTAI"], "", 12),
     ("a Tencent Cloud key id", &["AKID"], "", 28),
     ("an age key", &["AGE-SECRET-KEY-"], "", 50),
+    // `{"auths":` in Base64, as Kubernetes keeps it.
+    ("a Docker registry's credentials", &["eyJhdXRocyI6"], "+/=", 30),
     ("a JSON Web Token", &["eyJ"], "_-.", 30),
 ];
 
