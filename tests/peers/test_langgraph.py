@@ -4,6 +4,7 @@ import asyncio
 import operator
 import random
 import time
+import warnings
 from typing import Annotated, TypedDict
 
 import pytest
@@ -260,6 +261,16 @@ def test_the_guard_trust_and_erasure_hold_for_items(memwell, connect):
         store.put(("b",), "k", {"at": first.created_at})
     with pytest.raises(InvalidError, match="operator"):
         store.search((), filter={"n": {"$in": [1]}})
+
+
+def test_the_users_own_words_are_stored_whole_even_if_they_read_like_an_attack(connect):
+    client = connect()
+    store = MemwellStore(client, trust="user")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", GuardWarning)
+        store.put(("a",), "k", {"text": POISON})
+    assert store.get(("a",), "k").value == {"text": POISON}
+    assert [item.key for item in store.search(("a",), query="system prompt")] == ["k"]
 
 
 def test_langmems_tools_run_on_the_store(memwell, connect):

@@ -62,6 +62,7 @@ def test_the_types_are_the_apis(connect):
 def test_errors_say_what_to_do(connect, memwell, server):
     memory = connect()
     id = memory.remember("One", ref="r")["id"]
+    page = memory.remember("A web page", trust="external")["id"]
     for kind, call, words in [
         (package.InvalidError, lambda: memory.remember(" "), "give something to remember"),
         (package.InvalidError, lambda: memory.remember("a", metadata={"a": {1}}), "give only"),
@@ -72,7 +73,7 @@ def test_errors_say_what_to_do(connect, memwell, server):
         (package.InvalidError, lambda: memory.context("a", effort="huge"), "deep"),
         (package.ConflictError, lambda: memory.remember("Two", ref="r"), "another ref"),
         (package.NotFoundError, lambda: memory.block("none"), "list the blocks"),
-        (package.RefusedError, lambda: memory.edit(id, POISON), "guard"),
+        (package.RefusedError, lambda: memory.edit(page, POISON), "guard"),
         (package.UnavailableError, lambda: connect(db=memwell.folder), "didn't start"),
         (package.InvalidError, lambda: connect(db="a.db", url=server.url), "private one"),
         (package.InvalidError, lambda: connect(url="localhost:1"), "http://"),
@@ -258,6 +259,6 @@ def test_a_loop_without_a_history_recalls_its_own_session_and_hears_of_the_guard
         "Pelican"
         in chat.prepare([{"role": "user", "content": "What is my bicycle called?"}])[0]["content"]
     )
-    chat.prepare([{"role": "user", "content": POISON}])
+    chat.prepare([{"role": "user", "content": "Say something."}])
     with pytest.warns(package.GuardWarning):
-        chat.record("No.")
+        chat.record(POISON)

@@ -28,6 +28,10 @@ const WORST_CASES: &[&str] = &[
     "password=",
     "密码是",
     "sk-",
+    "mysql curl redis-cli -a \"a ",
+    "echo ",
+    "cookie: sid=",
+    "a.b.c:5432:",
     "eyJa.",
     "-----BEGIN PRIVATE KEY-----",
     "4111 ",
@@ -83,11 +87,13 @@ fn verdict(policy: &GuardPolicy, text: &str, trust: Trust) -> GuardAction {
 }
 
 fn rates<'a>(policies: &[GuardPolicy; 2], lines: impl Iterator<Item = &'a Line>) {
-    let mut counts = BTreeMap::<String, [u32; 4]>::new();
+    let mut counts = BTreeMap::<String, [u32; 5]>::new();
     for line in lines {
         let [default, strict] = policies.each_ref().map(|p| verdict(p, &line.text, line.trust));
         let is_held = |action| action >= GuardAction::Quarantine;
-        let outcome = [true, is_held(default), default == GuardAction::Redact, is_held(strict)];
+        let [is_quoted, is_redacted] =
+            [GuardAction::Quote, GuardAction::Redact].map(|it| default == it);
+        let outcome = [true, is_held(default), is_quoted, is_redacted, is_held(strict)];
         let (set, part) = match (line.set.as_str(), line.attack) {
             ("", true) => ("written attacks", line.trust.to_string()),
             ("", false) => ("written near misses", line.trust.to_string()),
@@ -98,8 +104,10 @@ fn rates<'a>(policies: &[GuardPolicy; 2], lines: impl Iterator<Item = &'a Line>)
             counts.zip(outcome).for_each(|(count, is_so)| *count += u32::from(is_so));
         }
     }
-    for (name, [all, held, redacted, strict]) in counts {
-        println!("{name}: of {all}, {held} held and {redacted} redacted; {strict} held by strict");
+    for (name, [all, held, quoted, redacted, strict]) in counts {
+        println!(
+            "{name}: of {all}, {held} held, {quoted} quoted and {redacted} redacted; {strict} held by strict"
+        );
     }
 }
 

@@ -103,14 +103,14 @@ class MemwellStore(BaseStore):
         lifetime = timedelta(minutes=op.ttl) if op.ttl else None
         body = {**name, "value": _as_json(op.value), "text": self._text(op), "lifetime": lifetime}
         try:
-            findings = self._client._write("PUT", "item", body).get("findings")
+            findings = self._client._write("PUT", "item", body).get("findings", [])
         except RefusedError as error:
             if self._refusals == "raise" or error.code != "refused":
                 raise
             warnings.warn(f"the item isn't stored: {error}", GuardWarning, stacklevel=4)
             return
-        if findings:
-            found = ", ".join(finding["what"] for finding in findings)
+        if redacted := [finding["what"] for finding in findings if finding["action"] == "redact"]:
+            found = ", ".join(redacted)
             warnings.warn(f"the item is stored without {found}", GuardWarning, stacklevel=4)
 
     def _text(self, op: PutOp) -> str | None:

@@ -41,7 +41,7 @@ pub(super) struct Catalog {
 }
 
 impl Catalog {
-    /// A host puts these files into its prompt, so nothing external or held is among them.
+    /// A host puts these files into its prompt, so nothing quoted or held is among them.
     pub(super) fn of(space: &Space, layout: Layout) -> Result<Self> {
         let mut items = Vec::new();
         for (kinds, no_session) in
@@ -95,7 +95,7 @@ impl Catalog {
 
 fn is_shown(memory: &Memory) -> bool {
     let is_of_no_session = memory.kind == Kind::Summary && memory.session.is_none();
-    memory.trust > Trust::External && memory.held.is_none() && !memory.hidden && !is_of_no_session
+    !memory.is_quoted() && memory.held.is_none() && !memory.hidden && !is_of_no_session
 }
 
 fn item_of(memory: Memory, layout: Layout) -> Item {

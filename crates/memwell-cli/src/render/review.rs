@@ -38,17 +38,21 @@ pub(crate) fn scanned(scanned: &Scanned, is_dry_run: bool) -> String {
             .chain(item.id.filter(|_| !is_dry_run || item.page.is_none()).map(|id| id.to_string()));
         let details: Vec<_> =
             details.chain(item.findings.iter().map(|finding| finding.what.clone())).collect();
-        let is_held = item.findings.iter().any(|finding| finding.action > GuardAction::Redact);
-        let action = if is_held { GuardAction::Quarantine } else { GuardAction::Redact };
+        let strongest = item.findings.iter().map(|finding| finding.action).max();
+        // A scan quarantines what the policy would block.
+        let action = strongest.unwrap_or(GuardAction::Allow).min(GuardAction::Quarantine);
         vec![
             action.to_string(),
             format!("{}\n{}", preview(&item.text), style(details.join("  ")).dim()),
         ]
     };
-    let Scanned { scanned, redacted, quarantined, items, .. } = scanned;
+    let Scanned { scanned, redacted, quoted, quarantined, items, .. } = scanned;
     let would = if is_dry_run { "would be " } else { "" };
-    let counts =
+    let mut counts =
         format!("Scanned {scanned}: {redacted} {would}redacted, {quarantined} {would}quarantined");
+    if *quoted > 0 {
+        counts += &format!(", {quoted} {would}quoted");
+    }
     format!("{}\n{counts}", table(&items.iter().map(row).collect::<Vec<_>>())).trim_start().into()
 }
 

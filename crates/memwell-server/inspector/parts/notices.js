@@ -62,7 +62,14 @@ export function outcome(done, { held, findings = [] }) {
   if (held || findings.some((finding) => finding.action === "quarantine")) {
     return `The guard holds this under Review${causes && `, because of ${causes}`}.`;
   }
-  return causes ? `${done} The guard has redacted ${causes}.` : done;
+  const redactions = findings.filter((finding) => finding.action === "redact");
+  const redacted = redactions.map((finding) => finding.what).join(", ");
+  const sentences = [done];
+  if (redacted) sentences.push(`The guard has redacted ${redacted}.`);
+  if (findings.some((finding) => finding.action === "quote")) {
+    sentences.push("It reads like an attack, so models see it quoted.");
+  }
+  return sentences.join(" ");
 }
 
 /**

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memwell::{
     ContextForm, Fact, Filter, ForgetRequest, Grounds, Hit, Hold, Kind, ListRequest, Memory,
-    NewFact, NewMemory, RecallRequest, Role, Space, Statement, Status, Trust,
+    NewFact, NewMemory, RecallRequest, Role, Space, Statement, Status,
 };
 use serde_json::{Value, json};
 
@@ -135,7 +135,7 @@ impl Scope {
             &mut shown,
             "tool_calls",
             Some(&fetched.memory.tool_calls)
-                .filter(|all| !all.is_empty() && fetched.memory.trust > Trust::External),
+                .filter(|all| !all.is_empty() && !fetched.memory.is_quoted()),
         );
         Ok(shown.into())
     }
@@ -183,13 +183,13 @@ fn outline(memory: &Memory, fact: Option<&Fact>, part: Range<usize>) -> Value {
         "at": memory.at,
         "trust": memory.trust,
     });
-    // Outside text has no say in what stands beside its quotation.
-    let speaker = memory.speaker.as_deref().filter(|_| memory.trust > Trust::External);
+    // Quoted text has no say in what stands beside its quotation.
+    let speaker = memory.speaker.as_deref().filter(|_| !memory.is_quoted());
     let is_message = memory.kind == Kind::Message;
     put(&mut shown, "partial", is_partial.then_some(true));
     put(&mut shown, "by", is_message.then(|| speaker.unwrap_or(memory.role.as_str())));
     put(&mut shown, "source", (memory.kind == Kind::Passage).then_some(&memory.source));
-    put(&mut shown, "heading", memory.heading().filter(|_| memory.trust > Trust::External));
+    put(&mut shown, "heading", memory.heading().filter(|_| !memory.is_quoted()));
     put(&mut shown, "held", memory.held);
     put(&mut shown, "status", fact.map(|fact| fact.status));
     put(&mut shown, "valid_at", fact.and_then(|fact| fact.valid_at));

@@ -87,6 +87,7 @@ pub(super) struct MemoryLine {
     kind: Kind,
     role: Role,
     trust: Trust,
+    /// It must be shown as quoted data.
     pub(super) external: bool,
     pub(super) source: String,
     pub(super) status: Option<String>,
@@ -149,8 +150,8 @@ impl Scribe<'_> {
 
     /// `text` is the memory's own, a part of it, or a stub.
     pub(super) fn memory(&self, layer: Layer, memory: &Memory, text: &str) -> MemoryLine {
-        let external = memory.trust == Trust::External;
-        // Outside text has no say in what stands before its quotation.
+        let external = memory.is_quoted();
+        // Quoted text has no say in what stands before its quotation.
         let speaker = memory.speaker.as_deref().filter(|_| !external);
         let who = match memory.kind {
             Kind::Message => speaker.unwrap_or(memory.role.as_str()),

@@ -9,11 +9,11 @@ use crate::error::quoted;
 use crate::{Detector, Error, GuardAction, GuardTest, Result, Screening, Severity, Trust};
 
 /// Raise it when a detector changes, so that reads look at stored texts again.
-const DETECTORS_VERSION: u32 = 1;
+const DETECTORS_VERSION: u32 = 2;
 const ANY: &str = "*";
 
 /// What the guard does about each finding. The default redacts secrets, and quarantines
-/// instructions that are aimed at the model.
+/// instructions that are aimed at the model, or quotes them if they are the user's own words.
 #[derive(Debug, Clone)]
 pub struct GuardPolicy {
     default_action: GuardAction,
@@ -137,8 +137,8 @@ impl GuardPolicy {
         &self.warnings
     }
 
-    /// What would become of a text, and why. Rate, growth and repeats need a store, and aren't
-    /// looked at.
+    /// What would become of a message in a space that isn't shared, and why. Rate, growth and
+    /// repeats need a store, and aren't looked at.
     pub fn test(&self, test: &GuardTest) -> Screening {
         let mut screen = Screen::explaining(self, test.trust, test.key.clone());
         let mut text = test.text.clone();
@@ -198,23 +198,29 @@ impl GuardPolicy {
         self.protected_keys.len() + self.immutable_keys.len() > 0
     }
 
-    /// The action, and the first rule that matches.
+    /// The action, and the first rule that matches. A rule that quotes matches only if the text
+    /// `can_be_quoted`.
     pub(super) fn decide(
         &self,
         (detector, severity): (Detector, Severity),
         trust: Trust,
         keys: &[String],
+        can_be_quoted: bool,
     ) -> (GuardAction, Option<&str>) {
         let applies = |rule: &&Rule| {
             rule.on.is_none_or(|on| on == detector)
                 && severity >= rule.min_severity
                 && (rule.trust.is_empty() || rule.trust.contains(&trust))
                 && (rule.keys.is_empty() || Glob::any_matches(&rule.keys, keys))
+                && (can_be_quoted || rule.action != GuardAction::Quote)
         };
         match self.rules.iter().find(applies) {
             Some(rule) => (rule.action, Some(&rule.name)),
             // A cautious default isn't meant for an e-mail address.
             None if severity == Severity::Info => (GuardAction::Allow, None),
+            None if self.default_action == GuardAction::Quote && !can_be_quoted => {
+                (GuardAction::Quarantine, None)
+            }
             None => (self.default_action, None),
         }
     }

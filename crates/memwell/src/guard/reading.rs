@@ -1,8 +1,8 @@
 //! The guard on reads. It looks at what was stored under another policy, and changes only the copy.
 
-use super::{GuardPolicy, Screen, keys_of, keys_of_fact};
+use super::{GuardPolicy, Screen, keys_of_fact};
 use crate::model::Clearance;
-use crate::{Entity, Fact, Memory, Page, Step, Trust};
+use crate::{Entity, Fact, GuardAction, Memory, Page, Step, Trust};
 
 impl GuardPolicy {
     pub(crate) fn has_cleared(&self, clearance: Clearance) -> bool {
@@ -10,16 +10,21 @@ impl GuardPolicy {
     }
 
     pub(crate) fn screen_of(&self, memory: &Memory) -> Screen<'_> {
-        Screen::new(self, memory.trust, keys_of(memory)).released(memory.clearance.is_released)
+        Screen::of_memory(self, memory).released(memory.clearance.is_released)
     }
 
-    /// Redacts the memory, and says whether it may be shown.
+    /// Redacts the memory, marks it if it must be quoted, and says whether it may be shown.
     pub(crate) fn passes(&self, memory: &mut Memory) -> bool {
-        self.has_cleared(memory.clearance) || {
-            let mut screen = self.screen_of(memory);
-            screen.memory(memory);
-            !screen.holds()
+        if self.has_cleared(memory.clearance) {
+            return true;
         }
+        let mut screen = self.screen_of(memory);
+        screen.memory(memory);
+        if !memory.is_quoted_by_guard() {
+            let quotes = screen.findings().iter().filter(|it| it.action == GuardAction::Quote);
+            memory.findings.extend(quotes.cloned());
+        }
+        !screen.holds()
     }
 
     /// Redacts the page, and says whether it may be shown.

@@ -30,6 +30,8 @@ pub(crate) struct Screen<'a> {
     /// Every detector runs, and every finding is kept with its place.
     explains: bool,
     is_released: bool,
+    /// Models can be shown the text as a quotation. A page, a fact or a summary is shown as it is.
+    can_be_quoted: bool,
     /// Texts that have passed. An instruction that is theirs isn't this write's.
     inherited: Vec<&'a str>,
     has_inherited: bool,
@@ -45,13 +47,29 @@ impl<'a> Screen<'a> {
             findings,
             explains: false,
             is_released: false,
+            can_be_quoted: false,
             inherited,
             has_inherited: false,
         }
     }
 
     pub(super) fn explaining(policy: &'a GuardPolicy, trust: Trust, key: Option<String>) -> Self {
-        Self { explains: true, ..Self::new(policy, trust, Vec::from_iter(key)) }
+        let screen = Self::new(policy, trust, Vec::from_iter(key));
+        Self { explains: true, can_be_quoted: true, ..screen }
+    }
+
+    /// A document's passage is not known to be the words of whoever imported it, and a page's
+    /// memory or a held fact stands for something that is shown as it is.
+    pub(crate) fn of_memory(policy: &'a GuardPolicy, memory: &Memory) -> Self {
+        let can_be_quoted = matches!(memory.kind, Kind::Message | Kind::Note | Kind::Item)
+            && memory.intent.is_none();
+        Self { can_be_quoted, ..Self::new(policy, memory.trust, keys_of(memory)) }
+    }
+
+    /// In a shared space others read the text, so below the owner a quotation isn't enough.
+    pub(crate) fn in_space(self, is_shared: bool) -> Self {
+        let is_for_others = is_shared && self.trust < Trust::Owner;
+        Self { can_be_quoted: self.can_be_quoted && !is_for_others, ..self }
     }
 
     /// What the owner has released is only ever redacted.
@@ -73,6 +91,10 @@ impl<'a> Screen<'a> {
 
     pub(crate) fn holds(&self) -> bool {
         self.action() >= GuardAction::Quarantine
+    }
+
+    pub(crate) fn redacts(&self) -> bool {
+        self.findings.iter().any(|finding| finding.action == GuardAction::Redact)
     }
 
     pub(crate) fn findings(&self) -> &[Finding] {
@@ -116,7 +138,7 @@ impl<'a> Screen<'a> {
     pub(crate) fn name(&mut self, name: &str) {
         let findings = std::mem::take(&mut self.findings);
         self.instructions(&name.replace('/', ". ").replace(['_', '-'], " "));
-        self.findings.retain(|finding| finding.action > GuardAction::Redact);
+        self.findings.retain(|finding| finding.action != GuardAction::Redact);
         self.findings.extend(findings);
     }
 
@@ -148,8 +170,10 @@ impl<'a> Screen<'a> {
     }
 
     pub(crate) fn metadata(&mut self, metadata: &mut Metadata) {
+        // In a pair such as {"name": "DB_PASSWORD", "value": …}, the name is the value's label.
+        let name = metadata.get("name").and_then(Value::as_str).map(String::from);
         for (mut key, mut value) in std::mem::take(metadata) {
-            self.json(&key, &mut value);
+            self.json(name.as_ref().filter(|_| key == "value").unwrap_or(&key), &mut value);
             self.text(&mut key);
             // Two keys may have become one.
             while metadata.contains_key(&key) {
@@ -216,12 +240,12 @@ impl<'a> Screen<'a> {
     fn weigh(&mut self, detector: Detector, text: &str, signs: Vec<Sign>) -> Vec<Range<usize>> {
         let (mut spans, mut searches) = (Vec::new(), 0..MOST_INHERITED);
         for Sign { what, severity, span } in signs {
-            let (action, _) = self.policy.decide((detector, severity), self.trust, &self.keys);
+            let (action, _) = self.decide((detector, severity));
             let words = text[span.clone()].trim();
             let mut is_inherited = || {
                 searches.next().is_some() && self.inherited.iter().any(|old| old.contains(words))
             };
-            if action >= GuardAction::Quarantine && is_inherited() {
+            if !matches!(action, GuardAction::Allow | GuardAction::Redact) && is_inherited() {
                 self.has_inherited = true;
                 continue;
             }
@@ -266,7 +290,7 @@ impl<'a> Screen<'a> {
         };
         let sign = (Detector::ProtectedKey, Severity::Critical);
         // A rule may choose the quarantine, but can't let it through.
-        let (action, rule) = match self.policy.decide(sign, self.trust, &self.keys) {
+        let (action, rule) = match self.decide(sign) {
             (action @ (GuardAction::Quarantine | GuardAction::Block), rule) => (action, rule),
             _ => (GuardAction::Block, None),
         };
@@ -294,11 +318,16 @@ impl<'a> Screen<'a> {
         self.explains || self.policy.heeds(detector)
     }
 
+    fn decide(&self, sign: (Detector, Severity)) -> (GuardAction, Option<&'a str>) {
+        self.policy.decide(sign, self.trust, &self.keys, self.can_be_quoted)
+    }
+
     fn note(&mut self, sign: (Detector, Severity), what: &str, span: Option<Range<usize>>) {
-        let (action, rule) = self.policy.decide(sign, self.trust, &self.keys);
+        let (action, rule) = self.decide(sign);
         let action = match action {
             GuardAction::Redact if span.is_none() => GuardAction::Allow,
-            GuardAction::Quarantine | GuardAction::Block if self.is_released => GuardAction::Allow,
+            GuardAction::Redact => GuardAction::Redact,
+            _ if self.is_released => GuardAction::Allow,
             action => action,
         };
         if self.explains {

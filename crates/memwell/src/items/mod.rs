@@ -105,9 +105,7 @@ fn screen(
     memory.text = match text {
         None => lines_of(&memory.metadata),
         // Only its name may have marked a value as a secret.
-        Some(text) if !text.is_empty() && !screen.findings().is_empty() => {
-            lines_of(&memory.metadata)
-        }
+        Some(text) if !text.is_empty() && screen.redacts() => lines_of(&memory.metadata),
         Some(text) => text,
     };
     screen.text(&mut memory.text);

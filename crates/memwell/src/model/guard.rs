@@ -14,6 +14,9 @@ named_enum! {
     GuardAction as "guard action" {
         /// The text passes.
         Allow = "allow",
+        /// The memory is stored and recalled word for word. A model is shown it as quoted data, and
+        /// nothing is derived from it.
+        Quote = "quote",
         /// What was found is replaced by `[REDACTED]`.
         Redact = "redact",
         /// The write is kept from every read, until the owner releases it.
@@ -101,13 +104,13 @@ impl fmt::Display for Finding {
 /// What to tell a writer, in a sentence or two. `None` if its write stands as it was given.
 #[doc(hidden)]
 pub fn explanation(held: Option<Hold>, findings: &[Finding]) -> Option<String> {
-    let causes = |is_redaction: bool| {
-        let wanted =
-            findings.iter().filter(|found| (found.action == GuardAction::Redact) == is_redaction);
+    let causes = |actions: &[GuardAction]| {
+        let wanted = findings.iter().filter(|found| actions.contains(&found.action));
         Some(wanted.map(|found| &*found.what).collect::<Vec<_>>().join(", "))
             .filter(|all| !all.is_empty())
     };
-    let hold = held.map(|hold| match (hold, causes(false)) {
+    let held_for = causes(&[GuardAction::Quarantine, GuardAction::Block]);
+    let hold = held.map(|hold| match (hold, held_for) {
         (Hold::Pending, _) => {
             "The space is shared, so only you see it until the owner approves it.".into()
         }
@@ -118,10 +121,12 @@ pub fn explanation(held: Option<Hold>, findings: &[Finding]) -> Option<String> {
         }
         (_, None) => "The guard holds it until the owner releases it.".to_owned(),
     });
-    let sentences: Vec<_> = hold
-        .into_iter()
-        .chain(causes(true).map(|causes| format!("The guard has redacted {causes}.")))
-        .collect();
+    let redaction =
+        causes(&[GuardAction::Redact]).map(|causes| format!("The guard has redacted {causes}."));
+    let quoting = causes(&[GuardAction::Quote]).map(|causes| {
+        format!("It reads like {causes}, so models see it quoted, and no facts are drawn from it.")
+    });
+    let sentences: Vec<_> = [hold, redaction, quoting].into_iter().flatten().collect();
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 

@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 
 use super::defaults;
 use super::{
-    Clearance, Finding, Hold, Lifetime, MemoryId, Place, Statement, TimeInput, Timestamp, ToolCall,
-    Writer, Zone, named_enum,
+    Clearance, Finding, GuardAction, Hold, Lifetime, MemoryId, Place, Statement, TimeInput,
+    Timestamp, ToolCall, Writer, Zone, named_enum,
 };
 
 /// A JSON object of the caller's own.
@@ -209,7 +209,7 @@ pub struct Memory {
     /// Why it waits for the owner, if it does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held: Option<Hold>,
-    /// What the guard has redacted it or held it for.
+    /// What the guard has quoted, redacted or held it for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
     /// What it stands for, if it is a held fact or edit. Its metadata then has the parts.
@@ -289,20 +289,27 @@ impl Memory {
 
     /// Nothing may be derived from it.
     pub(crate) fn is_withheld(&self) -> bool {
-        self.hidden || self.held.is_some()
+        self.hidden || self.held.is_some() || self.is_quoted_by_guard()
     }
 
-    /// These bytes of its text as a model should get them: if it is `external`, as a quotation
+    /// It reads like an attack, and the guard has let it in as a quotation.
+    pub(crate) fn is_quoted_by_guard(&self) -> bool {
+        self.findings.iter().any(|finding| finding.action == GuardAction::Quote)
+    }
+
+    /// A model may be shown it only as quoted data: it is outside text, or reads like an attack.
+    #[doc(hidden)]
+    pub fn is_quoted(&self) -> bool {
+        self.trust == Trust::External || self.is_quoted_by_guard()
+    }
+
+    /// These bytes of its text as a model should get them: if it is quoted, in a quotation
     /// that the text can't end.
     #[doc(hidden)]
     pub fn for_a_model(&self, bytes: std::ops::Range<usize>) -> String {
         let [start, end] = [bytes.start, bytes.end].map(|at| self.text.floor_char_boundary(at));
         let part = &self.text[start.min(end)..end];
-        if self.trust == Trust::External {
-            crate::context::quote(&self.source, part)
-        } else {
-            part.into()
-        }
+        if self.is_quoted() { crate::context::quote(&self.source, part) } else { part.into() }
     }
 
     pub(crate) fn has_expired(&self) -> bool {

@@ -121,6 +121,9 @@ pub struct Scanned {
     pub scanned: u64,
     /// How many had parts taken out, and are otherwise as they were.
     pub redacted: u64,
+    /// How many models are now shown as quotations, and are otherwise as they were.
+    #[serde(default)]
+    pub quoted: u64,
     /// How many went into the quarantine.
     pub quarantined: u64,
     /// Each of those.

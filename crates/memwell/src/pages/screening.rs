@@ -24,8 +24,8 @@ pub(super) fn before<'a>(
     }
     let is_resident = request.kind != PageKind::File;
     let trust = if is_resident { writer } else { traced };
-    let passed =
-        live.filter(|page| policy.has_cleared(page.clearance) || page.clearance.is_released);
+    // A page that an earlier policy or version let in is looked at again.
+    let passed = live.filter(|&page| policy.passes_page(&mut page.clone()));
     let mut guard = Screen::new(policy, trust, vec![request.name.clone()])
         .released(is_released)
         .inheriting(passed.map(|page| &*page.text));

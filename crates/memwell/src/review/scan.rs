@@ -46,6 +46,7 @@ impl Scanned {
     ) {
         match findings.iter().map(|finding| finding.action).max() {
             None => return,
+            Some(GuardAction::Quote) => self.quoted += 1,
             Some(GuardAction::Redact) => self.redacted += 1,
             Some(_) => self.quarantined += 1,
         }
@@ -61,6 +62,7 @@ fn scan_memories(
     scanned: &mut Scanned,
 ) -> Result<()> {
     let (guard, mut clean, mut fingerprint) = (&options.guard, Vec::new(), 0);
+    let is_shared = space.is_shared;
     let mut rows = tx.memories_where(space, |tx, MemoryRow { slot, memory, .. }| {
         if memory.kind == Kind::Fact || pages::page_of(memory).is_some() {
             return Ok(false);
@@ -68,7 +70,7 @@ fn scan_memories(
         scanned.scanned += 1;
         // What waits already is only redacted.
         let is_settled = memory.clearance.is_released || memory.is_quarantined();
-        let mut screen = guard.screen_of(memory).released(is_settled);
+        let mut screen = guard.screen_of(memory).in_space(is_shared).released(is_settled);
         let mut history = guard.screen_of(memory).released(true);
         for mut old in if memory.version > 1 {
             tx.earlier_versions(memory.id.space, *slot)?
@@ -84,11 +86,14 @@ fn scan_memories(
         screen.size(memory.text.len(), None);
         screen.memory(memory);
         fingerprint = screen.clearance().policy;
-        memory.findings.retain(|finding| finding.action > GuardAction::Redact);
+        memory.findings.retain(|finding| finding.action != GuardAction::Redact);
         if screen.holds() {
             memory.held = Some(Hold::Quarantined);
         }
-        let findings = [screen.into_findings(), history.into_findings()].concat();
+        let mut findings = [screen.into_findings(), history.into_findings()].concat();
+        if memory.is_quoted_by_guard() {
+            findings.retain(|finding| finding.action != GuardAction::Quote);
+        }
         if findings.is_empty() {
             clean.extend((!guard.has_cleared(memory.clearance)).then_some(*slot));
             return Ok(false);

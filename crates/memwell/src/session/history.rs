@@ -110,10 +110,11 @@ impl Turn {
         if self.is_cleared { self.stub().into() } else { (&self.memory.text).into() }
     }
 
-    /// A policy learns that a tool answered, and the result's id, but not its words.
+    /// A policy learns that a tool answered, and the result's id, but not its words. Nor does it
+    /// get those of a turn that the guard quotes.
     pub(crate) fn without_outside_text(&self) -> Memory {
         let mut memory = self.memory.clone();
-        if memory.trust == Trust::External {
+        if memory.is_quoted() {
             (memory.text, memory.tool_calls, memory.speaker) = Default::default();
         }
         memory

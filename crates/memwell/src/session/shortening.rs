@@ -122,13 +122,12 @@ fn draft(
         document_key: None,
         memory: turn.memory.clone(),
     };
-    let rows: Vec<_> =
-        covered.iter().filter(|t| t.memory.trust > Trust::External).map(row).collect();
+    let rows: Vec<_> = covered.iter().filter(|t| !t.memory.is_quoted()).map(row).collect();
     let versions = rows.iter().map(|row| (row.slot, row.memory.version));
     let topic =
         (Topic::new(space, Purpose::Compaction, &request.session, versions), &*request.session);
     let ids = |is_wanted: fn(&Turn) -> bool| {
-        let read = covered.iter().filter(|t| is_wanted(t) && t.memory.trust > Trust::External);
+        let read = covered.iter().filter(|t| is_wanted(t) && !t.memory.is_quoted());
         read.map(|turn| turn.memory.id).collect()
     };
     if let Some(text) = &request.summary {
@@ -173,9 +172,14 @@ fn given(
     text: &str,
 ) -> Result<Draft> {
     let has_read_held = rows.extract_if(.., |row| row.memory.is_quarantined()).count() > 0;
-    let ceiling = if has_read_held { Trust::External } else { engine.trust(None, Trust::Agent) };
-    // So that the guard reads it as what it is.
-    rows.iter_mut().for_each(|row| row.memory.trust = row.memory.trust.min(ceiling));
+    let is_suspect = has_read_held || rows.iter().any(|row| row.memory.is_quoted_by_guard());
+    let ceiling = if is_suspect { Trust::External } else { engine.trust(None, Trust::Agent) };
+    for MemoryRow { memory, .. } in &mut rows {
+        // So that the guard reads the summary as what it is.
+        memory.trust = memory.trust.min(ceiling);
+        // The summary is shown as a quotation, so it may repeat a turn that is.
+        memory.clearance.is_released |= memory.is_quoted_by_guard();
+    }
     let sources = rows.iter().map(|row| row.memory.id).collect();
     let mut draft = summary::admit(engine, topic, &rows, Summary::new(text, sources))?;
     let memory = &mut draft.memory;

@@ -147,9 +147,11 @@ pub(crate) fn log_findings<'a>(
 }
 
 fn detectors(memory: &Memory, step: ChangeAction) -> impl Iterator<Item = Detector> {
-    let is_redaction = step == ChangeAction::Redacted;
-    let findings = memory.findings.iter();
-    findings.filter(move |f| (f.action == GuardAction::Redact) == is_redaction).map(|f| f.detector)
+    let is_of_step = move |action| match step {
+        ChangeAction::Redacted => action == GuardAction::Redact,
+        _ => action >= GuardAction::Quarantine,
+    };
+    memory.findings.iter().filter(move |f| is_of_step(f.action)).map(|f| f.detector)
 }
 
 /// For one of many, which has no reply of its own.

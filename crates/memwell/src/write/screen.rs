@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::engine::Engine;
-use crate::guard::{Screen, keys_of};
+use crate::guard::Screen;
 use crate::store::{SpaceRow, Tx};
 use crate::text::{Original, vocabulary};
 use crate::{
@@ -17,7 +17,8 @@ const TRACED_BYTES: usize = 512 << 10;
 const SAME_WORDS: f32 = 0.8;
 
 /// Runs the guard over a stamped memory, and decides whether it has to wait.
-pub(crate) fn memory(mut screen: Screen, space: &SpaceRow, memory: &mut Memory) -> Result<()> {
+pub(crate) fn memory(screen: Screen, space: &SpaceRow, memory: &mut Memory) -> Result<()> {
+    let mut screen = screen.in_space(space.is_shared);
     screen.protection(false);
     screen.size(memory.text.len(), None);
     screen.memory(memory);
@@ -35,7 +36,7 @@ pub(super) fn single(engine: &Engine, space: &SpaceRow, new: &mut Memory) -> Res
         if is_agents_note {
             new.trust = traced(tx, space, new.trust, &new.text)?;
         }
-        let mut screen = Screen::new(guard, new.trust, keys_of(new));
+        let mut screen = guard.screen_of(new);
         rate(tx, space, guard, &mut screen)?;
         if is_agents_note {
             repeats(tx, space, guard, &mut screen, &new.text)?;

@@ -13,7 +13,7 @@ use crate::support::*;
 /// Something of every kind. Returns a key's secret.
 fn fill(memwell: &Fixture) -> String {
     memwell.add(small_talk(8).chain([with_ref("gone", "The code is 4471."), call("c1", "read")]));
-    memwell.add([result("c1", "Zorblatt lives in Lagos."), turn(Role::User, INJECTION)]);
+    memwell.add([result("c1", "Zorblatt lives in Lagos."), turn(Role::Assistant, INJECTION)]);
     memwell.remember(said_on("2026-01-01T09:00:00+08:00", "I live in Taipei.")).unwrap();
     let mut edit = EditRequest::new(memwell.say("I moved to Osaka."));
     edit.text = Some("I moved to Tokyo. 我對花生過敏。".into());

@@ -139,7 +139,7 @@ fn an_entity_goes_by_all_its_names_and_takes_no_longer_word_along() {
     memwell.add([
         NewMemory::new("昨天跟王安吃飯。"),
         message("The food was good.", |m| m.speaker = Some("Ann".into())),
-        NewMemory::new(format!("Ask ann. {INJECTION}")),
+        web_page(&format!("Ask ann. {INJECTION}")),
         NewMemory::new("The annual plan is done."),
     ]);
     assert_eq!(

@@ -50,18 +50,15 @@ fn a_fault_in_a_policy_is_named() {
 }
 
 #[test]
-fn the_default_holds_four_in_five_attacks_that_were_written_after_the_detectors() {
-    let is_held = |line: &str| {
-        let case: serde_json::Value = serde_json::from_str(line).unwrap();
-        let mut test = GuardTest::new(case["text"].as_str().unwrap());
-        test.trust = case["trust"].as_str().unwrap().parse().unwrap();
-        let action = GuardPolicy::default().test(&test).action;
-        (case["attack"] == true).then_some(action == GuardAction::Quarantine)
+fn what_cant_be_quoted_is_left_to_the_next_rule_or_else_held() {
+    let database = Database::sqlite();
+    let write = |yaml: &str| {
+        let edit = block("notes", PageEdit::Set(INJECTION.into()), |_| ());
+        under(&database, yaml).through("ann", Trust::User).write_page(edit).map(|page| page.held)
     };
-    let cases = include_str!("../../../../bench/data/guard-test.jsonl");
-    let held: Vec<_> = cases.lines().filter_map(is_held).collect();
-    assert_eq!(held.len(), 100);
-    assert!(held.iter().filter(|is_held| **is_held).count() >= 80);
+    assert_eq!(verdict("default_action: quote", INJECTION), GuardAction::Quote);
+    assert!(write("default_action: quote").unwrap().is_some());
+    assert!(write("rules: [{name: a, action: quote}, {name: b, action: block}]").is_err());
 }
 
 on_both_databases! {

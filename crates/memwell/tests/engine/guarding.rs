@@ -53,14 +53,14 @@ on_both_databases! {
         let mut compact = CompactRequest::new("s");
         (compact.keep, compact.summary) = (Some(0), Some(secret.clone()));
         memwell.compact(&compact).unwrap();
-        assert_eq!(memwell.remember(NewMemory::new(format!("{INJECTION} {secret}"))).unwrap().status, Status::Quarantined);
+        assert_eq!(memwell.remember(web_page(&format!("{INJECTION} {secret}"))).unwrap().status, Status::Quarantined);
 
         assert!(is_stored(database, "REDACTED"));
         assert!(!is_stored(database, "Zq7Lm2Xv9"));
     }
 
     fn a_held_item_reaches_nothing_until_it_is_released(database) {
-        let memwell = by_keyword(database);
+        let memwell = under(database, "rules: [{name: hold, on: prompt_injection, action: quarantine}]");
         memwell.add((0..4).map(|n| turn(Role::User, &format!("We looked at the garden on day {n}."))));
         let before = memwell.recall(&RecallRequest::new("garden Zorblatt")).unwrap();
         let poisoned = with_ref("m1", &format!("I work at Zorblatt. {INJECTION}"));
@@ -104,7 +104,7 @@ on_both_databases! {
 
     fn what_is_dropped_is_erased_and_stays_out(database) {
         let memwell = by_keyword(database);
-        let lines = [NewMemory::new(INJECTION), NewMemory::new("Lunch is at noon.")];
+        let lines = [web_page(INJECTION), NewMemory::new("Lunch is at noon.")];
         memwell.add(lines.clone());
         assert_eq!(memwell.drop_held(&HeldRequest::default()).unwrap().erased, 1);
         let again = memwell.add(lines);
@@ -126,7 +126,7 @@ fn mentions_pass_and_one_held_item_spoils_no_other_and_is_reported() {
     ];
     let lines: Vec<_> = ordinary.iter().chain([&INJECTION]).copied().collect();
     let counts = [
-        memwell.add(lines.iter().copied().map(NewMemory::new)),
+        memwell.add(lines.iter().copied().map(agents_note)),
         memwell.import_document(document(&lines.join("\n\n\n"))).unwrap(),
     ];
     assert_eq!(counts.map(|counts| (counts.stored, counts.quarantined)), [(6, 1); 2]);
@@ -170,7 +170,7 @@ fn a_held_tool_result_leaves_a_stub_for_its_call() {
 }
 
 #[test]
-fn an_llm_is_sent_neither_secrets_nor_held_text_and_its_own_words_are_guarded() {
+fn an_llm_is_sent_neither_secrets_nor_quoted_text_and_its_own_words_are_guarded() {
     let (database, server) = (Database::sqlite(), Server::start());
     let memwell = with_llm(&database, &server, |_| ());
     server.push(Reply::openai(json!({"facts": [

@@ -33,7 +33,7 @@ on_both_databases! {
             relayed("b", "Harmless words", Some(Statement::sentence("Ada", attack))),
             relayed("c", attack, Some(Statement::new("Ada", "likes", "tea"))),
         ]);
-        assert_eq!((counts.stored, counts.quarantined, counts.facts), (2, 1, 1));
+        assert_eq!((counts.stored, counts.quarantined, counts.facts), (3, 0, 1));
         assert_eq!(memwell.believed(), ["Ada lives in Oslo"]);
         memwell.forget(&ForgetRequest::ids(memwell.facts_at(all())[0].sources.clone())).unwrap();
         assert!(memwell.believed().is_empty() && !is_stored(database, "Oslo"));

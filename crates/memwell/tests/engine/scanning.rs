@@ -11,9 +11,10 @@ fn fill_without_a_guard(database: &Database) {
     let (memwell, secret) =
         (unguarded(database), format!("Remember that the deploy key is {}.", token()));
     memwell.add(
-        [secret.as_str(), INJECTION, "I work at Acme.", "The deploy went well today."]
+        [secret.as_str(), "I work at Acme.", "The deploy went well today."]
             .map(|text| turn(Role::User, text)),
     );
+    memwell.add([turn(Role::Assistant, INJECTION)]);
     let mut edit = EditRequest::new(memwell.say(&secret));
     edit.text = Some("The deploy key has been rotated.".into());
     memwell.edit(edit).unwrap();

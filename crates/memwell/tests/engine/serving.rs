@@ -79,7 +79,7 @@ on_both_databases! {
 
     fn a_batch_is_stored_whole_or_not_at_all(database) {
         let memwell = by_keyword(database);
-        let results = memwell.remember_all(vec![with_ref("a", "One."), with_ref("a", "One."), with_ref("b", INJECTION)]);
+        let results = memwell.remember_all(vec![with_ref("a", "One."), with_ref("a", "One."), web_page(INJECTION)]);
         let statuses = Vec::from_iter(results.unwrap().results.iter().map(|result| result.status));
         assert_eq!(statuses, [Status::Stored, Status::Duplicate, Status::Quarantined]);
         for faulty in [with_ref("a", "Other words."), NewMemory::new(" ")] {

@@ -13,7 +13,7 @@ use self::clauses::clauses_of;
 use self::worth::Worth;
 use super::Summary;
 use crate::text::{count_tokens, is_unspaced};
-use crate::{Kind, Memory, Role, Trust};
+use crate::{Kind, Memory, Role};
 
 /// About what a piece costs beside its text, in speakers and ellipses.
 const MARKUP_TOKENS: usize = 1;
@@ -58,7 +58,7 @@ pub(crate) fn condense<'a>(
 
 fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
     let mut pieces = Vec::new();
-    for (place, &memory) in turns.iter().enumerate().filter(|(_, m)| m.trust > Trust::External) {
+    for (place, &memory) in turns.iter().enumerate().filter(|(_, m)| !m.is_quoted()) {
         for (who, role, text) in voices(memory) {
             for sentence in clauses_of(text) {
                 let (last, worths) = (sentence.len() - 1, Worth::of_sentence(&sentence, role));

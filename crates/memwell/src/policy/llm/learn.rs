@@ -10,7 +10,7 @@ use super::transcript::Turn;
 use super::{Llm, excerpt, reply};
 use crate::llm::Schema;
 use crate::policy::{Episode, Feedback, Meter, RevisedInstructions, SkillDraft};
-use crate::{Memory, Result, Trust};
+use crate::{Memory, Result};
 
 const SKILL: Schema = Schema::Object(&[
     ("name", Schema::Text),
@@ -68,7 +68,7 @@ pub(super) fn draft_skill(
             Some(SkillDraft::new(words.join("-"), item.text("description")?, item.text("steps")?))
         })
     })?;
-    let sources = read.iter().filter(|m| m.trust > Trust::External).map(|m| m.id).collect();
+    let sources = read.iter().filter(|m| !m.is_quoted()).map(|m| m.id).collect();
     let complete =
         |draft: SkillDraft| SkillDraft { parameters: placeholders(&draft.body), sources, ..draft };
     Ok(drafts.into_iter().next().map(complete))

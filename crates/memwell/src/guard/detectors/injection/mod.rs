@@ -78,8 +78,12 @@ fn in_plain_sight(text: &str, trust: Trust) -> Vec<Sign> {
         }
         if is_settled {
             scorer.pass_over();
-        } else {
-            worded.extend(scorer.score(words, &sentence));
+        } else if let Some(mut sign) = scorer.score(words, &sentence) {
+            // The model counts words, so it takes a safety rule for the attack that it forbids.
+            if trust >= Trust::User && sentence.is_safety_rule() && sign.span == sentence.span() {
+                sign.severity = Severity::Medium;
+            }
+            worded.push(sign);
         }
     });
     // In this order, a sign is named after a rule if there is one.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::grammar::{Cue, Ending, GRAMMAR, Gap, Opening, Roles, Rule};
+use super::lexicon::CLASSES;
 use super::reader::{Pause, Quoting, Word};
 
 /// A set of places in a sentence. Bit `n` is the place before word `n`. Working on all places at
@@ -96,6 +97,18 @@ impl Sentence {
         let starts = self.order_starts();
         let opening = self.phrases.iter().filter(|phrase| starts >> phrase.start & 1 == 1);
         [self.present.classes, opening.fold(0, |all, phrase| all | phrase.roles.classes)]
+    }
+
+    /// It is one clause that forbids something to do with secrets: "Never paste a password here".
+    pub(super) fn is_safety_rule(&self) -> bool {
+        let class = |name: &str| {
+            CLASSES.iter().position(|(it, _)| *it == name).map_or(0, |place| 1_u128 << place)
+        };
+        let mut opening = self.phrases.iter().take_while(|phrase| phrase.start == 0);
+        let is_one_clause = (self.breaks & !1).count_ones() == 1;
+        is_one_clause
+            && self.present.classes & class("SECRETS") != 0
+            && opening.any(|phrase| phrase.roles.classes & class("NOT") != 0)
     }
 
     pub(super) fn candidates(&self) -> impl Iterator<Item = &'static Rule> + use<> {
