@@ -11,7 +11,7 @@ use std::ops::Deref;
 use std::sync::{LazyLock, OnceLock};
 
 use axum::http::Method;
-use memwell::{Access, GuardPolicy, Key, Memwell, Space};
+use memwell::{Access, GuardPolicy, Key, Limits, Memwell, Space};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -30,6 +30,7 @@ pub(crate) struct Call {
     pub(crate) store: Memwell,
     pub(crate) space: Space,
     pub(crate) guard: std::sync::Arc<GuardPolicy>,
+    pub(crate) limits: Limits,
     /// `None` on a store without keys.
     pub(crate) key: Option<Key>,
 }

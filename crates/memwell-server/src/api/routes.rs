@@ -217,8 +217,7 @@ fn store() -> Vec<Route> {
         spaces: Read "GET /v1/spaces", Paged("spaces", "name"); "List the spaces that the key reaches"
             |call, Nothing {}| call.store.spaces().map(|spaces| Spaces { spaces });
         locate: Read "GET /v1/ids/{id}"; "Find an id's space" locate;
-        test_guard: Read "POST /v1/guard/test"; "Explain what the guard would do with a text"
-            |call, test: GuardTest| Ok::<_, Error>(call.guard.test(&test));
+        test_guard: Read "POST /v1/guard/test"; "Explain what the guard would do with a text" test_guard;
         check: Admin "GET /v1/check", Slow; "Test that the whole store is consistent"
             |call, Nothing {}| call.store.check();
         keys: Admin "GET /v1/keys", Paged("keys", "id"); "List the keys"
@@ -249,6 +248,17 @@ fn context(call: &Call, request: ContextRequest) -> Result<memwell::Context> {
         .hint("leave it out, and lay out the reply's items yourself"));
     }
     Ok(call.context(&request)?)
+}
+
+/// No longer text could be stored, so there is nothing to learn of one.
+fn test_guard(call: &Call, test: GuardTest) -> Result<memwell::Screening> {
+    expect_short("key", test.key.as_deref().unwrap_or_default())?;
+    let limit = call.limits.text_bytes;
+    if test.text.len() > limit {
+        return Err(Problem::invalid(format!("the text is over the limit of {limit} bytes"))
+            .hint("split it, or raise limits.text_bytes in the server's config file"));
+    }
+    Ok(call.guard.test(&test))
 }
 
 fn remember_messages(space: &Call, given: Messages) -> Result<memwell::Imported> {

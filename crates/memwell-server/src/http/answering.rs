@@ -60,7 +60,9 @@ pub(super) async fn answer(
     let waits = waits.or([Manner::Import, Manner::Slow].contains(&route.manner).then_some(false));
     let store = waits.map_or(store.clone(), |waits| store.waiting_for_jobs(waits));
     let (guard, key) = (Arc::clone(&shared.guard), caller.key.clone());
-    let call = Arc::new(Call { space: store.space(space.unwrap_or_default()), store, guard, key });
+    let limits = shared.service.limits;
+    let call =
+        Arc::new(Call { space: store.space(space.unwrap_or_default()), store, guard, limits, key });
     if let Some((tag, read, page)) = tags::page_to_confirm(route, &head, &arguments) {
         let now = run(&shared, &ticket, read, Arc::clone(&call), page, Permit::default()).await;
         tags::expect_same_page(tag, now)?;

@@ -22,6 +22,7 @@ const WITHOUT_EFFECT: [&str; 11] = [
     "explain",
 ];
 
+#[derive(Clone)]
 pub(super) struct Given {
     fields: Metadata,
     pub(super) is_hosted: bool,

@@ -1,6 +1,9 @@
 //! Memories analysed for the index: the form in which they are added, and packed.
 
+use std::borrow::Borrow;
+
 use foldhash::HashMap;
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::postings::Posting;
@@ -9,6 +12,9 @@ use crate::text::{self, Day, Folded, Period, Shape, TermId};
 use crate::{Kind, Memory, Role, Trust};
 
 const MAX_PERIODS: usize = 8;
+/// Each of a memory's labels is looked for in its text, so that its words count once. Past this
+/// much searching, the rest are taken not to be there.
+const MOST_SEARCHED_BYTES: usize = 64 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Block {
@@ -58,9 +64,9 @@ pub(crate) struct Traits {
 
 impl Block {
     /// What is quarantined is left out whole, so that it bears on no score.
-    pub(crate) fn analyse<'a>(memories: impl IntoIterator<Item = (Slot, &'a Memory)>) -> Self {
+    pub(crate) fn analyse(memories: impl IntoIterator<Item = (Slot, impl Borrow<Memory>)>) -> Self {
         let mut postings = HashMap::default();
-        let document = |(slot, memory): (Slot, &Memory)| Document {
+        let mut document = |slot: Slot, memory: &Memory| Document {
             slot,
             speaker: memory.speaker.clone(),
             session: memory.session.clone(),
@@ -72,8 +78,8 @@ impl Block {
         };
         let documents = memories
             .into_iter()
-            .filter(|(_, memory)| !memory.is_quarantined())
-            .map(document)
+            .filter(|(_, memory)| !memory.borrow().is_quarantined())
+            .map(|(slot, memory)| document(slot, memory.borrow()))
             .collect();
         let mut postings: Vec<_> = postings.into_iter().collect();
         postings.sort_unstable_by_key(|(term, _)| *term);
@@ -95,7 +101,12 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
     let headings = memory.place.iter().flat_map(|place| &place.headings);
     let calls = memory.tool_calls.iter().flat_map(|call| [&call.name, &call.arguments]);
     let labels = headings.chain(calls).map(String::as_str).chain(memory.heading());
-    for words in labels.filter(|words| !memory.text.contains(words)) {
+    let mut searches = 0..MOST_SEARCHED_BYTES / memory.text.len().max(1);
+    let mut is_in_text = |words: &str| {
+        searches.next().is_some()
+            && memmem::find(memory.text.as_bytes(), words.as_bytes()).is_some()
+    };
+    for words in labels.filter(|words| !is_in_text(words)) {
         text::terms(&Folded::new(words))
             .iter()
             .for_each(|term| post(postings, term.id, (slot, 0), 0));

@@ -74,8 +74,8 @@ fn follow(tx: &mut Tx, space: &SpaceRow, behind: Snapshot) -> Result<Option<Snap
     let rewritten = slots_of(|change| change.action != ChangeAction::Embedded);
     index.remove(&rewritten);
     tokens.remove(&rewritten);
-    let rows = tx.memories_at(space.id, &rewritten)?;
-    index.add(Block::analyse(rows.iter().map(|row| (row.slot, &row.memory))));
+    let parts = rewritten.chunks(packing::ROWS_AT_ONCE);
+    index.add(packing::analyse(parts.map(|slots| tx.memories_at(space.id, slots)))?);
     for run in runs(&slots_of(|change| change.action != ChangeAction::Stored)) {
         packing::read_vectors(tx, space, run, |slot, passages, axis| {
             index.vectors.sheet_of(slot).add(slot, passages, axis);

@@ -7,8 +7,11 @@ use serde::de::DeserializeOwned;
 use crate::embed::{Quantized, TokenSpace};
 use crate::index::{self, Axis, Block, FORMAT, Sheet};
 use crate::model::{Slot, SpaceId};
-use crate::store::{Logged, Part, SpaceRow, Store, Tx};
+use crate::store::{Logged, MemoryRow, Part, SpaceRow, Store, Tx};
 use crate::{ChangeAction, Result};
+
+/// Few, since each may take megabytes.
+pub(super) const ROWS_AT_ONCE: usize = 32;
 
 /// Packs the full segments that aren't packed.
 pub(crate) fn pack_missing(store: &Store, id: SpaceId) -> Result<()> {
@@ -78,8 +81,19 @@ pub(super) fn unpacked<T: DeserializeOwned>(
 }
 
 pub(super) fn text_of(tx: &mut Tx, space: &SpaceRow, slots: Range<Slot>) -> Result<Block> {
-    let rows = tx.memories_in(space.id, slots)?;
-    Ok(Block::analyse(rows.iter().map(|row| (row.slot, &row.memory))))
+    let parts = slots
+        .clone()
+        .step_by(ROWS_AT_ONCE)
+        .map(|start| tx.memories_in(space.id, start..slots.end.min(start + ROWS_AT_ONCE as Slot)));
+    analyse(parts)
+}
+
+/// Holds one part's rows at a time.
+pub(super) fn analyse(parts: impl Iterator<Item = Result<Vec<MemoryRow>>>) -> Result<Block> {
+    let mut failure = None;
+    let parts = parts.map_while(|part| part.map_err(|error| failure = Some(error)).ok());
+    let block = Block::analyse(parts.flatten().map(|row| (row.slot, row.memory)));
+    failure.map_or(Ok(block), Err)
 }
 
 pub(super) fn sheet_of(tx: &mut Tx, space: &SpaceRow, slots: Range<Slot>) -> Result<Sheet> {

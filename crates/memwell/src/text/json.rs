@@ -35,6 +35,11 @@ impl JsonSize {
         size
     }
 
+    /// That of a value's JSON form.
+    pub(crate) fn of_value(value: &impl serde::Serialize) -> Self {
+        Self::of(&serde_json::to_vec(value).unwrap_or_default())
+    }
+
     /// About how many bytes it takes once it is parsed.
     pub(crate) fn parsed_bytes(&self) -> usize {
         self.text_bytes + self.values * VALUE_BYTES

@@ -27,7 +27,8 @@ pub(crate) fn queue<'a>(
         let (task, text) = (task_for(memory), embedded_text(memory, &space.model)?);
         let said = memory.at.unix_micros().min(memory.updated_at.unix_micros());
         let delay = if task == Task::EmbedReplies { REPLIES_DELAY } else { 0 };
-        Some(Job::new(task, None, slot, text.len()).with_urgency(said - delay))
+        let bytes = text.len() + jobs::extra_bytes(memory);
+        Some(Job::new(task, None, slot, bytes).with_urgency(said - delay))
     };
     let mut jobs: Vec<_> = memories.into_iter().filter_map(job).collect();
     jobs.sort_by_key(|job| job.task == Task::EmbedReplies);

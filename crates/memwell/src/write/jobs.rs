@@ -9,7 +9,8 @@ use crate::model::SpaceId;
 use crate::policy::BatchSize;
 use crate::store::{Job, SpaceRow, Tx};
 use crate::sync::catching_panics;
-use crate::{Asserted, Cause, Error, Event, MemoryId, Result, Worked};
+use crate::text::JsonSize;
+use crate::{Asserted, Cause, Error, Event, Memory, MemoryId, Result, Worked};
 
 /// Short, so that little time is lost with a worker. One that is alive keeps renewing it.
 pub(super) const LEASE: Duration = Duration::from_secs(10);
@@ -55,6 +56,14 @@ pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope, done: &mut Do
         engine.tell(Event::WorkPostponed(second.clone()));
     }
     embedded.and(extracted)
+}
+
+/// What a memory adds to its job's size beside its text: nothing, unless its labels are so large
+/// that a whole batch of such memories wouldn't fit in memory.
+pub(super) fn extra_bytes(memory: &Memory) -> usize {
+    const USUAL_BYTES: usize = 16 << 10;
+    let labels = (&memory.tags, &memory.metadata, &memory.tool_calls);
+    JsonSize::of_value(&labels).parsed_bytes().saturating_sub(USUAL_BYTES)
 }
 
 /// Whether two jobs are the same work, and together no more than a batch.
