@@ -22,6 +22,10 @@ pub(crate) fn space(folder: Option<&Path>) -> Result<SpaceName> {
     space_of(&folder)
 }
 
+pub(crate) fn is_its_space(name: &SpaceName) -> bool {
+    name.as_str().starts_with(PREFIX)
+}
+
 pub(crate) fn space_of(folder: &Path) -> Result<SpaceName> {
     let folder = fs::canonicalize(folder).unwrap_or(folder.into());
     let root = folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&folder);

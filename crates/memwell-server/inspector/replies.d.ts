@@ -87,12 +87,14 @@ type Graph = { entities: Entity[]; facts: Fact[]; truncated: boolean };
 type Forgotten = {
   erased: number;
   derived?: number;
+  statements?: number;
   hidden?: number;
   checkpoints?: number;
   pages?: PageName[];
   examples?: Memory[];
   still_in?: PageName[];
   out_of_reach?: string[];
+  wipe_due?: boolean;
 };
 
 type ContextItem = { layer: string; space: string; name?: string; id?: string; tokens: number };

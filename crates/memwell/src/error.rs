@@ -27,6 +27,8 @@ named_enum! {
         NotFound = "not_found",
         /// The request disagrees with what is stored: a reused `ref`, or a stale version.
         Conflict = "conflict",
+        /// A relayed text would bring back words that were forgotten.
+        Forgotten = "forgotten",
         /// The database can't be opened, read or written.
         Storage = "storage",
         /// The model can't be fetched, loaded or run.

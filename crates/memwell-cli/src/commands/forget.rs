@@ -1,12 +1,13 @@
 use clap::ArgGroup;
-use memwell::{ForgetRequest, ForgetScope, Forgotten, ListRequest};
+use memwell::{ErrorKind, ForgetRequest, ForgetScope, Forgotten, ListRequest, SpaceName};
+use serde::Serialize;
 
 use crate::app::App;
 use crate::backend::{Space, Store};
 use crate::failure::Result;
 use crate::flags::confirm_erasure;
-use crate::mirror;
 use crate::render::forgetting;
+use crate::{mirror, repository};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("what").required(true))]
@@ -20,7 +21,7 @@ pub(crate) struct Args {
     /// Everything of this session
     #[arg(long, group = "what", value_name = "ID")]
     session: Option<String>,
-    /// The facts about this entity, and every memory that has one of its names
+    /// The facts about this entity, and every memory that uses one of its names
     #[arg(long, group = "what", value_name = "NAME")]
     entity: Option<String>,
     /// The whole space, pages included
@@ -32,6 +33,9 @@ pub(crate) struct Args {
     /// Let an import bring it back; with --all, delete the space itself too
     #[arg(long)]
     no_tombstones: bool,
+    /// For a fact's id: leave the words that state it in their memories
+    #[arg(long, requires = "ids")]
+    keep_sources: bool,
     /// Only show what would go
     #[arg(long, conflicts_with = "yes")]
     dry_run: bool,
@@ -40,32 +44,104 @@ pub(crate) struct Args {
     yes: bool,
 }
 
+#[derive(Serialize)]
+struct Reply {
+    #[serde(flatten)]
+    forgotten: Forgotten,
+    /// The repositories' spaces that weren't covered, and hold a match.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    elsewhere: Vec<SpaceName>,
+}
+
 pub(super) fn run(app: &App, args: Args) -> Result {
     let store = app.open()?;
-    let scopes = scopes(app, &store, &args)?;
+    let Targets { scopes, others } = targets(app, &store, &args)?;
     let forget = |dry_run| -> Result<Forgotten> {
         let mut total = Forgotten::default();
         for (space, scope) in &scopes {
             let mut request = ForgetRequest::new(scope.clone());
-            (request.dry_run, request.no_tombstones) = (dry_run, args.no_tombstones);
+            request.dry_run = dry_run;
+            request.no_tombstones = args.no_tombstones;
+            request.keep_sources = args.keep_sources;
             total += space.forget(&request)?;
         }
         Ok(total)
     };
-    let mut forgotten = forget(!args.yes)?;
-    if forgetting::is_nothing(&forgotten) {
-        app.explain_empty(&store, Some("nothing matches; `memwell list` shows what there is"))?;
+    let elsewhere = holding_a_match(others)?;
+    let mut reply = Reply { forgotten: forget(!args.yes)?, elsewhere };
+    let preview = |reply: &Reply| with_elsewhere(forgetting::preview(&reply.forgotten), reply);
+    if forgetting::is_nothing(&reply.forgotten) {
+        if reply.elsewhere.is_empty() && scopes.len() == 1 {
+            app.explain_empty(&store, Some("nothing matches; `memwell list` shows what there is"))?;
+        }
     } else if args.dry_run {
-        return app.output.show(&forgotten, forgetting::preview);
+        return app.output.show(&reply, preview);
     } else if !args.yes {
-        confirm_erasure(&forgetting::preview(&forgotten))?;
-        forgotten = forget(false)?;
+        confirm_erasure(&preview(&reply))?;
+        reply.forgotten = forget(false)?;
     }
-    if !args.dry_run && !forgetting::is_nothing(&forgotten) {
+    if !args.dry_run && !forgetting::is_nothing(&reply.forgotten) {
         let deleted = scopes.first().filter(|_| args.all && args.no_tombstones);
         mirror::scrub_all(app, &store, deleted.map(|(space, _)| space.name()));
     }
-    app.output.show(&forgotten, |done| forgetting::report(done, args.yes))
+    let report =
+        |reply: &Reply| with_elsewhere(forgetting::report(&reply.forgotten, args.yes), reply);
+    app.output.show(&reply, report)
+}
+
+fn with_elsewhere(text: String, reply: &Reply) -> String {
+    if reply.elsewhere.is_empty() {
+        return text;
+    }
+    let flags = reply.elsewhere.iter().map(|name| format!("\n  --space {:?}", name.as_str()));
+    format!("{text}\nOther spaces hold a match too. To erase it there, run this again with:")
+        + &flags.collect::<String>()
+}
+
+struct Targets {
+    /// What is erased.
+    scopes: Vec<(Space, ForgetScope)>,
+    /// Where a match is only reported.
+    others: Vec<(Space, ForgetScope)>,
+}
+
+fn holding_a_match(scopes: Vec<(Space, ForgetScope)>) -> Result<Vec<SpaceName>> {
+    let mut names = Vec::new();
+    for (space, scope) in scopes {
+        let mut request = ForgetRequest::new(scope);
+        request.dry_run = true;
+        request.no_tombstones = true;
+        // Where the request would be refused, there is a match.
+        let has_match = match space.forget(&request) {
+            Err(error) if error.kind() == ErrorKind::Refused => true,
+            planned => !forgetting::is_nothing(&planned?),
+        };
+        names.extend(has_match.then(|| space.name().clone()));
+    }
+    Ok(names)
+}
+
+/// Without `--space`, a source, a session or an entity is forgotten in both spaces that hooks read
+/// in this folder. `--all` is for one space, since it takes so much.
+fn targets(app: &App, store: &Store, args: &Args) -> Result<Targets> {
+    let mut targets = Targets { scopes: scopes(app, store, args)?, others: Vec::new() };
+    if app.has_space_flag || args.hidden || !args.ids.is_empty() {
+        return Ok(targets);
+    }
+    let (own, scope) = targets.scopes[0].clone();
+    let here = repository::space(None)?;
+    for name in store.spaces()?.into_iter().map(|space| space.name) {
+        if !repository::is_its_space(&name) || name == *own.name() {
+            continue;
+        }
+        let list = match (name == here, args.all) {
+            (true, false) => &mut targets.scopes,
+            (false, true) => continue,
+            _ => &mut targets.others,
+        };
+        list.push((store.space(name), scope.clone()));
+    }
+    Ok(targets)
 }
 
 fn scopes(app: &App, store: &Store, args: &Args) -> Result<Vec<(Space, ForgetScope)>> {

@@ -134,6 +134,7 @@ impl<'a, 'p> Merge<'a, 'p> {
         }
         let mut request = EditRequest::new(item.id);
         (request.text, request.if_version) = (Some(memory.text.clone()), Some(link.version));
+        request.relayed = true;
         let edit = match item.trust > self.pass.trust {
             true => Err(Error::new(ErrorKind::Refused, format!("it has the trust {}", item.trust))),
             false => self.pass.space.edit(request),

@@ -155,7 +155,13 @@ impl Pass<'_> {
     ) -> Result<Option<Page>> {
         (request.trust, request.if_version) =
             (Some(self.trust), Some(old.map_or(0, |old| old.version)));
-        let Some(page) = self.tolerate(path, self.space.write_page(request))? else {
+        request.relayed = true;
+        let written = self.space.write_page(request);
+        if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::Forgotten) {
+            self.note(path, "this has words that were forgotten, so it isn't stored");
+            return Ok(None);
+        }
+        let Some(page) = self.tolerate(path, written)? else {
             return Ok(None);
         };
         if page.held.is_some() {

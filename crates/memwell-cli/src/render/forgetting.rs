@@ -4,16 +4,22 @@ use memwell::{Forgotten, PageName};
 
 use super::{count, harmless, listing, memories};
 
+const WIPE_DUE: &str = "Its bytes are still in the store's files, which another process is reading. \
+    Once that has finished, the next command wipes them.";
+
 pub(crate) fn is_nothing(forgotten: &Forgotten) -> bool {
     forgotten.erased + forgotten.derived + forgotten.checkpoints == 0 && forgotten.pages.is_empty()
 }
 
 pub(crate) fn preview(forgotten: &Forgotten) -> String {
-    let more =
-        (forgotten.erased + forgotten.derived).saturating_sub(forgotten.examples.len() as u64);
+    let all = forgotten.erased + forgotten.derived + forgotten.statements;
+    let more = all.saturating_sub(forgotten.examples.len() as u64);
     let mut lines = vec![listing(&forgotten.examples)];
     lines.extend((more > 0).then(|| format!("… and {more} more")));
     lines.push(format!("This erases {}.", amount(forgotten)));
+    if forgotten.statements > 0 {
+        lines.push("With --keep-sources, only the fact goes.".into());
+    }
     lines.extend(leftovers(forgotten));
     lines.join("\n").trim_start().into()
 }
@@ -22,6 +28,7 @@ pub(crate) fn report(forgotten: &Forgotten, tells_of_leftovers: bool) -> String 
     let leftovers = leftovers(forgotten).into_iter().filter(|_| tells_of_leftovers);
     [format!("Erased {}", amount(forgotten))]
         .into_iter()
+        .chain(forgotten.wipe_due.then(|| WIPE_DUE.into()))
         .chain(leftovers)
         .collect::<Vec<_>>()
         .join("\n")
@@ -34,6 +41,9 @@ fn amount(forgotten: &Forgotten) -> String {
             ", and {}",
             count(forgotten.derived, "derived fact or summary", "derived facts and summaries")
         );
+    }
+    if forgotten.statements > 0 {
+        text += &format!(", and the words that state it in {}", memories(forgotten.statements));
     }
     if forgotten.checkpoints > 0 {
         text += &format!(", and {}", count(forgotten.checkpoints, "checkpoint", "checkpoints"));

@@ -5,6 +5,7 @@ mod blocks;
 mod crashing;
 mod endpoints;
 mod evaluating;
+mod forgetting;
 mod hooks;
 mod hostile_input;
 mod importing;

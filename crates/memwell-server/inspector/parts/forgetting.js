@@ -32,9 +32,9 @@ function ask(space, { id, session, source }) {
       /** @type {Forgotten} */
       const done = await space.write("POST", "/forget", { scope });
       afterwards(() => adjust({ id: null }));
-      return done.hidden
-        ? `Hid ${counted(done.hidden, "memory")}, for the owner to decide on.`
-        : `Forgot ${counted(done.erased, "memory")}.`;
+      if (done.hidden) return `Hid ${counted(done.hidden, "memory")}, for the owner to decide on.`;
+      const due = done.wipe_due ? " Its bytes are wiped once another process stops reading." : "";
+      return `Forgot ${counted(done.erased, "memory")}.${due}`;
     },
   });
 }
@@ -45,6 +45,8 @@ function consequences({ erased, derived, hidden, checkpoints, pages, still_in, .
     erased && `${counted(erased, "memory")} will be erased, with every earlier version.`,
     derived &&
       `What was drawn from it goes too: ${derived === 1 ? "1 fact or summary" : `${derived} facts and summaries`}.`,
+    plan.statements &&
+      `The words that state it go from ${counted(plan.statements, "memory")}, as shown below.`,
     hidden && `${counted(hidden, "memory")} will only be hidden, until the owner decides.`,
     checkpoints && `${counted(checkpoints, "checkpoint")} will be erased.`,
     pages && `Text goes from ${pageNames(pages)}.`,

@@ -17,8 +17,8 @@ pub(crate) struct Problem {
     pub(crate) status: u16,
     /// The status in words.
     title: String,
-    /// For programs: `invalid`, `refused`, `not_found`, `conflict`, `storage`, `model`, `policy`,
-    /// `unauthenticated`, `too_large`, `rate_limited`, `overloaded`, `timeout` or `internal`.
+    /// For programs: `invalid`, `refused`, `not_found`, `conflict`, `forgotten`, `storage`, `model`,
+    /// `policy`, `unauthenticated`, `too_large`, `rate_limited`, `overloaded`, `timeout` or `internal`.
     pub(crate) code: String,
     /// The cause, for a person.
     pub(crate) detail: String,
@@ -88,7 +88,7 @@ impl From<memwell::Error> for Problem {
             ErrorKind::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
             ErrorKind::Refused => StatusCode::FORBIDDEN,
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
-            ErrorKind::Conflict => StatusCode::CONFLICT,
+            ErrorKind::Conflict | ErrorKind::Forgotten => StatusCode::CONFLICT,
             _ => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self {

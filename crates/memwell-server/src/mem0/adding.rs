@@ -132,6 +132,7 @@ fn unless_it_stands(
     let (replaced, first) = (replacements(user)?, turn.reference.clone().unwrap_or_default());
     let labels = Sha256::digest(json!([turn.at, turn.tags, turn.metadata]).to_string());
     let labels = u32::from_le_bytes(std::array::from_fn(|i| labels[i]));
+    turn.said_again = true;
     for life in 1.. {
         let id = result.id.filter(|id| !replaced.contains_key(id));
         let found = id.map(|id| users.memory_if_any(&id.to_string())).transpose()?.flatten();

@@ -7,7 +7,7 @@ use crate::facts::built_in::USER;
 use crate::facts::{Assertion, Key, LATEST, name_of};
 use crate::model::{MemoryTest, Slot};
 use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
-use crate::text::{Folded, has_name};
+use crate::text::{Folded, Name};
 use crate::write::admit::{DEFAULT_SOURCE, validate_label};
 use crate::{Error, ForgetScope, Kind, Memory, MemoryId, Metadata, Result, Trust, pages};
 
@@ -19,7 +19,9 @@ pub(super) struct Chosen {
     /// Summaries that go too, whatever they cite.
     pub(super) slots: Vec<Slot>,
     /// An entity's names.
-    pub(super) names: Vec<Folded>,
+    pub(super) names: Vec<Name>,
+    /// What was left alone, though it could be meant.
+    pub(super) note: Option<String>,
 }
 
 /// Below the owner, only from what the asker sees.
@@ -56,7 +58,7 @@ pub(super) fn choose(
     };
     if trust < Trust::Owner {
         chosen.rows.retain(|row| row.memory.is_visible_to(tx.writer));
-        (chosen.facts, chosen.slots) = Default::default();
+        (chosen.facts, chosen.slots, chosen.note) = Default::default();
     }
     Ok(chosen)
 }
@@ -97,13 +99,17 @@ fn by_entity(tx: &mut Tx, space: &SpaceRow, entity: &str) -> Result<Chosen> {
     let in_facts =
         in_facts.filter(|name| merged.entity(name.key) == key).map(|name| &*name.spelling);
     let all = in_facts.chain(merged.aliases(key).map(|(_, alias)| alias));
-    let all: HashSet<_> = all.chain([&*asked.spelling, merged.spelling(&asked)]).collect();
+    let mut all: HashSet<_> = all.collect();
+    // How the facts spell it tells better than the request whether it is a name.
+    if !all.iter().any(|name| Key::of(name) == asked.key) {
+        all.extend([&*asked.spelling, merged.spelling(&asked)]);
+    }
     // The word "user" is not the person.
     let names: Vec<_> =
-        all.into_iter().filter(|name| Key::of(name) != Key::of(USER)).map(Folded::new).collect();
+        all.into_iter().filter(|name| Key::of(name) != Key::of(USER)).map(Name::new).collect();
     let mentions = |text: &str| {
-        let text = Folded::new(text);
-        names.iter().any(|name| has_name(&text, name))
+        let folded = Folded::new(text);
+        names.iter().any(|name| name.is_in(text, &folded) || name.is(text))
     };
     let is_about = |assertion: &Assertion| {
         assertion.terms.names().any(|name| merged.entity(name.key) == key)
@@ -112,37 +118,43 @@ fn by_entity(tx: &mut Tx, space: &SpaceRow, entity: &str) -> Result<Chosen> {
     let about = ledger.assertions.iter().filter(|assertion| is_about(assertion));
     let sources: HashSet<_> = about.filter_map(|assertion| assertion.source_slot()).collect();
 
+    let mut as_a_word = 0;
     let mut rows = tx.memories_where(space, |tx, MemoryRow { slot, memory, .. }| {
         if memory.kind == Kind::Fact || pages::page_of(memory).is_some() {
             return Ok(false);
         }
         let earlier =
             if memory.version > 1 { tx.earlier_versions(space.id, *slot)? } else { Vec::new() };
-        let earlier = earlier.iter().map(|old| words_of(&old.text, &old.tags, &old.metadata));
+        let earlier = earlier.iter().flat_map(|old| words_of(&old.text, &old.tags, &old.metadata));
         let calls = memory.tool_calls.iter().map(|call| &call.arguments);
         let headings = memory.place.iter().flat_map(|place| &place.headings);
         let mut labels = calls.chain(headings).chain(&memory.speaker);
-        Ok(sources.contains(slot)
+        let mut words = earlier.chain(words_of(&memory.text, &memory.tags, &memory.metadata));
+        let is_named = sources.contains(slot)
             || labels.any(|label| mentions(label))
-            || earlier
-                .chain([words_of(&memory.text, &memory.tags, &memory.metadata)])
-                .any(|words| mentions(&words)))
+            || words.any(|words| mentions(&words));
+        if !is_named && memory.kind != Kind::Summary {
+            let folded = Folded::new(&memory.text);
+            as_a_word += usize::from(names.iter().any(|name| name.is_spelt_in(&folded)));
+        }
+        Ok(is_named)
     })?;
+    let note = (as_a_word > 0).then(|| {
+        format!("the name as an ordinary word, in {as_a_word} of the memories; check those by hand")
+    });
     let slots =
         rows.extract_if(.., |row| row.memory.kind == Kind::Summary).map(|row| row.slot).collect();
     let mut chosen = Chosen { rows, slots, ..Chosen::default() };
     add_stated(tx, space, &mut chosen, is_about)?;
-    Ok(Chosen { names, ..chosen })
+    Ok(Chosen { names, note, ..chosen })
 }
 
-fn words_of(text: &str, tags: &[String], metadata: &Metadata) -> String {
-    let values = metadata.values().map(|value| value.to_string().replace("\\n", " "));
-    [text.into()]
-        .into_iter()
-        .chain(tags.iter().cloned())
-        .chain(values)
-        .collect::<Vec<_>>()
-        .join("\n")
+fn words_of(text: &str, tags: &[String], metadata: &Metadata) -> Vec<String> {
+    let values = metadata.values().map(|value| match value.as_str() {
+        Some(text) => text.into(),
+        None => value.to_string().replace("\\n", " "),
+    });
+    [text.into()].into_iter().chain(tags.iter().cloned()).chain(values).collect()
 }
 
 /// Facts that were stated directly have no source to go with.

@@ -2,44 +2,91 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::{HashMap, HashSet};
+
+use super::statements;
+use crate::facts::Assertion;
+use crate::model::Slot;
 use crate::policy::Purpose;
 use crate::store::{MemoryRow, SpaceRow, Tx};
-use crate::write::doomed_assertions;
+use crate::write::{self, Revision};
 use crate::{ChangeAction, Error, Kind, Limits, MemoryId, Result, Trust, dream};
 
-/// Hides the memory and what would be erased with it, unless agents wrote all of that.
-/// Says whether it did.
-pub(super) fn hide_unless_agents(
-    tx: &mut Tx,
-    space: &mut SpaceRow,
-    limits: &Limits,
-    row: &MemoryRow,
-) -> Result<bool> {
-    let MemoryRow { slot, memory, .. } = row;
-    let facts = if memory.kind == Kind::Fact { vec![memory.id] } else { Vec::new() };
-    let doomed = doomed_assertions(tx, space, &[*slot], &facts)?;
-    let trusts: BTreeSet<_> = doomed.iter().map(|a| a.trust).chain([memory.trust]).collect();
-    if trusts.contains(&Trust::Owner) {
-        return Err(owners(memory.id));
+/// What one request hides.
+pub(super) struct Hiding<'a> {
+    revision: &'a Revision,
+    by_id: HashMap<MemoryId, &'a Assertion>,
+    /// The memories that facts rest on.
+    cited: HashSet<Slot>,
+    /// A fact is hidden together with the memories that say nothing else.
+    takes_sources: bool,
+    /// Each memory that was named, with all that is hidden because of it.
+    hidden: Vec<(Slot, Vec<Slot>)>,
+}
+
+impl<'a> Hiding<'a> {
+    pub(super) fn new(revision: &'a Revision, takes_sources: bool) -> Self {
+        let assertions = &revision.ledger.assertions;
+        Self {
+            revision,
+            by_id: assertions.iter().map(|assertion| (assertion.id, &**assertion)).collect(),
+            cited: assertions.iter().flat_map(|fact| fact.cited()).map(|(slot, _)| slot).collect(),
+            takes_sources,
+            hidden: Vec::new(),
+        }
     }
-    if trusts.iter().eq([&Trust::Agent]) || memory.intent.is_some() && memory.trust <= Trust::Agent
-    {
-        return Ok(false);
+
+    /// Takes on the memory and what would be erased with it, unless agents wrote all of that.
+    pub(super) fn hides(&mut self, tx: &mut Tx, space: &SpaceRow, row: &MemoryRow) -> Result<bool> {
+        let MemoryRow { slot, memory, .. } = row;
+        let facts = if memory.kind == Kind::Fact { vec![memory.id] } else { Vec::new() };
+        let mut doomed = Vec::new();
+        if !facts.is_empty() || self.cited.contains(slot) {
+            let ids = write::doomed(self.revision, &BTreeSet::from([*slot]), &facts);
+            doomed.extend(ids.iter().filter_map(|id| self.by_id.get(id)));
+        }
+        let mut trusts: BTreeSet<_> = doomed.iter().map(|fact: &&&Assertion| fact.trust).collect();
+        trusts.insert(memory.trust);
+        let mut slots: Vec<_> = doomed.iter().filter_map(|fact| fact.slot).chain([*slot]).collect();
+        if self.takes_sources && !facts.is_empty() {
+            for source in statements::sources_of(tx, space, self.revision, &facts)? {
+                trusts.insert(source.row.memory.trust);
+                slots.extend(source.goes_whole().then_some(source.row.slot));
+            }
+        }
+        if trusts.contains(&Trust::Owner) {
+            return Err(owners(memory.id));
+        }
+        let is_agents_wait = memory.intent.is_some() && memory.trust <= Trust::Agent;
+        if trusts.iter().eq([&Trust::Agent]) || is_agents_wait {
+            return Ok(false);
+        }
+        self.hidden.push((*slot, slots));
+        Ok(true)
     }
-    let slots: BTreeSet<_> = doomed.iter().filter_map(|a| a.slot).chain([*slot]).collect();
-    let mut slots = Vec::from_iter(slots);
-    // A profile is retired instead, so that the next dream writes it from what is left.
-    let citing = tx.summaries_citing(space.id, &slots)?;
-    let summaries = tx.summaries(space.id)?.into_iter().filter(|row| citing.contains(&row.slot));
-    let (profiles, others): (Vec<_>, Vec<_>) =
-        summaries.partition(|row| row.purpose == Purpose::Profile);
-    slots.extend(others.iter().map(|row| row.slot));
-    tx.hide(space.id, *slot, &slots)?;
-    slots.extend(tx.archive(space.id, &profiles.iter().map(|row| row.slot).collect::<Vec<_>>())?);
-    slots.sort_unstable();
-    tx.log(space, ChangeAction::Hidden, &slots)?;
-    dream::profile::publish(tx, space, limits, false)?;
-    Ok(true)
+
+    pub(super) fn finish(self, tx: &mut Tx, space: &mut SpaceRow, limits: &Limits) -> Result<()> {
+        if self.hidden.is_empty() {
+            return Ok(());
+        }
+        let summaries = tx.summaries(space.id)?.into_iter();
+        let profiles: HashSet<_> =
+            summaries.filter(|row| row.purpose == Purpose::Profile).map(|row| row.slot).collect();
+        let mut changed = BTreeSet::new();
+        for (named, mut slots) in self.hidden {
+            // A profile is retired instead, so that it is written anew from what is left.
+            let (retired, others): (Vec<_>, Vec<_>) = tx
+                .summaries_citing(space.id, &slots)?
+                .iter()
+                .partition(|slot| profiles.contains(slot));
+            slots.extend(others);
+            tx.hide(space.id, named, &slots)?;
+            changed.extend(slots);
+            changed.extend(tx.archive(space.id, &retired)?);
+        }
+        tx.log(space, ChangeAction::Hidden, &Vec::from_iter(changed))?;
+        dream::profile::publish(tx, space, limits, false).map(drop)
+    }
 }
 
 fn owners(id: MemoryId) -> Error {

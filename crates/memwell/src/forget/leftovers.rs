@@ -8,34 +8,56 @@ use crate::MemoryId;
 use crate::engine::Engine;
 use crate::model::Slot;
 use crate::store::{SpaceRow, Subjects, Tx};
-use crate::text::{Folded, Original, has_name};
+use crate::text::{Folded, Name, Originals};
 use crate::write::Erased;
-use crate::{ForgetRequest, ForgetScope, PageName, Result};
+use crate::{ForgetRequest, ForgetScope, Memory, PageName, Result};
 
 /// The pages that have, in any version, a passage of what was erased or a name that went with it.
 pub(super) fn pages_with(
     tx: &mut Tx,
     space: &SpaceRow,
     erased: &Erased,
-    names: &[Folded],
+    statements: &[Memory],
+    names: &[Name],
 ) -> Result<Vec<PageName>> {
-    let gone: Vec<_> = erased.names.iter().map(|name| Folded::new(name)).collect();
+    let pages = written_pages(tx, space)?;
+    if pages.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut index = Originals::new(pages.iter().map(|(_, text)| text.as_str()));
     let mut found = BTreeSet::new();
+    for memory in erased.rows.iter().map(|row| &row.memory).chain(statements) {
+        found.extend(index.sharing_with(&memory.text));
+    }
+    let gone: Vec<_> = erased.names.iter().map(|name| Name::new(name)).collect();
+    for name in names.iter().chain(&gone) {
+        for &place in index.having(name.as_str()) {
+            let text = &pages[place].1;
+            if !found.contains(&place) && name.is_in(text, &Folded::new(text)) {
+                found.insert(place);
+            }
+        }
+    }
+    let found: BTreeSet<_> = found.into_iter().map(|place| pages[place].0.clone()).collect();
+    Ok(Vec::from_iter(found))
+}
+
+/// Each page with every line that somebody has written into it.
+fn written_pages(tx: &mut Tx, space: &SpaceRow) -> Result<Vec<(PageName, String)>> {
+    let mut pages = Vec::new();
     for latest in tx.latest_pages(space.id)? {
         let versions = tx.page_versions(space.id, latest.id)?;
         let outcomes = tx.outcomes(space.id, latest.id)?;
         let written =
             versions.iter().filter(|row| !row.page.generated).flat_map(|row| row.page.text.lines());
-        let mut seen = HashSet::default();
         let lines = written.chain(outcomes.iter().filter_map(|outcome| outcome.note.as_deref()));
+        let mut seen = HashSet::default();
         let text = lines.filter(|line| seen.insert(*line)).collect::<Vec<_>>().join("\n");
-        let (folded, mut original) = (Folded::new(&text), Original::new(&text));
-        let has_copy = !text.is_empty()
-            && (names.iter().chain(&gone).any(|name| has_name(&folded, name))
-                || erased.rows.iter().any(|row| original.is_copied_in(&row.memory.text)));
-        found.extend(has_copy.then(|| latest.page.named()));
+        if !text.is_empty() {
+            pages.push((latest.page.named(), text));
+        }
     }
-    Ok(Vec::from_iter(found))
+    Ok(pages)
 }
 
 /// What to say if one of the facts was drawn from a memory that isn't among the erased `slots`.

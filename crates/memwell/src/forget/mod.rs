@@ -1,20 +1,19 @@
 //! Forgetting: choose what goes, erase it with all that rests on it, and say what is left.
 
 mod choose;
+mod chosen;
 mod hide;
 mod leftovers;
+mod statements;
 mod tombstones;
 
-use self::choose::Chosen;
-use self::hide::hide_unless_agents;
+pub(crate) use self::tombstones::Tombstones;
 use crate::engine::Engine;
-use crate::error::quoted;
-use crate::guard::{Screen, keys_of};
 use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
-use crate::write::{self, Revision, Scope};
+use crate::write::{self, Scope};
 use crate::{
-    ChangeAction, Error, ForgetRequest, ForgetScope, Forgotten, Kind, Memory, Result, SpaceName,
-    Trust, checkpoints, pages,
+    ChangeAction, Error, ErrorKind, ForgetRequest, ForgetScope, Forgotten, Memory, Result,
+    SpaceName, Trust,
 };
 
 /// How many of the named memories a dry run shows, and how many of the derived ones.
@@ -36,17 +35,19 @@ pub(crate) fn forget(
             _ => Ok(Forgotten::default()),
         };
     };
-    let (mut forgotten, after) =
-        engine.store.write_or_rehearse(before.id, request.dry_run, |tx, space| {
+    let (mut forgotten, after) = engine
+        .store
+        .write_or_rehearse(before.id, request.dry_run, |tx, space| {
             let forgotten = match request.scope {
                 ForgetScope::All => erase_space(tx, space, request, trust),
-                _ => erase_chosen(engine, tx, space, request, trust),
+                _ => chosen::erase(engine, tx, space, request, trust),
             };
             Ok((
                 forgotten.map_err(|error| error.with_context("nothing was erased"))?,
                 space.clone(),
             ))
-        })?;
+        })
+        .map_err(|error| with_due_wipe(engine, error))?;
     if forgotten.erased + forgotten.derived + forgotten.checkpoints > 0
         || !forgotten.pages.is_empty()
     {
@@ -62,95 +63,14 @@ pub(crate) fn forget(
     Ok(forgotten)
 }
 
-fn erase_chosen(
-    engine: &Engine,
-    tx: &mut Tx,
-    space: &mut SpaceRow,
-    request: &ForgetRequest,
-    trust: Trust,
-) -> Result<Forgotten> {
-    let Chosen { rows, mut facts, mut slots, names } =
-        choose::choose(engine, tx, space, &request.scope, trust)?;
-    let mut forgotten = Forgotten { erased: facts.len() as u64, ..Forgotten::default() };
-    let (mut named, mut page_count) = (foldhash::HashSet::from_iter(facts.iter().copied()), 0);
-    let ledger =
-        (trust < Trust::Owner).then(|| Revision::open(tx, space.id, Subjects::All)).transpose()?;
-    for row in &rows {
-        ledger
-            .iter()
-            .try_for_each(|ledger| check_asker(engine, space, ledger, &row.memory, trust))?;
-        if trust == Trust::Agent && hide_unless_agents(tx, space, &engine.options.limits, row)? {
-            forgotten.hidden += 1;
-            continue;
-        }
-        forgotten.erased += 1;
-        named.insert(row.memory.id);
-        if let Some((kind, name)) = pages::page_of(&row.memory) {
-            page_count += u64::from(pages::erase(tx, space, kind, name)?);
-            forgotten.pages.push(crate::PageName { kind, name: name.into() });
-        } else {
-            slots.push(row.slot);
-            facts.extend((row.memory.kind == Kind::Fact).then_some(row.memory.id));
-        }
+/// A memory may be unknown because an earlier try has erased it, but not yet its bytes.
+fn with_due_wipe(engine: &Engine, error: Error) -> Error {
+    if error.kind() == ErrorKind::NotFound && matches!(engine.store.wipe(), Ok(false)) {
+        return error.with_hint(
+            "if it was forgotten just now, its bytes are wiped once the process that is reading the store has finished",
+        );
     }
-    forgotten.out_of_reach.extend(leftovers::sources_left(tx, space, &facts, &slots)?);
-    if let ForgetScope::Session(session) = &request.scope {
-        forgotten.checkpoints =
-            checkpoints::erase_sessions(tx, space, std::slice::from_ref(session), trust)?;
-    }
-    if forgotten.erased > 0 && tx.has_threads(space.id)? {
-        forgotten.out_of_reach.push("checkpoints, which go only with their session".into());
-    }
-    let mut erased = write::Erased::default();
-    if !slots.is_empty() || !facts.is_empty() {
-        if !request.no_tombstones {
-            let keys = tx.ref_keys(space.id, &slots)?;
-            tx.insert_tombstones(space.id, keys)?;
-            let edited = tx.memories_at(space.id, &slots)?.into_iter();
-            let edited: Vec<_> = edited.filter(|row| row.memory.version > 1).collect();
-            // Their earlier versions are about to go.
-            tombstones::leave_for(tx, space, &edited)?;
-        }
-        erased = write::erase(tx, space, &slots, &facts)?;
-        if !request.no_tombstones {
-            tombstones::leave_for(tx, space, &erased.rows)?;
-        }
-        write::rebuild::queue(tx, space, &*engine.options.policy, &erased, &named)?;
-    }
-    forgotten.derived = (erased.rows.len() as u64 + page_count).saturating_sub(forgotten.erased);
-    forgotten.still_in = leftovers::pages_with(tx, space, &erased, &names)?;
-    forgotten.pages.append(&mut erased.pages);
-    forgotten.examples = examples(erased.rows, |memory| named.contains(&memory.id));
-    Ok(forgotten)
-}
-
-/// What somebody other than the owner may ask to forget.
-fn check_asker(
-    engine: &Engine,
-    space: &SpaceRow,
-    ledger: &Revision,
-    memory: &Memory,
-    trust: Trust,
-) -> Result<()> {
-    let (id, guard) = (memory.id, &engine.options.guard);
-    let keys =
-        ledger.ledger.assertion(id).map_or_else(|| keys_of(memory), |a| ledger.keys_of(&a.terms));
-    let mut screen = Screen::new(guard, trust, keys);
-    screen.protection(false);
-    let cause = if memory.trust == Trust::Owner || screen.holds() && memory.held.is_none() {
-        "the owner's".into()
-    } else if pages::page_of(memory).is_some() && (space.is_shared || trust == Trust::Agent) {
-        return Err(Error::refused(format!(
-            "{id} stands for a page, whose history only the owner can erase"
-        ))
-        .with_hint("delete the page instead"));
-    } else if space.is_shared && memory.writer.person() != engine.writer().person() {
-        format!("by {}, in a shared space", quoted(memory.writer.person()))
-    } else {
-        return Ok(());
-    };
-    Err(Error::refused(format!("{id} is {cause}, so the trust {trust} can't forget it"))
-        .with_hint(format!("the owner can, with `memwell forget {id}`")))
+    error
 }
 
 fn erase_space(
@@ -178,9 +98,18 @@ fn erase_space(
 
     let checkpoints = tx.count_checkpoints(space.id)?;
     let slots: Vec<_> = outlines.iter().map(|outline| outline.slot).collect();
-    let keys = tx.ref_keys(space.id, &slots)?;
-    tx.insert_tombstones(space.id, keys)?;
-    tombstones::leave_for_all(tx, space)?;
+    if !request.no_tombstones {
+        let mut tombstones = Tombstones::default();
+        tombstones.add_refs(tx, space, &slots)?;
+        tx.memories_where(space, |tx, row| tombstones.add_memory(tx, space, row).map(|()| false))?;
+        for page in &pages {
+            tombstones.add_page(tx, space, page.kind, &page.name)?;
+        }
+        for evidence in ledger.assertions.iter().filter_map(|fact| fact.evidence.as_ref()) {
+            tombstones.add_statement(space, &evidence.quote);
+        }
+        tombstones.leave(tx, space)?;
+    }
     tx.empty_space(space.id)?;
     space.renew_epoch()?;
     tx.log(space, ChangeAction::Forgotten, &slots)?;

@@ -1,35 +1,79 @@
-//! What keeps a forgotten memory from coming back as an entry of a file.
+//! What forgetting leaves behind, so that no automatic path stores the same again.
 
-use crate::store::{Digest, MemoryRow, SpaceRow, Tx};
+use crate::model::Slot;
+use crate::store::{Digest, Fingerprint, MemoryRow, SpaceRow, Tx};
+use crate::write::forgotten;
 use crate::write::relayed::key_of_note;
-use crate::{Kind, Result};
+use crate::{Kind, PageKind, Result, pages};
 
-/// Of each of its versions, if a mirror may have shown it.
-fn of_words(tx: &mut Tx, space: &SpaceRow, row: &MemoryRow) -> Result<Vec<Digest>> {
-    let MemoryRow { slot, memory, .. } = row;
-    let may_be_mirrored = match memory.kind {
-        Kind::Message => memory.session.is_none(),
-        kind => kind == Kind::Note || kind.is_derived(),
-    };
-    if !may_be_mirrored {
-        return Ok(Vec::new());
+/// Gathered before the erasure, while the words are still there.
+#[derive(Default)]
+pub(crate) struct Tombstones {
+    keys: Vec<Digest>,
+    fingerprints: Vec<Fingerprint>,
+}
+
+impl Tombstones {
+    pub(super) fn add_refs(&mut self, tx: &mut Tx, space: &SpaceRow, slots: &[Slot]) -> Result<()> {
+        self.keys.extend(tx.ref_keys(space.id, slots)?);
+        Ok(())
     }
-    let earlier =
-        if memory.version > 1 { tx.earlier_versions(space.id, *slot)? } else { Vec::new() };
-    let texts = earlier.iter().map(|old| &old.text).chain([&memory.text]);
-    Ok(texts.map(|text| key_of_note(space, text)).collect())
-}
 
-pub(super) fn leave_for(tx: &mut Tx, space: &SpaceRow, rows: &[MemoryRow]) -> Result<()> {
-    let keys = rows.iter().map(|row| of_words(tx, space, row)).collect::<Result<Vec<_>>>()?;
-    tx.insert_tombstones(space.id, keys.concat())
-}
+    /// The words of each of its versions.
+    pub(super) fn add_memory(
+        &mut self,
+        tx: &mut Tx,
+        space: &SpaceRow,
+        row: &MemoryRow,
+    ) -> Result<()> {
+        let memory = &row.memory;
+        if pages::page_of(memory).is_some() {
+            return Ok(());
+        }
+        let earlier =
+            if memory.version > 1 { tx.earlier_versions(space.id, row.slot)? } else { Vec::new() };
+        // An entry of a mirror's file is kept out however short it is.
+        let may_be_mirrored = match memory.kind {
+            Kind::Message => memory.session.is_none(),
+            kind => kind == Kind::Note || kind.is_derived(),
+        };
+        for text in earlier.iter().map(|old| &old.text).chain([&memory.text]) {
+            self.keys.extend(may_be_mirrored.then(|| key_of_note(space, text)));
+            self.fingerprints.extend(forgotten::fingerprints_of(space, memory, text));
+        }
+        Ok(())
+    }
 
-pub(super) fn leave_for_all(tx: &mut Tx, space: &SpaceRow) -> Result<()> {
-    let mut keys = Vec::new();
-    tx.memories_where(space, |tx, row| {
-        keys.extend(of_words(tx, space, row)?);
-        Ok(false)
-    })?;
-    tx.insert_tombstones(space.id, keys)
+    /// The words of every version of whatever has this name.
+    pub(crate) fn add_page(
+        &mut self,
+        tx: &mut Tx,
+        space: &SpaceRow,
+        kind: PageKind,
+        name: &str,
+    ) -> Result<()> {
+        for latest in tx.pages_named(space.id, kind, name)? {
+            // Generated lines are those of their sources, which may stay.
+            for row in
+                tx.page_versions(space.id, latest.id)?.iter().filter(|row| !row.page.generated)
+            {
+                self.fingerprints.extend(forgotten::fingerprints_of_page(space, &row.page.text));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_statement(&mut self, space: &SpaceRow, words: &str) {
+        self.fingerprints.extend(forgotten::fingerprints_of_statement(space, words));
+    }
+
+    /// Without the fingerprints, so that only the same lines of the same source are kept out.
+    pub(super) fn of_refs_only(self) -> Self {
+        Self { keys: self.keys, fingerprints: Vec::new() }
+    }
+
+    pub(crate) fn leave(self, tx: &mut Tx, space: &SpaceRow) -> Result<()> {
+        tx.insert_tombstones(space.id, self.keys)?;
+        tx.insert_fingerprints(space.id, self.fingerprints)
+    }
 }

@@ -114,6 +114,11 @@ pub struct NewMemory {
     /// its `ref`, or else in an import as a captured turn is, so it is never in conflict.
     #[serde(default)]
     pub relayed: bool,
+    /// It is relayed, but someone has just said it on purpose, so it is stored even if the same
+    /// words were forgotten.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub said_again: bool,
     /// What the text states. It becomes a fact, which has the text as its source.
     pub fact: Option<Box<Statement>>,
 }
@@ -139,6 +144,7 @@ impl NewMemory {
             session_only: false,
             lifetime: None,
             relayed: false,
+            said_again: false,
             fact: None,
         }
     }

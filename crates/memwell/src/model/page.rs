@@ -173,6 +173,10 @@ pub struct PageRequest {
     pub read_only: Option<bool>,
     /// The agents that a block is attached to; none for all.
     pub agents: Option<Vec<String>>,
+    /// The text comes out of a file or another system, so it is refused if it would bring back
+    /// words that were forgotten.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub relayed: bool,
 }
 
 impl PageRequest {
@@ -188,6 +192,7 @@ impl PageRequest {
             limit: None,
             read_only: None,
             agents: None,
+            relayed: false,
         }
     }
 

@@ -261,6 +261,10 @@ pub struct Forgotten {
     /// How many facts and summaries went with them.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub derived: u64,
+    /// How many other memories lose the words that state the named facts. One that says nothing
+    /// else is erased.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub statements: u64,
     /// How many of the named memories are hidden instead, for the owner to decide on.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub hidden: u64,
@@ -270,7 +274,8 @@ pub struct Forgotten {
     /// The pages that were erased, or lost generated lines.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pages: Vec<PageName>,
-    /// In a dry run, the first few of the named memories and of the derived ones.
+    /// In a dry run, the first few of the named memories and of the derived ones. Then come
+    /// those that state the named facts, each with only the words that it loses.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub examples: Vec<Memory>,
     /// The pages in which somebody has written down some of the same words. Those stay.
@@ -289,6 +294,7 @@ impl AddAssign for Forgotten {
     fn add_assign(&mut self, mut other: Self) {
         self.erased += other.erased;
         self.derived += other.derived;
+        self.statements += other.statements;
         self.hidden += other.hidden;
         self.checkpoints += other.checkpoints;
         self.wipe_due |= other.wipe_due;

@@ -112,12 +112,16 @@ pub struct EditRequest {
     pub metadata: Option<Metadata>,
     /// A conflict unless this is its present version.
     pub if_version: Option<u32>,
+    /// The text comes out of a file or another system, so it is refused if it would bring back
+    /// words that were forgotten.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub relayed: bool,
 }
 
 impl EditRequest {
     /// An edit that changes nothing yet.
     pub fn new(id: MemoryId) -> Self {
-        Self { id, text: None, tags: None, metadata: None, if_version: None }
+        Self { id, text: None, tags: None, metadata: None, if_version: None, relayed: false }
     }
 }
 
@@ -132,7 +136,7 @@ pub enum ForgetScope {
     Source(String),
     /// Everything of this session.
     Session(String),
-    /// The facts about this entity with their sources, and every memory that has one of its names.
+    /// The facts about this entity with their sources, and every memory that uses one of its names.
     Entity(String),
     /// The memories that meet this, apart from facts and summaries, which go with their sources.
     Match(Predicate),
@@ -158,12 +162,15 @@ pub struct ForgetRequest {
     /// space itself goes too.
     #[serde(default)]
     pub no_tombstones: bool,
+    /// Where an id is a fact's, leave the words that state it in their memories.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_sources: bool,
 }
 
 impl ForgetRequest {
     /// Erases this, for good.
     pub fn new(scope: ForgetScope) -> Self {
-        Self { scope, trust: None, dry_run: false, no_tombstones: false }
+        Self { scope, trust: None, dry_run: false, no_tombstones: false, keep_sources: false }
     }
 
     /// Erases these memories.

@@ -19,6 +19,7 @@ pub(crate) use self::versions::Found;
 use crate::engine::Engine;
 use crate::error::quoted;
 use crate::facts::Beliefs;
+use crate::forget::Tombstones;
 use crate::store::{SpaceRow, Tx};
 use crate::write::{self, Scope};
 use crate::{
@@ -165,14 +166,22 @@ pub(crate) fn forget(
     let name = &names::checked(kind, name)?;
     let space = engine.find_space(space)?.ok_or_else(|| no_page(kind, name))?;
     let (after, erased) = engine.store.write(space.id, |tx, space| {
-        if (kind, &**name) != (PageKind::File, names::ROOT) {
-            let has_erased = erase(tx, space, kind, name)?;
-            return has_erased.then(|| (space.clone(), 1)).ok_or_else(|| no_page(kind, name));
+        let is_every_file = kind == PageKind::File && name == names::ROOT;
+        let mut names = vec![name.clone()];
+        if is_every_file {
+            let files = tx.latest_pages(space.id)?.into_iter().filter(|row| row.page.kind == kind);
+            names = files.map(|row| row.page.name).collect();
         }
+        let mut tombstones = Tombstones::default();
         let mut erased = 0;
-        for file in tx.latest_pages(space.id)?.iter().filter(|row| row.page.kind == kind) {
-            erased += u64::from(erase(tx, space, kind, &file.page.name)?);
+        for name in &names {
+            tombstones.add_page(tx, space, kind, name)?;
+            erased += u64::from(erase(tx, space, kind, name)?);
         }
+        if erased == 0 && !is_every_file {
+            return Err(no_page(kind, name));
+        }
+        tombstones.leave(tx, space)?;
         Ok((space.clone(), erased))
     })?;
     let wipe_due = write::erase_copies(engine, &after)?;

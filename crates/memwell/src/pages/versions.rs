@@ -6,7 +6,7 @@ use super::{SkillFile, editing, files, held, mirror, no_page, no_proposal, profi
 use crate::error::quoted;
 use crate::model::{Slot, SpaceId, random_bytes};
 use crate::store::{PageRow, SpaceRow, Tx};
-use crate::write::{admit, screen};
+use crate::write::{admit, forgotten, screen};
 use crate::{
     ChangeAction, Error, ErrorKind, Hold, Limits, Memory, Options, Page, PageAction, PageEdit,
     PageKind, PageRequest, PageSettings, Result, Timestamp, Trust, Writer, Zone,
@@ -93,6 +93,9 @@ pub(super) fn write(
     };
     if let Some(unchanged) = live.filter(is_same) {
         return Ok(Page { findings: page.findings, ..unchanged.clone() });
+    }
+    if request.relayed && released.is_none() {
+        forgotten::refuse_in(tx, space, &page.text, live.map_or("", |live| &live.text))?;
     }
     if kind == PageKind::File && live.is_none() {
         files::check_vacant(&files::sizes(tx, space.id)?, name)?;

@@ -3,8 +3,9 @@
 use crate::engine::Engine;
 use crate::store::{Digest, KnownRef, NewRow, SpaceRow, Tx};
 use crate::write::admit::{self, Occurrences};
+use crate::write::ingest::{Arrival, Ingest};
+use crate::write::record;
 use crate::write::relayed::{key_of, words_of};
-use crate::write::{self, Scope, record, screen};
 use crate::{Capture, Error, Imported, NewMemory, Result, SpaceName};
 
 pub(crate) fn capture(engine: &Engine, name: &SpaceName, capture: Capture) -> Result<Imported> {
@@ -18,33 +19,30 @@ pub(crate) fn capture(engine: &Engine, name: &SpaceName, capture: Capture) -> Re
     if turns.is_empty() {
         return Ok(counts);
     }
-    let space = engine.space_for_writing(name)?;
-    let (mut rows, mut words) = (Vec::new(), Vec::new());
-    for turn in turns {
-        // As it was said, so that it is the same turn under any policy.
-        words.push(words_of(&space, &turn));
-        let mut row = admit::stamp(turn, &space, engine.writer(), None)?;
-        screen::memory(engine.options.guard.screen_of(&row.memory), &space, &mut row.memory)?;
-        rows.push(row);
-    }
-    let (outcomes, space, first) = engine.store.write(space.id, |tx, space| {
-        let (mut seen, first) = (Occurrences::default(), space.last_change + 1);
-        for (row, words) in rows.iter_mut().zip(words) {
-            let occurrence = match is_latest {
-                true => latest_occurrence(tx, space, row, &words)?,
-                false => seen.count(&words),
+    let mut ingest = Ingest::new(engine, engine.space_for_writing(name)?);
+    // As they were said, so that they are the same turns under any policy.
+    let words: Vec<_> = turns.iter().map(|turn| words_of(&ingest.space, turn)).collect();
+    let stamp = |turn| admit::stamp(turn, &ingest.space, engine.writer(), None);
+    let mut rows = turns.into_iter().map(stamp).collect::<Result<Vec<_>>>()?;
+    ingest.screen(&mut rows, Arrival::InBulk)?;
+    let give_keys = |tx: &mut Tx, space: &SpaceRow, rows: &mut [NewRow]| {
+        let mut seen = Occurrences::default();
+        for (row, words) in rows.iter_mut().zip(&words) {
+            let occurrence = if is_latest {
+                latest_occurrence(tx, space, row, words)?
+            } else {
+                seen.count(words)
             };
-            row.ref_key = Some(key_of(space, &words, occurrence));
+            row.ref_key = Some(key_of(space, words, occurrence));
         }
-        let (outcomes, _) = record::insert_unknown(tx, space, &engine.options, &rows)?;
-        Ok((outcomes, space.clone(), first))
-    })?;
-    for outcome in outcomes {
+        Ok(())
+    };
+    for outcome in ingest.record(&mut rows, give_keys, Ok)? {
         let outcome = outcome?;
         counts.count(&outcome);
         record::tell_of_findings(engine, outcome);
     }
-    counts.add_facts(write::follow_up(engine, &space, Scope::Since(first)).outcomes());
+    counts.add_facts(ingest.finish().iter().map(|(_, fact)| fact));
     Ok(counts)
 }
 

@@ -60,13 +60,17 @@ pub(crate) fn compact(
     let room = target.saturating_sub(kept.iter().map(|turn| turn.tokens()).sum());
     let covered: Vec<_> =
         history.turns.iter().filter(|turn| kept.iter().all(|k| k.slot != turn.slot)).collect();
-    let draft = draft(engine, &space, request, (&history, &covered), room)?;
+    let mut draft = draft(engine, &space, request, (&history, &covered), room)?;
 
     let after = engine.store.write(space.id, |tx, space| {
         let earlier = history.summary.as_ref().map(|row| row.slot);
         let is_current =
             History::read(engine, tx, space.id, &request.session)?.summary.map(|row| row.slot)
                 == earlier;
+        // Its author may remember turns that have been forgotten here.
+        if request.summary.is_some() {
+            write::forgotten::take_out_of_text(tx, space, &mut draft.memory.text)?;
+        }
         let stored = summary::store(tx, space, std::slice::from_ref(&draft))?;
         let Some(&(slot, _)) = stored.first().filter(|_| is_current) else {
             return Err(Error::new(

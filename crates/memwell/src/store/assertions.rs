@@ -133,7 +133,7 @@ impl Tx<'_> {
             "INSERT INTO memwell_assertions ({COLUMNS}, subject_key, created_in, changed_in) VALUES (…)
              ON CONFLICT (space, number) DO UPDATE SET text = excluded.text, note = excluded.note,
                 source_slot = excluded.source_slot, source_id = excluded.source_id,
-                context = excluded.context,
+                context = excluded.context, quote = excluded.quote,
                 withdrawn_at = excluded.withdrawn_at, withdrawn_reason = excluded.withdrawn_reason,
                 replacement = excluded.replacement, target = excluded.target, slot = excluded.slot,
                 is_held = excluded.is_held, changed_in = excluded.changed_in"

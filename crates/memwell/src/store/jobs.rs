@@ -160,6 +160,22 @@ impl Tx<'_> {
         self.all(&format!("{SELECT} AND policy IS NULL"), &params![space], read)
     }
 
+    /// From `first` on, ascending. A change that drew facts comes with one that stored their sources.
+    pub(crate) fn changes_with_embedding_jobs(
+        &mut self,
+        space: SpaceId,
+        first: i64,
+    ) -> Result<Vec<(i64, Option<i64>)>> {
+        const SQL: &str = "SELECT j.created_in,
+                (SELECT (SELECT m.created_in FROM memwell_memories m
+                         WHERE m.space = $1 AND m.slot = a.source_slot)
+                 FROM memwell_assertions a WHERE a.space = $1 AND a.created_in = j.created_in LIMIT 1)
+            FROM (SELECT DISTINCT created_in FROM memwell_jobs
+                  WHERE space = $1 AND policy IS NULL AND created_in >= $2) AS j
+            ORDER BY j.created_in";
+        self.all(SQL, &params![space, first], |row| Ok((row.take()?, row.take()?)))
+    }
+
     /// Oldest first, so that facts are reconciled in the order in which they were told.
     pub(crate) fn policy_jobs(&mut self, space: SpaceId) -> Result<Vec<Job>> {
         let mut jobs =

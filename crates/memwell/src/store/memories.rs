@@ -35,6 +35,10 @@ pub(crate) struct NewRow {
     pub(crate) content_key: Option<Digest>,
     pub(crate) document_key: Option<Digest>,
     pub(crate) is_relayed: bool,
+    /// It comes with a file or a transcript, and nobody has chosen to store these very words.
+    pub(crate) is_automatic: bool,
+    /// It is a copy of something that was forgotten.
+    pub(crate) is_forgotten: bool,
     pub(crate) fact: Option<Box<crate::Statement>>,
 }
 
@@ -46,6 +50,8 @@ impl From<Memory> for NewRow {
             content_key: None,
             document_key: None,
             is_relayed: false,
+            is_automatic: false,
+            is_forgotten: false,
             fact: None,
         }
     }
@@ -58,10 +64,22 @@ pub(crate) enum KnownRef {
         id: MemoryId,
         content_key: Option<Digest>,
         held: Option<Hold>,
+        /// The change that stored it.
+        created_in: i64,
         /// It is pending, and somebody else's.
         is_anothers: bool,
     },
     Forgotten,
+}
+
+impl KnownRef {
+    /// The change that stored it, unless it is forgotten.
+    pub(crate) fn created_in(self) -> Option<i64> {
+        match self {
+            Self::Stored { created_in, .. } => Some(created_in),
+            Self::Forgotten => None,
+        }
+    }
 }
 
 impl Tx<'_> {
@@ -144,7 +162,7 @@ impl Tx<'_> {
         space: SpaceId,
         keys: &[Digest],
     ) -> Result<HashMap<Digest, KnownRef>> {
-        const STORED: &str = "SELECT ref_key, space, id, content_key, held,
+        const STORED: &str = "SELECT ref_key, space, id, content_key, held, created_in,
                 CAST(CASE WHEN audience NOT IN ('', $2) THEN 1 ELSE 0 END AS BIGINT)
             FROM memwell_memories WHERE space = $1 AND ref_key IN (…)";
         const FORGOTTEN: &str =
@@ -152,8 +170,10 @@ impl Tx<'_> {
         let person = self.writer.person();
         let stored = self.for_keys(STORED, &params![space, person], keys, |row| {
             let (key, id, content_key) = (row.take()?, read_id(row)?, row.take()?);
-            let (held, is_anothers) = (row.parse_optional()?, row.take()?);
-            Ok((key, KnownRef::Stored { id, content_key, held, is_anothers }))
+            let held = row.parse_optional()?;
+            let created_in = row.take()?;
+            let is_anothers = row.take()?;
+            Ok((key, KnownRef::Stored { id, content_key, held, created_in, is_anothers }))
         })?;
         let forgotten = self.for_keys(FORGOTTEN, &params![space], keys, |row| {
             Ok((row.take()?, KnownRef::Forgotten))

@@ -22,18 +22,80 @@ impl Original {
         Self { units: units(text), runs: HashMap::default() }
     }
 
+    /// Adds a further text to look for.
+    pub(crate) fn push(&mut self, text: &str) {
+        let known = self.units.len();
+        self.units.extend(units(text));
+        for (&length, runs) in &mut self.runs {
+            runs.extend(self.units[known..].windows(length).map(hash));
+        }
+    }
+
     /// Whether `text` has eight of its words in a row, or a whole sentence of five or more.
     pub(crate) fn is_copied_in(&mut self, text: &str) -> bool {
-        let sentences = paragraphs(text).flat_map(sentences_in);
-        [text].into_iter().chain(sentences).map(units).any(|units| {
-            let length = units.len().min(RUN);
-            length >= SHORTEST && {
-                let all = || self.units.windows(length).map(hash).collect();
-                let runs = self.runs.entry(length).or_insert_with(all);
-                units.windows(length).any(|run| runs.contains(&hash(run)))
-            }
+        passages_of(text).any(|(units, length)| {
+            let all = || self.units.windows(length).map(hash).collect();
+            let runs = self.runs.entry(length).or_insert_with(all);
+            units.windows(length).any(|run| runs.contains(&hash(run)))
         })
     }
+}
+
+/// Many texts, indexed so that a search among them costs only the length of what is looked for.
+pub(crate) struct Originals {
+    texts: Vec<Vec<u64>>,
+    /// By length, once it is asked for: the texts that have each run.
+    runs: HashMap<usize, HashMap<u64, Vec<usize>>>,
+}
+
+impl Originals {
+    pub(crate) fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { texts: texts.into_iter().map(units).collect(), runs: HashMap::default() }
+    }
+
+    /// The places of the texts that share a passage with this one, as [`Original::is_copied_in`]
+    /// sees it. Each shared passage is reported once only.
+    pub(crate) fn sharing_with(&mut self, text: &str) -> Vec<usize> {
+        let mut found = Vec::new();
+        for (units, length) in passages_of(text) {
+            let runs = self.runs_of(length);
+            found.extend(units.windows(length).filter_map(|run| runs.remove(&hash(run))).flatten());
+        }
+        found
+    }
+
+    /// The places of the texts that have the first few of these words in a row.
+    pub(crate) fn having(&mut self, words: &str) -> &[usize] {
+        let units = units(words);
+        let start = &units[..units.len().min(RUN)];
+        if start.is_empty() {
+            return &[];
+        }
+        self.runs_of(start.len()).get(&hash(start)).map_or(&[], Vec::as_slice)
+    }
+
+    fn runs_of(&mut self, length: usize) -> &mut HashMap<u64, Vec<usize>> {
+        self.runs.entry(length).or_insert_with(|| {
+            let mut runs = HashMap::<_, Vec<_>>::default();
+            for (place, units) in self.texts.iter().enumerate() {
+                for run in units.windows(length) {
+                    let places = runs.entry(hash(run)).or_default();
+                    places.extend((places.last() != Some(&place)).then_some(place));
+                }
+            }
+            runs
+        })
+    }
+}
+
+/// The units of the whole text and of each sentence, with the length of a run that counts as a copy.
+fn passages_of(text: &str) -> impl Iterator<Item = (Vec<u64>, usize)> {
+    let sentences = paragraphs(text).flat_map(sentences_in);
+    let passages = [text].into_iter().chain(sentences).map(units);
+    passages.filter(|units| units.len() >= SHORTEST).map(|units| {
+        let length = units.len().min(RUN);
+        (units, length)
+    })
 }
 
 fn units(text: &str) -> Vec<u64> {
@@ -65,19 +127,6 @@ pub(crate) fn vocabulary(text: &str) -> HashSet<TermId> {
         .collect()
 }
 
-/// Whether the name stands in the text, and not inside a longer word.
-pub(crate) fn has_name(text: &Folded, name: &Folded) -> bool {
-    let (text, name) = (text.as_str(), name.as_str().trim());
-    let joins = |pair: [Option<char>; 2]| {
-        pair.iter().all(|c| c.is_some_and(|c| c.is_alphanumeric() && !is_unspaced(c)))
-    };
-    !name.is_empty()
-        && text.match_indices(name).any(|(at, _)| {
-            !joins([text[..at].chars().next_back(), name.chars().next()])
-                && !joins([name.chars().next_back(), text[at + name.len()..].chars().next()])
-        })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -96,18 +145,6 @@ mod tests {
             ("新帳戶", false),
         ] {
             assert_eq!(page.is_copied_in(text), is_copy, "{text}");
-        }
-    }
-
-    #[test]
-    fn a_name_is_a_whole_word() {
-        for (text, name, is_there) in [
-            ("Ask ANN's mother", "Ann", true),
-            ("The annual plan", "Ann", false),
-            ("我跟Ann去了臺北", "ann", true),
-            ("我跟Ann去了臺北", "台北", true),
-        ] {
-            assert_eq!(has_name(&Folded::new(text), &Folded::new(name)), is_there, "{text}");
         }
     }
 }

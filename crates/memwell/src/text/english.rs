@@ -43,3 +43,10 @@ pub(super) fn stem(word: &str) -> std::borrow::Cow<'_, str> {
     });
     Stemmer::create(Algorithm::English).stem(BASES.get(word).unwrap_or(&word))
 }
+
+/// Whether the word is a pronoun or a determiner, which follows a verb but not a name.
+pub(super) fn opens_an_object(word: &str) -> bool {
+    const WORDS: &str = "i you he she it we they me him her us them there this that these those \
+        a an the my your his its our their all any some each every";
+    WORDS.split(' ').any(|known| known == word)
+}

@@ -201,6 +201,7 @@ pub(crate) fn stamp(
         Role::Tool => Trust::External,
     };
     let trust = new.trust.unwrap_or(Trust::User).min(ceiling);
+    let is_automatic = occurrences.is_some() || new.relayed && !new.said_again;
     let (ref_key, content_key) = match (&new.reference, occurrences) {
         (Some(reference), _) if new.relayed => {
             let parts = ["relayed", &source, reference, &new.text];
@@ -261,6 +262,8 @@ pub(crate) fn stamp(
         content_key,
         document_key: None,
         is_relayed: new.relayed,
+        is_automatic,
+        is_forgotten: false,
         fact: new.fact,
     })
 }

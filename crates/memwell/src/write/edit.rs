@@ -1,5 +1,5 @@
 use super::jobs::Scope;
-use super::{Revision, admit, embed, erase, extract, follow_up, record, screen};
+use super::{Revision, admit, embed, erase, extract, follow_up, forgotten, record, screen};
 use crate::engine::Engine;
 use crate::guard::{Screen, keys_of};
 use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
@@ -9,7 +9,7 @@ use crate::{
 };
 
 pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> Result<Memory> {
-    let EditRequest { id, text, tags, metadata, if_version } = request;
+    let EditRequest { id, text, tags, metadata, if_version, relayed } = request;
     let space = engine.find_space(name)?.ok_or_else(|| Error::no_memory(id))?;
     engine.models.agree_with(&space)?;
     let (memory, space, scope) = engine.store.write(space.id, |tx, space| {
@@ -27,6 +27,9 @@ pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> R
         }
         admit::validate_content(&new.text, &new.tags, &new.metadata, &engine.options.limits)?;
         screen(engine, tx, space, old, &mut new)?;
+        if relayed {
+            forgotten::refuse_in(tx, space, &new.text, &old.text)?;
+        }
         let change = space.last_change + 1;
         let memory = replace(tx, space, &engine.options, row, new)?;
         Ok((memory, space.clone(), Scope::Since(change)))

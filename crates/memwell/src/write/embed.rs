@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::jobs::{self, LEASE, SPARE_JOBS, Scope};
+use super::jobs::{self, LEASE, Scope};
 use crate::embed::{Embedder, TextVectors, Urgency, embedded_text, vector_key};
 use crate::engine::Engine;
 use crate::model::{DAY_MICROS, Slot};
@@ -44,15 +44,32 @@ pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope) -> Result<Wor
     if engine.models.are_switched_off() {
         return Ok(Worked::default());
     }
-    let later = space.last_change + 1;
-    let mut worked = match scope {
-        Scope::All => return drain(engine, space, 0..later),
-        Scope::Since(first) => drain(engine, space, first..later)?,
-        Scope::Spare => Worked::default(),
-    };
-    for _ in 0..SPARE_JOBS {
+    if scope == Scope::All {
+        return drain(engine, space, 0..space.last_change + 1);
+    }
+    let mut worked = run_own(engine, space, scope)?;
+    for _ in 0..scope.spare_jobs(engine) {
         let Some((_, more)) = run_next(engine, space, ALL_JOBS, true)? else { break };
         worked += more;
+    }
+    Ok(worked)
+}
+
+/// Returns when the caller's own jobs are done.
+pub(super) fn run_own(engine: &Engine, space: &SpaceRow, scope: Scope) -> Result<Worked> {
+    let changes = match scope {
+        Scope::Since(first) => return drain(engine, space, first..space.last_change + 1),
+        Scope::Of(changes) if !changes.is_empty() && !engine.models.are_switched_off() => changes,
+        _ => return Ok(Worked::default()),
+    };
+    let waiting = engine.store.read(|tx| tx.changes_with_embedding_jobs(space.id, changes[0]))?;
+    let is_own = |(change, source): &(i64, Option<i64>)| {
+        scope.covers(space, *change) || source.is_some_and(|source| scope.covers(space, source))
+    };
+    let mut worked = Worked::default();
+    // Runs of changes with no other's job between them, so that progress is told as a whole.
+    for run in waiting.split(|waiting| !is_own(waiting)).filter(|run| !run.is_empty()) {
+        worked += drain(engine, space, run[0].0..run[run.len() - 1].0 + 1)?;
     }
     Ok(worked)
 }

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::revision::Revision;
 use crate::engine::Engine;
 use crate::facts::built_in::USER;
-use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Merge, Name};
+use crate::facts::{Act, Assertion, Beliefs, Key, LATEST, Lane, Lanes, Merge, Name};
 use crate::model::Slot;
 use crate::store::{Digest, MemoryRow, SpaceRow, Subjects, Tx};
 use crate::text::vocabulary;
@@ -24,6 +24,8 @@ pub(crate) struct Erased {
     pub(crate) pages: Vec<PageName>,
     /// The documents that a passage belonged to.
     pub(crate) documents: Vec<Digest>,
+    /// The words in which the erased memories stated facts.
+    pub(crate) quotes: Vec<String>,
 }
 
 /// Erases the memories at `slots` and the facts that `facts` belong to.
@@ -70,6 +72,9 @@ fn uproot(
     let names = erase_names(tx, space, &mut revision, gone.iter().map(AsRef::as_ref))?;
     retarget(&mut revision, &doomed);
 
+    let evidence = gone.iter().filter_map(|assertion| assertion.evidence.as_ref());
+    let quotes =
+        evidence.filter(|it| slots.contains(&it.slot)).map(|it| it.quote.clone()).collect();
     slots.extend(gone.iter().filter_map(|assertion| assertion.slot));
     slots.extend(tx.summaries_citing(space.id, &Vec::from_iter(slots.iter().copied()))?);
     let all = Vec::from_iter(slots);
@@ -96,7 +101,7 @@ fn uproot(
         &all,
         &facts.map(|row| &*row.memory.text).collect::<Vec<_>>(),
     )?;
-    Ok(Erased { rows, names, pages, documents })
+    Ok(Erased { rows, names, pages, documents, quotes })
 }
 
 /// A policy's reason for one fact may speak of anything that it was shown. Says whether any went.
@@ -128,7 +133,12 @@ pub(crate) fn doomed_assertions(
     Ok(revision.ledger.assertions.into_iter().filter(|a| doomed.contains(&a.id)).collect())
 }
 
-fn doomed(revision: &Revision, sources: &BTreeSet<Slot>, facts: &[MemoryId]) -> HashSet<MemoryId> {
+/// The assertions that go with the memories at `sources`, and with `facts`.
+pub(crate) fn doomed(
+    revision: &Revision,
+    sources: &BTreeSet<Slot>,
+    facts: &[MemoryId],
+) -> HashSet<MemoryId> {
     let all = &revision.ledger.assertions;
     let drawn = all.iter().filter(|a| a.cited().any(|(slot, _)| sources.contains(&slot)));
     let mut doomed: HashSet<_> = drawn.map(|assertion| assertion.id).collect();
@@ -138,6 +148,7 @@ fn doomed(revision: &Revision, sources: &BTreeSet<Slot>, facts: &[MemoryId]) -> 
             facts.iter().filter_map(|&id| beliefs.span(id)).flat_map(|span| &span.members);
         doomed.extend(members.map(|member| member.id).chain(facts.iter().copied()));
         // Copies of the same words that were withdrawn, as by an edit, would keep them on disk.
+        let facts: HashSet<_> = facts.iter().collect();
         let places: HashSet<_> =
             (all.iter().filter(|a| a.act == Act::Holds && facts.contains(&a.id)))
                 .map(|fact| revision.lanes.place(&fact.terms))
@@ -147,11 +158,11 @@ fn doomed(revision: &Revision, sources: &BTreeSet<Slot>, facts: &[MemoryId]) -> 
         };
         doomed.extend(all.iter().filter(|a| is_copy(a)).map(|a| a.id));
     }
+    let heirs = Heirs::new(revision);
     // An assertion comes after those that it depends on, so one pass is enough.
     for assertion in all {
         let is_doomed = |id: Option<MemoryId>| id.is_some_and(|id| doomed.contains(&id));
-        let is_needed =
-            || assertion.act == Act::Ends && heir(revision, assertion, &doomed).is_some();
+        let is_needed = || assertion.act == Act::Ends && heirs.of(assertion, &doomed).is_some();
         if is_doomed(assertion.cause.or(assertion.merges))
             || is_doomed(assertion.target) && !is_needed()
         {
@@ -161,26 +172,45 @@ fn doomed(revision: &Revision, sources: &BTreeSet<Slot>, facts: &[MemoryId]) -> 
     doomed
 }
 
-/// An assertion that stays, and says what an ending ends in words of its own.
-fn heir(revision: &Revision, ending: &Assertion, doomed: &HashSet<MemoryId>) -> Option<MemoryId> {
-    let place = revision.lanes.place(&ending.terms);
-    let stays =
-        |a: &Assertion| a.act == Act::Holds && a.target.is_none() && !doomed.contains(&a.id);
-    let mut all = revision.ledger.assertions.iter();
-    all.find(|a| stays(a) && revision.lanes.place(&a.terms) == place).map(|heir| heir.id)
+/// The assertions that state something in words of their own, by what they state.
+struct Heirs<'a> {
+    lanes: &'a Lanes,
+    by_place: HashMap<(Lane, Option<Key>), Vec<&'a Assertion>>,
+}
+
+impl<'a> Heirs<'a> {
+    fn new(revision: &'a Revision) -> Self {
+        let Revision { ledger, lanes, .. } = revision;
+        let mut by_place = HashMap::<_, Vec<_>>::default();
+        if ledger.assertions.iter().any(|assertion| assertion.target.is_some()) {
+            for own in
+                ledger.assertions.iter().filter(|a| a.act == Act::Holds && a.target.is_none())
+            {
+                by_place.entry(lanes.place(&own.terms)).or_default().push(&**own);
+            }
+        }
+        Self { lanes, by_place }
+    }
+
+    /// An assertion that stays, and says what an ending ends.
+    fn of(&self, ending: &Assertion, doomed: &HashSet<MemoryId>) -> Option<&'a Assertion> {
+        let stating = self.by_place.get(&self.lanes.place(&ending.terms))?;
+        stating.iter().copied().find(|heir| !doomed.contains(&heir.id))
+    }
 }
 
 /// An ending whose fact lives on through another source takes that source's words.
 fn retarget(revision: &mut Revision, doomed: &HashSet<MemoryId>) {
+    let heirs = Heirs::new(revision);
     let orphans =
         revision.ledger.assertions.iter().filter(|a| a.target.is_some_and(|t| doomed.contains(&t)));
-    for ending in orphans.cloned().collect::<Vec<_>>() {
-        let heir =
-            heir(revision, &ending, doomed).and_then(|id| revision.ledger.assertion(id)).cloned();
-        let Some(heir) = heir else { continue };
-        revision.amend(ending.id, |ending| {
-            (ending.target, ending.note) = (Some(heir.id), None);
-            ending.terms.text.clone_from(&heir.terms.text);
+    let adopted: Vec<_> =
+        orphans.filter_map(|ending| Some((ending.id, heirs.of(ending, doomed)?.clone()))).collect();
+    for (ending, heir) in adopted {
+        revision.amend(ending, |ending| {
+            ending.target = Some(heir.id);
+            ending.note = None;
+            ending.terms.text = heir.terms.text;
         });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::jobs::{self, Done, LEASE, SPARE_JOBS, Scope};
+use super::jobs::{self, Done, LEASE, Scope};
 use super::{commit, document, reconcile};
 use crate::engine::Engine;
 use crate::facts::Vocabulary;
@@ -45,11 +45,8 @@ pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope, done: &mut Do
     let mut waiting = engine.store.read(|tx| tx.policy_jobs(space.id))?;
     // So that a batch that always fails holds up no other.
     waiting.sort_by_key(|job| job.attempts);
-    let (own, mut others): (Vec<_>, Vec<_>) = waiting.into_iter().partition(|job| match scope {
-        Scope::Spare => false,
-        Scope::Since(first) => (first..=space.last_change).contains(&job.created_in),
-        Scope::All => true,
-    });
+    let (own, mut others): (Vec<_>, Vec<_>) =
+        waiting.into_iter().partition(|job| scope.covers(space, job.created_in));
     others.retain(|job| job.is_due() && !job.is_leased());
 
     let own = batches(engine, own);
@@ -70,7 +67,7 @@ pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope, done: &mut Do
         engine.tell(Event::Extracting { done: total, total });
     }
     first_error.map_or(Ok(()), Err)?;
-    let mut spare = batches(engine, others).into_iter().take(SPARE_JOBS);
+    let mut spare = batches(engine, others).into_iter().take(scope.spare_jobs(engine));
     spare.try_for_each(|(policy, jobs)| attempt(engine, space.id, policy, &jobs, done))
 }
 

@@ -1,10 +1,10 @@
 //! The write pipeline over a stream, a batch to a transaction.
 
 use super::admit::{self, Occurrences};
-use super::jobs::Scope;
-use super::{follow_up, record, screen};
+use super::ingest::{Arrival, Ingest};
+use super::record;
 use crate::engine::Engine;
-use crate::store::{NewRow, SpaceRow};
+use crate::store::NewRow;
 use crate::{Error, Imported, NewMemory, Remembered, Result, SpaceName};
 
 /// Large enough that a commit's cost disappears, and small enough that others get their turn.
@@ -29,8 +29,7 @@ pub(crate) fn import<P>(
         name,
         purpose,
         on_skip,
-        space: None,
-        first_change: i64::MAX,
+        ingest: None,
         occurrences: Occurrences::default(),
         batch: Vec::new(),
         bytes: 0,
@@ -44,11 +43,8 @@ pub(crate) fn import<P>(
             }
             _ => error,
         })?;
-    if let (Some(space), Purpose::Store) = (&import.space, purpose) {
-        // A repeated import may be taking up one that was interrupted, with its jobs.
-        let is_repeated = import.counts.duplicate > 0;
-        let scope = if is_repeated { Scope::All } else { Scope::Since(import.first_change) };
-        import.counts.add_facts(follow_up(engine, space, scope).outcomes());
+    if let (Some(ingest), Purpose::Store) = (import.ingest, purpose) {
+        import.counts.add_facts(ingest.finish().iter().map(|(_, fact)| fact));
     }
     Ok(import.counts)
 }
@@ -59,8 +55,7 @@ struct Import<'a, P, F> {
     purpose: Purpose,
     on_skip: F,
     /// Set by the first memory that is fit to store.
-    space: Option<SpaceRow>,
-    first_change: i64,
+    ingest: Option<Ingest<'a>>,
     occurrences: Occurrences,
     batch: Vec<(P, NewRow)>,
     bytes: usize,
@@ -77,11 +72,17 @@ impl<P, F: FnMut(P, Error)> Import<'_, P, F> {
                 return Ok(());
             }
         };
-        let space = match (&mut self.space, self.purpose) {
-            (Some(space), _) => space,
-            (none, Purpose::Store) => none.insert(self.engine.space_for_writing(self.name)?),
-            (none, Purpose::Preview) => none.insert(self.engine.space_as_it_would_be(self.name)?),
+        let ingest = match &mut self.ingest {
+            Some(ingest) => ingest,
+            none => {
+                let space = match self.purpose {
+                    Purpose::Store => self.engine.space_for_writing(self.name)?,
+                    Purpose::Preview => self.engine.space_as_it_would_be(self.name)?,
+                };
+                none.insert(Ingest::new(self.engine, space))
+            }
         };
+        let space = &ingest.space;
         match admit::stamp(new, space, self.engine.writer(), Some(&mut self.occurrences)) {
             Ok(row) => {
                 let calls = row.memory.tool_calls.iter().map(|call| call.arguments.len());
@@ -98,28 +99,29 @@ impl<P, F: FnMut(P, Error)> Import<'_, P, F> {
     /// What is known is passed over before the guard, so an interrupted import soon gets back to
     /// where it stopped.
     fn commit(&mut self) -> Result<()> {
-        let (engine, batch) = (self.engine, std::mem::take(&mut self.batch));
-        let Some(mut space) = self.space.take_if(|_| !batch.is_empty()) else { return Ok(()) };
+        let batch = std::mem::take(&mut self.batch);
+        let Some(mut ingest) = self.ingest.take_if(|_| !batch.is_empty()) else { return Ok(()) };
         let keys: Vec<_> = batch.iter().filter_map(|(_, row)| row.ref_key).collect();
-        let known = engine.store.read(|tx| tx.known_refs(space.id, &keys))?;
-        let (mut places, mut rows) = (Vec::new(), Vec::new());
-        for (place, mut row) in batch {
-            if let Some(known) = row.ref_key.and_then(|key| known.get(&key)) {
-                self.settle(place, record::outcome_of_known(&row, *known));
-                continue;
+        let known = self.engine.store.read(|tx| tx.known_refs(ingest.space.id, &keys))?;
+        let mut places = Vec::new();
+        let mut rows = Vec::new();
+        for (place, row) in batch {
+            if let Some(&known) = row.ref_key.and_then(|key| known.get(&key)) {
+                ingest.adopt(known);
+                self.settle(place, record::outcome_of_known(&row, known));
+            } else {
+                places.push(place);
+                rows.push(row);
             }
-            screen::memory(engine.options.guard.screen_of(&row.memory), &space, &mut row.memory)?;
-            places.push(place);
-            rows.push(row);
         }
+        ingest.screen(&mut rows, Arrival::InBulk)?;
         let outcomes = if self.purpose == Purpose::Preview || rows.is_empty() {
-            engine.store.read(|tx| record::sort(tx, &space, &rows))?.outcomes
+            ingest.preview(&mut rows)?
         } else {
-            let (outcomes, first) = record::record(engine, &mut space, &rows)?;
-            self.first_change = self.first_change.min(first);
-            outcomes
+            ingest.record(&mut rows, |_, _, _| Ok(()), Ok)?
         };
-        (self.space, self.bytes) = (Some(space), 0);
+        self.ingest = Some(ingest);
+        self.bytes = 0;
         places.into_iter().zip(outcomes).for_each(|(place, outcome)| self.settle(place, outcome));
         Ok(())
     }

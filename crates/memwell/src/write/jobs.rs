@@ -15,16 +15,35 @@ use crate::{Asserted, Cause, Error, Event, Memory, MemoryId, Result, Worked};
 /// Short, so that little time is lost with a worker. One that is alive keeps renewing it.
 pub(super) const LEASE: Duration = Duration::from_secs(10);
 /// How many of others' jobs a single write takes on, so that a backlog drains without a server.
-pub(super) const SPARE_JOBS: usize = 2;
+const SPARE_JOBS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Scope {
+pub(crate) enum Scope<'a> {
     /// A few jobs that are due.
     Spare,
     /// The jobs of this change and the later ones so far, and then the spare ones.
     Since(i64),
+    /// The jobs of these changes, which ascend, and then the spare ones.
+    Of(&'a [i64]),
     /// Every job that there is now, whether or not it is due.
     All,
+}
+
+impl Scope<'_> {
+    /// Whether a caller waits for the jobs of this change.
+    pub(super) fn covers(self, space: &SpaceRow, change: i64) -> bool {
+        match self {
+            Self::Spare => false,
+            Self::Since(first) => (first..=space.last_change).contains(&change),
+            Self::Of(changes) => changes.binary_search(&change).is_ok(),
+            Self::All => true,
+        }
+    }
+
+    /// How many of others' jobs are taken on afterwards. A server leaves them to its worker.
+    pub(super) fn spare_jobs(self, engine: &Engine) -> usize {
+        if self != Self::Spare && engine.options.responsive { 0 } else { SPARE_JOBS }
+    }
 }
 
 /// What has been done, whether or not all of it succeeded.

@@ -11,7 +11,9 @@ pub(crate) mod entities;
 mod erase;
 pub(crate) mod extract;
 pub(crate) mod facts;
+pub(crate) mod forgotten;
 mod import;
+pub(crate) mod ingest;
 mod jobs;
 pub(crate) mod rebuild;
 mod reconcile;
@@ -27,9 +29,12 @@ pub(crate) mod summary;
 pub(crate) mod waiting;
 
 pub(crate) use self::edit::{edit, replace};
-pub(crate) use self::erase::{Erased, doomed_assertions, erase, erase_copies, erase_derived};
+pub(crate) use self::erase::{
+    Erased, doomed, doomed_assertions, erase, erase_copies, erase_derived,
+};
 pub(crate) use self::extract::metered;
 pub(crate) use self::import::{Purpose as ImportPurpose, import};
+use self::ingest::{Arrival, Ingest};
 use self::jobs::Done;
 pub(crate) use self::jobs::Scope;
 pub(crate) use self::reindex::reindex;
@@ -38,8 +43,8 @@ use crate::engine::Engine;
 use crate::index_cache::packing;
 use crate::store::{SpaceRow, Tx};
 use crate::{
-    ChangeAction, Error, Event, NewMemory, Options, Remembered, Result, SpaceName, Status, Worked,
-    Zone, session,
+    ChangeAction, Error, Event, NewMemory, Options, Remembered, Result, SpaceName, Worked, Zone,
+    session,
 };
 
 const MOST_AT_ONCE: usize = 1000;
@@ -71,24 +76,20 @@ pub(crate) fn remember_all(
     if admitted.is_empty() {
         return Ok(Vec::new());
     }
-    let (space, mut rows) = (engine.space_for_writing(name)?, Vec::new());
+    let mut ingest = Ingest::new(engine, engine.space_for_writing(name)?);
+    let mut rows = Vec::new();
     for (number, new) in (1..).zip(admitted) {
-        let mut row = admit::stamp(new, &space, engine.writer(), None).map_err(at(number))?;
-        screen::single(engine, &space, &mut row.memory)?;
-        rows.push(row);
+        rows.push(admit::stamp(new, &ingest.space, engine.writer(), None).map_err(at(number))?);
     }
-    let (mut outcomes, first, space, is_news) = engine.store.write(space.id, |tx, space| {
-        let first = space.last_change + 1;
-        let (outcomes, is_news) = record::insert_unknown(tx, space, &engine.options, &rows)?;
-        let outcomes = (1..).zip(outcomes).map(|(number, outcome)| outcome.map_err(at(number)));
-        Ok((outcomes.collect::<Result<Vec<_>>>()?, first, space.clone(), is_news))
-    })?;
-    record::tell_of_script(engine, is_news);
-    let is_new = |outcome: &Remembered| matches!(outcome.status, Status::Stored | Status::Redacted);
-    let scope = if outcomes.iter().any(is_new) { Scope::Since(first) } else { Scope::Spare };
-    for (source, fact) in follow_up(engine, &space, scope).asserted {
-        let drawn_from = outcomes.iter_mut().find(|outcome| outcome.id == Some(source));
-        drawn_from.into_iter().for_each(|outcome| outcome.facts.push(fact.clone()));
+    ingest.screen(&mut rows, Arrival::Singly)?;
+    let all_or_none = |outcomes: Vec<Result<Remembered>>| -> Result<Vec<_>> {
+        (1..).zip(outcomes).map(|(number, outcome)| outcome.map_err(at(number))).collect()
+    };
+    let mut outcomes = ingest.record(&mut rows, |_, _, _| Ok(()), all_or_none)?;
+    for (source, fact) in ingest.finish() {
+        if let Some(outcome) = outcomes.iter_mut().find(|outcome| outcome.id == Some(source)) {
+            outcome.facts.push(fact);
+        }
     }
     Ok(outcomes)
 }
@@ -165,10 +166,10 @@ pub(crate) fn follow_up(engine: &Engine, space: &SpaceRow, scope: Scope) -> Done
     let Options { wait_for_jobs, responsive, .. } = engine.options;
     let (waits, is_brief) =
         engine.waits.map_or((wait_for_jobs, responsive), |waits| (waits, false));
-    let result = match (waits, is_brief, scope) {
-        (true, false, _) => jobs::run(engine, space, scope, &mut done),
-        (true, true, Scope::Since(first)) if engine.models.is_at_hand(&space.model) => {
-            embed::drain(engine, space, first..space.last_change + 1).map(drop)
+    let result = match (waits, is_brief) {
+        (true, false) => jobs::run(engine, space, scope, &mut done),
+        (true, true) if engine.models.is_at_hand(&space.model) => {
+            embed::run_own(engine, space, scope).map(drop)
         }
         _ => Ok(()),
     };

@@ -15,38 +15,32 @@ use crate::{
     Remembered, Result, Status,
 };
 
-/// Says what became of each row and which change stored them, and brings `space` up to date.
-pub(super) fn record(
-    engine: &Engine,
-    space: &mut SpaceRow,
-    rows: &[NewRow],
-) -> Result<(Vec<Result<Remembered>>, i64)> {
-    let (first, (outcomes, is_news), after) = engine.store.write(space.id, |tx, space| {
-        let first = space.last_change + 1;
-        Ok((first, insert_unknown(tx, space, &engine.options, rows)?, space.clone()))
-    })?;
-    *space = after;
-    tell_of_script(engine, is_news);
-    Ok((outcomes, first))
+/// What has become of some rows.
+pub(crate) struct Recorded {
+    pub(super) outcomes: Vec<Result<Remembered>>,
+    /// The changes that hold them.
+    pub(super) changes: Vec<i64>,
+    /// They have the first text that the space's model can't read.
+    pub(super) has_unreadable_script: bool,
 }
 
-/// Stores the rows that are neither known by their refs nor blocked. Also returns what `insert` does.
-pub(crate) fn insert_unknown(
+/// Stores the rows that are neither known by their refs nor blocked.
+pub(super) fn insert_unknown(
     tx: &mut Tx,
     space: &mut SpaceRow,
     options: &Options,
     rows: &[NewRow],
-) -> Result<(Vec<Result<Remembered>>, bool)> {
-    let Sorted { mut outcomes, fresh, blocked } = sort(tx, space, rows)?;
+) -> Result<Recorded> {
+    let Sorted { mut outcomes, fresh, blocked, stored_in } = sort(tx, space, rows)?;
     log_blocked(tx, space, &blocked)?;
     let first = space.next_slot;
-    let is_news = !fresh.is_empty() && insert(tx, space, &*options.policy, &fresh)?;
+    let has_unreadable_script = !fresh.is_empty() && insert(tx, space, &*options.policy, &fresh)?;
     let mut facts =
         HashMap::from_iter(sourced_facts::state(tx, space, options, (first..).zip(fresh))?);
     for outcome in outcomes.iter_mut().flatten() {
         outcome.facts.extend(outcome.id.and_then(|id| facts.remove(&id)));
     }
-    Ok((outcomes, is_news))
+    Ok(Recorded { outcomes, changes: stored_in, has_unreadable_script })
 }
 
 /// What would become of some rows.
@@ -54,6 +48,8 @@ pub(super) struct Sorted<'r> {
     pub(super) outcomes: Vec<Result<Remembered>>,
     fresh: Vec<&'r NewRow>,
     blocked: Vec<&'r Memory>,
+    /// The changes that stored those which are known.
+    stored_in: Vec<i64>,
 }
 
 pub(super) fn sort<'r>(tx: &mut Tx, space: &SpaceRow, rows: &'r [NewRow]) -> Result<Sorted<'r>> {
@@ -62,18 +58,26 @@ pub(super) fn sort<'r>(tx: &mut Tx, space: &SpaceRow, rows: &'r [NewRow]) -> Res
     };
     let keys: Vec<_> = rows.iter().flat_map(|row| [row.ref_key, words_of(row)]).flatten().collect();
     let mut known = tx.known_refs(space.id, &keys)?;
-    let (mut fresh, mut blocked) = (Vec::with_capacity(rows.len()), Vec::new());
+    let stored_in = known.values().filter_map(|known| known.created_in()).collect();
+    let mut fresh = Vec::with_capacity(rows.len());
+    let mut blocked = Vec::new();
     let outcome = |row: &'r NewRow| {
         let NewRow { memory, ref_key, content_key, .. } = row;
         match [*ref_key, words_of(row)].iter().flatten().find_map(|key| known.get(key)) {
             Some(known) => outcome_of_known(row, *known),
+            None if row.is_forgotten => outcome_of_known(row, KnownRef::Forgotten),
             None if is_blocked(memory) => {
                 blocked.push(memory);
                 Ok(Remembered::of(memory))
             }
             None => {
-                let (id, content_key, held) = (memory.id, *content_key, memory.held);
-                let stored = KnownRef::Stored { id, content_key, held, is_anothers: false };
+                let stored = KnownRef::Stored {
+                    id: memory.id,
+                    content_key: *content_key,
+                    held: memory.held,
+                    created_in: space.last_change + 1,
+                    is_anothers: false,
+                };
                 known.extend(ref_key.map(|key| (key, stored)));
                 fresh.push(row);
                 Ok(Remembered::of(memory))
@@ -81,7 +85,7 @@ pub(super) fn sort<'r>(tx: &mut Tx, space: &SpaceRow, rows: &'r [NewRow]) -> Res
         }
     };
     let outcomes = rows.iter().map(outcome).collect();
-    Ok(Sorted { outcomes, fresh, blocked })
+    Ok(Sorted { outcomes, fresh, blocked, stored_in })
 }
 
 pub(super) fn outcome_of_known(row: &NewRow, known: KnownRef) -> Result<Remembered> {

@@ -275,7 +275,7 @@ impl Revision {
         })
     }
 
-    pub(super) fn amend(&mut self, id: MemoryId, change: impl FnOnce(&mut Assertion)) {
+    pub(crate) fn amend(&mut self, id: MemoryId, change: impl FnOnce(&mut Assertion)) {
         if let Some(held) = self.ledger.assertions.iter_mut().rfind(|held| held.id == id) {
             change(Arc::make_mut(held));
             self.changed.insert(held.number);

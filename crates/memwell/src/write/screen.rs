@@ -33,9 +33,6 @@ pub(super) fn single(engine: &Engine, space: &SpaceRow, new: &mut Memory) -> Res
         return memory(guard.screen_of(new), space, new);
     }
     let screen = engine.store.read(|tx| {
-        if is_agents_note {
-            new.trust = traced(tx, space, new.trust, &new.text)?;
-        }
         let mut screen = guard.screen_of(new);
         rate(tx, space, guard, &mut screen)?;
         if is_agents_note {

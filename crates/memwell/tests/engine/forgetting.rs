@@ -210,10 +210,12 @@ fn rows_that_have_moved_between_pages_of_the_file_leave_no_copy() {
 }
 
 #[test]
-fn forgetting_a_drawn_fact_names_the_words_that_stay() {
+fn forgetting_a_fact_without_its_sources_names_the_words_that_stay() {
     let database = &Database::sqlite();
     let memwell = by_keyword(database);
     let said = memwell.remember(message("I work at Quuxcorp.", |_| ())).unwrap();
-    let forgotten = memwell.forget(&ForgetRequest::ids([said.facts[0].id])).unwrap();
+    let mut request = ForgetRequest::ids([said.facts[0].id]);
+    request.keep_sources = true;
+    let forgotten = memwell.forget(&request).unwrap();
     assert!(forgotten.out_of_reach[0].contains(&said.id.unwrap().to_string()));
 }

@@ -40,7 +40,15 @@ pub(super) fn import(
         room.limit = settings.limit;
         space.write_page(room)?;
     }
-    let page = space.write_page(request)?;
+    request.relayed = true;
+    let page = match space.write_page(request) {
+        Err(error) if error.kind() == ErrorKind::Forgotten => {
+            counts.blocked = 1;
+            counts.forgotten = 1;
+            return Ok(counts);
+        }
+        page => page?,
+    };
     let name = format!("the {} `{}`", page.kind, page.name);
     if page.held.is_some() || page.version == 0 {
         counts.quarantined = 1;

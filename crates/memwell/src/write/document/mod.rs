@@ -4,13 +4,15 @@
 pub(crate) mod carry_over;
 mod replace;
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use self::replace::replace;
 use super::admit::{self, digest};
 use super::jobs::{Done, Scope};
 use super::summary::{self, Topic};
-use super::{erase_copies, extract, follow_up, record, screen};
+use super::{erase_copies, extract, follow_up, forgotten, record, screen};
 use crate::engine::Engine;
 use crate::guard::{Screen, redacted};
 use crate::model::SpaceId;
@@ -30,12 +32,14 @@ pub(crate) fn import(engine: &Engine, name: &SpaceName, document: NewDocument) -
     let document =
         NewDocument { trust: Some(engine.trust(document.trust, Trust::User)), ..document };
     let key = key_of(&space, &document, engine.writer())?;
-    let rows = passages(engine, &document, key, &space)?;
+    let mut rows = passages(engine, &document, key, &space)?;
     if document.dry_run {
+        engine.store.read(|tx| forgotten::take_out(tx, &space, &mut rows))?;
         return preview(engine, &space, (&document, key), &rows);
     }
     let mut outcomes = Vec::new();
     let (mut counts, after, is_news) = engine.store.write(space.id, |tx, space| {
+        forgotten::take_out(tx, space, &mut rows)?;
         let first_change = space.last_change + 1;
         let (counts, is_news) = replace(tx, space, engine, (&document, key), &rows, &mut outcomes)?;
         Ok((counts, (space.clone(), first_change), is_news))
@@ -47,8 +51,12 @@ pub(crate) fn import(engine: &Engine, name: &SpaceName, document: NewDocument) -
         erase_copies(engine, &space)?;
     }
     // A repeated import may be taking up one that was interrupted, with its jobs.
-    let scope = if counts.duplicate > 0 { Scope::All } else { Scope::Since(first_change) };
-    counts.add_facts(follow_up(engine, &space, scope).outcomes());
+    let keys: Vec<_> = rows.iter().filter_map(|row| row.ref_key).collect();
+    let known = engine.store.read(|tx| tx.known_refs(space.id, &keys))?;
+    let mut changes: BTreeSet<_> = known.values().filter_map(|known| known.created_in()).collect();
+    changes.extend(first_change..=space.last_change);
+    let changes = Vec::from_iter(changes);
+    counts.add_facts(follow_up(engine, &space, Scope::Of(&changes)).outcomes());
     Ok(counts)
 }
 
@@ -135,6 +143,7 @@ fn passages(
             row.ref_key =
                 Some(digest(space, &[&document_key, text.as_bytes(), &occurrence.to_le_bytes()]));
             (row.document_key, row.memory.place) = (Some(document_key), Some(Box::new(place)));
+            row.is_automatic = true;
             let mut passage = guard.screen_of(&row.memory);
             let secrets = &secrets[secrets.partition_point(|secret| secret.end <= span.start)..];
             let secrets = &secrets[..secrets.partition_point(|secret| secret.start < span.end)];

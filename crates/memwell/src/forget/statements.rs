@@ -1,0 +1,183 @@
+//! The words that state a fact, which are forgotten with it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::HashSet;
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::facts::{Act, Assertion, LATEST};
+use crate::model::Slot;
+use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
+use crate::text::{Folded, Name};
+use crate::write::forgotten::MARK;
+use crate::write::{self, Revision, embed};
+use crate::{ChangeAction, Memory, MemoryId, Result};
+
+/// A memory that states some of the facts.
+pub(super) struct Source {
+    pub(super) row: MemoryRow,
+    statements: Vec<Statement>,
+}
+
+struct Statement {
+    quote: String,
+    /// Where the same words state another fact too, only this value goes from them.
+    value: Option<Name>,
+}
+
+/// The memories that the facts were drawn from, by slot.
+pub(super) fn sources_of(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    revision: &Revision,
+    facts: &[MemoryId],
+) -> Result<Vec<Source>> {
+    let doomed = write::doomed(revision, &Default::default(), facts);
+    let mut by_source = BTreeMap::<Slot, Vec<&Assertion>>::new();
+    for assertion in &revision.ledger.assertions {
+        if let Some(slot) = assertion.source_slot() {
+            by_source.entry(slot).or_default().push(assertion);
+        }
+    }
+    by_source.retain(|_, drawn| drawn.iter().any(|assertion| doomed.contains(&assertion.id)));
+    let slots: Vec<_> = by_source.keys().copied().collect();
+    let source = |row: MemoryRow| {
+        let statements = statements_among(&by_source[&row.slot], &doomed);
+        (!statements.is_empty()).then_some(Source { row, statements })
+    };
+    Ok(tx.memories_at(space.id, &slots)?.into_iter().filter_map(source).collect())
+}
+
+/// `drawn` are all the assertions of one source.
+fn statements_among(drawn: &[&Assertion], doomed: &HashSet<MemoryId>) -> Vec<Statement> {
+    let (going, staying): (Vec<&Assertion>, Vec<_>) =
+        drawn.iter().partition(|assertion| doomed.contains(&assertion.id));
+    let statement = |assertion: &Assertion| {
+        // An ending that was made for another fact quotes that fact's words.
+        let quote = quote_of(assertion).filter(|_| assertion.cause.is_none())?;
+        let standing = staying.iter().filter(|other| other.stands_at(LATEST));
+        let mut others = standing.filter_map(|other| quote_of(other));
+        let is_shared = others.any(|other| other.contains(quote) || quote.contains(other));
+        let value = (assertion.terms.object.as_ref())
+            .map(|object| Name::new(&object.spelling))
+            .filter(|value| is_shared && value.is_spelt_in(&Folded::new(quote)));
+        let is_anothers = is_shared && value.is_none() && assertion.act == Act::Ends;
+        (!is_anothers).then(|| Statement { quote: quote.into(), value })
+    };
+    going.into_iter().filter_map(statement).collect()
+}
+
+fn quote_of(assertion: &Assertion) -> Option<&str> {
+    assertion.evidence.as_ref().map(|evidence| &*evidence.quote).filter(|quote| !quote.is_empty())
+}
+
+impl Source {
+    pub(super) fn quotes(&self) -> impl Iterator<Item = &str> {
+        self.statements.iter().map(|statement| &*statement.quote)
+    }
+
+    /// Whether the memory says nothing else.
+    pub(super) fn goes_whole(&self) -> bool {
+        let memory = &self.row.memory;
+        let left = self.without_statements(&memory.text).replace(MARK, "");
+        !left.contains(char::is_alphanumeric) && memory.tool_calls.is_empty()
+    }
+
+    /// The memory with only the words that it loses, for a preview.
+    pub(super) fn excerpt(&self) -> Memory {
+        let memory = &self.row.memory;
+        let lost: Vec<_> =
+            self.spans_in(&memory.text).into_iter().map(|s| &memory.text[s]).collect();
+        let text = if lost.is_empty() { self.quotes().collect() } else { lost };
+        Memory { text: text.join(" … "), ..memory.clone() }
+    }
+
+    fn without_statements(&self, text: &str) -> String {
+        let mut left = text.to_owned();
+        for span in self.spans_in(text).into_iter().rev() {
+            left.replace_range(span, MARK);
+        }
+        left
+    }
+
+    /// Ascending, and apart from each other.
+    fn spans_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut spans = Vec::new();
+        for Statement { quote, value } in &self.statements {
+            let folded = Folded::new(quote);
+            for (start, _) in text.match_indices(quote) {
+                match value {
+                    Some(value) => spans.extend(value.spans(&folded).map(|span| {
+                        let span = folded.origin(&span);
+                        start + span.start..start + span.end
+                    })),
+                    None => spans.push(sentences_around(text, start..start + quote.len())),
+                }
+            }
+        }
+        spans.sort_by_key(|span| span.start);
+        spans.dedup_by(|next, last| {
+            let overlaps = next.start <= last.end;
+            if overlaps {
+                last.end = last.end.max(next.end);
+            }
+            overlaps
+        });
+        spans
+    }
+}
+
+/// Without the white space after them.
+fn sentences_around(text: &str, span: Range<usize>) -> Range<usize> {
+    let bounds = || text.split_sentence_bound_indices().map(|(at, _)| at);
+    let start = bounds().take_while(|&at| at <= span.start).last().unwrap_or(0);
+    let end = bounds().find(|&at| at >= span.end).unwrap_or(text.len());
+    start..start + text[start..end].trim_end().len()
+}
+
+/// Takes the statements out of every version of these memories, and out of what their other facts
+/// quote. Summaries and pages that rest on them are the caller's to erase.
+pub(super) fn cut(tx: &mut Tx, space: &mut SpaceRow, sources: Vec<Source>) -> Result<()> {
+    if sources.is_empty() {
+        return Ok(());
+    }
+    let mut revision = Revision::open(tx, space.id, Subjects::All)?;
+    let by_slot: BTreeMap<_, _> = sources.iter().map(|source| (source.row.slot, source)).collect();
+    let mut requoted = Vec::new();
+    for assertion in &revision.ledger.assertions {
+        let Some(mut evidence) = assertion.evidence.clone() else { continue };
+        let Some(source) = by_slot.get(&evidence.slot) else { continue };
+        let quote = source.without_statements(&evidence.quote);
+        let is_left = source.without_statements(&source.row.memory.text).contains(&quote);
+        evidence.quote = if is_left { quote } else { String::new() };
+        requoted.push((assertion.id, evidence));
+    }
+    for (id, evidence) in requoted {
+        revision.amend(id, |assertion| assertion.evidence = Some(evidence));
+    }
+    for source in &sources {
+        rewrite(tx, space, source)?;
+    }
+    revision.commit(tx, space)
+}
+
+/// As a new version, so that mirrors follow and no edit of the old text brings it back.
+fn rewrite(tx: &mut Tx, space: &mut SpaceRow, source: &Source) -> Result<()> {
+    let old = &source.row;
+    let memory = Memory {
+        text: source.without_statements(&old.memory.text),
+        version: old.memory.version + 1,
+        updated_at: space.now().in_utc(),
+        ..old.memory.clone()
+    };
+    let row = MemoryRow { memory, vector_key: None, ..*old };
+    tx.replace_memory(space.id, &row)?;
+    for mut version in tx.earlier_versions(space.id, row.slot)? {
+        version.text = source.without_statements(&version.text);
+        tx.rewrite_version(space.id, row.slot, &version)?;
+    }
+    tx.release_vectors(space.id, old.vector_key.as_slice())?;
+    embed::queue(tx, space, [(row.slot, &row.memory)])?;
+    tx.log(space, ChangeAction::Edited, &[row.slot])
+}
