@@ -37,7 +37,8 @@ pub enum Entry {
     Page(Box<PageRequest>),
     /// A file that another system kept.
     Document(Box<NewDocument>),
-    /// The turns that follow are of this session of Claude Code's, in this folder.
+    /// The turns that follow are of this session of Claude Code's, in this folder. The path is empty
+    /// if the transcript names none.
     Session(String, PathBuf),
     /// What was guessed or left out.
     Notice(String),

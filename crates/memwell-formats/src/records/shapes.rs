@@ -21,6 +21,10 @@ pub(super) struct Shapes<'a> {
     starts: HashMap<u32, u32>,
     transcript: Option<Transcript>,
     session: Option<String>,
+    /// Where each session of a transcript started. The agent may change folders later.
+    folders: HashMap<String, String>,
+    /// The session and the folder of the latest `Entry::Session`.
+    announced: Option<(String, String)>,
     dump: mem0::Dump,
 }
 
@@ -69,6 +73,8 @@ impl<'a> Shapes<'a> {
             starts: HashMap::new(),
             transcript: None,
             session: None,
+            folders: HashMap::new(),
+            announced: None,
             dump: mem0::Dump::default(),
         }
     }
@@ -152,16 +158,18 @@ impl<'a> Shapes<'a> {
         let [session, folder] = ["sessionId", "cwd"].map(|key| Json(&line).id(&[key]));
         let fields = fields_of(line)?.with_date_order(self.out.reading.date_order);
         let turns = self.transcript.get_or_insert_default().turns_of(fields)?;
-        if turns.is_empty() {
-            return Ok(());
-        }
         let name = &self.out.reading.name;
         let named = || name.rsplit('/').next().unwrap_or(name).trim_end_matches(".jsonl").into();
-        let session = session.or(self.session.clone()).unwrap_or_else(named);
-        if self.session.replace(session.clone()).is_none() {
-            self.out
-                .entries
-                .extend(folder.map(|path| Ok(Entry::Session(session.clone(), path.into()))));
+        let session = session.or(self.session.take()).unwrap_or_else(named);
+        self.session = Some(session.clone());
+        if let Some(folder) = folder {
+            self.folders.entry(session.clone()).or_insert(folder);
+        }
+        let folder = self.folders.get(&session).cloned().unwrap_or_default();
+        let place = Some((session.clone(), folder.clone()));
+        if !turns.is_empty() && self.announced != place {
+            self.announced = place;
+            self.out.push(Entry::Session(session.clone(), folder.into()));
         }
         for mut turn in turns {
             (turn.session, turn.relayed) = (Some(session.clone()), true);
