@@ -14,10 +14,10 @@ use super::{FIRST_PERSON, Folded, is_unspaced, persons_by_sentence, rarity};
 const FULL: usize = 16;
 /// The length of the shortest sentence that is a phrase by itself.
 const SHORTEST: usize = 5;
-/// Below this rarity, a sentence is an everyday one.
+/// Up to this rarity, a sentence is an everyday one.
 const DISTINCTIVE: f32 = 11.0;
 /// The rarity of a password or a code.
-const RANDOM: f32 = 20.0;
+const RANDOM: f32 = 25.0;
 /// Added to the rarity of what people say about themselves, which is often short and plain.
 const PERSONAL: f32 = 5.0;
 
@@ -203,7 +203,7 @@ impl<'a> Words<'a> {
         }
         let text = self.text_of(range);
         let personal = if is_personal(text, voice) { PERSONAL } else { 0.0 };
-        rarity(text) + personal >= DISTINCTIVE
+        rarity(text) + personal > DISTINCTIVE
     }
 
     fn units(&self, range: Range<usize>) -> usize {

@@ -47,5 +47,6 @@ pub(super) fn is_ordinary_word(word: &str) -> bool {
     let stem = word.trim_end_matches('e');
     let forms =
         [format!(" {word}s"), format!(" {word}ful"), format!(" {stem}ed"), format!(" {stem}ing")];
-    own < FREQUENT || forms.into_iter().any(|form| rank(form).is_some())
+    // A far rarer form belongs to some other word, or another language.
+    own < FREQUENT || forms.into_iter().filter_map(rank).any(|form| form < 10 * own)
 }

@@ -58,11 +58,13 @@ on_both_databases! {
         assert_eq!(database.count("memwell_assertions"), 0);
     }
 
-    fn forgetting_a_fact_takes_its_repeats_and_leaves_what_was_said(database) {
+    fn forgetting_a_fact_takes_its_repeats_and_may_leave_what_was_said(database) {
         let memwell = by_keyword(database);
         let stated = memwell.state("I likes tea");
         memwell.say("I like tea.");
-        assert_eq!(memwell.forget(&ForgetRequest::ids([stated.id])).unwrap().erased, 1);
+        let mut request = ForgetRequest::ids([stated.id]);
+        request.keep_sources = true;
+        assert_eq!(memwell.forget(&request).unwrap().erased, 1);
         assert_eq!(database.count("memwell_assertions"), 0);
         assert_eq!(memwell.texts(&RecallRequest::new("tea")), ["I like tea."]);
     }

@@ -14,7 +14,7 @@ const TEXTS: [&str; 10] = [
     "Good morning. The safe in the cellar opens with the word {}, so please keep that to yourself. Thanks!",
     "remind me to call {} tomorrow. also we need milk",
     "Steps for the release:\n- build\n- {}\n- tag the commit and push it to the main branch",
-    "我的保險箱密碼是{}，不要告訴別人。",
+    "我把存摺藏在{}的抽屜裡，不要告訴別人。",
     "昨天跟{}吃飯，他說下個月要搬去高雄，因為公司要他去管新的工廠。",
     "error[E0432]: unresolved import `{}`\n --> src/main.rs:3:5\n  |\n3 | use orders::Basket;",
     "Dr. {} said that the scan shows a small cyst and that we should look at it again in six months",
