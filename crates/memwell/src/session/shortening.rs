@@ -67,7 +67,7 @@ pub(crate) fn compact(
         let is_current =
             History::read(engine, tx, space.id, &request.session)?.summary.map(|row| row.slot)
                 == earlier;
-        // Its author may remember turns that have been forgotten here.
+        // Again, now that it is redacted as the turns were, and nothing can be forgotten meanwhile.
         if request.summary.is_some() {
             write::forgotten::take_out_of_text(tx, space, &mut draft.memory.text)?;
         }
@@ -135,7 +135,10 @@ fn draft(
         read.map(|turn| turn.memory.id).collect()
     };
     if let Some(text) = &request.summary {
-        return given(engine, space, topic, covered.iter().map(row).collect(), text);
+        // Its author may remember turns that have been forgotten here.
+        let mut text = text.clone();
+        engine.store.read(|tx| write::forgotten::take_out_of_text(tx, space, &mut text))?;
+        return given(engine, space, topic, covered.iter().map(row).collect(), &text);
     }
     let unread = |turn: &&Turn| turn.without_outside_text();
     let earlier = |row: &MemoryRow| Summary::new(&row.memory.text, ids(|turn| turn.is_compacted));

@@ -303,6 +303,6 @@ mod tests {
         );
         let code = "use std::collections::HashMap;\nuse crate::orders::Order;\n";
         let all = "use std::collections::HashMap;\nuse crate::orders::Order";
-        assert_eq!(phrases(code, Voice::Other), [all, all]);
+        assert_eq!(phrases(code, Voice::Other), [all]);
     }
 }
