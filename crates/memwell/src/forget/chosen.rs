@@ -10,6 +10,7 @@ use crate::engine::Engine;
 use crate::error::quoted;
 use crate::guard::{Screen, keys_of};
 use crate::model::Slot;
+use crate::review::holding;
 use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
 use crate::write::{self, Erased, Revision};
 use crate::{
@@ -163,10 +164,14 @@ fn erase_memories(
     let shortened: Vec<_> = partial.iter().map(|source| source.row.slot).collect();
     plan.slots.extend(whole.iter().map(|source| source.row.slot));
     tombstones.add_refs(tx, space, &plan.slots)?;
+    let rows = tx.memories_at(space.id, &plan.slots)?;
     // Earlier versions have to be read while they are there.
-    for row in tx.memories_at(space.id, &plan.slots)?.iter().filter(|row| row.memory.version > 1) {
+    for row in rows.iter().filter(|row| row.memory.version > 1) {
         tombstones.add_memory(tx, space, row)?;
     }
+    let replaced = holding::replaced_beside(tx, space, &rows)?;
+    plan.slots.extend(holding::slots_of(&replaced));
+    drop(rows);
     plan.slots.extend(tx.summaries_citing(space.id, &shortened)?);
 
     let mut erased = write::erase(tx, space, &plan.slots, &plan.facts)?;

@@ -4,7 +4,7 @@ use crate::model::Slot;
 use crate::store::{Digest, Fingerprint, MemoryRow, SpaceRow, Tx};
 use crate::write::forgotten;
 use crate::write::relayed::key_of_note;
-use crate::{Kind, PageKind, Result, pages};
+use crate::{Hold, Intent, Kind, PageKind, Result, pages};
 
 /// Gathered before the erasure, while the words are still there.
 #[derive(Default)]
@@ -27,7 +27,11 @@ impl Tombstones {
         row: &MemoryRow,
     ) -> Result<()> {
         let memory = &row.memory;
-        if pages::page_of(memory).is_some() {
+        // A replaced passage shares its sentences with the version that stays, and a rollback's
+        // note is in Memwell's own words.
+        let is_bookkeeping =
+            memory.held == Some(Hold::Replaced) || memory.intent == Some(Intent::Redo);
+        if is_bookkeeping || pages::page_of(memory).is_some() {
             return Ok(());
         }
         let earlier =

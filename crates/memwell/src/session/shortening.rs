@@ -157,7 +157,7 @@ fn draft(
             Some(summary) if count_tokens(&summary.text) > tokens => {
                 Err(Error::policy(format!("its summary was over {tokens} tokens")))
             }
-            summary => summary.map(|s| summary::admit(engine, topic, &rows, s)).transpose(),
+            summary => summary.map(|s| summary::admit_own(engine, topic, &rows, s)).transpose(),
         }
     });
     if let Ok(Some(draft)) = written.map_err(|error| engine.tell(Event::SummaryPicked(error))) {
@@ -167,7 +167,7 @@ fn draft(
         Error::invalid(format!("no summary fits the {tokens} tokens that the last turns leave"))
             .with_hint("allow more tokens, keep fewer turns, or clear the tool results")
     })?;
-    summary::admit(engine, topic, &rows, picked)
+    summary::admit_own(engine, topic, &rows, picked)
 }
 
 /// Whoever wrote the summary has read every turn, so it is trusted no more than the least of them.

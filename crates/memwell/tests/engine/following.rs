@@ -497,3 +497,19 @@ fn turns_that_read_as_an_attack_side_by_side_fail_no_dream() {
     assert_eq!(dream.failures, [""; 0]);
     assert_eq!(dream.items[0].action, DreamAction::SummarisedSession);
 }
+
+#[test]
+fn forgetting_a_passage_takes_its_earlier_versions() {
+    let database = &Database::sqlite();
+    let memwell = by_keyword(database);
+    memwell
+        .import_document(notes(&["The safe is behind the Zorblatt.", "The boiler is red."]))
+        .unwrap();
+    memwell
+        .import_document(notes(&["The safe is behind the Zorblatt now.", "The boiler is red."]))
+        .unwrap();
+    let passage = everything(&memwell).into_iter().find(|memory| memory.text.ends_with("now."));
+    memwell.forget(&ForgetRequest::ids([passage.unwrap().id])).unwrap();
+    assert!(!is_on_disk(database, "Zorblatt"));
+    assert_eq!(passages(&memwell), ["The boiler is red."]);
+}

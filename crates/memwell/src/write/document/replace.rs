@@ -151,6 +151,10 @@ fn compare<'a>(
                 continue;
             }
             Some(KnownRef::Stored { id, .. }) => by_id.get(id).copied(),
+            None if row.is_forgotten => {
+                counts.count(&Remembered::plain(None, Status::Blocked));
+                continue;
+            }
             None => None,
         };
         let is_replaced = same.is_some_and(|old| old.memory.held == Some(Hold::Replaced));
