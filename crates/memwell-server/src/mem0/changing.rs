@@ -25,10 +25,19 @@ pub(super) fn update(users: &Users, mut given: Given) -> Result<Value> {
 
 /// Every entry is checked before any is changed.
 pub(super) fn update_batch(users: &Users, given: Given) -> Result<Value> {
-    let edits = batch(given)?.into_iter().map(|(id, entry)| edit_of(users, &id, entry));
-    let edits = edits.collect::<Result<Vec<_>>>()?;
-    let count = edits.len();
-    for (done, (user, request)) in edits.into_iter().enumerate() {
+    let entries = batch(given)?;
+    // The edits aren't kept, since each holds its memory's whole metadata.
+    let mut seen = std::collections::HashSet::new();
+    for (id, entry) in &entries {
+        let (_, request) = edit_of(users, id, entry.clone())?;
+        if !seen.insert(request.id) {
+            return Err(Problem::invalid(format!("the batch has {} twice", request.id))
+                .hint("give each memory once"));
+        }
+    }
+    let count = entries.len();
+    for (done, (id, entry)) in entries.into_iter().enumerate() {
+        let (user, request) = edit_of(users, &id, entry)?;
         user.space.edit(request).map_err(|error| {
             let mut problem = Problem::from(error);
             problem.detail = format!("only the first {done} were updated: {}", problem.detail);

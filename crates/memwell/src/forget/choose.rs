@@ -51,7 +51,10 @@ pub(super) fn choose(
         ForgetScope::Match(predicate) => {
             let test = MemoryTest::new(predicate, &space.zone)?;
             let is_wanted = |memory: &Memory| !memory.kind.is_derived() && test.is_met_by(memory);
-            let rows = tx.memories_where(space, |_, row| Ok(is_wanted(&row.memory)))?;
+            let rows = tx.memories_where(space, |tx, row| {
+                tx.expect_not_cancelled()?;
+                Ok(is_wanted(&row.memory))
+            })?;
             Chosen { rows, ..Chosen::default() }
         }
         ForgetScope::All => Chosen::default(),

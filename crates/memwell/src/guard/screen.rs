@@ -177,7 +177,9 @@ impl<'a> Screen<'a> {
             self.text(&mut key);
             // Two keys may have become one.
             while metadata.contains_key(&key) {
-                key.push('_');
+                let suffix =
+                    if key.ends_with('_') { metadata.len().to_string() } else { "_".into() };
+                key.push_str(&suffix);
             }
             metadata.insert(key, value);
         }

@@ -96,6 +96,9 @@ fn screen(
 ) -> Result<()> {
     let guard = &engine.options.guard;
     let whole = lines_of(&memory.metadata);
+    // Each element of a list stands after a copy of its key.
+    let limit = engine.options.limits.text_bytes.saturating_mul(2);
+    admit::within("the value, a line for each element,", whole.len(), limit, "text_bytes")?;
     if memory.trust == Trust::Agent {
         memory.trust = engine.store.read(|tx| screen::traced(tx, space, Trust::Agent, &whole))?;
     }

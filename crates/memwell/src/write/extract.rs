@@ -25,7 +25,8 @@ pub(crate) fn queue<'a>(
 ) -> Result<()> {
     let read = memories.into_iter().filter(|(_, memory)| reads(policy, memory));
     let job = |(slot, memory): (Slot, &Memory)| {
-        Job::new(task_for(memory), Some(policy.name()), slot, memory.text.len())
+        let bytes = memory.text.len() + jobs::extra_bytes(memory);
+        Job::new(task_for(memory), Some(policy.name()), slot, bytes)
     };
     jobs::queue(tx, space, read.map(job), policy.batch_size())
 }
@@ -224,7 +225,7 @@ pub(crate) fn metered<T>(
     let today = engine.store.read(|tx| tx.usage_since(space.id, midnight))?;
     let mut meter =
         Meter { tokens_before: today.input_tokens + today.output_tokens, ..Meter::default() };
-    let result = work(&mut meter);
+    let result = crate::sync::catching_panics(|| work(&mut meter));
     if meter.usage != Default::default() {
         let slots = slots.clone().min().zip(slots.max()).map(|(first, last)| first..=last);
         (engine.store).write(space.id, |tx, _| {

@@ -5,6 +5,7 @@ use super::ingest::{Arrival, Ingest};
 use super::record;
 use crate::engine::Engine;
 use crate::store::NewRow;
+use crate::text::JsonSize;
 use crate::{Error, Imported, NewMemory, Remembered, Result, SpaceName};
 
 /// Large enough that a commit's cost disappears, and small enough that others get their turn.
@@ -85,9 +86,8 @@ impl<P, F: FnMut(P, Error)> Import<'_, P, F> {
         let space = &ingest.space;
         match admit::stamp(new, space, self.engine.writer(), Some(&mut self.occurrences)) {
             Ok(row) => {
-                let calls = row.memory.tool_calls.iter().map(|call| call.arguments.len());
-                let labels = row.memory.metadata.values().map(|value| value.to_string().len());
-                self.bytes += row.memory.text.len() + calls.chain(labels).sum::<usize>();
+                let labels = (&row.memory.tags, &row.memory.metadata, &row.memory.tool_calls);
+                self.bytes += row.memory.text.len() + JsonSize::of_value(&labels).parsed_bytes();
                 self.batch.push((place, row));
             }
             Err(error) => self.skip(place, error),

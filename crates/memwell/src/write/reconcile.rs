@@ -17,6 +17,8 @@ use crate::{
 /// How many facts with a claim's subject, and its relation or object, a policy is shown.
 const MOST_RELATED: usize = 8;
 const MOST_SOURCES: usize = 8;
+/// Each claim is looked for in its source and placed among the others, so their cost is a product.
+const MOST_CLAIMS_OF_A_MEMORY: usize = 250;
 
 /// A claim as it would be stored, and what the policy wants done with it.
 pub(super) struct Proposal {
@@ -32,7 +34,17 @@ pub(super) fn reconcile(
 ) -> Result<Vec<Proposal>> {
     let sources: HashMap<_, _> = reading.rows.iter().map(|row| (row.memory.id, row)).collect();
     let (mut proposals, mut cases) = (Vec::new(), Vec::new());
+    let mut counts = HashMap::<_, usize>::default();
     for mut claim in claims {
+        let count = counts.entry(claim.source).or_default();
+        *count += 1;
+        if *count == MOST_CLAIMS_OF_A_MEMORY + 1 {
+            let reason = format!("only the first {MOST_CLAIMS_OF_A_MEMORY} of a memory count");
+            engine.tell(crate::Event::ClaimDropped { source: claim.source, reason });
+        }
+        if *count > MOST_CLAIMS_OF_A_MEMORY {
+            continue;
+        }
         let Some(source) = sources.get(&claim.source).copied().or(reading.rows.first()) else {
             break;
         };

@@ -82,7 +82,27 @@ fn validate(document: &NewDocument, limits: &Limits) -> Result<()> {
     admit::validate_labels(&document.tags, &document.metadata, limits)?;
     let bytes = document.sections.iter().map(|section| section.text.len()).sum();
     admit::within("the document", bytes, limits.document_bytes, "document_bytes")?;
+    validate_copies(document)?;
     document.sections.iter().try_for_each(|section| admit::without_nul("text", &section.text))
+}
+
+/// Each passage gets a copy of the document's tags and metadata, and of its section's headings.
+fn validate_copies(document: &NewDocument) -> Result<()> {
+    const USUAL_BYTES: usize = 2 << 10;
+    const MOST_EXTRA_BYTES: usize = 32 << 20;
+    let labels = text::JsonSize::of_value(&(&document.tags, &document.metadata)).parsed_bytes();
+    let extra_bytes = document.sections.iter().map(|section| {
+        let headings = text::JsonSize::of_value(&section.headings).parsed_bytes();
+        (labels + headings).saturating_sub(USUAL_BYTES) * text::parts(&section.text).count()
+    });
+    if extra_bytes.sum::<usize>() > MOST_EXTRA_BYTES {
+        return Err(Error::invalid(format!(
+            "copied to each passage, the metadata, tags and headings are over the limit of \
+             {MOST_EXTRA_BYTES} bytes"
+        ))
+        .with_hint("give fewer of them, or split the document"));
+    }
+    Ok(())
 }
 
 /// In a shared space each writer's documents are their own, so that none replaces another's.
