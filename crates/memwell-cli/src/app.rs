@@ -4,7 +4,10 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use memwell::{ContextRequest, ErrorKind, Limits, MemoryId, Memwell, SpaceName, Trust, Writer};
+use memwell::{
+    ConnectionString, ContextRequest, ErrorKind, Limits, MemoryId, Memwell, SpaceName, Trust,
+    Writer,
+};
 use memwell_formats::documents;
 use memwell_server::client::Client;
 
@@ -13,6 +16,7 @@ use crate::failure::{Failure, Result, Status};
 use crate::flags::{self, GlobalFlags};
 use crate::notices::Notices;
 use crate::output::Output;
+use crate::postgres;
 use crate::settings::{self, Settings};
 
 pub(crate) struct App {
@@ -56,7 +60,8 @@ impl App {
     /// For a `command` that needs the database itself.
     pub(crate) fn open_here(&self, command: &str) -> Result<Memwell> {
         self.expect_no_server(command)?;
-        let store = Memwell::open(&self.location()?, self.settings.options.clone())?;
+        let location = postgres::with_environment(self.location()?)?;
+        let store = Memwell::open(&location, self.settings.options.clone())?;
         Ok(store.as_writer(self.settings.writer.clone(), Trust::Owner))
     }
 
@@ -64,7 +69,8 @@ impl App {
     pub(crate) fn open_existing(&self, command: &str) -> Result<Memwell> {
         self.expect_no_server(command)?;
         let location = self.location()?;
-        if !location.contains("://") && !Path::new(&location).exists() {
+        let is_file = !location.contains("://") && !ConnectionString::is_one(&location);
+        if is_file && !Path::new(&location).exists() {
             return Err(Failure::new(format!("there is no store {location}"), "check --db"));
         }
         self.open_here(command)

@@ -107,7 +107,7 @@ pub(crate) struct Bench {
 impl Bench {
     pub(crate) fn new(app: &App) -> Result<Self> {
         let (location, folder) = match app.settings.db.clone().filter(|_| app.has_db_flag) {
-            Some(location) => (location, None),
+            Some(location) => (crate::postgres::with_environment(location)?, None),
             None => {
                 let folder = TempDir::new().map_err(|error| {
                     Failure::new(

@@ -12,6 +12,7 @@ mod mirror;
 mod notices;
 mod output;
 mod paths;
+mod postgres;
 mod render;
 mod repository;
 mod settings;

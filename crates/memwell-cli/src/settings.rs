@@ -232,7 +232,8 @@ fn read_config(named: Option<PathBuf>) -> Result<ConfigFile> {
         let line = before.filter(|&byte| byte == b'\n').count() + 1;
         failure(format!("{place}, line {line}"), error.message())
     })?;
-    file.db = file.db.map(|db| if db.contains("://") { db } else { relative_to(&path, &db) });
+    let is_file = |db: &str| !db.contains("://") && !memwell::ConnectionString::is_one(db);
+    file.db = file.db.map(|db| if is_file(&db) { relative_to(&path, &db) } else { db });
     file.guard = file
         .guard
         .map(|name| if guard_preset(&name).is_some() { name } else { relative_to(&path, &name) });

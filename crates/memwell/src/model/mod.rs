@@ -2,6 +2,7 @@
 
 mod browse;
 mod checkpoint;
+mod connection_string;
 mod context;
 mod decision;
 mod defaults;
@@ -29,6 +30,7 @@ mod writer;
 
 pub use browse::*;
 pub use checkpoint::*;
+pub use connection_string::ConnectionString;
 pub use context::*;
 pub use decision::*;
 pub use document::*;

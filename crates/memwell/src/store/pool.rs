@@ -8,11 +8,11 @@ use super::postgres::Postgres;
 use super::sqlite::Sqlite;
 
 use crate::sync::Unpoisoned;
-use crate::{Error, Result};
+use crate::{ConnectionString, Error, Result};
 
 const MAX_CONNECTIONS: usize = 16;
 
-enum Location {
+pub(super) enum Location {
     File(PathBuf),
     Postgres(String),
 }
@@ -37,23 +37,23 @@ pub(super) struct Loan<'a> {
 
 impl Pool {
     pub(super) fn new(location: &str) -> Result<Self> {
-        let location = match location.split_once("://") {
-            Some(("postgres" | "postgresql", _)) => Location::Postgres(location.into()),
-            // Not libpq's `host=… password=…`, which would end up as a file's name.
-            None if !location.is_empty() && !is_keyword_form(location) => {
-                Location::File(location.into())
-            }
-            _ => {
-                return Err(Error::invalid("the database is named in a form that isn't known")
-                    .with_hint("give a file's path, or a URL that starts with postgres://"));
-            }
-        };
-        Ok(Self {
+        if ConnectionString::is_one(location) {
+            Ok(Self::at(Location::Postgres(location.into())))
+        } else if location.is_empty() || location.contains("://") {
+            Err(Error::invalid("the database is named in a form that isn't known")
+                .with_hint("give a file's path, or a URL that starts with postgres://"))
+        } else {
+            Ok(Self::at(Location::File(location.into())))
+        }
+    }
+
+    pub(super) fn at(location: Location) -> Self {
+        Self {
             location,
             state: Mutex::default(),
             returned: Condvar::new(),
             writing: Mutex::default(),
-        })
+        }
     }
 
     pub(super) fn is_postgres(&self) -> bool {
@@ -81,8 +81,8 @@ impl Pool {
         if let Some(mut driver) = idle {
             match (start(&mut *driver), &self.location) {
                 (Ok(()), _) => return Ok((loan, driver)),
-                (Err(error), Location::File(_)) => return Err(error),
                 (Err(_), Location::Postgres(_)) => {}
+                (Err(error), _) => return Err(error),
             }
         }
         let mut driver: Box<dyn Driver> = match &self.location {
@@ -92,12 +92,6 @@ impl Pool {
         start(&mut *driver)?;
         Ok((loan, driver))
     }
-}
-
-fn is_keyword_form(location: &str) -> bool {
-    let is_setting =
-        |word: &str| ["host=", "dbname=", "password="].iter().any(|key| word.starts_with(key));
-    location.split(' ').any(is_setting)
 }
 
 impl Loan<'_> {

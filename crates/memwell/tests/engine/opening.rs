@@ -71,7 +71,7 @@ fn a_database_that_cant_hold_every_text_is_refused() {
 
 #[test]
 fn an_unknown_form_of_location_is_refused_without_being_repeated() {
-    for location in ["", "mysql://me:hunter2@host/db", "host=db password=hunter2"] {
+    for location in ["", "mysql://me:hunter2@host/db"] {
         let error = Memwell::open(location, Options::new("unused")).err().unwrap();
         assert_eq!(error.to_string(), "the database is named in a form that isn't known");
     }

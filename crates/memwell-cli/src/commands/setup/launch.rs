@@ -91,14 +91,13 @@ fn carried(host: Host, flags: GlobalFlags) -> Result<(Vec<String>, Option<String
 }
 
 fn store(db: &str) -> Result<String> {
-    let is_keyword_form = db.split(' ').any(|w| w.starts_with("host=") || w.starts_with("dbname="));
     let refusal = match db.split_once("://") {
         _ if holds_password(db) => Failure::new(
             "the database's URL holds a password, which a command line would show to every user",
             "put the URL in Memwell's config file as `db`, and run setup without --db or MEMWELL_DB",
         ),
-        Some(("postgres" | "postgresql", _)) => return Ok(db.into()),
-        None if !db.is_empty() && !is_keyword_form => return absolute_text(Path::new(db)),
+        _ if memwell::ConnectionString::is_one(db) => return Ok(db.into()),
+        None if !db.is_empty() => return absolute_text(Path::new(db)),
         _ => Failure::new(
             "the database is named in a form that isn't known",
             "give a file's path, or a URL that starts with postgres://",
@@ -110,7 +109,8 @@ fn store(db: &str) -> Result<String> {
 /// Errs towards yes.
 pub(super) fn holds_password(text: &str) -> bool {
     let user = text.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@'));
-    user.is_some_and(|(user, _)| user.contains(':')) || text.to_lowercase().contains("password=")
+    let unspaced: String = text.to_lowercase().split_whitespace().collect();
+    user.is_some_and(|(user, _)| user.contains(':')) || unspaced.contains("password=")
 }
 
 fn absolute_text(path: &Path) -> Result<String> {
@@ -125,6 +125,7 @@ pub(super) fn variables_left_behind() -> Option<String> {
     let is_left = |name: &String| {
         ["MEMWELL_LLM_", "MEMWELL_EMBEDDINGS_"].iter().any(|start| name.starts_with(start))
             || ["XDG_DATA_HOME", "XDG_CONFIG_HOME"].contains(&name.as_str())
+            || crate::postgres::VARIABLES.iter().any(|(variable, _)| variable == name)
     };
     let set = std::env::vars_os().filter(|(_, value)| !value.is_empty());
     let mut names: Vec<_> =

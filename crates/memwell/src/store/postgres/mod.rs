@@ -1,18 +1,16 @@
 //! The PostgreSQL driver.
 
+mod certificates;
+mod connect;
+
 use std::collections::HashMap;
 use std::error::Error as _;
-use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::BytesMut;
-use postgres::config::SslMode;
 use postgres::error::SqlState;
 use postgres::fallible_iterator::FallibleIterator;
-use postgres::types::{IsNull, ToSql, Type, to_sql_checked};
-use postgres::{Client, Config, NoTls, Statement};
-use rustls_platform_verifier::BuilderVerifierExt;
-use tokio_postgres_rustls::MakeRustlsConnect;
+use postgres::types::{FromSql, IsNull, ToSql, Type, to_sql_checked};
+use postgres::{Client, Statement};
 
 use super::driver::{Access, Cell, Driver, Param, Row, RowTaker};
 use crate::{Error, Result};
@@ -30,41 +28,8 @@ pub(super) struct Postgres {
 }
 
 impl Postgres {
-    /// Errors never repeat the URL, which may hold a password.
-    pub(super) fn connect(url: &str) -> Result<Self> {
-        let cannot_connect = |error: Error| {
-            error.with_context("can't connect to PostgreSQL").with_hint(
-                "check that it is running, and the URL: postgres://USER:PASSWORD@HOST:PORT/DATABASE",
-            )
-        };
-        // Certificates are always verified, so the stricter modes are `require` under other names.
-        let url = (url.replace("sslmode=verify-full", "sslmode=require"))
-            .replace("sslmode=verify-ca", "sslmode=require");
-        let mut config: Config = url.parse().map_err(|e| cannot_connect(error(e)))?;
-        if config.get_connect_timeout().is_none() {
-            config.connect_timeout(Duration::from_secs(10));
-        }
-        // Without these, a database that has vanished from the network is waited on for hours.
-        if !url.contains("keepalives") && config.get_tcp_user_timeout().is_none() {
-            config
-                .keepalives_idle(Duration::from_secs(15))
-                .tcp_user_timeout(Duration::from_secs(30));
-        }
-        let client = match config.get_ssl_mode() {
-            SslMode::Disable => config.connect(NoTls).map_err(error),
-            // As in libpq, `prefer` settles for plain text where TLS can't be had.
-            SslMode::Prefer => connect_with_tls(&config).or_else(|with_tls| {
-                config.connect(NoTls).map_err(error).map_err(|plain| {
-                    if plain.to_string() == with_tls.to_string() {
-                        plain
-                    } else {
-                        plain.with_context(format!("{with_tls}; and without TLS"))
-                    }
-                })
-            }),
-            _ => connect_with_tls(&config),
-        };
-        let client = client.map_err(cannot_connect)?;
+    pub(super) fn connect(location: &str) -> Result<Self> {
+        let client = connect::connect(location)?;
         Ok(Self { client, statements: HashMap::new(), rows_written: 0 })
     }
 
@@ -209,19 +174,23 @@ fn cell(row: &postgres::Row, column: usize) -> Result<Cell> {
     let cell = match *row.columns()[column].type_() {
         Type::INT8 => row.try_get::<_, Option<_>>(column).map(|value| value.map(Cell::Integer)),
         Type::BYTEA => row.try_get::<_, Option<_>>(column).map(|value| value.map(Cell::Bytes)),
-        _ => row.try_get::<_, Option<_>>(column).map(|value| value.map(Cell::Text)),
+        _ => (row.try_get::<_, Option<RawText>>(column))
+            .map(|value| value.map(|text| Cell::Text(String::from_utf8_lossy(text.0).into()))),
     };
     Ok(cell.map_err(error)?.unwrap_or(Cell::Null))
 }
 
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster")]
-fn connect_with_tls(config: &Config) -> Result<Client> {
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = rustls::ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .and_then(BuilderVerifierExt::with_platform_verifier)
-        .map_err(Error::storage)?;
-    config.connect(MakeRustlsConnect::new(tls.with_no_client_auth())).map_err(error)
+/// A text's bytes, which a damaged file may have made invalid.
+struct RawText<'a>(&'a [u8]);
+
+impl<'a> FromSql<'a> for RawText<'a> {
+    fn from_sql(_: &Type, raw: &'a [u8]) -> Result<Self, Box<dyn std::error::Error + Sync + Send>> {
+        Ok(Self(raw))
+    }
+
+    fn accepts(column: &Type) -> bool {
+        <&str as FromSql>::accepts(column)
+    }
 }
 
 /// Leaves out the server's detail, which may quote stored text.
