@@ -123,6 +123,7 @@ impl Notices {
                 "the guard has left out something that was stored under another policy; \
                  `memwell guard scan` puts it up for review",
             ),
+            Event::Damaged(error) => self.warn(&error.clone().into()),
             Event::UnreadableScript if self.is_first("script") => self.note(
                 "this model reads only English, so text in other scripts is found by keyword; \
                  to search it by meaning too, run `memwell reindex --model multilingual`",

@@ -12,6 +12,8 @@ pub enum Error {
     Download { url: String, cause: String },
     #[error("{name} is not in {cache}, and downloads are switched off")]
     Offline { name: String, cache: PathBuf },
+    #[error("the model's file {path} is damaged: its SHA-256 differs from {source_of_sum}")]
+    Damaged { path: PathBuf, source_of_sum: String },
     #[error("the model failed: {0}")]
     Inference(String),
 }

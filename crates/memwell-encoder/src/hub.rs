@@ -10,9 +10,12 @@ use sha2::{Digest, Sha256};
 use ureq::Agent;
 use ureq::tls::{RootCerts, TlsConfig};
 
+use crate::checksums::Checksums;
 use crate::preset::PinnedFile;
 use crate::{Error, Preset};
 
+const WEIGHTS: &str = "model.safetensors";
+const PUBLISHED: &str = "the published one";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(60);
 /// A download that averages less than this counts as stalled.
@@ -28,27 +31,25 @@ pub struct Hub {
 }
 
 impl Hub {
-    /// The folder that holds the preset, after downloading whatever it lacks. `progress` gets the
-    /// bytes received and the bytes needed.
+    /// The folder that holds the preset, after downloading whatever is missing or damaged.
+    /// `progress` gets the bytes received and the bytes needed.
     pub fn fetch(
         &self,
         preset: &Preset,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<PathBuf, Error> {
         let Preset { owner, name, commit, .. } = preset;
-        let repository = self.cache.join(format!("models--{owner}--{name}"));
-        let folder = repository.join("snapshots").join(commit);
+        let repository = self.repository_of(preset);
+        let folder = self.folder_of(preset);
         let missing = || -> Vec<&PinnedFile> {
-            let is_whole = |file: &PinnedFile| {
-                fs::metadata(folder.join(file.name)).is_ok_and(|found| found.len() == file.bytes)
-            };
-            preset.files.iter().filter(|file| !is_whole(file)).collect()
+            preset.files.iter().filter(|file| self.is_whole(&folder, file) != Some(true)).collect()
         };
         if missing().is_empty() {
             return Ok(folder);
         }
         let Some(endpoint) = &self.endpoint else {
-            return Err(Error::Offline { name: name.to_string(), cache: self.cache.clone() });
+            let offline = Error::Offline { name: name.to_string(), cache: self.cache.clone() };
+            return Err(self.damage_to(preset).unwrap_or(offline));
         };
 
         let _one_download_at_a_time = fs::create_dir_all(&folder)
@@ -68,6 +69,61 @@ impl Hub {
                 .map_err(|cause| Error::Download { url, cause: cause.to_string() })?;
         }
         Ok(folder)
+    }
+
+    /// Names a file of the preset that is in the cache, but isn't the one that was published.
+    pub fn damage_to(&self, preset: &Preset) -> Option<Error> {
+        let folder = self.folder_of(preset);
+        let file = preset.files.iter().find(|file| self.is_whole(&folder, file) == Some(false))?;
+        let source_of_sum = PUBLISHED.into();
+        Some(Error::Damaged { path: folder.join(file.name), source_of_sum })
+    }
+
+    /// Names the weights in a folder, if they aren't those of the preset with this fingerprint.
+    /// Another model has no published sum, so it is held to the one that it had at its first use.
+    pub fn damage_to_folder(&self, folder: &Path, fingerprint: &str) -> Option<Error> {
+        let checksums = self.checksums();
+        let path = folder.join(WEIGHTS);
+        let found = checksums.of(&path).ok()?;
+        let presets = [Preset::ENGLISH, Preset::MULTILINGUAL];
+        if let Some(preset) = presets.iter().find(|preset| preset.fingerprint == fingerprint) {
+            let source_of_sum = PUBLISHED.into();
+            let is_whole = preset.files.iter().any(|file| file.sha256 == found);
+            return (!is_whole).then_some(Error::Damaged { path, source_of_sum });
+        }
+        let record = format!("model-{fingerprint}");
+        let Some(first) = checksums.read(&record) else {
+            checksums.write(&record, &found);
+            return None;
+        };
+        let source_of_sum =
+            format!("the one at its first use, in {}", checksums.folder.join(record).display());
+        (found != first).then_some(Error::Damaged { path, source_of_sum })
+    }
+
+    /// Makes the next test of the folder's files read them, whatever is remembered of them.
+    pub fn forget_checksums(&self, folder: &Path) {
+        for name in ["tokenizer.json", WEIGHTS] {
+            self.checksums().forget(&folder.join(name));
+        }
+    }
+
+    /// Where the preset is, once it has been downloaded.
+    pub fn folder_of(&self, preset: &Preset) -> PathBuf {
+        self.repository_of(preset).join("snapshots").join(preset.commit)
+    }
+
+    fn repository_of(&self, preset: &Preset) -> PathBuf {
+        self.cache.join(format!("models--{}--{}", preset.owner, preset.name))
+    }
+
+    /// `None` if the file can't be read.
+    fn is_whole(&self, folder: &Path, file: &PinnedFile) -> Option<bool> {
+        Some(self.checksums().of(&folder.join(file.name)).ok()? == file.sha256)
+    }
+
+    fn checksums(&self) -> Checksums {
+        Checksums { folder: self.cache.join("memwell/checksums") }
     }
 }
 
@@ -177,6 +233,17 @@ mod tests {
         }
         let folder = hub.fetch(&TINY, &mut |_, _| ()).unwrap();
         assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_damaged_file_is_named_and_downloaded_again() {
+        let cache = tempfile::tempdir().unwrap();
+        let hub = hub_serving(cache.path(), &["abc", "abc"]);
+        let file = hub.fetch(&TINY, &mut |_, _| ()).unwrap().join("config.json");
+        fs::write(&file, "abb").unwrap();
+        assert!(matches!(hub.damage_to(&TINY), Some(Error::Damaged { path, .. }) if path == file));
+        hub.fetch(&TINY, &mut |_, _| ()).unwrap();
+        assert_eq!(fs::read(file).unwrap(), b"abc");
     }
 
     #[test]

@@ -4,6 +4,8 @@ use std::io::Write;
 use std::ops::Deref;
 use std::path::Path;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::checkpoint::map_file;
 use crate::{Encoder, Error, Sequence, TOKENS_PER_PASS, Token};
 
@@ -13,7 +15,7 @@ const SCALE_BYTES: usize = size_of::<f32>();
 
 /// Stands in for the forward pass, where speed counts for more than context.
 pub struct Lexicon {
-    /// For each token an f32 scale, then an i8 for each dimension.
+    /// For each token an f32 scale, then an i8 for each dimension. A checksum follows the last.
     rows: Box<dyn Deref<Target = [u8]> + Send + Sync>,
 }
 
@@ -21,17 +23,19 @@ impl Lexicon {
     /// The one in this file, if it is whole.
     pub fn open(encoder: &Encoder, path: &Path) -> Option<Self> {
         let map = map_file(path).ok()?;
-        (map.len() == encoder.common_tokens() * encoder.row_bytes())
-            .then(|| Self { rows: Box::new(map) })
+        let (rows, checksum) = map.split_last_chunk()?;
+        let is_whole = rows.len() == encoder.common_tokens() * encoder.row_bytes()
+            && xxh3_64(rows).to_le_bytes() == *checksum;
+        is_whole.then(|| Self { rows: Box::new(map) })
     }
 
     /// Takes some seconds on all cores.
     pub fn compute(encoder: &Encoder) -> Result<Self, Error> {
         let ids: Vec<u32> = (0..encoder.common_tokens() as u32).collect();
         let passes: Vec<_> = ids.chunks(TOKENS_PER_PASS / 3).collect();
-        Ok(Self {
-            rows: Box::new(encoder.lanes.map(&passes, |ids| encoder.rows_of(ids))?.concat()),
-        })
+        let mut rows = encoder.lanes.map(&passes, |ids| encoder.rows_of(ids))?.concat();
+        rows.extend(xxh3_64(&rows).to_le_bytes());
+        Ok(Self { rows: Box::new(rows) })
     }
 
     /// The file gets its name only once it is whole.

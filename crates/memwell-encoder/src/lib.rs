@@ -5,6 +5,7 @@
 mod attention;
 mod bert;
 mod checkpoint;
+mod checksums;
 mod cross;
 mod error;
 mod hub;

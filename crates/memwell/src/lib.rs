@@ -54,6 +54,7 @@ mod write;
 use std::io::{BufRead, Write};
 use std::path::Path;
 
+pub use crate::copy::PartialFile;
 use crate::engine::Engine;
 pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::guard::GuardPolicy;
@@ -121,7 +122,7 @@ impl Memwell {
 
     /// Tests that the whole store is consistent. It changes nothing.
     pub fn check(&self) -> Result<Checked> {
-        check::check(&self.engine.stores_owner_only("check the store")?.store)
+        check::check(self.engine.stores_owner_only("check the store")?)
     }
 
     /// Whether the database answers, and whether jobs fail. It is quick.

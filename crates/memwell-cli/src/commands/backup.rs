@@ -39,5 +39,9 @@ pub(super) fn restore(app: &App, args: RestoreArgs) -> Result {
 pub(super) fn contents(copied: &Copied) -> String {
     let keys = (copied.keys > 0).then(|| format!(" and {}", count(copied.keys, "key", "keys")));
     let spaces = count(copied.spaces, "space", "spaces");
-    format!("{spaces} with {}{}", memories(copied.memories), keys.unwrap_or_default())
+    let damaged = (copied.damaged > 0)
+        .then(|| format!(" ({})", count(copied.damaged, "row is damaged", "rows are damaged")));
+    let keys = keys.unwrap_or_default();
+    let damaged = damaged.unwrap_or_default();
+    format!("{spaces} with {}{keys}{damaged}", memories(copied.memories))
 }

@@ -16,7 +16,7 @@ pub(super) fn run(app: &App) -> Result {
         return Ok(());
     }
     let found = count(checked.problems.len() as u64, "problem", "problems");
-    let hint =
-        "`memwell reindex` rebuilds vectors and indexes; for anything else, restore a backup";
+    let hint = "`memwell reindex` rebuilds vectors and indexes, and `forget` erases a damaged memory; \
+         for anything else, restore a backup";
     Err(Failure::new(format!("the store has {found}"), hint))
 }

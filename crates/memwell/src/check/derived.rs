@@ -2,12 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::Problems;
 use crate::facts::{Beliefs, LATEST};
 use crate::model::SpaceId;
 use crate::store::{PageRow, Subjects, Tx};
 use crate::{PageKind, Result, Trust};
 
-pub(super) fn check(tx: &mut Tx, space: SpaceId, problems: &mut Vec<String>) -> Result<()> {
+pub(super) fn check(tx: &mut Tx, space: SpaceId, found: &mut Problems) -> Result<()> {
+    let Problems { damage, faults: problems } = found;
     let outlines: HashMap<_, _> = tx.outlines(space)?.into_iter().map(|o| (o.slot, o)).collect();
     let ledger = tx.ledger(space, Subjects::All)?;
     let mut accounted = HashSet::default();
@@ -33,7 +35,10 @@ pub(super) fn check(tx: &mut Tx, space: SpaceId, problems: &mut Vec<String>) -> 
             Some(source)
                 if assertion.stands_at(LATEST) && !source.text.contains(&evidence.quote) =>
             {
-                report("quotes words that its source doesn't have");
+                damage.push(format!(
+                    "the assertion {} quotes words that its source {} doesn't have",
+                    assertion.id, source.id
+                ));
             }
             Some(_) => {}
         }

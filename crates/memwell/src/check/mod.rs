@@ -5,24 +5,42 @@ mod derived;
 use std::collections::{HashMap, HashSet};
 
 use crate::embed::{TokenSpace, embedded_text, vector_key};
+use crate::engine::Engine;
 use crate::index::{FORMAT, segments_before};
 use crate::index_cache::packing;
 use crate::model::{Slot, SpaceId};
-use crate::store::{MemoryRow, Part, SpaceRow, Store, Tx, VectorKey};
+use crate::store::{MemoryRow, Part, SpaceRow, Tx, VectorKey};
 use crate::{ChangeAction, Checked, Result, pages};
 
 const MAX_PROBLEMS_PER_SPACE: usize = 50;
 const REINDEX: &str = "`memwell reindex` repairs that";
 
-pub(crate) fn check(store: &Store) -> Result<Checked> {
+/// What is wrong with a space.
+#[derive(Default)]
+pub(crate) struct Problems {
+    /// Values that have changed since they were written, and what no longer agrees with them.
+    pub(crate) damage: Vec<String>,
+    /// Rows that are missing, left over, or against the rules.
+    pub(crate) faults: Vec<String>,
+}
+
+pub(crate) fn check(engine: &Engine) -> Result<Checked> {
+    let store = &engine.store;
     // What can't be read is a finding, not a reason to stop.
     let as_problem = |error: crate::Error| vec![error.to_string()];
     let mut problems = store.read(|tx| tx.integrity_problems()).unwrap_or_else(as_problem);
     match store.read(|tx| tx.spaces()) {
         Err(error) => problems.extend(as_problem(error)),
         Ok(spaces) => {
-            for SpaceRow { id, name, .. } in spaces {
-                let mut found = store.read(|tx| check_space(tx, id)).unwrap_or_else(as_problem);
+            let mut models = HashSet::new();
+            for SpaceRow { id, name, model, .. } in spaces {
+                if models.insert(model.tag.clone()) {
+                    problems.extend(engine.models.damaged_files(&model));
+                }
+                let mut found = Problems::default();
+                let outcome = store.read(|tx| check_space(tx, id, &mut found));
+                let mut found = [found.damage, found.faults].concat();
+                found.extend(outcome.err().map(|error| error.to_string()));
                 if found.len() > MAX_PROBLEMS_PER_SPACE {
                     let more = found.split_off(MAX_PROBLEMS_PER_SPACE).len();
                     found.push(format!("{more} more problems"));
@@ -34,10 +52,11 @@ pub(crate) fn check(store: &Store) -> Result<Checked> {
     Ok(Checked { ok: problems.is_empty(), problems })
 }
 
-pub(crate) fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
-    let mut problems = Vec::new();
-    let Some(space) = tx.space(id)? else { return Ok(problems) };
-    let mut expected = check_log(tx, &space, &mut problems)?;
+/// Adds to `problems` as it goes, so that they are known even if a later read fails.
+pub(crate) fn check_space(tx: &mut Tx, id: SpaceId, problems: &mut Problems) -> Result<()> {
+    let Some(space) = tx.space(id)? else { return Ok(()) };
+    problems.damage.extend(tx.damaged_rows(id)?);
+    let mut expected = check_log(tx, &space, &mut problems.faults)?;
     let jobs = tx.embedding_jobs(id)?;
     let queued: HashSet<_> =
         jobs.iter().flat_map(|job| job.slots().map(|slot| (slot, job.task))).collect();
@@ -49,7 +68,8 @@ pub(crate) fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
         let rows = tx.memories_in(id, slots)?;
         let damaged = damaged_vectors(tx, &space, &rows)?;
         for MemoryRow { slot, vector_key, memory, .. } in &rows {
-            let mut report = |problem: &str| problems.push(format!("{} {problem}", memory.id));
+            let Problems { damage, faults } = problems;
+            let mut report = |problem: &str| faults.push(format!("{} {problem}", memory.id));
             if !expected.remove(slot) {
                 report("is not in the change log, or was forgotten");
             }
@@ -57,7 +77,8 @@ pub(crate) fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
                 let found = pages::Found::named(tx, id, kind, name)?;
                 let page = found.live().map(|row| (row.slot, row.page.version, &row.page.text));
                 if page != Some((Some(*slot), memory.version, &memory.text)) {
-                    report(&format!("differs from the {kind} that it stands for"));
+                    damage
+                        .push(format!("{} differs from the {kind} that it stands for", memory.id));
                 }
             } else if versions.remove(slot).unwrap_or(0) + 1 != memory.version {
                 report("has the wrong number of earlier versions");
@@ -65,7 +86,9 @@ pub(crate) fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
             let wants_vectors = embedded_text(memory, &space.model).is_some();
             match vector_key {
                 Some(key) if damaged.contains(key) => {
-                    report(&format!("has missing, damaged or outdated vectors; {REINDEX}"));
+                    let id = memory.id;
+                    damage
+                        .push(format!("{id} has missing, damaged or outdated vectors; {REINDEX}"));
                 }
                 None if wants_vectors
                     && !queued.contains(&(*slot, crate::write::embed::task_for(memory))) =>
@@ -85,11 +108,10 @@ pub(crate) fn check_space(tx: &mut Tx, id: SpaceId) -> Result<Vec<String>> {
         (versions.len(), "memories that are gone still have earlier versions".into()),
         (tx.unused_vectors(id)?.len(), format!("vectors belong to no memory; {REINDEX}")),
     ] {
-        problems.extend((count > 0).then(|| format!("{count} {what}")));
+        problems.faults.extend((count > 0).then(|| format!("{count} {what}")));
     }
-    check_segments(tx, &space, &mut problems)?;
-    derived::check(tx, id, &mut problems)?;
-    Ok(problems)
+    check_segments(tx, &space, &mut problems.damage)?;
+    derived::check(tx, id, problems)
 }
 
 /// Returns the slots that should hold a memory.

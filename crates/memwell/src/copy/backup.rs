@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::export::no_space;
-use super::insert_space;
+use super::{PartialFile, insert_space, report_damaged_rows, reset_index};
 use crate::engine::Engine;
 use crate::store::{SpaceRow, Store, Tx};
 use crate::{Copied, Error, ErrorKind, RestoreRequest, Result, write};
@@ -14,22 +14,25 @@ pub(crate) fn backup(engine: &Engine, path: &Path) -> Result<Copied> {
         return Err(Error::new(ErrorKind::Conflict, format!("{} exists already", path.display()))
             .with_hint("name a new file"));
     }
-    let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
-    let copied = open(&partial).and_then(|target| {
-        let copied = engine.store.read(|from| {
-            let spaces = from.spaces()?;
-            copy(from, &spaces, &target, true)
-        })?;
-        target.empty_log().map(|_| copied)
-    });
-    let named = copied.and_then(|copied| {
-        std::fs::rename(&partial, path).map(|()| copied).map_err(|error| {
-            Error::storage(format!("can't write {}: {error}", path.display()))
-                .with_hint("name another file")
-        })
-    });
-    // The failure that left it behind is the one to report.
-    named.inspect_err(|_| _ = std::fs::remove_file(&partial))
+    let unwritable = |error| {
+        Error::storage(format!("can't write {}: {error}", path.display()))
+            .with_hint("name another file")
+    };
+    if let Some(folder) = path.parent() {
+        let mut builder = std::fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder).map_err(unwritable)?;
+    }
+    let (partial, partial_path) = PartialFile::reserve(path).map_err(unwritable)?;
+    let target = open(&partial_path)?;
+    let copied = engine.store.read(|from| {
+        let spaces = from.spaces()?;
+        copy(engine, from, &spaces, &target, true)
+    })?;
+    target.empty_log()?;
+    drop(target);
+    partial.finish().map(|()| copied).map_err(unwritable)
 }
 
 pub(crate) fn restore(engine: &Engine, request: &RestoreRequest) -> Result<Copied> {
@@ -41,8 +44,10 @@ pub(crate) fn restore(engine: &Engine, request: &RestoreRequest) -> Result<Copie
         )
         .with_hint("name a file that `memwell backup` has written"));
     }
-    let source =
-        open(path).map_err(|e| e.with_hint("name a backup; an export goes to `memwell import`"))?;
+    let source = engine
+        .store
+        .open_backup(path)
+        .map_err(|e| e.with_hint("name a backup; an export goes to `memwell import`"))?;
     let (copied, spaces) = source.read(|from| {
         let spaces = match space {
             Some(name) => vec![from.space_named(name)?.ok_or_else(|| no_space(name))?],
@@ -59,7 +64,7 @@ pub(crate) fn restore(engine: &Engine, request: &RestoreRequest) -> Result<Copie
                 ));
             }
         }
-        Ok((copy(from, &spaces, &engine.store, space.is_none())?, spaces))
+        Ok((copy(engine, from, &spaces, &engine.store, space.is_none())?, spaces))
     })?;
     for SpaceRow { name, .. } in spaces {
         engine.find_space(&name)?.iter().for_each(|space| write::pack(engine, space));
@@ -77,7 +82,13 @@ fn open(path: &Path) -> Result<Store> {
 }
 
 /// Each space takes the place of the one with its name.
-fn copy(from: &mut Tx, spaces: &[SpaceRow], target: &Store, with_keys: bool) -> Result<Copied> {
+fn copy(
+    engine: &Engine,
+    from: &mut Tx,
+    spaces: &[SpaceRow],
+    target: &Store,
+    with_keys: bool,
+) -> Result<Copied> {
     let mut copied = Copied { spaces: spaces.len() as u64, ..Copied::default() };
     let (own, keys, tables) =
         (from.table("spaces")?, from.table("keys")?, from.tables_of_a_space()?);
@@ -89,6 +100,8 @@ fn copy(from: &mut Tx, spaces: &[SpaceRow], target: &Store, with_keys: bool) -> 
         })?;
     }
     for space in spaces {
+        let damaged = report_damaged_rows(engine, from, space)?;
+        copied.damaged += damaged;
         target.write_unlocked(|to| {
             if let Some(old) = to.space_named(&space.name)? {
                 to.lock_space(old.id)?;
@@ -103,7 +116,11 @@ fn copy(from: &mut Tx, spaces: &[SpaceRow], target: &Store, with_keys: bool) -> 
                     copied.memories += u64::from(table.name == "memories");
                     to.insert_record(table, id, record).map(drop)
                 })
-            })
+            })?;
+            match id.filter(|_| damaged > 0) {
+                Some(id) => reset_index(to, id),
+                None => Ok(()),
+            }
         })?;
     }
     Ok(copied)

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use super::MARK;
+use super::{MARK, report_damaged_rows};
 use crate::engine::Engine;
 use crate::store::{FORMAT_VERSION, Record, SpaceRow, Tx};
 use crate::{Copied, Error, ErrorKind, Result, SpaceName};
@@ -24,6 +24,7 @@ pub(crate) fn export(
         line(out, &json!({MARK.0: MARK.1, "format_version": FORMAT_VERSION, "scope": scope}))?;
         let mut copied = Copied { spaces: spaces.len() as u64, ..Copied::default() };
         for space in &spaces {
+            copied.damaged += report_damaged_rows(engine, tx, space)?;
             copied.memories += write_space(tx, space, out)?;
         }
         if only.is_none() {

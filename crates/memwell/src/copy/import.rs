@@ -4,8 +4,8 @@ use std::io::{BufRead, Read};
 
 use serde_json::Value;
 
-use super::{MARK, insert_space};
-use crate::check::check_space;
+use super::{MARK, insert_space, report_damage, reset_index};
+use crate::check::{Problems, check_space};
 use crate::engine::Engine;
 use crate::model::SpaceId;
 use crate::store::{FORMAT_VERSION, Record, SpaceRow, Tx};
@@ -104,7 +104,16 @@ fn read_space(
         }
         let id = insert_space(tx, row, name)?;
         let stored = read_rows(tx, Some(id), lines)?;
-        match check_space(tx, id)?.first() {
+        let mut problems = Problems::default();
+        check_space(tx, id, &mut problems)?;
+        // One damaged memory mustn't keep the others out, and may have caused any other fault.
+        if !problems.damage.is_empty() {
+            reset_index(tx, id)?;
+            problems = Problems::default();
+            check_space(tx, id, &mut problems)?;
+            report_damage(engine, name, &problems.damage);
+        }
+        match problems.faults.first().filter(|_| problems.damage.is_empty()) {
             Some(problem) => {
                 Err(Error::invalid(format!("the space `{name}` isn't stored: {problem}"))
                     .with_hint(

@@ -4,10 +4,13 @@
 pub(crate) mod backup;
 pub(crate) mod export;
 pub(crate) mod import;
+mod partial;
 
+pub use self::partial::PartialFile;
+use crate::engine::Engine;
 use crate::model::SpaceId;
-use crate::store::{Record, Tx};
-use crate::{Error, Result, SpaceName};
+use crate::store::{Record, SpaceRow, Tx};
+use crate::{Error, Event, Result, SpaceName, write};
 
 /// What opens an export, with the version of the file's own layout.
 const MARK: (&str, u64) = ("memwell_export", 1);
@@ -29,4 +32,23 @@ fn insert_space(tx: &mut Tx, mut record: Record, name: &SpaceName) -> Result<Spa
     })?;
     space.renew_epoch()?;
     tx.save_space(&space).map(|()| id)
+}
+
+/// A damaged row is copied as far as it is legible, and never in silence. Returns how many there are.
+fn report_damaged_rows(engine: &Engine, tx: &mut Tx, space: &SpaceRow) -> Result<u64> {
+    let damaged = tx.damaged_rows(space.id)?;
+    report_damage(engine, &space.name, &damaged);
+    Ok(damaged.len() as u64)
+}
+
+fn report_damage(engine: &Engine, space: &SpaceName, damage: &[String]) {
+    for problem in damage {
+        engine.tell(Event::Damaged(Error::storage(format!("space `{space}`: {problem}"))));
+    }
+}
+
+/// For a space that was copied with damage, whose vectors may no longer be those of its texts.
+fn reset_index(tx: &mut Tx, id: SpaceId) -> Result<()> {
+    let mut space = tx.lock_space(id)?.ok_or_else(Error::space_gone)?;
+    write::reset_index(tx, &mut space)
 }

@@ -99,9 +99,9 @@ impl Models {
         space.token_center.as_ref().filter(|_| !self.are_switched_off())?;
         if self.is_responsive && !self.is_at_hand(&space.model) {
             let message = format!("the model {} hasn't been downloaded yet", space.model.name);
-            return Some(Err(
-                Error::new(ErrorKind::Model, message).with_hint("a worker fetches it")
-            ));
+            let damage = preset_of(&space.model).and_then(|preset| self.hub.damage_to(preset));
+            let error = damage.map_or(Error::new(ErrorKind::Model, message), Error::from);
+            return Some(Err(error.with_hint("a worker fetches it")));
         }
         Some(self.load(&space.model))
     }
@@ -145,11 +145,8 @@ impl Models {
         let (cell, preset) = (&self.cross_encoder, &Preset::CROSS_ENCODER);
         let (hub, observer) = (self.hub.clone(), Arc::clone(&self.observer));
         let make = move || {
-            let mut progress =
-                |done, total| observer(&Event::Downloading { model: preset.name, done, total });
-            let folder = hub.fetch(preset, &mut progress);
-            let folder =
-                folder.map_err(|error| Error::from(error).with_hint("try again when online"))?;
+            let folder = fetch(&hub, preset, &*observer)
+                .map_err(|error| error.with_hint("try again when online"))?;
             Ok(CrossEncoder::load(&folder, Precision::Int8)?)
         };
         match self.is_responsive && !cell.is_ready() && !self.is_downloaded(preset) {
@@ -158,8 +155,24 @@ impl Models {
         }
     }
 
+    /// For `check`, which reads the files whatever is remembered of them. Downloads nothing.
+    pub(crate) fn damaged_files(&self, model: &SpaceModel) -> Option<String> {
+        let damage = match self.own_folder_of(model) {
+            Some(folder) => {
+                self.hub.forget_checksums(folder);
+                self.hub.damage_to_folder(folder, &model.tag)
+            }
+            None => {
+                let preset = preset_of(model)?;
+                self.hub.forget_checksums(&self.hub.folder_of(preset));
+                self.hub.damage_to(preset)
+            }
+        };
+        damage.map(|error| error.to_string())
+    }
+
     /// Any folder with the right weights will do, so that a model can be moved.
-    fn folder_of(&self, model: &SpaceModel) -> Result<PathBuf> {
+    fn own_folder_of<'a>(&'a self, model: &'a SpaceModel) -> Option<&'a Path> {
         let asked = match &self.asked {
             Some(Model::Folder(folder)) => Some(folder.as_path()),
             _ => None,
@@ -167,23 +180,42 @@ impl Models {
         let named = Some(Path::new(&model.name)).filter(|path| path.is_absolute());
         let fits =
             |folder: &&Path| memwell_encoder::fingerprint(folder).is_ok_and(|t| t == model.tag);
-        if let Some(folder) = asked.into_iter().chain(named).find(fits) {
-            return Ok(folder.into());
+        asked.into_iter().chain(named).find(fits)
+    }
+
+    fn folder_of(&self, model: &SpaceModel) -> Result<PathBuf> {
+        if let Some(folder) = self.own_folder_of(model) {
+            return match self.hub.damage_to_folder(folder, &model.tag) {
+                Some(damage) => Err(Error::from(damage).with_hint("put a whole copy in its place")),
+                None => Ok(folder.into()),
+            };
         }
-        let Some(preset) = PRESETS.into_iter().find(|preset| preset.fingerprint == model.tag)
-        else {
+        let Some(preset) = preset_of(model) else {
             let message = format!("the model in {} is gone or has changed", model.name);
             return Err(Error::new(ErrorKind::Model, message).with_hint(
                 "name its new place with --model, or run `memwell reindex --model` with another",
             ));
         };
-        let mut progress =
-            |done, total| (self.observer)(&Event::Downloading { model: preset.name, done, total });
-        self.hub.fetch(preset, &mut progress).map_err(|error| {
-            Error::from(error)
-                .with_hint("run `memwell work` when online, or give a model's folder with --model")
+        fetch(&self.hub, preset, &*self.observer).map_err(|error| {
+            error.with_hint("run `memwell work` when online, or give a model's folder with --model")
         })
     }
+}
+
+fn preset_of(model: &SpaceModel) -> Option<&'static Preset> {
+    PRESETS.into_iter().find(|preset| preset.fingerprint == model.tag)
+}
+
+/// Damage that a download is about to repair is still told of, since the disk may be failing.
+fn fetch(hub: &Hub, preset: &Preset, observer: &dyn Fn(&Event)) -> Result<PathBuf> {
+    if hub.endpoint.is_some()
+        && let Some(damage) = hub.damage_to(preset)
+    {
+        observer(&Event::Damaged(Error::from(damage).with_hint("it is being downloaded again")));
+    }
+    let mut progress =
+        |done, total| observer(&Event::Downloading { model: preset.name, done, total });
+    Ok(hub.fetch(preset, &mut progress)?)
 }
 
 fn bad_folder(error: memwell_encoder::Error) -> Error {

@@ -40,7 +40,10 @@ impl Quantized {
         let read = |row: &[u8]| {
             let (scale, codes) = row.split_first_chunk::<SCALE_BYTES>()?;
             let scale = f32::from_le_bytes(*scale);
-            (codes.len() == dimensions && (0.0..=1.0).contains(&scale)).then(|| Self {
+            // Every vector has unit length. A longer one would be near to every query.
+            let squares: i32 = codes.iter().map(|code| i32::from(code.cast_signed()).pow(2)).sum();
+            let length = scale * (squares as f32).sqrt();
+            (codes.len() == dimensions && (0.9..=1.1).contains(&length)).then(|| Self {
                 scale,
                 codes: codes.iter().map(|code| code.cast_signed()).collect(),
             })

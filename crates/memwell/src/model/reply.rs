@@ -451,6 +451,9 @@ pub struct Copied {
     pub memories: u64,
     /// How many keys.
     pub keys: u64,
+    /// How many rows were damaged, and copied as far as they are legible. `check` names them.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub damaged: u64,
 }
 
 /// The reply to [`crate::Memwell::check`].

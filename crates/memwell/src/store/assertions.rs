@@ -186,10 +186,8 @@ fn context_of(assertion: &Assertion) -> Option<String> {
     (!pairs.is_empty()).then(|| serde_json::json!(pairs).to_string())
 }
 
-fn read_context(space: SpaceId, json: Option<String>) -> Result<Vec<(Slot, MemoryId)>> {
-    let pairs = json.map(|json| serde_json::from_str(&json)).transpose().map_err(Error::damaged)?;
-    let pairs: Vec<(Slot, i64)> = pairs.unwrap_or_default();
-    Ok(pairs.into_iter().map(|(slot, number)| (slot, MemoryId { space, number })).collect())
+fn read_context(space: SpaceId, pairs: Vec<(Slot, i64)>) -> Vec<(Slot, MemoryId)> {
+    pairs.into_iter().map(|(slot, number)| (slot, MemoryId { space, number })).collect()
 }
 
 fn write<'a>(
@@ -279,13 +277,13 @@ fn read(row: &mut Row) -> Result<Arc<Assertion>> {
         said_at: Timestamp::from_parts(row.take()?, row.take()?)?,
         recorded_at: Timestamp::from_parts(row.take()?, 0)?,
         trust: row.parse()?,
-        evidence: match (row.take()?, id(row)?, row.take()?, row.take()?, row.take()?) {
+        evidence: match (row.take()?, id(row)?, row.take()?, row.take()?, row.json()) {
             (Some(slot), Some(source), Some(quote), Some(policy), context) => Some(Evidence {
                 slot,
                 source,
                 quote,
                 policy,
-                context: read_context(space, context)?,
+                context: read_context(space, context),
             }),
             _ => None,
         },

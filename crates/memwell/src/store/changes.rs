@@ -161,9 +161,7 @@ fn read(row: &mut Row) -> Result<Logged> {
             .map(|code| code.parse().map_err(|_| unreadable()))
             .collect::<Result<_>>()?,
         slots: read_ranges(&row.take::<String>()?).ok_or_else(unreadable)?,
-        erased: (row.take::<Option<String>>()?)
-            .map(|ids| serde_json::from_str(&ids).map_err(|_| unreadable()))
-            .transpose()?,
+        erased: row.json(),
     })
 }
 

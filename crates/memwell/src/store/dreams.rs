@@ -61,8 +61,8 @@ impl Tx<'_> {
             Ok(Outline {
                 id: MemoryId { space: row.take()?, number: row.take()? },
                 slot: row.take()?,
-                kind: row.parse()?,
-                trust: row.parse()?,
+                kind: row.read_or(Kind::Note, Row::parse),
+                trust: row.read_or(Trust::External, Row::parse),
                 session: row.take()?,
                 version: row.take()?,
                 is_archived: row.take::<String>()? == "archived",
@@ -112,6 +112,6 @@ fn read(row: &mut Row) -> Result<DreamRow> {
         at: row.take()?,
         next_slot: row.take()?,
         undone_at: row.take()?,
-        report: serde_json::from_str(&row.take::<String>()?).map_err(Error::damaged)?,
+        report: row.json(),
     })
 }

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use serde::de::DeserializeOwned;
+
 use crate::model::SpaceId;
 use crate::{Error, Result, Writer};
 
@@ -107,30 +109,77 @@ pub(super) enum Cell {
     Integer(i64),
     Text(String),
     Bytes(Vec<u8>),
+    /// Stored as text, but not what Memwell writes: it isn't UTF-8, or has a NUL.
+    Garbled(Vec<u8>),
 }
 
 impl Cell {
+    pub(super) fn text(bytes: &[u8]) -> Self {
+        match std::str::from_utf8(bytes) {
+            Ok(text) if memchr::memchr(0, bytes).is_none() => Self::Text(text.into()),
+            _ => Self::Garbled(bytes.into()),
+        }
+    }
+
     pub(super) fn as_param(&self) -> Param<'_> {
         match self {
             Self::Null => Param::Null,
             Self::Integer(value) => Param::Integer(*value),
             Self::Text(value) => Param::Text(value),
-            Self::Bytes(value) => Param::Bytes(value),
+            Self::Bytes(value) | Self::Garbled(value) => Param::Bytes(value),
         }
     }
 }
 
+/// What can be read of a damaged text, with U+FFFD in the place of the rest.
+pub(super) fn legible(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace('\0', "\u{FFFD}")
+}
+
 /// A result's cells, taken from left to right.
-pub(super) struct Row(std::vec::IntoIter<Cell>);
+///
+/// One damaged value mustn't stop every read of its space, or the erasure of its own row. So a
+/// garbled text is taken as far as it is legible, and the row notes that it is damaged.
+pub(super) struct Row {
+    cells: std::vec::IntoIter<Cell>,
+    pub(super) is_damaged: bool,
+}
 
 impl Row {
     pub(super) fn new(cells: Vec<Cell>) -> Self {
-        Self(cells.into_iter())
+        Self { cells: cells.into_iter(), is_damaged: false }
     }
 
     pub(super) fn take<T: FromCell>(&mut self) -> Result<T> {
-        let value = self.0.next().and_then(T::from_cell);
-        value.ok_or_else(|| Error::damaged("a column holds a value of the wrong type or size"))
+        let unfit = || Error::damaged("a column holds a value of the wrong type or size");
+        let cell = match self.cells.next().ok_or_else(unfit)? {
+            // In SQLite, one bit tells a text from bytes.
+            Cell::Garbled(bytes) | Cell::Bytes(bytes) if T::IS_TEXT => {
+                self.is_damaged = true;
+                Cell::Text(legible(&bytes))
+            }
+            Cell::Garbled(bytes) => Cell::Bytes(bytes),
+            Cell::Text(text) if !T::IS_TEXT => Cell::Bytes(text.into()),
+            cell => cell,
+        };
+        T::from_cell(cell).ok_or_else(unfit)
+    }
+
+    /// Reads the next cells, or if they are damaged gives `fallback`.
+    pub(super) fn read_or<T>(
+        &mut self,
+        fallback: T,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> T {
+        read(self).inspect_err(|_| self.is_damaged = true).unwrap_or(fallback)
+    }
+
+    /// The default stands for null, and for JSON that is damaged.
+    pub(super) fn json<T: DeserializeOwned + Default>(&mut self) -> T {
+        self.read_or(T::default(), |row| match row.take::<Option<String>>()? {
+            Some(json) => serde_json::from_str(&json).map_err(Error::damaged),
+            None => Ok(T::default()),
+        })
     }
 
     pub(super) fn parse_optional<T: FromStr<Err = Error>>(&mut self) -> Result<Option<T>> {
@@ -143,6 +192,8 @@ impl Row {
 }
 
 pub(super) trait FromCell: Sized {
+    const IS_TEXT: bool = false;
+
     fn from_cell(cell: Cell) -> Option<Self>;
 }
 
@@ -163,9 +214,23 @@ from_cell! {
     u32 => Integer(value) value.try_into().ok();
     bool => Integer(value) Some(value != 0);
     SpaceId => Integer(value) Some(SpaceId(value));
-    String => Text(value) Some(value);
-    Writer => Text(value) Some(Writer::stored(value));
     Vec<u8> => Bytes(value) Some(value);
+}
+
+impl FromCell for String {
+    const IS_TEXT: bool = true;
+
+    fn from_cell(cell: Cell) -> Option<Self> {
+        if let Cell::Text(text) = cell { Some(text) } else { None }
+    }
+}
+
+impl FromCell for Writer {
+    const IS_TEXT: bool = true;
+
+    fn from_cell(cell: Cell) -> Option<Self> {
+        String::from_cell(cell).map(Self::stored)
+    }
 }
 
 impl<const N: usize> FromCell for [u8; N] {
@@ -175,6 +240,8 @@ impl<const N: usize> FromCell for [u8; N] {
 }
 
 impl<T: FromCell> FromCell for Option<T> {
+    const IS_TEXT: bool = T::IS_TEXT;
+
     fn from_cell(cell: Cell) -> Option<Self> {
         match cell {
             Cell::Null => Some(None),

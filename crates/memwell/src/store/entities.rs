@@ -68,10 +68,7 @@ impl Tx<'_> {
     pub(super) fn ontologies(&mut self, space: SpaceId) -> Result<Vec<(i64, Ontology)>> {
         const SQL: &str =
             "SELECT set_at, definition FROM memwell_ontologies WHERE space = $1 ORDER BY set_in";
-        self.all(SQL, &params![space], |row| {
-            let since = row.take()?;
-            Ok((since, serde_json::from_str(&row.take::<String>()?).map_err(Error::damaged)?))
-        })
+        self.all(SQL, &params![space], |row| Ok((row.take()?, row.json())))
     }
 
     pub(crate) fn save_ontology(

@@ -4,18 +4,21 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::{Range, RangeInclusive};
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::driver::{Param, Row, params};
 use super::{SpaceRow, Tx, VectorKey};
 use crate::model::{Clearance, Slot, SpaceId};
-use crate::{Error, Hold, Kind, Memory, MemoryId, Metadata, Result, Timestamp, Version};
+use crate::{
+    Error, Hold, Kind, Memory, MemoryId, Metadata, Result, Role, Timestamp, Trust, Version,
+};
 
 pub(super) const SELECT: &str =
     "SELECT slot, vector_key, document_key, space, id, ref, kind, text, at, at_offset, trust,
     role, speaker, session, source, place, tags, metadata, version, created_at, updated_at, state,
     hidden_with, tool_calls, tool_call_id, session_only, expires_at, writer, held, findings, intent,
     cleared_by, is_released FROM memwell_memories WHERE space = $1";
+/// Where `id` stands in `SELECT`.
+pub(super) const ID_COLUMN: usize = 4;
 /// What the person `$2` sees.
 pub(super) const VISIBLE: &str = "(held IS NULL OR audience = $2)";
 
@@ -329,8 +332,8 @@ impl Tx<'_> {
             Ok(Version {
                 version: row.take()?,
                 text: row.take()?,
-                tags: read_json(row)?,
-                metadata: read_json(row)?,
+                tags: row.json(),
+                metadata: row.json(),
                 updated_at: Timestamp::from_parts(row.take()?, 0)?,
             })
         })
@@ -405,9 +408,14 @@ impl Tx<'_> {
             "SELECT kind, COUNT(*) FROM memwell_memories WHERE space = $1 AND {VISIBLE} GROUP BY kind"
         );
         let person = self.writer.person();
-        let counts =
-            self.all(&sql, &params![space, person], |row| Ok((row.parse()?, row.take()?)))?;
-        Ok(counts.into_iter().collect())
+        let counts = self.all(&sql, &params![space, person], |row| {
+            Ok((row.read_or(Kind::Note, Row::parse), row.take::<u64>()?))
+        })?;
+        let mut totals = BTreeMap::new();
+        for (kind, count) in counts {
+            *totals.entry(kind).or_default() += count;
+        }
+        Ok(totals)
     }
 
     /// How many sessions there are, and how many memories have vectors.
@@ -430,35 +438,41 @@ impl Tx<'_> {
     }
 }
 
+/// A damaged label is read as the one that gives the memory the least sway.
 pub(super) fn read(row: &mut Row) -> Result<MemoryRow> {
+    let epoch = Timestamp::from_parts(0, 0)?;
     let (slot, vector_key, document_key) = (row.take()?, row.take()?, row.take()?);
     let memory = Memory {
         id: read_id(row)?,
         reference: row.take()?,
-        kind: row.parse()?,
+        kind: row.read_or(Kind::Note, Row::parse),
         text: row.take()?,
-        at: Timestamp::from_parts(row.take()?, row.take()?)?,
-        trust: row.parse()?,
-        role: row.parse()?,
+        at: row.read_or(epoch, |row| {
+            let micros = row.take();
+            let offset = row.take();
+            Timestamp::from_parts(micros?, offset?)
+        }),
+        trust: row.read_or(Trust::External, Row::parse),
+        role: row.read_or(Role::Tool, Row::parse),
         speaker: row.take()?,
         session: row.take()?,
         source: row.take()?,
-        place: read_json(row)?,
-        tags: read_json(row)?,
-        metadata: read_json(row)?,
+        place: row.json(),
+        tags: row.json(),
+        metadata: row.json(),
         version: row.take()?,
-        created_at: Timestamp::from_parts(row.take()?, 0)?,
-        updated_at: Timestamp::from_parts(row.take()?, 0)?,
+        created_at: row.read_or(epoch, read_time),
+        updated_at: row.read_or(epoch, read_time),
         archived: row.take::<String>()? == "archived",
         hidden: row.take::<Option<Slot>>()?.is_some(),
-        tool_calls: read_json(row)?,
+        tool_calls: row.json(),
         tool_call_id: row.take()?,
         session_only: row.take()?,
         expires_at: row.take::<Option<_>>()?.map(|at| Timestamp::from_parts(at, 0)).transpose()?,
         writer: row.take()?,
-        held: row.parse_optional()?,
-        findings: read_json(row)?,
-        intent: row.parse_optional()?,
+        held: row.read_or(Some(Hold::Quarantined), Row::parse_optional),
+        findings: row.json(),
+        intent: row.read_or(None, Row::parse_optional),
         clearance: Clearance { policy: row.take()?, is_released: row.take()? },
     };
     Ok(MemoryRow { slot, vector_key, document_key, memory })
@@ -478,9 +492,8 @@ fn by_slot(mut rows: Vec<MemoryRow>) -> Vec<MemoryRow> {
     rows
 }
 
-fn read_json<T: DeserializeOwned + Default>(row: &mut Row) -> Result<T> {
-    let parse = |json: String| serde_json::from_str(&json).map_err(Error::damaged);
-    row.take::<Option<String>>()?.map_or(Ok(T::default()), parse)
+fn read_time(row: &mut Row) -> Result<Timestamp> {
+    Timestamp::from_parts(row.take()?, 0)
 }
 
 /// The tags and the metadata as their columns hold them.

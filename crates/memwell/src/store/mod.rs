@@ -1,9 +1,11 @@
 //! Every SQL statement, written once for SQLite and PostgreSQL.
 
 mod assertions;
+mod backups;
 mod budget;
 mod changes;
 mod checkpoints;
+mod damage;
 mod dreams;
 mod driver;
 mod entities;

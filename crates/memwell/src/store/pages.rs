@@ -312,7 +312,7 @@ fn read(row: &mut Row) -> Result<PageRow> {
         name: row.take()?,
         text: row.take()?,
         version: row.take()?,
-        settings: serde_json::from_str(&row.take::<String>()?).map_err(Error::damaged)?,
+        settings: row.json(),
         action: row.parse()?,
         trust: row.parse()?,
         generated: row.take()?,

@@ -14,6 +14,10 @@ const MAX_CONNECTIONS: usize = 16;
 
 pub(super) enum Location {
     File(PathBuf),
+    /// A file that is only read.
+    Backup(PathBuf),
+    /// Each connection has a copy of the file, which goes when it closes.
+    CopyOfBackup(PathBuf),
     Postgres(String),
 }
 
@@ -87,6 +91,8 @@ impl Pool {
         }
         let mut driver: Box<dyn Driver> = match &self.location {
             Location::File(path) => Box::new(Sqlite::connect(path)?),
+            Location::Backup(path) => Box::new(Sqlite::read_only(path)?),
+            Location::CopyOfBackup(path) => Box::new(Sqlite::temporary_copy(path)?),
             Location::Postgres(url) => Box::new(Postgres::connect(url)?),
         };
         start(&mut *driver)?;

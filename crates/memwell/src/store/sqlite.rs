@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
@@ -39,6 +40,38 @@ impl Sqlite {
              PRAGMA cache_size = -32768; PRAGMA temp_store = MEMORY",
         )?;
         Ok(driver)
+    }
+
+    /// Writes nothing, in the file or beside it, so that a read-only folder or disk will do.
+    pub(super) fn read_only(path: &Path) -> Result<Self> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        Self::open_for(path, &read_only_uri(path)?, flags)
+    }
+
+    /// SQLite gives a temporary database's file no name, so not even a killed process leaves it.
+    pub(super) fn temporary_copy(path: &Path) -> Result<Self> {
+        const SCHEMA: &str = "SELECT type, name, sql FROM original.sqlite_schema
+            WHERE sql IS NOT NULL AND name GLOB 'memwell_*' ORDER BY type <> 'table'";
+        let mut copy = Self::open_for(path, "", OpenFlags::default())?;
+        copy.execute("ATTACH $1 AS original", &[Param::Text(&read_only_uri(path)?)])?;
+        for mut row in copy.query(SCHEMA, &[])? {
+            let is_table = row.take::<String>()? == "table";
+            let name = row.take::<String>()?.replace('"', "\"\"");
+            copy.execute(&row.take::<String>()?, &[])?;
+            if is_table {
+                copy.script(&format!(
+                    r#"INSERT INTO main."{name}" SELECT * FROM original."{name}""#
+                ))?;
+            }
+        }
+        copy.script("DETACH original").map(|()| copy)
+    }
+
+    /// Errors speak of `path`.
+    fn open_for(path: &Path, uri: &str, flags: OpenFlags) -> Result<Self> {
+        let connection = Connection::open_with_flags(uri, flags)
+            .map_err(|error| Error::storage(format!("can't open {}: {error}", path.display())))?;
+        Ok(Self { connection, path: path.to_owned() })
     }
 
     fn error(&self, error: rusqlite::Error) -> Error {
@@ -95,7 +128,7 @@ impl Driver for Sqlite {
         let mut statement = self.connection.prepare_cached(&numbered(sql)).map_err(error)?;
         let columns = statement.column_count();
         let cells = |row: &rusqlite::Row| {
-            (0..columns).map(|i| row.get_ref(i).and_then(cell)).collect::<Result<Vec<_>, _>>()
+            (0..columns).map(|i| row.get_ref(i).map(cell)).collect::<Result<Vec<_>, _>>()
         };
         let rows = statement.query_map(params_from_iter(params.iter().map(value)), cells);
         rows.map_err(error)?.try_for_each(|cells| take(cells.map_err(error)?))
@@ -161,13 +194,26 @@ fn value<'a>(param: &Param<'a>) -> ValueRef<'a> {
     }
 }
 
-fn cell(value: ValueRef) -> rusqlite::Result<Cell> {
-    Ok(match value {
+fn cell(value: ValueRef) -> Cell {
+    match value {
         ValueRef::Null => Cell::Null,
         ValueRef::Integer(value) => Cell::Integer(value),
         ValueRef::Blob(value) => Cell::Bytes(value.to_vec()),
-        ValueRef::Text(_) | ValueRef::Real(_) => Cell::Text(value.as_str()?.into()),
-    })
+        ValueRef::Text(bytes) => Cell::text(bytes),
+        // Memwell writes no floats.
+        ValueRef::Real(value) => Cell::Garbled(value.to_string().into()),
+    }
+}
+
+/// `immutable` needs no side files, but wouldn't see the writes in a log that is already there.
+fn read_only_uri(path: &Path) -> Result<String> {
+    let path = fs::canonicalize(path)
+        .map_err(|error| Error::storage(format!("can't open {}: {error}", path.display())))?;
+    let mut log = path.clone().into_os_string();
+    log.push("-wal");
+    let mode = if Path::new(&log).exists() { "mode=ro" } else { "mode=ro&immutable=1" };
+    let path = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    Ok(format!("file:{path}?{mode}"))
 }
 
 /// SQLite would number `$2` by where it first appears; `?2` means the second.

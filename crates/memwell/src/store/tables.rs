@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
 use super::Tx;
-use super::driver::{Cell, Param, params};
+use super::driver::{Cell, Param, legible, params};
 use crate::error::quoted;
 use crate::model::SpaceId;
 use crate::{Error, Metadata, Result};
@@ -47,7 +47,7 @@ pub(crate) type Record = Metadata;
 pub(crate) struct Table {
     pub(crate) name: &'static str,
     /// Each with its type.
-    columns: Vec<(String, String)>,
+    pub(super) columns: Vec<(String, String)>,
 }
 
 impl Tx<'_> {
@@ -94,14 +94,11 @@ impl Tx<'_> {
         let sql = format!("SELECT {all} FROM memwell_{name} {condition} ORDER BY {order}");
         let space = space.map(|space| Param::Integer(space.0));
         self.driver.stream(&sql, space.as_slice(), &mut |cells| {
-            let value = |cell| match cell {
-                Cell::Null => None,
-                Cell::Integer(number) => Some(Value::from(number)),
-                Cell::Text(text) => Some(text.into()),
-                Cell::Bytes(bytes) => Some(BASE64_STANDARD.encode(bytes).into()),
+            let fields = columns.iter().zip(cells).filter(|((name, _), _)| name != "space");
+            let field = |((name, kind), cell): (&(String, String), Cell)| {
+                Some((name.clone(), value_of(cell, kind)?))
             };
-            let fields = names.iter().zip(cells).filter(|(name, _)| **name != "space");
-            take(fields.filter_map(|(name, cell)| Some(((*name).into(), value(cell)?))).collect())
+            take(fields.filter_map(field).collect())
         })
     }
 
@@ -135,6 +132,19 @@ impl Tx<'_> {
             format!("INSERT INTO memwell_{name} ({names}) VALUES {values} ON CONFLICT DO NOTHING");
         Ok(self.execute(&sql, &Vec::from_iter(cells.iter().map(Cell::as_param)))? > 0)
     }
+}
+
+/// The cell as its column's type, which a damaged one may not have.
+fn value_of(cell: Cell, column_type: &str) -> Option<Value> {
+    let is_text = column_type == "TEXT";
+    Some(match cell {
+        Cell::Null => return None,
+        Cell::Integer(number) => number.into(),
+        Cell::Text(text) if is_text => text.into(),
+        Cell::Text(text) => BASE64_STANDARD.encode(text).into(),
+        Cell::Bytes(bytes) | Cell::Garbled(bytes) if is_text => legible(&bytes).into(),
+        Cell::Bytes(bytes) | Cell::Garbled(bytes) => BASE64_STANDARD.encode(bytes).into(),
+    })
 }
 
 #[cfg(test)]

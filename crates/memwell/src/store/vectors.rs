@@ -45,13 +45,16 @@ impl Tx<'_> {
         vectors: &TextVectors,
     ) -> Result<bool> {
         const LINK: &str = "UPDATE memwell_memories SET vector_key = $4
-            WHERE space = $1 AND slot = $2 AND version = $3 AND vector_key IS NULL AND text = $5
-                AND (held IS NULL OR held = 'pending')";
+            WHERE space = $1 AND slot = $2 AND version = $3 AND vector_key IS NULL
+                AND (text = $5 OR $6 = CAST(1 AS BIGINT)) AND (held IS NULL OR held = 'pending')";
         const CACHE: &str = "INSERT INTO memwell_vectors
             (space, vector_key, model_tag, passages, tokens) VALUES ($1, $2, $3, $4, $5)
             ON CONFLICT DO NOTHING";
-        let linked =
-            self.execute(LINK, &params![space.id, slot, memory.version, key, memory.text])? > 0;
+        // A damaged text isn't stored as it is read, so the database can't compare it.
+        let reads_the_same = memory.text.contains(char::REPLACEMENT_CHARACTER)
+            && self.memories_at(space.id, &[slot])?.iter().any(|it| it.memory.text == memory.text);
+        let values = params![space.id, slot, memory.version, key, memory.text, reads_the_same];
+        let linked = self.execute(LINK, &values)? > 0;
         if linked {
             let TextVectors { passages, tokens } = vectors;
             self.execute(CACHE, &params![space.id, key, space.model.tag, passages, tokens])?;

@@ -37,7 +37,7 @@ pub(crate) use self::import::{Purpose as ImportPurpose, import};
 use self::ingest::{Arrival, Ingest};
 use self::jobs::Done;
 pub(crate) use self::jobs::Scope;
-pub(crate) use self::reindex::reindex;
+pub(crate) use self::reindex::{reindex, reset_index};
 pub(crate) use self::revision::Revision;
 use crate::engine::Engine;
 use crate::index_cache::packing;

@@ -4,6 +4,7 @@ use crate::check::damaged_vectors;
 use crate::embed::Models;
 use crate::engine::Engine;
 use crate::index::segments_before;
+use crate::store::{SpaceRow, Tx};
 use crate::{ChangeAction, ReindexRequest, Result, SpaceName, Worked};
 
 pub(crate) fn reindex(
@@ -28,19 +29,7 @@ pub(crate) fn reindex(
             space.token_center = None;
         }
         space.model = model;
-        let unused = tx.unused_vectors(space.id)?;
-        tx.release_vectors(space.id, &unused)?;
-        tx.delete_embedding_jobs(space.id)?;
-        tx.delete_segments(space.id)?;
-        for (_, slots) in segments_before(space.next_slot) {
-            let mut rows = tx.memories_in(space.id, slots)?;
-            let damaged = damaged_vectors(tx, space, &rows)?;
-            tx.detach_vectors(space.id, &damaged)?;
-            rows.retain(|row| row.vector_key.is_none_or(|key| damaged.contains(&key)));
-            embed::queue(tx, space, rows.iter().map(|row| (row.slot, &row.memory)))?;
-        }
-        space.renew_epoch()?;
-        tx.log(space, ChangeAction::Reindexed, &[])?;
+        reset_index(tx, space)?;
         Ok(space.clone())
     })?;
     let worked = match engine.waits.unwrap_or(engine.options.wait_for_jobs) {
@@ -49,4 +38,21 @@ pub(crate) fn reindex(
     };
     pack(engine, &space);
     worked
+}
+
+/// Drops the segments and the vectors that are damaged, and queues what has no vectors.
+pub(crate) fn reset_index(tx: &mut Tx, space: &mut SpaceRow) -> Result<()> {
+    let unused = tx.unused_vectors(space.id)?;
+    tx.release_vectors(space.id, &unused)?;
+    tx.delete_embedding_jobs(space.id)?;
+    tx.delete_segments(space.id)?;
+    for (_, slots) in segments_before(space.next_slot) {
+        let mut rows = tx.memories_in(space.id, slots)?;
+        let damaged = damaged_vectors(tx, space, &rows)?;
+        tx.detach_vectors(space.id, &damaged)?;
+        rows.retain(|row| row.vector_key.is_none_or(|key| damaged.contains(&key)));
+        embed::queue(tx, space, rows.iter().map(|row| (row.slot, &row.memory)))?;
+    }
+    space.renew_epoch()?;
+    tx.log(space, ChangeAction::Reindexed, &[])
 }

@@ -1,9 +1,9 @@
 mod listing;
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use memwell::Copied;
+use memwell::{Copied, PartialFile};
 
 use super::backup::contents;
 use crate::app::App;
@@ -59,11 +59,9 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     let failure = |error: io::Error| {
         Failure::new(error, "name a new file that you may write").within(path.display())
     };
-    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-    let mut file = tempfile::NamedTempFile::new_in(folder).map_err(failure)?;
+    let (partial, mut file) = PartialFile::create(path).map_err(failure)?;
     let copied = export(&mut file)?;
-    file.as_file().sync_all().map_err(failure)?;
-    file.persist_noclobber(path).map_err(|refusal| failure(refusal.error))?;
+    file.sync_all().and_then(|()| partial.finish()).map_err(failure)?;
     app.output.show(&copied, |copied| format!("Exported {}", contents(copied)))
 }
 

@@ -175,7 +175,7 @@ fn cell(row: &postgres::Row, column: usize) -> Result<Cell> {
         Type::INT8 => row.try_get::<_, Option<_>>(column).map(|value| value.map(Cell::Integer)),
         Type::BYTEA => row.try_get::<_, Option<_>>(column).map(|value| value.map(Cell::Bytes)),
         _ => (row.try_get::<_, Option<RawText>>(column))
-            .map(|value| value.map(|text| Cell::Text(String::from_utf8_lossy(text.0).into()))),
+            .map(|value| value.map(|text| Cell::text(text.0))),
     };
     Ok(cell.map_err(error)?.unwrap_or(Cell::Null))
 }
