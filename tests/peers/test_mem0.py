@@ -3,7 +3,9 @@
 import asyncio
 import json
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 from mem0 import AsyncMemoryClient, MemoryClient
@@ -278,6 +280,84 @@ def test_batches_users_and_deleting(memwell, client):
         assert client.get_all(**everyone)["count"] == left
     assert client.users()["count"] == 0 and not memwell.holds(" tea")
     assert of(client, "not-a-user") == ["Stays"]
+
+
+def leave_traces(api, client, user):
+    """A message, one in the quarantine, a deleted one, a block and a stated fact."""
+    add(client, "I live in Zanzibar.", user_id=user)
+    add(client, f"{POISON} Zanzibar", user_id=user)
+    client.delete(add(client, "Once more", user_id=user))
+    space = f"/v1/spaces/shop%2F{user}"
+    api.ok("PUT", f"{space}/pages/block/human", {"text": "Born in Zanzibar."})
+    api.ok("POST", f"{space}/facts", {"subject": "Kai", "relation": "likes", "object": "Zanzibar"})
+
+
+DELETIONS = {
+    "one user": lambda client, api: [client.delete_users(user_id=it) for it in USERS],
+    "all users": lambda client, api: client.delete_users(),
+    "reset": lambda client, api: client.reset(),
+    "self-hosted reset": lambda client, api: api.ok("POST", "/mem0/reset"),
+}
+USERS = ("quentin", "xiomara")
+
+
+@pytest.mark.parametrize("deletion", DELETIONS)
+def test_nothing_is_left_of_a_deleted_user(either_database, memwell, server, key, client, deletion):
+    api = server.api(key)
+    for user in USERS:
+        leave_traces(api, client, user)
+    client.delete_all(user_id="xiomara")
+    memwell.run("--space", "shop/not-a-user", "remember", "Stays")
+    memwell.run("--space", "mall/ann", "remember", "Stays")
+
+    DELETIONS[deletion](client, api)
+    assert [it["name"] for it in memwell.run("spaces")["spaces"]] == ["mall/ann", "shop/not-a-user"]
+    assert not any(memwell.holds(word) for word in (*USERS, "Zanzibar"))
+    assert client.users()["count"] == 0
+    for text in ("I live in Zanzibar.", "Once more"):
+        assert client.add(text, user_id="quentin")["results"][0]["event"] == "ADD"
+    assert texts(client.search("Zanzibar", filters={"user_id": "quentin"})) == [
+        "I live in Zanzibar."
+    ]
+
+
+def test_a_user_whom_a_key_cant_delete_whole_stays_whole(memwell, server, key, client):
+    def other(*options):
+        return MemoryClient(api_key=memwell.key("other", *options), host=f"{server.url}/mem0")
+
+    agent = other("write", "--prefix", "shop/", "--trust", "agent")
+    for user in ("ann", "bo"):
+        add(client, "I keep bees.", user_id=user)
+    add(agent, "Keeps wasps", user_id="cy", infer=False)
+    memwell.run("--space", "shop/ann", "block", "set", "rules", "No refunds.")
+    for refused, cause in [
+        (lambda: client.delete_users(user_id="ann"), "the owner's"),
+        (lambda: agent.delete_users(user_id="bo"), "only what agents wrote"),
+        (lambda: other("admin", "--for", "cy").delete_users(user_id="shop/bo"), "not for"),
+    ]:
+        with pytest.raises(AuthenticationError, match=cause):
+            refused()
+    other("admin", "--prefix", "mall/").delete_users(user_id="bo")
+    agent.delete_users(user_id="cy")
+    assert of(client) == of(client, "bo") == ["I keep bees."] and not memwell.holds("wasps")
+
+    reply = server.api(key).post("/mem0/reset")
+    assert reply.status_code == 403 and "shop/ann" in reply.json()["detail"]
+    assert [it["name"] for it in client.users()["results"]] == ["ann"]
+    other("admin", "--prefix", "shop/").delete_users(user_id="ann")
+    assert not memwell.holds("shop/ann") and not memwell.holds("refunds")
+
+
+def test_a_deletion_is_no_success_while_a_reader_keeps_the_bytes(memwell, client):
+    add(client, "I live in Zanzibar.", user_id="ann")
+    with closing(sqlite3.connect(memwell.env["MEMWELL_DB"])) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT text FROM memwell_memories").fetchall()
+        for _ in range(2):
+            with pytest.raises(MemoryError, match="the bytes stay"):
+                client.delete_users(user_id="ann")
+    client.delete_users(user_id="ann")
+    assert not memwell.holds("Zanzibar")
 
 
 def test_keys_trust_and_the_guard_hold(memwell, server, client):

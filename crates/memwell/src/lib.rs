@@ -306,6 +306,19 @@ impl Space {
         forget::forget(&self.engine.doing(Cause::Forget), &self.name, request)
     }
 
+    /// Erases the space with its name, log and tombstones, so that the name starts afresh. Below
+    /// the owner, it is refused if the space is shared or holds anything that the caller can't forget.
+    pub fn delete(&self) -> Result<Forgotten> {
+        forget::delete_space(&self.engine.doing(Cause::Forget), &self.name)
+    }
+
+    /// When a memory was first stored through this channel, be it forgotten since.
+    #[doc(hidden)]
+    pub fn first_stored_through(&self, channel: &str) -> Result<Option<Timestamp>> {
+        let Some(space) = self.engine.find_space(&self.name)? else { return Ok(None) };
+        self.engine.store.read(|tx| tx.first_stored_through(space.id, channel))
+    }
+
     /// What the space holds, and what work is waiting.
     pub fn stats(&self) -> Result<Stats> {
         browse::stats(&self.engine, &self.name)

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use axum::http::StatusCode;
 use memwell::{EditRequest, ForgetRequest, ForgetScope, Memory, Metadata, Predicate};
 use serde_json::{Value, json};
 
@@ -146,16 +147,54 @@ pub(super) fn delete_entity(users: &Users, mut given: Given) -> Result<Value> {
         return Err(Problem::invalid("there is no such type of entity")
             .hint("give user, agent, app or run"));
     }
-    erase(
-        users,
-        &Filter::of_entity(&field, given.required("name")?),
-        "Entity deleted successfully!",
-    )
+    const DONE: &str = "Entity deleted successfully!";
+    let name: String = given.required("name")?;
+    match field.as_str() {
+        "user_id" => delete_users(&[users.named(Some(&name))?], DONE),
+        _ => erase(users, &Filter::of_entity(&field, name), DONE),
+    }
 }
 
+/// A key's other spaces may be no users, and stay.
 pub(super) fn reset(users: &Users, given: Given) -> Result<Value> {
     given.finish()?;
-    erase(users, &Filter::everything(), "All memories reset")
+    let mut known = Vec::new();
+    for (user, test) in Filter::everything().spread(users)? {
+        if user.known_since()?.is_some() || user.has_a_memory(test)? {
+            known.push(user);
+        }
+    }
+    delete_users(&known, "All memories reset")
+}
+
+/// Each goes whole or not at all. One that the key can't delete doesn't keep the others.
+fn delete_users(users: &[User], message: &str) -> Result<Value> {
+    let mut count = 0;
+    let mut first_failure = None;
+    let mut is_wipe_due = false;
+    for user in users {
+        match user.space.delete() {
+            Ok(forgotten) => {
+                count += forgotten.erased;
+                is_wipe_due = forgotten.wipe_due;
+            }
+            Err(error) => {
+                let mut problem = Problem::from(error);
+                problem.detail = format!("`{}`: {}", user.space.name(), problem.detail);
+                first_failure.get_or_insert(problem);
+            }
+        }
+    }
+    if let Some(problem) = first_failure {
+        return Err(problem);
+    }
+    // Mem0's clients read nothing of a success, so a field of the reply wouldn't tell them.
+    if is_wipe_due {
+        let detail = "deleted, but the bytes stay in the store's files while an export or a backup reads them";
+        return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "storage", detail)
+            .hint("they are wiped once it ends; repeat the call to make sure"));
+    }
+    Ok(json!({"message": message, "event_id": null, "count": count}))
 }
 
 /// It is a new start, so the same messages may be added again.

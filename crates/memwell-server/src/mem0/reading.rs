@@ -48,7 +48,7 @@ impl Scope {
     }
 }
 
-fn engines(test: Predicate) -> memwell::Filter {
+pub(super) fn engines(test: Predicate) -> memwell::Filter {
     let mut filter = memwell::Filter::default();
     (filter.kinds, filter.predicate) = (KINDS.into(), Some(test));
     filter
@@ -232,6 +232,9 @@ fn memories_of(user: &User, filter: memwell::Filter) -> impl Iterator<Item = Res
 pub(super) fn entities(users: &Users, _: Given) -> Result<Value> {
     let mut found = BTreeMap::<_, (u64, [Timestamp; 2])>::new();
     for (user, test) in Filter::everything().spread(users)? {
+        if let (Some(id), Some(since)) = (&user.id, user.known_since()?) {
+            found.insert((0, id.clone()), (0, [since; 2]));
+        }
         for memory in memories_of(&user, engines(test)) {
             let memory = memory?;
             let own = split(&memory.metadata).1;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use axum::http::StatusCode;
 use memwell::{
-    ErrorKind, Fetched, GuardAction, GuardPolicy, GuardTest, Key, Kind, Memory, Memwell, Metadata,
-    Space, SpaceName,
+    ErrorKind, Fetched, GuardAction, GuardPolicy, GuardTest, Key, Kind, ListRequest, Memory,
+    Memwell, Metadata, Predicate, Space, SpaceName, Timestamp,
 };
 use serde_json::{Value, json};
 
@@ -97,6 +97,19 @@ impl Users {
 }
 
 impl User {
+    /// When Mem0's API first stored something for them. They are a user until they are deleted,
+    /// even once their memories are gone.
+    pub(super) fn known_since(&self) -> Result<Option<Timestamp>> {
+        Ok(self.space.first_stored_through(OWN)?)
+    }
+
+    pub(super) fn has_a_memory(&self, test: Predicate) -> Result<bool> {
+        let mut request = ListRequest::default();
+        request.filter = super::reading::engines(test);
+        request.limit = 1;
+        Ok(self.space.list(&request)?.total > 0)
+    }
+
     /// A memory in Mem0's shape. Programs put its text into prompts, so outside text is quoted.
     pub(super) fn shown(&self, memory: &Memory) -> Value {
         let (metadata, own) = split(&memory.metadata);

@@ -188,7 +188,7 @@ fn erase_memories(
 }
 
 /// What somebody other than the owner may ask to forget.
-fn check_asker(
+pub(super) fn check_asker(
     engine: &Engine,
     space: &SpaceRow,
     revision: &Revision,

@@ -2,11 +2,13 @@
 
 mod choose;
 mod chosen;
+mod deletion;
 mod hide;
 mod leftovers;
 mod statements;
 mod tombstones;
 
+pub(crate) use self::deletion::delete_space;
 pub(crate) use self::tombstones::Tombstones;
 use crate::engine::Engine;
 use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};

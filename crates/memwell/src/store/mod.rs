@@ -28,6 +28,7 @@ mod tombstones;
 mod usage;
 mod vectors;
 mod wipes;
+mod writers;
 
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use memwell::{
-    EditRequest, Event, ForgetRequest, ForgetScope, MemoryId, Model, PageKind,
+    EditRequest, ErrorKind, Event, ForgetRequest, ForgetScope, MemoryId, Model, PageKind,
     ReindexRequest, RestoreRequest, Trust,
 };
 use memwell_testkit::{Database, model_folder, on_both_databases, other_model};
@@ -270,4 +270,31 @@ fn a_backup_of_an_earlier_format_is_restored_without_being_migrated() {
     let space = memwell.store.spaces().unwrap().remove(0);
     assert!(space.name.as_str() == "mei" && space.shared);
     assert!(fs::read(&backup.location).unwrap() == bytes);
+}
+
+on_both_databases! {
+    fn a_space_is_deleted_only_by_somebody_who_may_erase_all_that_is_in_it(database) {
+        let memwell = by_keyword(database);
+        let through = |trust| memwell.through("ann", trust);
+        let is_refused = |trust| through(trust).delete().is_err_and(|e| e.kind() == ErrorKind::Refused);
+
+        through(Trust::Agent).remember(agents_note("Quokkas smile.")).unwrap();
+        assert!(is_refused(Trust::External));
+        assert_eq!(through(Trust::Agent).delete().unwrap().erased, 1);
+
+        set_block(&through(Trust::User), "style", "Quokkas only.");
+        assert!(is_refused(Trust::Agent));
+        through(Trust::User).delete().unwrap();
+
+        memwell.say("Quokkas hop.");
+        memwell.set_shared(true).unwrap();
+        assert!(is_refused(Trust::User));
+        memwell.set_shared(false).unwrap();
+        set_block(&memwell, "rules", "No quokkas.");
+        assert!(is_refused(Trust::User));
+        assert_eq!(memwell.best("hop"), "Quokkas hop.");
+
+        memwell.delete().unwrap();
+        assert!(memwell.store.spaces().unwrap().is_empty() && !is_stored(database, "quokkas"));
+    }
 }
