@@ -23,14 +23,23 @@ fn filled(count: usize) -> Database {
     database
 }
 
+fn places_of(bytes: &[u8], word: &str) -> Vec<usize> {
+    (0..bytes.len()).filter(|&at| bytes[at..].starts_with(word.as_bytes())).collect()
+}
+
+/// In the first letter of one of the file's copies of the word.
+fn flip_a_bit(database: &Database, word: &str, copy: usize) {
+    let mut bytes = fs::read(&database.location).unwrap();
+    let at = places_of(&bytes, word)[copy];
+    bytes[at] ^= 0x80;
+    fs::write(&database.location, bytes).unwrap();
+}
+
 #[test]
 fn one_flipped_bit_in_the_file_is_named_and_stops_no_command() {
     let database = filled(3);
     let id = json(&database, &["remember", "Quokkas smile."])["id"].as_str().unwrap().to_owned();
-    let mut bytes = fs::read(&database.location).unwrap();
-    let at = bytes.windows(7).position(|window| window == b"Quokkas").unwrap();
-    bytes[at] ^= 0x80;
-    fs::write(&database.location, bytes).unwrap();
+    flip_a_bit(&database, "Quokkas", 0);
 
     let checked = run(&mut memwell(&database, &["check"]), "");
     assert_eq!(checked.status, Some(1));
@@ -45,6 +54,27 @@ fn one_flipped_bit_in_the_file_is_named_and_stops_no_command() {
     assert_eq!(json(&database, &["recall", "smile"])["hits"][0]["text"], "\u{FFFD}uokkas smile.");
     assert_eq!(json(&database, &["forget", &id, "--yes"])["erased"], 1);
     assert_eq!(json(&database, &["check"])["ok"], true);
+}
+
+#[test]
+fn a_damaged_index_is_rebuilt_so_that_its_memory_can_be_forgotten() {
+    // A session's name is in the file twice: in its row, and in an index.
+    for copy in 0..2 {
+        let database = filled(1);
+        let line = r#"{"text":"Entry","session":"Quokkas"}"#;
+        assert_eq!(run(&mut memwell(&database, &["import", "-"]), line).status, Some(0));
+        flip_a_bit(&database, "Quokkas", copy);
+        let listed = json(&database, &["list"]);
+        let ids =
+            listed["memories"].as_array().unwrap().iter().map(|it| it["id"].as_str().unwrap());
+        let forget = Vec::from_iter(["forget", "--yes"].into_iter().chain(ids));
+
+        let first = run(&mut memwell(&database, &forget), "");
+        assert!(first.err.contains("an index is damaged, and is being rebuilt"), "{}", first.err);
+        assert_eq!(json(&database, &forget)["erased"], 2);
+        assert_eq!(json(&database, &["check"])["ok"], true);
+        assert_eq!(places_of(&fs::read(&database.location).unwrap(), "okkas"), [0; 0]);
+    }
 }
 
 #[cfg(target_os = "linux")]

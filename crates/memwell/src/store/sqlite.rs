@@ -18,6 +18,8 @@ const CHECKPOINT_TIMEOUT: Duration = Duration::from_millis(50);
 pub(super) struct Sqlite {
     connection: Connection,
     path: PathBuf,
+    /// A write has found that an index disagrees with its table, which would stop it every time.
+    has_damaged_index: std::cell::Cell<bool>,
 }
 
 impl Sqlite {
@@ -33,7 +35,7 @@ impl Sqlite {
         let connection =
             Connection::open_with_flags(absolute, flags).map_err(|e| cannot_open(&e))?;
         connection.set_prepared_statement_cache_capacity(128);
-        let mut driver = Self { connection, path: path.to_owned() };
+        let mut driver = Self::new(connection, path);
         driver.connection.busy_timeout(BUSY_TIMEOUT).map_err(|e| driver.error(e))?;
         driver.script(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
@@ -67,11 +69,15 @@ impl Sqlite {
         copy.script("DETACH original").map(|()| copy)
     }
 
+    fn new(connection: Connection, path: &Path) -> Self {
+        Self { connection, path: path.to_owned(), has_damaged_index: false.into() }
+    }
+
     /// Errors speak of `path`.
     fn open_for(path: &Path, uri: &str, flags: OpenFlags) -> Result<Self> {
         let connection = Connection::open_with_flags(uri, flags)
             .map_err(|error| Error::storage(format!("can't open {}: {error}", path.display())))?;
-        Ok(Self { connection, path: path.to_owned() })
+        Ok(Self::new(connection, path))
     }
 
     fn error(&self, error: rusqlite::Error) -> Error {
@@ -90,6 +96,10 @@ impl Sqlite {
                 format!("another process has kept it locked for {} s", BUSY_TIMEOUT.as_secs()),
                 "try again when that process has finished",
             ),
+            Some(ErrorCode::DatabaseCorrupt) if is_damaged_index(&error) => {
+                self.has_damaged_index.set(true);
+                ("an index is damaged, and is being rebuilt".into(), "try again")
+            }
             Some(ErrorCode::DatabaseCorrupt) => {
                 ("the file is damaged".into(), "restore it from a backup")
             }
@@ -113,7 +123,12 @@ impl Sqlite {
 
 impl Driver for Sqlite {
     fn script(&mut self, sql: &str) -> Result<()> {
-        self.connection.execute_batch(sql).map_err(|e| self.error(e))
+        self.connection.execute_batch(sql).map_err(|e| self.error(e))?;
+        // The transaction that met the damage can write no more, so the repair follows its end.
+        if self.connection.is_autocommit() && self.has_damaged_index.take() {
+            return self.script("REINDEX");
+        }
+        Ok(())
     }
 
     fn execute(&mut self, sql: &str, params: &[Param]) -> Result<u64> {
@@ -219,6 +234,12 @@ fn read_only_uri(path: &Path) -> Result<String> {
 /// SQLite would number `$2` by where it first appears; `?2` means the second.
 fn numbered(sql: &str) -> String {
     sql.replace('$', "?")
+}
+
+fn is_damaged_index(error: &rusqlite::Error) -> bool {
+    error
+        .sqlite_error()
+        .is_some_and(|it| it.extended_code.get() == rusqlite::ffi::SQLITE_CORRUPT_INDEX)
 }
 
 fn is_busy(error: &rusqlite::Error) -> bool {
