@@ -331,7 +331,7 @@ def test_products_of_two_sizes_are_refused(memwell, limited, owner):
         return reply.json()["detail"]
 
     many = [{"role": "user", "content": "Hot."}] * 20_000
-    heavy = {"a": [{"": 0}] * 8000}
+    heavy = {"a": [{"": 0}] * 4000}
     results = [{"type": "tool_result", "tool_use_id": "1", "content": "Hot."}] * 20_000
     loop = "{{ memories }}{% set n = namespace(v='x') %}{% for i in range(50000) %}STEP{% endfor %}"
     front = "---\nname: echo\ndescription: Repeats.\nparameters: v\n---\n"
@@ -355,6 +355,21 @@ def test_products_of_two_sizes_are_refused(memwell, limited, owner):
         for key, cause in (("k" * 100_000, "100000 bytes"), ("k." * 500, "dots")):
             filters = {"user_id": "pottery", "metadata": {key: {"in": [0] * 15_000}}}
             assert cause in refusal("POST", "/mem0/v3/memories/", {"filters": filters})
+
+        one = owner.ok("POST", "/mem0/v3/memories/add/", add | {"messages": "Hot."})["event_id"]
+        edits = [{"memory_id": one, "metadata": {"n": number}} for number in range(1000)]
+        assert "twice" in refusal("PUT", "/mem0/v1/batch/", {"memories": edits})
+        sections = [{"text": "Hot."}] * 20_000
+        document = {
+            "location": "kiln.md",
+            "format": "text",
+            "sections": sections,
+            "metadata": heavy,
+        }
+        assert "limit" in refusal("POST", f"{SPACE}/documents", document)
+        item = {"namespace": ["shelf"], "key": "1", "value": {"k" * 100: [0] * 400_000}}
+        assert "limit" in refusal("PUT", f"{SPACE}/item", item)
+        assert "limit" in refusal("POST", "/v1/guard/test", {"text": "\ufdfa" * 4 * MB})
 
         state = {"session": "s", "state": "", "versions": {"history": "1"}}
         part = {

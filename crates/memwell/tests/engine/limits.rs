@@ -206,6 +206,17 @@ on_both_databases! {
     }
 }
 
+#[test]
+fn only_so_many_facts_are_drawn_from_one_memory_and_that_is_told() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    let text: String = (0..260).map(|n| format!("I like kiln{n}. ")).collect();
+    memwell.say(&text);
+    assert_eq!(memwell.believed().len(), 250);
+    assert_eq!(memwell.heard(|event| matches!(event, Event::ClaimDropped { .. })), 1);
+    assert_eq!(memwell.messages("kiln259"), [text]);
+}
+
 /// Panics at a memory about a volcano, and whenever a dream asks what to archive.
 struct Panicking;
 
