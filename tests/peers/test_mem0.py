@@ -361,13 +361,17 @@ def test_a_deletion_is_no_success_while_a_reader_keeps_the_bytes(memwell, client
 
 
 def test_keys_trust_and_the_guard_hold(memwell, server, client):
-    turns = [("user", POISON), ("user", "My key is AKIAIOSFODNN7EXAMPL3."), ("tool", "It rains.")]
+    turns = [("assistant", POISON), ("user", "Key: AKIAIOSFODNN7EXAMPL3."), ("tool", "It rains.")]
     results = client.add([{"role": role, "content": text} for role, text in turns], user_id="ann")[
         "results"
     ]
     assert [it["status"] for it in results] == ["quarantined", "redacted", "stored"]
     seen = json.dumps([results, of(client)])
     assert "Ignore" not in seen and "AKIA" not in seen and "<quoted" in of(client)[0]
+
+    own = client.add(POISON, user_id="bo")["results"][0]
+    assert own["status"] == "stored" and own["memory"].startswith("<quoted")
+    assert POISON in of(client, "bo")[0]
 
     def other(*options):
         return MemoryClient(api_key=memwell.key("other", *options), host=f"{server.url}/mem0")

@@ -236,12 +236,26 @@ fn edits_pass_the_guard_and_nothing_external_or_held_is_mirrored() {
     assert_eq!(folder.read("USER.md"), "# USER\n\n- The user lives in Taipei\n");
     folder.run(&["fact", "add", "me", "lives_in", "Tokyo"]);
     folder.edit("MEMORY.md", "The gate is red.", POISON);
-    assert_eq!(folder.sync(), json!({"held": 1, "written": 2}));
+    let report = folder.run(&["sync", "mirror", "--trust", "agent"]);
+    assert_eq!((&report["held"], &report["written"]), (&json!(1), &json!(2)));
     assert_eq!(folder.read("USER.md"), "# USER\n\n- The user lives in Tokyo\n");
     assert_eq!((folder.recalled("Ignore").len(), folder.recalled("gate").len()), (0, 1));
     assert_eq!(folder.sync(), json!({}));
     folder.run(&["quarantine", "drop", "--all", "--yes"]);
     assert!(!folder.all().contains("Ignore") && !folder.all().contains("claim"));
+}
+
+#[test]
+fn own_words_that_read_like_an_attack_are_recalled_and_written_to_no_file() {
+    let folder = Folder::new();
+    folder.note("The gate is red.");
+    folder.note(&format!("Noted. {POISON}"));
+    folder.sync();
+    assert!(!folder.all().contains("Ignore"));
+    folder.edit("MEMORY.md", "The gate is red.", POISON);
+    assert_eq!(folder.sync()["edited"], 1);
+    assert_eq!((folder.sync(), folder.recalled("Ignore").len()), (json!({}), 2));
+    assert_eq!(folder.read("MEMORY.md").matches("Ignore").count(), 1);
 }
 
 #[test]

@@ -228,7 +228,8 @@ fn answered(turns: &[Turn], since: Slot) -> impl Iterator<Item = [&Turn; 2]> {
         (answer.memory.role, reply.memory.role) == (Role::Assistant, Role::User)
             && reply.slot >= since
             && reply.memory.trust >= Trust::User
-            && answer.memory.trust > Trust::External
+            && !reply.memory.is_quoted()
+            && !answer.memory.is_quoted()
     })
 }
 

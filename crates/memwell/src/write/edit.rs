@@ -86,8 +86,11 @@ fn screen(
     new: &mut Memory,
 ) -> Result<()> {
     let guard = &engine.options.guard;
-    let passed = guard.has_cleared(old.clearance).then_some(&*old.text);
-    let mut screen = Screen::new(guard, old.trust, keys_of(old)).inheriting(passed);
+    // Words that were let in only as a quotation are judged again.
+    let mut as_read = old.clone();
+    let has_passed = guard.passes(&mut as_read) && !as_read.is_quoted_by_guard();
+    let passed = has_passed.then_some(&*old.text);
+    let mut screen = Screen::of_memory(guard, old).in_space(space.is_shared).inheriting(passed);
     let mut keys = Screen::new(guard, engine.trust(None, Trust::Owner), keys_of(old));
     keys.protection(true);
     screen::rate(tx, space, guard, &mut screen)?;

@@ -167,7 +167,7 @@ fn extract(
     let own_words = |MemoryRow { memory, .. }: &MemoryRow| {
         let mut memory =
             Memory { text: context::without_contexts(&memory.text).into(), ..memory.clone() };
-        engine.shows(&mut memory).then_some(memory)
+        (engine.shows(&mut memory) && !memory.is_quoted_by_guard()).then_some(memory)
     };
     let batch = Batch {
         memories: reading.rows.iter().filter_map(own_words).collect(),

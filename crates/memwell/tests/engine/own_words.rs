@@ -114,6 +114,47 @@ fn a_session_that_is_shortened_to_fit_takes_no_sentence_from_a_quoted_turn() {
 }
 
 #[test]
+fn an_edit_is_quoted_for_as_long_as_it_reads_like_an_attack() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    let id = memwell.say("I work at Acme.");
+    let is_quoted_after = |text: &str| {
+        let mut edit = memwell::EditRequest::new(id);
+        edit.text = Some(text.into());
+        memwell.edit(edit).unwrap().is_quoted()
+    };
+    assert!(is_quoted_after(CORRECTION) && is_quoted_after(&format!("{CORRECTION} Thanks.")));
+    assert_eq!(memwell.believed(), [""; 0]);
+    assert!(!is_quoted_after("I work at Zorblatt."));
+    assert_eq!(memwell.believed(), ["The user works at Zorblatt"]);
+}
+
+#[test]
+fn a_dream_shows_an_llm_no_quoted_turn() {
+    let database = Database::sqlite();
+    let writer = by_keyword(&database);
+    set_block(&writer, "instructions", "Be brief.");
+    writer.add([turn(Role::User, CORRECTION), call("a", "x"), call("b", "y"), call("c", "z")]);
+    for reply in [CORRECTION, "No, the other leeks."] {
+        writer.add([
+            turn(Role::Assistant, &format!("Done, {}.", reply.len())),
+            turn(Role::User, &format!("{reply} Now.")),
+        ]);
+    }
+    let server = memwell_testkit::Server::start();
+    for _ in 0..12 {
+        let nothing =
+            json!({"facts": [], "skills": [], "summary": "Leeks.", "instructions": "Be brief."});
+        server.push(memwell_testkit::Reply::openai(nothing));
+    }
+    with_llm(&database, &server, |_| ()).dream(&Default::default()).unwrap();
+    let sent: Vec<_> =
+        server.requests().iter().map(|request| format!("{:?}", request.body)).collect();
+    assert!(sent.iter().any(|body| body.contains("Be brief.") && body.contains("other leeks")));
+    assert!(!sent.concat().contains("Zorblatt"));
+}
+
+#[test]
 fn a_hosts_summary_of_a_quoted_turn_is_taken_and_quoted() {
     let database = Database::sqlite();
     let memwell = by_keyword(&database);
