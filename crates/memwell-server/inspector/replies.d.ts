@@ -93,6 +93,7 @@ type Forgotten = {
   pages?: PageName[];
   examples?: Memory[];
   still_in?: PageName[];
+  repeated_in?: string[];
   out_of_reach?: string[];
   wipe_due?: boolean;
 };

@@ -6,6 +6,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use memwell_encoder::{Hub, Preset};
+use rusqlite::types::ValueRef;
 use tempfile::TempDir;
 
 pub use crate::server::{Reply, Request, Server};
@@ -73,6 +74,54 @@ impl Database {
         }
     }
 
+    /// Gives it the tables and rows of a SQLite store, as they are. The schema's SQL suits both databases.
+    pub fn fill_from(&self, store: &Path) {
+        let Some(mut client) = self.client() else {
+            std::fs::copy(store, &self.location).expect("a copy of the store");
+            return;
+        };
+        // A copy, since opening the file would leave others beside it.
+        let source = Self::sqlite();
+        source.fill_from(store);
+        for statement in source.texts("SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL") {
+            client.batch_execute(&statement).expect(&statement);
+        }
+        let connection = source.connection();
+        for table in source.tables() {
+            let mut select = connection.prepare(&format!("SELECT * FROM {table}")).expect(&table);
+            let columns = select.column_count();
+            let values = |row: &rusqlite::Row| {
+                let cells = (0..columns).map(|column| row.get_ref(column).map(literal));
+                Ok(format!("({})", cells.collect::<Result<Vec<_>, _>>()?.join(", ")))
+            };
+            let rows =
+                select.query_map((), values).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+            let insert = format!("INSERT INTO {table} VALUES {}", rows.expect(&table).join(", "));
+            client.batch_execute(&insert).expect(&table);
+        }
+    }
+
+    /// The tables that have no row.
+    pub fn empty_tables(&self) -> Vec<String> {
+        self.tables().into_iter().filter(|table| self.count(table) == 0).collect()
+    }
+
+    fn tables(&self) -> Vec<String> {
+        self.texts(match self.location.contains("://") {
+            true => "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()",
+            false => "SELECT name FROM sqlite_schema WHERE type = 'table'",
+        })
+    }
+
+    fn texts(&self, sql: &str) -> Vec<String> {
+        if let Some(mut client) = self.client() {
+            return client.query(sql, &[]).expect(sql).iter().map(|row| row.get(0)).collect();
+        }
+        let connection = self.connection();
+        let mut select = connection.prepare(sql).expect(sql);
+        select.query_map((), |row| row.get(0)).and_then(Iterator::collect).expect(sql)
+    }
+
     /// How many rows there are in `from`: a table, with any `WHERE` after it.
     pub fn count(&self, from: &str) -> i64 {
         let sql = format!("SELECT COUNT(*) FROM {from}");
@@ -85,13 +134,11 @@ impl Database {
     /// How many rows of PostgreSQL's hold the text, in any column and letter case. `None` on SQLite.
     pub fn rows_with(&self, text: &str) -> Option<i64> {
         let mut client = self.client()?;
-        let tables = "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()";
         let hex = hex::encode(text);
         let mut count = 0;
-        for table in client.query(tables, &[]).expect(tables) {
+        for table in self.tables() {
             let sql = format!(
-                "SELECT COUNT(*) FROM {} AS t WHERE strpos(lower(t::text), lower($1)) > 0 OR strpos(t::text, $2) > 0",
-                table.get::<_, String>(0)
+                "SELECT COUNT(*) FROM {table} AS t WHERE strpos(lower(t::text), lower($1)) > 0 OR strpos(t::text, $2) > 0"
             );
             count += client.query_one(&sql, &[&text, &hex]).expect(&sql).get::<_, i64>(0);
         }
@@ -105,6 +152,17 @@ impl Database {
 
     fn connection(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(&self.location).expect("the test file")
+    }
+}
+
+/// A value of SQLite's, in PostgreSQL's SQL.
+fn literal(value: ValueRef) -> String {
+    match value {
+        ValueRef::Null => "NULL".into(),
+        ValueRef::Integer(number) => number.to_string(),
+        ValueRef::Real(number) => number.to_string(),
+        ValueRef::Text(text) => format!("'{}'", String::from_utf8_lossy(text).replace('\'', "''")),
+        ValueRef::Blob(bytes) => format!("'\\x{}'", hex::encode(bytes)),
     }
 }
 

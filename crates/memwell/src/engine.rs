@@ -60,6 +60,13 @@ impl Engine {
         engine
     }
 
+    pub(crate) fn for_request(&self, is_cancelled: Arc<AtomicBool>) -> Self {
+        let mut engine = self.clone();
+        let budget = RequestBudget::new(is_cancelled, engine.options.limits.read_bytes);
+        engine.store.budget = Some(Arc::new(budget));
+        engine
+    }
+
     /// Its changes are logged with this cause.
     pub(crate) fn doing(&self, cause: Cause) -> Self {
         let mut engine = self.clone();
@@ -158,18 +165,6 @@ impl Engine {
             Some(model) => Ok(model),
             None => Models::describe(&Model::English),
         }
-    }
-}
-
-impl crate::Memwell {
-    /// The same store for one request to a server. Once `is_cancelled` is set, its work soon fails
-    /// and changes nothing, and no read loads more than [`crate::Limits::read_bytes`] at once.
-    /// Neither applies after the request has committed a write.
-    pub fn for_request(&self, is_cancelled: Arc<AtomicBool>) -> Self {
-        let mut engine = self.engine.clone();
-        let budget = RequestBudget::new(is_cancelled, engine.options.limits.read_bytes);
-        engine.store.budget = Some(Arc::new(budget));
-        Self { engine }
     }
 }
 

@@ -53,6 +53,8 @@ mod write;
 
 use std::io::{BufRead, Write};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub use crate::copy::PartialFile;
 use crate::engine::Engine;
@@ -87,6 +89,13 @@ impl Memwell {
         let mut engine = self.engine.clone();
         engine.waits = Some(waits);
         Self { engine }
+    }
+
+    /// The same store for one request to a server. Once `is_cancelled` is set, its work soon fails
+    /// and changes nothing, and no read loads more than [`Limits::read_bytes`] at once.
+    /// Neither applies after the request has committed a write.
+    pub fn for_request(&self, is_cancelled: Arc<AtomicBool>) -> Self {
+        Self { engine: self.engine.for_request(is_cancelled) }
     }
 
     /// The space of this name. It exists from its first write, and reads as empty until then.

@@ -112,6 +112,8 @@ class MemwellStore(BaseStore):
         if redacted := [finding["what"] for finding in findings if finding["action"] == "redact"]:
             found = ", ".join(redacted)
             warnings.warn(f"the item is stored without {found}", GuardWarning, stacklevel=4)
+        if any(finding["action"] == "quote" for finding in findings):
+            warnings.warn("the item is stored, but reads like an attack", GuardWarning, stacklevel=4)
 
     def _text(self, op: PutOp) -> str | None:
         """`None` stands for the whole value."""

@@ -63,6 +63,14 @@ fn leftovers(forgotten: &Forgotten) -> Vec<String> {
             first.kind
         ));
     }
+    if !forgotten.repeated_in.is_empty() {
+        let ids: Vec<_> = forgotten.repeated_in.iter().take(20).map(ToString::to_string).collect();
+        lines.push(format!(
+            "Some of the same words stay in {}; to erase those too, run `memwell forget {}`.",
+            memories(forgotten.repeated_in.len() as u64),
+            ids.join(" ")
+        ));
+    }
     if !forgotten.out_of_reach.is_empty() {
         lines.push("Out of reach:".into());
         lines.extend(forgotten.out_of_reach.iter().map(|place| format!("  - {place}")));

@@ -51,6 +51,8 @@ function consequences({ erased, derived, hidden, checkpoints, pages, still_in, .
     checkpoints && `${counted(checkpoints, "checkpoint")} will be erased.`,
     pages && `Text goes from ${pageNames(pages)}.`,
     still_in && `Some of the same words stay in ${pageNames(still_in)}.`,
+    plan.repeated_in &&
+      `Some of the same words stay in ${counted(plan.repeated_in.length, "memory")} of that session.`,
     plan.out_of_reach && `Out of reach: ${plan.out_of_reach.join("; ")}.`,
   ];
   return [pointList(points), examples(plan.examples ?? [])];

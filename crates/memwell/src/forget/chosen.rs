@@ -78,6 +78,8 @@ pub(super) fn erase(
     }
 
     forgotten.still_in = leftovers::pages_with(tx, space, &erased, &shown, &names)?;
+    let said = erased.rows.iter().map(|row| &row.memory).filter(|memory| !memory.kind.is_derived());
+    forgotten.repeated_in = leftovers::repeats(tx, space, &Vec::from_iter(said.chain(&shown)))?;
     let stating: HashSet<_> = shown.iter().map(|memory| memory.id).collect();
     erased.rows.retain(|row| !stating.contains(&row.memory.id));
     forgotten.derived = (erased.rows.len() as u64 + erased_pages).saturating_sub(forgotten.erased);

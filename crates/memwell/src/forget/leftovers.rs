@@ -42,6 +42,24 @@ pub(super) fn pages_with(
     Ok(Vec::from_iter(found))
 }
 
+/// The memories that stay and repeat a passage of what was erased, as an answer often does. Only
+/// the same sessions are read, so that the cost doesn't follow the size of the space.
+pub(super) fn repeats(tx: &mut Tx, space: &SpaceRow, gone: &[&Memory]) -> Result<Vec<MemoryId>> {
+    let sessions: BTreeSet<_> = gone.iter().filter_map(|memory| memory.session.as_ref()).collect();
+    let mut staying = Vec::new();
+    for session in sessions {
+        let rows = tx.memories_of_session(space.id, session)?.into_iter();
+        staying.extend(rows.map(|row| row.memory).filter(|memory| !memory.kind.is_derived()));
+    }
+    staying.retain(|memory| memory.is_visible_to(tx.writer));
+    if staying.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut index = Originals::new(staying.iter().map(|memory| memory.text.as_str()));
+    let found: BTreeSet<_> = gone.iter().flat_map(|gone| index.sharing_with(&gone.text)).collect();
+    Ok(found.into_iter().map(|place| staying[place].id).collect())
+}
+
 /// Each page with every line that somebody has written into it.
 fn written_pages(tx: &mut Tx, space: &SpaceRow) -> Result<Vec<(PageName, String)>> {
     let mut pages = Vec::new();
@@ -95,7 +113,7 @@ pub(super) fn out_of_reach(
             engine.store.keeps_dead_rows(),
             "PostgreSQL's dead rows and write-ahead log, until the server reuses them",
         ),
-        (!is_all, "text that somebody copied into a page, or repeated in another memory"),
+        (!is_all, "the same words in another session's memories, which `recall` finds"),
         (
             is_all && !request.no_tombstones,
             "the space's name and its log of codes, which stay with the tombstones",

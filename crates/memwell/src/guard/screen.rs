@@ -32,6 +32,8 @@ pub(crate) struct Screen<'a> {
     is_released: bool,
     /// Models can be shown the text as a quotation. A page, a fact or a summary is shown as it is.
     can_be_quoted: bool,
+    /// An agent's item is a program's state, which often holds what its user has typed.
+    is_agents_item: bool,
     /// Texts that have passed. An instruction that is theirs isn't this write's.
     inherited: Vec<&'a str>,
     has_inherited: bool,
@@ -48,6 +50,7 @@ impl<'a> Screen<'a> {
             explains: false,
             is_released: false,
             can_be_quoted: false,
+            is_agents_item: false,
             inherited,
             has_inherited: false,
         }
@@ -63,7 +66,8 @@ impl<'a> Screen<'a> {
     pub(crate) fn of_memory(policy: &'a GuardPolicy, memory: &Memory) -> Self {
         let can_be_quoted = matches!(memory.kind, Kind::Message | Kind::Note | Kind::Item)
             && memory.intent.is_none();
-        Self { can_be_quoted, ..Self::new(policy, memory.trust, keys_of(memory)) }
+        let is_agents_item = memory.kind == Kind::Item && memory.trust == Trust::Agent;
+        Self { can_be_quoted, is_agents_item, ..Self::new(policy, memory.trust, keys_of(memory)) }
     }
 
     /// In a shared space others read the text, so below the owner a quotation isn't enough.
@@ -321,7 +325,10 @@ impl<'a> Screen<'a> {
     }
 
     fn decide(&self, sign: (Detector, Severity)) -> (GuardAction, Option<&'a str>) {
-        self.policy.decide(sign, self.trust, &self.keys, self.can_be_quoted)
+        let decide = |trust| self.policy.decide(sign, trust, &self.keys, self.can_be_quoted);
+        let as_a_users = self.is_agents_item.then(|| decide(Trust::User));
+        let quoted = as_a_users.filter(|(action, _)| *action == GuardAction::Quote);
+        quoted.unwrap_or_else(|| decide(self.trust))
     }
 
     fn note(&mut self, sign: (Detector, Severity), what: &str, span: Option<Range<usize>>) {

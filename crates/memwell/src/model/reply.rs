@@ -281,6 +281,9 @@ pub struct Forgotten {
     /// The pages in which somebody has written down some of the same words. Those stay.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub still_in: Vec<PageName>,
+    /// The memories of the same sessions that repeat some of the words. Those stay.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repeated_in: Vec<MemoryId>,
     /// Where copies may be left, each in a phrase.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub out_of_reach: Vec<String>,
@@ -301,6 +304,7 @@ impl AddAssign for Forgotten {
         self.pages.append(&mut other.pages);
         self.examples.append(&mut other.examples);
         self.still_in.append(&mut other.still_in);
+        self.repeated_in.append(&mut other.repeated_in);
         other.out_of_reach.retain(|place| !self.out_of_reach.contains(place));
         self.out_of_reach.append(&mut other.out_of_reach);
     }

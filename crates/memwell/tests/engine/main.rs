@@ -38,6 +38,7 @@ mod poisoning;
 mod random_operations;
 mod recalling;
 mod relaying;
+mod releases;
 mod returning;
 mod rolling_back;
 mod scanning;

@@ -266,3 +266,14 @@ fn a_name_that_is_also_a_word_takes_only_its_uses_as_a_name() {
     );
     assert!(done.out_of_reach[0].contains("ordinary word, in 2"));
 }
+
+#[test]
+fn it_names_the_turns_that_repeat_the_words() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    let say = |role, text| memwell.remember(turn(role, text)).unwrap().id.unwrap();
+    let said = say(Role::User, "The spare key lies under the third stone.");
+    let echo = say(Role::Assistant, "Noted: the spare key lies under the third stone.");
+    say(Role::User, "The key of the song is A minor.");
+    assert_eq!(forget(&memwell, said).repeated_in, [echo]);
+}
