@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use memwell::*;
-use memwell_testkit::{Database, on_both_databases};
+use memwell_testkit::on_both_databases;
 
 use crate::support::*;
 
