@@ -80,7 +80,11 @@ class MemwellProvider(MemoryProvider):  # type: ignore[misc]
         self._session, self._window = new_session_id, uuid.uuid4().hex
 
     def _is_group(self) -> bool:
-        return self._about.get("chat_type") not in (None, "", "dm")
+        about = self._about
+        # Hermes gives Slack's group DMs the type "dm". Only a chat of two has an id with a D.
+        if about.get("platform") == "slack" and not about.get("chat_id", "D").startswith("D"):
+            return True
+        return about.get("chat_type") not in (None, "", "dm")
 
     def _is_open(self) -> bool:
         """Whatever is recalled in a group, everyone there can ask about."""

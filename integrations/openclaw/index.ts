@@ -1,16 +1,10 @@
 /** Memwell in OpenClaw's memory slot. No failure of Memwell's stops the host. */
 
 import { definePluginEntry, type OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { isGroup, isMixed, type Place } from "./groups.ts";
 import { Server, type Settings } from "./server.ts";
 import { type Arguments, type Call, TOOLS } from "./tools.ts";
-import { isAPersons, linesOf, unlessShown } from "./turns.ts";
-
-interface Place {
-  agentId?: string | undefined;
-  sessionId?: string | undefined;
-  sessionKey?: string | undefined;
-  trigger?: string | undefined;
-}
+import { isAPersons, lastTimeIn, linesOf, ownTurn, unlessShown } from "./turns.ts";
 
 interface ImportReport {
   quarantined: number;
@@ -36,7 +30,6 @@ const UNAVAILABLE =
   "Memwell, your long-term memory, is unavailable, so nothing was recalled. Tell the user once.";
 
 const sessionOf = (place: Place): string => place.sessionId ?? place.sessionKey ?? "openclaw";
-const isGroup = (place: Place): boolean => /:(group|channel):/.test(place.sessionKey ?? "");
 const isIncognito = (place: Place): boolean => /:incognito-/.test(place.sessionKey ?? "");
 const isAttended = ({ trigger = "", sessionKey = "" }: Place): boolean =>
   !UNATTENDED.includes(trigger) && !sessionKey.includes(":subagent:");
@@ -48,11 +41,13 @@ interface Shared {
   unsent: Map<string, Set<string>>;
   /** The sessions whose running turn no person has started. */
   relayed: Set<string>;
+  /** By session, the time of the last message before its running turn. */
+  turnStarts: Map<string, number>;
 }
 
 // The host loads and registers a plug-in many times, and stops only some of those.
 const holder = globalThis as { memwellPlugin?: Shared };
-holder.memwellPlugin ??= { unsent: new Map(), relayed: new Set() };
+holder.memwellPlugin ??= { unsent: new Map(), relayed: new Set(), turnStarts: new Map() };
 const shared = holder.memwellPlugin;
 
 function serverFor(settings: Settings, warn: (message: string) => void): Server {
@@ -69,9 +64,9 @@ function register(api: OpenClawPluginApi): void {
   const settings: Settings = api.pluginConfig ?? {};
   const warn = (message: string): void => api.logger.warn(`memwell: ${message}`);
   const cause = (error: unknown): string => (error instanceof Error ? error.message : `${error}`);
-  const { unsent, relayed } = shared;
+  const { unsent, relayed, turnStarts } = shared;
   // Whatever is recalled in a group, everyone there can ask about.
-  const isOpen = (place: Place): boolean => settings.groups === true || !isGroup(place);
+  const isOpen = (place: Place): boolean => settings.groups === true || !isGroup(api, place);
   const send = <T>(place: Place, path: (space: string) => string, body: string): Promise<T> => {
     const space = settings.space?.replaceAll("{agent}", () => place.agentId ?? "main");
     return serverFor(settings, warn).post(space, path, body);
@@ -81,7 +76,7 @@ function register(api: OpenClawPluginApi): void {
 
   function note(messages: unknown[] | undefined, place: Place, isOver = false): void {
     const session = sessionOf(place);
-    const about = { isGroup: isGroup(place), isOver, isRelayed: relayed.has(session) };
+    const about = { isGroup: isGroup(api, place), isOver, isRelayed: relayed.has(session) };
     const lines = linesOf(session, messages ?? [], about);
     if (isOpen(place) && isAttended(place) && !isIncognito(place) && lines.length > 0) {
       unsent.set(session, new Set([...(unsent.get(session) ?? []), ...lines]));
@@ -115,6 +110,11 @@ function register(api: OpenClawPluginApi): void {
     }
   }
 
+  /** The history of a mixed session has a group's words, which nothing tells from the user's. */
+  function history(messages: unknown[] | undefined, place: Place): unknown[] | undefined {
+    return isMixed(api, place) ? [] : messages;
+  }
+
   function caller(place: Place): Call {
     return async (name, given) => {
       const params = { name, arguments: given };
@@ -138,7 +138,8 @@ function register(api: OpenClawPluginApi): void {
       return {};
     }
     relayed.delete(sessionOf(place));
-    note(event.messages, place);
+    turnStarts.set(sessionOf(place), lastTimeIn(event.messages));
+    note(history(event.messages, place), place);
     if (!isAPersons(place.inputProvenance)) {
       relayed.add(sessionOf(place));
     }
@@ -158,10 +159,14 @@ function register(api: OpenClawPluginApi): void {
       return { appendSystemContext: UNAVAILABLE };
     }
   });
-  api.on("agent_end", ({ messages }, place) => capture(messages, place));
+  api.on("agent_end", ({ messages }, place) => {
+    const start = turnStarts.get(sessionOf(place));
+    turnStarts.delete(sessionOf(place));
+    return capture(isMixed(api, place) ? ownTurn(messages, start) : messages, place);
+  });
   // The host's own flush is a turn that may only write files. Storing the turns needs no model.
-  api.on("before_compaction", ({ messages }, place) => capture(messages, place));
-  api.on("before_reset", ({ messages }, place) => capture(messages, place, true));
+  api.on("before_compaction", ({ messages }, place) => capture(history(messages, place), place));
+  api.on("before_reset", ({ messages }, place) => capture(history(messages, place), place, true));
 
   api.registerMemoryCapability({
     promptBuilder: ({ availableTools }) => (availableTools.has("memory_search") ? GUIDANCE : []),

@@ -66,6 +66,26 @@ export function unlessShown(session: string, messages: unknown[]): object {
   return { not: { all: [ofThisChat, { ge: [["metadata", "sent"], first] }] } };
 }
 
+export function lastTimeIn(messages: unknown[]): number {
+  return (messages as Message[]).findLast((it) => it?.timestamp)?.timestamp ?? 0;
+}
+
+/**
+ * The messages after `start`, or else from the last prompt on. A further prompt within the turn may
+ * have come from any chat.
+ */
+export function ownTurn(messages: unknown[], start: number | undefined): unknown[] {
+  const all = messages as Message[];
+  const isPrompt = (it: Message): boolean => it?.role === "user";
+  const first =
+    start === undefined
+      ? all.findLastIndex(isPrompt)
+      : all.findIndex((it) => isPrompt(it) && (it.timestamp ?? 0) > start);
+  const marked = (it: Message, at: number): Message =>
+    at > 0 && isPrompt(it) ? { ...it, provenance: { kind: "unknown" } } : it;
+  return first < 0 ? [] : all.slice(first).map(marked);
+}
+
 interface Circumstances {
   isGroup: boolean;
   isOver: boolean;

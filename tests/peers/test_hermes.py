@@ -123,3 +123,23 @@ def test_a_gateways_users_and_groups_are_kept_apart_and_a_missed_turn_waits(memw
     assert json.loads(lines[3])["hidden"] == 1
     assert stored(memwell, "--space", "hermes/chat:ann")[0] == ("agent", "Nice.")
     assert [trust for trust, _ in stored(memwell, "--space", "hermes/chat:ann")][1] == "external"
+
+
+SLACK = """
+import json
+from agent.memory_manager import MemoryManager
+from plugins.memory import load_memory_provider
+
+for chat in ("D024BE91L", "G024BE91L", "C024BE91L"):
+    manager = MemoryManager()
+    manager.add_provider(load_memory_provider("memwell"))
+    manager.initialize_all(chat, platform="slack", user_id="ann", chat_type="dm", chat_id=chat)
+    print(json.dumps([manager.prefetch_all("Do I keep bees?")]))
+"""
+
+
+def test_slacks_group_dms_get_no_memory(memwell, hermes):
+    memwell.run("remember", "I keep bees.")
+    memwell.run("setup", "hermes")
+    lines = [line for line in hermes.run("python", "-c", SLACK).splitlines() if line[0] == "["]
+    assert ["I keep bees." in line for line in lines] == [True, False, False]

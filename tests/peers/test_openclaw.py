@@ -189,3 +189,68 @@ def test_resets_forks_retries_and_private_or_relayed_turns(memwell):
     memwell.run("forget", "--entity", "spare key", "--yes")
     run(step("agent_end", key + saved, "fork"))
     assert prompts() == rest
+
+
+# The host's own router, session store and hook context, as its gateway uses them for a message.
+MIXED = """
+import { resolveAgentRoute } from "openclaw/plugin-sdk/routing";
+import * as store from "openclaw/plugin-sdk/session-store-runtime";
+import plugin from "./index.ts";
+
+const [pluginConfig, config] = process.argv.slice(2).map((it) => JSON.parse(it));
+const [hooks, tools, messages] = [{}, [], []];
+plugin.register({
+  pluginConfig, config, logger: console, runtime: { agent: { session: store } },
+  on: (name, hook) => { hooks[name] = hook; },
+  registerTool: (make) => tools.push(make), registerMemoryCapability() {}, registerService() {},
+});
+async function arrive(kind, chatId, senderId) {
+  const { sessionKey, agentId } = resolveAgentRoute({
+    cfg: config, channel: "slack", peer: { kind, id: chatId },
+  });
+  const From = kind === "direct" ? `slack:${senderId}` : `slack:channel:${chatId}`;
+  const ctx = { Provider: "slack", ChatType: kind, From, To: `channel:${chatId}` };
+  const storePath = store.resolveStorePath(undefined, { agentId });
+  await store.recordSessionMetaFromInbound({ storePath, sessionKey, ctx });
+  return { agentId, sessionKey, sessionId: "main", channel: "slack", chatId, senderId };
+}
+async function answer(place, prompt) {
+  const given = await hooks.before_prompt_build({ messages: [...messages], prompt }, place);
+  const { agentId, sessionKey, chatId } = place;
+  const tool = tools[0]({ agentId, sessionKey, messageChannel: "slack", nativeChannelId: chatId });
+  for (const [role, content] of [["user", prompt], ["assistant", "Noted."]]) {
+    messages.push({ role, content, timestamp: 1790000000000 + messages.length });
+  }
+  await hooks.agent_end({ messages }, place);
+  await hooks.before_compaction({ messages }, place);
+  console.log(JSON.stringify([sessionKey, JSON.stringify(given).includes("pot"), tool !== null]));
+}
+await answer(await arrive("channel", "C1", "U2"), "Where is the spare key? I live in Oslo.");
+const overtaken = await arrive("channel", "C1", "U2");
+const direct = await arrive("direct", "D1", "U1");
+await answer(overtaken, "Where is the spare key, please?");
+await answer(direct, "Where is my spare key?");
+process.exit(0);
+"""
+ROOM = {"channel": "slack", "peer": {"kind": "channel", "id": "C1"}}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"session": {"groupScope": "main"}},
+        {"bindings": [{"agentId": "main", "match": ROOM, "session": {"groupScope": "main"}}]},
+    ],
+)
+def test_a_group_in_the_main_session_gets_no_memory_and_leaves_none(memwell, config):
+    folder = shutil.copytree(PLUGIN, memwell.folder / "plugin")
+    (folder / "node_modules").symlink_to(f"{TOOLS}/node_modules")
+    (folder / "mixed.mjs").write_text(MIXED)
+    memwell.run("remember", "The spare key is in the pot.", "--kind", "note")
+    given = map(json.dumps, [{"command": memwell.binary}, config])
+    env = memwell.env | {"PATH": os.environ["PATH"], "DO_NOT_TRACK": "1"}
+    printed = subprocess.check_output(["node", folder / "mixed.mjs", *given], env=env, text=True)
+    turns = [json.loads(line) for line in printed.splitlines() if line.startswith('["')]
+    assert turns == [["agent:main:main", is_private, is_private] for is_private in (0, 0, 1)]
+    stored = memwell.run("list", "--kind", "message")["memories"]
+    assert [it["text"] for it in stored if it["role"] == "user"] == ["Where is my spare key?"]

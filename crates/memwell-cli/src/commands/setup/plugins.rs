@@ -10,7 +10,7 @@ macro_rules! files {
 pub(super) type Files = &'static [(&'static str, &'static str)];
 
 pub(super) const OPENCLAW: Files = files! {
-    "integrations/openclaw/" as "": "package.json" "openclaw.plugin.json" "index.ts" "server.ts" "tools.ts" "turns.ts";
+    "integrations/openclaw/" as "": "package.json" "openclaw.plugin.json" "groups.ts" "index.ts" "server.ts" "tools.ts" "turns.ts";
 };
 
 pub(super) const HERMES: Files = files! {
