@@ -35,6 +35,11 @@ impl Fields {
         self.values.contains_key(key)
     }
 
+    /// Null where there is none.
+    pub(crate) fn get(&self, key: &str) -> &Value {
+        self.values.get(key).unwrap_or(&Value::Null)
+    }
+
     pub(crate) fn put(&mut self, key: &str, text: &str) {
         self.values.insert(key.into(), text.into());
     }

@@ -18,6 +18,7 @@
 //! # }
 //! ```
 
+mod authors;
 mod browse;
 mod check;
 mod checkpoints;
@@ -36,6 +37,7 @@ mod items;
 mod keys;
 mod llm;
 mod model;
+mod moving;
 mod options;
 mod pages;
 pub mod policy;
@@ -626,6 +628,48 @@ impl Space {
     /// Brings memories back from the archive.
     pub fn unarchive(&self, ids: &[MemoryId]) -> Result<Moved> {
         write::archive::restore(&self.engine.doing(Cause::Archive), &self.name, ids)
+    }
+}
+
+/// Putting right where memories are, and whose words they are. These leave their jobs to [`Self::work`].
+#[doc(hidden)]
+impl Space {
+    /// Moves memories to another space, with their versions, their state and their facts.
+    pub fn move_memories(&self, ids: &[MemoryId], to: &SpaceName) -> Result<Moved> {
+        self.move_selection(moving::Selection::Ids(ids), to)
+    }
+
+    /// Moves a session. With its `transcript`, a later import knows even the redacted turns again.
+    pub fn move_session(
+        &self,
+        session: &str,
+        transcript: Vec<NewMemory>,
+        to: &SpaceName,
+    ) -> Result<Moved> {
+        self.move_selection(moving::Selection::Session { session, transcript }, to)
+    }
+
+    fn move_selection(&self, selection: moving::Selection, to: &SpaceName) -> Result<Moved> {
+        let engine = self.engine.stores_owner_only("move memories")?.doing(Cause::Import);
+        moving::move_to(&engine, &self.name, to, selection)
+    }
+
+    /// Gives turns that weren't the user's a lower trust and their true speaker, and erases what was
+    /// derived from them. Returns how many had more trust.
+    pub fn reassign_turns(
+        &self,
+        ids: &[MemoryId],
+        trust: Trust,
+        speaker: Option<&str>,
+    ) -> Result<u64> {
+        let engine = self.as_owner(Cause::Scan, "reassign turns")?;
+        authors::correcting::reassign_turns(&engine, &self.name, ids, trust, speaker)
+    }
+
+    /// Withdraws the facts that took another author's "I" for the user, and returns their sentences.
+    pub fn withdraw_misattributed_facts(&self) -> Result<Vec<String>> {
+        let engine = self.as_owner(Cause::Scan, "withdraw facts")?;
+        authors::correcting::withdraw_misattributed(&engine, &self.name)
     }
 }
 

@@ -42,6 +42,7 @@ mod spaces;
 mod stats;
 mod sync;
 mod ui;
+mod upgrade;
 mod why;
 mod work;
 
@@ -139,6 +140,8 @@ pub(crate) enum Command {
     Backup(backup::BackupArgs),
     /// Bring a backup into this store
     Restore(backup::RestoreArgs),
+    /// Move Claude Code's history out of the personal space, and take back what mistook others' words for yours
+    Upgrade(upgrade::Args),
     /// Test that the store is consistent
     Check,
     /// Rebuild the index of every space, or of the one named; with --model, change the model
@@ -205,6 +208,7 @@ impl Command {
             Self::Spaces(args) => spaces::run(app, args),
             Self::Stats => stats::run(app),
             Self::Work(args) => work::run(app, args),
+            Self::Upgrade(args) => upgrade::run(app, args),
             Self::Check => check::run(app),
             Self::Reindex(args) => reindex::run(app, args),
             Self::Prompts(args) => prompts::run(app, args),

@@ -14,9 +14,12 @@ use crate::flags;
 use crate::paths::{is_hidden, modified_at, slashed};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+/// By these, the next sync knows the temporary files of one that was killed.
+pub(super) const TEMPORARY_PREFIX: &str = ".memwell-sync-";
+pub(super) const TEMPORARY_SUFFIX: &str = ".tmp";
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
 /// An agent's home may hold whole repositories beside these.
-const MIRRORED: [&str; 7] =
+pub(super) const MIRRORED: [&str; 7] =
     ["MEMORY.md", "USER.md", "memory", "memories", "users", "skills", "blocks"];
 
 /// A file as it was read. A missing one has no bytes.
@@ -100,7 +103,10 @@ fn replace_if(path: &Path, bytes: &[u8], last_look: impl FnOnce() -> Result) -> 
     let prepare = || {
         let folder = target.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        let mut file = tempfile::Builder::new()
+            .prefix(TEMPORARY_PREFIX)
+            .suffix(TEMPORARY_SUFFIX)
+            .tempfile_in(folder)?;
         if let Ok(old) = target.metadata() {
             file.as_file().set_permissions(old.permissions())?;
         }

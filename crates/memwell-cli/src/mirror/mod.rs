@@ -6,6 +6,7 @@
 mod catalog;
 mod disk;
 mod entries;
+mod leftovers;
 mod pages;
 mod pairing;
 mod placing;
@@ -27,6 +28,7 @@ use self::catalog::{Catalog, Erasures};
 use self::disk::Survey;
 use self::entries::Merge;
 use self::placing::{HostLimits, curated};
+pub(crate) use self::registry::{entries_in_files, rival_of_skill};
 pub(crate) use self::scrub::scrub_all;
 use self::sheet::Sheet;
 use self::state::{Link, State};

@@ -1,14 +1,14 @@
 //! Skills and blocks, a file each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use memwell::{ErrorKind, Page, PageEdit, PageKind, PageRequest, Status};
 use memwell_formats::folders::is_skill;
 use percent_encoding::percent_decode_str;
 
-use super::Pass;
 use super::disk::{Survey, TextFile};
 use super::state::PageLink;
+use super::{Pass, rival_of_skill};
 use crate::failure::{Failure, Result};
 
 pub(super) fn kind_at(path: &str) -> Option<PageKind> {
@@ -42,6 +42,14 @@ fn text_of(page: &Page) -> String {
 
 type Stored = BTreeMap<(PageKind, String), Page>;
 
+/// Of several files with one skill's name, the one with the best claim is that skill.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    WasIt,
+    HasItsText,
+    None,
+}
+
 impl Pass<'_> {
     fn stored_pages(&self) -> Result<Stored> {
         let mut pages = self.space.pages(PageKind::Skill)?.pages;
@@ -50,18 +58,18 @@ impl Pass<'_> {
     }
 
     pub(super) fn sync_pages(&mut self, survey: &Survey) -> Result {
-        let (mut stored, mut named) = (self.stored_pages()?, BTreeSet::new());
+        let (mut stored, mut named) = (self.stored_pages()?, BTreeMap::new());
         let linked: Vec<_> = self.state.pages.keys().cloned().collect();
-        let found: Vec<_> = survey
+        let mut found: Vec<_> = survey
             .iter()
             .map(|(path, ..)| path.clone())
             .filter(|path| kind_at(path).is_some())
             .collect();
         // Files that are there go first, so that one that has moved keeps its page.
-        let (present, missing): (Vec<_>, Vec<_>) =
-            linked.iter().partition(|path| found.contains(path));
-        let new = found.iter().filter(|path| !linked.contains(path));
-        for path in present.into_iter().chain(new).chain(missing) {
+        let missing = linked.iter().filter(|path| !found.contains(path)).cloned();
+        let missing = Vec::from_iter(missing);
+        found.sort_by_cached_key(|path| self.claim_of(path, &stored));
+        for path in found.iter().chain(&missing) {
             let synced = self.sync_page(path, &mut stored, &mut named);
             if let Some(link) = self.state.pages.get(path).filter(|_| synced.is_err()) {
                 stored.remove(&(link.kind, link.name.clone()));
@@ -83,11 +91,37 @@ impl Pass<'_> {
         Ok(())
     }
 
+    fn claim_of(&self, path: &str, stored: &Stored) -> Claim {
+        let link = self.state.pages.get(path);
+        if !is_skill(path) {
+            return if link.is_some() { Claim::WasIt } else { Claim::None };
+        }
+        let file = TextFile::read(self.folder.join(path), &self.app.limits());
+        let text = file.map(|file| file.text).unwrap_or_default();
+        // A file that is empty or broken for the moment keeps its skill.
+        let name = PageRequest::skill(&text).map(|request| request.name).ok();
+        if link.is_some_and(|link| name.as_ref().is_none_or(|name| *name == link.name)) {
+            return Claim::WasIt;
+        }
+        let page = name.and_then(|name| stored.get(&(PageKind::Skill, name)));
+        let has_its_text = page.is_some_and(|page| text_of(page).trim_end() == text.trim_end());
+        if has_its_text { Claim::HasItsText } else { Claim::None }
+    }
+
+    /// The file stays as it is, and out of the sync.
+    fn leave_namesake(&mut self, path: &str, other: &str, request: &PageRequest) {
+        self.state.pages.remove(path);
+        let cause =
+            format!("{other} is the {} `{}`, so this isn't synced", request.kind, request.name);
+        let failure = Failure::new(cause, "give one of them another name");
+        self.app.notices.warn(&failure.within(self.folder.join(path).display()));
+    }
+
     fn sync_page(
         &mut self,
         path: &str,
         stored: &mut Stored,
-        named: &mut BTreeSet<(PageKind, String)>,
+        named: &mut BTreeMap<(PageKind, String), String>,
     ) -> Result {
         let (file, link) = (
             TextFile::read(self.folder.join(path), &self.app.limits())?,
@@ -108,20 +142,30 @@ impl Pass<'_> {
             }
         };
         let key = (request.kind, request.name.clone());
-        if !named.insert(key.clone()) {
-            return Err(Failure::new(
-                format!("another file is the {} `{}`", key.0, key.1),
-                "rename one",
-            )
-            .within(path));
+        if let Some(first) = named.get(&key) {
+            self.leave_namesake(path, first, &request);
+            return Ok(());
         }
-        let (page, link) = (stored.remove(&key), link.filter(|link| link.name == request.name));
+        named.insert(key.clone(), path.into());
+        let page = stored.remove(&key);
+        let link = link.filter(|link| link.name == request.name);
+        if link.is_none() && request.kind == PageKind::Skill {
+            let own = self.folder.join(path);
+            let rival = rival_of_skill(self.app, self.space, &key.1, Some(&own), &file.text)?;
+            let is_elsewhere = |rival: &std::path::PathBuf| !rival.starts_with(self.folder);
+            if let Some(rival) = rival.filter(is_elsewhere) {
+                self.leave_namesake(path, &rival.display().to_string(), &request);
+                return Ok(());
+            }
+        }
         let (in_file, in_store) =
             (self.state.digest(file.text.trim_end()), self.digest_of(page.as_ref()));
         let is_edited = link.as_ref().is_none_or(|link| link.file != in_file);
         let has_changed = link.as_ref().and_then(|link| link.stored.as_ref()) != in_store.as_ref();
+        let (kind, name) = key;
+        let is_ours = link.as_ref().is_some_and(|link| link.is_ours) && !is_edited;
         let mut new =
-            PageLink { kind: key.0, name: key.1, file: in_file, stored: in_store, is_taken: true };
+            PageLink { kind, name, file: in_file, stored: in_store, is_taken: true, is_ours };
         if page.is_none() && is_edited && self.state.forgotten.contains(&new.file) {
             self.note(
                 path,
@@ -139,6 +183,10 @@ impl Pass<'_> {
             new.is_taken = taken.is_some();
             new.stored = self.digest_of(taken.as_ref().or(page.as_ref()));
             self.state.pages.insert(path.into(), new);
+        } else if link.is_none() && kind == PageKind::Skill {
+            // The later versions may have come from another file of this name.
+            self.note(path, "the store has a later text under this name, and the file stays as it is; edit it to make a new version, or delete it to get the store's");
+            self.state.pages.insert(path.into(), PageLink { is_taken: false, ..new });
         } else if has_changed && link.is_none_or(|link| link.is_taken) {
             self.write_page(path, &file, page.as_ref())?;
         }
@@ -214,9 +262,11 @@ impl Pass<'_> {
         match page.zip(self.digest_of(page)) {
             Some((page, digest)) => {
                 let (kind, name, stored) = (page.kind, page.name.clone(), Some(digest.clone()));
+                let link = self.state.pages.get(path);
+                let is_ours = link.map_or(file.text.trim().is_empty(), |link| link.is_ours);
                 self.state.pages.insert(
                     path.into(),
-                    PageLink { kind, name, file: digest, stored, is_taken: true },
+                    PageLink { kind, name, file: digest, stored, is_taken: true, is_ours },
                 )
             }
             None => self.state.pages.remove(path),

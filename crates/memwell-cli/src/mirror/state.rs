@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::disk::{self, failure};
+use super::leftovers;
 use crate::failure::{Failure, Result};
 
-const FOLDER: &str = ".memwell";
+pub(super) const STATE_FOLDER: &str = ".memwell";
 const FORMAT: u32 = 1;
 
 pub(super) type Digest = String;
@@ -55,6 +56,9 @@ pub(super) struct PageLink {
     pub(super) stored: Option<Digest>,
     /// The store has the file's text, so nothing is lost by writing over it.
     pub(super) is_taken: bool,
+    /// Memwell made the file, so it is nobody's original.
+    #[serde(default)]
+    pub(super) is_ours: bool,
 }
 
 impl State {
@@ -65,13 +69,14 @@ impl State {
     }
 
     pub(super) fn path(folder: &Path) -> PathBuf {
-        folder.join(FOLDER).join("sync.json")
+        folder.join(STATE_FOLDER).join("sync.json")
     }
 
-    /// One sync at a time, for as long as the file is open.
+    /// One sync at a time, for as long as the file is open. Removes what a killed one has left.
     pub(super) fn lock(folder: &Path) -> Result<File> {
-        let lock = disk::lock(&folder.join(FOLDER).join("lock"))?;
-        let ignore = folder.join(FOLDER).join(".gitignore");
+        let lock = disk::lock(&folder.join(STATE_FOLDER).join("lock"))?;
+        leftovers::remove(folder)?;
+        let ignore = folder.join(STATE_FOLDER).join(".gitignore");
         if !ignore.exists() {
             disk::replace(&ignore, b"*\n")?;
         }

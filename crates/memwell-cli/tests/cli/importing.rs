@@ -150,6 +150,8 @@ fn a_transcripts_tool_results_are_external_and_what_hooks_have_captured_is_store
         "user/user: ok",
     ];
     let database = imported("claude-code.jsonl");
+    assert_eq!(json(&database, &["spaces"])["spaces"][0]["name"], "repo:/nowhere/app");
+    import(&database, &[&sample("claude-code.jsonl"), "--space", "default"]);
     assert_eq!((shown(&database), facts(&database)), (expected.map(String::from).into(), vec![]));
     assert_eq!(best(&database, "libzstd")["trust"], "external");
 

@@ -137,11 +137,11 @@ fn a_deleted_entry_takes_its_facts_along_and_an_agents_edit_stays_an_agents() {
     for (text, expected) in
         [("- I live in Oslo.\n- Tea.\n", 1), ("- Tea.\n", 0), ("- Tea.\n- I live in Oslo.\n", 1)]
     {
-        folder.write("MEMORY.md", text);
+        folder.write("USER.md", text);
         folder.sync();
-        assert_eq!((facts(), folder.read("USER.md")), (expected, String::new()), "{text}");
+        assert_eq!((facts(), folder.read("USER.md")), (expected, text.into()));
     }
-    folder.edit("MEMORY.md", "Tea", "Green tea");
+    folder.edit("USER.md", "Tea", "Green tea");
     folder.run(&["sync", "mirror", "--trust", "agent"]);
     assert_eq!(folder.run(&["get", &folder.id_of("green")])["trust"], "agent");
     assert_eq!(folder.recalled("Tea"), ["Tea."]);

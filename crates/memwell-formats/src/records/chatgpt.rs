@@ -122,7 +122,8 @@ fn text_of(content: Json) -> String {
 
 /// What a call of the memory tool saves. A call that asks to forget saves nothing.
 fn written(text: &str) -> Vec<String> {
-    let Ok(command @ Value::Object(_)) = serde_json::from_str(text) else {
+    let json = crate::replace_lone_surrogates(text.as_bytes());
+    let Ok(command @ Value::Object(_)) = serde_json::from_slice(&json) else {
         let asks_to_forget = ["forget ", "忘記", "忘记"]
             .iter()
             .any(|word| text.trim().to_lowercase().starts_with(word));

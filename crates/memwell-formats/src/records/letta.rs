@@ -10,7 +10,7 @@ use super::chat::{Part, text_of, turns_of};
 use super::json::Json;
 use super::{Entry, Out};
 use crate::message_lines::role_of;
-use crate::{Error, tool_calls_of};
+use crate::{Error, replace_lone_surrogates, tool_calls_of};
 
 const SOURCE: &str = "letta";
 /// An agent speaks by calling this. What stands in its message is then its own thoughts.
@@ -93,7 +93,7 @@ fn read_message(
             let calls = tool_calls_of(message.get("tool_calls").0)?;
             let mut parts = Vec::from_iter(calls.is_empty().then_some(Part::Text(text)));
             for call in calls {
-                let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
+                let arguments = json_in(&call.arguments);
                 match Json(&arguments).text(&["message"]).filter(|_| call.name == SPEAKING) {
                     Some(said) => {
                         parts.push(Part::Text(said.into()));
@@ -122,12 +122,17 @@ fn read_message(
 
 /// Letta wraps the user's words in JSON, and sends heartbeats and alerts the same way.
 fn unwrapped(text: String) -> Option<String> {
-    let wrapper: Value = serde_json::from_str(&text).unwrap_or_default();
+    let wrapper = json_in(&text);
     match &*Json(&wrapper).word("type") {
         "user_message" => Json(&wrapper).text(&["message"]).map(String::from),
         "heartbeat" | "login" | "system_alert" | "system_message" => None,
         _ => Some(text),
     }
+}
+
+/// Null if the text is no JSON.
+fn json_in(text: &str) -> Value {
+    serde_json::from_slice(&replace_lone_surrogates(text.as_bytes())).unwrap_or_default()
 }
 
 fn document_of(file: Json) -> Option<NewDocument> {

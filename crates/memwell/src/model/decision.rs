@@ -53,6 +53,8 @@ named_enum! {
         Pending = "pending",
         /// The owner has rolled back its writer or its source.
         RolledBack = "rolled_back",
+        /// It takes somebody else's "I" for the user.
+        NotTheUsers = "not_the_users",
     }
 }
 
@@ -81,6 +83,7 @@ impl Grounds {
             Self::Quarantined => "the guard holds it until the owner releases it",
             Self::Pending => "only its writer sees it until the owner approves it",
             Self::RolledBack => "it was rolled back",
+            Self::NotTheUsers => "its source is somebody else's words, and not the user's",
         }
     }
 }

@@ -35,8 +35,11 @@ pub struct NewDocument {
     pub sections: Vec<Section>,
     /// When it was written; by default, now.
     pub at: Option<TimeInput>,
-    /// By default `User`, which is right for the person's own documents.
+    /// By default `User`, which is right for documents that the person keeps and relies on.
     pub trust: Option<Trust>,
+    /// The user wrote it, so its "I" is the user. Otherwise that holds only for a file named `USER.md`.
+    #[serde(default)]
+    pub mine: bool,
     /// Replace the stored passages even if they are more trusted.
     #[serde(default)]
     pub force: bool,
@@ -52,7 +55,7 @@ pub struct NewDocument {
 }
 
 impl NewDocument {
-    /// A document of the person's own.
+    /// A document whose author isn't known.
     pub fn new(
         location: impl Into<String>,
         format: DocumentFormat,
@@ -65,6 +68,7 @@ impl NewDocument {
             sections,
             at: None,
             trust: None,
+            mine: false,
             force: false,
             dry_run: false,
             tags: Vec::new(),

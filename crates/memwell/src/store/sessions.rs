@@ -4,7 +4,7 @@ use super::driver::{Row, params};
 use super::memories::VISIBLE;
 use super::{Tx, now_micros};
 use crate::model::{Slot, SpaceId};
-use crate::{Result, SessionOutline, Timestamp};
+use crate::{Result, SessionOutline, Timestamp, Trust};
 
 /// How a turn has been shortened.
 pub(crate) struct TurnMark {
@@ -57,6 +57,21 @@ impl Tx<'_> {
         const SQL: &str =
             "UPDATE memwell_memories SET is_cleared = 1 WHERE space = $1 AND slot IN (…)";
         self.execute_for_keys(SQL, space, slots)
+    }
+
+    /// The guard screens them again on reads, since its rules depend on the trust.
+    pub(crate) fn reassign_turns(
+        &mut self,
+        space: SpaceId,
+        slots: &[Slot],
+        trust: Trust,
+        speaker: Option<&str>,
+    ) -> Result<()> {
+        const SQL: &str = "UPDATE memwell_memories SET trust = $2, speaker = $3, cleared_by = 0
+            WHERE space = $1 AND slot IN (…)";
+        let trust = trust.as_str();
+        let speaker = speaker.map(String::from);
+        self.for_keys(SQL, &params![space, trust, speaker], slots, |_| Ok(())).map(drop)
     }
 
     pub(crate) fn promote(&mut self, space: SpaceId, slot: Slot) -> Result<()> {

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::extract::Reading;
 use super::{statement, summary};
+use crate::authors::{self, Author};
 use crate::engine::Engine;
 use crate::facts::{Act, Assertion, Beliefs, Evidence, Key, LATEST, Span, Terms};
 use crate::guard::Screen;
@@ -144,7 +145,7 @@ fn screen(
         return Ok(assertion);
     }
     let act = if claim.denies { Act::Ends } else { Act::Holds };
-    let (speaker, limits) = (memory.speaker.as_deref(), &engine.options.limits);
+    let (speaker, limits) = (Author::of(memory).speaker(), &engine.options.limits);
     // The policy's words may be another's than the source's, so they pass the guard by themselves.
     let mut guard = Screen::new(&engine.options.guard, trust, Vec::new())
         .released(memory.clearance.is_released);
@@ -155,7 +156,16 @@ fn screen(
         .and_then(|()| statement::terms_of(&stated, act, speaker, vocabulary, limits))
         .and_then(|terms| Ok((terms, statement::times_of(&claim.statement, &space.zone)?)));
     match admitted {
-        Ok((terms, (from, until))) => {
+        Ok((terms, _)) if authors::mistakes_for_the_user(memory, &terms, &claim.quote) => {
+            assertion.grounds = Grounds::NotTheUsers;
+        }
+        Ok((mut terms, (from, until))) => {
+            let is_their_wish = |speaker: &&str| {
+                terms.fact_type == FactType::Procedural && terms.subject.key == Key::of(speaker)
+            };
+            if let Some(speaker) = speaker.filter(is_their_wish) {
+                terms.text = authors::attributed(&terms.text, speaker);
+            }
             assertion = Assertion { act, terms, from, until, ..assertion }
         }
         Err(error) => {

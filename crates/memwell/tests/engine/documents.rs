@@ -16,6 +16,7 @@ fn handbook(texts: &[&str]) -> NewDocument {
     let sections = texts.iter().zip((1..).step_by(10)).map(section).collect();
     let mut document = NewDocument::new("/notes/handbook.md", DocumentFormat::Markdown, sections);
     document.source = Some("handbook.md".into());
+    document.mine = true;
     document
 }
 

@@ -183,8 +183,10 @@ fn single_writes_share_a_batch_in_the_background_but_outside_text_stays_apart() 
     for (object, trust) in
         [("a", Trust::User), ("b", Trust::Agent), ("c", Trust::User), ("d", Trust::External)]
     {
-        let said =
-            memwell.remember(message(format!("I likes {object}"), |m| m.trust = Some(trust)));
+        let said = memwell.remember(message(format!("I likes {object}"), |message| {
+            message.trust = Some(trust);
+            message.speaker = Some("Ana".into());
+        }));
         assert_eq!(said.unwrap().facts, []);
     }
     memwell.work().unwrap();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use memwell::TimeInput;
 use memwell_formats::archives::{self, Member};
+use memwell_formats::claude_code::projects;
 use memwell_formats::documents::{Detected, detect};
 use memwell_formats::folders::{self, Use};
 use walkdir::{DirEntry, WalkDir};
@@ -97,15 +98,27 @@ pub(super) fn members_of(zip: &Origin, members: &[Member]) -> Vec<(Member, Origi
     if let [(_, only)] = &mut files[..] {
         only.is_in_folder = zip.is_in_folder;
     }
+    // Claude Code's notes go where the transcripts beside them have gone.
+    let is_a_note = |it: &Origin| it.name.split('/').any(|part| part == projects::NOTES);
+    files.sort_by_key(|(_, origin)| is_a_note(origin));
     files
 }
 
 fn sorted_out<T>(mut files: Vec<(T, Origin)>) -> Vec<(T, Origin)> {
     let uses = folders::uses(&files.iter().map(|(_, origin)| &*origin.name).collect::<Vec<_>>());
     for ((_, origin), purpose) in files.iter_mut().zip(uses) {
-        (origin.purpose, origin.is_in_folder) = (purpose, true);
+        origin.purpose = use_in_a_project(origin).unwrap_or(purpose);
+        origin.is_in_folder = true;
     }
     files
+}
+
+/// Beside its transcripts and notes, a project of Claude Code's holds tools' results and indexes.
+fn use_in_a_project(origin: &Origin) -> Option<Use> {
+    let file = origin.path()?;
+    let within = file.strip_prefix(projects::folder_of(file)?).ok()?;
+    let is_read = within.starts_with(projects::NOTES) || origin.has_extension(&["jsonl", "gz"]);
+    Some(if is_read { folders::use_of_one(&origin.name) } else { Use::None })
 }
 
 impl Origin {
@@ -130,6 +143,11 @@ impl Origin {
             modified: metadata.as_ref().and_then(modified_at),
             ..Self::nameless(&path.display().to_string(), &name)
         }
+    }
+
+    /// For a zip's member, the zip's path with the member's after it.
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.location.as_deref().map(Path::new)
     }
 
     pub(super) fn file_name(&self) -> &str {

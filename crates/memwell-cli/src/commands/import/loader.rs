@@ -10,6 +10,7 @@ use memwell_formats::records::{Entries, Entry, Place};
 
 use super::inputs::Origin;
 use super::tally::Tally;
+use super::transcripts::{Found, Projects};
 use super::{Args, pages};
 use crate::app::App;
 use crate::backend::{Space, Store};
@@ -20,11 +21,12 @@ pub(super) struct Loader<'a> {
     pub(super) args: &'a Args,
     pub(super) store: &'a Store,
     pub(super) space: Space,
-    /// Those of projects, which transcripts have gone into.
-    pub(super) other_spaces: Vec<Space>,
+    pub(super) projects: Projects,
     pub(super) tally: RefCell<Tally<'a>>,
     /// The first file of message lines under each source.
     sources: RefCell<HashMap<String, String>>,
+    /// The first file of each skill's name, and its text.
+    pub(super) skills: RefCell<HashMap<String, (String, String)>>,
     /// What a mirror may have written into the files, for each layout that has come up.
     pub(super) mirrored: Vec<(Layout, HashSet<String>)>,
 }
@@ -37,28 +39,55 @@ impl<'a> Loader<'a> {
             args,
             store,
             space,
-            other_spaces: Vec::new(),
+            projects: Projects::default(),
             tally,
             sources: RefCell::default(),
+            skills: RefCell::default(),
             mirrored: Vec::new(),
         }
     }
 
-    pub(super) fn load(&mut self, origin: &Origin, mut entries: Entries) -> Result {
-        let (mut space, mut failure) = (self.space.clone(), None);
+    /// Each run of entries goes into its own space, since transcripts may have been joined.
+    pub(super) fn load(&mut self, origin: &Origin, entries: Entries) -> Result {
+        let mut entries = entries.peekable();
+        while let Some((_, first)) = entries.peek() {
+            let (space, folder) = match first {
+                Ok(Entry::Session(_, folder)) => {
+                    (self.space_for_session(origin, folder)?, Some(folder.clone()))
+                }
+                _ => (self.space_for_file(origin)?, None),
+            };
+            let goes_on = |(_, entry): &Found| match entry {
+                Ok(Entry::Session(_, next)) => Some(next) == folder.as_ref(),
+                _ => true,
+            };
+            let run = std::iter::from_fn(|| entries.next_if(goes_on));
+            if space.name() == self.space.name() {
+                self.store_in(origin, &space, run)?;
+            } else {
+                self.store_in_project(origin, &space, run)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn store_in(
+        &mut self,
+        origin: &Origin,
+        space: &Space,
+        mut entries: impl Iterator<Item = Found>,
+    ) -> Result {
         let first = loop {
             match entries.next() {
                 None => return Ok(()),
-                Some((_, Ok(Entry::Session(id, folder)))) => {
-                    (space, entries) = self.route(origin, (&id, &folder), entries)?
-                }
                 Some(first @ (_, Ok(Entry::Memory(_)))) => break first,
-                Some((place, other)) => drop(self.take(origin, place, other)?),
+                Some((place, other)) => drop(self.take(origin, space, place, other)?),
             }
         };
+        let mut failure = None;
         let taken = [first].into_iter().chain(entries).map_while(|(place, entry)| {
-            let memory =
-                self.take(origin, place, entry).map_err(|error| failure = Some(error)).ok()?;
+            let taken = self.take(origin, space, place, entry);
+            let memory = taken.map_err(|error| failure = Some(error)).ok()?;
             Some(memory.map(|memory| (place, memory)))
         });
         let mut named = 0;
@@ -80,6 +109,7 @@ impl<'a> Loader<'a> {
     fn take(
         &self,
         origin: &Origin,
+        space: &Space,
         place: Place,
         entry: Result<Entry, memwell_formats::Error>,
     ) -> Result<Option<NewMemory>> {
@@ -89,12 +119,15 @@ impl<'a> Loader<'a> {
                 self.tally.borrow_mut().counts.duplicate += 1
             }
             Ok(Entry::Memory(memory)) => return Ok(Some(self.ready(origin, *memory))),
-            Ok(Entry::Page(page)) => self.count(
-                origin,
-                pages::import(&self.app.notices, &self.space, *page, (ceiling, dry_run)),
-            )?,
+            Ok(Entry::Page(page)) => {
+                let counts = match self.namesake_of(origin, space, &page)? {
+                    Some(document) => self.import_document(origin, space, document),
+                    None => pages::import(&self.app.notices, space, *page, (ceiling, dry_run)),
+                };
+                self.count(origin, counts)?
+            }
             Ok(Entry::Document(document)) => {
-                self.count(origin, self.import_document(origin, *document))?
+                self.count(origin, self.import_document(origin, space, *document))?
             }
             Ok(Entry::Notice(text)) => self.note(origin, &text),
             Ok(Entry::UnknownKey(key)) => self.tally.borrow_mut().unknown_key(key),
@@ -121,6 +154,9 @@ impl<'a> Loader<'a> {
     pub(super) fn ready(&self, origin: &Origin, mut memory: NewMemory) -> NewMemory {
         memory.trust =
             Some(memory.trust.map_or(self.ceiling(), |claimed| claimed.min(self.ceiling())));
+        if self.args.mine && memory.kind == Kind::Note {
+            memory.speaker.get_or_insert_with(|| "user".into());
+        }
         if memory.relayed {
             memory.source = self.args.source.clone().or(memory.source);
             memory.at = memory.at.or(origin.modified);
@@ -150,13 +186,15 @@ impl<'a> Loader<'a> {
     fn import_document(
         &self,
         origin: &Origin,
+        space: &Space,
         mut document: NewDocument,
     ) -> memwell::Result<Imported> {
         document.source = self.args.source.clone().or(document.source);
         document.trust = Some(document.trust.map_or(self.ceiling(), |own| own.min(self.ceiling())));
         (document.at, document.force, document.dry_run) =
             (origin.modified, self.args.force, self.args.dry_run);
-        self.space.import_document(document)
+        document.mine = self.args.mine;
+        space.import_document(document)
     }
 
     fn count(&self, origin: &Origin, counts: memwell::Result<Imported>) -> Result {
@@ -187,7 +225,7 @@ impl<'a> Loader<'a> {
     /// Finishes the jobs. What is stored stands whatever happens here.
     pub(super) fn work(&mut self) {
         let counts = &mut self.tally.get_mut().counts;
-        for space in [&self.space].into_iter().chain(&self.other_spaces) {
+        for space in [&self.space].into_iter().chain(&self.projects.spaces) {
             match space.work() {
                 Ok(worked) => {
                     (counts.facts, counts.facts_ended) =
@@ -199,6 +237,7 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn finish(self) -> Result {
+        self.tell_of_projects();
         self.tally.into_inner().finish(self.args.dry_run)
     }
 }

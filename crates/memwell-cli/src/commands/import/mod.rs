@@ -30,6 +30,9 @@ pub(crate) struct Args {
     /// The most that is trusted: external for other people's documents [default: user]
     #[arg(long, value_name = "LEVEL", value_parser = parsed::<Trust>)]
     trust: Option<Trust>,
+    /// You wrote these documents and notes, so their "I" is you [default: only in USER.md]
+    #[arg(long)]
+    mine: bool,
     /// Replace a document even if it is stored with more trust
     #[arg(long)]
     force: bool,

@@ -1,9 +1,51 @@
 //! Blocks and skills from another system.
 
-use memwell::{ErrorKind, Imported, Page, PageEdit, PageKind, PageRequest, Result, Trust};
+use memwell::{
+    DocumentFormat, ErrorKind, Imported, NewDocument, Page, PageEdit, PageKind, PageRequest,
+    Result, Section, Trust,
+};
 
+use super::inputs::Origin;
+use super::loader::Loader;
 use crate::backend::Space;
+use crate::failure::{self, Failure};
+use crate::mirror;
 use crate::notices::Notices;
+
+impl Loader<'_> {
+    /// A skill whose name is another file's comes as a document. As a new version it would replace
+    /// that skill, and the next sync would write it over that file.
+    pub(super) fn namesake_of(
+        &self,
+        origin: &Origin,
+        space: &Space,
+        page: &PageRequest,
+    ) -> failure::Result<Option<NewDocument>> {
+        let (PageKind::Skill, PageEdit::Set(text)) = (page.kind, &page.edit) else {
+            return Ok(None);
+        };
+        let mut skills = self.skills.borrow_mut();
+        let other = match skills.get(&page.name) {
+            Some((place, first)) => (first != text).then(|| place.clone()),
+            None => mirror::rival_of_skill(self.app, space, &page.name, origin.path(), text)?
+                .map(|path| path.display().to_string()),
+        };
+        let Some(other) = other else {
+            skills.entry(page.name.clone()).or_insert_with(|| (origin.place.clone(), text.clone()));
+            return Ok(None);
+        };
+        let cause =
+            format!("{other} is the skill `{}`, so this is stored as a document", page.name);
+        let failure = Failure::new(cause, "give one of them another `name:`, and import again");
+        self.app.notices.warn(&failure.within(&origin.place));
+        let file = origin.location.as_ref().unwrap_or(&origin.name);
+        let location = format!("{file}#{}", page.name);
+        let mut document =
+            NewDocument::new(location, DocumentFormat::Markdown, vec![Section::new(text)]);
+        document.source = Some(origin.name.clone());
+        Ok(Some(document))
+    }
+}
 
 /// A text that the page has ever had is nothing new, so an import undoes no later edit.
 pub(super) fn import(

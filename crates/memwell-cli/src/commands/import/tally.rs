@@ -55,6 +55,11 @@ impl<'a> Tally<'a> {
         self.unknown_keys.extend((self.unknown_keys.len() < MOST_REPORTED as usize).then_some(key));
     }
 
+    pub(super) fn add_forgotten(&mut self, forgotten: u64) {
+        self.counts.blocked += forgotten;
+        self.counts.forgotten += forgotten;
+    }
+
     /// A server names only the first that it skips, so those are counted here.
     pub(super) fn add_stream(&mut self, counts: Imported, named: u64) {
         self.skipped += counts.skipped.saturating_sub(named);

@@ -1,72 +1,147 @@
-//! Which space a transcript goes into, so that no turn is stored twice or comes back once forgotten.
+//! Claude Code's transcripts and notes go into the space that hooks use in their project, unless the
+//! user names a space. The personal space is read in every project, so they never fall back to it.
 
-use std::path::Path;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 
-use memwell::{ErrorKind, Imported, SessionRequest};
-use memwell_formats::records::{Entries, Entry};
+use memwell::{NewMemory, SpaceName};
+use memwell_formats::claude_code::projects::{self, NOTES};
+use memwell_formats::records::{Entry, Place};
 
 use super::inputs::Origin;
 use super::loader::Loader;
 use crate::backend::Space;
 use crate::failure::Result;
-use crate::repository;
+use crate::render::count;
+use crate::repository::{self, forgotten};
 
-impl Loader<'_> {
-    /// A session that hooks have captured goes on in its project's space.
-    pub(super) fn route<'e>(
-        &mut self,
-        origin: &Origin,
-        (session, folder): (&str, &Path),
-        entries: Entries<'e>,
-    ) -> Result<(Space, Entries<'e>)> {
-        let project = self.store.space(repository::space_of(folder)?);
-        let is_in_use = !self.app.has_space_flag
-            && project.name() != self.space.name()
-            && unless_out_of_reach(project.feed(&Default::default()))?
-                .is_some_and(|feed| !feed.changes.is_empty());
-        if !is_in_use {
-            return Ok((self.space.clone(), entries));
-        }
-        let mut entries: Vec<_> = entries.collect();
-        let known_in = |space: &Space| {
-            let turns = entries.iter().filter_map(|(place, entry)| match entry {
-                Ok(Entry::Memory(turn)) => Some((*place, self.ready(origin, *turn.clone()))),
-                _ => None,
-            });
-            let counts = unless_out_of_reach(space.import(turns, true, |_, _| {}))?;
-            Ok::<_, memwell::Error>(counts.unwrap_or_default())
-        };
-        let count = |known: Imported| known.duplicate + known.forgotten;
-        let has_session = unless_out_of_reach(project.session(&SessionRequest::new(session)))?;
-        if has_session.is_none() && count(known_in(&project)?) == 0 {
-            return Ok((self.space.clone(), Box::new(entries.into_iter())));
-        }
-        // A transcript only grows, so what an import took before there were hooks is its start.
-        let earlier = known_in(&self.space)?;
-        let mut start = 0..count(earlier);
-        entries
-            .retain(|(_, entry)| !matches!(entry, Ok(Entry::Memory(_))) || start.next().is_none());
-        let counts = &mut self.tally.get_mut().counts;
-        counts.duplicate += earlier.duplicate;
-        counts.blocked += earlier.forgotten;
-        counts.forgotten += earlier.forgotten;
-        if self.other_spaces.iter().all(|known| known.name() != project.name()) {
-            let name = project.name();
-            self.note(
-                origin,
-                &format!("hooks have captured this session, so it goes into the space `{name}`"),
-            );
-            self.other_spaces.push(project.clone());
-        }
-        Ok((project, Box::new(entries.into_iter())))
-    }
+pub(super) type Found = (Place, Result<Entry, memwell_formats::Error>);
+
+/// What an import has learnt of the projects so far.
+#[derive(Default)]
+pub(super) struct Projects {
+    /// By the folder that holds a project's transcripts. `None` for a folder that is no project's.
+    by_folder: BTreeMap<PathBuf, Option<SpaceName>>,
+    /// Those that something has gone into.
+    pub(super) spaces: Vec<Space>,
+    /// The sessions of the personal space, once they have been looked up.
+    personal_sessions: Option<HashSet<String>>,
+    moved_sessions: u64,
 }
 
-fn unless_out_of_reach<T>(result: memwell::Result<T>) -> memwell::Result<Option<T>> {
-    let is_missing =
-        |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::Refused | ErrorKind::Invalid);
-    match result {
-        Err(error) if is_missing(error.kind()) => Ok(None),
-        result => result.map(Some),
+impl Loader<'_> {
+    /// `folder` is the session's working folder, or empty.
+    pub(super) fn space_for_session(&mut self, origin: &Origin, folder: &Path) -> Result<Space> {
+        if self.app.has_space_flag {
+            return Ok(self.space.clone());
+        }
+        if folder.as_os_str().is_empty() {
+            let project = self.project_of(origin)?;
+            return Ok(self.store.space(project.map_or_else(repository::unplaced_space, Ok)?));
+        }
+        let name = repository::space_of_former(folder)?;
+        // The transcripts in a zip can't be looked at again when its notes come up.
+        if let Some(project) = origin.path().and_then(Path::parent).filter(|it| !it.is_dir()) {
+            self.projects.by_folder.entry(project.into()).or_insert(Some(name.clone()));
+        }
+        Ok(self.store.space(name))
+    }
+
+    /// For any file: its project's space if it has one, and otherwise the usual one.
+    pub(super) fn space_for_file(&mut self, origin: &Origin) -> Result<Space> {
+        let project = if self.app.has_space_flag { None } else { self.project_of(origin)? };
+        Ok(project.map_or_else(|| self.space.clone(), |name| self.store.space(name)))
+    }
+
+    /// Under another name than its usual one, a project's folder is known by its transcripts.
+    fn project_of(&mut self, origin: &Origin) -> Result<Option<SpaceName>> {
+        let Some(file) = origin.path() else { return Ok(None) };
+        let named = projects::folder_of(file);
+        let above_the_notes = file.parent().filter(|it| it.ends_with(NOTES)).and_then(Path::parent);
+        let Some(project) = named.or(above_the_notes) else { return Ok(None) };
+        if let Some(known) = self.projects.by_folder.get(project) {
+            return Ok(known.clone());
+        }
+        let limits = self.app.limits();
+        let is_a_project = named.is_some()
+            || repository::projects::folder_in_transcripts(project, limits).is_some();
+        let space = is_a_project
+            .then(|| repository::projects::space_of_project(project, limits))
+            .transpose()?;
+        self.projects.by_folder.insert(project.into(), space.clone());
+        Ok(space)
+    }
+
+    /// Stores entries in a project's space, without those that the personal space has forgotten.
+    /// Sessions that the personal space still holds are moved first, so that each turn is stored once.
+    pub(super) fn store_in_project(
+        &mut self,
+        origin: &Origin,
+        project: &Space,
+        entries: impl Iterator<Item = Found>,
+    ) -> Result {
+        if self.projects.spaces.iter().all(|known| known.name() != project.name()) {
+            self.projects.spaces.push(project.clone());
+        }
+        if !forgotten::is_in_use(&self.space)? {
+            return self.store_in(origin, project, entries);
+        }
+        let mut memories = Vec::new();
+        let mut kept = Vec::new();
+        for (place, mut entry) in entries {
+            if let Ok(Entry::Document(document)) = &mut entry {
+                let passages = forgotten::drop_sections(&self.space, document)?;
+                self.tally.get_mut().add_forgotten(passages);
+            }
+            match entry {
+                Ok(Entry::Memory(memory)) => memories.push((place, self.ready(origin, *memory))),
+                other => kept.push((place, other)),
+            }
+        }
+        let all: Vec<_> = memories.iter().map(|(_, memory)| memory).collect();
+        let left_out = forgotten::among_memories(&self.space, &all)?;
+        self.move_sessions(&all, project)?;
+        self.tally.get_mut().add_forgotten(left_out.len() as u64);
+        let memories = memories.into_iter().enumerate().filter(|(at, _)| !left_out.contains(at));
+        kept.extend(memories.map(|(_, (place, memory))| (place, Ok(Entry::Memory(memory.into())))));
+        self.store_in(origin, project, kept.into_iter())
+    }
+
+    fn move_sessions(&mut self, turns: &[&NewMemory], project: &Space) -> Result {
+        let (Space::Local(personal), false) = (&self.space, self.args.dry_run) else {
+            return Ok(());
+        };
+        let sessions = match &mut self.projects.personal_sessions {
+            Some(sessions) => sessions,
+            unknown => unknown
+                .insert(personal.sessions()?.sessions.into_iter().map(|it| it.session).collect()),
+        };
+        for session in turns.iter().filter_map(|turn| turn.session.as_ref()) {
+            if sessions.remove(session) {
+                let own = turns.iter().filter(|turn| turn.session.as_ref() == Some(session));
+                let transcript = own.map(|&turn| turn.clone()).collect();
+                personal.move_session(session, transcript, project.name())?;
+                self.projects.moved_sessions += 1;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn tell_of_projects(&self) {
+        let Projects { spaces, moved_sessions, .. } = &self.projects;
+        if let Some(first) = spaces.first() {
+            self.app.notices.note(&format!(
+                "Claude Code's files go into the space of their project ({} in all); try `memwell --space {:?} list`",
+                count(spaces.len() as u64, "space", "spaces"),
+                first.name().as_str()
+            ));
+        }
+        if *moved_sessions > 0 {
+            self.app.notices.note(&format!(
+                "moved {} there from the space `{}`; `memwell upgrade` moves those whose transcripts are gone",
+                count(*moved_sessions, "session", "sessions"),
+                self.space.name()
+            ));
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! What the readers of both languages find, and how it becomes a claim.
 
+use crate::authors::Author;
 use crate::facts::built_in::{self, Language, USER};
 use crate::policy::Claim;
 use crate::policy::time::{Onset, onset_in};
@@ -155,7 +156,7 @@ impl Finding {
         quote: &str,
         language: Language,
     ) -> Option<Claim> {
-        let speaker = memory.speaker.as_deref();
+        let speaker = Author::of(memory).speaker();
         let (subject, label) = self.subject_and_label(speaker, language);
         let text = self.text(&label, language);
         let onset = self.time.as_deref().map_or(Onset::Unknown, |words| onset_in(words, memory.at));

@@ -16,9 +16,10 @@ use std::collections::HashSet;
 
 use self::finding::Context;
 use super::{Batch, Claim, MemoryPolicy, Meter};
+use crate::authors::Author;
 use crate::facts::built_in::{Language, is_han};
 use crate::text::Folded;
-use crate::{DocumentFormat, Kind, Memory, Result, Trust};
+use crate::{Memory, Result, Trust};
 
 /// Extracts plain first-person statements in English and Chinese, with no LLM.
 #[derive(Debug, Clone, Copy, Default)]
@@ -34,16 +35,15 @@ impl MemoryPolicy for Heuristic {
     }
 }
 
-/// In other people's texts, web pages and PDFs, "I" is somebody else.
 fn is_first_hand(memory: &Memory) -> bool {
-    let format = memory.place.as_ref().map(|place| place.format);
-    let is_own_file = matches!(format, Some(DocumentFormat::Text | DocumentFormat::Markdown));
-    memory.trust != Trust::External && (memory.kind != Kind::Passage || is_own_file)
+    memory.trust != Trust::External && Author::of(memory) != Author::Other
 }
 
 fn claims(memory: &Memory) -> Vec<Claim> {
-    let mut context =
-        Context { may_address_people: memory.speaker.is_some(), ..Context::default() };
+    let mut context = Context {
+        may_address_people: Author::of(memory).speaker().is_some(),
+        ..Context::default()
+    };
     let mut script = None;
     let mut seen = HashSet::new();
     let mut claims = Vec::new();

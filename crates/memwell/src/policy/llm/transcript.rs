@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::evidence::Words;
 use super::excerpt::{self, cut, fair_share};
+use crate::authors::Author;
 use crate::policy::Batch;
 use crate::{Kind, Memory, MemoryId, Ontology, Role, ToolCall};
 
@@ -49,6 +50,9 @@ pub(super) struct Turn<'a> {
     role: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) speaker: Option<Cow<'a, str>>,
+    /// Its "I" is neither the user nor a named speaker.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    other_author: bool,
     pub(super) text: Cow<'a, str>,
     /// Each tool's name and arguments.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -82,6 +86,7 @@ impl<'a> Turn<'a> {
                 kind => kind.as_str(),
             },
             speaker: memory.speaker.as_deref().map(excerpt::name),
+            other_author: false,
             text: cut(&memory.text, bytes),
         }
     }
@@ -109,7 +114,8 @@ fn turns(batch: &Batch, bytes: usize) -> Vec<Turn<'_>> {
     let mut turns = Vec::new();
     for (n, memory) in (1..).zip(&batch.memories) {
         turns.extend(std::iter::from_fn(|| around.next_if(|t| time(t.memory) <= time(memory))));
-        turns.push(Turn { n: Some(n), ..Turn::new(memory, share) });
+        let other_author = Author::of(memory) == Author::Other;
+        turns.push(Turn { n: Some(n), other_author, ..Turn::new(memory, share) });
     }
     turns.extend(around);
     number_sessions(&mut turns);

@@ -14,6 +14,7 @@ use super::jobs::{Done, Scope};
 use super::summary::{self, Topic};
 use super::{erase_copies, extract, follow_up, forgotten, record, screen};
 use crate::engine::Engine;
+use crate::facts::built_in::USER;
 use crate::guard::{Screen, redacted};
 use crate::model::SpaceId;
 use crate::policy::{MemoryPolicy, Purpose};
@@ -108,9 +109,28 @@ fn validate_copies(document: &NewDocument) -> Result<()> {
 /// In a shared space each writer's documents are their own, so that none replaces another's.
 fn key_of(space: &SpaceRow, document: &NewDocument, writer: &Writer) -> Result<Digest> {
     let is_pending = screen::is_pending(space, writer, document.trust.unwrap_or(Trust::User))?;
-    let parts =
-        ["document", &document.location].into_iter().chain(is_pending.then(|| writer.person()));
-    Ok(digest(space, &parts.map(str::as_bytes).collect::<Vec<_>>()))
+    if !is_pending {
+        return Ok(key_of_location(space, &document.location));
+    }
+    Ok(digest(space, &["document", &document.location, writer.person()].map(str::as_bytes)))
+}
+
+pub(crate) fn key_of_location(space: &SpaceRow, location: &str) -> Digest {
+    digest(space, &[b"document", location.as_bytes()])
+}
+
+/// `occurrence` counts the document's passages with this text, from 1.
+pub(crate) fn key_of_passage(
+    space: &SpaceRow,
+    document_key: &Digest,
+    text: &str,
+    occurrence: u32,
+) -> Digest {
+    digest(space, &[document_key, text.as_bytes(), &occurrence.to_le_bytes()])
+}
+
+fn speaker_of(document: &NewDocument) -> Option<String> {
+    document.mine.then(|| USER.into())
 }
 
 /// A passage is known by its words, so one that an edit of the file leaves alone keeps its id,
@@ -153,6 +173,7 @@ fn passages(
                 kind: Kind::Passage,
                 at: document.at,
                 trust: document.trust,
+                speaker: speaker_of(document),
                 source: Some(document.source.as_ref().unwrap_or(&document.location).clone()),
                 tags: document.tags.clone(),
                 metadata: document.metadata.clone(),
@@ -160,8 +181,7 @@ fn passages(
             };
             let mut row = admit::stamp(new, space, engine.writer(), None)?;
             let occurrence = seen.entry(text).and_modify(|count| *count += 1).or_insert(1);
-            row.ref_key =
-                Some(digest(space, &[&document_key, text.as_bytes(), &occurrence.to_le_bytes()]));
+            row.ref_key = Some(key_of_passage(space, &document_key, text, *occurrence));
             (row.document_key, row.memory.place) = (Some(document_key), Some(Box::new(place)));
             row.is_automatic = true;
             let mut passage = guard.screen_of(&row.memory);

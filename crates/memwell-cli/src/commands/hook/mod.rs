@@ -1,26 +1,28 @@
 //! Claude Code's hooks. A host blocks the prompt on exit status 2, so `main` never lets that out.
 
+mod background;
+mod senders;
+
 use std::fs::File;
 use std::io::{BufReader, ErrorKind as IoError};
-use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use memwell::{
-    Capture, CompactRequest, Context, ContextRequest, DreamRequest, ErrorKind, Imported, Layer,
-    Limits, SpaceName, Trust,
+    Capture, CompactRequest, Context, ContextRequest, ErrorKind, Imported, Layer, Limits,
+    NewMemory, SpaceName, Trust,
 };
-use memwell_formats::JsonLines;
-use memwell_formats::claude_code::{HookInput, Transcript};
+use memwell_formats::claude_code::{HookInput, Senders, Transcript};
+use memwell_formats::{JsonLines, replace_lone_surrogates};
 use serde_json::json;
 
 use crate::app::App;
 use crate::backend::Space;
 use crate::failure::{Failure, Result};
-use crate::flags::{self, parsed};
+use crate::flags;
 use crate::output::print_json;
 use crate::render::count;
-use crate::repository;
+use crate::repository::{self, forgotten};
 
 /// Beyond this, the host shows the model only a preview. It counts UTF-16 units.
 const MOST_CHARS: usize = 10_000;
@@ -32,47 +34,63 @@ pub(crate) struct Args {
     /// Start no process for embedding and dreaming, because a worker is running
     #[arg(long)]
     no_background: bool,
-    #[arg(long, hide = true, value_parser = parsed::<SpaceName>)]
-    tend: Option<SpaceName>,
+    /// Be that process
+    #[arg(long, hide = true)]
+    work: bool,
 }
 
 pub(super) fn run(app: &mut App, args: Args) -> Result {
-    if let Some(name) = args.tend {
-        return tend(app, name);
+    if args.work {
+        return background::run(app);
     }
     let input = read_input(&app.limits())?;
     let event = input.hook_event_name.as_str();
     if !["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact"].contains(&event) {
         return Ok(());
     }
+    if input.agent_id.is_some() {
+        return Ok(());
+    }
     let options = &mut app.settings.options;
     (options.wait_for_jobs, options.responsive) = (false, true);
     let store = app.open_through("hook", Trust::User)?;
     let space = store.space(repository::space(input.cwd.as_deref())?);
+    let personal = app.space(&store);
+    let senders = senders::read(&input, &app.limits());
+    let turn = input.turn(&senders);
 
     // Before the prompt is stored, or it would count as something that is known. A failure here
     // mustn't cost the turn, so it is reported last.
-    let injected = inject(app, &space, app.space(&store).name(), &input);
-    let captured = capture(app, &space, &input);
+    let injected = inject(app, &space, personal.name(), &input, turn.as_ref());
+    let captured = match event {
+        "PreCompact" | "PostCompact" => flush(app, &space, &personal, &input),
+        _ => capture(&space, &input, turn, senders),
+    };
     let notice = captured.as_ref().ok().and_then(|counts| notice_of(counts, space.name()));
     answer(event, injected.as_ref().ok(), notice)?;
     captured?;
     if !args.no_background && app.settings.url.is_none() && event != "UserPromptSubmit" {
-        start_background_work(space.name())?;
+        background::request(app, [space.name(), personal.name()])?;
     }
     injected.map(drop)
 }
 
-fn capture(app: &App, space: &Space, input: &HookInput) -> Result<Imported> {
-    let mut counts = Imported::default();
-    if let Some(turn) = input.turn() {
-        let space = space.clone();
-        counts += in_time(move || space.capture(Capture::Latest(turn.into())))?;
-    }
-    if input.hook_event_name.ends_with("Compact") {
-        counts += flush(app, space, input)?;
-    }
-    Ok(counts)
+fn capture(
+    space: &Space,
+    input: &HookInput,
+    turn: Option<NewMemory>,
+    senders: Senders,
+) -> Result<Imported> {
+    let space = space.clone();
+    let session = input.session_id.clone();
+    let may_correct = input.hook_event_name == "Stop" && senders.has_others();
+    in_time(move || {
+        // A failure here mustn't cost the answer.
+        let corrected = may_correct.then(|| senders::correct_prompts(&space, &session, &senders));
+        let counts = turn.map(|turn| space.capture(Capture::Latest(turn.into()))).transpose()?;
+        corrected.transpose()?;
+        Ok(counts.unwrap_or_default())
+    })
 }
 
 /// The host shows this to the user, who sees no standard error.
@@ -118,18 +136,23 @@ fn answer(event: &str, context: Option<&Context>, notice: Option<String>) -> Res
 
 fn read_input(limits: &Limits) -> Result<HookInput> {
     let bytes = flags::whole_document(std::io::stdin().lock(), limits)?;
-    serde_json::from_slice(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes)).map_err(
-        |error| {
-            Failure::new(
-                error,
-                "Claude Code runs this command; `memwell setup claude-code` has it do so",
-            )
-            .within("the event on standard input")
-        },
-    )
+    let json = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
+    serde_json::from_slice(&replace_lone_surrogates(json)).map_err(|error| {
+        Failure::new(
+            error,
+            "Claude Code runs this command; `memwell setup claude-code` has it do so",
+        )
+        .within("the event on standard input")
+    })
 }
 
-fn inject(app: &App, space: &Space, personal: &SpaceName, input: &HookInput) -> Result<Context> {
+fn inject(
+    app: &App,
+    space: &Space,
+    personal: &SpaceName,
+    input: &HookInput,
+    turn: Option<&NewMemory>,
+) -> Result<Context> {
     let settings = &app.settings.context;
     let (layers, budget) = match input.hook_event_name.as_str() {
         "SessionStart" => ([Layer::Blocks, Layer::Skills], settings.hook_start_budget),
@@ -139,7 +162,7 @@ fn inject(app: &App, space: &Space, personal: &SpaceName, input: &HookInput) -> 
     let mut request = app.context_request(None)?;
     (request.layers, request.budget, request.also) =
         (layers.into(), budget, vec![personal.clone()]);
-    request.query = Some(input.turn().map(|turn| turn.text).unwrap_or_default());
+    request.query = Some(turn.map(|turn| turn.text.clone()).unwrap_or_default());
     request.session = Some(input.session_id.clone());
     let space = space.clone();
     in_time(move || within_the_hosts_limit(&space, request))
@@ -158,7 +181,7 @@ fn within_the_hosts_limit(space: &Space, mut request: ContextRequest) -> memwell
 }
 
 /// Stores every turn that the other hooks haven't, and after a compaction the host's summary.
-fn flush(app: &App, space: &Space, input: &HookInput) -> Result<Imported> {
+fn flush(app: &App, space: &Space, personal: &Space, input: &HookInput) -> Result<Imported> {
     let (mut transcript, mut turns) = (Transcript::default(), Vec::new());
     if let Some(path) = &input.transcript_path {
         let lines = match File::open(path) {
@@ -178,12 +201,19 @@ fn flush(app: &App, space: &Space, input: &HookInput) -> Result<Imported> {
             }
         }
     }
-    turns.iter_mut().for_each(|turn| turn.session = Some(input.session_id.clone()));
+    for turn in &mut turns {
+        turn.session = Some(input.session_id.clone());
+        turn.relayed = true;
+    }
     let mut request = CompactRequest::new(&input.session_id);
     (request.keep, request.summary) =
         (Some(0), input.compact_summary.clone().filter(|s| !s.trim().is_empty()));
     let space = space.clone();
+    let personal = personal.clone();
     in_time(move || {
+        let left_out = forgotten::among_memories(&personal, &Vec::from_iter(&turns))?;
+        let turns = turns.into_iter().enumerate().filter(|(at, _)| !left_out.contains(at));
+        let turns = turns.map(|(_, turn)| turn).collect();
         let counts = space.capture(Capture::Transcript(turns))?;
         match request.summary.is_some().then(|| space.compact(&request)) {
             Some(Err(error)) if error.kind() != ErrorKind::NotFound => Err(error),
@@ -203,29 +233,4 @@ fn in_time<T: Send + 'static>(
         Failure::new(message, "a turn that was missed is stored before the next compaction")
     })?;
     Ok(result?)
-}
-
-/// This command again, with the same settings, where the host doesn't wait for it.
-fn start_background_work(space: &SpaceName) -> Result {
-    let start = || {
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args(std::env::args_os().skip(1)).arg(format!("--tend={space}"));
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        command.spawn().map(drop)
-    };
-    start().map_err(|error| {
-        Failure::new(format!("can't start the background work: {error}"), "run `memwell work`")
-    })
-}
-
-/// Nobody reads this process's errors, but `stats` shows a job that has failed.
-fn tend(app: &App, name: SpaceName) -> Result {
-    let store = app.open()?;
-    let mut request = DreamRequest::default();
-    request.only_if_due = true;
-    let tend = |space: Space| space.work().and_then(|_| space.dream(&request)).map(drop);
-    let (own, personal) = (tend(store.space(name)), tend(app.space(&store)));
-    Ok(own.and(personal)?)
 }

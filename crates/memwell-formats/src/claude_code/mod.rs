@@ -1,19 +1,23 @@
 //! Claude Code: what its hooks are told, and the turns of its transcripts.
 
+pub mod projects;
+mod sender;
+
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use memwell::{NewMemory, Role, ToolCall, Trust};
+use memwell::{NewMemory, Role, ToolCall};
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use self::sender::{Sender, Senders};
 use crate::{Error, Fields};
 
 /// The source of everything that is captured.
-const SOURCE: &str = "claude-code";
+pub const SOURCE: &str = "claude-code";
 /// The results of these tools came out of Memwell, and mustn't go back in.
 const OWN_TOOLS: &str = "mcp__memwell__";
-/// Output that the host passes on as if the user had typed it.
+/// The output of commands, which is stored as a tool's result.
 const RELAYED: [&str; 5] = [
     "<local-command-stdout>",
     "<local-command-stderr>",
@@ -34,6 +38,8 @@ pub struct HookInput {
     pub hook_event_name: String,
     /// The conversation.
     pub session_id: String,
+    /// Set if the event is a sub-agent's, which has its parent's session id.
+    pub agent_id: Option<String>,
     /// Where the host is working.
     pub cwd: Option<PathBuf>,
     /// The conversation's file, which may lag behind.
@@ -50,18 +56,31 @@ pub struct HookInput {
 
 impl HookInput {
     /// The turn that the event reports, if it reports one.
-    pub fn turn(&self) -> Option<NewMemory> {
+    pub fn turn(&self, senders: &Senders) -> Option<NewMemory> {
         let mut turn = match self.hook_event_name.as_str() {
-            "UserPromptSubmit" => typed(self.prompt.as_ref()?)?,
+            "UserPromptSubmit" => {
+                let mut prompt = typed(self.prompt.as_ref()?)?;
+                Sender::of(&prompt.text, self.stated_sender(&prompt.text, senders))
+                    .mark(&mut prompt);
+                prompt
+            }
             "Stop" => said(Role::Assistant, self.last_assistant_message.as_ref()?),
             _ => return None,
         };
-        // A timer or another program has sent it.
-        if self.source.as_deref().is_some_and(|source| !matches!(source, "user" | "sdk")) {
-            turn.trust = Some(Trust::External);
-        }
         turn.session = Some(self.session_id.clone());
         Some(turn)
+    }
+
+    fn stated_sender(&self, prompt: &str, senders: &Senders) -> Option<Sender> {
+        match self.source.as_deref() {
+            Some("user") => Some(Sender::User),
+            Some(source) if source.ends_with("_wakeup") => Some(Sender::Agent),
+            Some(source) if source != "sdk" => Some(Sender::Host),
+            source => {
+                let is_print_mode = senders.is_print_mode().unwrap_or(source.is_some());
+                senders.of(prompt).or(is_print_mode.then_some(Sender::Unknown))
+            }
+        }
     }
 }
 
@@ -69,11 +88,13 @@ impl HookInput {
 #[derive(Default)]
 pub struct Transcript {
     own_calls: HashSet<String>,
+    senders: Senders,
 }
 
 impl Transcript {
     /// The turns of one line: a text, a call or a result each. Most lines have none.
     pub fn turns_of(&mut self, mut line: Fields) -> Result<Vec<NewMemory>, Error> {
+        let sender = self.senders.note(&line);
         let is_user = match line.take("type").as_str() {
             Some("user") => true,
             Some("assistant") => false,
@@ -88,7 +109,8 @@ impl Transcript {
         let spoken = if is_user { typed(&text) } else { Some(said(Role::Assistant, &text)) };
         let blocks = message["content"].as_array().into_iter().flatten();
         let mut turns: Vec<_> = blocks.filter_map(|block| self.tool_use(block)).collect();
-        if let Some(spoken) = spoken.filter(|turn| !turn.text.is_empty()) {
+        if let Some(mut spoken) = spoken.filter(|turn| !turn.text.is_empty()) {
+            sender.unwrap_or(Sender::User).mark(&mut spoken);
             // Results stay next to their calls.
             turns.insert(if is_user { turns.len() } else { 0 }, spoken);
         }
