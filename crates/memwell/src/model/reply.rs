@@ -97,7 +97,7 @@ pub struct Imported {
     /// Those among the blocked that were forgotten earlier.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub forgotten: u64,
-    /// Passages that were erased, because their document no longer has them.
+    /// Passages that their document no longer has. No read shows them.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub removed: u64,
     /// The facts that were opened, if the call waited for that.

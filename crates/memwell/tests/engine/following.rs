@@ -100,7 +100,9 @@ fn undo_rollback(memwell: &Fixture) -> memwell::Released {
 
 fn notes(sections: &[&str]) -> NewDocument {
     let sections = sections.iter().map(|text| Section::new(*text)).collect();
-    NewDocument::new("notes.md", DocumentFormat::Markdown, sections)
+    let mut document = NewDocument::new("notes.md", DocumentFormat::Markdown, sections);
+    document.mine = true;
+    document
 }
 
 fn passages(space: &Space) -> Vec<String> {

@@ -111,7 +111,7 @@ fn summary(counts: &Imported, is_dry_run: bool) -> String {
         (counts.blocked - counts.forgotten, "blocked by the guard"),
         (counts.duplicate, "already there"),
         (counts.forgotten, "left out because they were forgotten"),
-        (counts.removed, "outdated and erased"),
+        (counts.removed, "outdated"),
         (counts.skipped, "skipped"),
     ];
     let others = others.iter().filter(|(number, _)| *number > 0);
