@@ -369,7 +369,14 @@ def test_products_of_two_sizes_are_refused(memwell, limited, owner):
         assert "limit" in refusal("POST", f"{SPACE}/documents", document)
         item = {"namespace": ["shelf"], "key": "1", "value": {"k" * 100: [0] * 400_000}}
         assert "limit" in refusal("PUT", f"{SPACE}/item", item)
-        assert "limit" in refusal("POST", "/v1/guard/test", {"text": "\ufdfa" * 4 * MB})
+        # Folding makes eighteen characters of each of these.
+        growing = "\ufdfa" * 4 * MB
+        assert "limit" in refusal("POST", "/v1/guard/test", {"text": growing})
+        assert "limit" in refusal("POST", f"{SPACE}/sessions/s/compact", {"summary": growing})
+        assert "limit" in refusal("POST", f"{SPACE}/facts", {"subject": "Mei", "text": growing})
+        block = {"action": "set", "label": "notes", "text": "Hot.", "description": growing}
+        result = owner.mcp({"space": "pottery"}, "tools/call", name="block", arguments=block).json()
+        assert "over the limit" in result["result"]["content"][0]["text"]
 
         state = {"session": "s", "state": "", "versions": {"history": "1"}}
         part = {

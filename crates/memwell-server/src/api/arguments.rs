@@ -1,12 +1,24 @@
 //! A request's arguments, gathered from its path, its query and its body into one object.
 
 use axum::http::StatusCode;
+use memwell::Limits;
 use memwell_formats::replace_lone_surrogates;
 use serde_json::{Map, Value};
 
 use super::{Problem, Result, Route};
 
 pub(super) const JSON_IN_A_QUERY: &str = "match";
+/// The routes that cut a long text, split it, store it unread, or measure it first.
+const TAKE_LONG_TEXTS: [&str; 8] = [
+    "remember",
+    "remember_all",
+    "remember_messages",
+    "capture",
+    "import_document",
+    "put_checkpoint",
+    "put_checkpoint_writes",
+    "skill",
+];
 
 #[derive(Clone, Default)]
 pub(crate) struct Arguments(pub(crate) Map<String, Value>);
@@ -60,6 +72,15 @@ impl Arguments {
         }
     }
 
+    /// No name, summary or description can be longer than a text, and the guard would read all of
+    /// one before anything refused it.
+    pub(crate) fn check_lengths(&self, route: &Route, limits: &Limits) -> Result<()> {
+        if TAKE_LONG_TEXTS.contains(&route.name) {
+            return Ok(());
+        }
+        self.0.iter().try_for_each(|(name, value)| expect_no_long_text(name, value, limits))
+    }
+
     /// One that the route doesn't have is refused, since passing over a filter would do something
     /// else than was asked.
     pub(crate) fn check(&self, route: &Route) -> Result<()> {
@@ -87,6 +108,27 @@ impl Arguments {
             }
             None => Ok(()),
         }
+    }
+}
+
+/// A query may be of any length, since only its ends count.
+pub(crate) fn expect_no_long_text(name: &str, value: &Value, limits: &Limits) -> Result<()> {
+    let limit = limits.text_bytes.max(Limits::default().text_bytes);
+    if name != "query" && longest_text(value) > limit {
+        return Err(Problem::invalid(format!(
+            "`{name:.60}` has a text over the limit of {limit} bytes"
+        ))
+        .hint("split it, or raise limits.text_bytes in the config file"));
+    }
+    Ok(())
+}
+
+fn longest_text(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(longest_text).max().unwrap_or(0),
+        Value::Object(fields) => fields.values().map(longest_text).max().unwrap_or(0),
+        _ => 0,
     }
 }
 

@@ -17,7 +17,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub(crate) use self::arguments::Arguments;
+pub(crate) use self::arguments::{Arguments, expect_no_long_text};
 pub(crate) use self::problem::{Problem, Result};
 
 pub(crate) static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(routes::all);

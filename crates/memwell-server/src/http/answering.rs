@@ -52,6 +52,7 @@ pub(super) async fn answer(
     let waits = add_from_url(&mut arguments, route, &path, &head)?;
     let is_conditional = tags::add_precondition(&mut arguments, route, &head)?;
     arguments.check(route)?;
+    arguments.check_lengths(route, &shared.service.limits)?;
 
     let store = caller.store(&shared, "http", Trust::Owner)?;
     let is_long = [Manner::Import, Manner::Export, Manner::Slow].contains(&route.manner);
@@ -202,6 +203,7 @@ pub(super) async fn mcp(State(shared): State<Arc<Shared>>, request: Request) -> 
         store: ticket.bind(&caller.store(&shared, "mcp", Trust::Agent)?),
         space,
         personal: None,
+        limits: shared.service.limits,
         context,
     };
     let turn = ticket.turn(false, shared.timeout).await?;

@@ -6,6 +6,8 @@ use rmcp::model::{JsonObject, Tool};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::api::{Problem, expect_no_long_text};
+
 /// What the model is told of a failure.
 pub(super) struct Refusal(pub(super) String);
 
@@ -23,8 +25,11 @@ pub(super) struct Arguments(JsonObject);
 impl Arguments {
     /// One that the tool doesn't have is refused, since passing it over would do something else
     /// than was asked.
-    pub(super) fn of(tool: &Tool, mut given: JsonObject) -> Result<Self, Refusal> {
+    pub(super) fn of(tool: &Tool, mut given: JsonObject, limits: &Limits) -> Result<Self, Refusal> {
         given.retain(|_, value| !value.is_null());
+        for (name, value) in &given {
+            expect_no_long_text(name, value, limits).map_err(Problem::into_error)?;
+        }
         let known = tool.input_schema.get("properties").and_then(Value::as_object);
         let known: Vec<_> =
             known.into_iter().flat_map(|known| known.keys()).map(String::as_str).collect();

@@ -49,6 +49,8 @@ pub struct Scope {
     pub personal: Option<SpaceName>,
     /// What each `context` starts from. Its further spaces are read by the other tools too.
     pub context: ContextRequest,
+    /// The limits that the store was opened with.
+    pub limits: Limits,
 }
 
 /// A tool's result.
@@ -177,7 +179,9 @@ impl ServerHandler for Server {
             ErrorData::invalid_params(format!("there is no tool {name:?}"), None)
         })?;
         let given = request.arguments.unwrap_or_default();
-        let answer = self.run(|scope| scope.call(&tool.name, Arguments::of(tool, given)?)).await?;
+        let answer = self
+            .run(|scope| scope.call(&tool.name, Arguments::of(tool, given, &scope.limits)?))
+            .await?;
         Ok(CallToolResponse::from(match answer {
             Ok(Answer { structured, texts }) => {
                 let mut result = CallToolResult::structured(structured);
@@ -225,7 +229,8 @@ pub(crate) async fn answer_over_http(
 }
 
 /// Serves on standard input and output, until the client closes the input.
-pub fn serve_stdio(scope: Scope, limits: Limits) -> io::Result<()> {
+pub fn serve_stdio(scope: Scope) -> io::Result<()> {
+    let limits = scope.limits;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let server = Server { scope: Arc::new(scope.into()), turn: None };
     let (stdio, writing) = Stdio::start(limits);
