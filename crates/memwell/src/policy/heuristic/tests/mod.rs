@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::facts::built_in::{self, USER};
-use crate::{FactType, Place, TimeInput};
+use crate::{DocumentFormat, FactType, Kind, Place, TimeInput};
 
 /// Said on Wednesday, 18 March 2026.
 fn message(text: &str) -> Memory {
@@ -89,10 +89,12 @@ fn other_peoples_texts_yield_nothing() {
         };
         Memory { kind: Kind::Passage, place: Some(Box::new(place)), ..message("I live in Oslo.") }
     };
-    assert_eq!(extract(passage(DocumentFormat::Markdown)).len(), 1);
-    assert_eq!(extract(passage(DocumentFormat::Text)).len(), 1);
-    assert_eq!(extract(passage(DocumentFormat::Html)), []);
-    assert_eq!(extract(passage(DocumentFormat::Pdf)), []);
+    for format in
+        [DocumentFormat::Markdown, DocumentFormat::Text, DocumentFormat::Html, DocumentFormat::Pdf]
+    {
+        assert_eq!(extract(passage(format)), []);
+        assert_eq!(extract(Memory { speaker: Some(USER.into()), ..passage(format) }).len(), 1);
+    }
     assert_eq!(extract(Memory { trust: Trust::External, ..message("I live in Oslo.") }), []);
 }
 
