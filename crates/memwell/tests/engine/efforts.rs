@@ -56,8 +56,11 @@ fn fast_goes_by_meaning_from_a_table_that_is_made_once_and_mended() {
     drop(again);
 
     // A server doesn't wait for the table, and answers at `normal` meanwhile.
-    let mut files = std::fs::read_dir(database.folder().join("models/memwell")).unwrap();
-    std::fs::write(files.next().unwrap().unwrap().path(), "cut short").unwrap();
+    let files = std::fs::read_dir(database.folder().join("models/memwell")).unwrap();
+    let table = files.map(|file| file.unwrap().path()).find(|path| path.is_file()).unwrap();
+    let mut bytes = std::fs::read(&table).unwrap();
+    bytes[5000] ^= 1;
+    std::fs::write(table, bytes).unwrap();
     let server = open(&database, |options| {
         from_a_folder(options);
         options.responsive = true;
