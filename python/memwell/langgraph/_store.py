@@ -113,7 +113,9 @@ class MemwellStore(BaseStore):
             found = ", ".join(redacted)
             warnings.warn(f"the item is stored without {found}", GuardWarning, stacklevel=4)
         if any(finding["action"] == "quote" for finding in findings):
-            warnings.warn("the item is stored, but reads like an attack", GuardWarning, stacklevel=4)
+            warnings.warn(
+                "the item is stored, but reads like an attack", GuardWarning, stacklevel=4
+            )
 
     def _text(self, op: PutOp) -> str | None:
         """`None` stands for the whole value."""

@@ -466,3 +466,14 @@ fn the_next_sync_or_forget_removes_the_copies_of_a_sync_that_was_killed() {
     }
     assert_eq!(home.read("ws/.tmpbackup"), "The user's own.");
 }
+
+#[test]
+fn plans_beside_the_projects_stay_out_of_the_personal_space() {
+    let home = Home::new();
+    home.transcript("app", "s", &["Fix the kiln."]);
+    home.write(".claude/plans/deploy.md", "Deploy with ship.sh.");
+    home.write(".claude/CLAUDE.md", "Answer briefly.");
+    home.run(&["import", ".claude"]);
+    assert_eq!(home.texts("claude-code"), ["Deploy with ship.sh."]);
+    assert_eq!(home.texts("default"), ["Answer briefly."]);
+}

@@ -32,6 +32,16 @@ pub fn folder_of(file: &Path) -> Option<&Path> {
     })
 }
 
+/// Whether a file lies beside `projects` in Claude Code's own folder. Plans, pastes and copies of
+/// edited files are there, which belong to some project without saying which.
+pub fn is_of_an_unknown_project(file: &Path) -> bool {
+    const FOR_ALL_PROJECTS: [&str; 5] = ["CLAUDE.md", "agents", "commands", "rules", "skills"];
+    let is_claudes =
+        |folder: &&Path| folder.ends_with(".claude") && folder.join("projects").is_dir();
+    let within = file.ancestors().find(is_claudes).and_then(|root| file.strip_prefix(root).ok());
+    within.is_some_and(|within| !FOR_ALL_PROJECTS.iter().any(|name| within.starts_with(name)))
+}
+
 /// The folder that a transcript's session started in.
 pub fn working_folder_in(transcript: impl BufRead, limits: Limits) -> Option<PathBuf> {
     const MOST_LINES: usize = 100;

@@ -59,7 +59,6 @@ fn is_slip(a: &str, b: &str) -> bool {
 }
 
 #[cfg(test)]
-
 mod tests {
     use super::*;
     use crate::FactType;

@@ -38,6 +38,13 @@ pub(crate) fn compact(
     name: &SpaceName,
     request: &CompactRequest,
 ) -> Result<Shortened> {
+    let given_bytes = request.summary.as_ref().map_or(0, String::len);
+    write::admit::within(
+        "the summary",
+        given_bytes,
+        engine.options.limits.text_bytes,
+        "text_bytes",
+    )?;
     let (space, history) = existing(engine, name, &request.session)?;
     engine.models.agree_with(&space)?;
     let before = history.tokens();

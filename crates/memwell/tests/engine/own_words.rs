@@ -167,12 +167,14 @@ fn a_hosts_summary_of_a_quoted_turn_is_taken_and_quoted() {
 }
 
 #[test]
-fn a_users_item_comes_back_whole_and_an_agents_is_refused() {
+fn a_users_or_an_agents_item_comes_back_whole_and_outside_text_is_refused() {
     let database = Database::sqlite();
     let memwell = by_keyword(&database);
     let value = json!({"text": CORRECTION}).as_object().unwrap().clone();
     let mut item = NewItem::new(vec!["notes".into()], "k", value.clone());
-    assert!(memwell.through("bot", Trust::Agent).put_item(item.clone()).is_err());
+    assert!(memwell.through("web", Trust::External).put_item(item.clone()).is_err());
+    memwell.through("bot", Trust::Agent).put_item(item.clone()).unwrap();
+    assert!(is_only_quoted(&prompt(&memwell, "Zorblatt", None), "Zorblatt"));
     item.text = Some(CORRECTION.into());
     assert_eq!(memwell.put_item(item).unwrap().status, Status::Stored);
     let stored = memwell.item(&ItemRequest::new(vec!["notes".into()], "k")).unwrap().unwrap();

@@ -58,7 +58,11 @@ impl Loader<'_> {
         let Some(file) = origin.path() else { return Ok(None) };
         let named = projects::folder_of(file);
         let above_the_notes = file.parent().filter(|it| it.ends_with(NOTES)).and_then(Path::parent);
-        let Some(project) = named.or(above_the_notes) else { return Ok(None) };
+        let Some(project) = named.or(above_the_notes) else {
+            return projects::is_of_an_unknown_project(file)
+                .then(repository::unplaced_space)
+                .transpose();
+        };
         if let Some(known) = self.projects.by_folder.get(project) {
             return Ok(known.clone());
         }
