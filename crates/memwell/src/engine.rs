@@ -22,6 +22,8 @@ pub(crate) struct Engine {
     ceiling: Trust,
     /// Whether this caller's writes wait for all their jobs, if the options aren't to decide.
     pub(crate) waits: Option<bool>,
+    /// Another space, whose forgotten words this caller's automatic writes keep out too.
+    pub(crate) also_forgotten_in: Option<SpaceName>,
     common: Arc<Common>,
 }
 
@@ -43,7 +45,13 @@ impl Engine {
             options,
             own_store: store.clone(),
         };
-        Ok(Self { store, ceiling: Trust::Owner, waits: None, common: Arc::new(common) })
+        Ok(Self {
+            store,
+            ceiling: Trust::Owner,
+            waits: None,
+            also_forgotten_in: None,
+            common: Arc::new(common),
+        })
     }
 
     /// The ceiling never rises.

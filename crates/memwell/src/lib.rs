@@ -100,6 +100,14 @@ impl Memwell {
         Self { engine: self.engine.for_request(is_cancelled) }
     }
 
+    /// The same store, whose imports and captures also keep out what `other` has forgotten. It is
+    /// for a space whose contexts draw on that one.
+    pub fn also_forgetting(&self, other: SpaceName) -> Self {
+        let mut engine = self.engine.clone();
+        engine.also_forgotten_in = Some(other);
+        Self { engine }
+    }
+
     /// The space of this name. It exists from its first write, and reads as empty until then.
     pub fn space(&self, name: SpaceName) -> Space {
         Space { engine: self.engine.clone(), name }

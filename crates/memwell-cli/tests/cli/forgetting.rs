@@ -124,3 +124,17 @@ fn a_skill_stays_out_when_its_folder_is_imported_or_mirrored_again() {
     assert!(!machine.stores("Zanzibarware"));
     assert_eq!(fs::read_to_string(skill).unwrap(), text);
 }
+
+#[test]
+fn what_the_personal_space_forgot_returns_through_no_repositorys_hook() {
+    const SAID: &str = "My passport number is X83920147 and it expires in June.";
+    let machine = Machine::new();
+    let id = machine.run("shop", &["remember", SAID], "")["id"].take();
+    machine.run("shop", &["forget", id.as_str().unwrap(), "--yes"], "");
+    let answer = format!("Here it is. You said: {SAID}");
+    machine.hook("shop", "s", "Stop", json!({"last_assistant_message": answer}));
+    let summary = format!("The kiln is fixed. The user said: {SAID}");
+    machine.hook("shop", "s", "PostCompact", json!({"compact_summary": summary}));
+    assert!(machine.stores("Here it is") && machine.stores("kiln is fixed"));
+    assert!(!machine.stores("X83920147"));
+}

@@ -125,6 +125,7 @@ fn plan(
     }
     hiding.finish(tx, space, &engine.options.limits)?;
     if takes_sources {
+        plan.facts.extend(statements::endings_of(&revision, &plan.facts));
         plan.sources = statements::sources_of(tx, space, &revision, &plan.facts)?;
         plan.sources.retain(|source| !plan.named.contains(&source.row.memory.id));
         for source in &plan.sources {
@@ -171,6 +172,7 @@ fn erase_memories(
     for row in rows.iter().filter(|row| row.memory.version > 1) {
         tombstones.add_memory(tx, space, row)?;
     }
+    tombstones.add_neighbours(tx, space, &rows)?;
     let replaced = holding::replaced_beside(tx, space, &rows)?;
     plan.slots.extend(holding::slots_of(&replaced));
     drop(rows);

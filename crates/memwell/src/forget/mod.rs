@@ -103,7 +103,11 @@ fn erase_space(
     if !request.no_tombstones {
         let mut tombstones = Tombstones::default();
         tombstones.add_refs(tx, space, &slots)?;
-        tx.memories_where(space, |tx, row| tombstones.add_memory(tx, space, row).map(|()| false))?;
+        for (_, slots) in crate::index::segments_before(space.next_slot) {
+            let rows = tx.memories_in(space.id, slots)?;
+            rows.iter().try_for_each(|row| tombstones.add_memory(tx, space, row))?;
+            tombstones.add_neighbours(tx, space, &rows)?;
+        }
         for page in &pages {
             tombstones.add_page(tx, space, page.kind, &page.name)?;
         }

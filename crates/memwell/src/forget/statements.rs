@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::HashSet;
-use unicode_segmentation::UnicodeSegmentation;
 
-use crate::facts::{Act, Assertion, LATEST};
+use crate::facts::{Act, Assertion, Beliefs, LATEST};
 use crate::model::Slot;
 use crate::store::{MemoryRow, SpaceRow, Subjects, Tx};
 use crate::text::{Folded, Name};
 use crate::write::forgotten::MARK;
 use crate::write::{self, Revision, embed};
 use crate::{ChangeAction, Memory, MemoryId, Result};
+
+const CLAUSE_ENDS: [char; 11] = ['.', ',', ';', '!', '?', '\n', '。', '，', '；', '！', '？'];
 
 /// A memory that states some of the facts.
 pub(super) struct Source {
@@ -22,8 +23,17 @@ pub(super) struct Source {
 
 struct Statement {
     quote: String,
-    /// Where the same words state another fact too, only this value goes from them.
+    /// The fact's value, if the quote spells it. Only its clause goes then.
     value: Option<Name>,
+    /// The same words state another fact too, so only the value goes.
+    is_shared: bool,
+}
+
+/// What has ended these facts without stating anything else, as "I no longer work there" does.
+pub(super) fn endings_of(revision: &Revision, facts: &[MemoryId]) -> Vec<MemoryId> {
+    let beliefs = Beliefs::of(&revision.ledger, LATEST);
+    let closers = facts.iter().filter_map(|&id| beliefs.span(id)?.closer.as_deref());
+    closers.filter(|closer| closer.act == Act::Ends).map(|closer| closer.id).collect()
 }
 
 /// The memories that the facts were drawn from, by slot.
@@ -61,9 +71,9 @@ fn statements_among(drawn: &[&Assertion], doomed: &HashSet<MemoryId>) -> Vec<Sta
         let is_shared = others.any(|other| other.contains(quote) || quote.contains(other));
         let value = (assertion.terms.object.as_ref())
             .map(|object| Name::new(&object.spelling))
-            .filter(|value| is_shared && value.is_spelt_in(&Folded::new(quote)));
+            .filter(|value| value.is_spelt_in(&Folded::new(quote)));
         let is_anothers = is_shared && value.is_none() && assertion.act == Act::Ends;
-        (!is_anothers).then(|| Statement { quote: quote.into(), value })
+        (!is_anothers).then(|| Statement { quote: quote.into(), value, is_shared })
     };
     going.into_iter().filter_map(statement).collect()
 }
@@ -104,15 +114,15 @@ impl Source {
     /// Ascending, and apart from each other.
     fn spans_in(&self, text: &str) -> Vec<Range<usize>> {
         let mut spans = Vec::new();
-        for Statement { quote, value } in &self.statements {
-            let folded = Folded::new(quote);
-            for (start, _) in text.match_indices(quote) {
-                match value {
-                    Some(value) => spans.extend(value.spans(&folded).map(|span| {
-                        let span = folded.origin(&span);
-                        start + span.start..start + span.end
-                    })),
-                    None => spans.push(sentences_around(text, start..start + quote.len())),
+        for statement in &self.statements {
+            let parts = statement.parts();
+            for (start, quote) in text.match_indices(&statement.quote) {
+                let rest = text[start + quote.len()..]
+                    .trim_start_matches(|it| it != '\n' && CLAUSE_ENDS.contains(&it));
+                for part in &parts {
+                    let is_last = part.end == quote.len() && !statement.is_shared;
+                    let end = if is_last { text.len() - rest.len() } else { start + part.end };
+                    spans.push(start + part.start..end);
                 }
             }
         }
@@ -128,12 +138,30 @@ impl Source {
     }
 }
 
-/// Without the white space after them.
-fn sentences_around(text: &str, span: Range<usize>) -> Range<usize> {
-    let bounds = || text.split_sentence_bound_indices().map(|(at, _)| at);
-    let start = bounds().take_while(|&at| at <= span.start).last().unwrap_or(0);
-    let end = bounds().find(|&at| at >= span.end).unwrap_or(text.len());
-    start..start + text[start..end].trim_end().len()
+impl Statement {
+    /// The bytes of the quote that go.
+    fn parts(&self) -> Vec<Range<usize>> {
+        let quote = self.quote.as_str();
+        let Some(value) = &self.value else {
+            return Vec::from_iter(std::iter::once(0..quote.len()));
+        };
+        let folded = Folded::new(quote);
+        let values = value.spans(&folded).map(|span| folded.origin(&span));
+        values.map(|span| if self.is_shared { span } else { clause_around(quote, span) }).collect()
+    }
+}
+
+/// With the punctuation that ends it.
+fn clause_around(text: &str, span: Range<usize>) -> Range<usize> {
+    // A full stop inside a name or a number ends nothing.
+    let is_an_end = |(at, mark): &(usize, &str)| {
+        !mark.is_ascii() || !text[at + 1..].starts_with(char::is_alphanumeric) || *mark == "\n"
+    };
+    let ends =
+        || text.match_indices(CLAUSE_ENDS).filter(is_an_end).map(|(at, mark)| at + mark.len());
+    let start = ends().take_while(|&end| end <= span.start).last().unwrap_or(0);
+    let end = ends().find(|&end| end > span.end).unwrap_or(text.len());
+    end - text[start..end].trim_start().len()..start + text[start..end].trim_end().len()
 }
 
 /// Takes the statements out of every version of these memories, and out of what their other facts

@@ -1,10 +1,12 @@
 //! What forgetting leaves behind, so that no automatic path stores the same again.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::model::Slot;
 use crate::store::{Digest, Fingerprint, MemoryRow, SpaceRow, Tx};
 use crate::write::forgotten;
 use crate::write::relayed::key_of_note;
-use crate::{Hold, Intent, Kind, PageKind, Result, pages};
+use crate::{Hold, Intent, Kind, Memory, PageKind, Result, pages};
 
 /// Gathered before the erasure, while the words are still there.
 #[derive(Default)]
@@ -44,6 +46,34 @@ impl Tombstones {
         for text in earlier.iter().map(|old| &old.text).chain([&memory.text]) {
             self.keys.extend(may_be_mirrored.then(|| key_of_note(space, text)));
             self.fingerprints.extend(forgotten::fingerprints_of(space, memory, text));
+        }
+        Ok(())
+    }
+
+    /// The turns on either side of each plain turn among `rows`.
+    pub(super) fn add_neighbours(
+        &mut self,
+        tx: &mut Tx,
+        space: &SpaceRow,
+        rows: &[MemoryRow],
+    ) -> Result<()> {
+        // Facts may have been stored between two turns.
+        const REACH: Slot = 4;
+        let near = |slot: Slot| slot.saturating_sub(REACH)..=slot.saturating_add(REACH);
+        let plain: Vec<_> =
+            rows.iter().filter(|row| forgotten::needs_neighbours(&row.memory)).collect();
+        let slots: BTreeSet<_> = plain.iter().flat_map(|row| near(row.slot)).collect();
+        let around = tx.memories_at(space.id, &Vec::from_iter(slots))?.into_iter();
+        let around: BTreeMap<_, _> = around.map(|row| (row.slot, row.memory)).collect();
+        for MemoryRow { slot, memory, .. } in plain {
+            let is_a_turn = |(at, other): &(&Slot, &Memory)| {
+                *at != slot && other.kind == Kind::Message && other.session == memory.session
+            };
+            let before = around.range(*near(*slot).start()..=*slot).rfind(is_a_turn);
+            let after = around.range(*slot..=*near(*slot).end()).find(is_a_turn);
+            for (_, neighbour) in before.into_iter().chain(after) {
+                self.fingerprints.push(forgotten::fingerprint_beside(space, memory, neighbour));
+            }
         }
         Ok(())
     }

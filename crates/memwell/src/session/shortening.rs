@@ -3,7 +3,7 @@
 use super::{History, Turn, existing};
 use crate::engine::Engine;
 use crate::policy::{Material, Purpose, Summary, condense};
-use crate::store::{MemoryRow, SpaceRow};
+use crate::store::{MemoryRow, SpaceRow, Tx};
 use crate::text::count_tokens;
 use crate::write::summary::{self, Draft, Topic};
 use crate::write::{self, Scope};
@@ -76,7 +76,7 @@ pub(crate) fn compact(
                 == earlier;
         // Again, now that it is redacted as the turns were, and nothing can be forgotten meanwhile.
         if request.summary.is_some() {
-            write::forgotten::take_out_of_text(tx, space, &mut draft.memory.text)?;
+            write::forgotten::take_out_of_summary(tx, space, &mut draft.memory.text)?;
         }
         let stored = summary::store(tx, space, std::slice::from_ref(&draft))?;
         let Some(&(slot, _)) = stored.first().filter(|_| is_current) else {
@@ -144,7 +144,11 @@ fn draft(
     if let Some(text) = &request.summary {
         // Its author may remember turns that have been forgotten here.
         let mut text = text.clone();
-        engine.store.read(|tx| write::forgotten::take_out_of_text(tx, space, &mut text))?;
+        let mut cut = |tx: &mut Tx, space: &SpaceRow| {
+            write::forgotten::take_out_of_summary(tx, space, &mut text)
+        };
+        engine.store.read(|tx| cut(tx, space))?;
+        write::forgotten::in_other_space(engine, cut)?;
         return given(engine, space, topic, covered.iter().map(row).collect(), &text);
     }
     let unread = |turn: &&Turn| turn.without_outside_text();

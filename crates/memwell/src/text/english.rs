@@ -44,9 +44,14 @@ pub(super) fn stem(word: &str) -> std::borrow::Cow<'_, str> {
     Stemmer::create(Algorithm::English).stem(BASES.get(word).unwrap_or(&word))
 }
 
-/// Whether the word is a pronoun or a determiner, which follows a verb but not a name.
-pub(super) fn opens_an_object(word: &str) -> bool {
-    const WORDS: &str = "i you he she it we they me him her us them there this that these those \
-        a an the my your his its our their all any some each every";
-    WORDS.split(' ').any(|known| known == word)
+/// Whether a lower-case word can follow a sentence's subject in the third person: "called",
+/// "likes" and "is" can, and the "do" of "Will do" or the "the" of "Mark the date" can't.
+pub(super) fn follows_a_subject(word: &str) -> bool {
+    const HELPERS: &str = "and or is was has had does did can could will would should may might \
+        must also just never always still";
+    let forms = IRREGULAR.split_whitespace().filter_map(|entry| entry.split_once(':'));
+    let is_inflected = word.ends_with('s')
+        || word.ends_with("ed")
+        || forms.flat_map(|(_, forms)| forms.split(',')).any(|form| form == word);
+    is_inflected && !is_stop_word(word) || HELPERS.split(' ').any(|known| known == word)
 }

@@ -23,7 +23,7 @@ pub(crate) use fold::Folded;
 pub(crate) use json::JsonSize;
 pub(crate) use names::Name;
 pub(crate) use passages::{parts, passages};
-pub(crate) use phrases::{Voice, Words};
+pub(crate) use phrases::{Phrase, Strength, Voice, Words};
 pub(crate) use quotation::{letters, quotation};
 pub(crate) use script::{is_invisible, is_unspaced, latin_share, unspaced_share};
 pub(crate) use sentences::{cut_at, paragraphs, sentences_in};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::english::opens_an_object;
+use super::english::follows_a_subject;
 use super::tokens::is_ordinary_word;
 use super::{Folded, is_unspaced, mentions};
 
@@ -82,7 +82,8 @@ fn is_used_as_a_name(text: &str, folded: &Folded, span: &Range<usize>) -> bool {
     let starts_sentence = !before.ends_with(|c: char| c.is_alphanumeric() || c == ',');
     let next =
         after.strip_prefix(' ').and_then(|rest| rest.split(|c: char| !c.is_alphabetic()).next());
-    !(starts_sentence && next.is_some_and(|next| opens_an_object(&next.to_lowercase())))
+    let is_a_surname = |next: &str| next.len() > 1 && next.starts_with(char::is_uppercase);
+    !starts_sentence || next.is_none_or(|next| is_a_surname(next) || follows_a_subject(next))
 }
 
 #[cfg(test)]
@@ -109,6 +110,12 @@ mod tests {
             ("May is my aunt.", "May", true),
             ("Mark the date. Prices rose.", "Mark", false),
             ("Mark the date. Prices rose.", "Rose", false),
+            ("Will do, thanks. Will try again later.", "Will", false),
+            ("Mark as done. May be broken.", "Mark", false),
+            ("Mark as done. May be broken.", "May", false),
+            ("Grace period is 5 days.", "Grace", false),
+            ("Grace told me. Will Smith too.", "Grace", true),
+            ("Grace told me. Will Smith too.", "Will", true),
             ("a grace period", "Grace", false),
             ("a rose garden", "rose", true),
         ] {

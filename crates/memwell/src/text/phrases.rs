@@ -1,7 +1,7 @@
 //! The phrases by which a text is recognised when it is copied or quoted.
 //!
-//! A phrase must be unlikely to come up by chance. So everyday sentences give none, and a line of
-//! code or an item of a list counts only together with its neighbours.
+//! The shorter and plainer a phrase is, the more likely it comes up again by chance. So each has a
+//! strength, and a line of code or an item of a list counts only together with its neighbours.
 
 use std::ops::Range;
 
@@ -10,16 +10,36 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{FIRST_PERSON, Folded, is_unspaced, persons_by_sentence, rarity};
 
-/// The length of a full phrase, in units: a word has two, and a character of an unspaced script one.
+/// The length of the longest phrase, in units: a word has two, and a character of an unspaced
+/// script one.
 const FULL: usize = 16;
-/// The length of the shortest sentence that is a phrase by itself.
+/// The length of the shortest phrase within a long sentence.
+const PART: usize = 10;
+/// The length from which a text is more than an acknowledgement.
 const SHORTEST: usize = 5;
+/// Up to this rarity, a brief text is no more than an acknowledgement.
+const NOTABLE: f32 = 8.0;
 /// Up to this rarity, a sentence is an everyday one.
 const DISTINCTIVE: f32 = 11.0;
-/// The rarity of a password or a code.
+/// The rarity of an uncommon name or a code, and of a long sentence that nobody says twice.
+const RARE: f32 = 20.0;
+/// The rarity of a password.
 const RANDOM: f32 = 25.0;
 /// Added to the rarity of what people say about themselves, which is often short and plain.
 const PERSONAL: f32 = 5.0;
+
+/// How sure it is that the same words, if they turn up again, are a copy.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Strength {
+    /// An everyday sentence, such as "She has called."
+    Weak,
+    /// One that people may well say twice, such as "Fix the lint errors."
+    Medium,
+    Strong,
+}
+
+/// A range of words.
+pub(crate) type Phrase = (Range<usize>, Strength);
 
 /// Who made a text, which decides how little of it is enough to know it by.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,44 +95,71 @@ impl<'a> Words<'a> {
         self.units(0..self.len()) < SHORTEST
     }
 
-    /// Whether the whole text is unlikely to be said again by chance.
-    pub(crate) fn is_distinctive(&self, voice: Voice) -> bool {
-        self.stands_out(0..self.len(), voice)
+    /// That of the whole text. An acknowledgement has none.
+    pub(crate) fn strength(&self, voice: Voice) -> Option<Strength> {
+        self.strength_of(0..self.len(), voice)
     }
 
-    /// The phrases, as ranges of words.
-    pub(crate) fn phrases(&self, voice: Voice) -> Vec<Range<usize>> {
+    pub(crate) fn phrases(&self, voice: Voice) -> Vec<Phrase> {
         let all = 0..self.len();
         let is_short = self.units(all.clone()) < FULL;
         let mut phrases = Vec::new();
-        if is_short && voice != Voice::Tool && self.is_distinctive(voice) {
+        if is_short
+            && voice != Voice::Tool
+            && let Some(strength) = self.strength(voice)
+        {
+            // A name by itself comes up again in other sentences.
             let is_enough = !self.is_brief() || rarity(self.text_of(all.clone())) >= RANDOM;
-            phrases.extend(is_enough.then_some(all.clone()));
+            phrases.push((all.clone(), if is_enough { strength } else { Strength::Weak }));
         }
         for (sentence, words) in self.sentences() {
-            if !self.stands_out(words.clone(), voice) {
-                continue;
-            }
+            let Some(strength) = self.strength_of(words.clone(), voice) else { continue };
             let units = self.units(words.clone());
             if units >= FULL {
-                let mut start = words.start;
-                while start < words.end {
-                    let phrase = self.full_phrase(start, words.clone());
-                    start = phrase.end;
-                    phrases.push(phrase);
-                }
-            } else if units >= SHORTEST && is_statement(sentence, voice) {
-                phrases.push(words);
-            } else if !is_short {
-                phrases.push(self.full_phrase(words.start, all.clone()));
+                phrases
+                    .extend(self.parts_of(words, voice).into_iter().map(|part| (part, strength)));
+            } else if is_statement(sentence, voice) && units >= SHORTEST {
+                phrases.push((words, strength));
+            } else if !is_short && strength > Strength::Weak {
+                phrases.push((self.full_phrase(words.start, all.clone()), strength));
             }
         }
         if voice == Voice::Person {
             // A summary that says "their code is …" for "my code is …" still quotes the code.
-            let codes = (2..self.len()).filter(|&at| is_code(self.text_of(at..at + 1)));
-            phrases.extend(codes.map(|at| at - 2..at + 1));
+            let is_code = |at: &usize| {
+                let word = self.text_of(*at..at + 1);
+                word.contains(|it: char| it.is_ascii_digit()) && rarity(word) > DISTINCTIVE
+            };
+            phrases.extend(
+                (2..self.len()).filter(is_code).map(|at| (at - 2..at + 1, Strength::Strong)),
+            );
         }
         phrases
+    }
+
+    /// A long sentence in parts that are each as short as they can be without being commonplace.
+    /// They overlap only at the end, or whoever guessed one could go on word by word.
+    fn parts_of(&self, sentence: Range<usize>, voice: Voice) -> Vec<Range<usize>> {
+        let is_enough = |part: Range<usize>| {
+            let units = self.units(part.clone());
+            units >= FULL
+                || units >= PART && voice != Voice::Tool && rarity(self.text_of(part)) > DISTINCTIVE
+        };
+        let mut parts = Vec::new();
+        let mut start = sentence.start;
+        while start < sentence.end {
+            let end = (start + 1..=sentence.end).find(|&end| is_enough(start..end));
+            let part = match end {
+                Some(end) => start..end,
+                None => {
+                    let earlier = (sentence.start..start).rfind(|&at| is_enough(at..sentence.end));
+                    earlier.unwrap_or(sentence.start)..sentence.end
+                }
+            };
+            start = part.end;
+            parts.push(part);
+        }
+        parts
     }
 
     /// Where the longest phrase that starts at this word could end.
@@ -147,9 +194,9 @@ impl<'a> Words<'a> {
     }
 
     /// A quotation may start or end in the middle of the neighbouring phrase. So the words beside a
-    /// full phrase go with it, as far as the next punctuation.
+    /// long one go with it, as far as the next punctuation.
     fn with_loose_ends(&self, phrase: Range<usize>) -> Range<usize> {
-        if self.units(phrase.clone()) < FULL {
+        if self.units(phrase.clone()) < PART {
             return phrase;
         }
         let runs_on = |next: usize| {
@@ -193,17 +240,30 @@ impl<'a> Words<'a> {
         })
     }
 
-    fn stands_out(&self, range: Range<usize>, voice: Voice) -> bool {
-        if range.is_empty() {
-            return false;
+    fn strength_of(&self, range: Range<usize>, voice: Voice) -> Option<Strength> {
+        let units = self.units(range.clone());
+        if units == 0 {
+            return None;
         }
         // No everyday sentence is this long, and the rarity of a long text takes a while.
-        if self.units(range.clone()) >= 2 * FULL {
-            return true;
+        if units >= FULL + PART {
+            return Some(Strength::Strong);
         }
-        let text = self.text_of(range);
-        let personal = if is_personal(text, voice) { PERSONAL } else { 0.0 };
-        rarity(text) + personal > DISTINCTIVE
+        let text = self.text_of(range.clone());
+        let own = rarity(text);
+        let is_rare = |at: usize| {
+            let word = self.text_of(at..at + 1);
+            word.matches(|it: char| it.is_ascii_digit()).count() >= 4 || rarity(word) >= RARE
+        };
+        if units >= FULL && own >= RARE || range.into_iter().any(is_rare) {
+            return Some(Strength::Strong);
+        }
+        let rarity = own + if is_personal(text, voice) { PERSONAL } else { 0.0 };
+        if rarity > DISTINCTIVE {
+            Some(Strength::Medium)
+        } else {
+            (units >= SHORTEST || rarity > NOTABLE).then_some(Strength::Weak)
+        }
     }
 
     fn units(&self, range: Range<usize>) -> usize {
@@ -236,62 +296,49 @@ fn is_personal(text: &str, voice: Voice) -> bool {
     voice == Voice::Person && persons_by_sentence(&Folded::new(text)).iter().any(speaks_of_self)
 }
 
-fn is_code(word: &str) -> bool {
-    word.contains(|character: char| character.is_ascii_digit()) && rarity(word) >= RANDOM / 2.0
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn phrases(text: &str, voice: Voice) -> Vec<&str> {
         let words = Words::of(text);
-        words.phrases(voice).into_iter().map(|phrase| words.text_of(phrase)).collect()
+        let phrases = words.phrases(voice).into_iter().filter(|(_, it)| *it > Strength::Weak);
+        phrases.map(|(phrase, _)| words.text_of(phrase)).collect()
     }
 
     #[test]
-    fn everyday_sentences_give_no_phrase() {
-        let wrong = [
-            "ok, thanks",
-            "thx",
-            "Sounds good, thanks!",
-            "Yes, go ahead.",
-            "Thank you very much.",
-            "Can you run the tests again?",
-            "I see",
-            "I think so too.",
-            "Good morning!",
-            "Let me know if you need anything else.",
-            "That works for me.",
-            "好的，謝謝",
-            "沒問題，謝謝你",
-            "我知道了",
-            "好，繼續",
-        ]
-        .into_iter()
-        .filter(|text| {
-            let voice = if text.starts_with("Let") { Voice::Other } else { Voice::Person };
-            Words::of(text).is_distinctive(voice)
-        });
-        assert_eq!(wrong.map(|text| (text, rarity(text))).collect::<Vec<_>>(), []);
-    }
-
-    #[test]
-    fn a_short_sentence_that_says_something_is_a_phrase() {
-        let wrong = [
-            "I have HIV",
-            "My PIN is 4821",
-            "My wife is pregnant",
-            "I live in Taipei",
-            "Tom is allergic to peanuts",
-            "xk7q2zv9",
-            "我對花生過敏",
-            "我住在台北",
-            "阿明下個月要離婚",
-        ]
-        .into_iter()
-        .filter(|text| !phrases(text, Voice::Person).contains(text));
-        assert_eq!(wrong.map(|text| (text, rarity(text))).collect::<Vec<_>>(), []);
+    fn a_sentence_is_as_strong_as_it_is_unlikely_to_be_said_twice() {
+        use Strength::*;
+        let cases = [
+            (None, vec!["ok, thanks", "thx", "I see", "Good morning!", "好的，謝謝"]),
+            (
+                Some(Weak),
+                vec![
+                    "Sounds good, thanks!",
+                    "Can you run the tests again?",
+                    "She has cancer.",
+                    "沒問題，謝謝你",
+                ],
+            ),
+            (
+                Some(Medium),
+                vec![
+                    "My wife is pregnant",
+                    "Tom is allergic to peanuts",
+                    "我對花生過敏",
+                    "我懷孕了",
+                ],
+            ),
+            (Some(Strong), vec!["My PIN is 4821", "xk7q2zv9", "I work at Zanzibarware"]),
+        ];
+        let mut wrong = Vec::new();
+        for (expected, texts) in cases {
+            for text in texts {
+                let strength = Words::of(text).strength(Voice::Person);
+                wrong.extend((strength != expected).then(|| (text, strength, rarity(text))));
+            }
+        }
+        assert_eq!(wrong, []);
     }
 
     #[test]
@@ -302,7 +349,7 @@ mod tests {
             [""; 0]
         );
         let code = "use std::collections::HashMap;\nuse crate::orders::Order;\n";
-        let all = "use std::collections::HashMap;\nuse crate::orders::Order";
-        assert_eq!(phrases(code, Voice::Other), [all]);
+        let both_lines = "use std::collections::HashMap;\nuse crate::orders::Order";
+        assert_eq!(phrases(code, Voice::Other), [both_lines]);
     }
 }

@@ -3,6 +3,14 @@
 //! Forgetting leaves fingerprints of a text and of its phrases. Whatever arrives without anyone
 //! having chosen its words, such as an import, a captured turn or a host's summary, is compared with
 //! them. A copy isn't stored, and a quotation is cut out.
+//!
+//! People say short sentences again, so those count for less the more likely the text is new:
+//!
+//! | What arrives | Is compared with |
+//! |---|---|
+//! | A turn of a conversation | Strong phrases, and any turn of the same time or beside the same turn |
+//! | A file's undated line, passage, note or page | Medium phrases too |
+//! | A host's summary | Weak phrases too |
 
 use std::hash::Hasher;
 use std::ops::Range;
@@ -11,8 +19,9 @@ use foldhash::HashSet;
 use serde_json::Value;
 use siphasher::sip::SipHasher13;
 
+use crate::engine::Engine;
 use crate::store::{Fingerprint, NewRow, SpaceRow, Tx};
-use crate::text::{Voice, Words};
+use crate::text::{Phrase, Strength, Voice, Words};
 use crate::{Error, ErrorKind, Kind, Memory, Result, Role};
 
 /// Stands in the place of words that were cut out.
@@ -25,10 +34,13 @@ pub(crate) fn fingerprints_of(space: &SpaceRow, memory: &Memory, text: &str) -> 
     let words = Words::of(text);
     let whole = of_whole(space, memory, &words);
     let mut fingerprints = Vec::new();
-    if voice == Voice::Tool || words.is_distinctive(voice) {
-        fingerprints.push(whole);
-    } else if !words.is_brief() {
-        fingerprints.push(of_turn(space, whole, minute_of(memory)));
+    if voice == Voice::Tool {
+        fingerprints.push(graded(whole, Strength::Strong));
+    } else if let Some(strength) = words.strength(voice) {
+        fingerprints.push(graded(whole, strength));
+        if strength < Strength::Strong {
+            fingerprints.push(in_place(space, whole, minute_of(memory)));
+        }
     }
     // A summary's sentences are those of its sources, which may stay.
     if memory.kind != Kind::Summary {
@@ -43,6 +55,25 @@ pub(crate) fn fingerprints_of(space: &SpaceRow, memory: &Memory, text: &str) -> 
     fingerprints
 }
 
+/// Whether a turn is too plain to be known by its words alone, but more than an acknowledgement.
+pub(crate) fn needs_neighbours(memory: &Memory) -> bool {
+    memory.kind == Kind::Message
+        && voice_of(memory) != Voice::Tool
+        && Words::of(&memory.text)
+            .strength(voice_of(memory))
+            .is_some_and(|it| it < Strength::Strong)
+}
+
+/// A copy of a conversation has the same turns side by side, whatever it says of their times.
+pub(crate) fn fingerprint_beside(
+    space: &SpaceRow,
+    turn: &Memory,
+    neighbour: &Memory,
+) -> Fingerprint {
+    let [turn, neighbour] = [turn, neighbour].map(|it| of_whole(space, it, &Words::of(&it.text)));
+    in_place(space, turn, neighbour)
+}
+
 pub(crate) fn fingerprints_of_page(space: &SpaceRow, text: &str) -> Vec<Fingerprint> {
     let words = Words::of(text);
     of_phrases(space, &words, words.phrases(Voice::Other))
@@ -53,7 +84,7 @@ pub(crate) fn fingerprints_of_statement(space: &SpaceRow, text: &str) -> Vec<Fin
     let words = Words::of(text);
     let mut phrases = words.phrases(Voice::Person);
     if !words.is_brief() && words.longest_from(0) == words.len() {
-        phrases.push(0..words.len());
+        phrases.push((0..words.len(), Strength::Strong));
     }
     of_phrases(space, &words, phrases)
 }
@@ -61,36 +92,47 @@ pub(crate) fn fingerprints_of_statement(space: &SpaceRow, text: &str) -> Vec<Fin
 /// Marks the automatic rows that are copies of something forgotten, and cuts what the others quote.
 pub(crate) fn take_out(tx: &mut Tx, space: &SpaceRow, rows: &mut [NewRow]) -> Result<()> {
     let mut rows: Vec<_> = rows.iter_mut().filter(|row| row.is_automatic).collect();
-    if rows.is_empty() {
+    if rows.is_empty() || tx.fingerprints_up_to(space.id, 0)?.is_some() {
         return Ok(());
     }
-    let texts: Vec<_> = rows.iter().flat_map(|row| texts_of(&row.memory)).collect();
-    let bytes = texts.iter().map(|text| text.len()).sum();
+    let wholes = wholes_of(space, &rows);
+    let bytes = rows.iter().flat_map(|row| texts_of(&row.memory)).map(String::len).sum();
     let known = Known::read(tx, space, bytes, || {
-        rows.iter().flat_map(|row| candidates_of(space, &row.memory)).collect()
+        let phrases = rows.iter().flat_map(|row| candidates_of(space, row));
+        phrases.chain(wholes.iter().flatten().copied()).collect()
     })?;
-    if known.fingerprints.is_empty() {
-        return Ok(());
-    }
-    for row in &mut rows {
-        known.take_out_of(row);
+    for (row, wholes) in rows.iter_mut().zip(&wholes) {
+        if wholes.iter().any(|whole| known.fingerprints.contains(whole)) {
+            row.is_forgotten = true;
+        } else {
+            known.cut_row(row);
+        }
     }
     Ok(())
 }
 
 /// Cuts what a summary quotes.
-pub(crate) fn take_out_of_text(tx: &mut Tx, space: &SpaceRow, text: &mut String) -> Result<()> {
-    Known::read_for(tx, space, text)?.cut(text);
+pub(crate) fn take_out_of_summary(tx: &mut Tx, space: &SpaceRow, text: &mut String) -> Result<()> {
+    Known::read_for(tx, space, text, Strength::Weak)?.cut(text, Strength::Weak);
     Ok(())
+}
+
+/// Runs `take_out` for the other space whose forgotten words this handle keeps out, if it has one.
+pub(crate) fn in_other_space(
+    engine: &Engine,
+    take_out: impl FnOnce(&mut Tx, &SpaceRow) -> Result<()>,
+) -> Result<()> {
+    let Some(name) = &engine.also_forgotten_in else { return Ok(()) };
+    engine.store.read(|tx| tx.space_named(name)?.map_or(Ok(()), |other| take_out(tx, &other)))
 }
 
 /// For an edit, and for a page, which could mislead with a part missing. Lines that `old` has
 /// already don't count.
 pub(crate) fn refuse_in(tx: &mut Tx, space: &SpaceRow, new: &str, old: &str) -> Result<()> {
-    let known = Known::read_for(tx, space, new)?;
+    let known = Known::read_for(tx, space, new, Strength::Medium)?;
     let found_in = |text| -> HashSet<Fingerprint> {
         let words = Words::of(text);
-        known.phrases_in(&words).map(|(_, fingerprint)| fingerprint).collect()
+        known.phrases_in(&words, Strength::Medium).map(|(_, fingerprint)| fingerprint).collect()
     };
     if known.fingerprints.is_empty() || found_in(new).is_subset(&found_in(old)) {
         return Ok(());
@@ -121,37 +163,34 @@ impl<'a> Known<'a> {
         Ok(Self { space, fingerprints })
     }
 
-    fn read_for(tx: &mut Tx, space: &'a SpaceRow, text: &str) -> Result<Self> {
-        Self::read(tx, space, text.len(), || candidates_in(space, text))
+    fn read_for(tx: &mut Tx, space: &'a SpaceRow, text: &str, least: Strength) -> Result<Self> {
+        Self::read(tx, space, text.len(), || candidates_in(space, text, least))
     }
 
-    fn take_out_of(&self, row: &mut NewRow) {
+    fn cut_row(&self, row: &mut NewRow) {
+        let least = least_strength_for(row);
         let memory = &mut row.memory;
-        if wholes_of(self.space, memory).iter().any(|whole| self.fingerprints.contains(whole)) {
-            row.is_forgotten = true;
-            return;
-        }
-        let cut = self.cut(&mut memory.text);
+        let cut = self.cut(&mut memory.text, least);
         if cut != Cut::Nothing {
             // It would state the words again.
             row.fact = None;
         }
         // A tool's call and its result stay a pair.
-        row.is_forgotten = cut == Cut::All && voice_of(memory) != Voice::Tool;
+        row.is_forgotten |= cut == Cut::All && voice_of(memory) != Voice::Tool;
         for call in &mut memory.tool_calls {
-            let changed = for_each_string(&call.arguments, &mut |text| _ = self.cut(text));
+            let changed = for_each_string(&call.arguments, &mut |text| _ = self.cut(text, least));
             if let Some(arguments) = changed {
                 call.arguments = arguments;
             }
         }
     }
 
-    fn cut(&self, text: &mut String) -> Cut {
+    fn cut(&self, text: &mut String, least: Strength) -> Cut {
         if self.fingerprints.is_empty() {
             return Cut::Nothing;
         }
         let words = Words::of(text);
-        let phrases: Vec<_> = self.phrases_in(&words).map(|(phrase, _)| phrase).collect();
+        let phrases: Vec<_> = self.phrases_in(&words, least).map(|(phrase, _)| phrase).collect();
         if phrases.is_empty() {
             return Cut::Nothing;
         }
@@ -161,8 +200,14 @@ impl<'a> Known<'a> {
         cut
     }
 
-    fn phrases_in(&self, words: &Words) -> impl Iterator<Item = (Range<usize>, Fingerprint)> {
-        every_phrase(self.space, words).filter(|(_, each)| self.fingerprints.contains(each))
+    fn phrases_in(
+        &self,
+        words: &Words,
+        least: Strength,
+    ) -> impl Iterator<Item = (Range<usize>, Fingerprint)> {
+        every_phrase(self.space, words).filter(move |(_, each)| {
+            grades_from(*each, least).any(|graded| self.fingerprints.contains(&graded))
+        })
     }
 }
 
@@ -173,30 +218,56 @@ enum Cut {
     All,
 }
 
-fn candidates_of(space: &SpaceRow, memory: &Memory) -> Vec<Fingerprint> {
-    let mut candidates = wholes_of(space, memory);
-    candidates.extend(candidates_in(space, &memory.text));
-    for call in &memory.tool_calls {
-        for_each_string(&call.arguments, &mut |text| candidates.extend(candidates_in(space, text)));
+/// A turn that is dated, or comes from a host, may well have been said anew.
+fn least_strength_for(row: &NewRow) -> Strength {
+    let is_a_turn = row.memory.kind == Kind::Message && (row.is_relayed || is_dated(&row.memory));
+    if is_a_turn { Strength::Strong } else { Strength::Medium }
+}
+
+fn is_dated(memory: &Memory) -> bool {
+    memory.at.unix_micros() != memory.created_at.unix_micros()
+}
+
+fn candidates_of(space: &SpaceRow, row: &NewRow) -> Vec<Fingerprint> {
+    let least = least_strength_for(row);
+    let mut candidates = candidates_in(space, &row.memory.text, least);
+    for call in &row.memory.tool_calls {
+        let mut add = |text: &mut String| candidates.extend(candidates_in(space, text, least));
+        for_each_string(&call.arguments, &mut add);
     }
     candidates
 }
 
-fn candidates_in(space: &SpaceRow, text: &str) -> Vec<Fingerprint> {
-    every_phrase(space, &Words::of(text)).map(|(_, fingerprint)| fingerprint).collect()
+fn candidates_in(space: &SpaceRow, text: &str, least: Strength) -> Vec<Fingerprint> {
+    every_phrase(space, &Words::of(text)).flat_map(|(_, each)| grades_from(each, least)).collect()
 }
 
-/// An everyday sentence is a copy only if it is dated as the forgotten one was. A hook and a
-/// transcript date the same turn some seconds apart.
-fn wholes_of(space: &SpaceRow, memory: &Memory) -> Vec<Fingerprint> {
-    let whole = of_whole(space, memory, &Words::of(&memory.text));
-    let mut wholes = vec![whole];
-    let is_dated = memory.at.unix_micros() != memory.created_at.unix_micros();
-    if is_dated {
-        let minute = minute_of(memory);
-        wholes.extend((minute - 1..=minute + 1).map(|minute| of_turn(space, whole, minute)));
-    }
-    wholes
+/// For each row, the fingerprints that would make all of it a copy.
+fn wholes_of(space: &SpaceRow, rows: &[&mut NewRow]) -> Vec<Vec<Fingerprint>> {
+    let of_row = |row: &&mut NewRow| of_whole(space, &row.memory, &Words::of(&row.memory.text));
+    let own: Vec<_> = rows.iter().map(of_row).collect();
+    let candidates = |(at, row): (usize, &&mut NewRow)| {
+        let mut wholes: Vec<_> = grades_from(own[at], least_strength_for(row)).collect();
+        let neighbours = [at.wrapping_sub(1), at + 1].into_iter().filter_map(|at| own.get(at));
+        wholes.extend(neighbours.map(|&neighbour| in_place(space, own[at], neighbour)));
+        if is_dated(&row.memory) {
+            // A hook and a transcript date the same turn some seconds apart.
+            let minute = minute_of(&row.memory);
+            wholes.extend((minute - 1..=minute + 1).map(|minute| in_place(space, own[at], minute)));
+        }
+        wholes
+    };
+    rows.iter().enumerate().map(candidates).collect()
+}
+
+/// The fingerprint as it is stored for a phrase of this strength.
+fn graded(fingerprint: Fingerprint, strength: Strength) -> Fingerprint {
+    fingerprint.wrapping_add(strength as i64)
+}
+
+fn grades_from(fingerprint: Fingerprint, least: Strength) -> impl Iterator<Item = Fingerprint> {
+    let all = [Strength::Weak, Strength::Medium, Strength::Strong].into_iter();
+    all.filter(move |strength| *strength >= least).map(move |it| graded(fingerprint, it))
 }
 
 /// Every run of words that is short enough to be a phrase.
@@ -213,11 +284,11 @@ fn every_phrase(
     })
 }
 
-fn of_phrases(space: &SpaceRow, words: &Words, phrases: Vec<Range<usize>>) -> Vec<Fingerprint> {
-    let of_phrase = |phrase| {
+fn of_phrases(space: &SpaceRow, words: &Words, phrases: Vec<Phrase>) -> Vec<Fingerprint> {
+    let of_phrase = |(phrase, strength)| {
         let mut hasher = hasher(space, b"phrase");
         words.ids(phrase).for_each(|id| hasher.write(&id.to_le_bytes()));
-        hasher.finish() as Fingerprint
+        graded(hasher.finish() as Fingerprint, strength)
     };
     phrases.into_iter().map(of_phrase).collect()
 }
@@ -231,10 +302,11 @@ fn of_whole(space: &SpaceRow, memory: &Memory, words: &Words) -> Fingerprint {
     hasher.finish() as Fingerprint
 }
 
-fn of_turn(space: &SpaceRow, whole: Fingerprint, minute: i64) -> Fingerprint {
+/// `place` is a minute, or a neighbour's fingerprint.
+fn in_place(space: &SpaceRow, whole: Fingerprint, place: i64) -> Fingerprint {
     let mut hasher = hasher(space, b"turn");
     hasher.write(&whole.to_le_bytes());
-    hasher.write(&minute.to_le_bytes());
+    hasher.write(&place.to_le_bytes());
     hasher.finish() as Fingerprint
 }
 

@@ -33,7 +33,7 @@ impl<'a> Ingest<'a> {
     /// Settles each row's trust, and takes it through the guard.
     pub(crate) fn screen(&self, rows: &mut [NewRow], arrival: Arrival) -> Result<()> {
         self.trace(rows)?;
-        for NewRow { memory, .. } in rows {
+        for NewRow { memory, .. } in &mut *rows {
             match arrival {
                 Arrival::Singly => screen::single(self.engine, &self.space, memory)?,
                 Arrival::InBulk => screen::memory(
@@ -43,7 +43,7 @@ impl<'a> Ingest<'a> {
                 )?,
             }
         }
-        Ok(())
+        forgotten::in_other_space(self.engine, |tx, other| forgotten::take_out(tx, other, rows))
     }
 
     /// An agent's note that copies outside text is outside text, whether that is stored already or

@@ -277,3 +277,67 @@ fn it_names_the_turns_that_repeat_the_words() {
     say(Role::User, "The key of the song is A minor.");
     assert_eq!(forget(&memwell, said).repeated_in, [echo]);
 }
+
+#[test]
+fn plain_sentences_stay_out_of_a_copy_and_a_summary_but_can_be_said_again() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    let plain = [
+        "She has cancer.",
+        "我懷孕了",
+        "Fix the lint errors.",
+        "I want you to fix the failing test",
+        "幫我跑一下測試",
+        "run cargo fmt and clippy",
+    ];
+    let turns = plain.map(|text| turn(Role::User, text));
+    import(&memwell, "chat.jsonl", &turns);
+    memwell.forget(&ForgetRequest::new(ForgetScope::Session("s".into()))).unwrap();
+    assert_eq!(import(&memwell, "copy.jsonl", &turns).forgotten, 6);
+    assert_eq!(fork(&memwell, "fork", &turns).forgotten, 6);
+
+    let anew = plain.map(String::from).into_iter().chain(["改完之後幫我跑一下測試再提交".into()]);
+    for text in anew {
+        memwell.capture(Capture::Latest(said_in("new", Role::User, &text).into())).unwrap();
+        assert_eq!(everything(&memwell)[0].text, text);
+    }
+    let summary =
+        host_summary(&memwell, "new", "She has cancer. 使用者說：我懷孕了。The kiln is fixed.");
+    assert_eq!(summary, "[forgotten]. 使用者說：[forgotten]。The kiln is fixed.");
+}
+
+#[test]
+fn a_summary_that_quotes_only_the_middle_of_a_sentence_loses_it() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    memwell.remember(turn(Role::User, "Fix the kiln.")).unwrap();
+    let said = "My landlord Gregor Haas keeps the spare key in the blue shed behind the bakery on Elm Street.";
+    forget(&memwell, memwell.say(said));
+    let quoting = "Done. The user's landlord Gregor Haas keeps the spare key in the blue shed behind the bakery.";
+    assert_eq!(host_summary(&memwell, "s", quoting), "Done. [forgotten].");
+}
+
+#[test]
+fn a_fact_takes_only_its_own_clause_and_what_ended_it() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    let next_space = spaces(&memwell);
+    for (said, value, left) in [
+        (
+            "i work at Hooli. i'm allergic to peanuts. call mum",
+            "Hooli",
+            "[forgotten] i'm allergic to peanuts. call mum",
+        ),
+        ("我在台積電工作，下週三要去看牙醫", "台積電", "[forgotten]下週三要去看牙醫"),
+    ] {
+        let space = next_space();
+        let facts = space.remember(NewMemory::new(said)).unwrap().facts;
+        forget(&space, facts.iter().find(|fact| fact.text.contains(value)).unwrap().id);
+        assert_eq!(texts(&space, Kind::Message), [left]);
+        assert_eq!(space.facts(&Default::default()).unwrap().facts.len(), facts.len() - 1);
+    }
+    let job = memwell.remember(said_on("2024-01-01", "I work at Quuxcorp.")).unwrap().facts[0].id;
+    memwell.remember(said_on("2025-01-01", "I no longer work at Quuxcorp.")).unwrap();
+    forget(&memwell, job);
+    assert!(!is_stored(&database, "Quuxcorp"));
+}

@@ -17,7 +17,7 @@ use memwell_formats::{JsonLines, replace_lone_surrogates};
 use serde_json::json;
 
 use crate::app::App;
-use crate::backend::Space;
+use crate::backend::{Space, Store};
 use crate::failure::{Failure, Result};
 use crate::flags;
 use crate::output::print_json;
@@ -53,7 +53,11 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     }
     let options = &mut app.settings.options;
     (options.wait_for_jobs, options.responsive) = (false, true);
-    let store = app.open_through("hook", Trust::User)?;
+    let mut store = app.open_through("hook", Trust::User)?;
+    // A session is shown personal memories, so it may repeat one after that has been forgotten.
+    if let Store::Local(local) = &mut store {
+        *local = local.also_forgetting(app.settings.space.clone().unwrap_or_default());
+    }
     let space = store.space(repository::space(input.cwd.as_deref())?);
     let personal = app.space(&store);
     let senders = senders::read(&input, &app.limits());
