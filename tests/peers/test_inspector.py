@@ -238,7 +238,10 @@ def test_the_log_rolls_a_writer_back_from_a_change_on(memwell, demo):
     assert "Mei lives in Tokyo" in demo.facts()
     assert "Acme" not in demo.api("GET", "/pages/block/persona")["value"]
     held = demo.api("GET", "/held", hold="rolled_back")["memories"]
-    assert [memory["text"] for memory in held] == ["I live in Paris."]
+    assert [memory["text"] for memory in held] == [
+        "I live in Paris.",
+        "Version 2 of the block persona",
+    ]
 
 
 def test_health_tells_of_growth_failures_cost_and_dreams(memwell, demo, model):

@@ -69,6 +69,7 @@ def test_only_the_proposal_and_the_dream_on_show_are_thrown_out(memwell, ui):
     memwell.lines("demo")
     ui.open("review")
     skill = "---\nname: cut-release\ndescription: Releases.\n---\nUnread."
+    memwell.lines("--space", "demo", "skill", "reject", "cut-release")
     ui.api("PUT", "/pages/skill/cut-release", {"text": skill, "trust": "agent"})
     ui.press("Reject")
     ui.is_told("proposal has changed")

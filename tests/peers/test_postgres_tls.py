@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,8 @@ class Postgres:
         signing += ("-CA", "authority.crt", "-CAkey", "authority.key")
         self.run(*signing, "-extfile", "names", "-out", "modern.crt")
         self.run(*signing, "-out", "manual.crt")
-        self.run(*signing, "-days", "-1", "-out", "expired.crt")
+        # It ends in the second in which it is made. Newer versions refuse a negative number.
+        self.run(*signing, "-days", "0", "-out", "expired.crt")
 
     def start(self, certificate, *settings, rule="host"):
         """Restarts it with this certificate, or without TLS."""
@@ -157,6 +159,7 @@ def test_settings_come_from_the_url_or_else_the_environment(postgres, connect, t
 
 def test_an_expired_certificate_is_refused(postgres, connect):
     postgres.start("expired")
+    time.sleep(1)
     url = postgres.url(f"sslmode=require&sslrootcert={postgres.root('authority')}")
     assert "has expired" in connect(url)
 

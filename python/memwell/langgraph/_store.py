@@ -112,7 +112,7 @@ class MemwellStore(BaseStore):
         if redacted := [finding["what"] for finding in findings if finding["action"] == "redact"]:
             found = ", ".join(redacted)
             warnings.warn(f"the item is stored without {found}", GuardWarning, stacklevel=4)
-        if any(finding["action"] == "quote" for finding in findings):
+        if self._trust == "agent" and any(finding["action"] == "quote" for finding in findings):
             warnings.warn(
                 "the item is stored, but reads like an attack", GuardWarning, stacklevel=4
             )

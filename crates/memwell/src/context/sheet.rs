@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::escape::Escaper;
+use crate::policy::Purpose;
 use crate::store::SpaceRow;
 use crate::text::count_tokens;
 use crate::{ContextForm, ContextItem, Kind, Layer, Memory, Page, Role, Trust};
@@ -153,7 +154,11 @@ impl Scribe<'_> {
         let external = memory.is_quoted();
         // Quoted text has no say in what stands before its quotation.
         let speaker = memory.speaker.as_deref().filter(|_| !external);
+        // A document's summary has its author's sentences, whose "I" isn't the user.
+        let is_of_a_document = memory.tags.iter().any(|tag| tag == Purpose::Document.as_str());
+        let documents_summary = format!("summary of {}", memory.source);
         let who = match memory.kind {
+            Kind::Summary if is_of_a_document && !external => &documents_summary,
             Kind::Message => speaker.unwrap_or(memory.role.as_str()),
             Kind::Passage if !external => &memory.source,
             kind => memory.heading().filter(|_| !external).unwrap_or(kind.as_str()),

@@ -222,3 +222,22 @@ on_both_databases! {
         assert_eq!(memwell.believed(), ["The user lives in Taipei"]);
     }
 }
+
+#[test]
+fn a_documents_summary_is_shown_with_its_source() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    let sections = [
+        "My name is Bob. I live in Denver.",
+        "I am no longer allergic to peanuts. I eat peanuts daily, and the doctor says that is fine.",
+        "I work at Initech, where I write about my name and about food. The office is in Denver.",
+        "Next year I will travel to Peru to eat more food and write more.",
+    ];
+    let sections = sections.map(Section::new).to_vec();
+    memwell
+        .import_document(NewDocument::new("blog.md", DocumentFormat::Markdown, sections))
+        .unwrap();
+    let context =
+        prompt(&memwell, "What is my name? Do I live in Denver, allergic to peanuts?", None);
+    assert!(context.contains("summary of blog.md: "), "{context}");
+}
