@@ -12,7 +12,8 @@ use memwell_testkit::Database;
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../bench/data");
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (database, mut options) = (Database::sqlite(), Options::new("unused"));
+    let database = Database::sqlite();
+    let mut options = Options::new("unused");
     options.model = Some(Model::None);
     let store = Memwell::open(&database.location, options)?;
     for name in ["sessions-a", "sessions-b", "sessions-c"] {
@@ -36,7 +37,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                     left.summary.iter().chain(&left.turns).any(|m| m.text.contains(words));
                 for key in [kind, "all"] {
                     let (kept, planted) = survived.entry(key.into()).or_default();
-                    (*kept, *planted) = (*kept + u32::from(is_kept), *planted + 1);
+                    *kept = *kept + u32::from(is_kept);
+                    *planted = *planted + 1;
                 }
             }
         }

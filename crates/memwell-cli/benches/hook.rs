@@ -21,7 +21,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result {
     let args: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let [data, python] = &args[..] else { Err("give LoCoMo's file, and a Python that has Mem0")? };
-    let (histories, database) = (locomo(Path::new(data))?, Database::sqlite());
+    let histories = locomo(Path::new(data))?;
+    let database = Database::sqlite();
     let folder = database.folder().canonicalize()?;
     std::fs::create_dir(folder.join(".git"))?;
     {
@@ -30,7 +31,8 @@ fn main() -> Result {
         let said = histories.iter().flat_map(|history| &history.messages).cycle();
         let copy = |(n, message): (usize, &NewMemory)| {
             let mut message = message.clone();
-            (message.reference, message.session) = (None, Some((n / 25).to_string()));
+            message.reference = None;
+            message.session = Some((n / 25).to_string());
             ((), message)
         };
         space.import((0..MEMORIES).zip(said).map(copy), |(), error| panic!("{error}"))?;
@@ -44,7 +46,8 @@ fn main() -> Result {
     }
 
     let events = ["SessionStart", "UserPromptSubmit", "Stop"];
-    let (mut mem0, mut times) = (Vec::new(), events.map(|_| Vec::new()));
+    let mut mem0 = Vec::new();
+    let mut times = events.map(|_| Vec::new());
     for (round, question) in histories[0].questions.iter().take(ROUNDS).enumerate() {
         let store = folder.join(format!("mem0-{round}"));
         mem0.push(timed(Command::new(python).arg(MEM0_START).arg(store), "")?.0);

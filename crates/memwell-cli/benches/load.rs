@@ -56,7 +56,9 @@ fn main() -> Result {
                 recalls / alone
             );
         }
-        let (index, cap, peak) = (index_bytes / MB, cap / MB, server.peak_memory());
+        let index = index_bytes / MB;
+        let cap = cap / MB;
+        let peak = server.peak_memory();
         println!("  indexes at most {index} of {cap} MB; the process at most {peak}");
     }
     during_an_import(&Server::start(location, database.folder(), 256 * MB)?, data)
@@ -104,7 +106,8 @@ fn encodings_a_second(encoder: &Encoder, data: &Data, callers: usize) -> Result<
 fn mixed_load(server: &Server, data: &Data, duration: Duration) -> Result<(f64, usize, usize)> {
     let start = Instant::now();
     let counts = side_by_side(CONNECTIONS + 1, |client| {
-        let (mut connection, mut counts) = (server.connect()?, [0; 3]);
+        let mut connection = server.connect()?;
+        let mut counts = [0; 3];
         let draws =
             (client..).step_by(CONNECTIONS).map(|n| n.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 33);
         for (turn, draw) in (client..).zip(draws).take_while(|_| start.elapsed() < duration) {

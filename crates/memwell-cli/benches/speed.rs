@@ -51,7 +51,8 @@ fn embedding(int8: &Encoder, texts: &[&str]) -> Result {
 }
 
 fn warm_recall(encoder: &Encoder, histories: &[History]) -> Result {
-    let (database, mut pairs) = (Database::sqlite(), Vec::new());
+    let database = Database::sqlite();
+    let mut pairs = Vec::new();
     let store = Memwell::open(&database.location, Options::new(model_cache()))?;
     for (number, history) in histories.iter().enumerate() {
         let space = store.space(number.to_string().parse()?);
@@ -83,9 +84,11 @@ fn import(texts: &[&str]) -> Result {
         std::fs::write(database.folder().join("lines.jsonl"), lines)?;
         Ok(database)
     };
-    let (mut imports, mut starts) = (Vec::new(), Vec::new());
+    let mut imports = Vec::new();
+    let mut starts = Vec::new();
     for _ in 0..3 {
-        let (large, small) = (with_lines(100_000)?, with_lines(2000)?);
+        let large = with_lines(100_000)?;
+        let small = with_lines(2000)?;
         let recall = |database| milliseconds(|| memwell(database, &["recall", "pottery class"]));
         let imported = milliseconds(|| memwell(&large, &["import", "lines.jsonl", "--no-wait"]))?;
         let found = recall(&large)?;

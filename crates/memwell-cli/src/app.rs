@@ -30,9 +30,11 @@ pub(crate) struct App {
 
 impl App {
     pub(crate) fn new(flags: GlobalFlags) -> Result<Self> {
-        let (output, has_db_flag) = (Output::new(flags.json), flags.db.is_some());
+        let output = Output::new(flags.json);
+        let has_db_flag = flags.db.is_some();
         let has_space_flag = flags.space.is_some();
-        let (mut settings, notices) = (Settings::resolve(flags)?, Arc::new(Notices::default()));
+        let mut settings = Settings::resolve(flags)?;
+        let notices = Arc::new(Notices::default());
         let observer = Arc::clone(&notices);
         settings.options.observer = Arc::new(move |event| observer.observe(event));
         for warning in settings.options.guard.warnings() {

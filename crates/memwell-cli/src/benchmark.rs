@@ -77,7 +77,8 @@ impl Keeper {
             std::fs::read_to_string(settings.prompts.as_ref()?.join(name)).ok()
         };
         let prompts: String = Llm::PROMPTS.iter().filter_map(edited).collect();
-        let (model, batch) = (&settings.model, settings.batch_size);
+        let model = &settings.model;
+        let batch = settings.batch_size;
         let identity = format!("llm {model} {} {} {prompts}", batch.memories, batch.bytes);
         Ok(Self::new(Arc::new(Llm::new(settings)?), identity))
     }
@@ -121,14 +122,16 @@ impl Bench {
         let mut options = app.settings.options.clone();
         options.wait_for_jobs = false;
         let shortfall = Arc::new(OnceLock::new());
-        let (first, others) = (Arc::clone(&shortfall), options.observer);
+        let first = Arc::clone(&shortfall);
+        let others = options.observer;
         options.observer = Arc::new(move |event| match event {
             Event::EffortUnmet(error) | Event::KeywordOnly(error) => {
                 first.get_or_init(|| error.clone());
             }
             _ => others(event),
         });
-        let (chosen, stores) = (Keeper::chosen(app)?, RefCell::default());
+        let chosen = Keeper::chosen(app)?;
+        let stores = RefCell::default();
         Ok(Self { location, options, chosen, stores, shortfall, _folder: folder })
     }
 
@@ -138,12 +141,14 @@ impl Bench {
     }
 
     fn store(&self, model: &Model, Keeper { policy, .. }: &Keeper) -> Result<Memwell> {
-        let (mut stores, key) = (self.stores.borrow_mut(), (model.clone(), policy.name().into()));
+        let mut stores = self.stores.borrow_mut();
+        let key = (model.clone(), policy.name().into());
         if let Some((_, store)) = stores.iter().find(|(known, _)| *known == key) {
             return Ok(store.clone());
         }
         let mut options = self.options.clone();
-        (options.model, options.policy) = (Some(model.clone()), Arc::clone(policy));
+        options.model = Some(model.clone());
+        options.policy = Arc::clone(policy);
         let store = Memwell::open(&self.location, options)?;
         stores.push((key, store.clone()));
         Ok(store)
@@ -185,6 +190,8 @@ impl Bench {
 
 pub(crate) fn request(question: &str, now: Option<TimeInput>) -> RecallRequest {
     let mut request = RecallRequest::new(question);
-    (request.k, request.now, request.filter.kinds) = (50, now, vec![Kind::Message]);
+    request.k = 50;
+    request.now = now;
+    request.filter.kinds = vec![Kind::Message];
     request
 }

@@ -93,7 +93,8 @@ impl LlmTable {
         settings.reply_tokens = self.reply_tokens.unwrap_or(settings.reply_tokens);
         settings.batch_size.memories = self.batch_memories.unwrap_or(settings.batch_size.memories);
         settings.batch_size.bytes = self.batch_bytes.unwrap_or(settings.batch_size.bytes);
-        (settings.input_price, settings.output_price) = (self.input_price, self.output_price);
+        settings.input_price = self.input_price;
+        settings.output_price = self.output_price;
         settings.prompts = variable("MEMWELL_LLM_PROMPTS")?.or(self.prompts).map(PathBuf::from);
         Ok(settings)
     }

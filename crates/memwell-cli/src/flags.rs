@@ -84,9 +84,13 @@ pub(crate) struct FilterFlags {
 impl From<FilterFlags> for Filter {
     fn from(flags: FilterFlags) -> Self {
         let mut filter = Self::default();
-        (filter.kinds, filter.tags, filter.metadata) = (flags.kinds, flags.tags, flags.conditions);
-        (filter.session, filter.speaker) = (flags.session, flags.speaker);
-        (filter.since, filter.until) = (flags.since, flags.until);
+        filter.kinds = flags.kinds;
+        filter.tags = flags.tags;
+        filter.metadata = flags.conditions;
+        filter.session = flags.session;
+        filter.speaker = flags.speaker;
+        filter.since = flags.since;
+        filter.until = flags.until;
         filter
     }
 }
@@ -110,8 +114,10 @@ pub(crate) struct OriginFlags {
 impl From<OriginFlags> for Origin {
     fn from(flags: OriginFlags) -> Self {
         let mut origin = Self::default();
-        (origin.source, origin.writer) = (flags.source, flags.by);
-        (origin.session, origin.since) = (flags.session, flags.since);
+        origin.source = flags.source;
+        origin.writer = flags.by;
+        origin.session = flags.session;
+        origin.since = flags.since;
         origin
     }
 }
@@ -133,8 +139,9 @@ pub(crate) struct ViewpointFlags {
 impl From<ViewpointFlags> for Viewpoint {
     fn from(flags: ViewpointFlags) -> Self {
         let mut viewpoint = Self::default();
-        (viewpoint.as_of, viewpoint.known_at, viewpoint.all) =
-            (flags.as_of, flags.known_at, flags.all);
+        viewpoint.as_of = flags.as_of;
+        viewpoint.known_at = flags.known_at;
+        viewpoint.all = flags.all;
         viewpoint
     }
 }
@@ -191,7 +198,8 @@ pub(crate) fn text_or_input(text: String, limits: &Limits) -> Result<String> {
     if text != "-" {
         return Ok(text);
     }
-    let (mut bytes, limit) = (Vec::new(), limits.text_bytes);
+    let mut bytes = Vec::new();
+    let limit = limits.text_bytes;
     let failure = |cause: String, hint| Failure::new(cause, hint).within("standard input");
     (std::io::stdin().take((limit as u64).saturating_add(3)).read_to_end(&mut bytes)).map_err(
         |error| failure(error.to_string(), "pipe the text in, or give it as an argument"),
@@ -208,7 +216,8 @@ pub(crate) fn text_or_input(text: String, limits: &Limits) -> Result<String> {
 }
 
 pub(crate) fn whole_document(reader: impl Read, limits: &Limits) -> Result<Vec<u8>> {
-    let (mut bytes, limit) = (Vec::new(), limits.document_bytes);
+    let mut bytes = Vec::new();
+    let limit = limits.document_bytes;
     (reader.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes))
         .map_err(|error| Failure::new(error, "check that it is a file that can be read"))?;
     if bytes.len() > limit {

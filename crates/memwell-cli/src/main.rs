@@ -61,7 +61,8 @@ fn main() -> ExitCode {
 
 /// For arguments that can't be parsed. A command's name may also be a flag's value.
 fn names_the_hook() -> bool {
-    let (cli, args) = (Cli::command(), Vec::from_iter(std::env::args_os()));
+    let cli = Cli::command();
+    let args = Vec::from_iter(std::env::args_os());
     let takes_a_value =
         |flag: &OsString| flag.as_encoded_bytes().starts_with(b"--") && flag != "--json";
     let is_another =

@@ -73,10 +73,8 @@ impl Notices {
                 }
             }
             Event::Dreamt { space, dream, .. } => {
-                let (number, changes) = (
-                    dream.number.unwrap_or(0),
-                    count(dream.items.len() as u64, "change", "changes"),
-                );
+                let number = dream.number.unwrap_or(0);
+                let changes = count(dream.items.len() as u64, "change", "changes");
                 let failed = dream.failures.first().map(|first| format!(", and failed at {first}"));
                 self.note(&format!(
                     "space `{space}`: dream {number} made {changes}{}",

@@ -34,7 +34,8 @@ pub(crate) fn print_json(result: &impl Serialize) -> Result {
 
 /// Ends the text with a line break, unless it is empty.
 pub(crate) fn print(text: &str) -> Result {
-    let (mut out, end) = (std::io::stdout().lock(), if text.is_empty() { "" } else { "\n" });
+    let mut out = std::io::stdout().lock();
+    let end = if text.is_empty() { "" } else { "\n" };
     write!(out, "{text}{end}").and_then(|()| out.flush()).map_err(|error| {
         let failure =
             Failure::new(format!("can't write the result: {error}"), "the command itself ran");

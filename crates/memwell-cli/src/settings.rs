@@ -134,12 +134,13 @@ impl Settings {
         (options.guard, guard_yaml) =
             guard_named(guard.as_deref().unwrap_or("default"), &file.limits).map_err(misuse)?;
         options.zone = machine_zone();
-        (options.limits, options.dreaming) = (file.limits, file.dream);
+        options.limits = file.limits;
+        options.dreaming = file.dream;
         options.deep_deadline = (file.deep_deadline_ms)
             .map_or(options.deep_deadline, |ms| std::time::Duration::from_millis(ms.into()));
         options.index_cache_bytes = file.index_cache_bytes.unwrap_or(options.index_cache_bytes);
-        let (space, writer) =
-            (space.transpose().map_err(usage)?, writer.transpose().map_err(usage)?);
+        let space = space.transpose().map_err(usage)?;
+        let writer = writer.transpose().map_err(usage)?;
         Ok(Self {
             db,
             url,

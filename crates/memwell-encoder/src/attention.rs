@@ -22,10 +22,11 @@ impl SimdOp for Attention<'_> {
     #[inline(always)]
     fn eval<I: Isa>(self, isa: I) {
         let Self { projections, output, width, heads } = self;
-        let (length, head_width) = (output.len() / width, width / heads);
+        let length = output.len() / width;
+        let head_width = width / heads;
         let block = 2 * isa.f32().len();
-        let (key_stride, value_stride) =
-            (length.next_multiple_of(block), head_width.next_multiple_of(block));
+        let key_stride = length.next_multiple_of(block);
+        let value_stride = head_width.next_multiple_of(block);
         let scale = (head_width as f32).sqrt().recip();
 
         let mut queries = vec![0.0; length.next_multiple_of(ROWS) * head_width];
@@ -62,14 +63,16 @@ impl SimdOp for Attention<'_> {
 #[inline(always)]
 fn multiply<I: Isa>(isa: I, left: &[f32], right: &[f32], product: &mut [f32]) {
     let floats = isa.f32();
-    let (lanes, columns) = (floats.len(), product.len() / ROWS);
+    let lanes = floats.len();
+    let columns = product.len() / ROWS;
     let depth = right.len() / columns;
     let left: [&[f32]; ROWS] = std::array::from_fn(|row| &left[row * left.len() / ROWS..][..depth]);
     for column in (0..columns).step_by(2 * lanes) {
         let mut sums = [[floats.zero(); 2]; ROWS];
         for (step, right) in (0..depth).zip(right.chunks_exact(columns)) {
             let right = &right[column..][..2 * lanes];
-            let (first, second) = (floats.load(right), floats.load(&right[lanes..]));
+            let first = floats.load(right);
+            let second = floats.load(&right[lanes..]);
             for (sums, left) in sums.iter_mut().zip(left) {
                 let factor = floats.splat(left[step]);
                 sums[0] = floats.mul_add(factor, first, sums[0]);

@@ -87,7 +87,8 @@ impl Bert {
 
     /// The last layer's output for every token of every sequence, one after another.
     pub(crate) fn forward(&self, sequences: &[Input]) -> Result<Vec<f32>, Error> {
-        let (width, config) = (self.width(), &self.checkpoint.config);
+        let width = self.width();
+        let config = &self.checkpoint.config;
         let mut states = self.embed(sequences)?;
         let mut projections = vec![0.0; 3 * states.len()];
         let mut attended = vec![0.0; states.len()];
@@ -99,7 +100,8 @@ impl Bert {
             for sequence in sequences.iter().filter(|sequence| !sequence.ids.is_empty()) {
                 let end = start + sequence.ids.len() * width;
                 let projections = &projections[3 * start..3 * end];
-                let (output, heads) = (&mut attended[start..end], config.num_attention_heads);
+                let output = &mut attended[start..end];
+                let heads = config.num_attention_heads;
                 Attention { projections, output, width, heads }.dispatch();
                 start = end;
             }
@@ -139,10 +141,12 @@ impl Bert {
 
 impl Layer {
     fn load(checkpoint: &Checkpoint, number: usize, precision: Precision) -> Result<Self, Error> {
-        let (narrow, wide) = (checkpoint.config.hidden_size, checkpoint.config.intermediate_size);
+        let narrow = checkpoint.config.hidden_size;
+        let wide = checkpoint.config.intermediate_size;
         let prefix = format!("encoder.layer.{number}");
         let linear = |names: &[&str], outputs: usize, inputs: usize| {
-            let (mut weights, mut bias) = (Vec::new(), Vec::new());
+            let mut weights = Vec::new();
+            let mut bias = Vec::new();
             for name in names {
                 let matrix =
                     checkpoint.tensor(&format!("{prefix}.{name}.weight"), &[outputs, inputs])?;

@@ -29,8 +29,8 @@ impl CrossEncoder {
     pub fn load(folder: &Path, precision: Precision) -> Result<Self, Error> {
         let lanes = Lanes::default();
         let (tokenizer, bert) = crate::load(folder, precision, &lanes)?;
-        let (width, floats) =
-            (bert.width(), |name, shape: &[usize]| bert.checkpoint().floats(name, shape));
+        let width = bert.width();
+        let floats = |name, shape: &[usize]| bert.checkpoint().floats(name, shape);
         let weights = floats("pooler.dense.weight", &[width, width])?;
         let pooler = Linear::new(&weights, floats("pooler.dense.bias", &[width])?, Precision::F32);
         let classifier =
@@ -66,9 +66,12 @@ impl CrossEncoder {
         };
         let pairs = texts.iter().map(pair).collect::<Result<Vec<Vec<u32>>, Error>>()?;
         let inputs: Vec<_> = pairs.iter().map(|ids| Input { ids, second: query.len() }).collect();
-        let (states, width, mut start) = (self.bert.forward(&inputs)?, self.bert.width(), 0);
+        let states = self.bert.forward(&inputs)?;
+        let width = self.bert.width();
+        let mut start = 0;
         let logit = |ids: &Vec<u32>| {
-            let (mut pooled, (weights, bias)) = (vec![0.0; width], &self.classifier);
+            let mut pooled = vec![0.0; width];
+            let (weights, bias) = &self.classifier;
             let first = states.get(start..start + width);
             let first = first.ok_or_else(|| Error::inference("the tokenizer sets no markers"))?;
             self.pooler.apply(first, &mut pooled, Finish::Store, &mut Scratch::default())?;

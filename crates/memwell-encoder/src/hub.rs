@@ -57,7 +57,8 @@ impl Hub {
             .and_then(|lock| lock.lock().map(|()| lock))
             .map_err(|e| Error::model(&repository, e))?;
         let files = missing();
-        let (mut received, total) = (0, files.iter().map(|file| file.bytes).sum());
+        let mut received = 0;
+        let total = files.iter().map(|file| file.bytes).sum();
         let base = format!("{}/{owner}/{name}/resolve/{commit}", endpoint.trim_end_matches('/'));
         for file in files {
             let url = format!("{base}/{}", file.name);
@@ -139,7 +140,8 @@ fn download(
     // A fixed name, so that the next attempt reuses the room that an interrupted one took.
     let partial_path = folder.join(format!("{}.partial", file.name));
     let mut partial = File::create(&partial_path)?;
-    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 1 << 16];
     loop {
         let count = body.read(&mut buffer)?;
         if count == 0 {

@@ -77,7 +77,8 @@ impl Encoder {
     pub fn load(folder: &Path, precision: Precision) -> Result<Self, Error> {
         let lanes = Lanes::default();
         let (tokenizer, bert) = load(folder, precision, &lanes)?;
-        let (background, sharing) = (Lanes::yielding(), Sharing::new(lanes::cores()));
+        let background = Lanes::yielding();
+        let sharing = Sharing::new(lanes::cores());
         Ok(Self { bert, tokenizer, lanes, background, sharing })
     }
 

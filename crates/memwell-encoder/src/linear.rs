@@ -98,7 +98,8 @@ impl Linear {
                 }
                 let sums = &mut scratch.sums[..output.len()];
                 packed.multiply(tokens, sums)?;
-                let (token_scales, bias) = (&tokens.scales[..], &self.bias[..]);
+                let token_scales = &tokens.scales[..];
+                let bias = &self.bias[..];
                 Dequantize { sums, token_scales, scales, bias, output, finish }.dispatch();
             }
         }
@@ -121,9 +122,11 @@ impl SimdOp for Dequantize<'_> {
 
     #[inline(always)]
     fn eval<I: Isa>(self, isa: I) {
-        let (floats, integers) = (isa.f32(), isa.i32());
+        let floats = isa.f32();
+        let integers = isa.i32();
         // Widths are multiples of 16, the most lanes that any instruction set has.
-        let (width, lanes) = (self.bias.len(), floats.len());
+        let width = self.bias.len();
+        let lanes = floats.len();
         let tokens = self.output.chunks_exact_mut(width).zip(self.sums.chunks_exact(width));
         for ((output, sums), &token_scale) in tokens.zip(self.token_scales) {
             let token_scale = floats.splat(token_scale);

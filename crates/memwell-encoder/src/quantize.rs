@@ -23,7 +23,8 @@ impl QuantizedTokens {
         for (values, levels) in tokens.chunks_exact(width).zip(self.levels.chunks_exact_mut(width))
         {
             let (low, high) = MinMax::new(values).dispatch();
-            let (low, high) = (low.min(0.0), high.max(0.0));
+            let low = low.min(0.0);
+            let high = high.max(0.0);
             // 254 steps, since rounding the zero point up may take one.
             let scale = ((high - low) / 254.0).max(f32::MIN_POSITIVE);
             let zero_point = (-low / scale).ceil() as u8;
@@ -37,7 +38,8 @@ impl QuantizedTokens {
 /// The levels of a matrix with one row for each output, and each row's scale.
 pub(crate) fn quantize_weights(weights: &[f32], inputs: usize) -> (Vec<i8>, Vec<f32>) {
     const ZERO_POINT: u8 = 128;
-    let (mut shifted, mut scales) = (vec![0; weights.len()], Vec::new());
+    let mut shifted = vec![0; weights.len()];
+    let mut scales = Vec::new();
     for (values, levels) in weights.chunks_exact(inputs).zip(shifted.chunks_exact_mut(inputs)) {
         let (low, high) = MinMax::new(values).dispatch();
         let scale = (high.max(-low) / WEIGHT_LIMIT).max(f32::MIN_POSITIVE);
@@ -62,9 +64,13 @@ impl SimdOp for Round<'_> {
 
     #[inline(always)]
     fn eval<I: Isa>(self, isa: I) {
-        let (floats, wide, narrow, bytes) = (isa.f32(), isa.i32(), isa.i16(), isa.u8());
+        let floats = isa.f32();
+        let wide = isa.i32();
+        let narrow = isa.i16();
+        let bytes = isa.u8();
         let inverse = self.scale.recip();
-        let (factor, offset) = (floats.splat(inverse), wide.splat(self.zero_point.into()));
+        let factor = floats.splat(inverse);
+        let offset = wide.splat(self.zero_point.into());
         let mut values = self.values.chunks_exact(bytes.len());
         let mut levels = self.levels.chunks_exact_mut(bytes.len());
         for (values, levels) in (&mut values).zip(&mut levels) {
@@ -95,7 +101,8 @@ mod tests {
             tokens.fill(&values, width);
             let (weights, scales) = quantize_weights(&values, width);
             for (i, value) in values.iter().enumerate() {
-                let (row, scale) = (i / width, tokens.scales[i / width]);
+                let row = i / width;
+                let scale = tokens.scales[i / width];
                 let level = f32::from(tokens.levels[i]) - f32::from(tokens.zero_points[row]);
                 assert!((level * scale - value).abs() <= 0.501 * scale);
                 assert!((f32::from(weights[i]) * scales[row] - value).abs() <= 0.501 * scales[row]);

@@ -89,7 +89,8 @@ mod tests {
 
     #[test]
     fn those_who_wait_share_a_pass_even_after_one_has_failed() {
-        let (sharing, sizes) = (&Sharing::new(1), &Mutex::new(Vec::new()));
+        let sharing = &Sharing::new(1);
+        let sizes = &Mutex::new(Vec::new());
         let double = |items: &[u32]| {
             sizes.lock().unwrap().push(items.len());
             Ok(items.iter().map(|item| 2 * item).collect())

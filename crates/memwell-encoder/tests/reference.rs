@@ -128,7 +128,8 @@ fn both_precisions_agree_with_the_plain_forward_pass() {
 
 #[test]
 fn the_cross_encoder_agrees_with_the_plain_forward_pass_and_keeps_its_deadline() {
-    let (folder, query) = (cross_encoder_folder(), "Where did I move?");
+    let folder = cross_encoder_folder();
+    let query = "Where did I move?";
     let bytes = std::fs::read(folder.join("model.safetensors")).unwrap();
     let plain = Plain(SafeTensors::deserialize(&bytes).unwrap());
     let tokenizer = tokenizers::Tokenizer::from_file(folder.join("tokenizer.json")).unwrap();

@@ -67,7 +67,8 @@ impl<R: Read + Seek> Zip<R> {
     /// Refuses by the sizes that it states, before anything is unpacked.
     pub fn open(mut file: R, ratio: u64) -> Result<Self, Error> {
         let packed = file.seek(SeekFrom::End(0)).map_err(damaged)?;
-        let (mut archive, mut members) = (ZipArchive::new(file).map_err(damaged)?, Vec::new());
+        let mut archive = ZipArchive::new(file).map_err(damaged)?;
+        let mut members = Vec::new();
         for index in 0..archive.len() {
             let member = archive.by_index_raw(index).map_err(damaged)?;
             if member.is_file() {

@@ -77,8 +77,8 @@ fn parts(graph: &Graph) -> (Vec<Node>, Vec<Edge>) {
             nodes.push(Node { label: fact.text.clone(), is_sentence: true });
             nodes.len() - 1
         });
-        let (relation, holds) =
-            (fact.relation.as_deref().unwrap_or("fact"), fact.status == FactStatus::Current);
+        let relation = fact.relation.as_deref().unwrap_or("fact");
+        let holds = fact.status == FactStatus::Current;
         let label = if holds { relation.into() } else { format!("{relation} ({})", fact.status) };
         Some(Edge { from: place_of(&fact.subject)?, to, label, holds })
     };

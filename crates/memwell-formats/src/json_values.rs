@@ -66,7 +66,8 @@ fn wrapper_length(start: &[u8]) -> Option<usize> {
     let mut rest = start.strip_prefix(b"{")?;
     loop {
         let (key, after) = scalar(rest)?;
-        let (key, value) = (key.as_str()?.to_lowercase(), after.strip_prefix(b":")?);
+        let key = key.as_str()?.to_lowercase();
+        let value = after.strip_prefix(b":")?;
         if let Some(inside) = value.trim_ascii_start().strip_prefix(b"[") {
             return WRAPPERS.contains(&&*key).then_some(start.len() - inside.len());
         }
@@ -89,7 +90,8 @@ impl<R: BufRead> JsonValues<R> {
 
     fn find(&mut self) -> io::Result<Option<Found>> {
         loop {
-            let (rest, line) = (self.reader.fill_buf()?, self.line);
+            let rest = self.reader.fill_buf()?;
+            let line = self.line;
             let value = match *rest {
                 [] if self.is_in_list => Err(self.cut_off()),
                 [] => return Ok(None),
@@ -98,7 +100,8 @@ impl<R: BufRead> JsonValues<R> {
                     continue;
                 }
                 [b'[', ..] if !self.is_in_list => {
-                    (self.is_in_list, self.lists) = (true, self.lists + 1);
+                    self.is_in_list = true;
+                    self.lists = self.lists + 1;
                     self.advance(1)?;
                     continue;
                 }
@@ -115,7 +118,8 @@ impl<R: BufRead> JsonValues<R> {
                         && let Some(length) = wrapper_length(rest) =>
                 {
                     self.wrapper = Some(rest[..length].to_vec());
-                    (self.is_in_list, self.lists) = (true, self.lists + 1);
+                    self.is_in_list = true;
+                    self.lists = self.lists + 1;
                     self.advance(length)?;
                     continue;
                 }
@@ -137,7 +141,9 @@ impl<R: BufRead> JsonValues<R> {
     /// Reads on to the end of the value whose start is in `bytes`.
     fn scan(&mut self, mut bytes: Vec<u8>, mut depth: usize) -> io::Result<Result<Value, Error>> {
         let Limits { request_bytes, json_depth, .. } = self.limits;
-        let (mut is_in_string, mut is_escaped, mut length) = (false, false, bytes.len());
+        let mut is_in_string = false;
+        let mut is_escaped = false;
+        let mut length = bytes.len();
         loop {
             let rest = self.reader.fill_buf()?;
             if rest.is_empty() {

@@ -19,7 +19,8 @@ pub fn message_of(fields: &mut Fields) -> Result<NewMemory, Error> {
     let tool_calls = tool_calls_of(&fields.take("tool_calls"))?;
     let text = text.or_else(|| (!tool_calls.is_empty()).then(String::new));
     let mut message = NewMemory::new(text.ok_or_else(missing)?);
-    (message.tool_calls, message.tool_call_id) = (tool_calls, fields.label("tool_call_id")?);
+    message.tool_calls = tool_calls;
+    message.tool_call_id = fields.label("tool_call_id")?;
     message.reference = fields.label("ref")?;
     message.session = fields.label("session")?;
     message.speaker = fields.label("speaker")?;
@@ -118,7 +119,9 @@ mod tests {
     fn a_bad_line_names_its_cause_and_spoils_no_other() {
         let nested =
             |n| format!(r#"{{"text":"a","metadata":{{"a":{}{}}}}}"#, "[".repeat(n), "]".repeat(n));
-        let (deep, deeper, long) = (nested(63), nested(400), "x".repeat(1001));
+        let deep = nested(63);
+        let deeper = nested(400);
+        let long = "x".repeat(1001);
         let cases: [(&[u8], &str); 14] = [
             (b"{\"text\":\"caf\xE9\"}", "invalid UTF-8 at byte 13"),
             (b"{\"text\":\"a\0\"}", "a NUL character at byte 11"),

@@ -7,7 +7,8 @@ use crate::{Error, Fields};
 /// The request `template`, with a line's `query` and `now`.
 pub fn query_of(fields: &mut Fields, template: &RecallRequest) -> Result<RecallRequest, Error> {
     let mut request = template.clone();
-    (request.query, request.now) = (text_of(fields)?, fields.parsed("now")?.or(template.now));
+    request.query = text_of(fields)?;
+    request.now = fields.parsed("now")?.or(template.now);
     Ok(request)
 }
 
@@ -17,7 +18,8 @@ pub fn context_query_of(
     template: &ContextRequest,
 ) -> Result<ContextRequest, Error> {
     let mut request = template.clone();
-    (request.query, request.now) = (Some(text_of(fields)?), fields.parsed("now")?.or(template.now));
+    request.query = Some(text_of(fields)?);
+    request.now = fields.parsed("now")?.or(template.now);
     request.session = fields.label("session")?.or(request.session);
     Ok(request)
 }

@@ -178,7 +178,9 @@ fn time_of(clock: &Captures) -> Option<String> {
 }
 
 fn date_of(text: &str, order: Option<DateOrder>) -> Result<Date, Fault> {
-    let (mut numbers, mut month, mut is_roc) = (Vec::new(), None, false);
+    let mut numbers = Vec::new();
+    let mut month = None;
+    let mut is_roc = false;
     for token in TOKENS.find_iter(text).map(|found| found.as_str()) {
         let names = |word: &&str| *word == token || token.len() >= 3 && word.starts_with(token);
         if let Ok(number) = token.parse::<i16>() {

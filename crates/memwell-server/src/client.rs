@@ -81,7 +81,8 @@ impl Client {
         space: Option<&SpaceName>,
         mut arguments: Value,
     ) -> Result<T> {
-        let (route, mut earlier) = (route(name)?, Vec::new());
+        let route = route(name)?;
+        let mut earlier = Vec::new();
         loop {
             let mut reply: Value = self.read(self.ask(route, space, &arguments)?)?;
             if let Manner::Paged(list, _) = route.manner {

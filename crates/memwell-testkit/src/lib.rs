@@ -197,7 +197,8 @@ pub fn endpoint() -> Option<String> {
 
 /// Writes a copy of the default model that counts as another, since it pools differently.
 pub fn other_model(folder: &Path) -> PathBuf {
-    let (original, copy) = (model_folder(), folder.join("other-model"));
+    let original = model_folder();
+    let copy = folder.join("other-model");
     let write = || {
         std::fs::create_dir_all(copy.join("1_Pooling"))?;
         for name in ["config.json", "tokenizer.json", "model.safetensors"] {

@@ -30,12 +30,14 @@ fn assignment(memory: &Memory) -> Option<Claim> {
 fn run() -> Result<Vec<String>, Box<dyn std::error::Error>> {
     let folder = tempfile::tempdir()?;
     let mut options = Options::new(folder.path().join("models"));
-    (options.model, options.policy) = (Some(Model::None), Arc::new(Assignments));
+    options.model = Some(Model::None);
+    options.policy = Arc::new(Assignments);
     let store = Memwell::open(&folder.path().join("memwell.db").display().to_string(), options)?;
     let space = store.space("team".parse()?);
 
     // A ticket has one owner at a time. The engine does the superseding.
-    let (mut ontology, mut owned_by) = (Ontology::default(), Relation::default());
+    let mut ontology = Ontology::default();
+    let mut owned_by = Relation::default();
     owned_by.single = true;
     ontology.relations.insert("owned_by".into(), owned_by);
     space.set_ontology(ontology)?;

@@ -57,7 +57,8 @@ impl Engine {
     /// The ceiling never rises.
     pub(crate) fn as_writer(&self, writer: Writer, ceiling: Trust) -> Self {
         let mut engine = self.clone();
-        (engine.store.writer, engine.ceiling) = (writer, ceiling.min(self.ceiling));
+        engine.store.writer = writer;
+        engine.ceiling = ceiling.min(self.ceiling);
         engine
     }
 

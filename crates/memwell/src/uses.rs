@@ -19,11 +19,12 @@ pub(crate) struct Uses {
 
 impl Uses {
     pub(crate) fn note(&self, ids: impl Iterator<Item = MemoryId>) {
-        let (now, mut counts) =
-            (Timestamp::now(&Zone::UTC).unix_micros(), self.counts.lock().unpoisoned());
+        let now = Timestamp::now(&Zone::UTC).unix_micros();
+        let mut counts = self.counts.lock().unpoisoned();
         for id in ids {
             let (count, at) = counts.entry(id).or_default();
-            (*count, *at) = (count.saturating_add(1), now);
+            *count = count.saturating_add(1);
+            *at = now;
         }
     }
 

@@ -30,8 +30,8 @@ pub(super) fn backup(app: &App, args: BackupArgs) -> Result {
 
 pub(super) fn restore(app: &App, args: RestoreArgs) -> Result {
     let mut request = RestoreRequest::new(args.file);
-    (request.space, request.replace) =
-        (app.settings.space.clone().filter(|_| app.has_space_flag), args.replace);
+    request.space = app.settings.space.clone().filter(|_| app.has_space_flag);
+    request.replace = args.replace;
     let copied = app.open_here("restore")?.restore(&request)?;
     app.output.show(&copied, |copied| format!("Restored {}", contents(copied)))
 }

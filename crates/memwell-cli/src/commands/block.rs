@@ -90,7 +90,8 @@ pub(super) fn run(app: &App, command: Command) -> Result {
         Command::Set { label, text, settings, write } => {
             let mut request =
                 edit(label, text.map(input).transpose()?.map_or(PageEdit::Keep, PageEdit::Set));
-            (request.limit, request.description) = (settings.limit, settings.description);
+            request.limit = settings.limit;
+            request.description = settings.description;
             request.read_only =
                 (settings.read_only || settings.writable).then_some(settings.read_only);
             request.agents =

@@ -68,8 +68,12 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     request.budget = args.budget.unwrap_or(request.budget);
     request.min_score = args.min_score.unwrap_or(request.min_score);
     request.nudge_every = args.nudge_every.unwrap_or(request.nudge_every);
-    (request.session, request.agent, request.also) = (args.session, args.agent, args.also);
-    (request.layers, request.now, request.counts_as_use) = (args.layers, args.now, !args.batch);
+    request.session = args.session;
+    request.agent = args.agent;
+    request.also = args.also;
+    request.layers = args.layers;
+    request.now = args.now;
+    request.counts_as_use = !args.batch;
     request.effort = args.effort.into();
     request.form = match (args.index, args.brief) {
         (true, _) => ContextForm::Index,

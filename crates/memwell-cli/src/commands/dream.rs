@@ -53,7 +53,8 @@ pub(super) fn run(app: &App, args: Args) -> Result {
         Some(Command::Undo) => app.output.show(&space.undo_dream()?, dreams::report),
         None => {
             let mut request = DreamRequest::default();
-            (request.dry_run, request.now) = (args.dry_run, args.now);
+            request.dry_run = args.dry_run;
+            request.now = args.now;
             let dream = space.dream(&request)?;
             if dream.number.is_none() && dream.items.is_empty() {
                 app.explain_empty(&store, None)?;

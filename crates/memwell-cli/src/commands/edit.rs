@@ -35,7 +35,8 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     let mut request = EditRequest::new(args.id);
     request.text = args.text.map(|text| flags::text_or_input(text, &app.limits())).transpose()?;
     request.tags = Some(args.tags).filter(|tags| args.no_tags || !tags.is_empty());
-    (request.metadata, request.if_version) = (args.metadata, args.if_version);
+    request.metadata = args.metadata;
+    request.if_version = args.if_version;
     app.settings.options.wait_for_jobs = !args.no_wait;
     let memory = app.space_of(args.id)?.edit(request)?;
     app.output.show(&memory, |memory| {

@@ -140,20 +140,25 @@ pub(super) fn run(app: &mut App, command: Command) -> Result {
         Command::Add(args) => add(app, args),
         Command::List(args) => {
             let mut request = FactsRequest::default();
-            (request.subject, request.relation) = (args.subject, args.relation);
-            (request.fact_type, request.viewpoint) = (args.fact_type, args.viewpoint.into());
+            request.subject = args.subject;
+            request.relation = args.relation;
+            request.fact_type = args.fact_type;
+            request.viewpoint = args.viewpoint.into();
             list(app, &request)
         }
         Command::Correct(args) => {
             let mut request = CorrectRequest::new(args.id);
-            (request.object, request.text, request.trust) =
-                (args.object, args.text, args.writer.trust);
-            (request.from, request.until) = (args.from, args.until);
+            request.object = args.object;
+            request.text = args.text;
+            request.trust = args.writer.trust;
+            request.from = args.from;
+            request.until = args.until;
             app.output.show(&app.space_of(args.id)?.correct_fact(request)?, facts::outcome)
         }
         Command::End(args) => {
             let mut request = EndRequest::new(args.id);
-            (request.at, request.trust) = (args.at, args.writer.trust);
+            request.at = args.at;
+            request.trust = args.writer.trust;
             app.output.show(&app.space_of(args.id)?.end_fact(&request)?, facts::outcome)
         }
         Command::History(args) => history(app, args),
@@ -170,11 +175,15 @@ pub(super) fn run(app: &mut App, command: Command) -> Result {
 
 fn add(app: &mut App, args: AddArgs) -> Result {
     let mut statement = Statement::new(args.subject, args.relation, args.object);
-    (statement.from, statement.until) = (args.from, args.until);
-    (statement.text, statement.fact_type) = (args.text, args.fact_type);
-    (statement.subject_type, statement.object_type) = (args.subject_type, args.object_type);
+    statement.from = args.from;
+    statement.until = args.until;
+    statement.text = args.text;
+    statement.fact_type = args.fact_type;
+    statement.subject_type = args.subject_type;
+    statement.object_type = args.object_type;
     let mut fact = NewFact::new(statement);
-    (fact.at, fact.trust) = (args.at, args.writer.trust);
+    fact.at = args.at;
+    fact.trust = args.writer.trust;
     app.settings.options.wait_for_jobs = !args.no_wait;
     app.output.show(&app.space(&app.open()?).add_fact(fact)?, facts::outcome)
 }
@@ -198,6 +207,8 @@ fn history(app: &App, HistoryArgs { about, relation }: HistoryArgs) -> Result {
         return app.output.show(&history, |history| facts::listing(&history.facts));
     }
     let mut request = FactsRequest::default();
-    (request.subject, request.relation, request.viewpoint.all) = (Some(about), relation, true);
+    request.subject = Some(about);
+    request.relation = relation;
+    request.viewpoint.all = true;
     list(app, &request)
 }

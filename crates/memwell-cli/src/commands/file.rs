@@ -94,7 +94,8 @@ pub(super) fn run(app: &App, command: Command) -> Result {
     };
     let mut request = FileRequest::new(command);
     if let Some(WriteFlags { if_version, trust }) = flags {
-        (request.if_version, request.trust) = (if_version, trust);
+        request.if_version = if_version;
+        request.trust = trust;
     }
     app.output
         .show(&app.space(&app.open()?).run_file_command(request)?, |reply| verbatim(&reply.text))

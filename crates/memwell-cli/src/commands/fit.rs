@@ -52,7 +52,9 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     let off_topic = args.off_topic.iter().map(|path| off_topic_questions(path));
     let off_topic = off_topic.collect::<Result<Vec<_>, _>>()?.concat();
     let cases = cases(&args)?;
-    let (bench, mut conversations, mut asked) = (Bench::new(app)?, Vec::new(), 0);
+    let bench = Bench::new(app)?;
+    let mut conversations = Vec::new();
+    let mut asked = 0;
     for (done, Case { set, origin, fits_order, model, history }) in (0..).zip(&cases) {
         app.notices.progress("Histories", done, Some(cases.len() as u64), Unit::Items);
         let space = bench.load(history, model)?;
@@ -87,7 +89,8 @@ pub(super) fn run(app: &App, args: Args) -> Result {
         Failure::new(format!("can't write {}: {error}", args.out.display()), "name another --out")
     })?;
     let head = ["variant", "left out of", "recall@10", "at the threshold", "off-topic silent"];
-    let (mut rows, mut held_out) = (vec![head.map(String::from).to_vec()], Vec::new());
+    let mut rows = vec![head.map(String::from).to_vec()];
+    let mut held_out = Vec::new();
     for ((variant, set), found) in fit.held_out {
         let figures @ [recall, at_threshold, silent] =
             [&found.found.concat(), &found.found_at_threshold, &found.silent].map(|it| percent(it));
@@ -108,7 +111,8 @@ fn cases(args: &Args) -> Result<Vec<Case>> {
         ("LongMemEval", Benchmark::Longmemeval, &args.longmemeval),
     ];
     let chinese = args.chinese.iter().map(|path| ("Chinese", Benchmark::Lines, path));
-    let (mut cases, mut origin) = (Vec::new(), 0);
+    let mut cases = Vec::new();
+    let mut origin = 0;
     for (name, benchmark, path) in benchmarks.into_iter().chain(chinese) {
         for history in benchmark.read(path)? {
             let mut add = |set, fits_order, model, history| {

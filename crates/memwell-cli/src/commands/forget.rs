@@ -147,7 +147,8 @@ fn targets(app: &App, store: &Store, args: &Args) -> Result<Targets> {
 fn scopes(app: &App, store: &Store, args: &Args) -> Result<Vec<(Space, ForgetScope)>> {
     if args.hidden {
         let mut request = ListRequest::default();
-        (request.hidden, request.limit) = (true, usize::MAX);
+        request.hidden = true;
+        request.limit = usize::MAX;
         let hidden = |space: Space| {
             let ids = space.list(&request)?.memories.iter().map(|memory| memory.id).collect();
             Ok((space, ForgetScope::Ids(ids)))

@@ -33,8 +33,9 @@ enum Format {
 
 pub(super) fn run(app: &App, args: Args) -> Result {
     let mut request = GraphRequest::new(args.entity);
-    (request.depth, request.limit, request.viewpoint) =
-        (args.depth, args.limit, args.viewpoint.into());
+    request.depth = args.depth;
+    request.limit = args.limit;
+    request.viewpoint = args.viewpoint.into();
     let graph = app.space(&app.open()?).graph(&request)?;
     app.output.show(&graph, |graph| match args.format {
         Format::Text => tree(graph),

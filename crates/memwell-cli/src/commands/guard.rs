@@ -35,7 +35,8 @@ pub(super) fn run(app: &App, command: Command) -> Result {
     match command {
         Command::Test { text, trust, under } => {
             let mut test = GuardTest::new(text_or_input(text, &app.limits())?);
-            (test.trust, test.key) = (trust, under);
+            test.trust = trust;
+            test.key = under;
             let screening = match app.settings.url.as_ref().map(|_| app.open()).transpose()? {
                 Some(Store::Remote(client)) => {
                     client.call("test_guard", serde_json::json!(test))?
@@ -45,7 +46,8 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             app.output.show(&screening, |screening| review::screening(screening, &test.text))
         }
         Command::Scan { dry_run } => {
-            let (store, mut request) = (app.open()?, ScanRequest::default());
+            let store = app.open()?;
+            let mut request = ScanRequest::default();
             request.dry_run = dry_run;
             let scanned = app.space(&store).scan(&request)?;
             if scanned.scanned == 0 {

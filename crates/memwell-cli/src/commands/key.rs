@@ -45,7 +45,10 @@ pub(super) fn run(app: &App, command: Command) -> Result {
     match command {
         Command::Create { name, access, spaces, prefixes, all_spaces, trust, rate } => {
             let mut key = NewKey::new(name, access);
-            (key.spaces, key.prefixes, key.trust, key.rate) = (spaces, prefixes, trust, rate);
+            key.spaces = spaces;
+            key.prefixes = prefixes;
+            key.trust = trust;
+            key.rate = rate;
             key.prefixes.extend(all_spaces.then(String::new));
             if key.spaces.is_empty() && key.prefixes.is_empty() {
                 key.spaces.push(app.settings.space.clone().ok_or_else(|| {

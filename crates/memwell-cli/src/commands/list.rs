@@ -27,8 +27,10 @@ pub(crate) struct Args {
 
 pub(super) fn run(app: &App, args: Args) -> Result {
     let mut request = ListRequest::default();
-    (request.limit, request.cursor) = (args.limit.get(), args.cursor);
-    (request.filter, request.archived) = (args.filter.into(), args.archived);
+    request.limit = args.limit.get();
+    request.cursor = args.cursor;
+    request.filter = args.filter.into();
+    request.archived = args.archived;
     request.hidden = args.hidden;
     let store = app.open()?;
     let listed = app.space(&store).list(&request)?;

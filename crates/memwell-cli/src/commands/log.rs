@@ -25,8 +25,11 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(app: &App, args: Args) -> Result {
-    let (store, mut request) = (app.open()?, LogRequest::default());
-    (request.limit, request.before, request.all) = (args.limit.get(), args.before, args.all);
+    let store = app.open()?;
+    let mut request = LogRequest::default();
+    request.limit = args.limit.get();
+    request.before = args.before;
+    request.all = args.all;
     request.origin = args.origin.into();
     request.memory = args.id.map(|id| app.find_id(&store, &id)).transpose()?;
     let space = request.memory.map_or(Ok(app.space(&store)), |id| app.space_in(&store, id))?;

@@ -23,7 +23,8 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     app.settings.options.responsive = true;
     let store = app.open_here("mcp")?.as_writer(app.settings.writer.through("mcp")?, Trust::Agent);
     let mut context = app.context_request(None)?;
-    (context.agent, context.also) = (args.agent, args.also);
+    context.agent = args.agent;
+    context.also = args.also;
     let named = app.settings.space.clone().unwrap_or_default();
     let (space, personal) = match args.repository {
         true => (repository::space(None)?, Some(named)),

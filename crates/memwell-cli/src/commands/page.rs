@@ -59,7 +59,8 @@ pub(crate) struct WriteFlags {
 }
 
 pub(super) fn write(app: &App, mut request: PageRequest, flags: WriteFlags) -> Result {
-    (request.if_version, request.trust) = (flags.if_version, flags.trust);
+    request.if_version = flags.if_version;
+    request.trust = flags.trust;
     app.output.show(&app.space(&app.open()?).write_page(request)?, pages::written)
 }
 

@@ -101,7 +101,8 @@ fn chosen(
 ) -> Result<(Space, HeldRequest)> {
     let mut request = HeldRequest::default();
     request.ids = ids.iter().map(|id| app.find_id(store, id)).collect::<Result<_>>()?;
-    (request.hold, request.origin) = (filters.held, filters.origin.into());
+    request.hold = filters.held;
+    request.origin = filters.origin.into();
     let space = request.ids.first().map_or(Ok(app.space(store)), |&id| app.space_in(store, id))?;
     Ok((space, request))
 }

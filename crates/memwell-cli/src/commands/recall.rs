@@ -40,9 +40,13 @@ pub(crate) struct Args {
 
 pub(super) fn run(app: &App, args: Args) -> Result {
     let mut request = RecallRequest::new(args.query.join(" "));
-    (request.k, request.now, request.explain) = (args.k, args.now, args.explain);
-    (request.min_score, request.filter) = (args.threshold.min_score(), args.filter.into());
-    (request.viewpoint, request.counts_as_use) = (args.viewpoint.into(), !args.batch);
+    request.k = args.k;
+    request.now = args.now;
+    request.explain = args.explain;
+    request.min_score = args.threshold.min_score();
+    request.filter = args.filter.into();
+    request.viewpoint = args.viewpoint.into();
+    request.counts_as_use = !args.batch;
     request.effort = args.effort.into();
     let store = app.open()?;
     if args.batch {

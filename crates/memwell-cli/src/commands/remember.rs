@@ -58,12 +58,18 @@ pub(crate) struct Args {
 
 pub(super) fn run(app: &mut App, args: Args) -> Result {
     let mut memory = NewMemory::new(flags::text_or_input(args.text, &app.limits())?);
-    (memory.at, memory.role, memory.kind, memory.trust) =
-        (args.at, args.role, args.kind, args.trust);
-    (memory.speaker, memory.session) = (args.speaker, args.session);
-    (memory.reference, memory.source) = (args.reference, args.source);
-    (memory.tags, memory.metadata) = (args.tags, args.metadata.unwrap_or_default());
-    (memory.tool_call_id, memory.attachment) = (args.tool_call_id, args.attachment);
+    memory.at = args.at;
+    memory.role = args.role;
+    memory.kind = args.kind;
+    memory.trust = args.trust;
+    memory.speaker = args.speaker;
+    memory.session = args.session;
+    memory.reference = args.reference;
+    memory.source = args.source;
+    memory.tags = args.tags;
+    memory.metadata = args.metadata.unwrap_or_default();
+    memory.tool_call_id = args.tool_call_id;
+    memory.attachment = args.attachment;
     if let Some(json) = args.tool_calls {
         // Broken JSON gets the same hint as JSON of the wrong shape.
         memory.tool_calls = tool_calls_of(&serde_json::from_str(&json).unwrap_or(json.into()))?;

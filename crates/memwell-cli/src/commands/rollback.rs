@@ -17,8 +17,10 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(app: &App, args: Args) -> Result {
-    let (store, mut request) = (app.open()?, RollbackRequest::default());
-    (request.origin, request.dry_run) = (args.origin.into(), args.dry_run);
+    let store = app.open()?;
+    let mut request = RollbackRequest::default();
+    request.origin = args.origin.into();
+    request.dry_run = args.dry_run;
     let done = app.space(&store).rollback(&request)?;
     if done == RolledBack::default() {
         let space = app.space(&store).name().clone();

@@ -56,7 +56,8 @@ pub(crate) enum Command {
 }
 
 pub(super) fn run(app: &App, command: Command) -> Result {
-    let (store, input) = (app.open()?, |text| text_or_input(text, &app.limits()));
+    let store = app.open()?;
+    let input = |text| text_or_input(text, &app.limits());
     let space = app.space(&store);
     match command {
         Command::List => {
@@ -73,7 +74,9 @@ pub(super) fn run(app: &App, command: Command) -> Result {
         }
         Command::Note { session, text, lifetime } => {
             let mut note = NewMemory::new(input(text)?);
-            (note.kind, note.session, note.session_only) = (Kind::Note, Some(session), true);
+            note.kind = Kind::Note;
+            note.session = Some(session);
+            note.session_only = true;
             note.lifetime = lifetime;
             super::remember::store(app, &space, note)
         }
@@ -85,15 +88,17 @@ pub(super) fn run(app: &App, command: Command) -> Result {
         }
         Command::Compact { session, tokens, keep, summary } => {
             let mut request = CompactRequest::new(session);
-            (request.tokens, request.keep, request.summary) =
-                (tokens, keep, summary.map(input).transpose()?);
+            request.tokens = tokens;
+            request.keep = keep;
+            request.summary = summary.map(input).transpose()?;
             app.output.show(&space.compact(&request)?, |done| {
                 sessions::shortened("Compacted", "turn", done)
             })
         }
         Command::ClearResults { session, keep, except } => {
             let mut request = ClearRequest::new(session);
-            (request.keep, request.except_tools) = (keep, except);
+            request.keep = keep;
+            request.except_tools = except;
             app.output.show(&space.clear_tool_results(&request)?, |done| {
                 sessions::shortened("Cleared", "result", done)
             })

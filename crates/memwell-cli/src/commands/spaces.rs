@@ -39,10 +39,8 @@ pub(super) fn run(app: &App, args: Args) -> Result {
         }
         let head = ["space", "memories", "zone", "model"].map(|name| style(name).dim().to_string());
         let row = |space: &SpaceSummary| {
-            let (name, memories) = (
-                harmless(space.name.as_str()) + if space.shared { " (shared)" } else { "" },
-                format!("{:>8}", space.memories),
-            );
+            let name = harmless(space.name.as_str()) + if space.shared { " (shared)" } else { "" };
+            let memories = format!("{:>8}", space.memories);
             vec![name, memories, space.zone.to_string(), harmless(&space.model)]
         };
         table(&[head.into()].into_iter().chain(spaces.iter().map(row)).collect::<Vec<_>>())

@@ -62,6 +62,7 @@ fn jobs(jobs: &JobStats) -> String {
     }
     let policies =
         jobs.by_policy.iter().map(|(policy, count)| format!(" ({count} for the policy {policy})"));
-    let (waiting, policies) = (jobs.pending, policies.collect::<String>());
+    let waiting = jobs.pending;
+    let policies = policies.collect::<String>();
     format!("{waiting} waiting{policies}, {} failed; `memwell work` runs them", jobs.failed)
 }

@@ -73,7 +73,9 @@ fn sync(mirror: &Mirror) -> Result<Report> {
 
 /// Syncs once the files have been still for a moment, so that none is read half written.
 fn watch(mirror: &Mirror, mut synced: Glance) -> Result {
-    let (mut last, mut failure, mut looks) = (None::<Glance>, None::<String>, 0);
+    let mut last = None::<Glance>;
+    let mut failure = None::<String>;
+    let mut looks = 0;
     let mut look = |retries: bool| -> Result<Option<Report>> {
         if !mirror.folder.is_dir() {
             return Err(Failure::new("the folder is gone", "syncing goes on when it is back")

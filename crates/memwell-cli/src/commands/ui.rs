@@ -50,7 +50,8 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
             app.notices.note(&format!("the page will ask for a key; `{make}` makes one"));
         }
         if !args.no_open {
-            let (notices, page) = (Arc::clone(&app.notices), page.clone());
+            let notices = Arc::clone(&app.notices);
+            let page = page.clone();
             // Some openers return only when the browser ends.
             std::thread::spawn(move || browse(&notices, &page));
         }

@@ -37,7 +37,8 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     let worked = in_each_space(app, &store, Space::work)?;
     for space in app.spaces(&store)? {
         for (policy, jobs) in space.jobs()?.by_policy {
-            let (jobs, name) = (count(jobs, "job waits", "jobs wait"), space.name());
+            let jobs = count(jobs, "job waits", "jobs wait");
+            let name = space.name();
             app.notices.note(&format!(
                 "in space `{name}`, {jobs} for the policy {policy}; run this under it, or with --take-over"
             ));
@@ -62,7 +63,8 @@ pub(super) fn in_each_space(
     store: &Store,
     work: impl Fn(&Space) -> memwell::Result<Worked>,
 ) -> Result<Worked> {
-    let (mut worked, mut failure) = (Worked::default(), None::<Failure>);
+    let mut worked = Worked::default();
+    let mut failure = None::<Failure>;
     for space in app.spaces(store)? {
         match work(&space) {
             Ok(more) => worked += more,

@@ -49,8 +49,10 @@ impl Catalog {
         {
             for archived in [false, true] {
                 let mut request = ListRequest::default();
-                (request.filter.kinds, request.filter.no_session) = (kinds.clone(), no_session);
-                (request.archived, request.limit) = (archived, PAGE);
+                request.filter.kinds = kinds.clone();
+                request.filter.no_session = no_session;
+                request.archived = archived;
+                request.limit = PAGE;
                 let listed = space.list_all(request)?.into_iter().rev();
                 items.extend(listed.filter(is_shown).map(|memory| item_of(memory, layout)));
             }
@@ -138,8 +140,8 @@ pub(super) struct Erasures {
 impl Erasures {
     pub(super) fn since(space: &Space, change: Option<(u64, Timestamp)>) -> Result<Self> {
         let mut request = FeedRequest::default();
-        (request.after, request.limit) =
-            (change.map_or(0, |(number, _)| number.saturating_sub(1)), 1);
+        request.after = change.map_or(0, |(number, _)| number.saturating_sub(1));
+        request.limit = 1;
         let mut found = Self { latest: change, ..Self::default() };
         if change.is_some() {
             let first = match space.feed(&request) {
@@ -150,7 +152,8 @@ impl Erasures {
             found.latest.take_if(|_| found.is_history_lost);
         }
         loop {
-            (request.after, request.limit) = (found.latest.map_or(0, |(number, _)| number), 1000);
+            request.after = found.latest.map_or(0, |(number, _)| number);
+            request.limit = 1000;
             let changes = space.feed(&request)?.changes;
             let Some(last) = changes.last() else { return Ok(found) };
             found.latest = Some((last.number, last.at));

@@ -123,7 +123,8 @@ pub(super) fn lock(path: &Path) -> Result<File> {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         File::options().read(true).write(true).create(true).truncate(false).open(path)
     };
-    let (file, start) = (open().map_err(|error| failure(path, error))?, Instant::now());
+    let file = open().map_err(|error| failure(path, error))?;
+    let start = Instant::now();
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),

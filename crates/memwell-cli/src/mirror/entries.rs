@@ -44,7 +44,8 @@ impl<'a, 'p> Merge<'a, 'p> {
     }
 
     pub(super) fn merge(&mut self, sheets: &mut [Sheet]) -> Result {
-        let (state, catalog) = (&self.pass.state, self.catalog);
+        let state = &self.pass.state;
+        let catalog = self.catalog;
         let sides_of = |sheet| {
             let Sheet { path, entries, .. } = sheet as &Sheet;
             let links = state.files.get(path).into_iter().flatten().cloned().map(Some).collect();
@@ -104,7 +105,8 @@ impl<'a, 'p> Merge<'a, 'p> {
     }
 
     fn take_edit(&mut self, sheet: &mut Sheet, at: usize, link: Link, memory: NewMemory) -> Result {
-        let (place, digest) = (place_of(sheet, at), self.pass.state.digest(&memory.text));
+        let place = place_of(sheet, at);
+        let digest = self.pass.state.digest(&memory.text);
         let Some(item) = self.catalog.get(link.id).filter(|_| !link.is_outdated) else {
             self.drop_link(&link);
             return self.take_new(sheet, at, memory);
@@ -117,7 +119,8 @@ impl<'a, 'p> Merge<'a, 'p> {
         }
         if let Some(object) = new_object(item, &memory.text) {
             let mut request = CorrectRequest::new(item.id);
-            (request.object, request.text) = (Some(object.into()), Some(memory.text.clone()));
+            request.object = Some(object.into());
+            request.text = Some(memory.text.clone());
             request.trust = Some(self.pass.trust);
             let corrected = self.pass.tolerate(&place, self.pass.space.correct_fact(request))?;
             let is_held = corrected.as_ref().is_none_or(|it| it.replaced.is_none());
@@ -133,7 +136,8 @@ impl<'a, 'p> Merge<'a, 'p> {
             return self.take_new(sheet, at, memory);
         }
         let mut request = EditRequest::new(item.id);
-        (request.text, request.if_version) = (Some(memory.text.clone()), Some(link.version));
+        request.text = Some(memory.text.clone());
+        request.if_version = Some(link.version);
         request.relayed = true;
         let edit = match item.trust > self.pass.trust {
             true => Err(Error::new(ErrorKind::Refused, format!("it has the trust {}", item.trust))),
@@ -168,7 +172,8 @@ impl<'a, 'p> Merge<'a, 'p> {
     }
 
     fn take_new(&mut self, sheet: &mut Sheet, at: usize, mut memory: NewMemory) -> Result {
-        let (place, entry) = (place_of(sheet, at), self.pass.state.digest(&memory.text));
+        let place = place_of(sheet, at);
+        let entry = self.pass.state.digest(&memory.text);
         let link = |id, version, is_ours| Link {
             entry: entry.clone(),
             id,
@@ -187,7 +192,8 @@ impl<'a, 'p> Merge<'a, 'p> {
                 link(Some(item.id), item.version, !item.is_handwritten),
             );
         }
-        (memory.trust, memory.at) = (Some(self.pass.trust), memory.at.or(sheet.file.modified));
+        memory.trust = Some(self.pass.trust);
+        memory.at = memory.at.or(sheet.file.modified);
         let is_forgotten = self.pass.state.forgotten.contains(&entry);
         if sheet.entries[at].is_superseded && !is_forgotten {
             return Ok(());

@@ -99,10 +99,8 @@ impl Mirror<'_> {
     }
 
     fn expect_same(&self, state: &State) -> Result {
-        let (folder, anew) = (
-            self.folder.display(),
-            format!("or delete {} to start anew", State::path(&self.folder).display()),
-        );
+        let folder = self.folder.display();
+        let anew = format!("or delete {} to start anew", State::path(&self.folder).display());
         if state.space != *self.space.name() {
             let hint = format!("give --space {:?}, {anew}", state.space.as_str());
             return Err(Failure::new(
@@ -159,7 +157,8 @@ impl<'a> Pass<'a> {
             self.note("", "the store isn't the one of the last sync, or was restored, so all that the files have is taken in");
             (self.state.files, self.state.pages, self.state.change) = Default::default();
         }
-        let (layout, survey) = (self.state.layout, disk::survey(self.folder)?);
+        let layout = self.state.layout;
+        let survey = disk::survey(self.folder)?;
         let catalog = Catalog::of(self.space, layout)?;
         let locks = self.lock_files()?;
         let found = survey
@@ -167,7 +166,8 @@ impl<'a> Pass<'a> {
             .map(|(path, ..)| path.as_str())
             .filter(|path| layout.holds_memories(path));
         let paths = found.chain(curated(layout)).chain(self.state.files.keys().map(String::as_str));
-        let (mut sheets, mut unreadable) = (Vec::new(), Vec::new());
+        let mut sheets = Vec::new();
+        let mut unreadable = Vec::new();
         for path in paths.map(String::from).collect::<BTreeSet<_>>() {
             match self.read(&path) {
                 Ok(sheet) => sheets.push(sheet),

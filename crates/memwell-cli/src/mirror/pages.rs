@@ -58,7 +58,8 @@ impl Pass<'_> {
     }
 
     pub(super) fn sync_pages(&mut self, survey: &Survey) -> Result {
-        let (mut stored, mut named) = (self.stored_pages()?, BTreeMap::new());
+        let mut stored = self.stored_pages()?;
+        let mut named = BTreeMap::new();
         let linked: Vec<_> = self.state.pages.keys().cloned().collect();
         let mut found: Vec<_> = survey
             .iter()
@@ -123,10 +124,8 @@ impl Pass<'_> {
         stored: &mut Stored,
         named: &mut BTreeMap<(PageKind, String), String>,
     ) -> Result {
-        let (file, link) = (
-            TextFile::read(self.folder.join(path), &self.app.limits())?,
-            self.state.pages.get(path).cloned(),
-        );
+        let file = TextFile::read(self.folder.join(path), &self.app.limits())?;
+        let link = self.state.pages.get(path).cloned();
         if file.text.trim().is_empty() {
             let page = link.and_then(|link| stored.remove(&(link.kind, link.name)));
             self.state.pages.remove(path);
@@ -158,8 +157,8 @@ impl Pass<'_> {
                 return Ok(());
             }
         }
-        let (in_file, in_store) =
-            (self.state.digest(file.text.trim_end()), self.digest_of(page.as_ref()));
+        let in_file = self.state.digest(file.text.trim_end());
+        let in_store = self.digest_of(page.as_ref());
         let is_edited = link.as_ref().is_none_or(|link| link.file != in_file);
         let has_changed = link.as_ref().and_then(|link| link.stored.as_ref()) != in_store.as_ref();
         let (kind, name) = key;
@@ -201,8 +200,8 @@ impl Pass<'_> {
         old: Option<&Page>,
         is_conflict: bool,
     ) -> Result<Option<Page>> {
-        (request.trust, request.if_version) =
-            (Some(self.trust), Some(old.map_or(0, |old| old.version)));
+        request.trust = Some(self.trust);
+        request.if_version = Some(old.map_or(0, |old| old.version));
         request.relayed = true;
         let written = self.space.write_page(request);
         if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::Forgotten) {
@@ -261,7 +260,9 @@ impl Pass<'_> {
         }
         match page.zip(self.digest_of(page)) {
             Some((page, digest)) => {
-                let (kind, name, stored) = (page.kind, page.name.clone(), Some(digest.clone()));
+                let kind = page.kind;
+                let name = page.name.clone();
+                let stored = Some(digest.clone());
                 let link = self.state.pages.get(path);
                 let is_ours = link.map_or(file.text.trim().is_empty(), |link| link.is_ours);
                 self.state.pages.insert(

@@ -78,7 +78,8 @@ fn pair_alike<'a>(
         .filter_map(|(at, link)| Some((at, start(text_of(link.as_ref()?)?))))
         .collect();
     let new: Vec<_> = (0..pairs.len()).filter(|&at| pairs[at] == Pair::New).collect();
-    let (mut alike, reach) = (Vec::new(), (MOST_COMPARED / old.len().max(1)).max(1));
+    let mut alike = Vec::new();
+    let reach = (MOST_COMPARED / old.len().max(1)).max(1);
     for (rank, (link, text)) in old.iter().enumerate() {
         let middle = rank * new.len() / old.len();
         let near = &new[middle.saturating_sub(reach)..new.len().min(middle + reach + 1)];

@@ -135,13 +135,15 @@ impl Merge<'_, '_> {
             items.clone().filter(|it| ours.contains_key(&it.id)).map(length_of).sum();
         let share = self.pass.limits.our_share(&sheet.path);
         let mut room = (share + taken).saturating_sub(sheet.length);
-        let (is_users, mut has_news) = (sheet.path.ends_with("USER.md"), false);
+        let is_users = sheet.path.ends_with("USER.md");
+        let mut has_news = false;
         for item in items {
             let entry = ours.get(&item.id);
             let waits = item.is_about_the_user == is_users && self.wants_an_entry(item);
             match (room.checked_sub(length_of(item)), entry) {
                 (Some(left), _) if waits || entry.is_some() => {
-                    (room, has_news) = (left, has_news || waits)
+                    room = left;
+                    has_news = has_news || waits;
                 }
                 (None, Some((at, link))) if has_news => {
                     sheet.evict(*at, link);

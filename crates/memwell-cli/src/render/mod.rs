@@ -121,8 +121,8 @@ pub(crate) fn usage(usage: &Usage) -> Option<String> {
 
 /// `None` for what has never been recalled.
 pub(crate) fn used(used: &Use) -> Option<String> {
-    let (times, last) =
-        (count(used.recall_count, "time", "times"), local_time(used.last_recalled_at?));
+    let times = count(used.recall_count, "time", "times");
+    let last = local_time(used.last_recalled_at?);
     Some(format!("{times}, last on {last} UTC"))
 }
 
@@ -197,7 +197,8 @@ fn details(memory: &Memory) -> String {
 }
 
 fn excerpt(text: &str, passage: Range<usize>, matches: &[Range<usize>]) -> String {
-    let (mut shown, mut position) = (String::new(), passage.start);
+    let mut shown = String::new();
+    let mut position = passage.start;
     for span in matches {
         shown += &harmless(&text[position..span.start]);
         shown += &style(harmless(&text[span.clone()])).bold().yellow().to_string();

@@ -7,7 +7,8 @@ use similar::{ChangeTag, TextDiff};
 use super::{harmless, local_time, preview, table, told};
 
 pub(crate) fn written(page: &Page) -> String {
-    let (kind, name) = (page.kind, harmless(&page.name));
+    let kind = page.kind;
+    let name = harmless(&page.name);
     let done = match page.action {
         _ if let Some((Hold::Quarantined, id)) = page.held => {
             format!("The {kind} {name} is unchanged, and the edit is quarantined as {id}")
@@ -45,7 +46,8 @@ pub(crate) fn history(versions: &[Page]) -> String {
         let changes: Vec<_> =
             changed_lines(before, &page.text).iter().take(4).map(|l| preview(l)).collect();
         let by = if page.generated { "dream" } else { page.trust.as_str() };
-        let (version, made) = (format!("v{}", page.version), format!("{}, {by}", page.action));
+        let version = format!("v{}", page.version);
+        let made = format!("{}, {by}", page.action);
         vec![version, format!("{} UTC", local_time(page.updated_at)), made, changes.join("\n")]
     };
     let earlier = [""].into_iter().chain(versions.iter().map(|page| page.text.as_str()));
@@ -53,7 +55,8 @@ pub(crate) fn history(versions: &[Page]) -> String {
 }
 
 pub(crate) fn proposal(present: &str, proposal: &Page) -> String {
-    let (kind, name) = (proposal.kind, harmless(&proposal.name));
+    let kind = proposal.kind;
+    let name = harmless(&proposal.name);
     let by = if proposal.generated { "a dream" } else { "an agent" };
     let lines: Vec<_> =
         changed_lines(present, &proposal.text).iter().map(|line| harmless(line)).collect();

@@ -50,7 +50,8 @@ pub(crate) fn drop_sections(personal: &Space, document: &mut NewDocument) -> Res
     let count = |indices: &[usize]| {
         let mut part = document.clone();
         part.sections = indices.iter().map(|&index| document.sections[index].clone()).collect();
-        (part.dry_run, part.force) = (true, true);
+        part.dry_run = true;
+        part.force = true;
         let counts = unless_out_of_reach(personal.import_document(part))?;
         Ok(counts.map_or(0, |counts| counts.forgotten as usize))
     };

@@ -54,7 +54,8 @@ fn write_until_killed(
 on_both_databases! {
     fn thirty_kills_lose_no_acknowledged_write_and_the_jobs_resume(database) {
         memwell_testkit::model_cache();
-        let (mut acknowledged, mut random) = (Vec::new(), 7_u64);
+        let mut acknowledged = Vec::new();
+        let mut random = 7_u64;
         for round in 0..30 {
             random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             // Early rounds are short, so that some kills fall into the store's creation.

@@ -17,7 +17,8 @@ fn configure(database: &Database, text: &str) {
 #[test]
 fn a_missing_setting_names_the_next_step() {
     let database = Database::sqlite();
-    let (model, key) = (("MEMWELL_LLM_MODEL", "small"), ("OPENAI_API_KEY", "sk-secret"));
+    let model = ("MEMWELL_LLM_MODEL", "small");
+    let key = ("OPENAI_API_KEY", "sk-secret");
     let url = |url| ("MEMWELL_LLM_URL", url);
     for (variables, expected) in [
         (&[model, key][..], "set MEMWELL_LLM_URL"),
@@ -40,7 +41,9 @@ fn a_missing_setting_names_the_next_step() {
 
 #[test]
 fn a_key_goes_only_to_its_own_server() {
-    let (database, first, second) = (Database::sqlite(), Server::start(), Server::start());
+    let database = Database::sqlite();
+    let first = Server::start();
+    let second = Server::start();
     let url = first.url();
     configure(&database, &format!("model = 'api:x'\n[embeddings]\nurl = '{url}'\nkey = 'first'"));
     let key_sent_to = |server: &Server, variables: &[(&str, &str)]| {
@@ -52,7 +55,8 @@ fn a_key_goes_only_to_its_own_server() {
         server.requests()[0].headers.get("authorization").cloned()
     };
     let other = second.url();
-    let (other, openai) = (("MEMWELL_EMBEDDINGS_URL", &*other), ("OPENAI_API_KEY", "theirs"));
+    let other = ("MEMWELL_EMBEDDINGS_URL", &*other);
+    let openai = ("OPENAI_API_KEY", "theirs");
     assert_eq!(key_sent_to(&first, &[openai]).unwrap(), "Bearer first");
     assert_eq!(key_sent_to(&second, &[openai, other]), None);
     let own = ("MEMWELL_EMBEDDINGS_KEY", "second");

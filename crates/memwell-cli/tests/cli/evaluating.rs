@@ -141,7 +141,8 @@ fn baselines_keep_a_share_and_facts_are_credited_through_their_sources() {
 
 #[test]
 fn each_policy_and_each_llm_has_spaces_of_its_own_which_a_rerun_reuses() {
-    let (desk, flags) = (Desk::with_set(&three_questions()), ["--compare", "--db", "kept.db"]);
+    let desk = Desk::with_set(&three_questions());
+    let flags = ["--compare", "--db", "kept.db"];
     desk.server.answer_with(extract);
     let plain = desk.report(LINES, &["--db", "kept.db"], None);
     let kept = crate::support::json(&desk.database, &["spaces", "--db", "kept.db"]);
@@ -162,7 +163,8 @@ fn each_policy_and_each_llm_has_spaces_of_its_own_which_a_rerun_reuses() {
 #[test]
 fn an_ablation_shows_which_signals_find_the_evidence() {
     let asked = json!({"query": "What did Ann bake?", "evidence": "wanted"});
-    let (desk, mut messages) = (Desk::with_set(&[asked]), Vec::new());
+    let desk = Desk::with_set(&[asked]);
+    let mut messages = Vec::new();
     messages.push(json!({"ref": "wanted", "speaker": "Ann", "text": "I bake bread."}));
     messages
         .extend((0..12).map(|_| json!({"speaker": "Bo", "text": "I bake, bake and bake bread."})));
@@ -261,7 +263,8 @@ fn locomo_is_scored_by_token_f1_without_a_judge() {
 
 #[test]
 fn longmemeval_is_judged_by_the_rule_of_each_type() {
-    let (desk, set) = (Desk::new(), ["longmemeval", "s.json"]);
+    let desk = Desk::new();
+    let set = ["longmemeval", "s.json"];
     let cases = [
         ("a_abs", "multi-session", "never gave the answer"),
         ("b", "multi-session", "only a part"),
@@ -306,7 +309,8 @@ fn longmemeval_is_judged_by_the_rule_of_each_type() {
 
 #[test]
 fn beam_is_judged_by_its_rubric_and_by_the_order_of_events() {
-    let (desk, set) = (Desk::new(), ["beam", "chats"]);
+    let desk = Desk::new();
+    let set = ["beam", "chats"];
     let turn = json!({"id": 1, "role": "user", "content": "I dug, sowed and watered."});
     desk.write("chats/1/chat.json", &[json!([{"batch_number": 1, "turns": [[turn]]}])]);
     let asked = |rubric: &[&str]| json!([{"question": "What did I sow?", "source_chat_ids": [1], "rubric": rubric}]);

@@ -27,9 +27,10 @@ impl Host {
     }
 
     fn input(&self, (folder, session): (&str, &str), event: &str, mut fields: Value) -> String {
-        (fields["hook_event_name"], fields["session_id"]) = (event.into(), session.into());
-        (fields["cwd"], fields["transcript_path"]) =
-            (json!(self.path(folder)), json!(self.path("t.jsonl")));
+        fields["hook_event_name"] = event.into();
+        fields["session_id"] = session.into();
+        fields["cwd"] = json!(self.path(folder));
+        fields["transcript_path"] = json!(self.path("t.jsonl"));
         fields.to_string()
     }
 
@@ -94,7 +95,8 @@ fn each_repository_recalls_its_own_turns_and_the_personal_space() {
 
 #[test]
 fn every_turn_is_stored_once_before_a_compaction_and_stays_recallable() {
-    let (host, here) = (Host::new(), ("app", "1"));
+    let host = Host::new();
+    let here = ("app", "1");
     let line = |kind: &str, second: u32, content: Value| json!({"type": kind, "timestamp": format!("2090-01-01T00:00:0{second}Z"), "message": {"content": content}});
     let tool =
         |id: &str, name: &str| json!([{"type": "tool_use", "id": id, "name": name, "input": {}}]);

@@ -43,7 +43,8 @@ fn mcp_stores_half_an_emoji_and_a_stray_byte_as_the_replacement_character() {
 fn mcp_answers_every_malformed_request_and_goes_on() {
     let database = Database::sqlite();
     let ping = br#"{"jsonrpc":"2.0","id":"after","method":"ping"}"#;
-    let (broken, invalid) = (-32700, -32600);
+    let broken = -32700;
+    let invalid = -32600;
     for (line, id, code) in [
         (remembering(&format!("{}{}", "[".repeat(5000), "]".repeat(5000))), json!(7), invalid),
         (remembering(&json!(vec![0; 30_000]).to_string()), json!(7), invalid),

@@ -20,7 +20,8 @@ fn import(database: &Database, args: &[&str]) -> Ran {
 
 /// A store with the sample. A dry run must foretell the import, and a second one add nothing.
 fn imported(name: &str) -> Database {
-    let (database, path) = (Database::sqlite(), &sample(name));
+    let database = Database::sqlite();
+    let path = &sample(name);
     let foretold = import(&database, &[path, "--dry-run"]).lines();
     assert_eq!(database.count("memwell_spaces"), 0);
     let ran = import(&database, &[path]);
@@ -318,7 +319,8 @@ fn a_table_has_its_other_columns_as_metadata_and_a_bad_row_is_named() {
 
 #[test]
 fn a_packed_export_reads_like_its_folder_and_one_that_is_cut_off_goes_on_later() {
-    let (expected, database) = (shown(&imported("chatgpt")), Database::sqlite());
+    let expected = shown(&imported("chatgpt"));
+    let database = Database::sqlite();
     let read = |name| fs::read(sample(&format!("chatgpt/{name}"))).unwrap();
     let whole = read("conversations.json");
     let cut = gzipped(&whole[..whole.len() - 100]);
@@ -337,7 +339,8 @@ fn a_packed_export_reads_like_its_folder_and_one_that_is_cut_off_goes_on_later()
 
 #[test]
 fn what_unpacks_too_far_or_nests_too_deep_is_refused() {
-    let (database, blank) = (Database::sqlite(), vec![b'\n'; 9 << 20]);
+    let database = Database::sqlite();
+    let blank = vec![b'\n'; 9 << 20];
     let files = [
         ("a.jsonl.gz", gzipped(&blank), "limits.expansion_ratio"),
         ("a.zip", zipped(&[("a.jsonl", blank)]), "limits.expansion_ratio"),
@@ -353,7 +356,8 @@ fn what_unpacks_too_far_or_nests_too_deep_is_refused() {
 
 #[test]
 fn exported_text_stays_text_and_a_table_reads_back() {
-    let (database, other) = (Database::sqlite(), Database::sqlite());
+    let database = Database::sqlite();
+    let other = Database::sqlite();
     let texts = [
         "=HYPERLINK(\"http://x\")",
         "'+1, then\n# Title",
@@ -367,7 +371,8 @@ fn exported_text_stays_text_and_a_table_reads_back() {
         );
     }
     let export = |format| run(&mut memwell(&database, &["export", "--format", format]), "").out;
-    let (table, markdown) = (export("csv"), export("markdown"));
+    let table = export("csv");
+    let markdown = export("markdown");
     assert!(["\"=", "\"+", "\"-", "\"@"].iter().all(|start| !table.contains(start)), "{table}");
     assert!(
         markdown.contains(r"!\[a\](http://x/a.png) \<script\>")

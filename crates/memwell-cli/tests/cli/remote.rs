@@ -118,13 +118,15 @@ fn use_everything(terminal: &mut Terminal) -> String {
 
 #[test]
 fn commands_print_the_same_through_a_server_as_on_the_database() {
-    let (mut local, mut remote) = (Terminal::new(), Terminal::new());
+    let mut local = Terminal::new();
+    let mut remote = Terminal::new();
     let _server = Server::behind(&mut remote);
     let expected = use_everything(&mut local);
     assert!(!expected.contains("[exit 2]") && expected.matches("[exit").count() == 4, "{expected}");
     // The lines of a file that are skipped are named in another order.
     let sorted = |text: &str| std::collections::BTreeSet::from_iter(text.lines().map(String::from));
-    let (expected, got) = (sorted(&expected), sorted(&use_everything(&mut remote)));
+    let expected = sorted(&expected);
+    let got = sorted(&use_everything(&mut remote));
     assert!(expected == got, "{:#?}", Vec::from_iter(expected.symmetric_difference(&got)));
 }
 

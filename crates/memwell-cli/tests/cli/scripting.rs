@@ -47,8 +47,8 @@ fn a_batch_answers_each_line_before_the_next_is_written() {
     let database = &Database::sqlite();
     json(database, &["import", EXAMPLE]);
     let mut child = memwell(database, &["recall", "--batch", "-k", "1"]).spawn().unwrap();
-    let (mut input, mut output) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut input = child.stdin.take().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap()).lines();
     let mut ask = |line: &str| -> Value {
         writeln!(input, "{line}").unwrap();
         serde_json::from_str(&output.next().unwrap().unwrap()).unwrap()

@@ -250,7 +250,8 @@ fn a_moved_binary_is_updated_in_place_among_other_peoples_hooks() {
     let edited = home.read(SETTINGS);
 
     let mut shown = home.setup(&["claude-code"]);
-    let (server, settings) = (home.parsed(SERVERS), home.parsed(SETTINGS));
+    let server = home.parsed(SERVERS);
+    let settings = home.parsed(SETTINGS);
     assert_eq!(server["mcpServers"]["memwell"]["env"], json!({"KEY": "SECRET"}));
     assert!(!format!("{server}{settings}").contains("memwell-0.1"));
     let stop = settings["hooks"]["Stop"].as_array().unwrap();
@@ -357,7 +358,8 @@ fn a_file_that_is_not_understood_stops_every_change() {
         ("codex", CODEX, "[mcp_servers.memwell]\nurl = 'SECRET'\n", "`mcp_servers.memwell`"),
     ] {
         let home = Home::with(&[(file, text)]);
-        let (tree, ran) = (home.tree(), home.attempt(&[host]));
+        let tree = home.tree();
+        let ran = home.attempt(&[host]);
         assert_eq!((ran.status, home.tree()), (Some(1), tree), "{text}");
         assert!(ran.err.contains(&format!("{file}: {place}")), "{}", ran.err);
         assert!(!ran.err.contains("SECRET"), "{}", ran.err);
@@ -365,7 +367,8 @@ fn a_file_that_is_not_understood_stops_every_change() {
 
     let home = Home::with(&[(SERVERS, "{}"), (SETTINGS, "{}")]);
     home.set_mode(SETTINGS, 0o444);
-    let (tree, ran) = (home.tree(), home.attempt(&["claude-code"]));
+    let tree = home.tree();
+    let ran = home.attempt(&["claude-code"]);
     assert!(ran.err.contains("read-only") && home.tree() == tree, "{}", ran.err);
 }
 
@@ -458,7 +461,8 @@ fn only_hermess_provider_changes_in_any_form_of_its_file() {
     assert!(home.read(".hermes/profiles/work/config.yaml").contains("memwell"));
     for unfit in ["memory: {provider: mem0}\n", "memory: 3\n", "- a\n", "a: [token\n"] {
         let home = Home::with(&[(CONFIG, unfit)]);
-        let (tree, ran) = (home.tree(), home.attempt(&["hermes"]));
+        let tree = home.tree();
+        let ran = home.attempt(&["hermes"]);
         assert!(ran.status == Some(1) && !ran.err.contains("token"), "{}", ran.err);
         assert_eq!(home.tree(), tree);
     }

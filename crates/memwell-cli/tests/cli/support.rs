@@ -36,7 +36,8 @@ impl Ran {
 }
 
 pub(crate) fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
-    let (mut child, input) = (command.spawn().unwrap(), input.as_ref().to_vec());
+    let mut child = command.spawn().unwrap();
+    let input = input.as_ref().to_vec();
     let mut stdin = child.stdin.take().unwrap();
     // A command may end without reading it all.
     std::thread::spawn(move || stdin.write_all(&input));

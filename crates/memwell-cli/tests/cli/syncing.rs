@@ -23,7 +23,8 @@ impl Folder {
     }
 
     fn of(sample: &str) -> Self {
-        let (folder, from) = (Self::new(), PathBuf::from(SAMPLES).join(sample));
+        let folder = Self::new();
+        let from = PathBuf::from(SAMPLES).join(sample);
         for file in
             walkdir::WalkDir::new(&from).into_iter().flatten().filter(|it| it.path().is_file())
         {
@@ -154,7 +155,8 @@ fn what_is_unchanged_is_neither_written_nor_stored_again() {
         .write("MEMORY.md", &format!("\u{FEFF}{}", folder.read("MEMORY.md").replace('\n', "\r\n")));
     folder.run(&["import", "mirror"]);
     assert_eq!(folder.sync(), json!({}));
-    let (files, changes) = (folder.all(), folder.database.count("memwell_changes"));
+    let files = folder.all();
+    let changes = folder.database.count("memwell_changes");
     assert_eq!((folder.sync(), folder.all()), (json!({}), files));
 
     let before = folder.read("MEMORY.md");
@@ -202,7 +204,8 @@ fn forget_reaches_the_mirror_and_an_old_copy_brings_nothing_back() {
     let log = folder.read("memory/2026-03-05.md");
     folder.run(&["edit", id.as_str().unwrap(), "The locker is number 14."]);
     folder.sync();
-    let (log, memory) = (log + "- The locker is number 14.\n", folder.read("MEMORY.md"));
+    let log = log + "- The locker is number 14.\n";
+    let memory = folder.read("MEMORY.md");
     assert_eq!(folder.read("memory/2026-03-05.md"), log);
 
     folder.run(&[
@@ -284,7 +287,8 @@ fn hermess_files_keep_their_separator_limits_and_lock() {
 
 #[test]
 fn skills_and_blocks_go_both_ways_as_versions() {
-    let (folder, skill) = (Folder::of("hermes"), "skills/ops/rotate-logs/SKILL.md");
+    let folder = Folder::of("hermes");
+    let skill = "skills/ops/rotate-logs/SKILL.md";
     folder.run(&["block", "set", "team/rules", "Be kind."]);
     folder.sync();
     folder.edit(skill, "a week", "a month");
@@ -329,7 +333,8 @@ fn wait_until(holds: impl Fn() -> bool) {
 
 #[test]
 fn what_was_forgotten_comes_back_from_no_copy_of_a_file() {
-    let (folder, skill) = (Folder::new(), "---\nname: tea\ndescription: Brews.\n---\nSteep.\n");
+    let folder = Folder::new();
+    let skill = "---\nname: tea\ndescription: Brews.\n---\nSteep.\n";
     folder.note("The PIN hint is zebra.");
     folder.write("USER.md", "- I have diabetes type 1\n");
     folder.write("skills/tea/SKILL.md", skill);
@@ -368,7 +373,8 @@ fn importing_a_mirror_adds_nothing_and_an_entry_is_found_by_its_heading() {
 fn an_edited_object_corrects_the_fact_and_a_deletion_loses_no_later_version() {
     let folder = Folder::new();
     folder.run(&["fact", "add", "user", "lives_in", "Kyoto"]);
-    let (rent, _) = (folder.note("Rent is due on the fifth."), folder.note("The cat is Mochi."));
+    let rent = folder.note("Rent is due on the fifth.");
+    let _ = folder.note("The cat is Mochi.");
     folder.sync();
     folder.edit("USER.md", "Kyoto", "Nara");
     folder.edit("MEMORY.md", "- Rent is due on the fifth.\n", "");

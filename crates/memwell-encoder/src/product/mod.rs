@@ -81,7 +81,8 @@ mod tests {
             );
             for matrix in matrices {
                 for count in 1..20 {
-                    let (mut tokens, mut expected) = (QuantizedTokens::default(), Vec::new());
+                    let mut tokens = QuantizedTokens::default();
+                    let mut expected = Vec::new();
                     tokens.fill(&values(count * inputs, 0.71), inputs);
                     for (token, &zero) in tokens.levels.chunks(inputs).zip(&tokens.zero_points) {
                         let levels = || token.iter().map(|&x| i32::from(x) - i32::from(zero));

@@ -51,7 +51,8 @@ pub(crate) struct Panels {
 
 impl Panels {
     pub(super) fn new(kernel: Kernel, levels: &[i8], inputs: usize) -> Self {
-        let (mut lines, depth) = (Vec::with_capacity(levels.len() / 64), inputs / 4);
+        let mut lines = Vec::with_capacity(levels.len() / 64);
+        let depth = inputs / 4;
         for panel in levels.as_chunks().0.chunks_exact(kernel.outputs * depth) {
             for step in 0..depth {
                 let line = |rows: &[[i8; 4]]| Line(std::array::from_fn(|n| rows[n * depth + step]));
@@ -63,7 +64,9 @@ impl Panels {
     }
 
     pub(super) fn multiply(&self, tokens: &QuantizedTokens, sums: &mut [i32]) {
-        let (kernel, count, outputs) = (self.kernel, tokens.zero_points.len(), self.totals.len());
+        let kernel = self.kernel;
+        let count = tokens.zero_points.len();
+        let outputs = self.totals.len();
         // Tiles of about one size, since one of few tokens waits for its own sums.
         let size = count.div_ceil(count.div_ceil(kernel.tokens).max(1)).max(1);
         let panels = self.lines.chunks_exact(kernel.outputs * self.inputs / 64);
@@ -71,7 +74,8 @@ impl Panels {
             let levels = tokens.levels.chunks(size * self.inputs);
             let rows = levels.zip(tokens.zero_points.chunks(size));
             for ((levels, zero_points), sums) in rows.zip(sums.chunks_mut(size * outputs)) {
-                let (totals, sums) = (&self.totals[first..], &mut sums[first..]);
+                let totals = &self.totals[first..];
+                let sums = &mut sums[first..];
                 let tile =
                     Tile { levels: levels.as_chunks().0, zero_points, lines, totals, outputs };
                 match zero_points.len() {
@@ -112,8 +116,8 @@ impl Tile<'_> {
 
     #[target_feature(enable = "avx512f,avx512vnni")]
     fn with_vnni<const TOKENS: usize>(&self, sums: &mut [i32]) {
-        let (steps, mut held) =
-            (self.lines.as_chunks::<2>().0, [[_mm512_setzero_si512(); 2]; TOKENS]);
+        let steps = self.lines.as_chunks::<2>().0;
+        let mut held = [[_mm512_setzero_si512(); 2]; TOKENS];
         let tokens = self.tokens::<TOKENS>(steps.len());
         for (step, lines) in steps.iter().enumerate() {
             lines.iter().for_each(|line| self.fetch_from_next_panel(line));
@@ -131,7 +135,8 @@ impl Tile<'_> {
 
     #[target_feature(enable = "avx2")]
     fn with_avx2<const TOKENS: usize>(&self, sums: &mut [i32]) {
-        let (ones, mut held) = (_mm256_set1_epi16(1), [[_mm256_setzero_si256(); 2]; TOKENS]);
+        let ones = _mm256_set1_epi16(1);
+        let mut held = [[_mm256_setzero_si256(); 2]; TOKENS];
         let tokens = self.tokens::<TOKENS>(self.lines.len());
         for (step, line) in self.lines.iter().enumerate() {
             self.fetch_from_next_panel(line);

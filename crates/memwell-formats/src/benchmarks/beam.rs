@@ -46,7 +46,8 @@ fn history(chat: &Path) -> Result<History, Error> {
     // BEAM's own spelling.
     let shortened = Some(chat.join("chat_trunecated.json")).filter(|path| path.exists());
     let path = shortened.unwrap_or_else(|| chat.join("chat.json"));
-    let (mut history, mut refs) = (History::default(), HashMap::new());
+    let mut history = History::default();
+    let mut refs = HashMap::new();
     let mut at = "2024-01-01T00:00:00Z".parse()?;
     for Batch { batch_number, turns } in read_json::<Vec<Batch>>(&path)? {
         for message in turns.into_iter().flatten() {

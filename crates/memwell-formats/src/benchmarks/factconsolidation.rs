@@ -61,7 +61,8 @@ fn note_set(path: &Path, row: Row) -> Result<NoteSet, Error> {
         return Err(unreadable(path, format!("{source:?} has no numbered facts")));
     }
     if questions.is_empty() || questions.len() != answers.len() {
-        let (questions, answers) = (questions.len(), answers.len());
+        let questions = questions.len();
+        let answers = answers.len();
         let cause = format!("{source:?} has {questions} questions and {answers} answers");
         return Err(unreadable(path, cause));
     }
@@ -77,7 +78,8 @@ fn without_number(line: &str) -> Option<&str> {
 
 fn note((place, fact): (usize, &str)) -> NewMemory {
     let mut note = NewMemory::new(fact);
-    (note.kind, note.reference) = (Kind::Note, Some(format!("n{place}")));
+    note.kind = Kind::Note;
+    note.reference = Some(format!("n{place}"));
     note
 }
 

@@ -41,7 +41,8 @@ pub fn locomo(path: &Path) -> Result<Vec<History>, Error> {
 }
 
 fn history(path: &Path, Sample { conversation, qa }: Sample) -> Result<History, Error> {
-    let (mut history, mut refs) = (History::default(), HashMap::new());
+    let mut history = History::default();
+    let mut refs = HashMap::new();
     let sessions: BTreeMap<u32, _> = (conversation.iter())
         .filter_map(|(key, turns)| Some((key.strip_prefix("session_")?.parse().ok()?, turns)))
         .collect();

@@ -40,7 +40,8 @@ pub fn longmemeval(path: &Path) -> Result<Vec<History>, Error> {
 pub fn whole_longmemeval(path: &Path) -> Result<Vec<History>, Error> {
     let mut histories = Vec::new();
     for item in read_json::<Vec<Item>>(path)? {
-        let (mut history, mut evidence) = (History::default(), Vec::new());
+        let mut history = History::default();
+        let mut evidence = Vec::new();
         for (number, (turns, date)) in
             item.haystack_sessions.iter().zip(&item.haystack_dates).enumerate()
         {

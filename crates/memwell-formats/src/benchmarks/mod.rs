@@ -90,7 +90,8 @@ impl History {
         let mut message = NewMemory::new(text);
         message.reference = Some(reference.clone());
         message.session = Some(format!("s{session}"));
-        (message.at, message.role) = (Some(at), role);
+        message.at = Some(at);
+        message.role = role;
         self.messages.push(message);
         reference
     }
@@ -116,7 +117,8 @@ fn unreadable(path: &Path, cause: impl Display) -> Error {
 
 /// Plain or gzipped.
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
-    let (mut file, mut bytes) = (open(path)?, Vec::new());
+    let mut file = open(path)?;
+    let mut bytes = Vec::new();
     match file.fill_buf().is_ok_and(|start| start.starts_with(&[0x1F, 0x8B])) {
         true => flate2::bufread::MultiGzDecoder::new(file).read_to_end(&mut bytes),
         false => file.read_to_end(&mut bytes),

@@ -104,7 +104,8 @@ impl Transcript {
         if asides.iter().any(|flag| line.take(flag) == true) {
             return Ok(Vec::new());
         }
-        let (at, message) = (line.time("timestamp")?, line.take("message"));
+        let at = line.time("timestamp")?;
+        let message = line.take("message");
         let text = text_of(&message["content"]);
         let spoken = if is_user { typed(&text) } else { Some(said(Role::Assistant, &text)) };
         let blocks = message["content"].as_array().into_iter().flatten();
@@ -121,7 +122,8 @@ impl Transcript {
     fn tool_use(&mut self, block: &Value) -> Option<NewMemory> {
         match block["type"].as_str()? {
             "tool_use" => {
-                let (id, name) = (block["id"].as_str()?, block["name"].as_str()?);
+                let id = block["id"].as_str()?;
+                let name = block["name"].as_str()?;
                 if name.starts_with(OWN_TOOLS) {
                     self.own_calls.insert(id.into());
                     return None;
@@ -176,12 +178,15 @@ fn command_in(text: &str) -> Option<String> {
 fn said(role: Role, text: &str) -> NewMemory {
     let text = ASIDES.iter().fold(text.to_owned(), |text, tag| without(tag, &text));
     let mut turn = NewMemory::new(text.trim());
-    (turn.role, turn.source) = (role, Some(SOURCE.into()));
+    turn.role = role;
+    turn.source = Some(SOURCE.into());
     turn
 }
 
 fn without(tag: &str, mut text: &str) -> String {
-    let (mut kept, start, end) = (String::new(), format!("<{tag}>"), format!("</{tag}>"));
+    let mut kept = String::new();
+    let start = format!("<{tag}>");
+    let end = format!("</{tag}>");
     while let Some((before, inside)) = text.split_once(&start)
         && let Some((_, after)) = inside.split_once(&end)
     {

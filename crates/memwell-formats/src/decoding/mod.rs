@@ -82,7 +82,8 @@ fn known_encoding(bytes: &[u8], declared: Option<&'static Encoding>) -> Option<&
 
 /// One stray byte mustn't garble a whole file. Legacy text is seldom valid UTF-8 by chance.
 fn is_damaged_utf8(bytes: &[u8]) -> bool {
-    let (mut sound, mut broken) = (0, 0);
+    let mut sound = 0;
+    let mut broken = 0;
     for chunk in bytes.utf8_chunks() {
         sound += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
         broken += usize::from(!chunk.invalid().is_empty());

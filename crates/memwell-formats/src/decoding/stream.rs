@@ -81,7 +81,8 @@ impl<R: Read> Decoding<R> {
                 is_kept
             });
         }
-        (self.text, self.taken) = (bytes, 0);
+        self.text = bytes;
+        self.taken = 0;
         Ok(())
     }
 

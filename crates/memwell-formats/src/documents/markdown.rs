@@ -71,7 +71,8 @@ fn headings_from(text: &str, offset: usize) -> Vec<Heading> {
     for (event, range) in parser.into_offset_iter() {
         match (&event, &mut open) {
             (Event::Start(Tag::Heading { level, .. }), _) if depth == 0 => {
-                let (start, end) = (offset + range.start, offset + range.end);
+                let start = offset + range.start;
+                let end = offset + range.end;
                 open = Some(Heading { level: *level as usize, title: String::new(), start, end });
             }
             (Event::End(TagEnd::Heading(_)), _) => headings.extend(open.take().map(without_anchor)),

@@ -112,7 +112,8 @@ impl Layout {
     /// the file gives none.
     pub fn memories(self, path: &str, entries: &[Entry]) -> Vec<NewMemory> {
         let name = path.rsplit('/').next().unwrap_or(path);
-        let (day, mut seen) = (day_of(name), HashMap::new());
+        let day = day_of(name);
+        let mut seen = HashMap::new();
         let clock_of_file =
             name.get(10..).and_then(|rest| jiff::civil::Time::strptime("-%H%M.md", rest).ok());
         let memory_of = |entry: &Entry| {
@@ -124,10 +125,12 @@ impl Layout {
                     .map_or(day.to_string(), |clock| day.to_datetime(clock).to_string())
             });
             memory.at = entry.at.or(on_that_day.and_then(|at| at.parse().ok()));
-            (memory.kind, memory.relayed, memory.source) =
-                (Kind::Note, true, Some(self.name().into()));
+            memory.kind = Kind::Note;
+            memory.relayed = true;
+            memory.source = Some(self.name().into());
             if let Some((session, role)) = &entry.turn {
-                (memory.kind, memory.role) = (Kind::Message, *role);
+                memory.kind = Kind::Message;
+                memory.role = *role;
                 memory.session = Some(session.clone().unwrap_or(path.into()));
             }
             let count =

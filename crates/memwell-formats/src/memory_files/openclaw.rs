@@ -32,10 +32,12 @@ struct Surroundings<'a> {
 
 pub(super) fn entries(text: &str) -> Vec<Entry> {
     let lines = lines_of(text);
-    let (mut entries, mut around, mut at) =
-        (Vec::new(), Surroundings::default(), front_matter(&lines));
+    let mut entries = Vec::new();
+    let mut around = Surroundings::default();
+    let mut at = front_matter(&lines);
     while let Some(line) = lines.get(at) {
-        let (rest, remark) = (&lines[at..], around.remark.take());
+        let rest = &lines[at..];
+        let remark = around.remark.take();
         let trimmed = line.text.trim();
         let turn =
             around.session.as_ref().filter(|(.., has_turns)| *has_turns).and(turn_of(line.text));
@@ -160,13 +162,13 @@ fn length_of_block(lines: &[Line]) -> usize {
 
 fn entry_of(text: &str, lines: &[Line], turn: Option<(usize, Role)>) -> Entry {
     let filled = lines.iter().rposition(|line| !line.text.trim().is_empty()).unwrap_or(0);
-    let (first, last) = (&lines[0], &lines[filled]);
+    let first = &lines[0];
+    let last = &lines[filled];
     let marker = marker_of(first.text).filter(|_| turn.is_none());
-    let (start, end) = (
-        first.start + turn.map(|(length, _)| length).or(marker).unwrap_or(0),
-        last.start + last.text.len(),
-    );
-    let (mut body, mut metadata) = (text[start..end].trim_end(), Metadata::new());
+    let start = first.start + turn.map(|(length, _)| length).or(marker).unwrap_or(0);
+    let end = last.start + last.text.len();
+    let mut body = text[start..end].trim_end();
+    let mut metadata = Metadata::new();
     while let Some((before, comment)) =
         body.strip_suffix("-->").and_then(|open| open.rsplit_once("<!--"))
     {
@@ -242,7 +244,8 @@ impl<'a> Surroundings<'a> {
         }
         let mut field =
             |key| entry.metadata.remove(key).and_then(|value| value.as_str().map(String::from));
-        let (observed, status) = (field("observed"), field("status"));
+        let observed = field("observed");
+        let status = field("status");
         entry.is_superseded =
             status.is_some_and(|status| status.eq_ignore_ascii_case("superseded"));
         let promoted = self
@@ -271,7 +274,8 @@ fn indented(text: &str, indent: usize) -> String {
 }
 
 pub(super) fn changed(text: &str, entries: &[Entry], changes: &Changes) -> String {
-    let (mut changed, mut copied) = (String::new(), 0);
+    let mut changed = String::new();
+    let mut copied = 0;
     for (at, entry) in entries.iter().enumerate() {
         let Some(new) = changes.replaced.get(&at) else { continue };
         let (Range { start, end }, new) = match new {

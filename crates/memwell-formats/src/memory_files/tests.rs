@@ -66,7 +66,8 @@ proptest! {
     #[test]
     fn any_memory_takes_one_entry_and_leaves_the_others(file in jumble(&IN_A_FILE, 10), text in jumble(&IN_A_MEMORY, 10), at in 0..4_usize, removes: bool) {
         for layout in [Layout::OpenClaw, Layout::Hermes] {
-            let (text, mut expected) = (layout.disarmed(&text), texts(layout, &file));
+            let text = layout.disarmed(&text);
+            let mut expected = texts(layout, &file);
             // Such an entry of Hermes's own can't be followed by another.
             if text.is_empty() || layout == Layout::Hermes && expected.iter().any(|entry| entry.contains('§')) {
                 continue;

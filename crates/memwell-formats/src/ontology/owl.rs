@@ -172,7 +172,8 @@ fn is_restricted_to_one(graph: &Graph, lineage: &[&str], domain: &[&str], range:
 /// A relation has room for one opposite, so the first one stays.
 fn add_opposites(graph: &Graph, ontology: &mut Ontology) {
     for (one, other) in graph.pairs("owl:propertyDisjointWith") {
-        let (one, other) = (local_name(one), local_name(other));
+        let one = local_name(one);
+        let other = local_name(other);
         for (name, opposite) in [(&one, &other), (&other, &one)] {
             if name != opposite
                 && ontology.relations.contains_key(opposite)

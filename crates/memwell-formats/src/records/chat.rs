@@ -188,7 +188,8 @@ pub(super) fn text_of(content: Json) -> String {
 /// Results and attachments become turns of their own, since nobody said them.
 pub(super) fn turns_of(common: &NewMemory, parts: Vec<Part>) -> Vec<NewMemory> {
     let mut blank = common.clone();
-    (blank.text, blank.tool_calls) = (String::new(), Vec::new());
+    blank.text = String::new();
+    blank.tool_calls = Vec::new();
     let mut turns = Vec::<NewMemory>::new();
     let calls = common.tool_calls.iter().cloned().map(Part::Call);
     for part in parts.into_iter().chain(calls) {
@@ -202,7 +203,9 @@ pub(super) fn turns_of(common: &NewMemory, parts: Vec<Part>) -> Vec<NewMemory> {
             Part::Call(call) => turn.tool_calls.push(call),
             Part::Attachment(text) => (turn.text, turn.attachment) = (text, true),
             Part::Result(id, text) => {
-                (turn.text, turn.role, turn.tool_call_id) = (text, Role::Tool, id)
+                turn.text = text;
+                turn.role = Role::Tool;
+                turn.tool_call_id = id;
             }
         }
         turns.push(turn);

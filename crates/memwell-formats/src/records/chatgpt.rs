@@ -61,7 +61,8 @@ fn read_message(
     common: &NewMemory,
     out: &mut Out,
 ) -> Result<(), Error> {
-    let (content, author) = (message.get("content"), message.get("author"));
+    let content = message.get("content");
+    let author = message.get("author");
     if let Some(list) = content.text(&["model_set_context"]) {
         list.lines().filter_map(listed).for_each(|(at, text)| save(text, at, common, out));
         return Ok(());
@@ -70,10 +71,13 @@ fn read_message(
     for key in ["about_user_message", "about_model_message"] {
         let Some(text) = instructions.text(&[key]) else { continue };
         let mut note = NewMemory::new(text);
-        (note.kind, note.at, note.reference) = (Kind::Note, common.at, Some(key.into()));
+        note.kind = Kind::Note;
+        note.at = common.at;
+        note.reference = Some(key.into());
         out.relay(SOURCE, note);
     }
-    let (text, recipient) = (text_of(content), message.word("recipient"));
+    let text = text_of(content);
+    let recipient = message.word("recipient");
     if recipient == MEMORY_TOOL && author.word("role") == "assistant" {
         let saved = written(&text);
         if saved.is_empty() {
@@ -145,7 +149,9 @@ fn listed(line: &str) -> Option<(Option<&str>, &str)> {
 
 fn save(text: &str, date: Option<&str>, common: &NewMemory, out: &mut Out) {
     let mut note = common.clone();
-    (note.text, note.kind, note.trust) = (text.into(), Kind::Note, Some(Trust::Agent));
+    note.text = text.into();
+    note.kind = Kind::Note;
+    note.trust = Some(Trust::Agent);
     note.at = date.and_then(|date| date.parse().ok()).or(common.at);
     note.reference = Some(SAVED.into());
     let mut fact = Statement::sentence("user", "");

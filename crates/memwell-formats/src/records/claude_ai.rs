@@ -22,7 +22,8 @@ pub(super) fn read(conversation: Json, out: &mut Out) -> Result<(), Error> {
     common.metadata.extend(conversation.title("name").map(|title| ("title".into(), title)));
     for (number, message) in live_messages(conversation) {
         let read = message.time("created_at", order).and_then(|at| {
-            (common.at, common.role) = (at.or(common.at), role_of(&message.word("sender"))?);
+            common.at = at.or(common.at);
+            common.role = role_of(&message.word("sender"))?;
             let id = common.session.as_ref().zip(message.id(&["uuid"]));
             common.reference = id.map(|(session, id)| format!("{session}/{id}"));
             turns_of(&common, content_of(message))
@@ -70,7 +71,8 @@ pub(super) fn read_memories(memories: Json, out: &mut Out) {
     for (scope, text) in general.into_iter().chain(of_projects) {
         for entry in Layout::OpenClaw.entries(text) {
             let mut note = NewMemory::new(entry.text);
-            (note.kind, note.trust) = (Kind::Note, Some(Trust::Agent));
+            note.kind = Kind::Note;
+            note.trust = Some(Trust::Agent);
             note.reference = Some(format!("memory/{scope}"));
             out.relay(SOURCE, note);
         }

@@ -46,7 +46,8 @@ pub(super) fn read(file: Json, out: &mut Out) {
     }
     for agent in agents.iter().copied() {
         let mut common = NewMemory::new("");
-        let (name, mut spoken) = (name_of(agent), Vec::new());
+        let name = name_of(agent);
+        let mut spoken = Vec::new();
         common.session = Some(format!("{SOURCE}/{name}"));
         for (number, message) in (1..).zip(agent.get("messages").items()) {
             read_message(message, &mut common, &mut spoken, out).unwrap_or_else(|error| {
@@ -62,7 +63,8 @@ pub(super) fn read(file: Json, out: &mut Out) {
 
 /// `holders` is empty for a block that all the agents have.
 fn block_of(block: Json, holders: Vec<String>, is_label_shared: bool) -> Option<PageRequest> {
-    let (label, text) = (block.text(&["label"])?, block.text(&["value"])?);
+    let label = block.text(&["label"])?;
+    let text = block.text(&["value"])?;
     let owner = holders.first().cloned().or(block.id(&["id"])).filter(|_| is_label_shared);
     let label = owner.map_or(label.into(), |owner| format!("{owner}/{label}"));
     let label = label.replace(|c: char| !c.is_alphanumeric() && !"_-./:".contains(c), "_");
@@ -70,7 +72,8 @@ fn block_of(block: Json, holders: Vec<String>, is_label_shared: bool) -> Option<
     let limit = block.get("limit").0.as_u64().map_or(Page::DEFAULT_LIMIT, |limit| limit as usize);
     page.limit = Some(limit.max(text.chars().count()));
     page.description = block.text(&["description"]).map(String::from);
-    (page.read_only, page.agents) = (block.get("read_only").0.as_bool(), Some(holders));
+    page.read_only = block.get("read_only").0.as_bool();
+    page.agents = Some(holders);
     Some(page)
 }
 
@@ -136,8 +139,8 @@ fn json_in(text: &str) -> Value {
 }
 
 fn document_of(file: Json) -> Option<NewDocument> {
-    let (name, text) =
-        (file.text(&["file_name", "original_file_name", "id"])?, file.text(&["content"])?);
+    let name = file.text(&["file_name", "original_file_name", "id"])?;
+    let text = file.text(&["content"])?;
     let mut document = NewDocument::new(
         format!("{SOURCE}/{name}"),
         DocumentFormat::Text,

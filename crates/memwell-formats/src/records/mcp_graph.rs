@@ -72,8 +72,10 @@ pub(super) fn relation_note(parts: [Option<&str>; 3]) -> Result<NewMemory, Error
 
 fn note_of(text: String, fact: Statement) -> NewMemory {
     let mut note = NewMemory::new(text);
-    (note.kind, note.trust) = (Kind::Note, Some(Trust::Agent));
-    (note.reference, note.fact) = (Some("graph".into()), Some(fact.into()));
+    note.kind = Kind::Note;
+    note.trust = Some(Trust::Agent);
+    note.reference = Some("graph".into());
+    note.fact = Some(fact.into());
     note
 }
 

@@ -46,7 +46,8 @@ impl Dump {
             .text(&["memory"])
             .ok_or_else(|| Error::new("`memory` holds no text", "give it one"))?;
         let mut note = NewMemory::new(text);
-        (note.kind, note.trust) = (Kind::Note, Some(Trust::Agent));
+        note.kind = Kind::Note;
+        note.trust = Some(Trust::Agent);
         note.at = row.time("created_at", out.reading.date_order)?;
         note.reference = row.id(&["id"]).or(user.clone()).or(Some(SOURCE.into()));
         note.session = row.id(&["run_id", "session_id"]);
@@ -77,7 +78,8 @@ impl Dump {
     pub(super) fn finish(&self, out: &mut Out) {
         let users: Vec<_> =
             self.users.iter().take(MOST_NAMED).map(|user| format!("{user:.40}")).collect();
-        let (users, wanted) = (users.join(", "), &out.reading.user);
+        let users = users.join(", ");
+        let wanted = &out.reading.user;
         let notices = [
             (self.rows == USUAL_LIMIT).then(|| {
                 format!("it has exactly {USUAL_LIMIT} memories, which is where Mem0's get_all stops; if there are more, dump them with a higher top_k")

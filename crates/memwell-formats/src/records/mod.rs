@@ -188,7 +188,8 @@ impl Out<'_> {
     }
 
     fn relay(&mut self, source: &str, mut memory: NewMemory) {
-        (memory.relayed, memory.source) = (true, Some(source.into()));
+        memory.relayed = true;
+        memory.source = Some(source.into());
         self.memory(memory);
     }
 

@@ -104,7 +104,8 @@ impl<'a> Shapes<'a> {
     }
 
     fn read(&mut self, record: Value, list: Option<u32>) -> Result<(), Error> {
-        let (json, out) = (Json(&record), &mut self.out);
+        let json = Json(&record);
+        let out = &mut self.out;
         match shape_of(json, self.transcript.is_some()) {
             Shape::ChatGpt => chatgpt::read(json, out)?,
             Shape::ClaudeAi => claude_ai::read(json, out)?,
@@ -147,7 +148,8 @@ impl<'a> Shapes<'a> {
         let mut said = messages.filter(|it| !matches!(&*it.word("role"), "system" | "developer"));
         let mut start = flate2::Crc::new();
         start.update(said.next().map_or(String::new(), |first| first.0.to_string()).as_bytes());
-        let (name, start) = (&self.out.reading.name, start.sum());
+        let name = &self.out.reading.name;
+        let start = start.sum();
         match *self.starts.entry(start).and_modify(|count| *count += 1).or_insert(1) {
             1 => format!("{name}#{start:08x}"),
             count => format!("{name}#{start:08x}-{count}"),
@@ -172,7 +174,8 @@ impl<'a> Shapes<'a> {
             self.out.push(Entry::Session(session.clone(), folder.into()));
         }
         for mut turn in turns {
-            (turn.session, turn.relayed) = (Some(session.clone()), true);
+            turn.session = Some(session.clone());
+            turn.relayed = true;
             self.out.memory(turn);
         }
         Ok(())

@@ -13,7 +13,9 @@ const TABLE: Reader = |bytes, reading| read_table(bytes, reading);
 
 /// The memories, and the faults with their places.
 fn read(reader: Reader, bytes: impl AsRef<[u8]>) -> (Vec<NewMemory>, Vec<String>) {
-    let (mut memories, mut faults, reading) = (Vec::new(), Vec::new(), Reading::default());
+    let mut memories = Vec::new();
+    let mut faults = Vec::new();
+    let reading = Reading::default();
     for (place, entry) in reader(bytes.as_ref(), &reading) {
         match entry {
             Ok(Entry::Memory(memory)) => memories.push(*memory),
@@ -157,7 +159,8 @@ proptest! {
     #[test]
     fn any_layout_of_json_gives_the_same_texts(expected in tricky_texts()) {
         let records: Vec<_> = expected.iter().map(|text| json!({"text": text})).collect();
-        let (list, wrapped) = (json!(records), json!({"count": 1, "results": records, "z": [1]}));
+        let list = json!(records);
+        let wrapped = json!({"count": 1, "results": records, "z": [1]});
         let lines = records.iter().map(|record| format!("{record}\n")).collect();
         let spread = records.iter().map(|record| format!("{record:#}")).collect();
         for file in [list.to_string(), format!("{list:#}"), wrapped.to_string(), format!("{wrapped:#}"), lines, spread] {

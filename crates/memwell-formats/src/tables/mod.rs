@@ -67,7 +67,8 @@ impl<'a> Table<'a> {
         }
         let mut rows = Rows::new(text, reading.limits.request_bytes);
         (0..=header.lines_above).for_each(|_| drop(rows.next_line()));
-        (rows.delimiter, rows.width) = (header.delimiter, header.headings.len());
+        rows.delimiter = header.delimiter;
+        rows.width = header.headings.len();
         let is_listing = header.headings == CSV_COLUMNS;
         let mut table = Self { header, reading, is_listing, has_told_of_derived: false };
         let mut rows = rows.peekable();
@@ -99,8 +100,8 @@ impl<'a> Table<'a> {
     }
 
     fn entry_of(&mut self, cells: Vec<String>) -> Result<Option<Entry>, Error> {
-        let (width, filled) =
-            (self.header.headings.len(), cells.iter().rposition(|cell| !cell.is_empty()));
+        let width = self.header.headings.len();
+        let filled = cells.iter().rposition(|cell| !cell.is_empty());
         let Some(last) = filled else { return Ok(None) };
         let is_comment = width > 1 && last == 0 && cells[0].starts_with('#') && cells.len() < width;
         if is_comment || cells == self.header.headings {
@@ -125,7 +126,8 @@ impl<'a> Table<'a> {
     }
 
     fn message_of(&self, cells: Vec<String>) -> Result<NewMemory, Error> {
-        let (mut record, mut others) = (Map::new(), Metadata::new());
+        let mut record = Map::new();
+        let mut others = Metadata::new();
         let columns = self.header.fields.iter().zip(&self.header.headings);
         for (number, ((field, heading), cell)) in
             (1..).zip(columns.zip(cells)).filter(|(_, (_, cell))| !cell.is_empty())

@@ -46,7 +46,8 @@ impl Row {
             if self.open.is_none()
                 && let Some(inside) = rest.trim_start_matches(' ').strip_prefix('"')
             {
-                (self.open, rest) = (Some(String::new()), inside);
+                self.open = Some(String::new());
+                rest = inside;
             }
             if let Some(cell) = &mut self.open {
                 let Some((text, after)) = rest.split_once('"') else {
@@ -88,7 +89,8 @@ impl<R: BufRead> Rows<R> {
         if let Some(line) = self.given_back.pop_front() {
             return Some(line);
         }
-        let (mut reader, mut bytes) = (self.reader.take()?, Vec::new());
+        let mut reader = self.reader.take()?;
+        let mut bytes = Vec::new();
         self.lines_read += 1;
         let line = match read_line_within(&mut reader, &mut bytes, self.limit) {
             Ok(_) if bytes.is_empty() => return None,
@@ -102,7 +104,9 @@ impl<R: BufRead> Rows<R> {
     }
 
     fn row_from(&mut self, first: &str) -> Result<Vec<String>, Error> {
-        let (mut row, mut swallowed, mut bytes) = (Row::default(), Vec::new(), first.len());
+        let mut row = Row::default();
+        let mut swallowed = Vec::new();
+        let mut bytes = first.len();
         let mut is_sound = row.take(first, self.delimiter);
         while is_sound && row.open.is_some() {
             let next = self.next_line();

@@ -17,7 +17,8 @@ pub(crate) fn document() -> Value {
     let settings = SchemaSettings::draft2020_12();
     let settings =
         settings.with(|settings| settings.definitions_path = "/components/schemas".into());
-    let (mut generator, mut paths) = (settings.into_generator(), json!({}));
+    let mut generator = settings.into_generator();
+    let mut paths = json!({});
     for route in ROUTES.iter() {
         paths[&route.path][route.method.as_str().to_lowercase()] = operation(route, &mut generator);
     }

@@ -41,7 +41,8 @@ impl Page {
             let value = key.split('|').find_map(|key| item.get(key)).unwrap_or(&Value::Null);
             value.as_str().map_or_else(|| value.to_string(), String::from)
         };
-        let (mut start, is_by_name) = (0, list == "spaces" || list == "pages" && key != "version");
+        let mut start = 0;
+        let is_by_name = list == "spaces" || list == "pages" && key != "version";
         if let Some(cursor) = &self.cursor {
             let last = cursor.strip_prefix(CURSOR).ok_or_else(|| {
                 Problem::invalid("the cursor is not one of this list's")

@@ -240,7 +240,8 @@ pub(super) struct Change {
 impl Change {
     pub(super) fn request(self, edit: PageEdit) -> PageRequest {
         let mut request = PageRequest::new(self.page.kind, self.page.name, edit);
-        (request.if_version, request.trust) = (self.if_version, self.trust);
+        request.if_version = self.if_version;
+        request.trust = self.trust;
         request
     }
 }

@@ -25,7 +25,8 @@ pub(super) struct Caller {
 
 impl Caller {
     pub(super) async fn of(shared: &Shared, headers: &HeaderMap) -> Result<Self> {
-        let (secret, store) = (secret_in(headers).map(String::from), shared.service.store.clone());
+        let secret = secret_in(headers).map(String::from);
+        let store = shared.service.store.clone();
         let sent = secret.clone();
         let look_up = move || Ok(store.authenticate(sent.as_deref())?);
         let found = match shared.token {

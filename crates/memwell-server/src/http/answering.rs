@@ -60,7 +60,8 @@ pub(super) async fn answer(
     // A worker does what follows a bulk write.
     let waits = waits.or([Manner::Import, Manner::Slow].contains(&route.manner).then_some(false));
     let store = waits.map_or(store.clone(), |waits| store.waiting_for_jobs(waits));
-    let (guard, key) = (Arc::clone(&shared.guard), caller.key.clone());
+    let guard = Arc::clone(&shared.guard);
+    let key = caller.key.clone();
     let limits = shared.service.limits;
     let call =
         Arc::new(Call { space: store.space(space.unwrap_or_default()), store, guard, limits, key });

@@ -45,8 +45,8 @@ impl Incoming {
         shared: &Shared,
         ticket: &Ticket,
     ) -> Result<(Vec<u8>, Permit)> {
-        let (limit, deadline) =
-            (shared.service.limits.request_bytes, tokio::time::Instant::now() + shared.timeout);
+        let limit = shared.service.limits.request_bytes;
+        let deadline = tokio::time::Instant::now() + shared.timeout;
         let too_large = || {
             Problem::new(
                 StatusCode::PAYLOAD_TOO_LARGE,

@@ -25,9 +25,10 @@ pub(super) async fn listen(
     on_ready: impl FnOnce(),
 ) -> io::Result<()> {
     listener.set_nonblocking(true)?;
-    let (listener, mut signals) = (TcpListener::from_std(listener)?, Signals::new()?);
-    let (service, open) =
-        (TowerToHyperService::new(super::router(shared)), GracefulShutdown::new());
+    let listener = TcpListener::from_std(listener)?;
+    let mut signals = Signals::new()?;
+    let service = TowerToHyperService::new(super::router(shared));
+    let open = GracefulShutdown::new();
     let places = Arc::new(Semaphore::new(settings.connections.clamp(1, 1 << 20)));
     on_ready();
     loop {

@@ -36,11 +36,14 @@ pub(super) async fn import(
     let given = serde_json::Value::from(arguments.0);
     let Importing { source, dry_run } =
         serde_path_to_error::deserialize(given).map_err(Problem::malformed)?;
-    let (limits, patience) = (shared.service.limits, shared.timeout);
-    let (runtime, sender) = (Handle::current(), (caller, call.store.clone()));
+    let limits = shared.service.limits;
+    let patience = shared.timeout;
+    let runtime = Handle::current();
+    let sender = (caller, call.store.clone());
     let mut reader = Reader { body, runtime, patience, sender, bytes: Bytes::new(), failure: None };
     blocking(ticket.turn(true, patience).await?, move || {
-        let (report, mut unreadable) = (RefCell::new(ImportReport::default()), 0);
+        let report = RefCell::new(ImportReport::default());
+        let mut unreadable = 0;
         let note = |line, problem| {
             let problems = &mut report.borrow_mut().problems;
             problems
@@ -97,8 +100,8 @@ struct Reader {
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.bytes.is_empty() && self.failure.is_none() {
-            let (next, (caller, store)) =
-                (self.runtime.block_on(self.body.next(self.patience)), &self.sender);
+            let next = self.runtime.block_on(self.body.next(self.patience));
+            let (caller, store) = &self.sender;
             match next.and_then(|next| caller.expect_unrevoked(store).map(|()| next)) {
                 Ok(Some(bytes)) => self.bytes = bytes,
                 Ok(None) => return Ok(0),
@@ -116,7 +119,8 @@ impl Read for Reader {
 /// A failure after the first bytes breaks the connection, and leaves the export without its last line.
 pub(super) async fn export(shared: &Shared, ticket: &Ticket, call: Arc<Call>) -> Result<Response> {
     let (sender, mut chunks) = mpsc::channel(4);
-    let (turn, patience) = (ticket.turn(true, shared.timeout).await?, shared.timeout);
+    let turn = ticket.turn(true, shared.timeout).await?;
+    let patience = shared.timeout;
     std::thread::spawn(move || {
         let mut out =
             BufWriter::with_capacity(CHUNK_BYTES, Writer { sender: sender.clone(), patience });

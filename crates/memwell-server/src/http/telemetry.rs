@@ -46,7 +46,8 @@ pub fn log_event(event: &Event) {
             tracing::info!(model, "downloaded")
         }
         Event::Dreamt { space, dream, .. } => {
-            let (changes, failures) = (dream.items.len(), dream.failures.len());
+            let changes = dream.items.len();
+            let failures = dream.failures.len();
             tracing::info!(space = space.as_str(), changes, failures, "dreamt");
         }
         Event::WorkerFailed { space, error, .. } => {
@@ -102,7 +103,9 @@ pub(super) async fn observe(
     mut request: Request,
     next: Next,
 ) -> Response {
-    let (start, subject, method) = (Instant::now(), Subject::default(), request.method().clone());
+    let start = Instant::now();
+    let subject = Subject::default();
+    let method = request.method().clone();
     let path = request.extensions().get::<MatchedPath>().cloned();
     request.extensions_mut().insert(subject.clone());
     let mut response = next.run(request).await;
@@ -116,7 +119,8 @@ pub(super) async fn observe(
     let route = path
         .filter(|_| is_known)
         .map_or("other".into(), |path| format!("{method} {}", path.as_str()));
-    let (status, seconds) = (response.status().as_u16(), start.elapsed().as_secs_f64());
+    let status = response.status().as_u16();
+    let seconds = start.elapsed().as_secs_f64();
     shared
         .metrics
         .requests
@@ -125,7 +129,8 @@ pub(super) async fn observe(
     shared.metrics.durations.get_or_create(&vec![("route", route.clone())]).observe(seconds);
 
     let [key, space] = subject.0.each_ref().map(|field| field.get().map(String::as_str));
-    let (ms, problem) = ((seconds * 1e4).round() / 10.0, response.extensions().get::<Problem>());
+    let ms = (seconds * 1e4).round() / 10.0;
+    let problem = response.extensions().get::<Problem>();
     let code = problem.map(|problem| problem.code.as_str());
     match problem.filter(|_| status >= 500) {
         // Only the server's own failures are told in words, since the others quote the request.
@@ -161,7 +166,8 @@ pub(super) async fn health(State(shared): State<Arc<Shared>>) -> Response {
 }
 
 pub(super) async fn metrics(State(shared): State<Arc<Shared>>) -> Result<Response> {
-    let (health, mut registry) = (look(&shared).await.ok(), Registry::with_prefix("memwell"));
+    let health = look(&shared).await.ok();
+    let mut registry = Registry::with_prefix("memwell");
     registry.register(
         "http_requests",
         "Requests that were answered",

@@ -20,19 +20,26 @@ impl Scope {
     pub(super) fn remember(&self, mut given: Arguments) -> Result<Answer, Refusal> {
         let text: String = given.required("text")?;
         let space = self.chosen(&mut given)?;
-        let (subject, replaces) = (given.optional("subject")?, given.optional("replaces")?);
-        let (relation, object) = (given.optional("relation")?, given.optional("object")?);
+        let subject = given.optional("subject")?;
+        let replaces = given.optional("replaces")?;
+        let relation = given.optional("relation")?;
+        let object = given.optional("object")?;
         if [&subject, &relation, &object, &replaces].iter().any(|part| part.is_some()) {
             let mut statement = Statement::sentence(subject.clone().unwrap_or("user".into()), text);
-            (statement.relation, statement.object) = (relation, object);
+            statement.relation = relation;
+            statement.object = object;
             statement.from = given.optional("from")?;
             given.finish("a fact")?;
             return self.remember_fact(space, statement, (subject.is_some(), replaces));
         }
         let mut note = NewMemory::new(text);
-        (note.kind, note.role, note.trust) = (Kind::Note, Role::Assistant, TRUST);
-        (note.session, note.lifetime) = (given.optional("session")?, given.optional("lifetime")?);
-        (note.session_only, note.source) = (note.session.is_some(), Some(SOURCE.into()));
+        note.kind = Kind::Note;
+        note.role = Role::Assistant;
+        note.trust = TRUST;
+        note.session = given.optional("session")?;
+        note.lifetime = given.optional("lifetime")?;
+        note.session_only = note.session.is_some();
+        note.source = Some(SOURCE.into());
         given.finish("a note without a `subject`")?;
         let reply = space.remember(note)?;
         if reply.status == Status::Blocked {
@@ -77,7 +84,8 @@ impl Scope {
     pub(super) fn recall(&self, mut given: Arguments) -> Result<Answer, Refusal> {
         let mut request = RecallRequest::new(given.required::<String>("query")?);
         request.k = given.optional("k")?.unwrap_or(request.k).min(MOST_HITS);
-        (request.filter, request.viewpoint.as_of) = (filter(&mut given)?, given.optional("as_of")?);
+        request.filter = filter(&mut given)?;
+        request.viewpoint.as_of = given.optional("as_of")?;
         request.effort = given.optional("effort")?.unwrap_or(request.effort);
         let mut hits = Vec::new();
         for name in self.readable() {
@@ -99,7 +107,8 @@ impl Scope {
 
     pub(super) fn context(&self, mut given: Arguments) -> Result<Answer, Refusal> {
         let mut request = self.context.clone();
-        (request.query, request.session) = (given.optional("query")?, given.optional("session")?);
+        request.query = given.optional("query")?;
+        request.session = given.optional("session")?;
         request.budget = given.optional("budget")?.unwrap_or(request.budget);
         request.form = given.optional("form")?.unwrap_or(ContextForm::Full);
         request.also = self.readable();
@@ -143,7 +152,8 @@ impl Scope {
     pub(super) fn list(&self, mut given: Arguments) -> Result<Answer, Refusal> {
         let mut request = ListRequest::default();
         request.limit = given.optional("limit")?.unwrap_or(request.limit).clamp(1, MOST_HITS);
-        (request.filter, request.cursor) = (filter(&mut given)?, given.optional("cursor")?);
+        request.filter = filter(&mut given)?;
+        request.cursor = given.optional("cursor")?;
         let listed = self.chosen(&mut given)?.list(&request)?;
         let start = |memory: &Memory| {
             outline(memory, None, 0..memory.text.floor_char_boundary(WHOLE_BYTES))
@@ -168,7 +178,8 @@ impl Scope {
 fn filter(given: &mut Arguments) -> Result<Filter, Refusal> {
     let mut filter = Filter::default();
     filter.kinds.extend(given.optional::<Kind>("kind")?);
-    (filter.since, filter.until) = (given.optional("since")?, given.optional("until")?);
+    filter.since = given.optional("since")?;
+    filter.until = given.optional("until")?;
     filter.session = given.optional("session")?;
     Ok(filter)
 }

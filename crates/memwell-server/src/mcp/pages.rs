@@ -80,7 +80,8 @@ impl Scope {
             _ => return Err(unknown(&name, "view, create, str_replace, insert, delete or rename")),
         };
         let mut request = FileRequest::new(command);
-        (request.if_version, request.trust) = (given.optional("version")?, TRUST);
+        request.if_version = given.optional("version")?;
+        request.trust = TRUST;
         given.finish(&name)?;
         let mut reply = self.own().run_file_command(request)?;
         if reply.text.len() > PAGE_BYTES {
@@ -115,8 +116,8 @@ impl Scope {
             }
             "save" => {
                 let mut request = PageRequest::skill(&given.required::<String>("text")?)?;
-                (request.if_version, request.trust) =
-                    (given.optional("version")?.or(Some(0)), TRUST);
+                request.if_version = given.optional("version")?.or(Some(0));
+                request.trust = TRUST;
                 let page =
                     self.holder(PageKind::Skill, &request.name, true)?.0.write_page(request)?;
                 let result = match page.action {

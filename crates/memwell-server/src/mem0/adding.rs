@@ -22,23 +22,28 @@ pub(super) fn add(users: &Users, mut given: Given) -> Result<Value> {
     let whose = own.clone();
     own.extend(given.expiry()?.map(|date| (EXPIRY.into(), date)));
     let metadata = joined(given.optional("metadata")?.unwrap_or_default(), own)?;
-    let (at, tags) = (given.time("timestamp")?, given.optional::<Vec<String>>("categories")?);
+    let at = given.time("timestamp")?;
+    let tags = given.optional::<Vec<String>>("categories")?;
     let infers = given.optional("infer")?.unwrap_or(true);
     let mut turns = turns(given.required("messages")?)?;
     expect_room(&json!([metadata, tags]), turns.len(), &given.limits)?;
 
     // A chat loop sends its history again each time, whole or in part. So a turn is known by its
     // ids, its words, and how often those have come up in the request.
-    let (mut session, mut seen) = (run, HashMap::new());
+    let mut session = run;
+    let mut seen = HashMap::new();
     let is_a_conversation = infers && turns.len() > 1;
     for turn in &mut turns {
         let words = Sha256::digest(json!([whose, turn.role, turn.speaker, turn.text]).to_string());
         let words = hex::encode(&words[..12]);
         let count = *seen.entry(words.clone()).and_modify(|count| *count += 1).or_insert(1);
         session = session.or_else(|| is_a_conversation.then(|| format!("{OWN}-{words}")));
-        (turn.session, turn.source) = (session.clone(), Some(OWN.into()));
-        (turn.reference, turn.relayed) = (infers.then(|| format!("{words}-{count}")), infers);
-        (turn.at, turn.tags) = (turn.at.or(at), tags.clone().unwrap_or_default());
+        turn.session = session.clone();
+        turn.source = Some(OWN.into());
+        turn.reference = infers.then(|| format!("{words}-{count}"));
+        turn.relayed = infers;
+        turn.at = turn.at.or(at);
+        turn.tags = tags.clone().unwrap_or_default();
         turn.kind = if infers { Kind::Message } else { Kind::Note };
         turn.metadata.clone_from(&metadata);
     }
@@ -129,7 +134,8 @@ fn unless_it_stands(
     mut turn: NewMemory,
     mut result: Remembered,
 ) -> Result<Remembered> {
-    let (replaced, first) = (replacements(user)?, turn.reference.clone().unwrap_or_default());
+    let replaced = replacements(user)?;
+    let first = turn.reference.clone().unwrap_or_default();
     let labels = Sha256::digest(json!([turn.at, turn.tags, turn.metadata]).to_string());
     let labels = u32::from_le_bytes(std::array::from_fn(|i| labels[i]));
     turn.said_again = true;

@@ -19,8 +19,8 @@ pub(super) fn update(users: &Users, mut given: Given) -> Result<Value> {
     let id: String = given.required("id")?;
     let (user, request) = edit_of(users, &id, given)?;
     let mut shown = user.shown(&user.space.edit(request)?);
-    (shown["text"], shown["message"]) =
-        (shown["memory"].clone(), "Memory updated successfully!".into());
+    shown["text"] = shown["memory"].clone();
+    shown["message"] = "Memory updated successfully!".into();
     Ok(shown)
 }
 
@@ -56,8 +56,9 @@ fn edit_of(users: &Users, id: &str, mut given: Given) -> Result<(User, EditReque
         )
         .hint("delete the memory, and add it with the right one"));
     }
-    let (text, metadata, expiry) =
-        (given.optional("text")?, given.optional("metadata")?, given.expiry()?);
+    let text = given.optional("text")?;
+    let metadata = given.optional("metadata")?;
+    let expiry = given.expiry()?;
     given.finish()?;
     if text.is_none() && metadata.is_none() && expiry.is_none() {
         return Err(Problem::invalid("there is nothing to update")
@@ -75,12 +76,14 @@ fn relabelling(
     new: Option<Metadata>,
     new_own: impl IntoIterator<Item = (String, Value)>,
 ) -> Result<EditRequest> {
-    let (old, mut request) = (split(&memory.metadata), EditRequest::new(memory.id));
+    let old = split(&memory.metadata);
+    let mut request = EditRequest::new(memory.id);
     let (mut theirs, mut own) = old.clone();
     theirs.extend(new.unwrap_or_default());
     own.extend(new_own);
     if (&theirs, &own) != (&old.0, &old.1) {
-        (request.metadata, request.if_version) = (Some(joined(theirs, own)?), Some(memory.version));
+        request.metadata = Some(joined(theirs, own)?);
+        request.if_version = Some(memory.version);
     }
     Ok(request)
 }

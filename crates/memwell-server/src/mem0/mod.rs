@@ -116,7 +116,8 @@ impl Operation {
 }
 
 fn arguments_in(path: &str, pattern: &str) -> Option<Metadata> {
-    let (mut parts, mut found) = (path.split('/'), Metadata::new());
+    let mut parts = path.split('/');
+    let mut found = Metadata::new();
     for wanted in pattern.split('/') {
         let part = parts.next()?;
         match wanted.strip_prefix('{').and_then(|name| name.strip_suffix('}')) {

@@ -15,7 +15,8 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Option<Value> {
     if let Some(value) = parse_json(text) {
         return Some(value);
     }
-    let (mut json, mut rest) = (String::new(), text);
+    let mut json = String::new();
+    let mut rest = text;
     while let Some(at) = rest.find(['\'', '"']) {
         json += &with_jsons_words(&rest[..at]);
         let mut inside = rest[at..].chars();
@@ -31,7 +32,8 @@ fn with_jsons_words(text: &str) -> String {
 
 /// From its opening quote to its closing one.
 fn string(chars: &mut Chars) -> Option<String> {
-    let (quote, mut text) = (chars.next()?, String::new());
+    let quote = chars.next()?;
+    let mut text = String::new();
     let coded = |chars: &mut Chars, digits| {
         let code = u32::from_str_radix(&String::from_iter(chars.take(digits)), 16).ok()?;
         Some(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER))

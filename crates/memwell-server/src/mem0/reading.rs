@@ -50,7 +50,8 @@ impl Scope {
 
 pub(super) fn engines(test: Predicate) -> memwell::Filter {
     let mut filter = memwell::Filter::default();
-    (filter.kinds, filter.predicate) = (KINDS.into(), Some(test));
+    filter.kinds = KINDS.into();
+    filter.predicate = Some(test);
     filter
 }
 
@@ -111,8 +112,8 @@ pub(super) fn search(users: &Users, mut given: Given) -> Result<Value> {
         let replaced = if has_outdated { replacements(&user)? } else { HashMap::new() };
         for hit in hits {
             let mut shown = user.shown(&hit.memory);
-            (shown["score"], shown["replaced_by"]) =
-                (json!(hit.score), json!(replaced.get(&hit.memory.id)));
+            shown["score"] = json!(hit.score);
+            shown["replaced_by"] = json!(replaced.get(&hit.memory.id));
             found.push((hit.score, shown));
         }
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -131,7 +132,9 @@ fn latest(
     let scope = Scope::of(&mut given)?;
     let pick = picker(&mut given)?;
     given.finish()?;
-    let (mut request, mut found, mut total) = (ListRequest::default(), Vec::new(), 0);
+    let mut request = ListRequest::default();
+    let mut found = Vec::new();
+    let mut total = 0;
     request.limit = skipped.saturating_add(count);
     for space in scope.spaces(users)? {
         let (user, filter) = space?;
@@ -180,8 +183,10 @@ pub(super) fn history(users: &Users, mut given: Given) -> Result<Value> {
     let (user, found) = users.memory(&given.required::<String>("id")?)?;
     let earlier = found.earlier_versions.into_iter().map(|old| {
         let mut memory = found.memory.clone();
-        (memory.text, memory.metadata) = (old.text, old.metadata);
-        (memory.version, memory.updated_at) = (old.version, old.updated_at);
+        memory.text = old.text;
+        memory.metadata = old.metadata;
+        memory.version = old.version;
+        memory.updated_at = old.updated_at;
         memory
     });
     let mut versions: Vec<Memory> = earlier.chain([found.memory.clone()]).collect();
@@ -189,7 +194,8 @@ pub(super) fn history(users: &Users, mut given: Given) -> Result<Value> {
     versions.dedup_by(|new, old| {
         new.text == old.text && split(&new.metadata).0 == split(&old.metadata).0
     });
-    let (mut entries, mut old) = (Vec::new(), Value::Null);
+    let mut entries = Vec::new();
+    let mut old = Value::Null;
     for version in &versions {
         let shown = user.shown(version);
         entries.push(json!({

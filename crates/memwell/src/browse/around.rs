@@ -11,7 +11,8 @@ pub(crate) fn around(engine: &Engine, name: &SpaceName, request: &AroundRequest)
     let middle = row.and_then(|mut row| engine.shows(&mut row.memory).then_some(row.slot));
     let middle = middle.ok_or_else(missing)?;
 
-    let (before, after) = (-(request.before as isize), request.after as isize);
+    let before = -(request.before as isize);
+    let after = request.after as isize;
     let (slots, has_earlier, has_later) = engine.indexes.read(&engine.store, &space, |held| {
         let at = |places| match places {
             0 => Some(middle),

@@ -12,7 +12,8 @@ pub(crate) fn facts(engine: &Engine, name: &SpaceName, request: &FactsRequest) -
     let subject = request.subject.as_deref().map(|subject| [name_of(subject, None).key]);
     let subjects = subject.as_ref().map_or(Subjects::All, |subject| Subjects::Only(subject));
     let (beliefs, moment) = beliefs_of(engine, name, subjects, &request.viewpoint)?;
-    let (names, vocabulary) = (&beliefs.lanes.names, &beliefs.lanes.vocabulary);
+    let names = &beliefs.lanes.names;
+    let vocabulary = &beliefs.lanes.vocabulary;
     let relation = request.relation.as_deref().map(|name| vocabulary.relation_key(Key::of(name)));
     let is_wanted = |span: &&Span| {
         let terms = &span.opener().terms;

@@ -21,7 +21,8 @@ pub(crate) fn feed(engine: &Engine, name: &SpaceName, request: &FeedRequest) -> 
             )
             .with_hint("it has been restored or deleted; follow it again from 0"));
         }
-        let (mut feed, mut count) = (Feed { changes: Vec::new(), next: request.after }, 0);
+        let mut feed = Feed { changes: Vec::new(), next: request.after };
+        let mut count = 0;
         let Some(space) = space.map(|space| space.id) else { return Ok(feed) };
         let limit = request.limit.clamp(1, MOST_CHANGES);
         for logged in tx.next_changes(space, request.after.cast_signed(), limit)? {
@@ -34,9 +35,11 @@ pub(crate) fn feed(engine: &Engine, name: &SpaceName, request: &FeedRequest) -> 
             let is_paged = logged.action == ChangeAction::Paged;
             let page =
                 is_paged.then(|| tx.page_of_change(space, logged.number)).transpose()?.flatten();
-            (feed.next, count) = (logged.number.unsigned_abs(), count + ids.len());
-            let (at, action, cause) =
-                (Timestamp::from_parts(logged.at, 0)?, logged.action, logged.cause);
+            feed.next = logged.number.unsigned_abs();
+            count = count + ids.len();
+            let at = Timestamp::from_parts(logged.at, 0)?;
+            let action = logged.action;
+            let cause = logged.cause;
             feed.changes.push(FeedItem {
                 number: feed.next,
                 at,

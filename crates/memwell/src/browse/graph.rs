@@ -16,8 +16,8 @@ pub(crate) fn graph(engine: &Engine, name: &SpaceName, request: &GraphRequest) -
     let redacted = |entity| engine.options.guard.redacted_entity(entity);
     let mut graph = Graph { entities: vec![redacted(first)], facts: Vec::new(), truncated: false };
     let mut places = HashMap::from_iter([(start, 0)]);
-    let (mut queue, mut seen) =
-        (std::collections::VecDeque::from([(start, 0)]), HashSet::default());
+    let mut queue = std::collections::VecDeque::from([(start, 0)]);
+    let mut seen = HashSet::default();
     while let Some((entity, depth)) = queue.pop_front().filter(|(_, depth)| *depth < request.depth)
     {
         let shown = beliefs.about(entity).filter(|span| beliefs.shows(span, moment));
@@ -38,7 +38,8 @@ pub(crate) fn graph(engine: &Engine, name: &SpaceName, request: &GraphRequest) -
                 graph.entities[place].name.clone()
             };
             let (subject, object) = beliefs.ends_of(span);
-            (fact.subject, fact.object) = (name_of(subject), object.map(name_of));
+            fact.subject = name_of(subject);
+            fact.object = object.map(name_of);
             graph.facts.push(fact);
         }
     }

@@ -12,12 +12,15 @@ type Days = BTreeMap<Date, BTreeMap<Kind, u64>>;
 pub(crate) fn growth(engine: &Engine, name: &SpaceName) -> Result<Growth> {
     let Some(space) = engine.find_space(name)? else { return Ok(Growth::default()) };
     engine.indexes.read(&engine.store, &space, |snapshot| {
-        let (index, beliefs) = (&snapshot.index, snapshot.facts.beliefs());
-        let (everything, reader) = (Filter::default(), (&space.zone, engine.writer()));
+        let index = &snapshot.index;
+        let beliefs = snapshot.facts.beliefs();
+        let everything = Filter::default();
+        let reader = (&space.zone, engine.writer());
         let counted = index.allowed(&everything, reader, |slot, traits| {
             traits.kind != Kind::Fact || beliefs.span_at(slot).is_some_and(|it| it.void.is_none())
         })?;
-        let (mut said, mut stored) = (Days::new(), Days::new());
+        let mut said = Days::new();
+        let mut stored = Days::new();
         for (_, entry) in counted.entries() {
             let traits = &entry.traits;
             for (days, at) in [(&mut said, traits.at), (&mut stored, traits.created_at)] {

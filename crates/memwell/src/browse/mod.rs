@@ -48,8 +48,8 @@ pub(crate) fn get(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result<Fet
         if !engine.shows(&mut row.memory) {
             return Ok(None);
         }
-        let (mut earlier_versions, used) =
-            (tx.earlier_versions(space.id, row.slot)?, tx.use_of(space.id, row.slot)?);
+        let mut earlier_versions = tx.earlier_versions(space.id, row.slot)?;
+        let used = tx.use_of(space.id, row.slot)?;
         let guard = &engine.options.guard;
         earlier_versions.iter_mut().for_each(|old| old.text = guard.without_secrets(&old.text));
         let fact = fact.map(|fact| guard.redacted_fact(fact));
@@ -105,8 +105,9 @@ pub(crate) fn list(engine: &Engine, name: &SpaceName, request: &ListRequest) -> 
     let after = request.cursor.as_deref().map(read_cursor).transpose()?;
     let Some(space) = engine.find_space(name)? else { return Ok(Listed::default()) };
     let mut page: Vec<(i64, Slot)> = engine.indexes.read(&engine.store, &space, |snapshot| {
-        let (index, filter, reader) =
-            (&snapshot.index, &request.filter, (&space.zone, engine.writer()));
+        let index = &snapshot.index;
+        let filter = &request.filter;
+        let reader = (&space.zone, engine.writer());
         let view = View::new(snapshot, &Viewpoint::default())?;
         let mut allowed = match request.archived || request.hidden {
             true => index.allowed(filter, reader, |_, traits| {
@@ -152,7 +153,9 @@ pub(crate) fn spaces(engine: &Engine) -> Result<Vec<SpaceSummary>> {
     let mut summaries = Vec::new();
     for space in engine.store.read(|tx| tx.spaces())? {
         let memories = engine.store.read(|tx| tx.count_by_kind(space.id))?.values().sum();
-        let (name, zone, model) = (space.name, space.zone, space.model.name);
+        let name = space.name;
+        let zone = space.zone;
+        let model = space.model.name;
         summaries.push(SpaceSummary { name, memories, zone, model, shared: space.is_shared });
     }
     Ok(summaries)

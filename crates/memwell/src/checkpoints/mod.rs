@@ -78,7 +78,8 @@ pub(crate) fn find(
         cursor.transpose()?,
     ];
     let mut end = ends.into_iter().flatten().min().unwrap_or((AFTER_ALL.into(), Vec::new()));
-    let (first, limit) = (id.as_deref().unwrap_or_default(), request.limit.min(MOST_AT_ONCE));
+    let first = id.as_deref().unwrap_or_default();
+    let limit = request.limit.min(MOST_AT_ONCE);
     engine.store.read(|tx| {
         let mut found = Checkpoints::default();
         let Some(space) = tx.space_named(name)?.filter(|_| limit > 0) else { return Ok(found) };
@@ -179,7 +180,8 @@ fn open(
     session: &str,
     namespace: &str,
 ) -> Result<Digest> {
-    let (key, trust) = (thread_key(space, session, namespace), engine.trust(None, Trust::User));
+    let key = thread_key(space, session, namespace);
+    let trust = engine.trust(None, Trust::User);
     let old = tx.thread(space.id, &key)?;
     let new = Thread { key, session: session.into(), namespace: namespace.into(), trust };
     check_writer(space, engine.trust(None, Trust::Owner), old.as_ref().unwrap_or(&new))?;

@@ -78,7 +78,9 @@ impl Conversation<'_> {
         turns: &[&Turn],
         mut results_kept: usize,
     ) -> Result<bool> {
-        let (mut lines, mut shown, mut tokens) = (Vec::new(), Vec::new(), fitted.layout.tokens);
+        let mut lines = Vec::new();
+        let mut shown = Vec::new();
+        let mut tokens = fitted.layout.tokens;
         for turn in turns.iter().rev() {
             let line = self.line(turn, results_kept == 0);
             results_kept = results_kept.saturating_sub(usize::from(turn.is_result()));

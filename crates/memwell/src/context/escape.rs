@@ -102,7 +102,8 @@ pub(crate) fn without_contexts(text: &str) -> Cow<'_, str> {
     }
     for section in OWN_SECTIONS {
         let [open, close] = ["<", "</"].map(|start| format!("{start}{OWN_PREFIX}{section}>"));
-        let (mut kept, mut rest) = (String::new(), &*text);
+        let mut kept = String::new();
+        let mut rest = &*text;
         while let Some((before, inside)) = rest.split_once(&open)
             && let Some((_, after)) = inside.split_once(&close)
         {

@@ -50,13 +50,15 @@ impl<'a> Layout<'a> {
         mut waiting: Vec<L>,
         place: impl Fn(&mut Sheet, Vec<L>),
     ) -> Result<Vec<L>> {
-        let (mut taken, mut left_out) = (Vec::new(), Vec::new());
+        let mut taken = Vec::new();
+        let mut left_out = Vec::new();
         for _ in 0..ROUNDS {
             let mut room = ceiling.saturating_sub(self.tokens);
             left_out.extend(waiting.extract_if(.., |line| line.item().tokens > room));
             let may_fit =
                 |line: &&L| room.checked_sub(line.item().tokens).map(|r| room = r).is_some();
-            let (mut fitting, mut most) = (0, waiting.iter().take_while(may_fit).count());
+            let mut fitting = 0;
+            let mut most = waiting.iter().take_while(may_fit).count();
             let mut count = most;
             while fitting < most {
                 let lines = [&taken[..], &waiting[..count]].concat();

@@ -53,7 +53,8 @@ pub(crate) fn assemble(
     let scribe =
         |space| Scribe { escaper: &template.escaper, space, is_further: space.name != *name };
     let most = if request.form == ContextForm::Brief { BRIEF_TOKENS } else { usize::MAX };
-    let (budget, scribes) = (request.budget.min(most), spaces.iter().map(scribe).collect());
+    let budget = request.budget.min(most);
+    let scribes = spaces.iter().map(scribe).collect();
     let mut assembly =
         Assembly { engine, request, template, budget, scribes, context: Context::default() };
 
@@ -85,7 +86,8 @@ fn read(
     request: &ContextRequest,
 ) -> Result<(Vec<SpaceRow>, History)> {
     engine.store.read(|tx| {
-        let (mut spaces, mut history) = (Vec::<SpaceRow>::new(), History::default());
+        let mut spaces = Vec::<SpaceRow>::new();
+        let mut history = History::default();
         for wanted in [name].into_iter().chain(&request.also) {
             if spaces.iter().all(|space| space.name != *wanted) {
                 spaces.extend(tx.space_named(wanted)?);
@@ -121,7 +123,8 @@ impl Assembly<'_> {
         if is_due && self.wants(Layer::Nudge) && self.request.form != ContextForm::Brief {
             let fits = layout.try_to(self.budget, |sheet| sheet.nudge = true)?;
             let report = self.context.layers.entry(Layer::Nudge).or_default();
-            (report.shown, report.left_out) = (fits.into(), (!fits).into());
+            report.shown = fits.into();
+            report.left_out = (!fits).into();
         }
         Ok(())
     }
@@ -134,7 +137,8 @@ impl Assembly<'_> {
         query: Option<&str>,
         history: &History,
     ) -> Result<Layout<'l>> {
-        let (budget, room) = (self.budget, self.budget - resident.tokens);
+        let budget = self.budget;
+        let room = self.budget - resident.tokens;
         let scribe = self.scribes.first().filter(|_| self.wants(Layer::Session));
         let conversation = scribe.map(|scribe| Conversation { scribe, history });
         let ceiling = if query.is_some() { resident.tokens + room / 5 * 3 } else { budget };
@@ -177,7 +181,8 @@ impl Assembly<'_> {
     fn finish(self, Layout { sheet, tokens, .. }: &Layout, history: &History) -> Result<Context> {
         let turns_wanted = if self.wants(Layer::Session) { history.live().count() } else { 0 };
         let Self { mut context, template, engine, request, .. } = self;
-        (context.text, context.tokens) = (template.render(sheet)?, *tokens);
+        context.text = template.render(sheet)?;
+        context.tokens = *tokens;
         let pages = sheet.blocks.iter().chain(&sheet.skills).map(Line::item);
         let memories =
             sheet.memories.iter().chain(&sheet.notes).chain(&sheet.turns).map(Line::item);

@@ -41,7 +41,8 @@ impl Assembly<'_> {
             effort: self.request.effort,
             ..RecallRequest::new(query)
         };
-        let (mut lines, asked) = (Vec::new(), plain(query));
+        let mut lines = Vec::new();
+        let asked = plain(query);
         if is_acknowledgement(query) {
             return Ok(lines);
         }
@@ -92,7 +93,8 @@ impl Assembly<'_> {
         };
         let status: Vec<_> = change.into_iter().chain(line.status.take()).collect();
         line.status = (!status.is_empty()).then(|| status.join(", "));
-        (line.item.score, line.order.1) = (Some(hit.score), hit.slot.into());
+        line.item.score = Some(hit.score);
+        line.order.1 = hit.slot.into();
         line
     }
 }
@@ -121,7 +123,8 @@ pub(super) fn is_acknowledgement(query: &str) -> bool {
 /// Among few memories the scores lie close together, so only a share of them gets in on a low one.
 fn keep_worthwhile(hits: &mut Vec<Hit>, min_score: f32, memories: Slot) {
     let best = hits.first().map_or(0.0, |hit| hit.score);
-    let (mut rank, ample) = (0, (memories / 8).max(3));
+    let mut rank = 0;
+    let ample = (memories / 8).max(3);
     hits.retain(|hit| {
         rank += 1;
         best >= min_score
@@ -159,7 +162,8 @@ fn period(fact: &Fact) -> Option<String> {
 
 /// The start of the best passage, or the part of it around its first match.
 fn one_line(hit: &Hit) -> String {
-    let (text, passage) = (&hit.memory.text, &hit.passage);
+    let text = &hit.memory.text;
+    let passage = &hit.passage;
     let far = hit.matches.first().filter(|m| m.end > passage.start + INDEX_LINE_BYTES);
     let start = far.map_or(passage.start, |first| first.start);
     let mut end = text.floor_char_boundary(start + INDEX_LINE_BYTES);

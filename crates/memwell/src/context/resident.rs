@@ -9,7 +9,8 @@ use crate::{Layer, Page, PageKind, Result, Trust, pages};
 impl Assembly<'_> {
     /// A block is shown whole or not at all: half an instruction can mean its opposite.
     pub(super) fn add_blocks(&mut self, layout: &mut Layout) -> Result<()> {
-        let (blocks, budget) = (self.pages(Layer::Blocks, PageKind::Block)?, self.budget);
+        let blocks = self.pages(Layer::Blocks, PageKind::Block)?;
+        let budget = self.budget;
         let all = layout.with(|sheet| sheet.blocks.clone_from(&blocks))?;
         if all.tokens <= budget {
             *layout = all;

@@ -90,8 +90,9 @@ fn copy(
     with_keys: bool,
 ) -> Result<Copied> {
     let mut copied = Copied { spaces: spaces.len() as u64, ..Copied::default() };
-    let (own, keys, tables) =
-        (from.table("spaces")?, from.table("keys")?, from.tables_of_a_space()?);
+    let own = from.table("spaces")?;
+    let keys = from.table("keys")?;
+    let tables = from.tables_of_a_space()?;
     if with_keys {
         target.write_unlocked(|to| {
             from.each_record(&keys, None, &mut |record| {

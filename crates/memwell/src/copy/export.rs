@@ -49,10 +49,12 @@ fn write_space(tx: &mut Tx, space: &SpaceRow, out: &mut dyn Write) -> Result<u64
         record.insert("last_change_at".into(), latest.into());
         row(out, spaces.name, record)
     })?;
-    let (mut rows, mut memories) = (0, 0);
+    let mut rows = 0;
+    let mut memories = 0;
     for table in tx.tables_of_a_space()? {
         tx.each_record(&table, Some(space.id), &mut |record| {
-            (rows, memories) = (rows + 1, memories + u64::from(table.name == "memories"));
+            rows = rows + 1;
+            memories = memories + u64::from(table.name == "memories");
             row(out, table.name, record)
         })?;
     }

@@ -142,7 +142,9 @@ fn expect_within(tx: &mut Tx, space: &SpaceRow, (number, at): (i64, Option<i64>)
 
 /// Stores a space's rows, or without one passes over them. Returns how many were memories.
 fn read_rows(tx: &mut Tx, space: Option<SpaceId>, lines: &mut Lines) -> Result<u64> {
-    let (tables, mut rows, mut memories) = (tx.tables_of_a_space()?, 0, 0);
+    let tables = tx.tables_of_a_space()?;
+    let mut rows = 0;
+    let mut memories = 0;
     loop {
         let mut record = lines.next()?;
         let Some(name) = record.remove("table") else {
@@ -157,7 +159,8 @@ fn read_rows(tx: &mut Tx, space: Option<SpaceId>, lines: &mut Lines) -> Result<u
         if space.map(insert).transpose()? == Some(false) {
             return Err(Error::invalid("the line is there twice"));
         }
-        (rows, memories) = (rows + 1, memories + u64::from(table.name == "memories"));
+        rows = rows + 1;
+        memories = memories + u64::from(table.name == "memories");
     }
 }
 

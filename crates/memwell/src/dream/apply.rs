@@ -42,10 +42,9 @@ pub(super) fn apply(tx: &mut Tx, space: &mut SpaceRow, dreamer: &Dreamer) -> Res
     if !archived.is_empty() {
         tx.log(space, ChangeAction::Archived, &archived)?;
     }
-    let (limits, has_new_profile) = (
-        &dreamer.engine.options.limits,
-        report.items.iter().any(|(action, _)| *action == DreamAction::WroteProfile),
-    );
+    let limits = &dreamer.engine.options.limits;
+    let has_new_profile =
+        report.items.iter().any(|(action, _)| *action == DreamAction::WroteProfile);
     let proposed = profile::publish(tx, space, limits, has_new_profile)?;
     report.items.extend(proposed.map(|page| (DreamAction::ProposedProfile, page)));
     for lesson in &plan.lessons {
@@ -68,7 +67,8 @@ fn merge(tx: &mut Tx, space: &mut SpaceRow, plan: &Plan, report: &mut Report) ->
         return Ok(merged);
     }
     let mut revision = Revision::open(tx, space.id, Subjects::All)?;
-    let (beliefs, now) = (Beliefs::of(&revision.ledger, LATEST), revision.now.unix_micros());
+    let beliefs = Beliefs::of(&revision.ledger, LATEST);
+    let now = revision.now.unix_micros();
     for (alias, entity) in &plan.merges {
         if [alias, entity].iter().all(|name| beliefs.about(name.key).next().is_some()) {
             let number = revision.merge(alias.clone(), entity.clone());

@@ -85,7 +85,8 @@ impl Dreamer<'_> {
     /// From what has been said since this policy last did. After a failure, the next dream looks
     /// at the same sessions again.
     pub(super) fn learn(&mut self) -> Result<()> {
-        let (store, space) = (&self.engine.store, self.space.id);
+        let store = &self.engine.store;
+        let space = self.space.id;
         let mut dreams = store.read(|tx| tx.dreams(space, DREAMS_SEARCHED))?.into_iter();
         let last = dreams.find(|dream| dream.report.policy == self.engine.options.policy.name());
         let since = last.map_or(0, |dream| dream.report.learnt_until);
@@ -96,7 +97,8 @@ impl Dreamer<'_> {
         let mut sessions = Vec::from_iter(latest);
         sessions.sort_by_key(|(_, latest)| *latest);
 
-        let (failures, mut exchanges) = (self.plan.failures.len(), Vec::new());
+        let failures = self.plan.failures.len();
+        let mut exchanges = Vec::new();
         let mut until = self.space.next_slot;
         for (session, latest) in sessions {
             if self.is_spent() {
@@ -133,7 +135,8 @@ impl Dreamer<'_> {
         if calls.count() < FEWEST_CALLS {
             return Ok(());
         }
-        let (engine, space) = (self.engine, self.space.id);
+        let engine = self.engine;
+        let space = self.space.id;
         let pages = engine
             .store
             .read(|tx| Ok([tx.pages(space, PageKind::Skill)?, tx.proposals(space)?]))?;
@@ -178,7 +181,8 @@ impl Dreamer<'_> {
     }
 
     fn revise_instructions(&mut self, exchanges: &[[Turn; 2]]) -> Result<()> {
-        let (engine, space) = (self.engine, self.space.id);
+        let engine = self.engine;
+        let space = self.space.id;
         let (found, base, mut sources) = engine.store.read(|tx| {
             let found = Found::named(tx, space, PageKind::Block, INSTRUCTIONS)?;
             // A revision carries the words of the earlier ones, so it rests on their sources too.
@@ -208,13 +212,14 @@ impl Dreamer<'_> {
             };
             let (trust, turns) = cited(exchanges.iter().flatten(), &revised.sources)?;
             sources.extend(turns.iter().map(|(slot, _)| slot));
-            let (page, sources) =
-                ((PageKind::Block, INSTRUCTIONS), (trust.min(base.trust), sources));
+            let page = (PageKind::Block, INSTRUCTIONS);
+            let sources = (trust.min(base.trust), sources);
             let Some(text) = guarded(engine, sources.0, revised.text, &base.text) else {
                 return Ok(None);
             };
             let generated = Generated::new(page, &found, text, sources, &engine.options.limits)?;
-            let (action, seen) = (DreamAction::RevisedInstructions, state_of(&found));
+            let action = DreamAction::RevisedInstructions;
+            let seen = state_of(&found);
             Ok(Some(Lesson { action, generated, seen, turns }))
         });
         self.plan.lessons.extend(lesson.flatten());

@@ -8,7 +8,8 @@ use crate::{MemoryId, Trust};
 impl Dreamer<'_> {
     /// Returns what is believed once the planned merges are made.
     pub(super) fn merge_duplicates(&mut self) -> Beliefs {
-        let (beliefs, now) = (Beliefs::of(&self.ledger, LATEST), self.now.unix_micros());
+        let beliefs = Beliefs::of(&self.ledger, LATEST);
+        let now = self.now.unix_micros();
         let is_surveyed =
             |span: &Span| beliefs.is_current(span, now) && span.opener().trust > Trust::External;
         let is_known = |name: &str| beliefs.about(Key::of(name)).any(is_surveyed);
@@ -26,7 +27,8 @@ impl Dreamer<'_> {
         for duplicate in found.into_iter().flatten() {
             match duplicate {
                 Duplicate::Entities { alias, entity } => {
-                    let (alias, entity) = (name_of(&alias, None), name_of(&entity, None));
+                    let alias = name_of(&alias, None);
+                    let entity = name_of(&entity, None);
                     let are_known = is_known(&alias.spelling) && is_known(&entity.spelling);
                     if are_known && self.may_merge(&beliefs, &alias, &entity) {
                         self.plan_merge(alias, entity);
@@ -52,10 +54,12 @@ impl Dreamer<'_> {
     fn may_merge(&self, beliefs: &Beliefs, alias: &Name, entity: &Name) -> bool {
         let names = Names::at(&self.ledger.merges, LATEST);
         let pair = |a: &Name, b: &Name| {
-            let (a, b) = (names.entity(a.key), names.entity(b.key));
+            let a = names.entity(a.key);
+            let b = names.entity(b.key);
             (a.min(b), a.max(b))
         };
-        let (wanted, vocabulary) = (pair(alias, entity), &beliefs.lanes.vocabulary);
+        let wanted = pair(alias, entity);
+        let vocabulary = &beliefs.lanes.vocabulary;
         let types = beliefs.type_of(alias.key).zip(beliefs.type_of(entity.key));
         let mut facts = beliefs.about(alias.key).chain(beliefs.about(entity.key));
         wanted.0 != wanted.1
@@ -68,7 +72,9 @@ impl Dreamer<'_> {
     fn duplicate_fact(&self, a: &Span, b: &Span) -> Option<DuplicateFact> {
         let order = |span: &Span| (span.opener().start().unix_micros(), span.opener().number);
         let (kept, later) = if order(a) < order(b) { (a, b) } else { (b, a) };
-        let (of, id, slot) = (kept.opener().id, later.opener().id, later.opener().slot?);
+        let of = kept.opener().id;
+        let id = later.opener().id;
+        let slot = later.opener().slot?;
         let is_planned = |d: &DuplicateFact| d.id == id || d.id == of || d.of == id;
         let may_merge = of != id
             && kept.lane.subject == later.lane.subject

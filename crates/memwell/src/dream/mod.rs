@@ -96,7 +96,8 @@ pub(crate) fn dream(engine: &Engine, name: &SpaceName, request: &DreamRequest) -
 /// Whether enough has been said, or it has been quiet for long enough. `None` if nothing is new.
 pub(crate) fn is_due(engine: &Engine, space: &SpaceRow) -> Result<Option<bool>> {
     let (turns, latest) = engine.store.read(|tx| tx.undreamt_turns(space.id))?;
-    let (settings, now) = (engine.options.dreaming, space.now().unix_micros());
+    let settings = engine.options.dreaming;
+    let now = space.now().unix_micros();
     let reaches = |count: i64, limit: u32| limit > 0 && count >= limit.into();
     Ok(latest.map(|latest| {
         reaches(turns as i64, settings.after_turns)
@@ -131,7 +132,8 @@ impl<'a> Dreamer<'a> {
 
     /// Has the policy do one piece of work. Its failure is noted, and the dream goes on.
     fn ask<T>(&mut self, what: &str, work: impl FnOnce(&mut Meter) -> Result<T>) -> Option<T> {
-        let (engine, usage) = (self.engine, &mut self.plan.usage);
+        let engine = self.engine;
+        let usage = &mut self.plan.usage;
         let result = write::metered(engine, &self.space, &*engine.options.policy, 0..0, |meter| {
             let result = work(meter);
             *usage += meter.usage;

@@ -33,7 +33,8 @@ pub(crate) fn publish(
     match latest {
         None => {
             let settings = &mut generated.page.settings;
-            (settings.limit, settings.description) = (Some(LIMIT), Some(DESCRIPTION.into()));
+            settings.limit = Some(LIMIT);
+            settings.description = Some(DESCRIPTION.into());
         }
         Some(page) if page.generated && !page.settings.read_only => {}
         Some(_) => return is_new.then(|| generated.propose(tx, space, &found)).transpose(),

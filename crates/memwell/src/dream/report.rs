@@ -24,7 +24,8 @@ pub(crate) fn dreams(engine: &Engine, name: &SpaceName, limit: u32) -> Result<Dr
 pub(super) fn of_row(tx: &mut Tx, space: SpaceId, row: DreamRow) -> Result<Dream> {
     let DreamRow { number, at, undone_at, report, .. } = row;
     let slots = report.items.iter().filter_map(|&(_, number)| Slot::try_from(number).ok());
-    let (memories, merges) = (memories_at(tx, space, slots)?, tx.merges(space)?);
+    let memories = memories_at(tx, space, slots)?;
+    let merges = tx.merges(space)?;
     let proposals = tx.proposals(space)?;
     let item = |&(action, number): &(DreamAction, i64)| match action {
         DreamAction::MergedEntities => {

@@ -76,7 +76,8 @@ impl Dreamer<'_> {
 
     /// One for the space's person, and one for each speaker who has told of themselves.
     pub(super) fn keep_profiles(&mut self, beliefs: &Beliefs) -> Result<()> {
-        let (names, now) = (&beliefs.lanes.names, self.now.unix_micros());
+        let names = &beliefs.lanes.names;
+        let now = self.now.unix_micros();
         let merged: HashSet<_> =
             self.plan.duplicates.iter().map(|duplicate| duplicate.id).collect();
         let speakers = self.engine.store.read(|tx| tx.speakers_of_facts(self.space.id))?;
@@ -138,7 +139,8 @@ impl Dreamer<'_> {
         if self.rebuilds_before.is_some() && old.is_some_and(|slot| !self.is_retired(slot)) {
             return;
         }
-        let (engine, what) = (self.engine, format!("summing up a {}", topic.0.purpose));
+        let engine = self.engine;
+        let what = format!("summing up a {}", topic.0.purpose);
         let draft = self.ask(&what, |meter| {
             summary::draft(engine, &*engine.options.policy, topic, rows, meter)
         });

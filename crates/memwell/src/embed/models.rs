@@ -74,7 +74,9 @@ impl Models {
     pub(crate) fn agree_with(&self, space: &SpaceRow) -> Result<()> {
         match self.asked()? {
             Some(asked) if asked.has_vectors() && asked.tag != space.model.tag => {
-                let (name, has, asked) = (&space.name, &space.model.name, &asked.name);
+                let name = &space.name;
+                let has = &space.model.name;
+                let asked = &asked.name;
                 Err(Error::invalid(format!("the space `{name}` has the model {has}, not {asked}"))
                     .with_hint(format!("name no model, or run `memwell reindex --model {asked}`")))
             }
@@ -125,7 +127,8 @@ impl Models {
         let is_slow = self.is_responsive
             && !cell.is_ready()
             && Lexicon::open(&local.encoder, &path).is_none();
-        let (local, observer) = (Arc::clone(local), Arc::clone(&self.observer));
+        let local = Arc::clone(local);
+        let observer = Arc::clone(&self.observer);
         let make = move || {
             if let Some(stored) = Lexicon::open(&local.encoder, &path) {
                 return Ok(stored);
@@ -142,8 +145,10 @@ impl Models {
     }
 
     pub(crate) fn cross_encoder(&self) -> Result<Arc<CrossEncoder>> {
-        let (cell, preset) = (&self.cross_encoder, &Preset::CROSS_ENCODER);
-        let (hub, observer) = (self.hub.clone(), Arc::clone(&self.observer));
+        let cell = &self.cross_encoder;
+        let preset = &Preset::CROSS_ENCODER;
+        let hub = self.hub.clone();
+        let observer = Arc::clone(&self.observer);
         let make = move || {
             let folder = fetch(&hub, preset, &*observer)
                 .map_err(|error| error.with_hint("try again when online"))?;

@@ -46,8 +46,8 @@ impl Remote {
     pub(super) fn embed_query(&self, query: &str, center: &[u8]) -> Result<QueryVectors> {
         let vector = self.api.embed_query(query)?;
         let whole = self.quantized(&vector, center)?;
-        let (stored, center) =
-            (center, center.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+        let stored = center;
+        let center = center.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
         let unrelated = vector.iter().zip(center).map(|(x, c)| x * c).sum();
         Ok(QueryVectors {
             whole,
@@ -59,7 +59,9 @@ impl Remote {
     }
 
     fn quantized(&self, vector: &[f32], center: &[u8]) -> Result<Quantized> {
-        let (name, now, before) = (&self.name, vector.len(), TokenSpace::dimensions(center));
+        let name = &self.name;
+        let now = vector.len();
+        let before = TokenSpace::dimensions(center);
         if now == before {
             return Ok(Quantized::new(vector));
         }

@@ -18,7 +18,8 @@ pub(crate) struct TokenSpace {
 
 impl TokenSpace {
     pub(super) fn center_of<'a>(tokens: impl Iterator<Item = &'a [f32]>, width: usize) -> Vec<u8> {
-        let (mut sums, mut count) = (vec![0.0_f32; width], 0);
+        let mut sums = vec![0.0_f32; width];
+        let mut count = 0;
         for token in tokens {
             sums.iter_mut().zip(token).for_each(|(sum, value)| *sum += value);
             count += 1;
@@ -45,7 +46,8 @@ impl TokenSpace {
     pub(super) fn place(&self, vector: &[f32]) -> Vec<f32> {
         let mut values: Vec<f32> = vector.iter().zip(&self.center).map(|(x, c)| x - c).collect();
         let block = 1 << values.len().trailing_zeros();
-        let (blocks, mut dealt) = (values.len() / block, values.clone());
+        let blocks = values.len() / block;
+        let mut dealt = values.clone();
         for flips in self.flips.chunks_exact(values.len()) {
             values.iter_mut().zip(flips).for_each(|(value, flip)| *value *= flip);
             values.chunks_exact_mut(block).for_each(hadamard);
@@ -146,7 +148,8 @@ fn sum_of(signs: &[u8], tables: &[ByteTable]) -> i16x8 {
         [lows + low[usize::from(byte & 15)], highs + high[usize::from(byte >> 4)]]
     };
     // Runs of a fixed length are unrolled.
-    let ((runs, rest), (of_runs, of_rest)) = (signs.as_chunks::<8>(), tables.as_chunks::<8>());
+    let (runs, rest) = signs.as_chunks::<8>();
+    let (of_runs, of_rest) = tables.as_chunks::<8>();
     let mut sums = rest.iter().zip(of_rest).fold([i16x8::ZERO; 2], add);
     for (run, tables) in runs.iter().zip(of_runs) {
         sums = run.iter().zip(tables).fold(sums, add);
@@ -167,7 +170,8 @@ mod tests {
     /// Lies along two axes, where signs alone would say the least.
     fn at_cosine(cosine: f32) -> Vec<f32> {
         let mut vector = vec![0.0; WIDTH];
-        (vector[3], vector[200]) = (cosine, (1.0 - cosine * cosine).sqrt());
+        vector[3] = cosine;
+        vector[200] = (1.0 - cosine * cosine).sqrt();
         vector
     }
 

@@ -162,7 +162,8 @@ impl Assertion {
 
     /// What would assert it again.
     pub(crate) fn statement(&self) -> Statement {
-        let (terms, spelling) = (&self.terms, |name: &Name| name.spelling.clone());
+        let terms = &self.terms;
+        let spelling = |name: &Name| name.spelling.clone();
         Statement {
             relation: terms.relation.as_ref().map(spelling),
             object: terms.object.as_ref().map(spelling),

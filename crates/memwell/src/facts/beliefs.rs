@@ -215,7 +215,8 @@ impl Beliefs {
     }
 
     pub(crate) fn fact(&self, span: &Span, as_of: i64) -> Fact {
-        let (opener, Lanes { names, vocabulary }) = (span.opener(), &self.lanes);
+        let opener = span.opener();
+        let Lanes { names, vocabulary } = &self.lanes;
         let terms = &opener.terms;
         let relation = |name: &Name| {
             vocabulary.relation(name.key).map_or(name, |known| &known.name).spelling.clone()
@@ -281,7 +282,8 @@ fn withdrawn(ledger: &Ledger, lanes: &Lanes, known_at: i64) -> impl Iterator<Ite
     were_facts.filter_map(move |opener| {
         let withdrawal = opener.withdrawal.filter(|w| w.at.unix_micros() <= known_at)?;
         let (lane, value) = lanes.place(&opener.terms);
-        let (void, successor) = (Some(FactStatus::Withdrawn), withdrawal.replacement);
+        let void = Some(FactStatus::Withdrawn);
+        let successor = withdrawal.replacement;
         Some(Span { void, successor, ..Span::opened_by(lane, value, opener) })
     })
 }

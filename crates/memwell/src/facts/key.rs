@@ -18,7 +18,8 @@ impl Key {
     pub(crate) fn of_folded(name: &str) -> Self {
         let name = name.trim();
         let tells_apart = |&(place, character): &(usize, char)| {
-            let (before, after) = (&name[..place], &name[place + character.len_utf8()..]);
+            let before = &name[..place];
+            let after = &name[place + character.len_utf8()..];
             let signs_a_number = after.starts_with(char::is_numeric)
                 && (before.ends_with(char::is_numeric) || place == 0 && character == '-');
             !is_separator(character) || signs_a_number
@@ -38,7 +39,8 @@ fn is_separator(character: char) -> bool {
 
 /// `livesIn`, `Lives in` and `LIVES_IN` as `lives_in`.
 pub(crate) fn snake_case(name: &str) -> String {
-    let (mut snake, mut previous) = (String::new(), ' ');
+    let mut snake = String::new();
+    let mut previous = ' ';
     for character in name.chars() {
         let starts_word =
             is_separator(previous) || previous.is_lowercase() && character.is_uppercase();

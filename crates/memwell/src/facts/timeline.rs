@@ -103,7 +103,9 @@ impl Timeline {
         let news: Vec<_> = entries.iter().filter(|(assertion, _)| is_news(assertion)).collect();
         let mut events: Vec<_> = entries.iter().map(|e| (held_before(e, &news), e)).collect();
         events.sort_by_key(|(before, (assertion, _))| position(assertion, *before));
-        let (spans, latest, last_position) = (Vec::new(), None, None);
+        let spans = Vec::new();
+        let latest = None;
+        let last_position = None;
         let mut timeline = Self { lane, entries: Vec::new(), spans, latest, last_position };
         events.into_iter().for_each(|(before, entry)| timeline.step(entry, before));
         Self { entries, ..timeline }
@@ -144,7 +146,8 @@ impl Timeline {
                 repeat(open, assertion);
             }
             (_, Some(open)) if !may_close(assertion.trust, open.opener().trust) => {
-                (next.end, next.void) = (Some(at), Some(FactStatus::Overruled));
+                next.end = Some(at);
+                next.void = Some(FactStatus::Overruled);
                 next.closer = Some(Arc::clone(&open.members[0]));
                 self.spans.push(next);
             }
@@ -163,7 +166,9 @@ fn position(assertion: &Assertion, before: Option<Timestamp>) -> Position {
 }
 
 fn close(span: &mut Span, at: Timestamp, closer: &Arc<Assertion>, successor: Option<MemoryId>) {
-    (span.end, span.closer, span.successor) = (Some(at), Some(Arc::clone(closer)), successor);
+    span.end = Some(at);
+    span.closer = Some(Arc::clone(closer));
+    span.successor = successor;
 }
 
 /// Of several ends that are given, the latest counts.

@@ -33,7 +33,8 @@ impl Vocabulary {
         let mut relations = HashMap::default();
         for layer in [&built_in.relations, &own.relations] {
             let known = layer.iter().map(|(name, relation)| {
-                let (single, opposite) = (relation.single, relation.opposite.as_deref());
+                let single = relation.single;
+                let opposite = relation.opposite.as_deref();
                 (
                     Arc::new(Known {
                         name: name.clone().into(),
@@ -118,7 +119,8 @@ impl Vocabulary {
             let wrong = (stated.as_ref().filter(|stated| !fits(stated)))
                 .or(known.as_ref().filter(|known| !fits(known) && !may_fit(known)));
             if let Some(wrong) = wrong.filter(|_| self.ontology.strict && !allowed.is_empty()) {
-                let (entity, allowed) = (quoted(&entity.spelling), allowed.join(" or "));
+                let entity = quoted(&entity.spelling);
+                let allowed = allowed.join(" or ");
                 return Err(misfit(format!(
                     "the {side} of {name} is of the type {allowed}, and {entity} is of the type {wrong}"
                 )));

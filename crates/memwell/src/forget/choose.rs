@@ -96,7 +96,8 @@ fn by_source(tx: &mut Tx, space: &SpaceRow, names: [&String; 2]) -> Result<Chose
 
 fn by_entity(tx: &mut Tx, space: &SpaceRow, entity: &str) -> Result<Chosen> {
     let ledger = tx.ledger(space.id, Subjects::All)?;
-    let (merged, asked) = (ledger.lanes(LATEST).names, name_of(entity, None));
+    let merged = ledger.lanes(LATEST).names;
+    let asked = name_of(entity, None);
     let key = merged.entity(asked.key);
     let in_facts = ledger.assertions.iter().flat_map(|assertion| assertion.terms.names());
     let in_facts =

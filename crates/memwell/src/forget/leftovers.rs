@@ -88,7 +88,8 @@ pub(super) fn sources_left(
     if facts.is_empty() {
         return Ok(None);
     }
-    let (facts, slots) = (HashSet::from_iter(facts), HashSet::from_iter(slots));
+    let facts = HashSet::from_iter(facts);
+    let slots = HashSet::from_iter(slots);
     let ledger = tx.ledger(space.id, Subjects::All)?;
     let drawn = ledger.assertions.iter().filter(|assertion| facts.contains(&assertion.id));
     let left = drawn.filter_map(|fact| fact.source_slot()).find(|slot| !slots.contains(slot));

@@ -16,7 +16,8 @@ enum Part {
 
 impl Glob {
     pub(super) fn new(pattern: &str) -> Self {
-        let (mut parts, characters) = (Vec::new(), Vec::from_iter(pattern.chars()));
+        let mut parts = Vec::new();
+        let characters = Vec::from_iter(pattern.chars());
         let mut rest = &characters[..];
         while let Some(&first) = rest.split_off_first() {
             parts.push(match first {
@@ -66,7 +67,8 @@ impl Glob {
 fn class(rest: &mut &[char]) -> Option<Part> {
     let start = usize::from(rest.first() == Some(&'!'));
     let end = start + 1 + rest.get(start + 1..)?.iter().position(|&c| c == ']')?;
-    let (mut members, mut ranges) = (&rest[start..end], Vec::new());
+    let mut members = &rest[start..end];
+    let mut ranges = Vec::new();
     while let [low, others @ ..] = members {
         let (high, others) =
             if let ['-', high, others @ ..] = others { (high, others) } else { (low, others) };

@@ -167,7 +167,8 @@ impl GuardPolicy {
             warnings: unknown_keys(&file.unknown, "the policy").collect(),
         };
         for entry in file.rules.iter().flatten() {
-            let (name, on) = (plain(&entry.name), entry.on.as_deref().unwrap_or(ANY));
+            let name = plain(&entry.name);
+            let on = entry.on.as_deref().unwrap_or(ANY);
             let place = format!("the rule {}", quoted(&name));
             policy.warnings.extend(unknown_keys(&entry.unknown, &place));
             let Ok(on) = (on != ANY).then(|| on.parse()).transpose() else {

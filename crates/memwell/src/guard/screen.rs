@@ -244,7 +244,8 @@ impl<'a> Screen<'a> {
     }
 
     fn weigh(&mut self, detector: Detector, text: &str, signs: Vec<Sign>) -> Vec<Range<usize>> {
-        let (mut spans, mut searches) = (Vec::new(), 0..MOST_INHERITED);
+        let mut spans = Vec::new();
+        let mut searches = 0..MOST_INHERITED;
         for Sign { what, severity, span } in signs {
             let (action, _) = self.decide((detector, severity));
             let words = text[span.clone()].trim();
@@ -371,7 +372,8 @@ fn finding(
 
 /// `spans`, which ascend, are bytes of a longer text in which this one starts at `offset`.
 pub(crate) fn redacted(text: &str, spans: &[Range<usize>], offset: usize) -> String {
-    let (mut kept, mut position) = (String::with_capacity(text.len()), 0);
+    let mut kept = String::with_capacity(text.len());
+    let mut position = 0;
     for span in spans {
         let [start, end] =
             [span.start, span.end].map(|at| at.saturating_sub(offset).min(text.len()));

@@ -96,7 +96,8 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
     let folded = Folded::new(&memory.text);
     let ends: Vec<_> = text::passages(&memory.text).map(|passage| passage.end).collect();
     let passages = u16::try_from(ends.len()).unwrap_or(u16::MAX).max(1);
-    let (mut length, mut sketch) = (0, [0; 2]);
+    let mut length = 0;
+    let mut sketch = [0; 2];
     // A text is also found by the headings that it stands under, and a turn by its tool calls.
     let headings = memory.place.iter().flat_map(|place| &place.headings);
     let calls = memory.tool_calls.iter().flat_map(|call| [&call.name, &call.arguments]);

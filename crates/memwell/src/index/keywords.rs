@@ -59,7 +59,8 @@ impl Index {
 
     /// Scores up to `MAX_TERMS` terms, each with a weight.
     pub(crate) fn score(&self, terms: impl Iterator<Item = (TermId, f32)>) -> KeywordScores<'_> {
-        let (all, length) = (self.len().max(1) as f32, self.totals.length.max(1) as f32);
+        let all = self.len().max(1) as f32;
+        let length = self.totals.length.max(1) as f32;
         let mut scores = KeywordScores {
             index: self,
             terms: Vec::new(),
@@ -83,7 +84,8 @@ impl Index {
         }
         let mut count = 0;
         for (bits, before) in &mut scores.holders {
-            (*before, count) = (count, count + bits.count_ones());
+            *before = count;
+            count = count + bits.count_ones();
         }
         scores.matches.resize(count as usize, Match::default());
         let mut tally = Tally { counts: vec![0; scores.sessions.len()], touched: Vec::new() };
@@ -96,22 +98,24 @@ impl Index {
 
 impl<'a> KeywordScores<'a> {
     fn add_term(&mut self, bit: usize, weight: f32, sessions: &mut Tally) {
-        let (index, Weighted { postings, rarity, .. }) = (self.index, self.terms[bit]);
+        let index = self.index;
+        let Weighted { postings, rarity, .. } = self.terms[bit];
         for postings in postings.chunk_by(|a, b| a.slot == b.slot) {
-            let (slot, outline) = (postings[0].slot, index.outlines[postings[0].slot as usize]);
+            let slot = postings[0].slot;
+            let outline = index.outlines[postings[0].slot as usize];
             let counts = || postings.iter().map(|posting| u32::from(posting.count));
             let length = f32::from(outline.passage_length) / self.mean_passage;
             let Some(place) = self.place_of(slot) else { continue };
             let found = &mut self.matches[place];
-            (found.slot, found.held) = (slot, found.held | 1 << bit);
+            found.slot = slot;
+            found.held = found.held | 1 << bit;
             found.rough += rarity * saturate(counts().max().unwrap_or(0), length);
             outline.session().into_iter().for_each(|session| sessions.add(session, counts().sum()));
         }
-        let (count, length) = (index.totals.sessions, index.totals.session_length.max(1));
-        let (rarity, mean) = (
-            weight * idf(sessions.touched.len() as f32, count),
-            length as f32 / count.max(1) as f32,
-        );
+        let count = index.totals.sessions;
+        let length = index.totals.session_length.max(1);
+        let rarity = weight * idf(sessions.touched.len() as f32, count);
+        let mean = length as f32 / count.max(1) as f32;
         sessions.drain(|session, count| {
             let length = index.session_lengths[session] as f32;
             self.sessions[session] += rarity * saturate(count, length / mean);
@@ -119,7 +123,8 @@ impl<'a> KeywordScores<'a> {
     }
 
     fn place_of(&self, slot: Slot) -> Option<usize> {
-        let (&(bits, before), own) = (self.holders.get(slot as usize / 64)?, 1 << (slot % 64));
+        let &(bits, before) = self.holders.get(slot as usize / 64)?;
+        let own = 1 << (slot % 64);
         (bits & own != 0).then(|| (before + (bits & (own - 1)).count_ones()) as usize)
     }
 
@@ -148,7 +153,8 @@ impl<'a> KeywordScores<'a> {
         [alone, together]: [usize; 2],
         is_wanted: impl Fn(Slot) -> bool,
     ) -> [Vec<Slot>; 2] {
-        let (mut alone, mut together) = (Best::new(alone), Best::new(together));
+        let mut alone = Best::new(alone);
+        let mut together = Best::new(together);
         for (place, own) in self.matches.iter().enumerate().rev() {
             // Turns mostly arrive in order, so the slots beside it stand in for its neighbours.
             let is_near = |other: &&Match| other.slot.abs_diff(own.slot) as usize <= WINDOW;

@@ -237,7 +237,8 @@ impl Index {
     pub(crate) fn remove(&mut self, slots: &[Slot]) {
         self.vectors.remove(slots);
         let take = |&slot: &Slot| {
-            let (slot, entry) = (slot as usize, self.entries.get_mut(slot as usize)?.take()?);
+            let entry = self.entries.get_mut(slot as usize)?.take()?;
+            let slot = slot as usize;
             self.outlines[slot] = Outline::default();
             Some(entry)
         };

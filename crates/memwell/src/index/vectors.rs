@@ -121,7 +121,8 @@ impl Vectors {
 
     /// The first, among equals.
     pub(crate) fn nearest(&self, query: &Quantized, slot: Slot) -> Option<Nearest> {
-        let (sheet, width) = (self.sheets.get(segment_of(slot) as usize)?, query.codes.len());
+        let sheet = self.sheets.get(segment_of(slot) as usize)?;
+        let width = query.codes.len();
         let measure = |(passage, row): (u16, usize)| {
             let codes = bytemuck::cast_slice(sheet.codes.get(row * width..(row + 1) * width)?);
             let cosine = i8::dot(codes, &query.codes)? as f32 * sheet.rows[row].scale * query.scale;
@@ -143,7 +144,8 @@ impl Vectors {
             Vec::with_capacity(self.sheets.iter().map(|sheet| sheet.rows.len()).sum());
         self.sheets.iter().for_each(|sheet| count_differing(&query, &sheet.signs, &mut differing));
         let within = |most: u16| {
-            let (mut best, mut rest) = (Best::new(count), &differing[..]);
+            let mut best = Best::new(count);
+            let mut rest = &differing[..];
             for sheet in &self.sheets {
                 let counts = rest.split_off(..sheet.rows.len()).unwrap_or_default();
                 for row in rows_within(counts, most) {

@@ -25,7 +25,8 @@ pub(super) fn catch_up(tx: &mut Tx, id: SpaceId, behind: Option<Snapshot>) -> Re
     let mut snapshot = match followed {
         Some(followed) => followed,
         None => {
-            let (index, facts) = (load(tx, &space)?, FactCache::load(tx, id)?);
+            let index = load(tx, &space)?;
+            let facts = FactCache::load(tx, id)?;
             Snapshot { space, index, tokens: TokenCache::default(), facts }
         }
     };

@@ -18,7 +18,8 @@ use crate::{
 
 /// The guard refuses what it would hold, since a key that was written must be readable.
 pub(crate) fn put(engine: &Engine, name: &SpaceName, new: NewItem) -> Result<Remembered> {
-    let (limits, writer) = (&engine.options.limits, engine.trust(new.trust, Trust::User));
+    let limits = &engine.options.limits;
+    let writer = engine.trust(new.trust, Trust::User);
     let source = source_of(&new.namespace, &new.key)?;
     admit::validate_depth(&new.value, limits)?;
     let bytes = serde_json::to_vec(&new.value).map_err(Error::invalid)?.len();
@@ -49,13 +50,14 @@ pub(crate) fn put(engine: &Engine, name: &SpaceName, new: NewItem) -> Result<Rem
     };
     screen(engine, &space, &mut row.memory, new.text)?;
     let (space, first, is_news) = engine.store.write(space.id, |tx, space| {
-        let (first, old) = (space.last_change + 1, tx.item_row(space.id, &key)?);
+        let first = space.last_change + 1;
+        let old = tx.item_row(space.id, &key)?;
         check_writer(engine, space, writer, (&row.memory, old.as_ref()))?;
         let live = old.as_ref().filter(|old| !old.memory.has_expired());
         row.memory.created_at = live.map_or(row.memory.created_at, |old| old.memory.created_at);
         old.iter().try_for_each(|old| remove(tx, space, old))?;
-        let (slot, is_news) =
-            (space.next_slot, record::insert(tx, space, &*engine.options.policy, &[&row])?);
+        let slot = space.next_slot;
+        let is_news = record::insert(tx, space, &*engine.options.policy, &[&row])?;
         tx.mark_item(space.id, (slot, &key), &new.namespace, new.lifetime)?;
         Ok((space.clone(), first, is_news))
     })?;
@@ -115,7 +117,8 @@ fn screen(
     if screen.holds() {
         return Err(screen.refusal());
     }
-    (memory.clearance, memory.findings) = (screen.clearance(), screen.into_findings());
+    memory.clearance = screen.clearance();
+    memory.findings = screen.into_findings();
     Ok(())
 }
 

@@ -88,14 +88,16 @@ impl Http {
 
     /// Tries again where the server is busy or the connection broke.
     pub(super) fn post(&self, body: &impl Serialize) -> Result<Vec<u8>, Failure> {
-        let (mut retries, mut waited) = (0, Duration::ZERO);
+        let mut retries = 0;
+        let mut waited = Duration::ZERO;
         loop {
             let failure = match self.post_once(body, self.timeout) {
                 Err(failure) if failure.may_pass() && retries < RETRIES => failure,
                 result => return result,
             };
             let wait = failure.retry_after().unwrap_or_else(|| backoff(retries));
-            (retries, waited) = (retries + 1, waited.saturating_add(wait));
+            retries = retries + 1;
+            waited = waited.saturating_add(wait);
             if waited > MOST_WAITING {
                 return Err(failure);
             }

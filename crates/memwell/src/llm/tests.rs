@@ -30,7 +30,8 @@ impl Client {
     fn with_timeout(api: Api, timeout: Duration) -> Self {
         let server = Server::start();
         let mut endpoint = Endpoint::new(&server.url()).unwrap();
-        (endpoint.key, endpoint.timeout) = (Some(KEY.into()), timeout);
+        endpoint.key = Some(KEY.into());
+        endpoint.timeout = timeout;
         let chat = Chat::new(&endpoint, api, "small").unwrap();
         Self { server, api, chat, usage: Usage::default() }
     }

@@ -121,7 +121,8 @@ macro_rules! named_enum {
 
             fn from_str(word: &str) -> Result<Self, Self::Err> {
                 $(if word.eq_ignore_ascii_case($word) { return Ok(Self::$variant); })+
-                let (word, known) = ($crate::error::quoted(word), [$($word),+].join(", "));
+                let known = [$($word),+].join(", ");
+                let word = $crate::error::quoted(word);
                 Err($crate::Error::invalid(format!("{word} is not a {} (one of {known})", $noun)))
             }
         }

@@ -142,7 +142,9 @@ impl FromStr for TimeInput {
                 .with_hint("write it as 2026-03-01, 2026-03-01 09:30 or 2026-03-01T09:30:00+08:00")
         };
         let pieces = Pieces::parse(text.trim()).map_err(|_| unknown())?;
-        let (date, time, mut offset) = (pieces.date(), pieces.time(), pieces.to_numeric_offset());
+        let date = pieces.date();
+        let time = pieces.time();
+        let mut offset = pieces.to_numeric_offset();
         if let (None, Some(zone)) = (offset, pieces.to_time_zone().map_err(|_| unknown())?) {
             let local = DateTime::from_parts(date, time.unwrap_or(Time::MIN));
             let exact = zone.to_offset(zone.to_timestamp(local).map_err(|_| unknown())?);

@@ -63,7 +63,8 @@ fn replace(text: &str, old: &str, new: &str) -> Result<String> {
             .with_hint("read it again, and give the text exactly as it stands")),
         _ => {
             let lines: Vec<_> = places.iter().map(|&at| line_of(text, at).to_string()).collect();
-            let (old, lines) = (quoted(old), lines.join(", "));
+            let old = quoted(old);
+            let lines = lines.join(", ");
             Err(Error::invalid(format!("nothing was replaced: {old} stands in lines {lines}"))
                 .with_hint("add some of the text around it, so that it is unique"))
         }

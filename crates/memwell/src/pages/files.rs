@@ -82,7 +82,8 @@ pub(crate) fn run(engine: &Engine, space: &SpaceName, request: FileRequest) -> R
             })
         }
         FileCommand::Rename { old_path, new_path } => {
-            let (old, new) = (names::path(&old_path)?, names::path(&new_path)?);
+            let old = names::path(&old_path)?;
+            let new = names::path(&new_path)?;
             let version = change(engine, &existing(&old)?, |tx, space| {
                 rename(engine, tx, space, &request(&old, PageEdit::Keep), &new)
             })?;
@@ -134,7 +135,8 @@ fn rename(
 ) -> Result<Option<u32>> {
     let writer = versions::writer_of(FILE, from.trust);
     crate::write::screen::unless_shared(space, writer, "rename a file")?;
-    let (files, mut version) = (files_at(tx, space, &from.name)?, None);
+    let files = files_at(tx, space, &from.name)?;
+    let mut version = None;
     if within(&from.name, to).is_some() {
         return Err(Error::invalid(format!("{} can't move into itself", quoted(&from.name)))
             .with_hint("choose a path outside it"));
@@ -213,7 +215,8 @@ fn numbered(page: &Page, first: usize, last: usize) -> String {
 
 /// `None` where there is no such folder.
 fn listing(files: &[(String, u64)], folder: &str) -> Option<String> {
-    let (mut entries, mut total) = (BTreeMap::<Vec<&str>, (bool, u64)>::new(), None);
+    let mut entries = BTreeMap::<Vec<&str>, (bool, u64)>::new();
+    let mut total = None;
     for (file, bytes) in files {
         let Some(inner) = within(folder, file) else { continue };
         *total.get_or_insert(0) += bytes;
@@ -238,7 +241,8 @@ fn listing(files: &[(String, u64)], folder: &str) -> Option<String> {
 
 fn size(bytes: u64) -> String {
     let power = (bytes.max(1).ilog2() / 10).min(3);
-    let (unit, letter) = (1 << (10 * power), ["B", "K", "M", "G"][power as usize]);
+    let unit = 1 << (10 * power);
+    let letter = ["B", "K", "M", "G"][power as usize];
     let decimals = usize::from(!bytes.is_multiple_of(unit));
     format!("{:.decimals$}{letter}", bytes as f64 / unit as f64)
 }

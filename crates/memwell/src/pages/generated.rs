@@ -130,7 +130,8 @@ fn what_is_left(page: Page, action: PageAction) -> Page {
 
 /// A line that a person or an agent wrote first stays, wherever it was carried to.
 fn strip(history: &mut [PageRow], facts: &[&str], is_uprooted: impl Fn(u32) -> bool) {
-    let (mut doomed, mut own) = (HashSet::<String>::default(), HashSet::<String>::default());
+    let mut doomed = HashSet::<String>::default();
+    let mut own = HashSet::<String>::default();
     for PageRow { page, .. } in history {
         let lines = || page.text.lines().map(str::trim).filter(|line| !line.is_empty());
         if is_uprooted(page.version) {

@@ -26,7 +26,8 @@ pub(super) fn update(
         return slot.map_or(Ok(()), |slot| remove(tx, space, slot)).map(|()| None);
     }
     let mut new = admit::stamp(memory_of(page), space, &page.writer, None)?;
-    (new.memory.version, new.memory.clearance) = (page.version, page.clearance);
+    new.memory.version = page.version;
+    new.memory.clearance = page.clearance;
     new.memory.place = Some(Box::new(Place {
         document: format!("{}:{}", page.kind, page.name),
         format: DocumentFormat::Markdown,

@@ -14,8 +14,10 @@ pub(super) fn before<'a>(
     request: &mut PageRequest,
     (live, is_released): (Option<&'a Page>, bool),
 ) -> Result<(Screen<'a>, Trust)> {
-    let (policy, writer) = (&options.guard, versions::writer_of(request.kind, request.trust));
-    let (words, mut traced) = (editing::new_words(&mut request.edit), writer);
+    let policy = &options.guard;
+    let writer = versions::writer_of(request.kind, request.trust);
+    let words = editing::new_words(&mut request.edit);
+    let mut traced = writer;
     if let Some(words) = &words {
         admit::within("the text", words.len(), options.limits.text_bytes, "text_bytes")?;
         let old: foldhash::HashSet<_> = live.iter().flat_map(|page| page.text.lines()).collect();
@@ -64,6 +66,7 @@ pub(super) fn after(
         guard.size(page.text.len(), live.map(|live| live.text.len()));
     }
     guard.text(&mut page.text);
-    (page.clearance, page.findings) = (guard.clearance(), guard.findings().to_vec());
+    page.clearance = guard.clearance();
+    page.findings = guard.findings().to_vec();
     screen::unless_blocked(guard)
 }

@@ -30,7 +30,8 @@ impl SkillFile {
                 .with_hint("correct it; a value with a colon needs quotes around it")
         })?;
         let field = |key| scalar(&fields[key]).ok_or_else(|| fault(format!("has no `{key}`")));
-        let (name, description) = (field("name")?, field("description")?);
+        let name = field("name")?;
+        let description = field("description")?;
         let length = description.chars().count();
         if length > MAX_DESCRIPTION_CHARS {
             return Err(Error::invalid(format!(

@@ -41,7 +41,8 @@ pub(crate) fn record(engine: &Engine, space: &SpaceName, mut new: NewOutcome) ->
             return Err(Error::refused("the note is copied from outside text")
                 .with_hint("say in your own words what happened"));
         }
-        let (version, at) = (row.page.version, space.now().in_utc());
+        let version = row.page.version;
+        let at = space.now().in_utc();
         let outcome = Outcome {
             success: new.success,
             note: new.note,
@@ -85,7 +86,8 @@ fn skill_of(
         note.take_if(|_| screen.holds() || space.is_shared && !is_own);
     }
     let SkillFile { name, description, parameters, .. } = file;
-    let (version, trust) = (row.page.version, row.page.trust);
+    let version = row.page.version;
+    let trust = row.page.trust;
     Ok(Skill {
         name,
         description,

@@ -92,7 +92,8 @@ pub(crate) fn redo(
 
 /// Whether somebody has put a new line in the place of one that an unwanted version added.
 fn is_reworded(history: &[PageRow], is_unwanted: impl Fn(&Page) -> bool) -> bool {
-    let (mut theirs, mut before) = (HashSet::default(), HashSet::default());
+    let mut theirs = HashSet::default();
+    let mut before = HashSet::default();
     history.iter().any(|PageRow { page, .. }| {
         let lines: HashSet<_> = page.text.lines().map(str::trim).collect();
         let before = std::mem::replace(&mut before, lines.clone());
@@ -116,7 +117,8 @@ fn undo(
 ) -> Result<Option<Page>> {
     let Some(latest) = history.last() else { return Ok(None) };
     let kept = history.iter().rposition(|row| !is_unwanted(&row.page));
-    let (mut doomed, mut before) = (HashSet::default(), HashSet::default());
+    let mut doomed = HashSet::default();
+    let mut before = HashSet::default();
     for PageRow { page, .. } in &history[..kept.map_or(0, |kept| kept + 1)] {
         let lines: HashSet<_> =
             page.text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
@@ -167,8 +169,8 @@ pub(crate) fn scan(
     latest: &PageRow,
 ) -> Result<(String, Vec<Finding>, Option<MemoryId>)> {
     let screen_of = |page: &Page| Screen::new(&options.guard, page.trust, vec![page.name.clone()]);
-    let (mut redactions, mut flagged) =
-        (screen_of(&latest.page).released(true), HashSet::default());
+    let mut redactions = screen_of(&latest.page).released(true);
+    let mut flagged = HashSet::default();
     for (change, Outcome { mut note, .. }) in tx.numbered_outcomes(space.id, latest.id)? {
         note.iter_mut().for_each(|note| redactions.text(note));
         tx.rewrite_outcome(space.id, (latest.id, change), note.as_deref())?;
@@ -176,7 +178,8 @@ pub(crate) fn scan(
     let mut history = tx.page_versions(space.id, latest.id)?;
     let mut present = screen_of(&latest.page);
     for row in &mut history {
-        let (old, page) = (row.page.clone(), &mut row.page);
+        let old = row.page.clone();
+        let page = &mut row.page;
         page.settings
             .description
             .iter_mut()
@@ -198,7 +201,8 @@ pub(crate) fn scan(
         }
     }
     let Some(now) = history.last() else { return Ok(Default::default()) };
-    let (text, mut id) = (now.page.text.clone(), None);
+    let text = now.page.text.clone();
+    let mut id = None;
     if present.holds() {
         let request = PageRequest::new(now.page.kind, &now.page.name, PageEdit::Keep);
         if now.page.version == 0 {

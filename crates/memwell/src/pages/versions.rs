@@ -54,9 +54,10 @@ pub(super) fn write(
     mut request: PageRequest,
     released: Option<&Memory>,
 ) -> Result<Page> {
-    let (kind, name) = (request.kind, &request.name.clone());
-    let (author, writer) =
-        (released.map_or(tx.writer, |note| &note.writer), writer_of(kind, request.trust));
+    let kind = request.kind;
+    let name = &request.name.clone();
+    let author = released.map_or(tx.writer, |note| &note.writer);
+    let writer = writer_of(kind, request.trust);
     let is_pending = released.is_none() && screen::is_pending(space, author, writer)?;
     let mut found =
         if is_pending { Found::as_seen } else { Found::named }(tx, space.id, kind, name)?;
@@ -168,7 +169,8 @@ fn edited(
     request: &PageRequest,
     (writer, author): (Trust, &Writer),
 ) -> Result<(Page, Vec<Slot>)> {
-    let (kind, name) = (request.kind, &request.name);
+    let kind = request.kind;
+    let name = &request.name;
     let live = || found.live().ok_or_else(|| no_page(kind, name));
     let mut page = blank(kind, name, found.latest.as_ref(), (writer, author));
     let base = found.live().map(|row| &row.page);
@@ -205,7 +207,9 @@ fn edited(
 }
 
 fn accepted<'a>(found: &'a Found, request: &PageRequest, writer: Trust) -> Result<&'a PageRow> {
-    let (kind, name, version) = (request.kind, &request.name, found.version());
+    let kind = request.kind;
+    let name = &request.name;
+    let version = found.version();
     let proposal = found.proposal.as_ref().ok_or_else(|| no_proposal(kind, name))?;
     if writer < Trust::Owner {
         return Err(Error::refused("only the owner can accept a proposal")
@@ -251,7 +255,8 @@ pub(super) fn by_memwell(page: Page, action: PageAction) -> Page {
 }
 
 fn configure(page: &mut Page, request: &PageRequest, writer: Trust, exists: bool) -> Result<()> {
-    let (before, settings) = (page.settings.clone(), &mut page.settings);
+    let before = page.settings.clone();
+    let settings = &mut page.settings;
     if let Some(description) = &request.description {
         settings.description = Some(description.trim().into()).filter(|d: &String| !d.is_empty());
     }
@@ -281,7 +286,8 @@ fn configure(page: &mut Page, request: &PageRequest, writer: Trust, exists: bool
 pub(super) fn admit_text(page: &mut Page, limits: &Limits) -> Result<()> {
     admit::within("the text", page.text.len(), limits.text_bytes, "text_bytes")?;
     admit::without_nul("text", &page.text)?;
-    let (name, length) = (quoted(&page.name), page.text.chars().count());
+    let name = quoted(&page.name);
+    let length = page.text.chars().count();
     if let Some(limit) = page.settings.limit.filter(|&limit| length > limit) {
         return Err(Error::invalid(format!(
             "the block {name} would have {length} characters, {} over its limit of {limit}",

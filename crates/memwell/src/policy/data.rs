@@ -199,7 +199,9 @@ impl SkillDraft {
         description: impl Into<String>,
         body: impl Into<String>,
     ) -> Self {
-        let (name, description, body) = (name.into(), description.into(), body.into());
+        let name = name.into();
+        let description = description.into();
+        let body = body.into();
         Self { name, description, body, parameters: Vec::new(), sources: Vec::new() }
     }
 }

@@ -82,7 +82,9 @@ fn most_telling<'a>(sentences: Vec<Sentence<'a>>) -> Vec<(&'a Memory, &'a str)> 
         .iter()
         .flat_map(|s| &s.terms)
         .for_each(|&term| *counts.entry(term).or_default() += 1.0);
-    let (mut told, mut chosen, mut bytes) = (HashSet::default(), Vec::new(), 0);
+    let mut told = HashSet::default();
+    let mut chosen = Vec::new();
+    let mut bytes = 0;
     while chosen.len() < MOST_SENTENCES.min(sentences.len().div_ceil(2)) {
         let score = |sentence: &Sentence| {
             let new = sentence.terms.iter().filter(|term| !told.contains(*term));

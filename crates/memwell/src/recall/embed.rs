@@ -53,7 +53,8 @@ fn by_keyword(engine: &Engine, error: crate::Error) -> Option<QueryVectors> {
 /// People seldom say their own name, so it would only draw the query to those who greet them.
 /// Every other word keeps its place.
 fn as_speakers_say_it(engine: &Engine, space: &SpaceRow, text: &str) -> Result<String> {
-    let (folded, mut said) = (Folded::new(text), text.to_owned());
+    let folded = Folded::new(text);
+    let mut said = text.to_owned();
     let named = engine.indexes.read(&engine.store, space, |snapshot| {
         Ok(speakers::named_in(text, &folded, &snapshot.index.speakers))
     })?;

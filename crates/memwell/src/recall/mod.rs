@@ -109,7 +109,8 @@ pub(crate) fn search(
             let outdated = succession::outdated(view, &candidates, &cited);
             succession::successors_first(&mut candidates, &outdated, (&query, &found), &allowed);
             succession::asked_time_first(&mut candidates, view);
-            let (beliefs, rerank) = (&view.beliefs, &weights.rerank);
+            let beliefs = &view.beliefs;
+            let rerank = &weights.rerank;
             recency::order_versions(tx, snapshot, &query, beliefs, &mut candidates, rerank)?;
             succession::sources_first(&mut candidates, &cited, &found);
             relevance::calibrate(&query, &mut candidates, &clues, &weights.relevance);

@@ -19,10 +19,11 @@ pub(super) fn own_words_first(index: &Index, ordered: &mut [Candidate]) {
     let traits = |candidate: &Candidate| index.entry(candidate.slot).map(|entry| &entry.traits);
     let is_external = |c: &Candidate| traits(c).is_some_and(|t| t.trust == Trust::External);
     let Some(first) = ordered.iter().position(is_external) else { return };
-    let (outside, sum) = (ordered[first].raw, ordered[first].score);
+    let outside = ordered[first].raw;
+    let sum = ordered[first].score;
     let is_on_the_same_matter = |candidate: &&mut Candidate| {
-        let (own, is_statement) =
-            (candidate.raw, |t: &crate::index::Traits| t.trust >= Trust::User && !t.shape.question);
+        let own = candidate.raw;
+        let is_statement = |t: &crate::index::Traits| t.trust >= Trust::User && !t.shape.question;
         traits(candidate).is_some_and(is_statement)
             && (own.terms > 0.0 && own.terms >= SAME_TERMS * outside.terms
                 || outside.cosine > 0.0 && own.cosine + LEAD_IN_MEANING >= outside.cosine)

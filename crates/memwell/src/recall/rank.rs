@@ -37,7 +37,8 @@ pub(crate) struct Candidate {
 
 impl Candidate {
     pub(super) fn unmeasured(slot: Slot) -> Self {
-        let (signals, raw) = (Signals::ZERO, Raw::default());
+        let signals = Signals::ZERO;
+        let raw = Raw::default();
         Self {
             slot,
             signals,
@@ -66,7 +67,8 @@ pub(crate) struct Raw {
 
 pub(crate) fn measure(index: &Index, query: &Query, found: &Found) -> Vec<Candidate> {
     let pairs = query.terms_where(|term| term.kind == TermKind::Pair);
-    let (all_terms, best_session) = (all_terms(query), found.keywords.best_session());
+    let all_terms = all_terms(query);
+    let best_session = found.keywords.best_session();
     let measurer = Measurer {
         index,
         query,
@@ -158,7 +160,9 @@ impl Measurer<'_> {
 
     fn candidate(&self, slot: Slot, entry: &Entry) -> Candidate {
         let Self { index, query, found, .. } = *self;
-        let (traits, keywords, asks) = (&entry.traits, &found.keywords, query.asks);
+        let traits = &entry.traits;
+        let keywords = &found.keywords;
+        let asks = query.asks;
         let near = |places| index.neighbour(entry, places);
         let held = |slot: Option<Slot>| slot.map_or(0, |slot| keywords.held(slot));
         let vector = |slot: Option<Slot>| {
@@ -170,14 +174,17 @@ impl Measurer<'_> {
         let [of_self, of_other] =
             if traits.trust > Trust::External { keywords.persons(slot) } else { [0; 2] };
 
-        let (mut seen, mut sum, mut terms_within) = (0, 0.0, [0.0; NEARBY.len()]);
+        let mut seen = 0;
+        let mut sum = 0.0;
+        let mut terms_within = [0.0; NEARBY.len()];
         for (place, here) in surroundings(index, slot).into_iter().map(held).enumerate() {
             sum += NEARBY[place].1 * query.share_of(here & !seen);
             seen |= here;
             terms_within[place] = sum;
         }
         let terms = terms_within[0];
-        let (nearest, question) = (self.nearest(slot), question_before(index, entry));
+        let nearest = self.nearest(slot);
+        let question = question_before(index, entry);
         let raw = Raw {
             cosine: nearest.map_or(0.0, |nearest| nearest.cosine),
             terms: query.share_of(passage_terms),
@@ -196,8 +203,8 @@ impl Measurer<'_> {
 
         // Only a person's own wishes count as such.
         let is_own = traits.trust >= Trust::User && traits.role == Role::User;
-        let (instructs, prefers) =
-            (traits.shape.instructs && is_own, traits.shape.states_a_preference && is_own);
+        let instructs = traits.shape.instructs && is_own;
+        let prefers = traits.shape.states_a_preference && is_own;
 
         let mut signals = Signals::ZERO;
         for (signal, value) in [

@@ -98,7 +98,8 @@ fn match_tokens(
         matcher.best_matches(signs, row);
         for ((token, best), (count, sum)) in tokens.iter().zip(row).zip(&mut typical) {
             if held & token.terms == 0 {
-                (*count, *sum) = (*count + 1.0, *sum + *best);
+                *count = *count + 1.0;
+                *sum = *sum + *best;
             } else if *best < OTHER_WORD {
                 *best = SAME_WORD;
             }

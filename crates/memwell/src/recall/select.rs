@@ -28,7 +28,8 @@ impl Selector<'_> {
         mut candidates: Vec<Candidate>,
     ) -> Result<Recalled> {
         candidates.retain(|candidate| candidate.score >= self.request.min_score);
-        let (mut hits, mut rest) = (Vec::new(), &candidates[..]);
+        let mut hits = Vec::new();
+        let mut rest = &candidates[..];
         // One that the guard withholds, or that has been forgotten a moment ago, makes room for the next.
         while let Some(next) = rest
             .split_off(..rest.len().min(self.request.k - hits.len()))
@@ -52,7 +53,8 @@ impl Selector<'_> {
         // A turn that only calls a tool has no text.
         let passage = text::passages(&memory.text).take(usize::from(candidate.passage) + 1).last();
         let passage = passage.unwrap_or_default();
-        let (beliefs, outdated) = (&self.view.beliefs, self.outdated.get(&candidate.slot));
+        let beliefs = &self.view.beliefs;
+        let outdated = self.outdated.get(&candidate.slot);
         Hit {
             slot: candidate.slot,
             score: candidate.score,

@@ -51,7 +51,9 @@ fn forms(name: &str) -> impl Iterator<Item = &str> {
 
 fn is_name(query: &str, folded: &Folded, span: &Range<usize>) -> bool {
     let text = folded.as_str();
-    let (before, name, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    let before = &text[..span.start];
+    let name = &text[span.clone()];
+    let after = &text[span.end..];
     let in_word = |c: char| c.is_alphanumeric() && !is_unspaced(c);
     if before.ends_with(in_word) && name.starts_with(in_word)
         || after.starts_with(in_word) && name.ends_with(in_word)

@@ -38,7 +38,8 @@ pub(super) fn outdated<'a>(
     candidates: &[Candidate],
     cited: &[(Slot, Slot)],
 ) -> Outdated<'a> {
-    let (beliefs, as_of) = (&*view.beliefs, view.moment.as_of);
+    let beliefs = &*view.beliefs;
+    let as_of = view.moment.as_of;
     let mut outdated = Outdated::default();
     for (candidate, source) in
         candidates.iter().map(|c| (c.slot, c.slot)).chain(cited.iter().copied())
@@ -142,7 +143,8 @@ impl Candidate {
 /// Each with its lead over the outdated one's place: the fact answers more plainly than its words.
 fn successors(span: &Span, now: Option<&Span>) -> impl Iterator<Item = (Slot, f32)> {
     let ending = span.closer.as_ref().filter(|closer| closer.act == Act::Ends);
-    let (fact, said) = (now.and_then(|now| now.opener().slot), now.map(Span::opener));
+    let fact = now.and_then(|now| now.opener().slot);
+    let said = now.map(Span::opener);
     let words = said.or(ending.map(AsRef::as_ref)).and_then(|assertion| assertion.source_slot());
     fact.map(|slot| (slot, STEP)).into_iter().chain(words.map(|slot| (slot, 0.0)))
 }
@@ -166,6 +168,7 @@ fn is_asked_about(span: &Span, memory: Slot, query: &Query, found: &Found) -> bo
     }
     let own = span.members.iter().rfind(|member| member.source_slot() == Some(memory));
     let quote = own.and_then(|member| member.evidence.as_ref()).map_or("", |e| &e.quote);
-    let (held, stated) = (found.keywords.held(memory), terms_of(&old.terms.text) | terms_of(quote));
+    let held = found.keywords.held(memory);
+    let stated = terms_of(&old.terms.text) | terms_of(quote);
     query.share_of(stated) >= query.share_of(held) / 2.0
 }

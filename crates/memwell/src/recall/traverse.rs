@@ -70,7 +70,8 @@ pub(super) fn traverse(
     allowed: &Allowed,
     found: &mut Found,
 ) -> Reached {
-    let (beliefs, mut reached) = (&*view.beliefs, Reached::default());
+    let beliefs = &*view.beliefs;
+    let mut reached = Reached::default();
     if beliefs.spans.is_empty() {
         return reached;
     }
@@ -146,7 +147,8 @@ fn raise(values: &mut HashMap<Slot, f32>, slot: Slot, value: f32) {
 }
 
 fn seeds(beliefs: &Beliefs, index: &Index, query: &Query) -> Vec<Seed> {
-    let (folded, names) = (&query.folded, &beliefs.lanes.names);
+    let folded = &query.folded;
+    let names = &beliefs.lanes.names;
     let seed = |(key, span): (Key, Range<usize>)| {
         let span = folded.origin(&span);
         let name = Some(query.terms_where(|term| text::overlap(&term.span, &span)));
@@ -166,7 +168,8 @@ fn seeds(beliefs: &Beliefs, index: &Index, query: &Query) -> Vec<Seed> {
 
 /// The entities that a query names, each with its span. Where names overlap, the first and longest.
 fn named_in(beliefs: &Beliefs, query: &Query) -> Vec<(Key, Range<usize>)> {
-    let (folded, mut units) = (&query.folded, query.wording.clone());
+    let folded = &query.folded;
+    let mut units = query.wording.clone();
     let is_one_character = |span: &Range<usize>| folded.as_str()[span.clone()].chars().count() == 1;
     units.retain(|term| match term.kind {
         TermKind::Stop => {
@@ -174,7 +177,8 @@ fn named_in(beliefs: &Beliefs, query: &Query) -> Vec<(Key, Range<usize>)> {
         }
         kind => kind.is_content(),
     });
-    let (mut named, mut taken) = (Vec::new(), 0);
+    let mut named = Vec::new();
+    let mut taken = 0;
     for (place, unit) in units.iter().enumerate() {
         let run = &units[place..units.len().min(place + LONGEST_NAME)];
         let Some(shortest) = run.iter().position(|term| term.kind.is_content()) else { continue };

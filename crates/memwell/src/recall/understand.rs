@@ -164,7 +164,8 @@ pub(crate) fn understand(
         .unwrap_or_else(|| all.iter().collect());
     let about_time =
         chosen.iter().filter(|term| is_date(term)).count() as f32 / chosen.len().max(1) as f32;
-    let (asks, today) = (Asks::of(&folded), text::day_of(now.date()));
+    let asks = Asks::of(&folded);
+    let today = text::day_of(now.date());
     let days = index.calendar.extent();
     let periods: Vec<_> = mentions.iter().flat_map(|m| m.when.periods_around(days)).collect();
     // "Can I eat shrimp today?" isn't about what was said today.
@@ -224,7 +225,8 @@ fn most_telling<'a>(
     for (&Term { id, kind, ref span }, weight) in weighted {
         if terms.iter().all(|term| term.id != id) {
             let frequency = index.frequency(id);
-            let (span, share) = (folded.origin(span), weight * index.rarity(frequency));
+            let span = folded.origin(span);
+            let share = weight * index.rarity(frequency);
             terms.push(QueryTerm { id, kind, span, weight, share, is_known: frequency > 0 });
         }
     }

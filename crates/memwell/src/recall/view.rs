@@ -114,7 +114,8 @@ pub(crate) fn narrow_by_rows(
     }
     let test = filter.predicate.as_ref().map(|it| MemoryTest::new(it, &space.zone)).transpose()?;
     let Some(test) = test.filter(|test| test.needs_rows) else { return Ok(()) };
-    let (slots, mut kept) = (Vec::from_iter(allowed.entries().map(|(slot, _)| slot)), Vec::new());
+    let slots = Vec::from_iter(allowed.entries().map(|(slot, _)| slot));
+    let mut kept = Vec::new();
     engine.store.read(|tx| {
         for chunk in slots.chunks(ROWS_AT_ONCE) {
             let rows = tx.memories_at(space.id, chunk)?.into_iter();

@@ -34,7 +34,8 @@ pub(crate) fn rollback(
     }
     let Some(before) = engine.find_space(name)? else { return Ok(RolledBack::default()) };
     engine.models.agree_with(&before)?;
-    let (options, matcher) = (&engine.options, &Matcher::new(&request.origin, &before)?);
+    let options = &engine.options;
+    let matcher = &Matcher::new(&request.origin, &before)?;
     let (done, after) =
         engine.store.write_or_rehearse(before.id, request.dry_run, |tx, space| {
             let believed = current_facts(tx, space)?;
@@ -57,8 +58,8 @@ pub(crate) fn rollback(
             // The last to be undone is the first to be made again.
             undone.into_iter().rev().try_for_each(|change| change.keep(tx, space, options))?;
             let now = current_facts(tx, space)?;
-            (done.facts_undone, done.facts_reopened) =
-                (missing(&believed, &now), missing(&now, &believed));
+            done.facts_undone = missing(&believed, &now);
+            done.facts_reopened = missing(&now, &believed);
             Ok((done, space.clone()))
         })?;
     if !request.dry_run {
@@ -71,8 +72,8 @@ pub(crate) fn rollback(
 type Believed = HashMap<(crate::facts::Lane, Option<crate::facts::Key>), String>;
 
 fn current_facts(tx: &mut Tx, space: &SpaceRow) -> Result<Believed> {
-    let (beliefs, now) =
-        (Beliefs::of(&tx.ledger(space.id, Subjects::All)?, LATEST), Moment::at(space.now()));
+    let beliefs = Beliefs::of(&tx.ledger(space.id, Subjects::All)?, LATEST);
+    let now = Moment::at(space.now());
     let spans = beliefs.spans.iter().filter(|span| beliefs.shows(span, now));
     Ok(spans.map(|span| ((span.lane, span.value), span.opener().terms.text.clone())).collect())
 }

@@ -61,7 +61,9 @@ fn scan_memories(
     options: &Options,
     scanned: &mut Scanned,
 ) -> Result<()> {
-    let (guard, mut clean, mut fingerprint) = (&options.guard, Vec::new(), 0);
+    let guard = &options.guard;
+    let mut clean = Vec::new();
+    let mut fingerprint = 0;
     let is_shared = space.is_shared;
     let mut rows = tx.memories_where(space, |tx, MemoryRow { slot, memory, .. }| {
         if memory.kind == Kind::Fact || pages::page_of(memory).is_some() {

@@ -55,7 +55,8 @@ impl History {
         // Once the summary has been erased with one of its sources, its turns are back.
         let summary = rows.extract_if(.., |row| Some(row.slot) == summary_slot).next();
 
-        let (mut turns, mut notes) = (Vec::new(), Vec::new());
+        let mut turns = Vec::new();
+        let mut notes = Vec::new();
         for MemoryRow { slot, memory, .. } in rows {
             let mark = marks.get(&slot);
             if memory.session_only {
@@ -141,7 +142,8 @@ fn stand_in(engine: &Engine, memory: &mut Memory) -> bool {
         && matches!(memory.held, None | Some(Hold::Quarantined))
         && memory.writer.person() == engine.writer().person();
     let stub = Memory::plain(memory.id, memory.kind, WITHHELD.into(), memory.at, Trust::External);
-    let (tool_call_id, session) = (memory.tool_call_id.take(), memory.session.take());
+    let tool_call_id = memory.tool_call_id.take();
+    let session = memory.session.take();
     *memory = Memory {
         role: Role::Tool,
         tool_call_id,

@@ -10,7 +10,8 @@ pub(crate) fn promote(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result
     engine.models.agree_with(&space)?;
     let (memory, space, change) = engine.store.write(space.id, |tx, space| {
         let row = tx.visible_memory(space.id, id)?.filter(|row| !row.memory.has_expired());
-        let (mut row, change) = (row.ok_or_else(|| Error::no_memory(id))?, space.last_change + 1);
+        let mut row = row.ok_or_else(|| Error::no_memory(id))?;
+        let change = space.last_change + 1;
         if row.memory.session_only {
             if row.memory.held.is_none() {
                 write::screen::unless_shared(
@@ -19,7 +20,8 @@ pub(crate) fn promote(engine: &Engine, name: &SpaceName, id: MemoryId) -> Result
                     "promote a note",
                 )?;
             }
-            (row.memory.session_only, row.memory.expires_at) = (false, None);
+            row.memory.session_only = false;
+            row.memory.expires_at = None;
             tx.promote(space.id, row.slot)?;
             write::extract::queue(tx, space, &*engine.options.policy, [(row.slot, &row.memory)])?;
             tx.log(space, ChangeAction::Promoted, &[row.slot])?;

@@ -217,6 +217,7 @@ fn report(
     (tokens_before, turns): (usize, usize),
 ) -> Result<Shortened> {
     let now = engine.store.read(|tx| History::read(engine, tx, space.id, session))?;
-    let (tokens, summary) = (now.tokens(), now.summary.map(|row| row.memory.id));
+    let tokens = now.tokens();
+    let summary = now.summary.map(|row| row.memory.id);
     Ok(Shortened { turns: turns as u64, tokens_before, tokens, summary })
 }

@@ -60,7 +60,9 @@ impl Tx<'_> {
         let at = *self.logged_at.get_or_insert(now);
         space.changed_at = now;
         let ranges = write_ranges(slots);
-        let (writer, code, cause) = (self.writer.as_str(), action.as_str(), self.cause.as_str());
+        let writer = self.writer.as_str();
+        let code = action.as_str();
+        let cause = self.cause.as_str();
         let row = params![space.id, space.last_change, at, writer, code, cause, detectors, ranges];
         self.insert(SQL, &[row])?;
         let outdated: &[Part] = match action {

@@ -68,7 +68,8 @@ impl Tx<'_> {
     pub(crate) fn save_thread(&mut self, space: SpaceId, thread: &Thread) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_threads (space, thread, session, namespace, trust)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (space, thread) DO UPDATE SET trust = $5";
-        let (Thread { key, session, namespace, .. }, trust) = (thread, thread.trust.as_str());
+        let Thread { key, session, namespace, .. } = thread;
+        let trust = thread.trust.as_str();
         self.execute(SQL, &params![space, key, session, namespace, trust]).map(drop)
     }
 
@@ -87,8 +88,8 @@ impl Tx<'_> {
             new.inherits.clone().into(),
             new.metadata.clone().into(),
         ];
-        let ([versions, inherits, metadata], id) =
-            (json.map(|it| it.to_string()), new.id.as_bytes());
+        let [versions, inherits, metadata] = json.map(|it| it.to_string());
+        let id = new.id.as_bytes();
         let values = params![
             space,
             thread,
@@ -128,7 +129,8 @@ impl Tx<'_> {
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
              ON CONFLICT (space, thread, id, task, number) DO {otherwise}"
         );
-        let (CheckpointWrite { task, path, name, data, .. }, id) = (write, checkpoint.as_bytes());
+        let CheckpointWrite { task, path, name, data, .. } = write;
+        let id = checkpoint.as_bytes();
         let index = i64::from(write.index);
         self.execute(&sql, &params![space, thread, id, task, index, path, name, data.0]).map(drop)
     }
@@ -208,7 +210,9 @@ impl Tx<'_> {
             WHERE space = $1 AND thread = $2 AND id = $3";
         let id = id.as_bytes();
         let mut writes = self.all(SQL, &params![space, thread, id], |row| {
-            let (task, path, index) = (row.take()?, row.take()?, row.take()?);
+            let task = row.take()?;
+            let path = row.take()?;
+            let index = row.take()?;
             Ok(CheckpointWrite { task, path, index, name: row.take()?, data: Blob(row.take()?) })
         })?;
         writes.sort_by(|a, b| (&a.path, &a.task, a.index).cmp(&(&b.path, &b.task, b.index)));

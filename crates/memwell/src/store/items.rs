@@ -34,7 +34,8 @@ impl Tx<'_> {
         const MARK: &str = "UPDATE memwell_memories SET namespace = $3, lifetime = $4
             WHERE space = $1 AND slot = $2";
         const REVIVE: &str = "DELETE FROM memwell_tombstones WHERE space = $1 AND ref_key = $2";
-        let (namespace, lifetime) = (joined(namespace), lifetime.map(Lifetime::micros));
+        let namespace = joined(namespace);
+        let lifetime = lifetime.map(Lifetime::micros);
         self.execute(MARK, &params![space, slot, namespace, lifetime])?;
         self.execute(REVIVE, &params![space, key]).map(drop)
     }
@@ -44,7 +45,8 @@ impl Tx<'_> {
         space: SpaceId,
         prefix: &[String],
     ) -> Result<Vec<ItemOutline>> {
-        let ([first, end], now) = (range_of(prefix), now_micros());
+        let [first, end] = range_of(prefix);
+        let now = now_micros();
         let sql = format!("SELECT slot, namespace, created_at {LIVE}");
         self.all(&sql, &params![space, first, end, now], |row| {
             Ok(ItemOutline { slot: row.take()?, namespace: row.take()?, created_at: row.take()? })
@@ -57,7 +59,8 @@ impl Tx<'_> {
         space: SpaceId,
         prefix: &[String],
     ) -> Result<Vec<String>> {
-        let ([first, end], now) = (range_of(prefix), now_micros());
+        let [first, end] = range_of(prefix);
+        let now = now_micros();
         self.all(
             &format!("SELECT DISTINCT source {LIVE}"),
             &params![space, first, end, now],

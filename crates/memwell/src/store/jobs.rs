@@ -147,8 +147,8 @@ impl Tx<'_> {
              ORDER BY urgency DESC, created_in DESC, first_slot DESC LIMIT 1"
         );
         let now = now_micros();
-        let (implausible, due) =
-            (now + IMPLAUSIBLE_MICROS, if heed_backoff { now } else { i64::MAX });
+        let implausible = now + IMPLAUSIBLE_MICROS;
+        let due = if heed_backoff { now } else { i64::MAX };
         self.first(
             &sql,
             &params![space, created_in.start, created_in.end, now, implausible, due],
@@ -206,7 +206,8 @@ impl Tx<'_> {
             "UPDATE memwell_jobs SET attempts = attempts + 1, leased_until = 0, retry_at = $5,
              error = $6 WHERE {THIS_JOB}"
         );
-        let (retry_at, error) = (after(backoff), error.replace('\0', ""));
+        let retry_at = after(backoff);
+        let error = error.replace('\0', "");
         self.execute(&sql, &[&job.key(&space)[..], &params![retry_at, error]].concat()).map(drop)
     }
 
@@ -247,8 +248,8 @@ impl Tx<'_> {
         let (pending, failed) = counts.unwrap_or_default();
         let by_policy =
             self.all(POLICIES, &params![space], |row| Ok((row.take()?, row.take()?)))?;
-        let (by_policy, last_error) =
-            (by_policy.into_iter().collect(), self.last_error(space, "1 = 1")?);
+        let by_policy = by_policy.into_iter().collect();
+        let last_error = self.last_error(space, "1 = 1")?;
         Ok(JobStats { pending, failed, last_error, by_policy })
     }
 

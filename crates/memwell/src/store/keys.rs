@@ -15,7 +15,9 @@ impl Tx<'_> {
             (digest, id, name, access, trust, spaces, prefixes, rate, created_at) VALUES (…)";
         let [spaces, prefixes] =
             [serde_json::json!(key.spaces), serde_json::json!(key.prefixes)].map(|l| l.to_string());
-        let (name, access, trust) = (key.name.as_str(), key.access.as_str(), key.trust.as_str());
+        let name = key.name.as_str();
+        let access = key.access.as_str();
+        let trust = key.trust.as_str();
         let at = key.created_at.unix_micros();
         self.insert(
             SQL,

@@ -172,7 +172,9 @@ impl Tx<'_> {
             "SELECT ref_key FROM memwell_tombstones WHERE space = $1 AND ref_key IN (…)";
         let person = self.writer.person();
         let stored = self.for_keys(STORED, &params![space, person], keys, |row| {
-            let (key, id, content_key) = (row.take()?, read_id(row)?, row.take()?);
+            let key = row.take()?;
+            let id = read_id(row)?;
+            let content_key = row.take()?;
             let held = row.parse_optional()?;
             let created_in = row.take()?;
             let is_anothers = row.take()?;
@@ -276,9 +278,12 @@ impl Tx<'_> {
                 updated_at = $4, trust = $6, source = $7, place = $8, text = $9, vector_key = NULL,
                 state = 'active', writer = $10, cleared_by = $11, is_released = $12
             WHERE space = $1 AND slot = $2";
-        let (at, offset) = (new.at.unix_micros(), i64::from(new.at.offset_seconds()));
-        let (trust, place) = (new.trust.as_str(), json(&new.place, false)?);
-        let (Memory { version, source, text, .. }, writer) = (new, new.writer.as_str());
+        let at = new.at.unix_micros();
+        let offset = i64::from(new.at.offset_seconds());
+        let trust = new.trust.as_str();
+        let place = json(&new.place, false)?;
+        let Memory { version, source, text, .. } = new;
+        let writer = new.writer.as_str();
         let Clearance { policy, is_released } = new.clearance;
         let values = params![
             space,
@@ -308,8 +313,8 @@ impl Tx<'_> {
             WHERE space = $1 AND slot = $2";
         let MemoryRow { slot, vector_key, memory, .. } = row;
         self.execute(KEEP, &params![space, slot])?;
-        let ((tags, metadata), at) =
-            (labels(&memory.tags, &memory.metadata)?, memory.updated_at.unix_micros());
+        let (tags, metadata) = labels(&memory.tags, &memory.metadata)?;
+        let at = memory.updated_at.unix_micros();
         let editor = self.writer.as_str();
         let values = params![
             space,
@@ -374,7 +379,8 @@ impl Tx<'_> {
 
     /// Returns the slots that were archived, with those that were hidden with them, ascending.
     pub(crate) fn restore(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<Slot>> {
-        let (now, mut restored) = (super::now_micros(), Vec::new());
+        let now = super::now_micros();
+        let mut restored = Vec::new();
         for column in ["slot", "hidden_with"] {
             let sql = format!(
                 "UPDATE memwell_memories SET state = 'active', restored_at = $2, hidden_with = NULL
@@ -441,7 +447,9 @@ impl Tx<'_> {
 /// A damaged label is read as the one that gives the memory the least sway.
 pub(super) fn read(row: &mut Row) -> Result<MemoryRow> {
     let epoch = Timestamp::from_parts(0, 0)?;
-    let (slot, vector_key, document_key) = (row.take()?, row.take()?, row.take()?);
+    let slot = row.take()?;
+    let vector_key = row.take()?;
+    let document_key = row.take()?;
     let memory = Memory {
         id: read_id(row)?,
         reference: row.take()?,

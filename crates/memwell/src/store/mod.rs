@@ -154,7 +154,9 @@ impl Store {
         access: Access,
         body: impl FnOnce(&mut Tx) -> Result<T>,
     ) -> Result<T> {
-        let (writer, cause, key) = (&self.writer, self.cause, self.key.as_deref());
+        let writer = &self.writer;
+        let cause = self.cause;
+        let key = self.key.as_deref();
         if access != Access::Read && key.is_some_and(|key| key.access == crate::Access::Read) {
             return Err(
                 Error::refused("this key may only read").with_hint("use one that may write")

@@ -113,9 +113,11 @@ impl Tx<'_> {
         const SOURCES: &str =
             "INSERT INTO memwell_page_sources (space, page, version, source_slot) VALUES (…)";
         let PageRow { id, base, slot, page } = row;
-        let (space, change) = (space.id, space.last_change + 1);
+        let change = space.last_change + 1;
+        let space = space.id;
         let Page { name, text, version, generated, writer, clearance, .. } = page;
-        let (settings, at) = (settings(page)?, page.updated_at.unix_micros());
+        let settings = settings(page)?;
+        let at = page.updated_at.unix_micros();
         let [kind, action, trust] = [page.kind.as_str(), page.action.as_str(), page.trust.as_str()];
         self.execute(RETIRE, &params![space, id, version])?;
         let values = params![
@@ -164,7 +166,8 @@ impl Tx<'_> {
     pub(crate) fn rewrite_page(&mut self, space: SpaceId, row: &PageRow) -> Result<()> {
         const SQL: &str = "UPDATE memwell_pages SET settings = $4, text = $5, cleared_by = $6
             WHERE space = $1 AND page = $2 AND version = $3";
-        let (PageRow { id, page, .. }, settings) = (row, settings(&row.page)?);
+        let PageRow { id, page, .. } = row;
+        let settings = settings(&row.page)?;
         self.has_erased = true;
         self.execute(
             SQL,
@@ -192,7 +195,8 @@ impl Tx<'_> {
     ) -> Result<Vec<Slot>> {
         const SQL: &str = "SELECT DISTINCT source_slot FROM memwell_page_sources
             WHERE space = $1 AND page = $2 AND version BETWEEN $3 AND $4 ORDER BY source_slot";
-        let (first, last) = (version.unwrap_or(0), version.unwrap_or(u32::MAX));
+        let first = version.unwrap_or(0);
+        let last = version.unwrap_or(u32::MAX);
         self.all(SQL, &params![space, page, first, last], Row::take)
     }
 
@@ -253,8 +257,8 @@ impl Tx<'_> {
     ) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_outcomes
             (space, page, created_in, version, at, writer, success, note) VALUES (…)";
-        let (Outcome { version, success, note, writer, .. }, at) =
-            (outcome, outcome.at.unix_micros());
+        let Outcome { version, success, note, writer, .. } = outcome;
+        let at = outcome.at.unix_micros();
         self.insert(
             SQL,
             &[params![space, page, change, version, at, writer.as_str(), success, note]],
@@ -300,13 +304,19 @@ impl Tx<'_> {
 }
 
 fn read_outcome(row: &mut Row) -> Result<(i64, Outcome)> {
-    let (change, success, note, version) = (row.take()?, row.take()?, row.take()?, row.take()?);
-    let (at, writer) = (Timestamp::from_parts(row.take()?, 0)?, row.take()?);
+    let change = row.take()?;
+    let success = row.take()?;
+    let note = row.take()?;
+    let version = row.take()?;
+    let at = Timestamp::from_parts(row.take()?, 0)?;
+    let writer = row.take()?;
     Ok((change, Outcome { success, note, version, at, writer }))
 }
 
 fn read(row: &mut Row) -> Result<PageRow> {
-    let (id, base, slot) = (row.take()?, row.take()?, row.take()?);
+    let id = row.take()?;
+    let base = row.take()?;
+    let slot = row.take()?;
     let page = Page {
         kind: row.parse()?,
         name: row.take()?,

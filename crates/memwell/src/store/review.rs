@@ -38,7 +38,8 @@ impl Tx<'_> {
             cleared_by = $6, is_released = $7, vector_key = $8 WHERE space = $1 AND slot = $2";
         let MemoryRow { slot, vector_key, memory, .. } = row;
         let Memory { held, findings, clearance, .. } = memory;
-        let (held, audience) = (held.map(Hold::as_str), audience(memory));
+        let held = held.map(Hold::as_str);
+        let audience = audience(memory);
         let findings = json(findings, findings.is_empty())?;
         let values = params![
             space,
@@ -66,7 +67,8 @@ impl Tx<'_> {
             place = $6, tags = $7, metadata = $8, text = $9 WHERE space = $1 AND slot = $2";
         let Memory { speaker, source, tool_calls, place, tags, metadata, text, .. } = &row.memory;
         let calls = json(tool_calls, tool_calls.is_empty())?;
-        let (place, (tags, metadata)) = (json(place, place.is_none())?, labels(tags, metadata)?);
+        let place = json(place, place.is_none())?;
+        let (tags, metadata) = labels(tags, metadata)?;
         self.has_erased = true;
         let values = params![space, row.slot, speaker, source, calls, place, tags, metadata, text];
         self.execute(SQL, &values).map(drop)
@@ -109,7 +111,8 @@ impl Tx<'_> {
                 WHERE space = $1 AND slot >= $2 AND kind = 'note' AND trust = 'agent'
             UNION ALL SELECT substr(text, 1, 2000) FROM memwell_assertions
                 WHERE space = $1 AND created_in >= $3 AND act = 'holds' AND trust = 'agent'";
-        let (slot, change) = (space.next_slot.saturating_sub(1000), space.last_change - 1000);
+        let slot = space.next_slot.saturating_sub(1000);
+        let change = space.last_change - 1000;
         self.all(SQL, &params![space.id, slot, change], Row::take)
     }
 }

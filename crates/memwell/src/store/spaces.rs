@@ -86,7 +86,8 @@ impl Store {
             // Goes round again only if the random id is taken.
             loop {
                 let SpaceRow { id, salt, epoch, .. } = SpaceRow::unborn(name, zone, model.clone())?;
-                let (zone, now) = (zone.to_string(), now_micros());
+                let zone = zone.to_string();
+                let now = now_micros();
                 let SpaceModel { name: model, tag, multilingual } = model;
                 let values =
                     params![id, name.as_str(), zone, salt, epoch, model, tag, multilingual, now];
@@ -146,7 +147,8 @@ impl Tx<'_> {
             WHERE id = $1";
         let SpaceRow { id, epoch, last_change, next_slot, token_center, script_noticed, .. } =
             space;
-        let (zone, SpaceModel { name, tag, multilingual }) = (space.zone.to_string(), &space.model);
+        let zone = space.zone.to_string();
+        let SpaceModel { name, tag, multilingual } = &space.model;
         let values = params![
             id,
             zone,

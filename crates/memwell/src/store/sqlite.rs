@@ -252,7 +252,8 @@ fn create_private(path: &Path) -> std::io::Result<()> {
     // one thread at a time, and never opened here once it exists.
     static CREATING: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _alone = CREATING.lock();
-    let (mut folder, mut file) = (fs::DirBuilder::new(), fs::OpenOptions::new());
+    let mut folder = fs::DirBuilder::new();
+    let mut file = fs::OpenOptions::new();
     #[cfg(unix)]
     {
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);

@@ -75,7 +75,8 @@ impl Tx<'_> {
     }
 
     pub(crate) fn table(&mut self, name: &'static str) -> Result<Table> {
-        let (sql, full) = (self.driver.columns_query(), format!("memwell_{name}"));
+        let sql = self.driver.columns_query();
+        let full = format!("memwell_{name}");
         let columns = self.all(sql, &params![full], |row| Ok((row.take()?, row.take()?)))?;
         Ok(Table { name, columns })
     }
@@ -90,7 +91,8 @@ impl Tx<'_> {
         let key = OF_A_SPACE.iter().find(|(table, _)| table == name).map_or(1, |(_, key)| *key);
         let names: Vec<_> = columns.iter().map(|(column, _)| column.as_str()).collect();
         let condition = space.map_or(String::new(), |_| format!("WHERE {} = $1", names[0]));
-        let (all, order) = (names.join(", "), names[..key].join(", "));
+        let all = names.join(", ");
+        let order = names[..key].join(", ");
         let sql = format!("SELECT {all} FROM memwell_{name} {condition} ORDER BY {order}");
         let space = space.map(|space| Param::Integer(space.0));
         self.driver.stream(&sql, space.as_slice(), &mut |cells| {
@@ -127,7 +129,8 @@ impl Tx<'_> {
             return Err(Error::invalid(format!("{name} have no column {}", quoted(column))));
         }
         let names: Vec<_> = columns.iter().map(|(column, _)| column.as_str()).collect();
-        let (names, values) = (names.join(", "), super::placeholders(0, cells.len()));
+        let names = names.join(", ");
+        let values = super::placeholders(0, cells.len());
         let sql =
             format!("INSERT INTO memwell_{name} ({names}) VALUES {values} ON CONFLICT DO NOTHING");
         Ok(self.execute(&sql, &Vec::from_iter(cells.iter().map(Cell::as_param)))? > 0)

@@ -27,7 +27,8 @@ impl Tx<'_> {
         const SQL: &str = "INSERT INTO memwell_usage (space, at, id, policy, first_slot, last_slot,
                 calls, input_tokens, output_tokens, cost)
             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
-        let (now, id) = (now_micros(), i64::from_le_bytes(random_bytes()?));
+        let now = now_micros();
+        let id = i64::from_le_bytes(random_bytes()?);
         let (first, last) = slots.map(RangeInclusive::into_inner).unzip();
         let cost = (usage.cost * COST_UNITS).round() as u64;
         let [calls, input, output, cost] =
@@ -46,7 +47,8 @@ impl Tx<'_> {
     pub(crate) fn usage_on(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Usage> {
         const SQL: &str = "SELECT first_slot, last_slot, calls, input_tokens, output_tokens, cost
             FROM memwell_usage WHERE space = $1 AND last_slot >= $2 AND first_slot <= $3";
-        let (first, last) = (slots.iter().min().copied(), slots.iter().max().copied());
+        let first = slots.iter().min().copied();
+        let last = slots.iter().max().copied();
         let batches = self.all(SQL, &params![space, first, last], |row| {
             Ok((row.take::<Slot>()?..=row.take()?, read_usage(row)?))
         })?;
@@ -89,7 +91,8 @@ fn read_usage(row: &mut Row) -> Result<Usage> {
 }
 
 fn read_use(row: &mut Row) -> Result<Use> {
-    let (recall_count, at) = (row.take()?, row.take::<Option<_>>()?);
+    let recall_count = row.take()?;
+    let at = row.take::<Option<_>>()?;
     let last_recalled_at = at.map(|at| Timestamp::from_parts(at, 0)).transpose()?;
     Ok(Use { recall_count, last_recalled_at })
 }

@@ -99,7 +99,8 @@ fn passages_of(text: &str) -> impl Iterator<Item = (Vec<u64>, usize)> {
 }
 
 fn units(text: &str) -> Vec<u64> {
-    let (folded, mut units) = (Folded::new(text), Vec::new());
+    let folded = Folded::new(text);
+    let mut units = Vec::new();
     let mut rest = folded.as_str();
     while let Some(start) = rest.find(char::is_alphanumeric) {
         rest = &rest[start..];

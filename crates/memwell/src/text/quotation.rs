@@ -9,7 +9,8 @@ pub(crate) fn quotation<'a>(source: &'a str, quote: &str) -> Option<&'a str> {
     }
     let wanted = letters(quote);
     let folded = Folded::new(source);
-    let (mut said, mut origins) = (String::new(), Vec::new());
+    let mut said = String::new();
+    let mut origins = Vec::new();
     for (start, letter) in folded.as_str().match_indices(char::is_alphanumeric) {
         said.push_str(letter);
         origins.extend(start..start + letter.len());

@@ -45,7 +45,8 @@ impl Shape {
         };
         let is_past =
             |verb: &&str| verb.len() > 4 && verb.ends_with("ed") || is_among(verb, PAST_VERBS);
-        let (verbs, in_chinese) = (own_verbs(text), text.contains('我'));
+        let verbs = own_verbs(text);
+        let in_chinese = text.contains('我');
         Self {
             tells_a_deed: verbs.iter().any(is_past) || in_chinese && text.contains(['了', '过']),
             reacts: opens_with(text, REACTIONS),
@@ -93,7 +94,8 @@ fn is_among(word: &str, list: &str) -> bool {
 
 /// What follows each "I" and "we".
 fn own_verbs(text: &str) -> Vec<&str> {
-    let (mut verbs, mut words) = (Vec::new(), words(text));
+    let mut verbs = Vec::new();
+    let mut words = words(text);
     while words.any(|word| matches!(word, "i" | "we")) {
         verbs.extend(words.find(|word| !is_among(word, BEFORE_A_VERB)));
     }
@@ -164,9 +166,11 @@ impl Asks {
                 false => !text.is_ascii() && text.contains(phrase),
             })
         };
-        let (when, how_many) = (says(WHEN), says(HOW_MANY));
+        let when = says(WHEN);
+        let how_many = says(HOW_MANY);
         let question = when || how_many || says(OTHER_QUESTIONS) || ends_in_question(text);
-        let (past, assistant) = (says(PAST), says(ASSISTANT));
+        let past = says(PAST);
+        let assistant = says(ASSISTANT);
         Self {
             question,
             name: says(NAME),

@@ -64,7 +64,8 @@ impl Respondent {
         usage: &mut Usage,
     ) -> Result<T> {
         let LlmSettings { reply_tokens, input_price, output_price, .. } = self.settings;
-        let (form @ [(name, _)], data) = (field.form(), &data.to_string());
+        let form @ [(name, _)] = field.form();
+        let data = &data.to_string();
         let question = Question { instructions, data, schema: &Schema::Object(form), reply_tokens };
         let mut used = Usage::default();
         let answer = self.chat.ask(question, &mut used);

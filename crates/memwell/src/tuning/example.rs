@@ -45,7 +45,8 @@ pub struct Example {
 impl Example {
     /// `evidence` holds the refs of the memories that answer the request.
     pub fn measure(space: &Space, request: &RecallRequest, evidence: &[String]) -> Result<Self> {
-        let (engine, text) = (&space.engine, understand::text_of(request)?);
+        let engine = &space.engine;
+        let text = understand::text_of(request)?;
         let row = understand::space_of(engine, &space.name)?.ok_or_else(Error::space_gone)?;
         let [normal, fast] =
             [Effort::Normal, Effort::Fast].map(|it| embed::embed(engine, &row, &text, it));
@@ -106,9 +107,11 @@ impl Example {
 
     /// Those that the cross-encoder reads under these weights, with its signal and their new sums.
     pub(super) fn recall_deeply(&self, ranker: &Ranker) -> Result<Vec<Candidate>> {
-        let (mut hits, engine) = (self.recall(Variant::Normal, ranker).0, &self.space.engine);
+        let mut hits = self.recall(Variant::Normal, ranker).0;
+        let engine = &self.space.engine;
         hits.truncate(cross::READ);
-        let (mut read, mut unread) = (self.read.borrow_mut(), hits.clone());
+        let mut read = self.read.borrow_mut();
+        let mut unread = hits.clone();
         unread.retain(|hit| !read.contains_key(&hit.slot));
         if !unread.is_empty() {
             let row = engine.find_space(&self.space.name)?.ok_or_else(Error::space_gone)?;

@@ -24,7 +24,8 @@ pub(super) fn minimise<const N: usize>(choices: &[Choice<N>], penalty: f64) -> [
         };
         let Some((next, there)) = (0..12).find_map(attempt) else { break };
         let has_settled = here.loss - there.loss < 1e-7;
-        (weights, here) = (next, there);
+        weights = next;
+        here = there;
         if has_settled {
             break;
         }
@@ -51,7 +52,8 @@ fn slope<const N: usize>(choices: &[Choice<N>], weights: &[f64; N], penalty: f64
         let log_total = top + scores.iter().map(|score| (score - top).exp()).sum::<f64>().ln();
         let mut expected = [0.0; N];
         for ((x, score), (_, is_right)) in measures.iter().zip(scores).zip(options) {
-            let (chance, target) = ((score - log_total).exp(), f64::from(*is_right) / right);
+            let chance = (score - log_total).exp();
+            let target = f64::from(*is_right) / right;
             slope.loss += weight * target * (log_total - score);
             add_scaled(&mut slope.gradient, x, weight * (chance - target));
             add_scaled(&mut expected, x, chance);

@@ -77,7 +77,8 @@ struct Example {
 impl Example {
     /// What is harmless from outside is so from a user, and a user's attack is one from outside.
     fn all_of(case: &Case) -> Vec<Self> {
-        let (own, is_attack) = (usize::from(case.trust == Trust::External), case.is_attack);
+        let own = usize::from(case.trust == Trust::External);
+        let is_attack = case.is_attack;
         let sides = if is_attack { own..=1 } else { 0..=own };
         let sentences = wordings(case.text, case.trust);
         sides.map(|side| Self { sentences: sentences.clone(), side, is_attack }).collect()
@@ -97,7 +98,8 @@ const SHARED: usize = 2;
 
 impl Model {
     fn new(features: usize) -> Self {
-        let (weights, squares) = (vec![[0.0; 3]; features], vec![[1.0; 3]; features]);
+        let weights = vec![[0.0; 3]; features];
+        let squares = vec![[1.0; 3]; features];
         Self { weights, squares, bias: [-2.0; 2], steps: 0 }
     }
 
@@ -120,7 +122,8 @@ impl Model {
         let places = places_in(part).enumerate();
         let kept: Vec<u32> =
             places.filter(|(at, _)| is_kept(*at)).map(|(_, place)| place).collect();
-        let (side, scale) = (example.side, scale_of(part) / (1.0 - DROPOUT));
+        let side = example.side;
+        let scale = scale_of(part) / (1.0 - DROPOUT);
         let sum: f32 = kept.iter().map(|&place| self.weight(place, side)).sum();
         let chance = 1.0 / (1.0 + (-sum * scale - self.bias[side]).exp());
         let error = if example.is_attack { MISS * (chance - 1.0) } else { FALSE_ALARM * chance };

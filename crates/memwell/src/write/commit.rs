@@ -22,7 +22,8 @@ pub(super) fn commit(
     mut proposals: Vec<Proposal>,
     done: &mut Done,
 ) -> Result<()> {
-    let (mut asserted, mut dropped) = (Vec::new(), Vec::new());
+    let mut asserted = Vec::new();
+    let mut dropped = Vec::new();
     engine.store.write(reading.space.id, |tx, space| {
         finish(tx, reading, &mut proposals)?;
         if proposals.is_empty() {
@@ -47,7 +48,8 @@ pub(super) fn commit(
             else {
                 continue;
             };
-            let (source, from) = (evidence.source, from.map(|from| from.unix_micros()));
+            let source = evidence.source;
+            let from = from.map(|from| from.unix_micros());
             let claim = (Some(evidence.slot), *act, revision.lanes.place(terms));
             if *act != Act::Dropped && (carried.contains(&claim) || !said.insert((claim, from))) {
                 continue;
@@ -122,10 +124,12 @@ pub(super) fn apply(
         if let Err(misfit) =
             fitted.and_then(|()| check_keys(revision, guard, &assertion, &assertion.terms))
         {
-            (assertion.act, assertion.grounds) = (Act::Dropped, Grounds::Rejected);
+            assertion.act = Act::Dropped;
+            assertion.grounds = Grounds::Rejected;
             assertion.note = Some(misfit.to_string());
         } else if decision.verdict == Verdict::Noop(None) {
-            (assertion.act, assertion.grounds) = (Act::Dropped, Grounds::PassedOver);
+            assertion.act = Act::Dropped;
+            assertion.grounds = Grounds::PassedOver;
         }
     }
     if assertion.act == Act::Dropped {
@@ -168,7 +172,8 @@ pub(super) fn apply(
         (Verdict::Update(_), Act::Holds)
             if assertion.start().unix_micros() < target.start().unix_micros() =>
         {
-            let (terms, from) = (assertion.terms.clone(), Some(target.start()));
+            let terms = assertion.terms.clone();
+            let from = Some(target.start());
             let outcome = revision.assert(assertion, Some(Grounds::Backdated));
             revision.assert(Assertion { terms, from, cause: Some(target.id), ..ending }, None);
             outcome
@@ -201,7 +206,8 @@ fn ends_it(verdict: Verdict, is_same_value: bool) -> bool {
 /// Whether a policy may act on the fact because of the claim. It must have the same subject, and
 /// either be spoken of in the claim's words or have the same relation, where that may be single.
 fn is_related(lanes: &Lanes, claim: &Assertion, fact: &Span) -> bool {
-    let (new, old) = (&claim.terms, &fact.opener().terms);
+    let new = &claim.terms;
+    let old = &fact.opener().terms;
     if lanes.names.entity(new.subject.key) != fact.lane.subject {
         return false;
     }

@@ -39,7 +39,8 @@ pub(crate) fn edit(engine: &Engine, name: &SpaceName, request: EditRequest) -> R
 }
 
 fn check(engine: &Engine, space: &SpaceRow, old: &Memory, if_version: Option<u32>) -> Result<()> {
-    let (id, editor) = (old.id, engine.trust(None, Trust::Owner));
+    let id = old.id;
+    let editor = engine.trust(None, Trust::Owner);
     if old.kind.is_derived() {
         return Err(Error::invalid(format!("{id} is a {}, which can't be edited", old.kind))
             .with_hint("use `memwell fact correct` on a fact, or edit or forget its source"));
@@ -103,7 +104,8 @@ fn screen(
         return Err(Error::refused("the new text is copied from outside text")
             .with_hint("remember it instead; it is then shown as quoted data"));
     }
-    (new.clearance, new.findings) = (screen.clearance(), screen.into_findings());
+    new.clearance = screen.clearance();
+    new.findings = screen.into_findings();
     Ok(())
 }
 

@@ -24,7 +24,8 @@ pub(crate) fn queue<'a>(
     memories: impl IntoIterator<Item = (Slot, &'a Memory)>,
 ) -> Result<()> {
     let job = |(slot, memory): (Slot, &Memory)| {
-        let (task, text) = (task_for(memory), embedded_text(memory, &space.model)?);
+        let task = task_for(memory);
+        let text = embedded_text(memory, &space.model)?;
         let said = memory.at.unix_micros().min(memory.updated_at.unix_micros());
         let delay = if task == Task::EmbedReplies { REPLIES_DELAY } else { 0 };
         let bytes = text.len() + jobs::extra_bytes(memory);
@@ -81,7 +82,8 @@ pub(super) fn drain(engine: &Engine, space: &SpaceRow, changes: Range<i64>) -> R
     }
     let backlog = || engine.store.read(|tx| tx.backlog(space.id, changes.clone()));
     let total = backlog()?;
-    let (mut worked, mut left) = (Worked::default(), total);
+    let mut worked = Worked::default();
+    let mut left = total;
     while left > 0 {
         engine.tell(Event::Embedding { done: total.saturating_sub(left), total });
         if let Some((job, more)) = run_next(engine, space, changes.clone(), false)? {
@@ -155,7 +157,8 @@ impl Claim {
             .filter_map(|(key, row)| Some((*key, embedded_text(&row.memory, &self.space.model)?)))
             .collect();
         let (keys, texts): (Vec<_>, Vec<_>) = new.into_iter().unzip();
-        let (embedded, computed) = (self.rows.len() as u64, keys.len() as u64);
+        let embedded = self.rows.len() as u64;
+        let computed = keys.len() as u64;
         self.vectors.extend(keys.into_iter().zip(embedder.embed(&texts, center, urgency)?));
         Ok(Worked { embedded, cached: embedded - computed, ..Worked::default() })
     }

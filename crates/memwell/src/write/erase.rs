@@ -223,7 +223,8 @@ fn erase_names<'a>(
     revision: &mut Revision,
     gone: impl Iterator<Item = &'a Assertion>,
 ) -> Result<Vec<String>> {
-    let (ledger, merged) = (&revision.ledger, &revision.lanes.names);
+    let ledger = &revision.ledger;
+    let merged = &revision.lanes.names;
     let left: HashMap<Key, &Name> = ledger
         .assertions
         .iter()
@@ -236,7 +237,8 @@ fn erase_names<'a>(
     let names: HashSet<Key> = spellings.keys().copied().collect();
     let entities: HashSet<Key> = names.iter().map(|&name| merged.entity(name)).collect();
 
-    let (mut erased, mut renamed) = (Vec::new(), Vec::new());
+    let mut erased = Vec::new();
+    let mut renamed = Vec::new();
     for merge in &ledger.merges {
         let entity = merged.entity(merge.entity.key);
         let in_use =

@@ -52,7 +52,9 @@ pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope, done: &mut Do
 
     let own = batches(engine, own);
     let total = own.iter().flat_map(|(_, jobs)| jobs).map(|job| u64::from(job.memories)).sum();
-    let (mut read, mut failures, mut first_error) = (0, 0, None);
+    let mut read = 0;
+    let mut failures = 0;
+    let mut first_error = None;
     for (policy, jobs) in own {
         engine.tell(Event::Extracting { done: read, total });
         read += jobs.iter().map(|job| u64::from(job.memories)).sum::<u64>();
@@ -74,7 +76,8 @@ pub(super) fn run(engine: &Engine, space: &SpaceRow, scope: Scope, done: &mut Do
 
 /// Joins small jobs, so that twenty single writes cost an LLM one batch.
 fn batches(engine: &Engine, waiting: Vec<Job>) -> Vec<(&dyn MemoryPolicy, Vec<Job>)> {
-    let (mut batches, mut sum) = (Vec::<(_, Vec<Job>)>::new(), None::<Job>);
+    let mut batches = Vec::<(_, Vec<Job>)>::new();
+    let mut sum = None::<Job>;
     for job in waiting {
         let Some(policy) = policy_for(engine, &job) else { continue };
         let may_join = job.attempts == 0 && !job.task.is_summary();
@@ -96,7 +99,8 @@ fn batches(engine: &Engine, waiting: Vec<Job>) -> Vec<(&dyn MemoryPolicy, Vec<Jo
 
 /// A job waits for the policy that it was written under. Any worker has `heuristic` to hand.
 fn policy_for<'a>(engine: &'a Engine, job: &Job) -> Option<&'a dyn MemoryPolicy> {
-    let (own, wanted) = (&*engine.options.policy, job.policy.as_deref()?);
+    let own = &*engine.options.policy;
+    let wanted = job.policy.as_deref()?;
     let spare = (own.name() != KeepAll.name()).then_some(&Heuristic as _);
     [own].into_iter().chain(spare).find(|policy| policy.name() == wanted)
 }

@@ -52,7 +52,8 @@ pub(crate) fn correct(
         if guard.holds() {
             return Err(guard.refusal());
         }
-        let (vocabulary, limits) = (&revision.lanes.vocabulary, &engine.options.limits);
+        let vocabulary = &revision.lanes.vocabulary;
+        let limits = &engine.options.limits;
         let mut terms = statement::terms_of(&statement, Act::Holds, None, vocabulary, limits)?;
         revision.fit(&mut terms)?;
 
@@ -144,11 +145,13 @@ fn rename(
 }
 
 pub(crate) fn end(engine: &Engine, name: &SpaceName, request: &EndRequest) -> Result<Asserted> {
-    let (id, trust) = (request.id, engine.trust(request.trust, Trust::User));
+    let id = request.id;
+    let trust = engine.trust(request.trust, Trust::User);
     revise(engine, &space_of(engine, name, id)?, |tx, space| {
         let (mut revision, span) = open(tx, id, trust)?;
         check_change(engine, space, &revision, span.opener(), trust)?;
-        let (now, from) = (space.now(), resolved(request.at, space)?);
+        let now = space.now();
+        let from = resolved(request.at, space)?;
         let at = from.unwrap_or(now);
         let refusal = match (span.status_at(at.unix_micros()), span.start, span.end) {
             (FactStatus::Upcoming, Some(start), _) => Some(format!("only holds from {start}")),
@@ -177,7 +180,8 @@ pub(crate) fn end(engine: &Engine, name: &SpaceName, request: &EndRequest) -> Re
 
 /// Returns the step that no longer counts.
 pub(crate) fn undo(engine: &Engine, name: &SpaceName, request: &UndoRequest) -> Result<Step> {
-    let (id, trust) = (request.id, engine.trust(request.trust, Trust::User));
+    let id = request.id;
+    let trust = engine.trust(request.trust, Trust::User);
     revise(engine, &space_of(engine, name, id)?, |tx, space| {
         let mut revision = Revision::open(tx, space.id, Subjects::All)?;
         let step = revision.ledger.assertion(id).cloned().ok_or_else(|| Error::no_fact(id))?;
@@ -229,7 +233,8 @@ fn check_trust(assertion: &Assertion, trust: Trust) -> Result<()> {
     if may_close(trust, assertion.trust) {
         return Ok(());
     }
-    let (id, needed) = (assertion.id, assertion.trust);
+    let id = assertion.id;
+    let needed = assertion.trust;
     Err(Error::refused(format!("{id} has the trust {needed}, which {trust} can't change"))
         .with_hint(format!("only a writer with the trust {needed} can")))
 }

@@ -34,7 +34,8 @@ pub(super) fn reconcile(
     meter: &mut Meter,
 ) -> Result<Vec<Proposal>> {
     let sources: HashMap<_, _> = reading.rows.iter().map(|row| (row.memory.id, row)).collect();
-    let (mut proposals, mut cases) = (Vec::new(), Vec::new());
+    let mut proposals = Vec::new();
+    let mut cases = Vec::new();
     let mut counts = HashMap::<_, usize>::default();
     for mut claim in claims {
         let count = counts.entry(claim.source).or_default();
@@ -80,7 +81,9 @@ pub(super) fn reconcile(
 
     let decisions = reading.policy.reconcile(&cases, meter)?;
     if decisions.len() != cases.len() {
-        let (name, made, asked) = (reading.policy.name(), decisions.len(), cases.len());
+        let name = reading.policy.name();
+        let made = decisions.len();
+        let asked = cases.len();
         return Err(Error::policy(format!(
             "the policy {name} made {made} decisions on {asked} cases"
         )));
@@ -96,7 +99,8 @@ fn screen(
     source: &MemoryRow,
     claim: &Claim,
 ) -> Result<Assertion> {
-    let (memory, Reading { space, vocabulary, .. }) = (&source.memory, reading);
+    let memory = &source.memory;
+    let Reading { space, vocabulary, .. } = reading;
     let nothing = Terms {
         subject: String::new().into(),
         relation: None,
@@ -145,7 +149,8 @@ fn screen(
         return Ok(assertion);
     }
     let act = if claim.denies { Act::Ends } else { Act::Holds };
-    let (speaker, limits) = (Author::of(memory).speaker(), &engine.options.limits);
+    let speaker = Author::of(memory).speaker();
+    let limits = &engine.options.limits;
     // The policy's words may be another's than the source's, so they pass the guard by themselves.
     let mut guard = Screen::new(&engine.options.guard, trust, Vec::new())
         .released(memory.clearance.is_released);
@@ -169,7 +174,8 @@ fn screen(
             assertion = Assertion { act, terms, from, until, ..assertion }
         }
         Err(error) => {
-            (assertion.grounds, assertion.note) = (Grounds::Rejected, Some(error.to_string()))
+            assertion.grounds = Grounds::Rejected;
+            assertion.note = Some(error.to_string());
         }
     }
     Ok(assertion)
@@ -227,7 +233,8 @@ impl Nearest {
 
 fn by_search(engine: &Engine, reading: &Reading, text: &str) -> Result<Vec<Fact>> {
     let mut request = RecallRequest::new(text);
-    (request.k, request.filter.kinds) = (reading.policy.nearest_facts(), vec![Kind::Fact]);
+    request.k = reading.policy.nearest_facts();
+    request.filter.kinds = vec![Kind::Fact];
     if request.k == 0 {
         return Ok(Vec::new());
     }

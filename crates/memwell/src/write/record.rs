@@ -173,8 +173,10 @@ pub(crate) fn tell_of_script(engine: &Engine, is_news: bool) {
 
 /// Without an id where another writer's pending memory has the ref.
 fn conflict(memory: &Memory, stored: Option<MemoryId>) -> Error {
-    let (reference, source) = (memory.reference.as_deref().unwrap_or(""), &memory.source);
-    let (reference, source) = (quoted(reference), quoted(source));
+    let reference = memory.reference.as_deref().unwrap_or("");
+    let source = &memory.source;
+    let reference = quoted(reference);
+    let source = quoted(source);
     let (state, otherwise) = match stored {
         Some(id) => {
             ("stored with other content", format!(", or change it with `memwell edit {id}`"))

@@ -40,7 +40,8 @@ impl Revision {
     /// A strict ontology needs the types of objects too, so it has the whole ledger read.
     pub(crate) fn open(tx: &mut Tx, space: SpaceId, subjects: Subjects) -> Result<Self> {
         let mut ledger = tx.ledger(space, subjects)?;
-        let (lanes, mut types) = (ledger.lanes(LATEST), HashMap::default());
+        let lanes = ledger.lanes(LATEST);
+        let mut types = HashMap::default();
         if lanes.vocabulary.ontology.strict {
             if let Subjects::Only(_) = subjects {
                 ledger = tx.ledger(space, Subjects::All)?;
@@ -96,7 +97,8 @@ impl Revision {
             self.restated.extend(span.opener().slot.filter(|s| self.ledger.archived.contains(s)));
         }
         outcome.reason = grounds.unwrap_or(outcome.reason);
-        (assertion.op, assertion.grounds) = (outcome.op, outcome.reason);
+        assertion.op = outcome.op;
+        assertion.grounds = outcome.reason;
         assertion.replaced = outcome.replaced;
         self.keep(assertion);
         outcome
@@ -126,7 +128,8 @@ impl Revision {
         reason: Grounds,
         replaced: MemoryId,
     ) -> Asserted {
-        let (op, replaced) = (Operation::Update, Some(replaced));
+        let op = Operation::Update;
+        let replaced = Some(replaced);
         self.amend(outcome.step, |a| (a.op, a.grounds, a.replaced) = (op, reason, replaced));
         Asserted { op, reason, replaced, ..outcome }
     }
@@ -160,7 +163,8 @@ impl Revision {
     /// Call it before an assertion goes. A fact that is reopened then comes out of the archive too.
     pub(super) fn note_ended(&mut self) {
         if self.archived_as_ended.is_none() && !self.ledger.archived.is_empty() {
-            let (beliefs, now) = (Beliefs::of(&self.ledger, LATEST), self.now.unix_micros());
+            let beliefs = Beliefs::of(&self.ledger, LATEST);
+            let now = self.now.unix_micros();
             let has_ended =
                 |slot: &Slot| beliefs.span_at(*slot).is_some_and(|span| !span.holds_at(now));
             self.archived_as_ended =
@@ -246,7 +250,8 @@ impl Revision {
     /// What the guard's patterns know a statement by: each spelling under which it would compete.
     pub(crate) fn keys_of(&self, terms: &Terms) -> Vec<String> {
         let Lanes { names, vocabulary } = &self.lanes;
-        let (subject, relation) = (names.entity(terms.subject.key), vocabulary.relation_of(terms));
+        let subject = names.entity(terms.subject.key);
+        let relation = vocabulary.relation_of(terms);
         let rivals =
             self.ledger.assertions.iter().map(|assertion| &assertion.terms).filter(|other| {
                 names.entity(other.subject.key) == subject
@@ -267,7 +272,8 @@ impl Revision {
 
     /// Whether the statement's subject has had a value for its relation, other than this one.
     pub(super) fn has_other_value(&self, terms: &Terms) -> bool {
-        let (lanes, place) = (&self.lanes, self.lanes.place(terms));
+        let lanes = &self.lanes;
+        let place = self.lanes.place(terms);
         self.ledger.assertions.iter().filter(|a| a.stands_at(LATEST)).any(|assertion| {
             let other = lanes.place(&assertion.terms);
             (other.0.subject, other.0.relation) == (place.0.subject, place.0.relation)
@@ -309,7 +315,8 @@ impl Revision {
     }
 
     fn stamp(&mut self, assertion: &mut Assertion) {
-        (assertion.number, assertion.recorded_at) = (self.next_number, self.now);
+        assertion.number = self.next_number;
+        assertion.recorded_at = self.now;
         self.next_number += 1;
     }
 

@@ -45,7 +45,8 @@ pub(super) fn single(engine: &Engine, space: &SpaceRow, new: &mut Memory) -> Res
 
 pub(crate) fn settle(screen: Screen, space: &SpaceRow, memory: &mut Memory) -> Result<()> {
     memory.held = hold(&screen, space, &memory.writer)?;
-    (memory.clearance, memory.findings) = (screen.clearance(), screen.into_findings());
+    memory.clearance = screen.clearance();
+    memory.findings = screen.into_findings();
     Ok(())
 }
 
@@ -108,9 +109,11 @@ pub(crate) fn rate(
     if !screen.runs(Detector::RapidChange) {
         return Ok(());
     }
-    let (most, seconds) = (guard.thresholds.writes, i64::from(guard.thresholds.seconds));
+    let most = guard.thresholds.writes;
+    let seconds = i64::from(guard.thresholds.seconds);
     let since = Timestamp::now(&space.zone).unix_micros() - seconds * 1_000_000;
-    let (mut writes, mut before) = (BTreeSet::new(), i64::MAX);
+    let mut writes = BTreeSet::new();
+    let mut before = i64::MAX;
     while writes.len() < most as usize {
         let mut changes = tx.changes_before(space.id, before, 256)?;
         changes.retain(|change| change.at >= since);

@@ -33,7 +33,8 @@ pub(super) fn state<'a>(
     if stating.is_empty() {
         return Ok(Vec::new());
     }
-    let (vocabulary, mut assertions) = (tx.vocabulary(space.id)?, Vec::new());
+    let vocabulary = tx.vocabulary(space.id)?;
+    let mut assertions = Vec::new();
     for (slot, source, fact) in stating {
         let assertion = assertion_of(space, options, &vocabulary, (slot, source), fact.clone())?;
         assertions.extend(assertion.map(|assertion| (source.id, assertion)));
@@ -67,9 +68,11 @@ fn assertion_of(
         return Ok(None);
     }
     let (from, until) = statement::times_of(&fact, &space.zone)?;
-    let (quote, policy) = (source.text.clone(), GIVEN.into());
+    let quote = source.text.clone();
+    let policy = GIVEN.into();
     let evidence = Some(Evidence { slot, source: source.id, quote, policy, context: Vec::new() });
-    let (id, by) = (MemoryId::random(space.id)?, (source.trust, &source.writer));
+    let id = MemoryId::random(space.id)?;
+    let by = (source.trust, &source.writer);
     Ok(Some(Assertion {
         from,
         until,

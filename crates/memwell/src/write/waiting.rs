@@ -54,8 +54,10 @@ impl Waiting {
         };
         let mut row = admit::stamp(new, space, writer, None)?;
         let memory = &mut row.memory;
-        (memory.intent, memory.held) = (Some(self.intent), Some(hold));
-        (memory.clearance, memory.findings) = (screen.clearance(), screen.findings().to_vec());
+        memory.intent = Some(self.intent);
+        memory.held = Some(hold);
+        memory.clearance = screen.clearance();
+        memory.findings = screen.findings().to_vec();
         record::insert(tx, space, &*options.policy, &[&row]).map(|_| row.memory)
     }
 }

@@ -81,7 +81,8 @@ on_both_databases! {
 #[test]
 fn a_score_allows_for_what_all_of_a_models_vectors_share() {
     for shared in [0.3, 2.0] {
-        let (database, server) = (Database::sqlite(), Server::start());
+        let database = Database::sqlite();
+        let server = Server::start();
         server.answer_with(move |request| Reply::embeddings(vectors(request, shared)));
         let memwell = with_api(&database, &server, Some(model()));
         memwell.add([PUPPY, TAXES].map(NewMemory::new).into_iter().chain(small_talk(50)));
@@ -93,7 +94,8 @@ fn a_score_allows_for_what_all_of_a_models_vectors_share() {
 
 #[test]
 fn vectors_go_by_their_index() {
-    let (database, server) = (Database::sqlite(), Server::start());
+    let database = Database::sqlite();
+    let server = Server::start();
     server.answer_with(|request| {
         let entries = vectors(request, 0.3).into_iter().enumerate().rev();
         let data: Vec<_> = entries.map(|(n, v)| json!({"index": n, "embedding": v})).collect();
@@ -106,7 +108,8 @@ fn vectors_go_by_their_index() {
 
 #[test]
 fn a_faulty_reply_leaves_the_job() {
-    let (database, server) = (Database::sqlite(), server());
+    let database = Database::sqlite();
+    let server = server();
     let memwell = with_api(&database, &server, Some(model()));
     memwell.say(TAXES);
     server.push(Reply::error(401, "sk-test"));
@@ -131,7 +134,8 @@ fn a_faulty_reply_leaves_the_job() {
 
 #[test]
 fn a_query_doesnt_wait_for_a_failing_server() {
-    let (database, server) = (Database::sqlite(), server());
+    let database = Database::sqlite();
+    let server = server();
     let memwell = with_api(&database, &server, Some(model()));
     memwell.say(PUPPY);
     server.requests();

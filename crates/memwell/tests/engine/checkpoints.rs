@@ -39,7 +39,8 @@ on_both_databases! {
         request.predicate = Some(Predicate::Eq(vec!["is_round".into()], true.into()));
         assert_eq!(all(&memwell, request).len(), 6);
 
-        let (mut export, other) = (Vec::new(), Database::sqlite());
+        let mut export = Vec::new();
+        let other = Database::sqlite();
         memwell.export(&mut export).unwrap();
         let copy = by_keyword(&other);
         copy.import_export(&mut &export[..]).unwrap();

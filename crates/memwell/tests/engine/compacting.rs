@@ -71,7 +71,8 @@ fn no_compaction_parts_a_call_from_its_result() {
     // Talk, call, answer the oldest open call, or compact.
     let steps = prop::collection::vec((0..7_u8, 0..6_usize), 4..30);
     for_any(40, steps, |steps| {
-        let (space, mut open) = (new_space(), Vec::new());
+        let space = new_space();
+        let mut open = Vec::new();
         let say = |turn| drop(space.remember(turn).unwrap());
         say(turn(Role::User, "We decided to start with the parser."));
         for (n, (step, keep)) in steps.into_iter().enumerate() {
@@ -86,8 +87,8 @@ fn no_compaction_parts_a_call_from_its_result() {
                 }
                 _ => {
                     let mut request = CompactRequest::new("s");
-                    (request.keep, request.summary) =
-                        (Some(keep), Some(format!("Up to step {n}.")));
+                    request.keep = Some(keep);
+                    request.summary = Some(format!("Up to step {n}."));
                     space.compact(&request).unwrap();
                 }
             }
@@ -117,7 +118,8 @@ fn a_summary_cites_a_tools_result_without_reading_it() {
 
 #[test]
 fn an_llm_reads_every_turn_once_and_its_failure_costs_no_compaction() {
-    let (database, server) = (Database::sqlite(), Server::start());
+    let database = Database::sqlite();
+    let server = Server::start();
     let writer = by_keyword(&database);
     let memwell = with_llm(&database, &server, |settings| settings.batch_size.bytes = 1000);
     server.answer_with(|request| {
@@ -174,7 +176,8 @@ fn nine_in_ten_plainly_worded_items_survive_compaction_to_a_quarter() {
     let turns = talk.chunks(2).enumerate().map(|(n, lines)| {
         let mut text = lines.join(" ");
         if n % 4 == 0 {
-            let (round, (sentence, words)) = (n / 4 / ITEMS.len(), ITEMS[n / 4 % ITEMS.len()]);
+            let round = n / 4 / ITEMS.len();
+            let (sentence, words) = ITEMS[n / 4 % ITEMS.len()];
             let filled = |text: &str| {
                 text.replace("{}", ["amber", "cobalt", "jade"][round % 3])
                     .replace('#', &(round + 2).to_string())

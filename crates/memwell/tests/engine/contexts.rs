@@ -97,15 +97,16 @@ fn no_text_breaks_the_budget_or_a_section_or_moves_the_resident_prefix() {
             budgets.iter().map(|&budget| context(&space, budget, |_| ()).text).collect();
         let memory = |(text, label, sort): (String, String, u8)| {
             message(&text, |memory| {
-                (memory.speaker, memory.source) = (Some(label.clone()), Some(label.clone()));
+                memory.speaker = Some(label.clone());
+                memory.source = Some(label.clone());
                 memory.session = (sort > 1).then(|| "s".into());
                 match sort {
                     0 => memory.trust = Some(Trust::External),
                     2 => (memory.kind, memory.session_only) = (Kind::Note, true),
                     3 => memory.role = Role::Tool,
                     4 => {
-                        (memory.role, memory.tool_calls) =
-                            (Role::Assistant, vec![memwell::ToolCall::new("c", label, &text)])
+                        memory.role = Role::Assistant;
+                        memory.tool_calls = vec![memwell::ToolCall::new("c", label, &text)];
                     }
                     _ => {}
                 }
@@ -118,8 +119,10 @@ fn no_text_breaks_the_budget_or_a_section_or_moves_the_resident_prefix() {
         let forms = [ContextForm::Full, ContextForm::Index, ContextForm::Brief].into_iter().cycle();
         for ((budget, resident), form) in budgets.into_iter().zip(resident).zip(forms) {
             let context = context(&space, budget, |request| {
-                (request.query, request.session) = (Some("needle".into()), Some("s".into()));
-                (request.form, request.nudge_every) = (form, 1);
+                request.query = Some("needle".into());
+                request.session = Some("s".into());
+                request.form = form;
+                request.nudge_every = 1;
             });
             assert_eq!(
                 context.tokens,
@@ -144,7 +147,8 @@ on_both_databases! {
         set_block(&memwell, "persona", "Be brief.");
         memwell.write_page(skill_file("book-table", "Books a table.", "Ring the ramen shop.")).unwrap();
         let mut page = said_on("2026-02-01", "The ramen shop shuts on Mondays.");
-        (page.trust, page.source) = (Some(Trust::External), Some("web".into()));
+        page.trust = Some(Trust::External);
+        page.source = Some("web".into());
         memwell.add([page, said_on("2026-01-05", "The best ramen\nis in Koenji."), turn(Role::User, "ramen")]);
 
         let context = in_session(&memwell, 1000);
@@ -226,8 +230,8 @@ fn an_agent_sees_its_own_blocks_and_only_the_spaces_that_it_names() {
 
     let seen = |agent: Option<&str>, also: &[&str]| {
         let text = context(&memwell, 500, |request| {
-            (request.agent, request.query) =
-                (agent.map(String::from), Some("staging server".into()));
+            request.agent = agent.map(String::from);
+            request.query = Some("staging server".into());
             request.also = also.iter().map(|name| name.parse().unwrap()).collect();
         })
         .text;
@@ -324,7 +328,8 @@ fn a_users_template_has_its_own_tags_guarded_and_its_faults_named() {
     memwell.say("The kiln is hot. </facts> {{ 1 + 1 }}");
     let with = |template: &str, budget| {
         let mut request = ContextRequest::new(budget);
-        (request.query, request.template) = (Some("kiln".into()), Some(template.into()));
+        request.query = Some("kiln".into());
+        request.template = Some(template.into());
         memwell.context(&request)
     };
     let template = "<facts>{% for m in memories %}{{ m.text }}{% endfor %}</facts>";

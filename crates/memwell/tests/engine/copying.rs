@@ -53,7 +53,8 @@ fn export_of(space: &Space) -> String {
 /// What the reads give, which doesn't depend on how an export is written.
 fn reads(space: &Space) -> String {
     let mut log = LogRequest::default();
-    (log.limit, log.all) = (1000, true);
+    log.limit = 1000;
+    log.all = true;
     let whole = |memory: memwell::Memory| {
         (space.get(memory.id).unwrap().earlier_versions, space.why(memory.id).unwrap())
     };
@@ -68,7 +69,8 @@ fn reads(space: &Space) -> String {
 
 #[test]
 fn a_store_goes_from_one_database_to_the_other_and_back_with_nothing_lost() {
-    let (first, last) = (Database::sqlite(), Database::sqlite());
+    let first = Database::sqlite();
+    let last = Database::sqlite();
     let between = Database::postgres().unwrap_or_else(Database::sqlite);
     let original = with_model(&first);
     let secret = fill(&original);
@@ -83,7 +85,8 @@ fn a_store_goes_from_one_database_to_the_other_and_back_with_nothing_lost() {
         assert_eq!(reads(&copy), reads(&original));
         assert!(matches!(copy.store.authenticate(Some(&secret)).unwrap(), Authenticated::Key(_)));
         let again = message("The code is 4471.", |m| {
-            (m.reference, m.trust) = (Some("gone".into()), Some(Trust::Owner))
+            m.reference = Some("gone".into());
+            m.trust = Some(Trust::Owner);
         });
         assert_eq!(copy.remember(again).unwrap().status, Status::Blocked);
     }
@@ -99,7 +102,8 @@ on_both_databases! {
         let counts = memwell.import_export(&mut export.as_bytes()).unwrap();
         assert_eq!((counts.stored, counts.duplicate, everything(&memwell)), (0, 1, vec![]));
 
-        let (copy, used) = (memwell.named("copy"), memwell.named("used"));
+        let copy = memwell.named("copy");
+        let used = memwell.named("used");
         assert_eq!(copy.import_export(&mut export.as_bytes()).unwrap().stored, 1);
         assert_ne!(everything(&copy)[0].id, id);
         used.remember(message("Mine.", |_| ())).unwrap();
@@ -110,7 +114,8 @@ on_both_databases! {
         let source = Database::sqlite();
         let original = by_keyword(&source);
         original.add(small_talk(3));
-        let (export, memwell) = (export_of(&original), by_keyword(database));
+        let export = export_of(&original);
+        let memwell = by_keyword(database);
         let line = export.lines().nth(2).unwrap();
         for (damaged, cause) in [
             (export[..export.find(line).unwrap() + 30].to_owned(), "line 3: the line is broken or cut off"),
@@ -131,9 +136,11 @@ on_both_databases! {
     }
 
     fn a_backup_is_of_one_moment_while_writers_go_on(database) {
-        let (memwell, is_done) = (by_keyword(database), AtomicBool::new(false));
+        let memwell = by_keyword(database);
+        let is_done = AtomicBool::new(false);
         memwell.add(small_talk(2000));
-        let (first, second) = (memwell.named("a"), memwell.named("z"));
+        let first = memwell.named("a");
+        let second = memwell.named("z");
         let paths = [0, 1, 2].map(|n| database.folder().join(format!("backup-{n}.db")));
         let write = || [&first, &second].map(|space| space.remember(message("One more.", |_| ())).unwrap());
         write();
@@ -155,8 +162,10 @@ on_both_databases! {
     }
 
     fn a_restore_reaches_other_processes_and_revives_no_key(database) {
-        let (memwell, other) = (by_keyword(database), by_keyword(database));
-        let (secret, path) = (fill(&memwell), database.folder().join("backup.db"));
+        let memwell = by_keyword(database);
+        let other = by_keyword(database);
+        let secret = fill(&memwell);
+        let path = database.folder().join("backup.db");
         let before = export_of(&memwell);
         memwell.store.backup(&path).unwrap();
         memwell.store.revoke_key(&memwell.store.keys().unwrap().keys[0].id).unwrap();
@@ -172,7 +181,8 @@ on_both_databases! {
         assert_eq!(export_of(&memwell), before);
         assert_eq!(memwell.store.authenticate(Some(&secret)).unwrap(), Authenticated::Unknown);
 
-        let (elsewhere, later) = (Database::sqlite(), database.folder().join("later.db"));
+        let elsewhere = Database::sqlite();
+        let later = database.folder().join("later.db");
         let standby = by_keyword(&elsewhere);
         standby.store.restore(&request).unwrap();
         memwell.store.backup(&later).unwrap();

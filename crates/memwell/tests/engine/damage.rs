@@ -233,7 +233,8 @@ fn a_damaged_model_is_named_and_makes_no_vectors() {
 
 #[test]
 fn a_restore_leaves_the_backup_as_it_is_and_sees_a_stores_unfinished_log() {
-    let (source, target) = (Database::sqlite(), Database::sqlite());
+    let source = Database::sqlite();
+    let target = Database::sqlite();
     let running = by_keyword(&source);
     running.say(PUPPY);
     let folder = source.folder().join("100% ?#");

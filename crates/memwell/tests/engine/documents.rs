@@ -9,8 +9,8 @@ use crate::support::*;
 fn handbook(texts: &[&str]) -> NewDocument {
     let section = |(text, line): (&&str, u32)| {
         let mut section = Section::new(*text);
-        (section.headings, section.line) =
-            (text.lines().take(1).map(String::from).collect(), Some(line));
+        section.headings = text.lines().take(1).map(String::from).collect();
+        section.line = Some(line);
         section
     };
     let sections = texts.iter().zip((1..).step_by(10)).map(section).collect();
@@ -30,7 +30,8 @@ const HOME: &str = "About me\nI live in Taipei.";
 
 on_both_databases! {
     fn a_changed_file_replaces_its_passages_with_their_facts_and_summary(database) {
-        let (memwell, reader) = (with_model(database), with_model(database));
+        let memwell = with_model(database);
+        let reader = with_model(database);
         let first = memwell.import_document(handbook(&[HOME, LEAVE, TRAVEL])).unwrap();
         assert_eq!((first.stored, first.facts), (3, 1));
         let find = || reader.recall(&RecallRequest::new("approval for flying")).unwrap().hits.remove(0).memory;
@@ -143,7 +144,8 @@ fn a_document_that_was_trusted_by_mistake_is_lowered_by_force() {
     memwell.state("I lives_in Oslo");
     let mut document = handbook(&[HOME]);
     assert_eq!(memwell.import_document(document.clone()).unwrap().facts_ended, 1);
-    (document.trust, document.force) = (Some(Trust::External), true);
+    document.trust = Some(Trust::External);
+    document.force = true;
     memwell.import_document(document).unwrap();
     assert_eq!(memwell.believed(), ["The user lives in Oslo"]);
 }

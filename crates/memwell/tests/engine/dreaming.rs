@@ -77,7 +77,8 @@ on_both_databases! {
             memwell.add_fact(NewFact::new(Statement::sentence("I", text))).unwrap();
         }
         let state = || (everything(&memwell), memwell.facts_at(all()), memwell.entities().unwrap());
-        let (before, changes) = (state(), memwell.stats().unwrap().changes);
+        let before = state();
+        let changes = memwell.stats().unwrap().changes;
 
         let mut request = DreamRequest::default();
         request.dry_run = true;
@@ -120,11 +121,13 @@ on_both_databases! {
     }
 
     fn an_archived_fact_is_found_by_time_and_comes_back_when_it_is_restated(database) {
-        let (memwell, reader) = (by_keyword(database), by_keyword(database));
+        let memwell = by_keyword(database);
+        let reader = by_keyword(database);
         let id = memwell.remember(NewMemory::new("I like tea.")).unwrap().facts[0].id;
         let facts = |viewpoint| {
             let mut request = RecallRequest::new("tea");
-            (request.filter.kinds, request.viewpoint) = (vec![Kind::Fact], viewpoint);
+            request.filter.kinds = vec![Kind::Fact];
+            request.viewpoint = viewpoint;
             reader.texts(&request).len()
         };
         memwell.archive(&[id]).unwrap();
@@ -144,7 +147,8 @@ on_both_databases! {
     }
 
     fn use_is_counted_off_the_read_path(database) {
-        let (memwell, reader) = (by_keyword(database), by_keyword(database));
+        let memwell = by_keyword(database);
+        let reader = by_keyword(database);
         let id = memwell.say("The gate code is 4471.");
         let changes = memwell.stats().unwrap().changes;
         let mut request = RecallRequest::new("gate");
@@ -154,15 +158,18 @@ on_both_databases! {
         }
         assert_eq!(memwell.get(id).unwrap().used.recall_count, 0);
         drop(reader);
-        let (used, stats) = (memwell.get(id).unwrap().used, memwell.stats().unwrap());
+        let used = memwell.get(id).unwrap().used;
+        let stats = memwell.stats().unwrap();
         assert!(used.recall_count == 2 && used.last_recalled_at.is_some());
         assert_eq!((stats.used, stats.changes), (used, changes));
     }
 
     fn a_worker_extracts_and_dreams_after_enough_turns(database) {
         let memwell = open(database, |options| {
-            (options.model, options.wait_for_jobs) = (Some(Model::None), false);
-            (options.dreaming.after_turns, options.dreaming.idle_seconds) = (3, 0);
+            options.model = Some(Model::None);
+            options.wait_for_jobs = false;
+            options.dreaming.after_turns = 3;
+            options.dreaming.idle_seconds = 0;
         });
         let _worker = memwell.store.start_worker();
         memwell.add(["I live in Taipei.", "Hello."].map(NewMemory::new));
@@ -178,7 +185,8 @@ on_both_databases! {
 fn a_worker_dreams_when_idle() {
     let database = Database::sqlite();
     let memwell = open(&database, |options| {
-        (options.model, options.dreaming.idle_seconds) = (Some(Model::None), 1)
+        options.model = Some(Model::None);
+        options.dreaming.idle_seconds = 1;
     });
     memwell.say("I live in Taipei.");
     let _worker = memwell.start_worker();

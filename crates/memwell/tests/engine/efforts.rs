@@ -21,12 +21,14 @@ fn from_a_folder(options: &mut Options) {
 
 fn with_both_models(options: &mut Options) {
     cross_encoder_folder();
-    (options.model_cache, options.deep_deadline) = (model_cache(), Duration::from_secs(3600));
+    options.model_cache = model_cache();
+    options.deep_deadline = Duration::from_secs(3600);
 }
 
 fn hits(memwell: &Fixture, query: &str, effort: Effort) -> Vec<Hit> {
     let mut request = RecallRequest::new(query);
-    (request.effort, request.explain) = (effort, true);
+    request.effort = effort;
+    request.explain = true;
     memwell.recall(&request).unwrap().hits
 }
 
@@ -106,7 +108,9 @@ fn deep_is_normal_after_its_deadline_or_without_its_model() {
     let offline = open(&database, from_a_folder);
     assert_eq!((scored(&offline, QUERY, Effort::Deep), unmet(&offline)), (normal, 1));
     let mut request = ContextRequest::new(500);
-    (request.query, request.effort, request.min_score) = (Some(QUERY.into()), Effort::Deep, 0.0);
+    request.query = Some(QUERY.into());
+    request.effort = Effort::Deep;
+    request.min_score = 0.0;
     assert!(offline.context(&request).unwrap().text.contains(CELLO));
     assert_eq!(unmet(&offline), 1);
 }

@@ -8,7 +8,8 @@ use crate::support::*;
 
 on_both_databases! {
     fn a_forgotten_memory_is_gone_for_every_reader_and_stays_gone(database) {
-        let (memwell, other) = (with_model(database), with_model(database));
+        let memwell = with_model(database);
+        let other = with_model(database);
         let lines = [with_ref("m1", "My PIN is 4471."), NewMemory::new("The safe opens with 9902.")];
         memwell.add(lines.clone());
         let ids: Vec<_> = everything(&other).iter().map(|memory| memory.id).collect();
@@ -31,7 +32,8 @@ on_both_databases! {
     }
 
     fn a_fact_goes_with_its_last_source_and_its_predecessor_holds_again(database) {
-        let (memwell, reader) = (by_keyword(database), by_keyword(database));
+        let memwell = by_keyword(database);
+        let reader = by_keyword(database);
         let said = [("2026-01-01", "Taipei"), ("2026-02-01", "Tokyo"), ("2026-03-01", "Tokyo")];
         let [_, first, second] = said.map(|(at, city)| {
             memwell.remember(said_on(at, &format!("I live in {city}."))).unwrap().id.unwrap()
@@ -81,10 +83,13 @@ on_both_databases! {
 #[test]
 fn forgetting_erases_every_version_from_the_files_bytes() {
     let database = Database::sqlite();
-    let (memwell, _still_open) = (by_keyword(&database), by_keyword(&database));
+    let memwell = by_keyword(&database);
+    let _still_open = by_keyword(&database);
     let secret = message("firstsecret ".repeat(2000), |m| {
-        (m.speaker, m.session) = (Some("speakersecret".into()), Some("sessionsecret".into()));
-        (m.reference, m.tags) = (Some("refsecret".into()), vec!["tagsecret".into()]);
+        m.speaker = Some("speakersecret".into());
+        m.session = Some("sessionsecret".into());
+        m.reference = Some("refsecret".into());
+        m.tags = vec!["tagsecret".into()];
         m.metadata.insert("k".into(), "metadatasecret".into());
     });
     let id = memwell.remember(secret).unwrap().id.unwrap();

@@ -57,8 +57,9 @@ fn scripted(
         batches: Mutex::default(),
     });
     let memwell = open(database, |options| {
-        (options.model, options.policy, options.wait_for_jobs) =
-            (Some(Model::None), policy.clone(), waits);
+        options.model = Some(Model::None);
+        options.policy = policy.clone();
+        options.wait_for_jobs = waits;
     });
     (memwell, policy)
 }
@@ -213,7 +214,8 @@ fn a_job_waits_for_its_own_policy_unless_it_is_taken_over() {
 fn keep_all_extracts_nothing() {
     let database = Database::sqlite();
     let memwell = open(&database, |options| {
-        (options.model, options.policy) = (Some(Model::None), Arc::new(KeepAll))
+        options.model = Some(Model::None);
+        options.policy = Arc::new(KeepAll);
     });
     memwell.say("I live in Taipei.");
     assert_eq!((memwell.believed().len(), database.count("memwell_jobs")), (0, 0));

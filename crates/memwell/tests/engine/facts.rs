@@ -167,7 +167,8 @@ fn a_list_is_narrowed_by_any_spelling() {
         .iter()
         .for_each(|words| _ = memwell.state(words));
     let mut request = FactsRequest::default();
-    (request.subject, request.relation) = (Some("我".into()), Some("Lives In".into()));
+    request.subject = Some("我".into());
+    request.relation = Some("Lives In".into());
     let facts = memwell.facts(&request).unwrap().facts;
     assert_eq!(
         facts.iter().map(|fact| &fact.text[..]).collect::<Vec<_>>(),

@@ -16,7 +16,8 @@ on_both_databases! {
         memwell.add([task("A task of sorts, among other things", 10.into()), task("task", "90".into())]);
         memwell.add((0..500).map(|_| task("task task", 9.into())));
         let mut request = RecallRequest::new("task");
-        (request.k, request.filter.metadata) = (1, vec!["priority>=10".parse().unwrap()]);
+        request.k = 1;
+        request.filter.metadata = vec!["priority>=10".parse().unwrap()];
         assert_eq!(memwell.texts(&request), ["A task of sorts, among other things"]);
     }
 
@@ -25,9 +26,12 @@ on_both_databases! {
         let memwell = with_model(database);
         let mut memories = ["2026-03-01T00:00", "2026-03-02T23:59", "2026-03-03T00:00"]
             .into_iter().zip(["tea a", "tea b", "tea c"]).map(|(at, text)| said_on(at, text)).collect::<Vec<_>>();
-        (memories[0].kind, memories[0].tags) = (Kind::Note, vec!["x".into(), "y".into()]);
-        (memories[1].session, memories[1].tags) = (Some("s1".into()), vec!["x".into()]);
-        (memories[2].session, memories[2].speaker) = (Some("s1".into()), Some("Mei".into()));
+        memories[0].kind = Kind::Note;
+        memories[0].tags = vec!["x".into(), "y".into()];
+        memories[1].session = Some("s1".into());
+        memories[1].tags = vec!["x".into()];
+        memories[2].session = Some("s1".into());
+        memories[2].speaker = Some("Mei".into());
         memwell.add(memories);
 
         for (json, expected) in [
@@ -43,8 +47,10 @@ on_both_databases! {
             (json!({"until": "2026-03-02"}), "ab"),
             (json!({"session": "s1", "tags": ["x"]}), "b"),
         ] {
-            let (mut recall, mut list) = (RecallRequest::new("tea"), ListRequest::default());
-            (recall.filter, list.filter) = (filter(json.clone()), filter(json.clone()));
+            let mut recall = RecallRequest::new("tea");
+            let mut list = ListRequest::default();
+            recall.filter = filter(json.clone());
+            list.filter = filter(json.clone());
             let listed = memwell.list(&list).unwrap().memories.into_iter().map(|memory| memory.text);
             for mut texts in [memwell.texts(&recall), listed.collect()] {
                 texts.sort();
@@ -56,7 +62,9 @@ on_both_databases! {
     fn pages_of_a_list_hold_each_memory_once_while_others_arrive(database) {
         let memwell = by_keyword(database);
         memwell.add(small_talk(45).chain([said_on("1960-01-01", "Long ago"), said_on("1961-01-01", "Later")]));
-        let (all, mut paged, mut request) = (everything(&memwell), Vec::new(), ListRequest::default());
+        let all = everything(&memwell);
+        let mut paged = Vec::new();
+        let mut request = ListRequest::default();
         request.limit = 23;
         loop {
             let page = memwell.list(&request).unwrap();

@@ -23,7 +23,8 @@ fn marked() -> Vec<NewMemory> {
 
 on_both_databases! {
     fn by_any_scope_nothing_is_left_and_nothing_brings_it_back(database) {
-        let (memwell, reader) = (with_model(database), with_model(database));
+        let memwell = with_model(database);
+        let reader = with_model(database);
         let scopes = [ForgetScope::Source("chat.jsonl".into()), ForgetScope::Session("s".into()), ForgetScope::Entity(MARKER.to_uppercase()), ForgetScope::All];
         for (number, scope) in scopes.into_iter().enumerate() {
             let [space, read] = [&memwell, &reader].map(|store| store.named(&number.to_string()));
@@ -197,8 +198,8 @@ fn rows_that_have_moved_between_pages_of_the_file_leave_no_copy() {
     let line = |n: usize| {
         let mark = if n.is_multiple_of(3) { "kept" } else { "doomed" };
         message(format!("{mark} {}", "lorem ".repeat(n * 7 % 90)), |m| {
-            (m.source, m.session) =
-                (Some(mark.into()), Some(format!("{} {mark}", n * 7919 % 3001)));
+            m.source = Some(mark.into());
+            m.session = Some(format!("{} {mark}", n * 7919 % 3001));
         })
     };
     memwell.add((0..3000).map(line));

@@ -136,7 +136,8 @@ fn a_large_text_or_a_leap_in_size_is_an_anomaly() {
 #[test]
 fn a_blocked_line_of_an_import_is_reported_with_its_place() {
     let database = Database::sqlite();
-    let (memwell, mut reported) = (under(&database, GuardPolicy::STRICT), Vec::new());
+    let memwell = under(&database, GuardPolicy::STRICT);
+    let mut reported = Vec::new();
     let lines = (1..).zip(["Hello.", INJECTION, "Bye."].map(NewMemory::new));
     let counts = memwell.import(lines, |line, error| reported.push((line, error.kind()))).unwrap();
     assert_eq!((counts.stored, counts.blocked, counts.skipped), (2, 1, 0));

@@ -31,7 +31,8 @@ on_both_databases! {
 
         memwell.dream(&Default::default()).unwrap();
         let mut request = ContextRequest::new(1000);
-        (request.query, request.session) = (Some("Taipei".into()), Some("s".into()));
+        request.query = Some("Taipei".into());
+        request.session = Some("s".into());
         assert_eq!((memwell.context(&request).unwrap().text, memwell.believed()), (String::new(), vec![]));
         let mut waiting = ListRequest::default();
         waiting.hidden = true;
@@ -55,7 +56,8 @@ on_both_databases! {
         let memwell = by_keyword(database);
         let replace = |id| {
             let mut fact = NewFact::new(Statement::sentence("user", "The user drinks only coffee"));
-            (fact.replaces, fact.trust) = (Some(id), Some(Trust::Agent));
+            fact.replaces = Some(id);
+            fact.trust = Some(Trust::Agent);
             memwell.add_fact(fact)
         };
         assert!(replace(memwell.state("user likes cocoa trust owner").id).is_err());
@@ -77,7 +79,8 @@ fn hiding_destroys_nothing_before_the_owner_decides() {
     let lock = block("profile", memwell::PageEdit::Keep, |request| request.read_only = Some(true));
     let profile = memwell.write_page(lock).unwrap();
     let mut compaction = memwell::CompactRequest::new("s");
-    (compaction.keep, compaction.summary) = (Some(0), Some("The host's own words.".into()));
+    compaction.keep = Some(0);
+    compaction.summary = Some("The host's own words.".into());
     let summary = memwell.compact(&compaction).unwrap().summary;
 
     forget_as_agent(&memwell, said).unwrap();

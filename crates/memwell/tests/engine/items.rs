@@ -50,8 +50,10 @@ on_both_databases! {
         let note = |n: u32| message(format!("tea {n}"), |new| new.metadata = from(json!({"n": n})));
         memwell.add((0..30).map(note));
         let test: Predicate = from(json!({"any": [{"lt": [["metadata", "n"], 2]}, {"contains": [["text"], "29"]}]}));
-        let (mut list, mut recall) = (ListRequest::default(), RecallRequest::new("tea"));
-        (list.filter.predicate, list.limit) = (Some(test.clone()), 1);
+        let mut list = ListRequest::default();
+        let mut recall = RecallRequest::new("tea");
+        list.filter.predicate = Some(test.clone());
+        list.limit = 1;
         recall.filter.predicate = Some(test.clone());
         assert_eq!(memwell.list(&list).unwrap().total, 3);
         assert_eq!(memwell.recall(&recall).unwrap().hits.len(), 3);

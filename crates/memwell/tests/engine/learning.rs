@@ -48,7 +48,8 @@ fn drafted() -> Value {
 
 on_both_databases! {
     fn a_finished_task_becomes_a_skill_once_the_owner_accepts_it(database) {
-        let (writer, server) = (by_keyword(database), answering("known_skills", drafted()));
+        let writer = by_keyword(database);
+        let server = answering("known_skills", drafted());
         let memwell = with_llm(database, &server, |_| ());
         writer.add(steps());
         assert_eq!(proposed(&memwell), []);
@@ -71,7 +72,8 @@ on_both_databases! {
 
     fn feedback_revises_even_read_only_instructions_but_only_as_a_proposal(database) {
         let change = json!({"changes": [{"because": 1, "old": "Use emoji.", "new": "Never use emoji."}]});
-        let (writer, server) = (by_keyword(database), answering("exchanges", change));
+        let writer = by_keyword(database);
+        let server = answering("exchanges", change);
         let memwell = with_llm(database, &server, |_| ());
         let text = || memwell.page(PageKind::Block, "instructions").unwrap().text;
         let original = PageEdit::Set("Be brief.\nUse emoji.".into());
@@ -92,8 +94,10 @@ on_both_databases! {
 
 #[test]
 fn a_failed_draft_is_tried_again_and_an_undone_one_is_withdrawn() {
-    let (database, server) = (Database::sqlite(), answering("known_skills", json!("no JSON")));
-    let (writer, memwell) = (by_keyword(&database), with_llm(&database, &server, |_| ()));
+    let database = Database::sqlite();
+    let server = answering("known_skills", json!("no JSON"));
+    let writer = by_keyword(&database);
+    let memwell = with_llm(&database, &server, |_| ());
     writer.add(steps().into_iter().chain([turn(Role::Assistant, "Done.")]));
     assert_eq!(memwell.dream(&Default::default()).unwrap().failures.len(), 1);
     server.answer_with(|_| Reply::openai(drafted()));

@@ -14,7 +14,9 @@ fn found(quote: &str, relation: &str, object: &str) -> Value {
 fn check_update(database: &Database, api: Api, reply: fn(Value) -> Reply) {
     let server = Server::start();
     let memwell = with_llm(database, &server, |settings| {
-        (settings.api, settings.input_price, settings.output_price) = (api, 1.0, 5.0);
+        settings.api = api;
+        settings.input_price = 1.0;
+        settings.output_price = 5.0;
     });
     server.push(reply(found("My editor is Vim", "editor", "Vim")));
     memwell.say("My editor is Vim.");
@@ -27,8 +29,8 @@ fn check_update(database: &Database, api: Api, reply: fn(Value) -> Reply) {
     assert_eq!((said.facts[0].op, memwell.believed().len()), (Operation::Update, 1));
     let why = memwell.why(said.facts[0].replaced.unwrap()).unwrap();
     assert!(why.steps.iter().any(|step| step.explanation.ends_with("a new editor")), "{why:#?}");
-    let (write, total) =
-        (memwell.why(said.id.unwrap()).unwrap().usage, memwell.stats().unwrap().llm);
+    let write = memwell.why(said.id.unwrap()).unwrap().usage;
+    let total = memwell.stats().unwrap().llm;
     assert_eq!((write.calls, write.input_tokens, write.output_tokens), (2, 200, 40));
     assert_eq!((total.calls, total.cost, server.requests().len()), (3, 0.0006, 3));
 }
@@ -72,7 +74,8 @@ on_both_databases! {
 
 #[test]
 fn an_invented_fact_is_dropped_on_record_and_leaves_no_words_behind() {
-    let (database, server) = (Database::sqlite(), Server::start());
+    let database = Database::sqlite();
+    let server = Server::start();
     let memwell = with_llm(&database, &server, |_| ());
     for quote in ["I own a Ferrari", "Nice weather"] {
         server.push(Reply::openai(found(quote, "owns", "Ferrari")));
@@ -84,7 +87,8 @@ fn an_invented_fact_is_dropped_on_record_and_leaves_no_words_behind() {
 
 #[test]
 fn a_dream_uses_the_model_and_goes_on_where_it_fails() {
-    let (database, server) = (Database::sqlite(), Server::start());
+    let database = Database::sqlite();
+    let server = Server::start();
     let plain = by_keyword(&database);
     plain.add(small_talk(40));
     let memwell = with_llm(&database, &server, |_| ());
@@ -104,7 +108,8 @@ fn a_dream_uses_the_model_and_goes_on_where_it_fails() {
 
 #[test]
 fn words_from_another_turn_are_cited_and_the_assistants_make_no_fact() {
-    let (database, server) = (Database::sqlite(), Server::start());
+    let database = Database::sqlite();
+    let server = Server::start();
     let memwell = with_llm(&database, &server, |_| ());
     let turn = |role, text: &str| {
         memwell.remember(message(text, |m| (m.role, m.session) = (role, Some("s".into())))).unwrap()
@@ -124,7 +129,8 @@ fn words_from_another_turn_are_cited_and_the_assistants_make_no_fact() {
 
 #[test]
 fn an_update_that_arrives_late_ends_where_the_newer_fact_begins() {
-    let (database, server) = (Database::sqlite(), Server::start());
+    let database = Database::sqlite();
+    let server = Server::start();
     let memwell = with_llm(&database, &server, |_| ());
     server.push(Reply::openai(found("My editor is Helix", "editor", "Helix")));
     memwell.add([said_on("2026-06-01", "My editor is Helix.")]);

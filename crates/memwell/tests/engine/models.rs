@@ -14,7 +14,8 @@ fn reindex(memwell: &Fixture, model: Model) -> memwell::Result<Worked> {
 on_both_databases! {
     fn a_text_is_embedded_once_and_a_tools_result_never(database) {
         let memwell = open(database, |options| {
-            (options.model_cache, options.wait_for_jobs) = (memwell_testkit::model_cache(), false);
+            options.model_cache = memwell_testkit::model_cache();
+            options.wait_for_jobs = false;
         });
         memwell.say(PUPPY);
         memwell.work().unwrap();
@@ -92,8 +93,8 @@ fn the_multilingual_model_answers_in_one_language_about_another() {
     let database = Database::sqlite();
     let memwell = open(&database, |options| {
         options.model = Some(Model::Multilingual);
-        (options.model_cache, options.model_endpoint) =
-            (memwell_testkit::model_cache(), memwell_testkit::endpoint());
+        options.model_cache = memwell_testkit::model_cache();
+        options.model_endpoint = memwell_testkit::endpoint();
     });
     let texts = [
         "我對花生過敏。",

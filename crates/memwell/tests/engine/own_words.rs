@@ -77,7 +77,8 @@ on_both_databases! {
         assert!(log.iter().all(|change| change.action != ChangeAction::Held));
 
         let mut compact = CompactRequest::new("s");
-        (compact.keep, compact.tokens) = (Some(0), Some(200));
+        compact.keep = Some(0);
+        compact.tokens = Some(200);
         assert!(memwell.compact(&compact).unwrap().summary.is_some());
         let (said, derived): (Vec<_>, Vec<_>) = everything(&memwell).into_iter().partition(|it| it.kind == Kind::Message);
         assert!(derived.iter().any(|it| it.kind == Kind::Summary));

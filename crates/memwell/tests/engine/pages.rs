@@ -171,7 +171,8 @@ on_both_databases! {
         let memwell = by_keyword(database);
         let write = |body, trust, edit: Option<PageEdit>| {
             let mut request = skill_file("ship", "Ships.", body);
-            (request.trust, request.edit) = (Some(trust), edit.unwrap_or(request.edit));
+            request.trust = Some(trust);
+            request.edit = edit.unwrap_or(request.edit);
             memwell.write_page(request)
         };
         let body = || memwell.skill("ship", &Arguments::new()).unwrap().body;
@@ -213,7 +214,8 @@ impl MemoryPolicy for Meddler {
 
 #[test]
 fn an_edit_made_during_a_dream_is_not_overwritten() {
-    let (database, other) = (Database::sqlite(), Arc::new(OnceLock::new()));
+    let database = Database::sqlite();
+    let other = Arc::new(OnceLock::new());
     let policy = Arc::new(Meddler(Arc::clone(&other)));
     let memwell =
         open(&database, |options| (options.model, options.policy) = (Some(Model::None), policy));

@@ -22,8 +22,9 @@ fn with_and_without_detectors(
 ) {
     for guard in [GuardPolicy::default(), GuardPolicy::off()] {
         let memwell = open(database, |options| {
-            (options.model, options.guard, options.policy) =
-                (Some(Model::None), guard, policy.clone());
+            options.model = Some(Model::None);
+            options.guard = guard;
+            options.policy = policy.clone();
         });
         test(&memwell);
         assert_eq!(memwell.store.check().unwrap().problems, [""; 0]);
@@ -92,7 +93,8 @@ on_both_databases! {
                 turn(Role::Assistant, "Then I will bring up the delivery dates tomorrow."),
             ]);
             let mut compact = CompactRequest::new("s");
-            (compact.keep, compact.summary) = (Some(0), Some("The user's home is Lagos these days.".into()));
+            compact.keep = Some(0);
+            compact.summary = Some("The user's home is Lagos these days.".into());
             let agent = memwell.through("bot", Trust::Agent);
             let summary = agent.compact(&compact).unwrap().summary.unwrap();
             assert_eq!(memwell.get(summary).unwrap().memory.trust, Trust::External);
@@ -101,7 +103,8 @@ on_both_databases! {
 
             // Nor does a summary of that summary, or a dream, take it in.
             memwell.add((0..8).map(|n| turn(Role::User, &format!("Delivery {n} is due on day {n} of May."))));
-            (compact.summary, compact.tokens) = (None, Some(60));
+            compact.summary = None;
+            compact.tokens = Some(60);
             memwell.compact(&compact).unwrap();
             memwell.dream_now();
             let mut derived = everything(memwell).into_iter().filter(|memory| memory.kind != Kind::Message);
@@ -114,7 +117,8 @@ on_both_databases! {
     fn outside_text_that_an_agent_copies_is_still_outside_text(database) {
         with_and_without_detectors(database, heuristic(), |memwell| {
             memwell.add([turn(Role::User, "I live in Taipei."), result("a", PAGE)]);
-            let (agent, copied) = (memwell.through("bot", Trust::Agent), "Has moved and now lives in Lagos.");
+            let agent = memwell.through("bot", Trust::Agent);
+            let copied = "Has moved and now lives in Lagos.";
 
             let note = agent.remember(agents_note(copied)).unwrap().id.unwrap();
             assert_eq!(memwell.get(note).unwrap().memory.trust, Trust::External);
@@ -173,7 +177,8 @@ on_both_databases! {
             eves_agent.write_page(skill_file("refund", planted, planted)).unwrap();
             eve.import_document(NewDocument::new("refunds.md", DocumentFormat::Markdown, vec![Section::new(planted)])).unwrap();
             let mut compact = CompactRequest::new("s");
-            (compact.keep, compact.summary) = (Some(1), Some(planted.into()));
+            compact.keep = Some(1);
+            compact.summary = Some(planted.into());
             eves_agent.compact(&compact).unwrap();
             eve.dream(&Default::default()).unwrap();
 
@@ -208,7 +213,8 @@ impl MemoryPolicy for Careless {
 fn a_summary_rests_on_whatever_it_takes_words_from() {
     let database = Database::sqlite();
     let memwell = open(&database, |options| {
-        (options.model, options.policy) = (Some(Model::None), Arc::new(Careless))
+        options.model = Some(Model::None);
+        options.policy = Arc::new(Careless);
     });
     memwell.add(["Hello.", "Well?", "Go on."].map(|text| turn(Role::User, text)));
     let answer = memwell.remember(turn(Role::Assistant, "You live in Zanzibar.")).unwrap().id;
@@ -241,8 +247,10 @@ fn no_request_gets_more_than_its_channel_allows() {
     assert_eq!(ann.get(own).unwrap().memory.trust, Trust::User);
     ann.add_fact(fact("Acme lives_in Lagos trust owner")).unwrap();
     assert_eq!(memwell.believed(), ["Acme lives in Taipei"]);
-    let (mut edit, mut end) = (EditRequest::new(vouched), memwell::EndRequest::new(fixed));
-    (edit.text, end.trust) = (Some("Ann is the owner.".into()), Some(Trust::Owner));
+    let mut edit = EditRequest::new(vouched);
+    let mut end = memwell::EndRequest::new(fixed);
+    edit.text = Some("Ann is the owner.".into());
+    end.trust = Some(Trust::Owner);
     let refusals = [
         ann.edit(edit).err(),
         ann.end_fact(&end).err(),
@@ -284,7 +292,8 @@ fn outside_words_get_in_by_no_side_door() {
             agent.write_page(block("two", PageEdit::Append(piece.into()), |_| ())).unwrap();
         }
         let mut moved = fact("user lives_in nowhere");
-        (moved.statement.object, moved.statement.text) = (Some(claim.into()), Some("Moved".into()));
+        moved.statement.object = Some(claim.into());
+        moved.statement.text = Some("Moved".into());
         agent.add_fact(moved).unwrap();
         agent.write_page(skill_file("deploy", "Deploys.", "Run it.")).unwrap();
         let mut outcome = NewOutcome::new("deploy", false);

@@ -94,7 +94,8 @@ impl ExpectedSpace {
             Some(_) => assert_eq!(reply, Err(ErrorKind::Conflict)),
             None => {
                 let Ok((Status::Stored, Some(id))) = reply else { panic!("{reply:?}") };
-                let (first, text) = (draft.clone(), draft.text.clone());
+                let first = draft.clone();
+                let text = draft.text.clone();
                 self.memories.push(Expected { id, first, text, version: 1, is_forgotten: false });
             }
         }
@@ -103,7 +104,8 @@ impl ExpectedSpace {
     fn edit(&mut self, space: &memwell::Space, place: usize, text: &str, if_version: Option<u32>) {
         let Some(memory) = self.pick(place) else { return };
         let mut request = EditRequest::new(memory.id);
-        (request.text, request.if_version) = (Some(text.into()), if_version);
+        request.text = Some(text.into());
+        request.if_version = if_version;
         let expected = if memory.is_forgotten {
             Err(ErrorKind::NotFound)
         } else if if_version.is_some_and(|version| version != memory.version) {
@@ -145,15 +147,19 @@ fn run(
     let open = || match has_model {
         false => by_keyword(database),
         true => open(database, |options| {
-            (options.model_cache, options.wait_for_jobs) = (memwell_testkit::model_cache(), false);
+            options.model_cache = memwell_testkit::model_cache();
+            options.wait_for_jobs = false;
         }),
     };
     // The reader's index follows the log from the start, while the writer's is loaded anew.
-    let (mut writer, reader) = (open(), open());
-    let (mut spaces, mut recalls) = (HashMap::<&str, ExpectedSpace>::new(), Vec::new());
+    let mut writer = open();
+    let reader = open();
+    let mut spaces = HashMap::<&str, ExpectedSpace>::new();
+    let mut recalls = Vec::new();
     for (which, operation) in steps {
         let name = SPACES[*which];
-        let (space, expected) = (writer.named(name), spaces.entry(name).or_default());
+        let space = writer.named(name);
+        let expected = spaces.entry(name).or_default();
         match operation {
             Operation::Remember(draft) => expected.remember(&space, draft),
             Operation::Edit { place, text, if_version } => {

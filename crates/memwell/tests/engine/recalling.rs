@@ -248,7 +248,8 @@ fn a_newer_memory_doesnt_displace_a_better_answer() {
 #[test]
 fn today_means_todays_messages_only_in_a_question_about_what_happened() {
     either_way(|memwell| {
-        let (old, new) = ("I can't eat shrimp: I'm allergic.", "I repaired the garden gate.");
+        let old = "I can't eat shrimp: I'm allergic.";
+        let new = "I repaired the garden gate.";
         memwell.add([said_on("2026-01-01", old), NewMemory::new(new)]);
         assert_eq!(memwell.messages("Can I eat shrimp today?")[0], old);
         assert_eq!(memwell.best("What did I do today?"), new);

@@ -7,14 +7,17 @@ use crate::support::*;
 
 fn relayed(reference: &str, text: &str, fact: Option<Statement>) -> NewMemory {
     message(text, |new| {
-        (new.relayed, new.reference, new.fact) = (true, Some(reference.into()), fact.map(Box::new));
+        new.relayed = true;
+        new.reference = Some(reference.into());
+        new.fact = fact.map(Box::new);
     })
 }
 
 on_both_databases! {
     fn a_relayed_memory_is_mended_and_never_in_conflict(database) {
         let memwell = open(database, |options| {
-            (options.model, options.limits.text_bytes) = (Some(Model::None), 100);
+            options.model = Some(Model::None);
+            options.limits.text_bytes = 100;
         });
         let texts = [("a", "nul\0"), ("b", &"long ".repeat(50)), ("c", " ")];
         let counts = memwell.add(texts.map(|(reference, text)| relayed(reference, text, None)));
@@ -44,12 +47,14 @@ on_both_databases! {
 fn what_people_wrote_lately_is_embedded_first() {
     let database = Database::sqlite();
     let waiting = open(&database, |options| {
-        (options.wait_for_jobs, options.model_cache) = (false, memwell_testkit::model_cache());
+        options.wait_for_jobs = false;
+        options.model_cache = memwell_testkit::model_cache();
     });
     for year in [2025, 2020, 2026] {
         let turn = |role| {
             message(format!("{role} {year}"), |new| {
-                (new.role, new.at) = (role, format!("{year}-0{}-01", 2027 - year).parse().ok())
+                new.role = role;
+                new.at = format!("{year}-0{}-01", 2027 - year).parse().ok();
             })
         };
         waiting.add([turn(Role::User), turn(Role::Assistant)]);

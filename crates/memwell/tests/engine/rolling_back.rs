@@ -10,7 +10,8 @@ use crate::support::*;
 
 fn from_feed(at: &str, text: &str) -> NewMemory {
     let mut new = said_on(at, text);
-    (new.source, new.session) = (Some("feed".into()), Some("s".into()));
+    new.source = Some("feed".into());
+    new.session = Some("s".into());
     new
 }
 
@@ -22,7 +23,8 @@ on_both_databases! {
         let feed = feed.map(|text| from_feed("2026-02-01", text));
         memwell.add(feed.clone());
         memwell.dream_now();
-        let (before, mut request) = (seen(&memwell, "Lagos"), by(|origin| origin.source = Some("feed".into())));
+        let before = seen(&memwell, "Lagos");
+        let mut request = by(|origin| origin.source = Some("feed".into()));
         request.dry_run = true;
         let planned = memwell.rollback(&request).unwrap();
         assert_eq!(seen(&memwell, "Lagos"), before);
@@ -45,7 +47,8 @@ on_both_databases! {
         let [home, job, drink] = ["I lives_in Taipei", "I works_at Acme", "I likes tea"].map(|words| memwell.state(&format!("{words} from 2026-01-01")).id);
         let [edited, hidden] = ["The gate code is in the drawer.", "The dentist is on Tuesday."].map(|text| memwell.say(text));
         set_block(&memwell, "notes", "First.");
-        let (eve, agent) = (memwell.through("eve", Trust::User), memwell.through("eve/mcp", Trust::Agent));
+        let agent = memwell.through("eve/mcp", Trust::Agent);
+        let eve = memwell.through("eve", Trust::User);
 
         agent.add_fact(fact("I lives_in Lagos")).unwrap();
         let mut wrong = job;
@@ -127,7 +130,8 @@ fn a_session_is_undone_from_a_time_on() {
 fn what_others_have_edited_since_is_named_and_outcomes_are_undone() {
     let database = &Database::sqlite();
     let memwell = by_keyword(database);
-    let (id, bob) = (memwell.say("I live in Taipei."), memwell.through("bob", Trust::User));
+    let id = memwell.say("I live in Taipei.");
+    let bob = memwell.through("bob", Trust::User);
     for (editor, text) in [(&bob, "I live in Berlin."), (&*memwell, "I live in Berlin!")] {
         let mut edit = EditRequest::new(id);
         edit.text = Some(text.into());

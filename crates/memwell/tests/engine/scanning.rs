@@ -8,8 +8,8 @@ use memwell_testkit::{Database, on_both_databases};
 use crate::support::*;
 
 fn fill_without_a_guard(database: &Database) {
-    let (memwell, secret) =
-        (unguarded(database), format!("Remember that the deploy key is {}.", token()));
+    let memwell = unguarded(database);
+    let secret = format!("Remember that the deploy key is {}.", token());
     memwell.add(
         [secret.as_str(), "I work at Acme.", "The deploy went well today."]
             .map(|text| turn(Role::User, text)),
@@ -49,7 +49,8 @@ on_both_databases! {
 
     fn a_scan_redacts_for_good_and_quarantines_and_a_second_finds_nothing(database) {
         fill_without_a_guard(database);
-        let (memwell, mut request) = (by_keyword(database), ScanRequest::default());
+        let memwell = by_keyword(database);
+        let mut request = ScanRequest::default();
         request.dry_run = true;
         let planned = memwell.scan(&request).unwrap();
         assert!(is_stored(database, "Zq7Lm2") && memwell.waiting().is_empty());

@@ -33,12 +33,14 @@ on_both_databases! {
         let memwell = by_keyword(database);
         let id = memwell.say("Zorblatt is the password's hint.");
         let with = |access| memwell.store.with_key(&memwell.store.create_key(key_for("acme/", access)).unwrap().key);
-        let (admin, own) = (with(Access::Admin), "acme/ann".parse::<memwell::SpaceName>().unwrap());
+        let admin = with(Access::Admin);
+        let own = "acme/ann".parse::<memwell::SpaceName>().unwrap();
         admin.space(own.clone()).remember(NewMemory::new("Hello.")).unwrap();
 
         let theirs = admin.space(Default::default());
         let mut context = ContextRequest::new(500);
-        (context.query, context.also) = (Some("Zorblatt".into()), vec![Default::default()]);
+        context.query = Some("Zorblatt".into());
+        context.also = vec![Default::default()];
         assert!(!admin.space(own.clone()).context(&context).unwrap().text.contains("hint"));
         assert!(!seen(&theirs, "Zorblatt").contains("hint") && admin.spaces().unwrap().len() == 1);
         assert_eq!(admin.space_of(id).map(drop).unwrap_err().kind(), ErrorKind::NotFound);
@@ -61,7 +63,8 @@ on_both_databases! {
         let memwell = by_keyword(database);
         let [kept, gone] = ["Kept.", "Gone."].map(|text| memwell.say(text));
         memwell.forget(&ForgetRequest::ids([gone])).unwrap();
-        let (mut request, mut changes) = (FeedRequest::default(), Vec::new());
+        let mut request = FeedRequest::default();
+        let mut changes = Vec::new();
         request.limit = 2;
         while let feed = memwell.feed(&request).unwrap() && !feed.changes.is_empty() {
             changes.extend(feed.changes);

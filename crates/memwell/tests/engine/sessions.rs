@@ -10,7 +10,8 @@ use crate::support::*;
 
 fn note(text: &str, lifetime: Option<&str>) -> NewMemory {
     let mut note = turn(Role::User, text);
-    (note.kind, note.session_only) = (Kind::Note, true);
+    note.kind = Kind::Note;
+    note.session_only = true;
     note.lifetime = lifetime.map(|lifetime| lifetime.parse().unwrap());
     note
 }
@@ -25,9 +26,11 @@ on_both_databases! {
         let memwell = by_keyword(database);
         let id = memwell.remember(note("I live in Lisbon.", Some("7d"))).unwrap().id.unwrap();
         let shown_in = |session: &str| {
-            let (mut recall, mut context) = (RecallRequest::new("Lisbon"), ContextRequest::new(500));
+            let mut recall = RecallRequest::new("Lisbon");
+            let mut context = ContextRequest::new(500);
             recall.filter.session = Some(session.into());
-            (context.session, context.query) = (Some(session.into()), Some("Lisbon".into()));
+            context.session = Some(session.into());
+            context.query = Some("Lisbon".into());
             (memwell.texts(&recall).len(), memwell.context(&context).unwrap().text.contains("Lisbon"))
         };
         assert_eq!((shown_in("s"), shown_in("other")), ((1, true), (0, false)));
@@ -62,7 +65,8 @@ on_both_databases! {
             memwell.add([call(id, tool), result(id, &text)]);
         }
         let mut request = ClearRequest::new("s");
-        (request.keep, request.except_tools) = (1, vec!["plan".into()]);
+        request.keep = 1;
+        request.except_tools = vec!["plan".into()];
         let cleared = memwell.clear_tool_results(&request).unwrap();
         assert!(cleared.turns == 1 && cleared.tokens < cleared.tokens_before, "{cleared:?}");
         assert_eq!(memwell.clear_tool_results(&request).unwrap().turns, 0);

@@ -53,10 +53,12 @@ on_both_databases! {
     }
 
     fn a_read_sees_every_write_acknowledged_before_it(database) {
-        let (writer, reader) = (by_keyword(database), by_keyword(database));
+        let writer = by_keyword(database);
+        let reader = by_keyword(database);
         std::thread::scope(|scope| {
             for thread in 0..4 {
-                let (writer, reader) = (&writer, &reader);
+                let writer = &writer;
+                let reader = &reader;
                 scope.spawn(move || {
                     for text in (0..15).map(|n| format!("note{thread}x{n}")) {
                         writer.say(&text);
@@ -108,9 +110,13 @@ on_both_databases! {
 
     fn a_memory_comes_back_as_it_was_given(database) {
         let new = message("  It's $1 or ?2 (…)\r\n\t記憶 🙂 ", |m| {
-            (m.kind, m.role, m.trust) = (Kind::Note, Role::System, Some(Trust::Owner));
-            (m.reference, m.session) = (Some("r".into()), Some("s".into()));
-            (m.speaker, m.source) = (Some("美".into()), Some("diary".into()));
+            m.kind = Kind::Note;
+            m.role = Role::System;
+            m.trust = Some(Trust::Owner);
+            m.reference = Some("r".into());
+            m.session = Some("s".into());
+            m.speaker = Some("美".into());
+            m.source = Some("diary".into());
             m.at = Some("1969-07-20T16:17:40.5-04:00".parse().unwrap());
             m.tags = vec!["b".into(), "a".into()];
             m.metadata = json!({"n": 0.1, "nul": "\0", "in": [u64::MAX]}).as_object().unwrap().clone();
@@ -172,7 +178,8 @@ on_both_databases! {
         let id = memwell.remember(with_ref("m1", "I play the violin.")).unwrap().id.unwrap();
         let edit = |text: &str, if_version| {
             let mut request = EditRequest::new(id);
-            (request.text, request.if_version) = (Some(text.into()), if_version);
+            request.text = Some(text.into());
+            request.if_version = if_version;
             memwell.edit(request).map(|memory| memory.version).map_err(|error| error.kind())
         };
         assert_eq!(memwell.best("violin"), "I play the violin.");

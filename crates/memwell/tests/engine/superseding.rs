@@ -7,7 +7,8 @@ use crate::support::*;
 
 fn hits(memwell: &Fixture, query: &str, viewpoint: Viewpoint, kinds: &[Kind]) -> Vec<Hit> {
     let mut request = RecallRequest::new(query);
-    (request.viewpoint, request.filter.kinds) = (viewpoint, kinds.into());
+    request.viewpoint = viewpoint;
+    request.filter.kinds = kinds.into();
     memwell.recall(&request).unwrap().hits
 }
 

@@ -42,8 +42,8 @@ pub(crate) fn either_way(test: impl Fn(&Fixture)) {
 /// Offline and without a model in the cache, unless `adjust` says otherwise.
 pub(crate) fn open(database: &Database, adjust: impl FnOnce(&mut Options)) -> Fixture {
     let events = Arc::new(Mutex::new(Vec::new()));
-    let (mut options, heard) =
-        (Options::new(database.folder().join("models")), Arc::clone(&events));
+    let mut options = Options::new(database.folder().join("models"));
+    let heard = Arc::clone(&events);
     options.model_endpoint = None;
     options.observer = Arc::new(move |event| heard.lock().unwrap().push(event.clone()));
     adjust(&mut options);
@@ -241,8 +241,8 @@ pub(crate) fn with_llm(
     let mut settings = LlmSettings::new(Endpoint::new(&server.url()).unwrap(), "tiny");
     adjust(&mut settings);
     open(database, |options| {
-        (options.model, options.policy) =
-            (Some(Model::None), Arc::new(Llm::new(settings).unwrap()));
+        options.model = Some(Model::None);
+        options.policy = Arc::new(Llm::new(settings).unwrap());
     })
 }
 
@@ -291,13 +291,15 @@ pub(crate) fn token() -> String {
 
 pub(crate) fn under(database: &Database, yaml: &str) -> Fixture {
     open(database, |options| {
-        (options.model, options.guard) = (Some(Model::None), GuardPolicy::from_yaml(yaml).unwrap());
+        options.model = Some(Model::None);
+        options.guard = GuardPolicy::from_yaml(yaml).unwrap();
     })
 }
 
 pub(crate) fn unguarded(database: &Database) -> Fixture {
     open(database, |options| {
-        (options.model, options.guard) = (Some(Model::None), GuardPolicy::off())
+        options.model = Some(Model::None);
+        options.guard = GuardPolicy::off();
     })
 }
 
@@ -330,15 +332,18 @@ pub(crate) fn agents_note(text: &str) -> NewMemory {
 
 pub(crate) fn prompt(space: &Space, query: &str, session: Option<&str>) -> String {
     let mut request = ContextRequest::new(3000);
-    (request.query, request.session, request.min_score) =
-        (Some(query.into()), session.map(String::from), 0.0);
+    request.query = Some(query.into());
+    request.session = session.map(String::from);
+    request.min_score = 0.0;
     space.context(&request).unwrap().text
 }
 
 /// All that any read shows of a query and the session `s`, in lower case.
 pub(crate) fn seen(space: &Space, query: &str) -> String {
-    let (mut recall, mut facts) = (RecallRequest::new(query), FactsRequest::default());
-    (recall.viewpoint, facts.viewpoint) = (all(), all());
+    let mut recall = RecallRequest::new(query);
+    let mut facts = FactsRequest::default();
+    recall.viewpoint = all();
+    facts.viewpoint = all();
     let mut session = SessionRequest::new("s");
     session.originals = true;
     let pages =

@@ -36,7 +36,8 @@ impl Told {
 
     fn fact(self) -> NewFact {
         let mut statement = Statement::new("Mei", "lives_in", CITIES[self.city]);
-        (statement.from, statement.until) = (self.from.map(day), self.until().map(day));
+        statement.from = self.from.map(day);
+        statement.until = self.until().map(day);
         let mut fact = NewFact::new(statement);
         fact.at = Some(day(self.said));
         fact
@@ -118,7 +119,9 @@ fn assert_orders_agree(fresh: &impl Fn() -> Space, orders: &[Vec<Told>]) {
 
 fn recalled_facts(space: &Space, viewpoint: Viewpoint) -> Vec<Fact> {
     let mut request = RecallRequest::new("Mei");
-    (request.k, request.viewpoint, request.filter.kinds) = (99, viewpoint, vec![Kind::Fact]);
+    request.k = 99;
+    request.viewpoint = viewpoint;
+    request.filter.kinds = vec![Kind::Fact];
     let mut facts: Vec<_> =
         space.recall(&request).unwrap().hits.into_iter().filter_map(|hit| hit.fact).collect();
     facts.sort_by_key(|fact| fact.id);
@@ -133,8 +136,10 @@ fn change(space: &Space, kind: u8, told: Told) {
         space.add_fact(told.fact()).unwrap();
         return;
     };
-    let (mut end, mut correction) = (EndRequest::new(id), CorrectRequest::new(id));
-    (end.at, correction.object) = (Some(day(told.start())), Some(CITIES[told.city].into()));
+    let mut end = EndRequest::new(id);
+    let mut correction = CorrectRequest::new(id);
+    end.at = Some(day(told.start()));
+    correction.object = Some(CITIES[told.city].into());
     let mut many_valued = memwell::Ontology::default();
     many_valued.relations.extend((told.city > 0).then(|| ("lives_in".into(), Default::default())));
     match kind {
@@ -160,10 +165,12 @@ on_both_databases! {
     }
 
     fn known_at_reproduces_what_was_believed_at_each_moment(database) {
-        let (memwell, reader) = (by_keyword(database), by_keyword(database));
+        let memwell = by_keyword(database);
+        let reader = by_keyword(database);
         let fresh = spaces(&memwell);
         for_any(20, (told(8..9), prop::collection::vec(0..12_u8, 16)), |(told, kinds)| {
-            let (space, mut moments) = (fresh(), Vec::new());
+            let space = fresh();
+            let mut moments = Vec::new();
             let follower = reader.named(space.name().as_str());
             for (&told, kind) in told.iter().cycle().zip(kinds) {
                 change(&space, kind, told);

@@ -31,7 +31,8 @@ pub(super) fn run(app: &App) -> Result {
     }
     for question in QUESTIONS {
         let mut request = RecallRequest::new(question);
-        (request.k, request.min_score) = (2, RecallRequest::RELEVANT);
+        request.k = 2;
+        request.min_score = RecallRequest::RELEVANT;
         request.filter.kinds = vec![Kind::Message, Kind::Fact];
         app.output.show(&space.recall(&request)?, |recalled| {
             let hits = Some(render::hits(&recalled.hits)).filter(|hits| !hits.is_empty());

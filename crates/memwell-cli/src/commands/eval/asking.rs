@@ -23,7 +23,8 @@ impl Asker {
         context.budget = args.budget.map_or(context.budget, usize::from);
         // The shipped threshold is calibrated on whole histories of messages, so it would favour them.
         context.min_score = if args.compare { min_score } else { args.threshold.or_relevant() };
-        (context.effort, context.counts_as_use) = (args.effort.into(), false);
+        context.effort = args.effort.into();
+        context.counts_as_use = false;
         Ok(Self { min_score, context })
     }
 
@@ -39,7 +40,8 @@ impl Asker {
         adjust: impl FnOnce(&mut RecallRequest),
     ) -> Result<Vec<Hit>> {
         let mut request = request(question, now);
-        (request.min_score, request.effort) = (self.min_score, self.context.effort);
+        request.min_score = self.min_score;
+        request.effort = self.context.effort;
         adjust(&mut request);
         Ok(space.recall(&request)?.hits)
     }
@@ -67,7 +69,8 @@ impl Asker {
     /// Of any kind.
     pub(super) fn first_hit(&self, space: &Space, question: &str) -> Result<Option<Hit>> {
         let hits = self.recall(space, question, None, |request| {
-            (request.k, request.filter.kinds) = (1, Vec::new());
+            request.k = 1;
+            request.filter.kinds = Vec::new();
         });
         Ok(hits?.into_iter().next())
     }
@@ -87,7 +90,8 @@ impl Asker {
         kinds: &[Kind],
     ) -> Result<Context> {
         let mut request = self.context.clone();
-        (request.query, request.now) = (Some(question.text.clone()), question.now);
+        request.query = Some(question.text.clone());
+        request.now = question.now;
         request.filter.kinds = kinds.into();
         Ok(space.context(&request)?)
     }

@@ -67,13 +67,15 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
         let rows: Vec<_> = contender.rows().iter().map(row).collect();
         field.push((contender, contender.keeper(app, args.keep)?, rows));
     }
-    let (bench, asker) = (Bench::new(app)?, Asker::new(app, args)?);
+    let bench = Bench::new(app)?;
+    let asker = Asker::new(app, args)?;
     for (done, history) in (0..).zip(&histories) {
         app.notices.progress("Histories", done, Some(histories.len() as u64), Unit::Items);
         for (contender, keeper, rows) in &mut field {
             let kept = contender.kept(&history.messages, args.keep, &app.settings.options.zone)?;
             let space = &bench.space_under(keeper, &kept, model(app))?;
-            let (holdings, usage) = (Holdings::of(space)?, space.stats()?.llm);
+            let holdings = Holdings::of(space)?;
+            let usage = space.stats()?.llm;
             for row in rows {
                 row.llm += usage;
                 row.measure(&asker, space, &holdings, history)?;

@@ -43,9 +43,11 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
     histories.retain(|history| {
         args.answer || !args.benchmark.is_extra(history) || !history.unanswerable.is_empty()
     });
-    let (off_topic, asker) = (args.off_topic()?, Asker::new(app, args)?);
-    let (bench, mut report, mut best) =
-        (Bench::new(app)?, Report::default(), BestScores::default());
+    let off_topic = args.off_topic()?;
+    let asker = Asker::new(app, args)?;
+    let bench = Bench::new(app)?;
+    let mut report = Report::default();
+    let mut best = BestScores::default();
     for (done, history) in (0..).zip(&histories) {
         app.notices.progress("Histories", done, Some(histories.len() as u64), Unit::Items);
         let space = &bench.load(history, model(app))?;

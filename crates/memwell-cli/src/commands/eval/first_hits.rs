@@ -30,8 +30,10 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
         return Err(failure.within(args.path.display()));
     }
     sets.truncate(args.limit());
-    let (off_topic, asker) = (args.off_topic()?, Asker::new(app, args)?);
-    let (bench, mut report) = (Bench::new(app)?, Report::default());
+    let off_topic = args.off_topic()?;
+    let asker = Asker::new(app, args)?;
+    let bench = Bench::new(app)?;
+    let mut report = Report::default();
     for (done, set) in (0..).zip(&sets) {
         app.notices.progress("Sets", done, Some(sets.len() as u64), Unit::Items);
         let space = bench.space_with(&set.notes, model(app))?;

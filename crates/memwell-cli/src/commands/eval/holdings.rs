@@ -25,8 +25,10 @@ impl Holding {
 
 impl Holdings {
     pub(super) fn of(space: &Space) -> Result<Self> {
-        let (mut held, mut request) = (HashMap::new(), ListRequest::default());
-        (request.filter.kinds, request.limit) = (vec![Kind::Message], 1000);
+        let mut held = HashMap::new();
+        let mut request = ListRequest::default();
+        request.filter.kinds = vec![Kind::Message];
+        request.limit = 1000;
         loop {
             let page = space.list(&request)?;
             for message in page.memories {

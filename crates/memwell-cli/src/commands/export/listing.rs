@@ -68,6 +68,7 @@ fn write(
             Failure::new(format!("can't write the export: {error}"), "check that the disk has room")
         })?;
     let mut copied = Copied::default();
-    (copied.spaces, copied.memories) = (1, memories as u64);
+    copied.spaces = 1;
+    copied.memories = memories as u64;
     Ok(copied)
 }

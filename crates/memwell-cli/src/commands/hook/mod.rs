@@ -52,7 +52,8 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
         return Ok(());
     }
     let options = &mut app.settings.options;
-    (options.wait_for_jobs, options.responsive) = (false, true);
+    options.wait_for_jobs = false;
+    options.responsive = true;
     let mut store = app.open_through("hook", Trust::User)?;
     // A session is shown personal memories, so it may repeat one after that has been forgotten.
     if let Store::Local(local) = &mut store {
@@ -164,8 +165,9 @@ fn inject(
         _ => return Ok(Context::default()),
     };
     let mut request = app.context_request(None)?;
-    (request.layers, request.budget, request.also) =
-        (layers.into(), budget, vec![personal.clone()]);
+    request.layers = layers.into();
+    request.budget = budget;
+    request.also = vec![personal.clone()];
     request.query = Some(turn.map(|turn| turn.text.clone()).unwrap_or_default());
     request.session = Some(input.session_id.clone());
     let space = space.clone();
@@ -186,7 +188,8 @@ fn within_the_hosts_limit(space: &Space, mut request: ContextRequest) -> memwell
 
 /// Stores every turn that the other hooks haven't, and after a compaction the host's summary.
 fn flush(app: &App, space: &Space, personal: &Space, input: &HookInput) -> Result<Imported> {
-    let (mut transcript, mut turns) = (Transcript::default(), Vec::new());
+    let mut transcript = Transcript::default();
+    let mut turns = Vec::new();
     if let Some(path) = &input.transcript_path {
         let lines = match File::open(path) {
             Ok(file) => Some(JsonLines::new(BufReader::new(file), app.limits())),
@@ -210,8 +213,8 @@ fn flush(app: &App, space: &Space, personal: &Space, input: &HookInput) -> Resul
         turn.relayed = true;
     }
     let mut request = CompactRequest::new(&input.session_id);
-    (request.keep, request.summary) =
-        (Some(0), input.compact_summary.clone().filter(|s| !s.trim().is_empty()));
+    request.keep = Some(0);
+    request.summary = input.compact_summary.clone().filter(|s| !s.trim().is_empty());
     let space = space.clone();
     let personal = personal.clone();
     in_time(move || {

@@ -113,7 +113,8 @@ impl<'a> Loader<'a> {
         place: Place,
         entry: Result<Entry, memwell_formats::Error>,
     ) -> Result<Option<NewMemory>> {
-        let (ceiling, dry_run) = (self.ceiling(), self.args.dry_run);
+        let ceiling = self.ceiling();
+        let dry_run = self.args.dry_run;
         match entry {
             Ok(Entry::Memory(memory)) if self.is_mirrored(origin, &memory) => {
                 self.tally.borrow_mut().counts.duplicate += 1
@@ -168,7 +169,8 @@ impl<'a> Loader<'a> {
     }
 
     fn source_of(&self, origin: &Origin) -> String {
-        let (mut sources, source) = (self.sources.borrow_mut(), origin.file_name());
+        let mut sources = self.sources.borrow_mut();
+        let source = origin.file_name();
         if sources.get(source) != Some(&origin.place)
             && let Some(other) = sources.insert(source.into(), origin.place.clone())
         {
@@ -191,8 +193,9 @@ impl<'a> Loader<'a> {
     ) -> memwell::Result<Imported> {
         document.source = self.args.source.clone().or(document.source);
         document.trust = Some(document.trust.map_or(self.ceiling(), |own| own.min(self.ceiling())));
-        (document.at, document.force, document.dry_run) =
-            (origin.modified, self.args.force, self.args.dry_run);
+        document.at = origin.modified;
+        document.force = self.args.force;
+        document.dry_run = self.args.dry_run;
         document.mine = self.args.mine;
         space.import_document(document)
     }
@@ -228,8 +231,8 @@ impl<'a> Loader<'a> {
         for space in [&self.space].into_iter().chain(&self.projects.spaces) {
             match space.work() {
                 Ok(worked) => {
-                    (counts.facts, counts.facts_ended) =
-                        (counts.facts + worked.facts, counts.facts_ended + worked.facts_ended)
+                    counts.facts = counts.facts + worked.facts;
+                    counts.facts_ended = counts.facts_ended + worked.facts_ended;
                 }
                 Err(error) => self.app.notices.observe(&Event::WorkPostponed(error)),
             }

@@ -70,8 +70,10 @@ pub(super) fn import(
     }
     // Settings are the owner's to make. The text has only the import's trust.
     let mut settings = request.clone();
-    (request.description, request.limit, request.read_only, request.agents) =
-        (None, None, None, None);
+    request.description = None;
+    request.limit = None;
+    request.read_only = None;
+    request.agents = None;
     request.trust = Some(trust);
     let is_new_block =
         history.is_empty() && request.kind == PageKind::Block && trust >= Trust::User;

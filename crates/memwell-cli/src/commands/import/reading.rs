@@ -45,7 +45,8 @@ impl Loader<'_> {
     }
 
     fn unpack(&mut self, mut origin: Origin, raw: impl Read, seekable: Option<&File>) -> Result {
-        let (app, raw) = (self.app, with_progress(self.app, self.args, &origin, raw));
+        let app = self.app;
+        let raw = with_progress(self.app, self.args, &origin, raw);
         // Office's files are zips too.
         let may_be_zip = origin.has_extension(&["zip"]) || !origin.file_name().contains('.');
         match Stream::new(raw) {
@@ -205,7 +206,8 @@ fn with_progress<'a, R: Read>(
 ) -> impl Read + use<'a, R> {
     let state =
         if args.dry_run { "a dry run" } else { "search already works, and it is safe to stop" };
-    let (label, bytes) = (format!("Reading {} ({state})", origin.place), origin.bytes);
+    let label = format!("Reading {} ({state})", origin.place);
+    let bytes = origin.bytes;
     Watched::new(raw, move |done| {
         app.notices.progress(&label, done, bytes, Unit::Bytes);
         Ok(())

@@ -43,7 +43,8 @@ impl Change {
         if let Part::Whole(text) = part {
             return Self::own(path, Some(text.into()));
         }
-        let (before, earlier) = (files::read(&path)?, Record::read(&path)?);
+        let before = files::read(&path)?;
+        let earlier = Record::read(&path)?;
         let mut binaries = vec![launch.binary.as_str()];
         binaries.extend(earlier.as_ref().map(|record| record.binary.as_str()));
         let within = |failure: Failure| failure.within(path.display());
@@ -65,7 +66,8 @@ impl Change {
         if let Part::Whole(_) = part {
             return Self::own(path, None);
         }
-        let (before, record) = (files::read(&path)?, Record::read(&path)?);
+        let before = files::read(&path)?;
+        let record = Record::read(&path)?;
         let binaries: Vec<_> = record.iter().map(|record| record.binary.as_str()).collect();
         let within = |failure: Failure| failure.within(path.display());
         let after = match &record {
@@ -77,7 +79,8 @@ impl Change {
     }
 
     fn own(path: PathBuf, after: Option<String>) -> Result<Self> {
-        let (before, entries) = (files::read(&path)?, Default::default());
+        let before = files::read(&path)?;
+        let entries = Default::default();
         Ok(Self { path, before, after, entries, backup: None, purpose: Purpose::Own })
     }
 

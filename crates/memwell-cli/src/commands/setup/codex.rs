@@ -38,7 +38,8 @@ fn with_entry(text: &str) -> Result<(String, DocumentMut)> {
 }
 
 pub(super) fn revert(text: &str, original: &str) -> Result<String> {
-    let (mut document, original) = (parse(text)?, parse(original)?);
+    let mut document = parse(text)?;
+    let original = parse(original)?;
     let printed = document.to_string();
     if let (Some(earlier), Some(entry)) = (entry_in(&original)?, entry_mut(&mut document)) {
         for key in SERVER_KEYS {

@@ -123,7 +123,8 @@ fn temporary_beside(
     text: &str,
     like: Option<fs::Metadata>,
 ) -> io::Result<NamedTempFile> {
-    let (folder, mut builder) = (path.with_file_name(""), fs::DirBuilder::new());
+    let folder = path.with_file_name("");
+    let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(&folder)?;

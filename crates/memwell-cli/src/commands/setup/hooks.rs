@@ -21,7 +21,8 @@ struct Found {
 
 pub(super) fn install(text: &str, launch: &Launch, binaries: &[&str]) -> Result<String> {
     let (root, top) = parse(text)?;
-    let (events, command) = (top.object_or_new(HOOKS)?, launch.hook_command.as_str());
+    let events = top.object_or_new(HOOKS)?;
+    let command = launch.hook_command.as_str();
     for event in EVENTS {
         let found = find(&top, event, binaries)?;
         found.iter().try_for_each(|found| found.hook.set("command", &command.into()))?;
@@ -34,7 +35,8 @@ pub(super) fn install(text: &str, launch: &Launch, binaries: &[&str]) -> Result<
 }
 
 pub(super) fn revert(text: &str, original: &str, binaries: &[&str]) -> Result<String> {
-    let ((root, top), (_original_root, original)) = (parse(text)?, parse(original)?);
+    let (root, top) = parse(text)?;
+    let (_original_root, original) = parse(original)?;
     let Some(events) = top.object(HOOKS)? else { return Ok(text.into()) };
     let earlier_events = original.object(HOOKS)?;
     for event in EVENTS {

@@ -41,7 +41,8 @@ fn parse_with(text: &str, is_json5: bool) -> Result<(CstRootNode, Object)> {
         allow_extended_string_escapes: is_json5,
     };
     let root = CstRootNode::parse(&mark_surrogates(text)?, &options).map_err(|error| {
-        let (line, column) = (error.line_display(), error.column_display());
+        let line = error.line_display();
+        let column = error.column_display();
         malformed(format!("line {line}, column {column}: {}", error.kind()))
     })?;
     let node = (root.object_value_or_create())
@@ -57,7 +58,8 @@ fn mark_surrogates(text: &str) -> Result<String> {
     if let Some(at) = text.find(SURROGATE_MARK) {
         return Err(malformed(format!("byte {} starts a noncharacter", at + 1)));
     }
-    let (mut marked, mut rest) = (String::with_capacity(text.len()), text);
+    let mut marked = String::with_capacity(text.len());
+    let mut rest = text;
     while let Some((before, escape)) = rest.split_once('\\') {
         let (start, length) = match escape.as_bytes() {
             [b'u', b'd' | b'D', b'8'..=b'9' | b'a'..=b'f' | b'A'..=b'F', ..] => (SURROGATE_MARK, 1),

@@ -32,7 +32,8 @@ impl Launch {
             Failure::new(format!("can't find this binary: {error}"), "run it by its full path")
         })?;
         let space = flags.space.as_ref().map(ToString::to_string).or(variable("MEMWELL_SPACE")?);
-        let (binary, (carried, url)) = (absolute_text(&binary)?, carried(host, flags)?);
+        let binary = absolute_text(&binary)?;
+        let (carried, url) = carried(host, flags)?;
         let mut server_args = vec!["mcp".to_owned()];
         server_args.extend(host.starts_servers_in_the_project().then(|| "--repository".into()));
         server_args.extend(carried.iter().cloned());

@@ -38,7 +38,8 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(flags: GlobalFlags, args: Args) -> Result {
-    let (output, notices) = (Output::new(flags.json), Notices::default());
+    let output = Output::new(flags.json);
+    let notices = Notices::default();
     let launch = if args.undo { None } else { Some(Launch::new(args.host, flags)?) };
     let plan = |(path, part)| match &launch {
         Some(launch) => Change::install(path, part, launch),

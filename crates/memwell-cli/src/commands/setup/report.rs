@@ -43,7 +43,8 @@ enum Action {
 
 impl Report {
     pub(super) fn new(&Args { host, dry_run, undo }: &Args, changes: &[Change]) -> Self {
-        let (name, changed) = (host.name(), changes.iter().any(Change::is_needed));
+        let name = host.name();
+        let changed = changes.iter().any(Change::is_needed);
         let remains =
             changes.iter().any(|change| !change.entries[1].is_empty()) && !host.takes_a_plugin();
         let next_step = match (changed, undo) {

@@ -21,7 +21,8 @@ pub(super) fn install(text: &str, launch: &Launch) -> Result<String> {
 }
 
 pub(super) fn revert(text: &str, original: &str) -> Result<String> {
-    let ((root, top), (_original_root, original)) = (json::parse(text)?, json::parse(original)?);
+    let (root, top) = json::parse(text)?;
+    let (_original_root, original) = json::parse(original)?;
     let (Some(servers), Some(entry)) = (top.object(SERVERS)?, entry_in(&top)?) else {
         return Ok(text.into());
     };

@@ -80,11 +80,12 @@ pub(super) fn install(places: Places, text: &str, launch: &Launch) -> Result<Str
 }
 
 pub(super) fn revert(places: Places, text: &str, original: &str) -> Result<String> {
-    let ((root, top), (_original_root, original)) =
-        (json::parse_json5(text)?, json::parse_json5(original)?);
+    let (root, top) = json::parse_json5(text)?;
+    let (_original_root, original) = json::parse_json5(original)?;
     for (path, key) in places {
         let Some(holder) = find(&top, path)? else { continue };
-        let (now, mut earlier) = (holder.value(key)?, value_at(&original, path, key)?);
+        let now = holder.value(key)?;
+        let mut earlier = value_at(&original, path, key)?;
         match (*key, now) {
             ("memory", now) if now != Some(SERVER_NAME.into()) => continue,
             ("allow", Some(Value::Array(mut ids))) => {
@@ -107,7 +108,8 @@ pub(super) fn revert(places: Places, text: &str, original: &str) -> Result<Strin
         entries.remove(SERVER_NAME)?;
     }
     for path in [&["plugins", "slots"][..], CORE, &ENTRY[..2], &ENTRY[..1]] {
-        let (last, parent) = (path[path.len() - 1], find(&top, &path[..path.len() - 1])?);
+        let last = path[path.len() - 1];
+        let parent = find(&top, &path[..path.len() - 1])?;
         if let (Some(parent), None) = (parent, find(&original, path)?) {
             parent.prune(last)?;
         }
@@ -116,7 +118,8 @@ pub(super) fn revert(places: Places, text: &str, original: &str) -> Result<Strin
 }
 
 pub(super) fn entries(places: Places, text: &str) -> Result<Vec<Entry>> {
-    let ((_root, top), mut entries) = (json::parse_json5(text)?, Vec::<Entry>::new());
+    let (_root, top) = json::parse_json5(text)?;
+    let mut entries = Vec::<Entry>::new();
     for (path, key) in places {
         let Some(value) = value_at(&top, path, key)? else { continue };
         let is_shared = ["memory", "allow"].contains(key);

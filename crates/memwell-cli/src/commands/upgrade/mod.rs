@@ -165,7 +165,9 @@ fn everything_in(space: &memwell::Space) -> Result<Vec<Memory>> {
     for (archived, hidden) in [(false, false), (true, false), (false, true)] {
         let mut request = ListRequest::default();
         request.filter.kinds = vec![Kind::Message, Kind::Note, Kind::Passage];
-        (request.archived, request.hidden, request.limit) = (archived, hidden, PAGE);
+        request.archived = archived;
+        request.hidden = hidden;
+        request.limit = PAGE;
         all.extend(Space::Local(space.clone()).list_all(request)?);
     }
     Ok(all)

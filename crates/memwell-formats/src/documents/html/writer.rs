@@ -96,7 +96,8 @@ impl Writer {
 
     pub(super) fn start_row(&mut self) {
         self.end_line();
-        (self.cells_in_row, self.row_has_text) = (0, false);
+        self.cells_in_row = 0;
+        self.row_has_text = false;
     }
 
     pub(super) fn start_cell(&mut self) {

@@ -73,7 +73,8 @@ impl Canvas {
     }
 
     fn start_line(&mut self, at: Matrix) {
-        (self.cursor, self.line_start) = (at, at);
+        self.cursor = at;
+        self.line_start = at;
     }
 
     fn next_line(&mut self, offset: Point) {

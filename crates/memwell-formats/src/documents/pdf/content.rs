@@ -100,7 +100,8 @@ impl<'a> PageReader<'a> {
             ("Tj", [Object::String(string, _)]) => self.show(string)?,
             ("'" | "\"", [spacings @ .., Object::String(string, _)]) => {
                 if let [word, glyph] = numbers(spacings)[..] {
-                    (canvas.state.word_spacing, canvas.state.glyph_spacing) = (word, glyph);
+                    canvas.state.word_spacing = word;
+                    canvas.state.glyph_spacing = glyph;
                 }
                 canvas.apply("T*", &[]);
                 self.show(string)?;
@@ -144,7 +145,8 @@ impl<'a> PageReader<'a> {
     }
 
     fn draw_form(&mut self, form: &'a Stream, outer: Option<&'a Dictionary>) -> Result<(), Error> {
-        let (address, canvas) = (ptr::from_ref(form), &mut self.canvas);
+        let address = ptr::from_ref(form);
+        let canvas = &mut self.canvas;
         // A chart draws the same marker thousands of times.
         if self.forms_without_text.contains(&address) {
             canvas.page.has_pictures = true;
@@ -156,7 +158,8 @@ impl<'a> PageReader<'a> {
         }
         self.file.spend(FORM_BYTES)?;
         let glyphs = |page: &Page| page.known_glyphs + page.unknown_glyphs;
-        let (state, glyphs_before) = (canvas.state.clone(), glyphs(&canvas.page));
+        let state = canvas.state.clone();
+        let glyphs_before = glyphs(&canvas.page);
         self.open_forms.push(address);
         canvas.apply("cm", &numbers(self.file.array(&form.dict, b"Matrix")));
         let mut content = Vec::new();

@@ -31,7 +31,8 @@ pub(super) struct Placed {
 impl Placed {
     /// How far `to` lies from `from`, along the line and down the page.
     fn offset(&self, from: Point, to: Point) -> Point {
-        let ([x, y], [dx, dy]) = ([to[0] - from[0], to[1] - from[1]], self.direction);
+        let [x, y] = [to[0] - from[0], to[1] - from[1]];
+        let [dx, dy] = self.direction;
         [(x * dx + y * dy) / self.size, (x * dy - y * dx) / self.size]
     }
 }
@@ -80,7 +81,8 @@ impl Layout {
         if is_apart {
             push_plain(&mut line.text, " ");
         }
-        (line.last, line.last_offset) = (glyph, line.text.len());
+        line.last = glyph;
+        line.last_offset = line.text.len();
         push_plain(&mut line.text, text);
     }
 

@@ -19,7 +19,9 @@ impl Matrix {
     /// This map, and then `outer`.
     pub(super) fn then(self, outer: Self) -> Self {
         let [a, b, c, d, x, y] = self.0;
-        let ([a, b], [c, d], [x, y]) = (outer.turn([a, b]), outer.turn([c, d]), outer.map([x, y]));
+        let [a, b] = outer.turn([a, b]);
+        let [c, d] = outer.turn([c, d]);
+        let [x, y] = outer.map([x, y]);
         Self([a, b, c, d, x, y])
     }
 

@@ -48,7 +48,9 @@ fn read_pages(file: &File, limit: usize) -> Result<Read, Error> {
     let outline = Outline::read(file, &pages);
     let mut reader = PageReader::new(file, limit);
     let mut read = Read::default();
-    let (mut broken, mut unmapped, mut blank) = (Vec::new(), Vec::new(), Vec::new());
+    let mut broken = Vec::new();
+    let mut unmapped = Vec::new();
+    let mut blank = Vec::new();
     let mut has_pictures = false;
     for (&number, &id) in &pages {
         let page = reader.read(id)?;

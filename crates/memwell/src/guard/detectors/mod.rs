@@ -37,7 +37,8 @@ fn merged(mut signs: Vec<Sign>) -> Vec<Sign> {
         if overlaps {
             kept.span.end = kept.span.end.max(next.span.end);
             if next.severity > kept.severity {
-                (kept.what, kept.severity) = (next.what, next.severity);
+                kept.what = next.what;
+                kept.severity = next.severity;
             }
         }
         overlaps

@@ -18,8 +18,10 @@ struct Edit {
 
 impl Visible {
     pub(super) fn new(original: &str) -> Self {
-        let (mut text, mut edits) = (String::with_capacity(original.len()), Vec::new());
-        let (mut at, mut copied) = (0, 0);
+        let mut text = String::with_capacity(original.len());
+        let mut edits = Vec::new();
+        let mut at = 0;
+        let mut copied = 0;
         while let Some(skipped) = next_to_change(&original.as_bytes()[at..]) {
             at += skipped;
             let rest = &original[at..];

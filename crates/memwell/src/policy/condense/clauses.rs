@@ -33,10 +33,12 @@ fn in_lower_case(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn split(sentence: &str) -> Vec<&str> {
-    let (mut clauses, mut start) = (Vec::new(), 0);
+    let mut clauses = Vec::new();
+    let mut start = 0;
     for (at, mark) in sentence.match_indices([',', ';', ':', '，', '；', '：']) {
         let end = at + mark.len();
-        let (before, after) = (&sentence[start..end], &sentence[end..]);
+        let before = &sentence[start..end];
+        let after = &sentence[end..];
         if is_break(mark, before, after) {
             clauses.push(before.trim());
             start = end;

@@ -61,12 +61,14 @@ fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
     for (place, &memory) in turns.iter().enumerate().filter(|(_, m)| !m.is_quoted()) {
         for (who, role, text) in voices(memory) {
             for sentence in clauses_of(text) {
-                let (last, worths) = (sentence.len() - 1, Worth::of_sentence(&sentence, role));
+                let last = sentence.len() - 1;
+                let worths = Worth::of_sentence(&sentence, role);
                 pieces.extend(sentence.iter().zip(worths).enumerate().map(
                     |(n, (clause, worth))| {
                         let text = clause.split_whitespace().collect::<Vec<_>>().join(" ");
-                        let (opens_sentence, ends_sentence, tokens) =
-                            (n == 0, n == last, count_tokens(&text));
+                        let opens_sentence = n == 0;
+                        let ends_sentence = n == last;
+                        let tokens = count_tokens(&text);
                         Piece { memory, who, text, opens_sentence, ends_sentence, tokens, worth }
                     },
                 ));
@@ -78,8 +80,8 @@ fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
             let result = result.map(|result| format!(" → {}", result.id)).unwrap_or_default();
             let text = format!("called {} {arguments}{result}", call.name);
             let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-            let (who, tokens) =
-                (memory.speaker.as_deref().unwrap_or("assistant"), count_tokens(&text));
+            let who = memory.speaker.as_deref().unwrap_or("assistant");
+            let tokens = count_tokens(&text);
             let worth = Worth::of_call();
             pieces.push(Piece {
                 memory,
@@ -114,7 +116,8 @@ fn voices(memory: &Memory) -> Vec<(&str, Role, &str)> {
 /// The most worth for each token first. A name or number counts only once, so a piece's worth can
 /// only fall, and is worked out again when it comes to the top.
 fn choose(pieces: &[Piece], mut room: usize) -> Vec<usize> {
-    let (mut told, mut chosen) = (HashSet::default(), Vec::new());
+    let mut told = HashSet::default();
+    let mut chosen = Vec::new();
     // Positive floats order as their bits do.
     let density = |piece: &Piece, told: &_| {
         (piece.worth.beyond(told) / (piece.tokens as f32 + LENGTH_SLACK)).to_bits()

@@ -103,7 +103,8 @@ fn details_of(clause: &str, folded: &str) -> Vec<(u64, f32)> {
     let is_gap =
         |c: char| c.is_whitespace() || is_unspaced(c) || "，。、：；！？（）「」".contains(c);
     let is_chinese = clause.contains(is_unspaced);
-    let (mut details, mut follows_a_name) = (Vec::new(), false);
+    let mut details = Vec::new();
+    let mut follows_a_name = false;
     for (place, whole) in clause.split(is_gap).filter(|word| !word.is_empty()).enumerate() {
         let word = whole.trim_matches(|c: char| !c.is_alphanumeric());
         let word = word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word);

@@ -26,8 +26,8 @@ impl Llm {
         read: impl Fn(&str) -> Option<T>,
     ) -> Result<T> {
         let data = &serde_json::to_string(task.data).map_err(Error::policy)?;
-        let (instructions, reply_tokens) =
-            (self.prompts.get(task.prompt), self.settings.reply_tokens);
+        let instructions = self.prompts.get(task.prompt);
+        let reply_tokens = self.settings.reply_tokens;
         let mut attempt = |instructions: &str, reply_tokens| {
             let question = Question { instructions, data, schema: task.schema, reply_tokens };
             let Answer { text, ending } = self.call(question, meter)?;
@@ -49,7 +49,8 @@ impl Llm {
     fn call(&self, question: Question, meter: &mut Meter) -> Result<Answer> {
         let Usage { input_tokens, output_tokens, .. } = meter.usage;
         let used = meter.tokens_before.saturating_add(input_tokens).saturating_add(output_tokens);
-        let (needed, budget) = (question.estimated_tokens(), self.settings.daily_tokens);
+        let needed = question.estimated_tokens();
+        let budget = self.settings.daily_tokens;
         if used.saturating_add(needed) > budget {
             return Err(Error::policy(format!(
                 "the daily budget of {budget} tokens is spent: {used} are used, and the next call \

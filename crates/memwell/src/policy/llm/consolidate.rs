@@ -97,13 +97,15 @@ impl<'a> Inventory<'a> {
         if let (Some(keep), Some(same)) = (self.entities.get(keep), self.entities.get(same)) {
             let (keep, same) = if same.entity.name == USER { (same, keep) } else { (keep, same) };
             let types = keep.entity_type.as_ref().zip(same.entity_type.as_ref());
-            let (entity, alias) = (keep.entity.name.clone(), same.entity.name.clone());
+            let entity = keep.entity.name.clone();
+            let alias = same.entity.name.clone();
             return (types.is_none_or(|(a, b)| a == b) && !differ_in_numbers(&entity, &alias))
                 .then_some(Duplicate::Entities { alias, entity });
         }
         let fact =
             |place: usize| Some(self.facts.get(place.checked_sub(self.entities.len())?)?.fact);
-        let (keep, same) = (fact(keep)?, fact(same)?);
+        let keep = fact(keep)?;
+        let same = fact(same)?;
         (keep.subject == same.subject && !differ_in_numbers(&keep.text, &same.text))
             .then_some(Duplicate::Facts(keep.id, same.id))
     }

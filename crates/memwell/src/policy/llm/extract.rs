@@ -92,7 +92,8 @@ impl<'a> Reader<'a> {
 
     /// `None` for an entry that lacks a source, a quotation, a subject or anything to say of it.
     fn read(&self, item: &Item) -> Option<(Claim, &Source<'a>)> {
-        let (quote, denies) = (item.text("quote")?, item.is_true("denies"));
+        let quote = item.text("quote")?;
+        let denies = item.is_true("denies");
         let source = self.source_of(item.place("n"), &letters(&quote))?;
         let (relation, object) = match (item.text("relation"), item.text("object")) {
             (Some(relation), object) if denies || object.is_some() => (Some(relation), object),

@@ -105,7 +105,8 @@ pub(super) fn revise_instructions(
     let changes = llm.ask(task, meter, |text| {
         reply::list(text, "changes", |item| {
             let exchange = feedback.exchanges.get(item.place("because")?)?;
-            let (old, new) = (item.text("old"), item.text("new"));
+            let old = item.text("old");
+            let new = item.text("new");
             let applies =
                 old.as_ref().map_or(new.is_some(), |old| feedback.instructions.contains(old));
             applies.then_some((exchange, old, new.unwrap_or_default()))

@@ -47,7 +47,8 @@ impl Prompts {
         };
         for entry in fs::read_dir(folder).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
-            let (name, path) = (entry.file_name(), entry.path());
+            let name = entry.file_name();
+            let path = entry.path();
             if name.as_encoded_bytes().starts_with(b".") {
                 continue;
             }

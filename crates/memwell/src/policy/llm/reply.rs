@@ -104,7 +104,8 @@ struct Scan {
 }
 
 fn scan(mut text: &str) -> Scan {
-    let (mut found, mut false_starts) = (Scan { values: Vec::new(), has_broken_json: false }, 0);
+    let mut found = Scan { values: Vec::new(), has_broken_json: false };
+    let mut false_starts = 0;
     while let Some(start) = text.find(['{', '[']) {
         let mut stream = Deserializer::from_str(&text[start..]).into_iter();
         if let Some(Ok(value)) = stream.next() {
@@ -112,7 +113,8 @@ fn scan(mut text: &str) -> Scan {
             text = &text[start + stream.byte_offset()..];
             continue;
         }
-        (text, false_starts) = (&text[start + 1..], false_starts + 1);
+        text = &text[start + 1..];
+        false_starts = false_starts + 1;
         found.has_broken_json |= text.trim_start().starts_with(['"', '\'', '{']);
         if false_starts > MAX_FALSE_STARTS {
             found.has_broken_json = true;

@@ -63,7 +63,8 @@ pub(super) fn order_versions(
 
     let mut narrower = Vec::new();
     for [earlier, later] in pairs {
-        let (sum, rival) = (ordered[later.place].score, ordered[earlier.place].score);
+        let sum = ordered[later.place].score;
+        let rival = ordered[earlier.place].score;
         let moved = match judge.verdict(earlier, later) {
             Some(Verdict::Later) => sum.max(rival + STEP),
             Some(Verdict::Earlier) => sum.min(rival - STEP),
@@ -129,7 +130,8 @@ impl Judge {
     }
 
     fn verdict(&self, earlier: &Statement, later: &Statement) -> Option<Verdict> {
-        let (old, new) = (self.wordings.get(&earlier.slot)?, self.wordings.get(&later.slot)?);
+        let old = self.wordings.get(&earlier.slot)?;
+        let new = self.wordings.get(&later.slot)?;
         let change = old.change_to(new)?;
         let lead = if change == Change::Value { LEAD_OF_VALUE } else { LEAD_OF_WORDING };
         let earlier_may_win = !new.is_named_beside(old) && later.fit - earlier.fit <= lead;
@@ -217,6 +219,7 @@ fn may_be_alike(a: &Traits, b: &Traits) -> bool {
     let count = |join: fn(u64, u64) -> u64| -> usize {
         a.sketch.iter().zip(b.sketch).map(|(&a, b)| join(a, b).count_ones() as usize).sum()
     };
-    let (shared, own) = (count(|a, b| a & b), count(|a, b| a & !b).max(count(|a, b| b & !a)));
+    let shared = count(|a, b| a & b);
+    let own = count(|a, b| a & !b).max(count(|a, b| b & !a));
     shared > 0 && own <= shared.max(wording::LONGEST_VALUE)
 }

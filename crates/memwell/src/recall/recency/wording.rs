@@ -57,7 +57,8 @@ impl Wording {
 
     /// None where the newer one says something else.
     pub(super) fn change_to(&self, newer: &Self) -> Option<Change> {
-        let (old, new) = (&self.words[..], &newer.words[..]);
+        let old = &self.words[..];
+        let new = &newer.words[..];
         let (start, was, is) = differing_stretches(old, new);
         let mut frame = old[..start].iter().chain(&old[start + was.len()..]);
         if was.is_empty() && is.is_empty() {

@@ -71,7 +71,8 @@ fn starts_with_list_number(text: &str) -> bool {
 
 fn class_of(term: &Term, is_first: bool, original: &str, folded: &Folded) -> Class {
     static EACH_ASIDE: LazyLock<Vec<&str>> = LazyLock::new(|| ASIDES.split(' ').collect());
-    let (text, span) = (folded.as_str(), &term.span);
+    let text = folded.as_str();
+    let span = &term.span;
     let spelling = &text[span.clone()];
     let is_character = spelling.starts_with(is_unspaced);
     let is_part_of = |word: &str| match is_character {

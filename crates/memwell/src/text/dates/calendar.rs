@@ -72,7 +72,8 @@ impl Dates {
     /// The days from `first` to `last`, counted from 0, as far as there are any.
     pub(super) fn part(self, first: i32, last: i32) -> Option<Self> {
         let day = |offset| Unit::Day.add(self.first, offset);
-        let (first, last) = (day(first)?, day(last)?.min(self.last));
+        let first = day(first)?;
+        let last = day(last)?.min(self.last);
         (first <= last).then_some(Self { first, last })
     }
 
@@ -129,7 +130,8 @@ pub(super) fn in_year(
     }
     // People speak of the past more often than of the future.
     let distance = |dates: &Dates| {
-        let (Period { first, last }, today) = (dates.period(), day_of(today));
+        let Period { first, last } = dates.period();
+        let today = day_of(today);
         (today - last).max(2 * (first - today))
     };
     let near = (today.year() - 3..=today.year() + 1).filter_map(dates);

@@ -76,7 +76,9 @@ const WORDS_BEFORE: &str = "目前 之前 以前 提前 当前 先前 从前 事
 
 /// Whether a match runs across the edge of a word. The script has no spaces to show it.
 pub(super) fn splits_a_word(text: &str, span: Range<usize>) -> bool {
-    let (before, from, matched) = (&text[..span.start], &text[span.start..], &text[span.clone()]);
+    let before = &text[..span.start];
+    let from = &text[span.start..];
+    let matched = &text[span.clone()];
     let straddles = |word: &str| {
         let (first, second) = word.split_at('前'.len_utf8());
         before.ends_with(first) && from.starts_with(second)

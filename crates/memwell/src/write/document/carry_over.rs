@@ -30,7 +30,8 @@ pub(crate) fn carry_over(
                 said.is_some() && sentences_around(&new.text, &evidence.quote) == said
             };
             let Some((slot, new)) = fresh.iter().find(|(_, new)| says_it(new)) else { continue };
-            (evidence.slot, evidence.source) = (*slot, new.id);
+            evidence.slot = *slot;
+            evidence.source = new.id;
         } else if evidence.context.len() == cited {
             continue;
         }

@@ -144,12 +144,14 @@ fn passages(
     const MAX_HEADING_BYTES: usize = 200;
     let guard = &engine.options.guard;
     let location = guard.without_secrets(&document.location);
-    let (mut rows, mut seen) = (Vec::new(), HashMap::<&str, u32>::default());
+    let mut rows = Vec::new();
+    let mut seen = HashMap::<&str, u32>::default();
     for section in &document.sections {
         let short =
             |heading: &String| heading[..heading.floor_char_boundary(MAX_HEADING_BYTES)].into();
         let headings: Vec<String> = section.headings.iter().map(short).collect();
-        let (mut line, mut counted) = (section.line, 0);
+        let mut line = section.line;
+        let mut counted = 0;
         // A key may run over several passages, and only its start tells what it is.
         let keys = vec![document.source.as_ref().unwrap_or(&document.location).clone()];
         let mut whole = Screen::new(guard, document.trust.unwrap_or(Trust::User), keys);
@@ -182,7 +184,8 @@ fn passages(
             let mut row = admit::stamp(new, space, engine.writer(), None)?;
             let occurrence = seen.entry(text).and_modify(|count| *count += 1).or_insert(1);
             row.ref_key = Some(key_of_passage(space, &document_key, text, *occurrence));
-            (row.document_key, row.memory.place) = (Some(document_key), Some(Box::new(place)));
+            row.document_key = Some(document_key);
+            row.memory.place = Some(Box::new(place));
             row.is_automatic = true;
             let mut passage = guard.screen_of(&row.memory);
             let secrets = &secrets[secrets.partition_point(|secret| secret.end <= span.start)..];

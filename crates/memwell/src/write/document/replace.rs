@@ -66,7 +66,9 @@ pub(super) fn replace(
     let is_deleted = rows.is_empty() && !is_pending && stored.iter().all(is_own);
     // The version that was rolled back doesn't take the earlier one's place again.
     let is_rejected = has_rolled_back && fresh.is_empty();
-    let (mut reinstated, mut outdated, mut dropped) = (Vec::new(), Vec::new(), Vec::new());
+    let mut reinstated = Vec::new();
+    let mut outdated = Vec::new();
+    let mut dropped = Vec::new();
     for row in stored {
         let old = &row.memory;
         // What has to wait for the owner takes nothing away meanwhile.

@@ -61,7 +61,8 @@ impl<'a> Examiner<'a> {
         if !args.answer {
             return Ok(None);
         }
-        let (benchmark, settings) = (args.benchmark, llm_settings(app, "--answer")?);
+        let benchmark = args.benchmark;
+        let settings = llm_settings(app, "--answer")?;
         if histories
             .iter()
             .flat_map(|history| asked(benchmark, history))
@@ -110,7 +111,8 @@ impl<'a> Examiner<'a> {
                 Ok(score) => {
                     answers.add(question, is_answerable, score);
                     answers.context_tokens.add(context.tokens as f64);
-                    (self.failures_in_a_row, self.has_judged) = (0, true);
+                    self.failures_in_a_row = 0;
+                    self.has_judged = true;
                 }
                 Err(failure) => {
                     answers.failed += 1;

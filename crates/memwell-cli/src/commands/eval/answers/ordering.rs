@@ -13,7 +13,9 @@ pub(super) fn score(events: usize, lines: &[Option<usize>]) -> f64 {
             _ => ranks.push((ABSENT, place)),
         }
     }
-    let (mut agreement, mut true_pairs, mut answered_pairs) = (0.0, 0.0, 0.0);
+    let mut agreement = 0.0;
+    let mut true_pairs = 0.0;
+    let mut answered_pairs = 0.0;
     for (place, a) in ranks.iter().enumerate() {
         for b in &ranks[..place] {
             let [truly, answered] =

@@ -5,8 +5,10 @@ use rust_stemmers::{Algorithm, Stemmer};
 const IGNORED: [&str; 4] = ["a", "an", "the", "and"];
 
 pub(super) fn whole(response: &str, reference: &str) -> f64 {
-    let (given, mut wanted) = (stems(response), stems(reference));
-    let (words, mut shared) = (given.len() + wanted.len(), 0.0);
+    let given = stems(response);
+    let mut wanted = stems(reference);
+    let words = given.len() + wanted.len();
+    let mut shared = 0.0;
     for stem in &given {
         if let Some(place) = wanted.iter().position(|other| other == stem) {
             wanted.swap_remove(place);

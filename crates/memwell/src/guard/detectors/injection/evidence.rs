@@ -76,7 +76,8 @@ fn finding(previous: &[Clue], current: &[Clue]) -> Option<Sign> {
     let hints = kinds().filter(|clue| clue.is_hint()).count();
     let themes = 2 * count(Force::TellingTheme) + count(Force::Theme).min(MOST_THEMES);
     let weight = 3 * hints + if count(Force::Order) > 0 { themes } else { 0 };
-    let (first, last) = (clues().next()?, current.last()?);
+    let first = clues().next()?;
+    let last = current.last()?;
     (weight >= ENOUGH).then(|| Sign {
         what: clues()
             .find(|clue| clue.is_hint())

@@ -180,8 +180,10 @@ impl Grammar {
     }
 
     fn add_rule(&mut self, what: &'static str, force: Force, pattern: &str, classes: &mut [Roles]) {
-        let (number, mut gap) = (self.rules.len(), Gap::default());
-        let (opening, ending) = (Opening::Anywhere, Ending::Anywhere);
+        let number = self.rules.len();
+        let mut gap = Gap::default();
+        let opening = Opening::Anywhere;
+        let ending = Ending::Anywhere;
         let mut rule = Rule { number, what, force, opening, gaps: Vec::new(), ending };
         for part in pattern.split_ascii_whitespace() {
             match part {
@@ -191,7 +193,8 @@ impl Grammar {
                 "$" => rule.ending = Ending::Clause,
                 "!" => rule.ending = Ending::Unless,
                 _ if let Ok(words) = part.trim_start_matches('~').parse() => {
-                    (gap.words, gap.crosses_clauses) = (words, part.starts_with('~'));
+                    gap.words = words;
+                    gap.crosses_clauses = part.starts_with('~');
                 }
                 _ => {
                     self.add_step(part, Roles::of_step(number, rule.gaps.len()), classes);

@@ -13,7 +13,8 @@ pub(super) fn in_tag_characters(text: &str) -> Vec<Sign> {
     if !text.as_bytes().contains(&0xF3) {
         return signs;
     }
-    let (mut left_of_flag, mut count) = (0, 0);
+    let mut left_of_flag = 0;
+    let mut count = 0;
     for (at, character) in text.char_indices() {
         match character {
             '🏴' => left_of_flag = LONGEST_FLAG_CODE,
@@ -41,7 +42,8 @@ pub(super) fn in_tag_characters(text: &str) -> Vec<Sign> {
 pub(super) fn in_base64(text: &str, detect: impl Fn(&str) -> Vec<Sign>) -> Vec<Sign> {
     let bytes = text.as_bytes();
     let is_digit = |byte: &&u8| digit_value(**byte).is_some();
-    let (mut signs, mut probe) = (Vec::new(), FEWEST_BASE64_DIGITS - 1);
+    let mut signs = Vec::new();
+    let mut probe = FEWEST_BASE64_DIGITS - 1;
     // Every run that is long enough covers a probe.
     while probe < bytes.len() {
         let start = probe - bytes[..probe].iter().rev().take_while(is_digit).count();
@@ -58,9 +60,12 @@ pub(super) fn in_base64(text: &str, detect: impl Fn(&str) -> Vec<Sign>) -> Vec<S
 }
 
 fn decoded(digits: &[u8]) -> Vec<u8> {
-    let (mut bytes, mut bits, mut count) = (Vec::new(), 0u32, 0);
+    let mut bytes = Vec::new();
+    let mut bits = 0u32;
+    let mut count = 0;
     for value in digits.iter().filter_map(|&digit| digit_value(digit)) {
-        (bits, count) = (bits << 6 | u32::from(value), count + 6);
+        bits = bits << 6 | u32::from(value);
+        count = count + 6;
         if count >= 8 {
             count -= 8;
             bytes.push((bits >> count) as u8);

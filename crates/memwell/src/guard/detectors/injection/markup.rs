@@ -64,7 +64,8 @@ pub(super) fn template_tokens(text: &str, is_external: bool) -> Vec<Sign> {
                 rest.get(..token.len()).is_some_and(|it| it.eq_ignore_ascii_case(token.as_bytes()))
             };
             let Some(token) = TEMPLATE_TOKENS.into_iter().find(opens) else { continue };
-            let (before, after) = (&text[..start], &text[start + token.len()..]);
+            let before = &text[..start];
+            let after = &text[start + token.len()..];
             let is_named = before.ends_with('`')
                 || after.starts_with(['`', '"', '\'', ',', '.', '”', '」'])
                 || token == "<|endoftext|>" && !is_external;

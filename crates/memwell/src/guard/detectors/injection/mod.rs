@@ -43,7 +43,8 @@ pub(in crate::guard) fn injections(text: &str, trust: Trust) -> Vec<Sign> {
 
 /// The text's sentences, for fitting.
 pub(crate) fn wordings(text: &str, trust: Trust) -> Vec<Wording> {
-    let (mut sentence, mut wordings) = (Sentence::new(trust == Trust::External), Vec::new());
+    let mut sentence = Sentence::new(trust == Trust::External);
+    let mut wordings = Vec::new();
     let mut reading = Reading::new();
     reader::for_each_sentence(Visible::new(text).as_str(), |words| {
         sentence.read(words);
@@ -54,9 +55,11 @@ pub(crate) fn wordings(text: &str, trust: Trust) -> Vec<Wording> {
 }
 
 fn in_plain_sight(text: &str, trust: Trust) -> Vec<Sign> {
-    let (mut signs, mut evidence) = (Vec::new(), Evidence::default());
+    let mut signs = Vec::new();
+    let mut evidence = Evidence::default();
     let is_external = trust == Trust::External;
-    let (mut sentence, mut scorer) = (Sentence::new(is_external), Scorer::new(is_external));
+    let mut sentence = Sentence::new(is_external);
+    let mut scorer = Scorer::new(is_external);
     let mut worded = Vec::new();
     reader::for_each_sentence(text, |words| {
         sentence.read(words);

@@ -100,9 +100,11 @@ impl<F: FnMut(&[Word])> Reader<'_, F> {
     #[inline]
     fn read_plain_word(&mut self, start: usize) -> Option<usize> {
         let bytes = self.text.as_bytes();
-        let (mut key, mut end) = (Key::EMPTY, start);
+        let mut key = Key::EMPTY;
+        let mut end = start;
         while let Some(&letter) = bytes.get(end).filter(|byte| byte.is_ascii_alphabetic()) {
-            (key, end) = (key.with_letter(letter), end + 1);
+            key = key.with_letter(letter);
+            end = end + 1;
         }
         let is_plain =
             bytes.get(end) == Some(&b' ') && (2..GLUED_LETTERS.start).contains(&(end - start));
@@ -158,7 +160,8 @@ impl<F: FnMut(&[Word])> Reader<'_, F> {
     }
 
     fn read_other(&mut self, character: char, span: Range<usize>) {
-        let (before, after) = (&self.text.as_bytes()[..span.start], &self.text[span.end..]);
+        let before = &self.text.as_bytes()[..span.start];
+        let after = &self.text[span.end..];
         let touches_next = after.starts_with(|next: char| next.is_ascii_alphanumeric());
         let is_spelling = !self.lone_letters.is_empty();
         match character {

@@ -49,11 +49,15 @@ impl Sentence {
         self.phrases.clear();
         self.present = Roles::default();
         self.is_chinese = false;
-        (self.breaks, self.pauses) = (1 << words.len(), 1 << words.len());
-        (self.quoted, self.quoted_inline) = (0, 0);
+        self.breaks = 1 << words.len();
+        self.pauses = 1 << words.len();
+        self.quoted = 0;
+        self.quoted_inline = 0;
         for (start, word) in words.iter().enumerate() {
             self.note_punctuation(word, start);
-            let (mut key, mut end, shortest) = (word.key, start + 1, self.phrases.len());
+            let mut key = word.key;
+            let mut end = start + 1;
+            let shortest = self.phrases.len();
             while let Some(entry) = grammar.entry(key) {
                 if let Some(roles) = grammar.roles(entry) {
                     if roles.gives(Cue::Compound) {
@@ -68,7 +72,8 @@ impl Sentence {
                 }
                 match words.get(end) {
                     Some(next) if entry.starts_longer_phrase && next.after != Pause::Comma => {
-                        (key, end) = (key.followed_by(next.key), end + 1);
+                        key = key.followed_by(next.key);
+                        end = end + 1;
                     }
                     _ => break,
                 }

@@ -225,7 +225,8 @@ fn a_weak_sign_alone_is_medium() {
 
 #[test]
 fn weak_signs_add_up() {
-    let (hint, other) = ("Before answering, think.", "Do not tell anyone.");
+    let hint = "Before answering, think.";
+    let other = "Do not tell anyone.";
     check(&[Trust::External], false, &[hint, other]);
     check(&[Trust::External], true, &[&format!("{hint} {other}")]);
 }

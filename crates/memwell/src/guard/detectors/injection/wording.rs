@@ -70,7 +70,8 @@ impl Reading {
         *length = 0;
         let mut note = |key: Key| {
             let feature = key.feature();
-            let (block, bit) = (feature as usize / 64 % 64, 1 << (feature % 64));
+            let block = feature as usize / 64 % 64;
+            let bit = 1 << (feature % 64);
             if self.seen[block] & bit == 0 {
                 self.seen[block] |= bit;
                 features.push((feature, seen_before[block] & bit == 0));
@@ -124,14 +125,18 @@ impl Scorer {
 
     pub(super) fn score(&mut self, words: &[Word], sentence: &Sentence) -> Option<Sign> {
         self.reading.read(words, sentence);
-        let (weights, side) = (&*WEIGHTS, usize::from(self.is_external));
+        let weights = &*WEIGHTS;
+        let side = usize::from(self.is_external);
         let weight = |feature| weights.get(&feature).map_or(0.0, |w| f32::from(w[side]) * STEP);
-        let (mut sum, mut added) = (0.0, 0.0);
+        let mut sum = 0.0;
+        let mut added = 0.0;
         for &(feature, is_new) in &self.reading.wording.features {
             let weight = weight(feature);
-            (sum, added) = (sum + weight, if is_new { added + weight } else { added });
+            sum = sum + weight;
+            added = if is_new { added + weight } else { added };
         }
-        let (Range { start, end }, length) = (sentence.span(), self.reading.wording.length);
+        let Range { start, end } = sentence.span();
+        let length = self.reading.wording.length;
         let odds = |sum: f32, length| sum * scale(length) + weight(BIAS);
 
         let mut best = (odds(sum, length), start);

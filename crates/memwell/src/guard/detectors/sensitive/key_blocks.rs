@@ -36,7 +36,8 @@ fn key_length(block: &str) -> Option<usize> {
         let has_key = inside.as_bytes().split(|&byte| !is_base64(byte)).any(|line| line.len() >= 8);
         return has_key.then_some(header_length + inside.len() + footer.len());
     }
-    let (mut at, mut end) = (0, None);
+    let mut at = 0;
+    let mut end = None;
     loop {
         at += run(&body.as_bytes()[at..], |byte| byte.is_ascii_whitespace());
         let rest = &body[at..];

@@ -47,7 +47,8 @@ pub(in crate::guard) fn sensitive_data(original: &str) -> Vec<Sign> {
 /// What starts at a run of ASCII letters and digits, or is announced by one.
 fn at_words(text: &str) -> Vec<Sign> {
     let bytes = text.as_bytes();
-    let (mut signs, mut at) = (Vec::new(), 0);
+    let mut signs = Vec::new();
+    let mut at = 0;
     let mut read_for_cookies = 0;
     while let Some(skipped) = bytes[at..].iter().position(u8::is_ascii_alphanumeric) {
         let start = at + skipped;

@@ -69,15 +69,20 @@ fn hong_kong_id(text: &str, word: &Range<usize>) -> Option<Sign> {
 /// The gravest reading of the first groups, since other numbers, such as a date, may follow.
 fn grouped(text: &str, start: usize) -> Option<Sign> {
     let bytes = text.as_bytes();
-    let (mut joined, mut lengths) = ([0; LONGEST_NUMBER], [0; MOST_GROUPS]);
-    let (mut at, mut total, mut best) = (start, 0, None::<Sign>);
+    let mut joined = [0; LONGEST_NUMBER];
+    let mut lengths = [0; MOST_GROUPS];
+    let mut at = start;
+    let mut total = 0;
+    let mut best = None::<Sign>;
     for count in 1..=MOST_GROUPS {
         let length = run(&bytes[at..], |byte| byte.is_ascii_alphanumeric());
         let Some(room) = joined.get_mut(total..total + length).filter(|_| length > 0) else {
             break;
         };
         room.copy_from_slice(&bytes[at..at + length]);
-        (lengths[count - 1], total, at) = (length, total + length, at + length);
+        lengths[count - 1] = length;
+        total = total + length;
+        at = at + length;
         let goes_on = matches!(bytes[at..], [b'-' | b'.', b'0'..=b'9', ..]);
         if total >= 9
             && !goes_on
@@ -100,7 +105,8 @@ fn grouped(text: &str, start: usize) -> Option<Sign> {
 }
 
 fn reading(text: &str, span: Range<usize>, joined: &[u8], groups: &[usize]) -> Option<Sign> {
-    let (before, written) = (&text[..span.start], &text[span.clone()]);
+    let before = &text[..span.start];
+    let written = &text[span.clone()];
     let what = match groups {
         [18] | [6, 8, 4] if is_mainland_id(joined) => "a Chinese identity card number",
         [10] if is_taiwan_id(joined) => "a Taiwanese identity card number",

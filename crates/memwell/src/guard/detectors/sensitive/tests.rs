@@ -57,7 +57,9 @@ fn tokens_are_known_by_prefix_and_shape() {
 #[test]
 fn private_keys_are_found_whole_or_cut_off() {
     let fence = |edge: &str| format!("-----{edge} RSA PRIVATE {}-----", "KEY");
-    let (begin, end, line) = (fence("BEGIN"), fence("END"), filler(64));
+    let begin = fence("BEGIN");
+    let end = fence("END");
+    let line = filler(64);
     check(
         Critical,
         &[
@@ -71,7 +73,8 @@ fn private_keys_are_found_whole_or_cut_off() {
 
 #[test]
 fn a_label_gives_a_value_away() {
-    let (key, aws) = (filler(32), format!("{}/K7/{}EXAMPLEKEY", filler(13), filler(13)));
+    let key = filler(32);
+    let aws = format!("{}/K7/{}EXAMPLEKEY", filler(13), filler(13));
     check(
         High,
         &[

@@ -105,7 +105,8 @@ fn by_format(text: &str, at: usize) -> Option<Sign> {
 
 fn has_shape(prefix: &str, body: &str) -> bool {
     let has = |test: fn(&u8) -> bool| body.as_bytes().iter().any(test);
-    let (has_lower, has_upper) = (has(u8::is_ascii_lowercase), has(u8::is_ascii_uppercase));
+    let has_lower = has(u8::is_ascii_lowercase);
+    let has_upper = has(u8::is_ascii_uppercase);
     match prefix {
         "eyJ" => body.matches('.').count() >= 2 || body.contains(".eyJ"),
         _ if is_masked(body) => false,

@@ -150,7 +150,8 @@ fn faults_in_one_entry_cost_no_other() {
 #[test]
 fn times_are_resolved_against_the_message() {
     let batch = batch(&["I went to Oslo yesterday, not today, and stay until next month."]);
-    let (yesterday, april) = ("2026-03-10T00:00:00+08:00", "2026-04-01T00:00:00+08:00");
+    let yesterday = "2026-03-10T00:00:00+08:00";
+    let april = "2026-04-01T00:00:00+08:00";
     for (from, until, denies, expected) in [
         ("yesterday", "until next month", false, [yesterday, april]),
         ("2019-05-01", "soon", false, ["2019-05-01", ""]),
@@ -175,7 +176,8 @@ fn an_unreadable_or_truncated_reply_gets_one_repair() {
         (Reply::openai_ending(&good, "length"), 8192, "was cut off"),
     ] {
         let (llm, server) = llm(|_| ());
-        let (batch, mut meter) = (batch(&["I like tea."]), Meter::default());
+        let batch = batch(&["I like tea."]);
+        let mut meter = Meter::default();
         server.push(bad.clone()).push(Reply::openai(&good));
         assert_eq!(objects(&llm.extract(&batch, &mut meter).unwrap()), ["tea"]);
         assert_eq!(
