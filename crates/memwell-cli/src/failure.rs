@@ -62,7 +62,7 @@ impl From<memwell::Error> for Failure {
     fn from(error: memwell::Error) -> Self {
         let is_conflict = error.kind() == ErrorKind::Conflict;
         let status = if is_conflict { Status::Conflict } else { Status::Failed };
-        Self { status, message: error.to_string(), hint: error.hint().map(String::from) }
+        Self { status, message: error.to_string(), hint: crate::hints::hint_of(&error) }
     }
 }
 

@@ -182,7 +182,7 @@ impl From<EffortFlag> for Effort {
 
 /// Parses a flag's value, and keeps the hint where that fails.
 pub(crate) fn parsed<T: FromStr<Err = memwell::Error>>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|error: memwell::Error| match error.hint() {
+    text.parse().map_err(|error: memwell::Error| match crate::hints::hint_of(&error) {
         Some(hint) => format!("{error}; {hint}"),
         None => error.to_string(),
     })

@@ -8,6 +8,7 @@ mod commands;
 mod endpoints;
 mod failure;
 mod flags;
+mod hints;
 mod mirror;
 mod notices;
 mod output;

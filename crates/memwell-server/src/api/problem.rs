@@ -24,6 +24,9 @@ pub(crate) struct Problem {
     pub(crate) detail: String,
     /// The next step, for a person.
     pub(crate) hint: Option<String>,
+    /// The particulars, for programs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    data: Option<Box<memwell::ErrorDetail>>,
 }
 
 impl Problem {
@@ -34,6 +37,7 @@ impl Problem {
             code: code.into(),
             detail: detail.to_string(),
             hint: None,
+            data: None,
         }
     }
 
@@ -42,7 +46,7 @@ impl Problem {
     }
 
     pub(crate) fn with_status(self, status: StatusCode) -> Self {
-        Self { hint: self.hint, ..Self::new(status, &self.code, self.detail) }
+        Self { hint: self.hint, data: self.data, ..Self::new(status, &self.code, self.detail) }
     }
 
     pub(crate) fn invalid(detail: impl Display) -> Self {
@@ -77,7 +81,10 @@ impl Problem {
             408 | 429 | 500.. => ErrorKind::Storage,
             _ => ErrorKind::Invalid,
         };
-        let error = memwell::Error::new(self.code.parse().unwrap_or(nearest), self.detail);
+        let mut error = memwell::Error::new(self.code.parse().unwrap_or(nearest), self.detail);
+        if let Some(detail) = self.data {
+            error = error.with_detail(*detail);
+        }
         self.hint.into_iter().fold(error, memwell::Error::with_hint)
     }
 }
@@ -93,6 +100,7 @@ impl From<memwell::Error> for Problem {
         };
         Self {
             hint: error.hint().map(String::from),
+            data: error.detail().cloned().map(Box::new),
             ..Self::new(status, error.kind().as_str(), &error)
         }
     }

@@ -1,36 +1,14 @@
 //! What a space holds, and what it has cost.
 
-use crate::engine::Engine;
-use crate::facts::{Beliefs, LATEST, Moment};
-use crate::store::{SpaceRow, Subjects, Tx};
-use crate::{JobStats, Kind, Operation, Portion, Result, SpaceName, Stats, Timestamp, Zone};
+use crate::ledger::{self, Beliefs, Moment};
+use crate::store::{SpaceRow, Tx};
+use crate::{
+    Health, JobStats, Kind, Memwell, Operation, Portion, Result, Space, Stats, Timestamp, Zone,
+};
 
-pub(crate) fn stats(engine: &Engine, name: &SpaceName) -> Result<Stats> {
-    engine.write_uses();
-    let found =
-        engine.store.read(|tx| tx.space_named(name)?.map(|space| count(tx, space)).transpose())?;
-    let mut stats = match found {
-        Some(stats) => stats,
-        None => empty(engine.new_space_model()?.name, engine.options.zone.clone()),
-    };
-    for kind in [Kind::Message, Kind::Note, Kind::Passage, Kind::Fact, Kind::Summary] {
-        stats.memories.entry(kind).or_default();
-    }
-    for operation in [Operation::Add, Operation::Update, Operation::Delete, Operation::Noop] {
-        stats.operations.entry(operation).or_default();
-    }
-    Ok(stats)
-}
-
-pub(crate) fn jobs(engine: &Engine, name: &SpaceName) -> Result<JobStats> {
-    let Some(space) = engine.find_space(name)? else { return Ok(JobStats::default()) };
-    engine.store.read(|tx| tx.job_stats(space.id))
-}
-
-fn count(tx: &mut Tx, space: SpaceRow) -> Result<Stats> {
+fn count(tx: &mut Tx, space: SpaceRow, beliefs: &Beliefs) -> Result<Stats> {
     let (sessions, embedded) = tx.count_sessions_and_embedded(space.id)?;
-    let beliefs = Beliefs::of(&tx.ledger(space.id, Subjects::All)?, LATEST);
-    let facts = beliefs.spans.iter().filter(|span| span.void.is_none());
+    let facts = beliefs.spans().filter(|span| span.void.is_none());
     let now = Moment::at(space.now());
     let mut memories = tx.count_by_kind(space.id)?;
     memories.insert(Kind::Fact, facts.clone().count() as u64);
@@ -88,5 +66,50 @@ fn empty(model: String, zone: Zone) -> Stats {
         last_dream_at: None,
         model,
         zone,
+    }
+}
+
+impl Memwell {
+    /// Whether the database answers, and whether jobs fail. It is quick.
+    pub fn health(&self) -> Result<Health> {
+        let engine = self.engine.stores_owner_only("see the store's health")?;
+        let (pending_jobs, failed_jobs) = engine.store.read(|tx| tx.count_all_jobs())?;
+        Ok(Health { pending_jobs, failed_jobs, index_bytes: engine.cache.bytes() as u64 })
+    }
+}
+
+impl Space {
+    /// When a memory was first stored through this channel, be it forgotten since.
+    #[doc(hidden)]
+    pub fn first_stored_through(&self, channel: &str) -> Result<Option<Timestamp>> {
+        let Some(space) = self.engine.find_space(&self.name)? else { return Ok(None) };
+        self.engine.store.read(|tx| tx.first_stored_through(space.id, channel))
+    }
+
+    /// What the space holds, and what work is waiting.
+    pub fn stats(&self) -> Result<Stats> {
+        let engine = &self.engine;
+        engine.write_uses();
+        let mut stats = match engine.find_space(&self.name)? {
+            Some(space) => {
+                let beliefs = ledger::beliefs(engine, &space)?;
+                engine.store.read(|tx| count(tx, space, &beliefs))?
+            }
+            None => empty(engine.new_space_model()?.name, engine.options.zone.clone()),
+        };
+        for kind in [Kind::Message, Kind::Note, Kind::Passage, Kind::Fact, Kind::Summary] {
+            stats.memories.entry(kind).or_default();
+        }
+        for operation in [Operation::Add, Operation::Update, Operation::Delete, Operation::Noop] {
+            stats.operations.entry(operation).or_default();
+        }
+        Ok(stats)
+    }
+
+    /// The work that is waiting. It is a part of the stats, and much quicker.
+    pub fn jobs(&self) -> Result<JobStats> {
+        let engine = &self.engine;
+        let Some(space) = engine.find_space(&self.name)? else { return Ok(JobStats::default()) };
+        engine.store.read(|tx| tx.job_stats(space.id))
     }
 }

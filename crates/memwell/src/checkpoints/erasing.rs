@@ -3,35 +3,35 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{check_writer, part_key};
-use crate::engine::Engine;
-use crate::error::quoted;
 use crate::store::{CheckpointOutline, Digest, SpaceRow, Thread, Tx};
-use crate::write::admit::validate_label;
-use crate::{CheckpointScope, Error, ErrorKind, Forgotten, Result, SpaceName, Trust};
+use crate::types::error::quoted;
+use crate::types::validate_label;
+use crate::{CheckpointScope, Error, ErrorKind, Forgotten, Result, Space, Trust};
 
-pub(crate) fn forget(
-    engine: &Engine,
-    name: &SpaceName,
-    scope: &CheckpointScope,
-) -> Result<Forgotten> {
-    use CheckpointScope::*;
-    let (Sessions(ids) | Runs(ids) | OlderIn(ids)) = scope;
-    let asker = engine.trust(None, Trust::Owner);
-    ids.iter().try_for_each(|id| validate_label("id", id))?;
-    let Some(space) = engine.find_space(name)? else { return Ok(Forgotten::default()) };
-    let checkpoints = engine.store.write(space.id, |tx, space| {
-        let (threads, runs) = match scope {
-            Sessions(_) => return erase_sessions(tx, space, ids, asker),
-            Runs(_) => (tx.threads_of_runs(space.id, ids)?, Some(&ids[..])),
-            OlderIn(_) => (tx.threads_of(space.id, ids)?, None),
-        };
-        let erase = |thread: &Thread| {
-            check_writer(space, asker, thread).and_then(|()| thin_out(tx, space, thread, runs))
-        };
-        threads.iter().map(erase).sum()
-    })?;
-    let wipe_due = !engine.store.wipe_patiently()?;
-    Ok(Forgotten { checkpoints, wipe_due, ..Forgotten::default() })
+impl Space {
+    /// Erases checkpoints with their writes, and the parts that no other has.
+    pub fn forget_checkpoints(&self, scope: &CheckpointScope) -> Result<Forgotten> {
+        let engine = &self.engine;
+        use CheckpointScope::*;
+        let (Sessions(ids) | Runs(ids) | OlderIn(ids)) = scope;
+        let asker = engine.trust(None, Trust::Owner);
+        ids.iter().try_for_each(|id| validate_label("id", id))?;
+        let Some(space) = engine.find_space(&self.name)? else { return Ok(Forgotten::default()) };
+        let checkpoints = engine.write(space.id, |work| {
+            let (threads, runs) = match scope {
+                Sessions(_) => return erase_sessions(work.tx, work.space, ids, asker),
+                Runs(_) => (work.tx.threads_of_runs(work.space.id, ids)?, Some(&ids[..])),
+                OlderIn(_) => (work.tx.threads_of(work.space.id, ids)?, None),
+            };
+            let erase = |thread: &Thread| {
+                check_writer(work.space, asker, thread)
+                    .and_then(|()| thin_out(work.tx, work.space, thread, runs))
+            };
+            threads.iter().map(erase).sum()
+        })?;
+        let wipe_due = engine.await_wipe()?;
+        Ok(Forgotten { checkpoints, wipe_due, ..Forgotten::default() })
+    }
 }
 
 /// Returns how many checkpoints have gone.

@@ -4,15 +4,15 @@ mod erasing;
 
 use std::collections::HashMap;
 
-pub(crate) use self::erasing::{erase_sessions, forget};
+pub(crate) use self::erasing::erase_sessions;
 use crate::engine::Engine;
-use crate::error::quoted;
 use crate::store::{CheckpointOutline, Digest, SpaceRow, Thread, Tx};
-use crate::write::admit::{self, validate_label};
-use crate::write::screen;
+use crate::types::error::quoted;
+use crate::types::{validate_depth, validate_label, without_nul};
+use crate::unit_of_work::screening;
 use crate::{
     Blob, Checkpoint, CheckpointPart, CheckpointWrite, CheckpointWrites, Checkpoints,
-    CheckpointsRequest, Error, Predicate, Result, SpaceName, Trust,
+    CheckpointsRequest, Error, Predicate, Result, Space, Trust,
 };
 
 const MOST_AT_ONCE: usize = 100;
@@ -21,101 +21,122 @@ const PAGE_BYTES: usize = 16 << 20;
 /// No UTF-8 has this byte, so it is greater than every id.
 const AFTER_ALL: &[u8] = &[u8::MAX];
 
-pub(crate) fn put(engine: &Engine, name: &SpaceName, new: &Checkpoint) -> Result<()> {
-    validate((&new.session, &new.namespace, &new.id), &new.writes)?;
-    [("parent", &new.parent), ("run", &new.run)]
-        .iter()
-        .try_for_each(|(field, id)| id.iter().try_for_each(|id| validate_label(field, id)))?;
-    admit::validate_depth(&new.metadata, &engine.options.limits)?;
-    engine.store.write(engine.space_for_writing(name)?.id, |tx, space| {
-        let thread = open(engine, tx, space, &new.session, &new.namespace)?;
-        tx.save_checkpoint(space.id, &thread, new)?;
-        for CheckpointPart { name, version, data } in &new.parts {
-            tx.save_part(space.id, &thread, &part_key(space, name, version), data)?;
-        }
-        new.writes.iter().try_for_each(|write| tx.save_write(space.id, (&thread, &new.id), write))
-    })
-}
-
-pub(crate) fn put_writes(engine: &Engine, name: &SpaceName, new: &CheckpointWrites) -> Result<()> {
-    validate((&new.session, &new.namespace, &new.checkpoint), &new.writes)?;
-    engine.store.write(engine.space_for_writing(name)?.id, |tx, space| {
-        let place = (&open(engine, tx, space, &new.session, &new.namespace)?, &*new.checkpoint);
-        new.writes.iter().try_for_each(|write| tx.save_write(space.id, place, write))
-    })
-}
-
-pub(crate) fn copy(engine: &Engine, name: &SpaceName, from: &str, to: &str) -> Result<()> {
-    [from, to].iter().try_for_each(|session| validate_label("session", session))?;
-    let Some(space) = engine.find_space(name)? else { return Ok(()) };
-    engine.store.write(space.id, |tx, space| {
-        for source in tx.threads_of(space.id, &[from.into()])? {
-            let target = open(engine, tx, space, to, &source.namespace)?;
-            tx.copy_thread(space.id, &source.key, &target)?;
-        }
-        Ok(())
-    })
-}
-
-pub(crate) fn find(
-    engine: &Engine,
-    name: &SpaceName,
-    request: &CheckpointsRequest,
-) -> Result<Checkpoints> {
-    let CheckpointsRequest { session, namespace, id, before, predicate, .. } = request;
-    session.iter().try_for_each(|session| validate_label("session", session))?;
-    predicate.as_ref().map_or(Ok(()), Predicate::check_size)?;
-    // A cursor is a thread and an id.
-    let cursor = request.cursor.as_ref().map(|Blob(bytes)| {
-        let (thread, id) = bytes.split_at_checked(size_of::<Digest>()).ok_or_else(|| {
-            Error::invalid("that is not a cursor").with_hint("use the `next` of an earlier reply")
-        })?;
-        Ok::<_, Error>((id.to_vec(), thread.to_vec()))
-    });
-    let ends = [
-        before.as_ref().map(|id| (id.clone().into_bytes(), Vec::new())),
-        id.as_ref().map(|id| (id.clone().into_bytes(), AFTER_ALL.repeat(size_of::<Digest>() + 1))),
-        cursor.transpose()?,
-    ];
-    let mut end = ends.into_iter().flatten().min().unwrap_or((AFTER_ALL.into(), Vec::new()));
-    let first = id.as_deref().unwrap_or_default();
-    let limit = request.limit.min(MOST_AT_ONCE);
-    engine.store.read(|tx| {
-        let mut found = Checkpoints::default();
-        let Some(space) = tx.space_named(name)?.filter(|_| limit > 0) else { return Ok(found) };
-        let thread =
-            session.as_ref().zip(namespace.as_ref()).map(|(s, n)| thread_key(&space, s, n));
-        let scope = (session.as_deref(), thread.as_ref());
-        let batch = if predicate.is_some() { MOST_AT_ONCE } else { limit };
-        let mut page_bytes = 0;
-        loop {
-            let range = (first.as_bytes(), (&*end.0, &*end.1));
-            let outlines = tx.checkpoint_outlines(space.id, scope, range, batch as u32)?;
-            let is_last = outlines.len() < batch;
-            for outline in outlines {
-                end = (outline.id.clone().into_bytes(), outline.thread.into());
-                if predicate.as_ref().is_some_and(|test| !test.is_met_by(&outline.metadata)) {
-                    continue;
-                }
-                let thread = tx.thread(space.id, &outline.thread)?;
-                let thread = thread.ok_or_else(|| Error::damaged("a checkpoint has no session"))?;
-                if namespace.as_ref().is_none_or(|wanted| *wanted == thread.namespace) {
-                    let checkpoint = whole(tx, &space, thread, outline)?;
-                    page_bytes += bytes_of(&checkpoint);
-                    found.checkpoints.push(checkpoint);
-                }
-                if found.checkpoints.len() == limit || page_bytes > PAGE_BYTES {
-                    return Ok(Checkpoints {
-                        next: Some(Blob([&*end.1, &end.0].concat())),
-                        ..found
-                    });
-                }
+impl Space {
+    /// Stores a checkpoint, in the place of any with its id.
+    pub fn put_checkpoint(&self, new: &Checkpoint) -> Result<()> {
+        let engine = &self.engine;
+        validate((&new.session, &new.namespace, &new.id), &new.writes)?;
+        [("parent", &new.parent), ("run", &new.run)]
+            .iter()
+            .try_for_each(|(field, id)| id.iter().try_for_each(|id| validate_label(field, id)))?;
+        validate_depth(&new.metadata, &engine.options.limits)?;
+        engine.write(engine.space_for_writing(&self.name)?.id, |work| {
+            let thread = open(engine, work.tx, work.space, &new.session, &new.namespace)?;
+            work.tx.save_checkpoint(work.space.id, &thread, new)?;
+            for CheckpointPart { name, version, data } in &new.parts {
+                work.tx.save_part(
+                    work.space.id,
+                    &thread,
+                    &part_key(work.space, name, version),
+                    data,
+                )?;
             }
-            if is_last {
+            new.writes
+                .iter()
+                .try_for_each(|write| work.tx.save_write(work.space.id, (&thread, &new.id), write))
+        })
+    }
+
+    /// Stores what a task has written after a checkpoint.
+    pub fn put_checkpoint_writes(&self, new: &CheckpointWrites) -> Result<()> {
+        let engine = &self.engine;
+        validate((&new.session, &new.namespace, &new.checkpoint), &new.writes)?;
+        engine.write(engine.space_for_writing(&self.name)?.id, |work| {
+            let place = (
+                &open(engine, work.tx, work.space, &new.session, &new.namespace)?,
+                &*new.checkpoint,
+            );
+            new.writes.iter().try_for_each(|write| work.tx.save_write(work.space.id, place, write))
+        })
+    }
+
+    /// Gives the session `to` all the checkpoints of `from`.
+    pub fn copy_checkpoints(&self, from: &str, to: &str) -> Result<()> {
+        let engine = &self.engine;
+        [from, to].iter().try_for_each(|session| validate_label("session", session))?;
+        let Some(space) = engine.find_space(&self.name)? else { return Ok(()) };
+        engine.write(space.id, |work| {
+            for source in work.tx.threads_of(work.space.id, &[from.into()])? {
+                let target = open(engine, work.tx, work.space, to, &source.namespace)?;
+                work.tx.copy_thread(work.space.id, &source.key, &target)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// A page of checkpoints, with their parts and writes.
+    pub fn checkpoints(&self, request: &CheckpointsRequest) -> Result<Checkpoints> {
+        let engine = &self.engine;
+        let CheckpointsRequest { session, namespace, id, before, predicate, .. } = request;
+        session.iter().try_for_each(|session| validate_label("session", session))?;
+        predicate.as_ref().map_or(Ok(()), Predicate::check_size)?;
+        // A cursor is a thread and an id.
+        let cursor = request.cursor.as_ref().map(|Blob(bytes)| {
+            let (thread, id) = bytes.split_at_checked(size_of::<Digest>()).ok_or_else(|| {
+                Error::invalid("that is not a cursor")
+                    .with_hint("use the `next` of an earlier reply")
+            })?;
+            Ok::<_, Error>((id.to_vec(), thread.to_vec()))
+        });
+        let ends = [
+            before.as_ref().map(|id| (id.clone().into_bytes(), Vec::new())),
+            id.as_ref()
+                .map(|id| (id.clone().into_bytes(), AFTER_ALL.repeat(size_of::<Digest>() + 1))),
+            cursor.transpose()?,
+        ];
+        let mut end = ends.into_iter().flatten().min().unwrap_or((AFTER_ALL.into(), Vec::new()));
+        let first = id.as_deref().unwrap_or_default();
+        let limit = request.limit.min(MOST_AT_ONCE);
+        engine.store.read(|tx| {
+            let mut found = Checkpoints::default();
+            let Some(space) = tx.space_named(&self.name)?.filter(|_| limit > 0) else {
                 return Ok(found);
+            };
+            let thread =
+                session.as_ref().zip(namespace.as_ref()).map(|(s, n)| thread_key(&space, s, n));
+            let scope = (session.as_deref(), thread.as_ref());
+            let batch = if predicate.is_some() { MOST_AT_ONCE } else { limit };
+            let mut page_bytes = 0;
+            loop {
+                let range = (first.as_bytes(), (&*end.0, &*end.1));
+                let outlines = tx.checkpoint_outlines(space.id, scope, range, batch as u32)?;
+                let is_last = outlines.len() < batch;
+                for outline in outlines {
+                    end = (outline.id.clone().into_bytes(), outline.thread.into());
+                    if predicate.as_ref().is_some_and(|test| !test.is_met_by(&outline.metadata)) {
+                        continue;
+                    }
+                    let thread = tx.thread(space.id, &outline.thread)?;
+                    let thread =
+                        thread.ok_or_else(|| Error::damaged("a checkpoint has no session"))?;
+                    if namespace.as_ref().is_none_or(|wanted| *wanted == thread.namespace) {
+                        let checkpoint = whole(tx, &space, thread, outline)?;
+                        page_bytes += bytes_of(&checkpoint);
+                        found.checkpoints.push(checkpoint);
+                    }
+                    if found.checkpoints.len() == limit || page_bytes > PAGE_BYTES {
+                        return Ok(Checkpoints {
+                            next: Some(Blob([&*end.1, &end.0].concat())),
+                            ..found
+                        });
+                    }
+                }
+                if is_last {
+                    return Ok(found);
+                }
             }
-        }
-    })
+        })
+    }
 }
 
 fn whole(
@@ -164,11 +185,11 @@ fn validate(
     writes: &[CheckpointWrite],
 ) -> Result<()> {
     validate_label("session", session)?;
-    admit::without_nul("namespace", namespace)?;
+    without_nul("namespace", namespace)?;
     validate_label("checkpoint's id", id)?;
     writes.iter().try_for_each(|write| {
         validate_label("task", &write.task)?;
-        [&write.path, &write.name].iter().try_for_each(|label| admit::without_nul("write", label))
+        [&write.path, &write.name].iter().try_for_each(|label| without_nul("write", label))
     })
 }
 
@@ -193,7 +214,7 @@ fn open(
 
 /// An agent resumes from a checkpoint unseen, so nobody with less trust may have a say in it.
 fn check_writer(space: &SpaceRow, writer: Trust, thread: &Thread) -> Result<()> {
-    screen::unless_shared(space, writer, "change checkpoints")?;
+    screening::unless_shared(space, writer, "change checkpoints")?;
     let least = thread.trust.max(Trust::Agent);
     if writer < least {
         let session = quoted(&thread.session);
@@ -204,9 +225,9 @@ fn check_writer(space: &SpaceRow, writer: Trust, thread: &Thread) -> Result<()> 
 }
 
 fn thread_key(space: &SpaceRow, session: &str, namespace: &str) -> Digest {
-    admit::digest(space, &["thread", session, namespace].map(str::as_bytes))
+    space.digest(&["thread", session, namespace].map(str::as_bytes))
 }
 
 fn part_key(space: &SpaceRow, name: &str, version: &str) -> Digest {
-    admit::digest(space, &["part", name, version].map(str::as_bytes))
+    space.digest(&["part", name, version].map(str::as_bytes))
 }

@@ -3,9 +3,9 @@
 
 use super::layout::Layout;
 use super::sheet::{MemoryLine, Scribe};
-use crate::model::Slot;
 use crate::policy::condense;
-use crate::session::{History, Turn, last_that_fit};
+use crate::sessions::{History, Turn, last_that_fit};
+use crate::types::Slot;
 use crate::{ContextForm, Layer, Memory, MemoryId, Result, Trust};
 
 /// How many of the last tool results stay whole, in each attempt at fitting.
@@ -95,7 +95,7 @@ impl Conversation<'_> {
         }
         lines.reverse();
         let summary = summary.map(|summary| match summary.trust {
-            Trust::External => super::quote(&summary.source, &summary.text),
+            Trust::External => crate::text::quote(&summary.source, &summary.text),
             _ => self.scribe.escaper.text(&summary.text),
         });
         let fits = fitted

@@ -1,10 +1,10 @@
 //! A session as a prompt may show it, after what has been archived or corrected since.
 
 use crate::Result;
-use crate::facts::{Beliefs, LATEST};
-use crate::model::Slot;
-use crate::session::History;
-use crate::store::{SpaceRow, Subjects, Tx};
+use crate::ledger::{self, Beliefs, Extent, LATEST};
+use crate::sessions::History;
+use crate::store::{SpaceRow, Tx};
+use crate::types::Slot;
 
 /// The turn keeps its place, so that a tool's call keeps its result.
 pub(super) const ARCHIVED: &str = "[Archived.]";
@@ -16,7 +16,7 @@ pub(super) fn bring_up_to_date(tx: &mut Tx, row: &SpaceRow, history: &mut Histor
         let cited = tx.sources_of(space, &[summary.slot])?;
         let sources: Vec<Slot> = cited.into_iter().map(|(_, source)| source).collect();
         let subjects = tx.subjects_drawn_from(space, &sources)?;
-        let beliefs = Beliefs::of(&tx.ledger(space, Subjects::Only(&subjects))?, LATEST);
+        let beliefs = Beliefs::of(&ledger::read(tx, space, Extent::Subjects(&subjects))?, LATEST);
         let now = row.now().unix_micros();
         if sources.iter().any(|&source| beliefs.is_set_aside_at(source)) {
             history.summary = None;

@@ -1,7 +1,6 @@
 //! The Context Assembler: resident, recall and session layers within a budget of tokens.
 
 mod conversation;
-mod escape;
 mod history;
 mod layout;
 mod recalled;
@@ -10,17 +9,17 @@ mod sheet;
 mod template;
 
 use self::conversation::Conversation;
-pub(crate) use self::escape::{quote, without_contexts};
 use self::layout::Layout;
 use self::sheet::{Line, MemoryLine, Scribe, Sheet};
 use self::template::Template;
 use crate::engine::Engine;
-use crate::session::History;
+use crate::sessions::History;
 use crate::store::SpaceRow;
 use crate::text::{self, count_tokens};
-use crate::write::admit;
+use crate::types::validate_label;
 use crate::{
-    Context, ContextForm, ContextItem, ContextRequest, Error, Layer, Result, Role, SpaceName, Trust,
+    Context, ContextForm, ContextItem, ContextRequest, Error, Layer, Result, Role, Space,
+    SpaceName, Trust,
 };
 
 const LAYERS: [Layer; 5] =
@@ -39,45 +38,51 @@ struct Assembly<'a> {
     context: Context,
 }
 
-pub(crate) fn assemble(
-    engine: &Engine,
-    name: &SpaceName,
-    request: &ContextRequest,
-) -> Result<Context> {
-    text::prepare_tokenizer();
-    request.session.iter().try_for_each(|session| admit::validate_label("session", session))?;
-    crate::recall::understand::check_score(request.min_score)?;
-    request.check_size()?;
-    let template = &Template::new(engine, request)?;
-    let (spaces, history) = read(engine, name, request)?;
-    let scribe =
-        |space| Scribe { escaper: &template.escaper, space, is_further: space.name != *name };
-    let most = if request.form == ContextForm::Brief { BRIEF_TOKENS } else { usize::MAX };
-    let budget = request.budget.min(most);
-    let scribes = spaces.iter().map(scribe).collect();
-    let mut assembly =
-        Assembly { engine, request, template, budget, scribes, context: Context::default() };
+impl Space {
+    /// The prompt text for one turn, within a budget of tokens.
+    pub fn context(&self, request: &ContextRequest) -> Result<Context> {
+        let engine = &self.engine;
+        self.write_uses_if_due(request.counts_as_use);
+        text::prepare_tokenizer();
+        request.session.iter().try_for_each(|session| validate_label("session", session))?;
+        crate::recall::understand::check_score(request.min_score)?;
+        request.check_size()?;
+        let template = &Template::new(engine, request)?;
+        let (spaces, history) = read(engine, &self.name, request)?;
+        let scribe = |space| Scribe {
+            escaper: &template.escaper,
+            space,
+            is_further: space.name != self.name,
+        };
+        let most = if request.form == ContextForm::Brief { BRIEF_TOKENS } else { usize::MAX };
+        let budget = request.budget.min(most);
+        let scribes = spaces.iter().map(scribe).collect();
+        let mut assembly =
+            Assembly { engine, request, template, budget, scribes, context: Context::default() };
 
-    let last_words = history.turns.iter().rfind(|turn| is_the_users(&turn.memory));
-    let query = request.query.as_deref().or(last_words.map(|turn| &*turn.memory.text));
-    let query = query.map(|query| crate::recall::understand::ends_of(query, QUERY_END_BYTES));
-    let query = query.as_deref();
-    let query = query.filter(|query| assembly.wants(Layer::Recall) && !query.trim().is_empty());
-    if query.is_some_and(|query| !recalled::is_acknowledgement(query)) {
-        // While the tokenizer unpacks.
-        spaces.iter().try_for_each(|space| crate::recall::prepare(engine, space))?;
-    }
+        let last_words = history.turns.iter().rfind(|turn| is_the_users(&turn.memory));
+        let query = request.query.as_deref().or(last_words.map(|turn| &*turn.memory.text));
+        let query = query.map(|query| crate::recall::understand::ends_of(query, QUERY_END_BYTES));
+        let query = query.as_deref();
+        let query = query.filter(|query| assembly.wants(Layer::Recall) && !query.trim().is_empty());
+        if query.is_some_and(|query| !recalled::is_acknowledgement(query)) {
+            // While the tokenizer unpacks.
+            spaces.iter().try_for_each(|space| crate::recall::prepare(engine, space))?;
+        }
 
-    let mut layout = Layout::new(template, Sheet::empty(request.form))?;
-    if layout.tokens > budget {
-        let message = format!("the template alone takes {} tokens", layout.tokens);
-        return Err(Error::invalid(message).with_hint("raise the budget, or shorten the template"));
+        let mut layout = Layout::new(template, Sheet::empty(request.form))?;
+        if layout.tokens > budget {
+            let message = format!("the template alone takes {} tokens", layout.tokens);
+            return Err(
+                Error::invalid(message).with_hint("raise the budget, or shorten the template")
+            );
+        }
+        assembly.add_blocks(&mut layout)?;
+        assembly.add_skills(&mut layout)?;
+        assembly.add_nudge(&mut layout, &history)?;
+        let layout = assembly.add_recall_and_session(layout, query, &history)?;
+        assembly.finish(&layout, &history)
     }
-    assembly.add_blocks(&mut layout)?;
-    assembly.add_skills(&mut layout)?;
-    assembly.add_nudge(&mut layout, &history)?;
-    let layout = assembly.add_recall_and_session(layout, query, &history)?;
-    assembly.finish(&layout, &history)
 }
 
 fn read(

@@ -6,13 +6,13 @@ use foldhash::HashSet;
 
 use super::Assembly;
 use super::sheet::{MemoryLine, Scribe};
-use crate::model::Slot;
 use crate::policy::Purpose;
 use crate::store::Tx;
 use crate::text::{Asks, Folded, count_tokens};
+use crate::types::Slot;
 use crate::{
-    ContextForm, Fact, FactStatus, Hit, Kind, Layer, MemoryId, PageKind, RecallRequest, Result,
-    Role, recall,
+    ContextForm, Fact, FactStatus, Hit, Layer, MemoryId, PageKind, RecallRequest, Result, Role,
+    recall,
 };
 
 /// A hit that scores less than this share of the best is not worth its tokens.
@@ -60,7 +60,7 @@ impl Assembly<'_> {
             // That the same was asked before doesn't mean that anything is known.
             let is_repeat = |hit: &&Hit| {
                 hit.memory.role == Role::User
-                    && hit.memory.kind == Kind::Message
+                    && hit.memory.kind.is_message()
                     && plain(&hit.memory.text) == asked
             };
             let repeats: Vec<_> = hits.iter().filter(is_repeat).map(|hit| hit.slot).collect();

@@ -4,7 +4,7 @@
 use super::Assembly;
 use super::layout::Layout;
 use super::sheet::{Line, PageLine, Scribe};
-use crate::{Layer, Page, PageKind, Result, Trust, pages};
+use crate::{Layer, Page, PageKind, Result, Trust, ledger, pages};
 
 impl Assembly<'_> {
     /// A block is shown whole or not at all: half an instruction can mean its opposite.
@@ -54,10 +54,10 @@ impl Assembly<'_> {
         let mut lines = Vec::new();
         for scribe @ Scribe { space, .. } in self.scribes.iter().filter(|_| self.wants(layer)) {
             let store = &self.engine.store;
-            let indexes = &self.engine.indexes;
-            let beliefs = (kind == PageKind::Block && indexes.holds(space.id))
-                .then(|| indexes.read(store, space, |snapshot| Ok(snapshot.facts.beliefs())))
-                .transpose()?;
+            let beliefs = match kind {
+                PageKind::Block => ledger::beliefs_if_cached(self.engine, space)?,
+                _ => None,
+            };
             let pages = store
                 .read(|tx| pages::visible(self.engine, tx, space, kind, beliefs.as_deref()))?;
             let pages = pages.iter().filter(|page| {

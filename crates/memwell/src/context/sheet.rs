@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::escape::Escaper;
 use crate::policy::Purpose;
 use crate::store::SpaceRow;
-use crate::text::count_tokens;
+use crate::text::{Escaper, count_tokens};
+use crate::types::Body;
 use crate::{ContextForm, ContextItem, Kind, Layer, Memory, Page, Role, Trust};
 
 const NAME_CHARS: usize = 80;
@@ -154,14 +154,20 @@ impl Scribe<'_> {
         let external = memory.is_quoted();
         // Quoted text has no say in what stands before its quotation.
         let speaker = memory.speaker.as_deref().filter(|_| !external);
-        // A document's summary has its author's sentences, whose "I" isn't the user.
-        let is_of_a_document = memory.tags.iter().any(|tag| tag == Purpose::Document.as_str());
         let documents_summary = format!("summary of {}", memory.source);
-        let who = match memory.kind {
-            Kind::Summary if is_of_a_document && !external => &documents_summary,
-            Kind::Message => speaker.unwrap_or(memory.role.as_str()),
-            Kind::Passage if !external => &memory.source,
-            kind => memory.heading().filter(|_| !external).unwrap_or(kind.as_str()),
+        let who = match memory.body() {
+            Body::Message { role } => speaker.unwrap_or(role.as_str()),
+            // A document's summary has its author's sentences, whose "I" isn't the user.
+            Body::Summary(Some(Purpose::Document)) if !external => &documents_summary,
+            Body::Passage(_) | Body::Page { .. } if !external => &memory.source,
+            Body::Note { heading: Some(heading) } if !external => heading,
+            Body::Note { .. }
+            | Body::Waiting(_)
+            | Body::Passage(_)
+            | Body::Page { .. }
+            | Body::Fact
+            | Body::Summary(_)
+            | Body::Item => memory.kind.as_str(),
         };
         let call = |call: &crate::ToolCall| CallLine {
             name: self.name(&call.name),
@@ -173,10 +179,7 @@ impl Scribe<'_> {
         let tokens = texts.map(|text| count_tokens(text)).sum();
         let at = memory.at.to_string();
         let (date, time) = at.split_once('T').unwrap_or_default();
-        let is_by_agent = memory.trust == Trust::Agent
-            && (memory.kind != Kind::Message
-                || memory.role != Role::Assistant
-                || speaker.is_some());
+        let is_by_agent = memory.trust == Trust::Agent && (!memory.is_reply() || speaker.is_some());
         MemoryLine {
             id: memory.id.shortened(self.space.next_slot),
             date: date.into(),

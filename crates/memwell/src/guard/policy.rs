@@ -5,8 +5,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::glob::Glob;
 use super::screen::Screen;
-use crate::error::quoted;
-use crate::{Detector, Error, GuardAction, GuardTest, Result, Screening, Severity, Trust};
+use crate::types::error::quoted;
+use crate::{
+    Detector, Error, ErrorDetail, GuardAction, GuardTest, Result, Screening, Severity, Trust,
+};
 
 /// Raise it when a detector changes, so that reads look at stored texts again.
 const DETECTORS_VERSION: u32 = 2;
@@ -120,7 +122,8 @@ impl GuardPolicy {
         let file: Option<PolicyFile> =
             serde_saphyr::from_str_with_options(yaml, options).map_err(|error| {
                 Error::invalid(error)
-                    .with_hint("`memwell guard show` prints a policy to start from")
+                    .with_hint("start from a policy that ships")
+                    .with_detail(ErrorDetail::InvalidGuardPolicy)
             })?;
         let file = file.unwrap_or_default();
         let mut policy = Self::of(&file)?;
@@ -197,6 +200,11 @@ impl GuardPolicy {
 
     pub(crate) fn has_protected_keys(&self) -> bool {
         self.protected_keys.len() + self.immutable_keys.len() > 0
+    }
+
+    /// Whether any verdict may depend on a write's keys.
+    pub(crate) fn looks_at_keys(&self) -> bool {
+        self.has_protected_keys() || self.rules.iter().any(|rule| !rule.keys.is_empty())
     }
 
     /// The action, and the first rule that matches. A rule that quotes matches only if the text

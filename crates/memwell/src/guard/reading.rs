@@ -1,7 +1,7 @@
 //! The guard on reads. It looks at what was stored under another policy, and changes only the copy.
 
 use super::{GuardPolicy, Screen, keys_of_fact};
-use crate::model::Clearance;
+use crate::types::Clearance;
 use crate::{Entity, Fact, GuardAction, Memory, Page, Step, Trust};
 
 impl GuardPolicy {

@@ -8,12 +8,9 @@ use unicode_normalization::UnicodeNormalization;
 use super::GuardPolicy;
 use super::detectors::{self, Sign};
 use super::glob::Glob;
-use crate::facts::snake_case;
-use crate::model::Clearance;
 use crate::text::is_invisible;
-use crate::{
-    Detector, Error, Finding, GuardAction, Kind, Memory, Metadata, Severity, Statement, Trust,
-};
+use crate::types::{Body, Clearance, snake_case};
+use crate::{Detector, Error, Finding, GuardAction, Memory, Metadata, Severity, Statement, Trust};
 
 const REDACTED: &str = "[REDACTED]";
 const IDS: [&str; 7] = ["id", "user_id", "agent_id", "app_id", "run_id", "session_id", "thread_id"];
@@ -64,9 +61,15 @@ impl<'a> Screen<'a> {
     /// A document's passage is not known to be the words of whoever imported it, and a page's
     /// memory or a held fact stands for something that is shown as it is.
     pub(crate) fn of_memory(policy: &'a GuardPolicy, memory: &Memory) -> Self {
-        let can_be_quoted = matches!(memory.kind, Kind::Message | Kind::Note | Kind::Item)
-            && memory.intent.is_none();
-        let is_agents_item = memory.kind == Kind::Item && memory.trust == Trust::Agent;
+        let can_be_quoted = match memory.body() {
+            Body::Message { .. } | Body::Note { .. } | Body::Item => true,
+            Body::Waiting(_)
+            | Body::Passage(_)
+            | Body::Page { .. }
+            | Body::Fact
+            | Body::Summary(_) => false,
+        };
+        let is_agents_item = memory.kind.is_item() && memory.trust == Trust::Agent;
         Self { can_be_quoted, is_agents_item, ..Self::new(policy, memory.trust, keys_of(memory)) }
     }
 
@@ -132,7 +135,7 @@ impl<'a> Screen<'a> {
         let headings = memory.place.iter_mut().flat_map(|place| &mut place.headings);
         // An item is found by its namespace, as a page is by its name.
         let mut source = Some(&mut memory.source);
-        source.take_if(|_| memory.kind == Kind::Item).into_iter().for_each(|name| self.name(name));
+        source.take_if(|_| memory.kind.is_item()).into_iter().for_each(|name| self.name(name));
         let labels = memory.speaker.iter_mut().chain(source).chain(&mut memory.tags);
         calls.chain(headings).chain(labels).for_each(|text| self.text(text));
         self.metadata(&mut memory.metadata);

@@ -1,6 +1,6 @@
 //! Keeping the best few of many slots, at the cost of one comparison for most.
 
-use crate::model::Slot;
+use crate::types::Slot;
 
 /// Among equals, the later slots.
 pub(crate) struct Best {

@@ -7,8 +7,8 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::postings::Posting;
-use crate::model::Slot;
 use crate::text::{self, Day, Folded, Period, Shape, TermId};
+use crate::types::Slot;
 use crate::{Kind, Memory, Role, Trust};
 
 const MAX_PERIODS: usize = 8;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Traits;
-use crate::model::Slot;
 use crate::text::{Day, Period};
+use crate::types::Slot;
 
 /// A tree's node, which has room for eleven days.
 const NODE_BYTES: usize = 400;

@@ -1,5 +1,5 @@
 use super::{Entry, Index, Labels, Traits};
-use crate::model::{MemoryTest, Slot};
+use crate::types::{MemoryTest, Slot};
 use crate::{Error, Filter, Kind, Result, TimeInput, Writer, Zone};
 
 type Test<'a> = dyn Fn(Slot, &Entry) -> bool + Sync + 'a;

@@ -5,8 +5,8 @@
 
 use super::postings::Posting;
 use super::{Best, Entry, Index, WINDOW, window};
-use crate::model::Slot;
 use crate::text::{FIRST_PERSON, SECOND_PERSON, TermId};
+use crate::types::Slot;
 
 const K1: f32 = 1.2;
 /// Low, since a long message is usually one that says more.

@@ -27,12 +27,12 @@ pub(crate) use self::keywords::{KeywordScores, MAX_TERMS, TermSet};
 pub(crate) use self::labels::{Label, Labels};
 use self::outline::Outline;
 use self::postings::Postings;
-pub(crate) use self::segment::{FORMAT, pack, segment_of, segments_before, slots_of, unpack};
+pub(crate) use self::segment::{FORMAT, pack, unpack};
 use self::vectors::Vectors;
 pub(crate) use self::vectors::{Axis, Nearest, Sheet};
 use crate::Metadata;
-use crate::model::Slot;
 use crate::text::JsonSize;
+use crate::types::Slot;
 
 #[derive(Default)]
 pub(crate) struct Index {

@@ -16,7 +16,7 @@ pub(super) struct Outline {
 impl Outline {
     pub(super) fn of(entry: &Entry) -> Self {
         let traits = &entry.traits;
-        let is_plain = !(traits.archived || traits.hidden || traits.kind == Kind::Fact)
+        let is_plain = !(traits.archived || traits.hidden || traits.kind.is_fact())
             && traits.in_session_until.is_none()
             && entry.audience.is_none();
         Self {

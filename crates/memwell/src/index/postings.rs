@@ -4,8 +4,8 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{grow_to_hold, list_bytes, table_bytes};
-use crate::model::Slot;
 use crate::text::TermId;
+use crate::types::Slot;
 
 /// A term counts as new again after this many slots without it, so that a space's first days
 /// don't stay ahead for good.

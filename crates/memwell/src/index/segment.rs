@@ -1,31 +1,13 @@
 //! Segments: the index of 1,024 slots, packed into bytes.
 
-use std::ops::Range;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::model::Slot;
 use crate::{Error, Result};
 
 /// Raise this when a text would be analysed or packed otherwise. Older segments are then redone.
 pub(crate) const FORMAT: u32 = 5;
-const SLOTS: u32 = 1024;
-
-pub(crate) fn segment_of(slot: Slot) -> u32 {
-    slot / SLOTS
-}
-
-pub(crate) fn slots_of(segment: u32) -> Range<Slot> {
-    let start = segment.saturating_mul(SLOTS);
-    start..start.saturating_add(SLOTS)
-}
-
-/// The slots of every segment that has begun.
-pub(crate) fn segments_before(next_slot: Slot) -> impl Iterator<Item = (u32, Range<Slot>)> {
-    (0..next_slot.div_ceil(SLOTS)).map(|segment| (segment, slots_of(segment)))
-}
 
 pub(crate) fn pack(segment: u32, value: &impl Serialize) -> Result<Vec<u8>> {
     let mut bytes = postcard::to_stdvec(value).map_err(Error::storage)?;

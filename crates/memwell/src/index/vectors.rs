@@ -6,10 +6,8 @@ use serde_bytes::ByteBuf;
 use simsimd::SpatialSimilarity;
 
 use super::hamming::{Word, count_differing};
-use super::segment::{segment_of, slots_of};
 use super::{Best, grow_to_hold, list_bytes};
-use crate::embed::Quantized;
-use crate::model::Slot;
+use crate::types::{Quantized, Slot, segment_of, slots_in_segment};
 
 /// A prime, so that it falls in step with nothing that repeats.
 const SAMPLE_STEP: usize = 31;
@@ -107,7 +105,7 @@ impl Sheet {
 }
 
 fn place_of(slot: Slot) -> u32 {
-    slot - slots_of(segment_of(slot)).start
+    slot - slots_in_segment(segment_of(slot)).start
 }
 
 impl Vectors {

@@ -5,105 +5,95 @@ mod reading;
 
 use serde_json::Value;
 
-pub(crate) use self::reading::{get, namespaces, search};
-use crate::engine::Engine;
-use crate::error::quoted;
+pub(crate) use self::reading::{matching, shown};
 use crate::guard::{Screen, keys_of};
-use crate::store::{Digest, MemoryRow, NewRow, SpaceRow, Tx};
-use crate::write::{self, Scope, admit, record, screen};
+use crate::ingest::admit;
+use crate::store::{Digest, MemoryRow, NewRow, SpaceRow};
+use crate::types::error::quoted;
+use crate::types::{check_size, validate_depth, validate_label, without_nul};
+use crate::unit_of_work::{UnitOfWork, screening};
 use crate::{
-    Error, Forgotten, ItemRequest, Kind, Memory, Metadata, NewItem, NewMemory, Remembered, Result,
-    Role, SpaceName, Trust,
+    Cause, Error, Forgotten, ItemRequest, Kind, Memory, Metadata, NewItem, NewMemory, Options,
+    Remembered, Result, Role, Space, Trust,
 };
 
-/// The guard refuses what it would hold, since a key that was written must be readable.
-pub(crate) fn put(engine: &Engine, name: &SpaceName, new: NewItem) -> Result<Remembered> {
-    let limits = &engine.options.limits;
-    let writer = engine.trust(new.trust, Trust::User);
-    let source = source_of(&new.namespace, &new.key)?;
-    admit::validate_depth(&new.value, limits)?;
-    let bytes = serde_json::to_vec(&new.value).map_err(Error::invalid)?.len();
-    admit::within(
-        "the value",
-        bytes.max(new.text.as_ref().map_or(0, String::len)),
-        limits.text_bytes,
-        "text_bytes",
-    )?;
-    admit::without_nul("text", new.text.as_deref().unwrap_or_default())?;
-
-    let space = engine.space_for_writing(name)?;
-    let key = key_of(&space, &source, &new.key);
-    let memory = NewMemory {
-        kind: Kind::Item,
-        role: Role::System,
-        trust: Some(writer),
-        source: Some(source),
-        reference: Some(new.key),
-        metadata: new.value,
-        lifetime: new.lifetime,
-        ..NewMemory::new("")
-    };
-    let mut row = NewRow {
-        ref_key: Some(key),
-        content_key: None,
-        ..admit::stamp(memory, &space, engine.writer(), None)?
-    };
-    screen(engine, &space, &mut row.memory, new.text)?;
-    let (space, first, is_news) = engine.store.write(space.id, |tx, space| {
-        let first = space.last_change + 1;
-        let old = tx.item_row(space.id, &key)?;
-        check_writer(engine, space, writer, (&row.memory, old.as_ref()))?;
-        let live = old.as_ref().filter(|old| !old.memory.has_expired());
-        row.memory.created_at = live.map_or(row.memory.created_at, |old| old.memory.created_at);
-        old.iter().try_for_each(|old| remove(tx, space, old))?;
-        let slot = space.next_slot;
-        let is_news = record::insert(tx, space, &*engine.options.policy, &[&row])?;
-        tx.mark_item(space.id, (slot, &key), &new.namespace, new.lifetime)?;
-        Ok((space.clone(), first, is_news))
-    })?;
-    record::tell_of_script(engine, is_news);
-    write::follow_up(engine, &space, Scope::Since(first));
-    Ok(Remembered::of(&row.memory))
-}
-
-pub(crate) fn forget(
-    engine: &Engine,
-    name: &SpaceName,
-    request: &ItemRequest,
-) -> Result<Forgotten> {
-    let source = source_of(&request.namespace, &request.key)?;
-    let Some(space) = engine.find_space(name)? else { return Ok(Forgotten::default()) };
-    let after = engine.store.write(space.id, |tx, space| {
-        let row = tx.item_row(space.id, &key_of(space, &source, &request.key))?;
-        let Some(row) = row else { return Ok(None) };
-        check_writer(
-            engine,
-            space,
-            engine.trust(request.trust, Trust::Owner),
-            (&row.memory, Some(&row)),
+impl Space {
+    /// Puts a value under a key, and erases the one that was there. What the guard would hold is refused.
+    ///
+    /// The guard refuses what it would hold, since a key that was written must be readable.
+    pub fn put_item(&self, new: NewItem) -> Result<Remembered> {
+        let engine = &self.engine.doing(Cause::Item);
+        let limits = &engine.options.limits;
+        let writer = engine.trust(new.trust, Trust::User);
+        let source = source_of(&new.namespace, &new.key)?;
+        validate_depth(&new.value, limits)?;
+        let bytes = serde_json::to_vec(&new.value).map_err(Error::invalid)?.len();
+        check_size(
+            "the value",
+            bytes.max(new.text.as_ref().map_or(0, String::len)),
+            limits.text_bytes,
+            "text_bytes",
         )?;
-        remove(tx, space, &row).map(|()| Some(space.clone()))
-    })?;
-    let Some(after) = after else { return Ok(Forgotten::default()) };
-    let wipe_due = write::erase_copies(engine, &after)?;
-    Ok(Forgotten { erased: 1, wipe_due, ..Forgotten::default() })
+        without_nul("text", new.text.as_deref().unwrap_or_default())?;
+
+        let space = engine.space_for_writing(&self.name)?;
+        let key = key_of(&space, &source, &new.key);
+        let memory = NewMemory {
+            kind: Kind::Item,
+            role: Role::System,
+            trust: Some(writer),
+            source: Some(source),
+            reference: Some(new.key),
+            metadata: new.value,
+            lifetime: new.lifetime,
+            ..NewMemory::new("")
+        };
+        let mut row = NewRow {
+            ref_key: Some(key),
+            content_key: None,
+            ..admit::stamp(memory, &space, engine.writer(), None)?
+        };
+        engine.write(space.id, |work| {
+            screen(work, &mut row.memory, new.text)?;
+            let old = work.tx.item_row(space.id, &key)?;
+            check_writer(work, writer, &row.memory, old.as_ref())?;
+            if let Some(old) = old {
+                if !old.memory.has_expired() {
+                    row.memory.created_at = old.memory.created_at;
+                }
+                work.erase_rows(&[old])?;
+            }
+            let slot = work.insert(&[&row])?.start;
+            work.tx.mark_item(space.id, (slot, &key), &new.namespace, new.lifetime)?;
+            Ok(Remembered::of(&row.memory))
+        })
+    }
+
+    /// Erases the item under a key, if there is one.
+    pub fn forget_item(&self, request: &ItemRequest) -> Result<Forgotten> {
+        let engine = &self.engine.doing(Cause::Item);
+        let source = source_of(&request.namespace, &request.key)?;
+        let Some(space) = engine.find_space(&self.name)? else { return Ok(Forgotten::default()) };
+        let is_erased = engine.write(space.id, |work| {
+            let row = work.tx.item_row(space.id, &key_of(&space, &source, &request.key))?;
+            let Some(row) = row else { return Ok(false) };
+            check_writer(work, engine.trust(request.trust, Trust::Owner), &row.memory, Some(&row))?;
+            // Nothing is derived from an item, so nothing else has to go.
+            work.erase_rows(&[row]).map(|()| true)
+        })?;
+        let wipe_due = is_erased && engine.await_wipe()?;
+        Ok(Forgotten { erased: is_erased.into(), wipe_due, ..Forgotten::default() })
+    }
 }
 
 /// Gives the memory its text too, which by default is what is left of its value.
-fn screen(
-    engine: &Engine,
-    space: &SpaceRow,
-    memory: &mut Memory,
-    text: Option<String>,
-) -> Result<()> {
-    let guard = &engine.options.guard;
+fn screen(work: &mut UnitOfWork, memory: &mut Memory, text: Option<String>) -> Result<()> {
+    let Options { guard, limits, .. } = work.options();
     let whole = lines_of(&memory.metadata);
     // Each element of a list stands after a copy of its key.
-    let limit = engine.options.limits.text_bytes.saturating_mul(2);
-    admit::within("the value, a line for each element,", whole.len(), limit, "text_bytes")?;
-    if memory.trust == Trust::Agent {
-        memory.trust = engine.store.read(|tx| screen::traced(tx, space, Trust::Agent, &whole))?;
-    }
+    let limit = limits.text_bytes.saturating_mul(2);
+    check_size("the value, a line for each element,", whole.len(), limit, "text_bytes")?;
+    memory.trust = screening::traced(work.tx, work.space, memory.trust, &whole)?;
     let mut screen = guard.screen_of(memory);
     screen.size(whole.len(), None);
     screen.labels(memory);
@@ -123,13 +113,13 @@ fn screen(
 }
 
 fn check_writer(
-    engine: &Engine,
-    space: &SpaceRow,
+    work: &UnitOfWork,
     writer: Trust,
-    (item, old): (&Memory, Option<&MemoryRow>),
+    item: &Memory,
+    old: Option<&MemoryRow>,
 ) -> Result<()> {
-    screen::unless_shared(space, writer, "change an item")?;
-    let mut screen = Screen::new(&engine.options.guard, writer, keys_of(item));
+    screening::unless_shared(work.space, writer, "change an item")?;
+    let mut screen = Screen::new(&work.options().guard, writer, keys_of(item));
     screen.protection(old.is_some());
     if screen.holds() {
         return Err(screen.refusal());
@@ -143,21 +133,14 @@ fn check_writer(
     }
 }
 
-/// Nothing is derived from an item, so nothing else has to go.
-fn remove(tx: &mut Tx, space: &mut SpaceRow, row: &MemoryRow) -> Result<()> {
-    tx.erase_memories(space.id, &[row.slot])?;
-    tx.release_vectors(space.id, row.vector_key.as_slice())?;
-    tx.log_erasure(space, std::slice::from_ref(row))
-}
-
 fn source_of(namespace: &[String], key: &str) -> Result<String> {
     check_labels(namespace)?;
     let source = namespace.join(".");
-    admit::validate_label("namespace", &source)?;
-    admit::validate_label("key", key).map(|()| source)
+    validate_label("namespace", &source)?;
+    validate_label("key", key).map(|()| source)
 }
 
-fn check_labels(labels: &[String]) -> Result<()> {
+pub(crate) fn check_labels(labels: &[String]) -> Result<()> {
     labels.iter().find(|label| label.is_empty() || label.contains(['.', '\0'])).map_or(
         Ok(()),
         |label| {
@@ -169,7 +152,7 @@ fn check_labels(labels: &[String]) -> Result<()> {
 
 /// Stored keys depend on this.
 fn key_of(space: &SpaceRow, source: &str, key: &str) -> Digest {
-    admit::digest(space, &["item", source, key].map(str::as_bytes))
+    space.digest(&["item", source, key].map(str::as_bytes))
 }
 
 /// A line for each plain value, after the key that it stands under.

@@ -1,15 +1,14 @@
-//! Finding items: by key, by namespace, and by a query.
+//! Finding items by key, by namespace and by a predicate.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{check_labels, key_of, source_of};
+use super::{key_of, source_of};
 use crate::engine::Engine;
-use crate::model::Slot;
-use crate::recall::{self, Among};
 use crate::store::{MemoryRow, SpaceRow, Tx};
+use crate::types::Slot;
 use crate::{
-    Error, Item, ItemRequest, Items, ItemsRequest, NamespacePattern, Namespaces, NamespacesRequest,
-    Predicate, RecallRequest, Result, SpaceName,
+    Error, Item, ItemRequest, ItemsRequest, NamespacePattern, Namespaces, NamespacesRequest,
+    Result, Space,
 };
 
 /// How many values are in memory at once while they are tested.
@@ -17,46 +16,48 @@ const CHUNK: usize = 16;
 /// Each is tested on every namespace.
 const MOST_PATTERNS: usize = 100;
 
-pub(crate) fn get(
-    engine: &Engine,
-    name: &SpaceName,
-    request: &ItemRequest,
-) -> Result<Option<Item>> {
-    let source = source_of(&request.namespace, &request.key)?;
-    let Some(space) = engine.find_space(name)? else { return Ok(None) };
-    let row =
-        engine.store.read(|tx| tx.item_row(space.id, &key_of(&space, &source, &request.key)))?;
-    Ok(shown(engine, &space, Vec::from_iter(row.map(|row| (row, None))), request.refresh)?.pop())
-}
-
-pub(crate) fn search(engine: &Engine, name: &SpaceName, request: &ItemsRequest) -> Result<Items> {
-    check_labels(&request.prefix)?;
-    request.predicate.as_ref().map_or(Ok(()), Predicate::check_size)?;
-    let Some(space) = engine.find_space(name)? else { return Ok(Items::default()) };
-    let end = request.offset.saturating_add(request.limit);
-    let enough = if request.query.is_some() { usize::MAX } else { end };
-    let slots = engine.store.read(|tx| matching(tx, &space, request, enough))?;
-
-    let mut order: Vec<(Slot, Option<f32>)> = Vec::new();
-    if let Some(query) = request.query.as_ref().filter(|_| !slots.is_empty() && end > 0) {
-        let recall = RecallRequest { k: end.min(slots.len()), ..RecallRequest::new(query) };
-        engine.models.agree_with(&space)?;
-        let hits = recall::search(engine, &space, &recall, Among::Only(&slots))?.hits;
-        order.extend(hits.iter().map(|hit| (hit.slot, Some(hit.score))));
+impl Space {
+    /// The item under a key, if there is one.
+    pub fn item(&self, request: &ItemRequest) -> Result<Option<Item>> {
+        let engine = &self.engine;
+        let source = source_of(&request.namespace, &request.key)?;
+        let Some(space) = engine.find_space(&self.name)? else { return Ok(None) };
+        let row = engine
+            .store
+            .read(|tx| tx.item_row(space.id, &key_of(&space, &source, &request.key)))?;
+        Ok(shown(engine, &space, Vec::from_iter(row.map(|row| (row, None))), request.refresh)?
+            .pop())
     }
-    let found: HashSet<_> = order.iter().map(|(slot, _)| *slot).collect();
-    order.extend(slots.into_iter().filter(|slot| !found.contains(slot)).map(|slot| (slot, None)));
 
-    let page: Vec<_> = order.into_iter().take(end).skip(request.offset).collect();
-    let slots: Vec<_> = page.iter().map(|(slot, _)| *slot).collect();
-    let rows = engine.store.read(|tx| tx.memories_at(space.id, &slots))?;
-    let mut rows: HashMap<_, _> = rows.into_iter().map(|row| (row.slot, row)).collect();
-    let rows = page.into_iter().filter_map(|(slot, score)| Some((rows.remove(&slot)?, score)));
-    Ok(Items { items: shown(engine, &space, rows.collect(), request.refresh)? })
+    /// The namespaces that hold items.
+    pub fn namespaces(&self, request: &NamespacesRequest) -> Result<Namespaces> {
+        let engine = &self.engine;
+        if request.patterns.len() > MOST_PATTERNS {
+            return Err(Error::invalid(format!("there are over {MOST_PATTERNS} patterns"))
+                .with_hint("give fewer; a namespace must fit all of them"));
+        }
+        let Some(space) = engine.find_space(&self.name)? else { return Ok(Namespaces::default()) };
+        let fixed_start = request.patterns.iter().find_map(|pattern| match pattern {
+            NamespacePattern::Prefix(labels) => labels.split(|label| label == "*").next(),
+            NamespacePattern::Suffix(_) => None,
+        });
+        let all = engine
+            .store
+            .read(|tx| tx.namespaces_under(space.id, fixed_start.unwrap_or_default()))?;
+        let fitting = all.iter().map(|source| labels_of(source));
+        let fitting =
+            fitting.filter(|labels| request.patterns.iter().all(|pattern| fits(labels, pattern)));
+        let cut =
+            |labels: Vec<_>| labels.into_iter().take(request.depth.unwrap_or(usize::MAX)).collect();
+        let sorted: BTreeSet<Vec<_>> = fitting.map(cut).collect();
+        Ok(Namespaces {
+            namespaces: sorted.into_iter().skip(request.offset).take(request.limit).collect(),
+        })
+    }
 }
 
 /// By namespace, and the oldest first. It may stop once it has `enough`.
-fn matching(
+pub(crate) fn matching(
     tx: &mut Tx,
     space: &SpaceRow,
     request: &ItemsRequest,
@@ -87,7 +88,7 @@ fn matching(
     Ok(matching)
 }
 
-fn shown(
+pub(crate) fn shown(
     engine: &Engine,
     space: &SpaceRow,
     mut rows: Vec<(MemoryRow, Option<f32>)>,
@@ -111,33 +112,6 @@ fn shown(
         score,
     };
     Ok(rows.into_iter().map(item_of).collect())
-}
-
-pub(crate) fn namespaces(
-    engine: &Engine,
-    name: &SpaceName,
-    request: &NamespacesRequest,
-) -> Result<Namespaces> {
-    if request.patterns.len() > MOST_PATTERNS {
-        return Err(Error::invalid(format!("there are over {MOST_PATTERNS} patterns"))
-            .with_hint("give fewer; a namespace must fit all of them"));
-    }
-    let Some(space) = engine.find_space(name)? else { return Ok(Namespaces::default()) };
-    let fixed_start = request.patterns.iter().find_map(|pattern| match pattern {
-        NamespacePattern::Prefix(labels) => labels.split(|label| label == "*").next(),
-        NamespacePattern::Suffix(_) => None,
-    });
-    let all =
-        engine.store.read(|tx| tx.namespaces_under(space.id, fixed_start.unwrap_or_default()))?;
-    let fitting = all.iter().map(|source| labels_of(source));
-    let fitting =
-        fitting.filter(|labels| request.patterns.iter().all(|pattern| fits(labels, pattern)));
-    let cut =
-        |labels: Vec<_>| labels.into_iter().take(request.depth.unwrap_or(usize::MAX)).collect();
-    let sorted: BTreeSet<Vec<_>> = fitting.map(cut).collect();
-    Ok(Namespaces {
-        namespaces: sorted.into_iter().skip(request.offset).take(request.limit).collect(),
-    })
 }
 
 fn fits(labels: &[String], pattern: &NamespacePattern) -> bool {

@@ -9,7 +9,7 @@ use super::dialect::{Dialect, Structure};
 use super::failure::Failure;
 use super::http::{BEARER, Http, Service};
 use super::{Endpoint, Schema, anthropic, openai};
-use crate::sync::Unpoisoned;
+use crate::panics::Unpoisoned;
 use crate::{Error, ErrorKind, Result, Usage};
 
 const SERVICE: Service =

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Endpoint;
 use super::failure::Failure;
 use super::http::{BEARER, Http, Service};
-use crate::sync::Unpoisoned;
+use crate::panics::Unpoisoned;
 use crate::{Error, ErrorKind, Result};
 
 const SERVICE: Service = Service {

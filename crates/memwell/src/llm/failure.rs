@@ -86,7 +86,7 @@ impl Rejection {
     }
 }
 
-const LATER: &str = "`memwell work` tries again";
+pub(super) const LATER: &str = "working off the jobs tries again";
 
 impl Failure {
     pub(super) fn of(error: ureq::Error, timeout: Duration) -> Self {

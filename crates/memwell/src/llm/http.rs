@@ -12,7 +12,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 use super::Endpoint;
 use super::failure::Failure;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorDetail, ErrorKind, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Longer time-outs would overflow the clock.
@@ -142,7 +142,11 @@ impl Http {
     /// `what` goes on from the server's name: "… sent no vectors".
     pub(super) fn error(&self, what: impl Display, hint: impl Into<String>) -> Error {
         let message = format!("the {} at {} {what}", self.service.noun, self.host);
-        Error::new(self.service.error_kind, message).with_hint(hint)
+        let error = Error::new(self.service.error_kind, message).with_hint(hint);
+        match error.hint().is_some_and(|hint| hint.ends_with(super::failure::LATER)) {
+            true => error.with_detail(ErrorDetail::JobPostponed),
+            false => error,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Edits of a part of a text.
 
-use crate::error::quoted;
+use crate::types::error::quoted;
 use crate::{Error, PageAction, PageEdit, PageKind, Result};
 
 const MOST_LINES_NAMED: usize = 10;

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::names::{self, ROOT, within};
-use super::versions::{self, Found};
-use super::{change, editing, no_page};
-use crate::context::quote;
+use super::versions::{self, PageState};
+use super::{editing, no_page};
 use crate::engine::Engine;
-use crate::error::quoted;
 use crate::guard::Screen;
-use crate::model::{Clearance, SpaceId};
 use crate::store::{SpaceRow, Tx};
+use crate::text::quote;
+use crate::types::error::quoted;
+use crate::types::page_names::{self, ROOT, within};
+use crate::types::{Clearance, SpaceId};
+use crate::unit_of_work::{UnitOfWork, screening};
 use crate::{
-    Error, ErrorKind, FileCommand, FileReply, FileRequest, Hold, Page, PageAction, PageEdit,
-    PageKind, PageRequest, Result, SpaceName, Trust, explanation,
+    Cause, Error, ErrorKind, FileCommand, FileReply, FileRequest, Hold, Page, PageAction, PageEdit,
+    PageKind, PageRequest, Result, Space, SpaceName, Trust, explanation,
 };
 
 const FILE: PageKind = PageKind::File;
@@ -21,35 +22,42 @@ const LISTED_LEVELS: usize = 2;
 /// On each side of an edited line.
 const SNIPPET_LINES: usize = 2;
 
-pub(crate) fn run(engine: &Engine, space: &SpaceName, request: FileRequest) -> Result<FileReply> {
-    let FileRequest { command, if_version, trust } = request;
-    let trust = Some(engine.trust(trust, Trust::User));
-    let request =
-        |path: &str, edit| PageRequest { if_version, trust, ..PageRequest::new(FILE, path, edit) };
-    let write = |request| super::write(engine, space, request);
-    let existing = |path: &str| engine.find_space(space)?.ok_or_else(|| no_page(FILE, path));
-    match command {
-        FileCommand::View { path, view_range } => {
-            view(engine, space, &names::path(&path)?, view_range)
-        }
-        FileCommand::Create { path, file_text } => {
-            let create = request(&path, PageEdit::Set(file_text));
-            let page = write(PageRequest { if_version: if_version.or(Some(0)), ..create });
-            let page = page.map_err(|error| match (error.kind(), if_version) {
-                (ErrorKind::Conflict, None) => {
-                    error.with_hint("edit what is there, delete it first, or choose another path")
-                }
-                _ => error,
-            })?;
-            Ok(reply(format!("File created successfully at: {path}"), page))
-        }
-        FileCommand::StrReplace { path, old_str, new_str } => {
-            let path = names::path(&path)?;
-            let edit = PageEdit::Replace { old: old_str.clone(), new: new_str.unwrap_or_default() };
-            change(engine, &existing(&path)?, |tx, space| {
-                let before = Found::as_seen(tx, space.id, FILE, &path)?.latest;
+impl Space {
+    /// Runs a command of Anthropic's memory tool on the files under `/memories`.
+    pub fn run_file_command(&self, request: FileRequest) -> Result<FileReply> {
+        let engine = &self.engine.doing(Cause::Page);
+        let FileRequest { command, if_version, trust } = request;
+        let trust = Some(engine.trust(trust, Trust::User));
+        let request = |path: &str, edit| PageRequest {
+            if_version,
+            trust,
+            ..PageRequest::new(FILE, path, edit)
+        };
+        let write = |request| super::write(engine, &self.name, request);
+        let existing =
+            |path: &str| engine.find_space(&self.name)?.ok_or_else(|| no_page(FILE, path));
+        match command {
+            FileCommand::View { path, view_range } => {
+                view(engine, &self.name, &page_names::path(&path)?, view_range)
+            }
+            FileCommand::Create { path, file_text } => {
+                let create = request(&path, PageEdit::Set(file_text));
+                let page = write(PageRequest { if_version: if_version.or(Some(0)), ..create });
+                let page = page.map_err(|error| match (error.kind(), if_version) {
+                    (ErrorKind::Conflict, None) => error
+                        .with_hint("edit what is there, delete it first, or choose another path"),
+                    _ => error,
+                })?;
+                Ok(reply(format!("File created successfully at: {path}"), page))
+            }
+            FileCommand::StrReplace { path, old_str, new_str } => {
+                let path = page_names::path(&path)?;
+                let edit =
+                    PageEdit::Replace { old: old_str.clone(), new: new_str.unwrap_or_default() };
+                engine.write(existing(&path)?.id, |work| {
+                let before = PageState::as_seen(work.tx, work.space.id, FILE, &path)?.latest;
                 let text = before.map(|row| row.page.text).unwrap_or_default();
-                let page = versions::write(tx, space, &engine.options, request(&path, edit), None)?;
+                let page = versions::write(work, request(&path, edit), None)?;
                 let line = editing::line_of(&text, text.find(&old_str).unwrap_or(0));
                 let snippet =
                     numbered(&page, line.saturating_sub(SNIPPET_LINES), line + SNIPPET_LINES);
@@ -57,37 +65,33 @@ pub(crate) fn run(engine: &Engine, space: &SpaceName, request: FileRequest) -> R
                                change (with line numbers):";
                 Ok(reply(format!("{heading}\n{snippet}"), page))
             })
-        }
-        FileCommand::Insert { path, insert_line: after_line, insert_text: text } => {
-            let page = write(request(&path, PageEdit::Insert { after_line, text }))?;
-            Ok(reply(format!("The file {path} has been edited."), page))
-        }
-        FileCommand::Delete { path } => {
-            let path = names::path(&path)?;
-            change(engine, &existing(&path)?, |tx, space| {
-                let mut outcome = FileReply::plain(format!("Successfully deleted {path}"), None);
-                for file in files_at(tx, space, &path)? {
-                    let page = versions::write(
-                        tx,
-                        space,
-                        &engine.options,
-                        request(&file, PageEdit::Delete),
-                        None,
-                    )?;
-                    if page.held.is_some() && outcome.held.is_none() {
-                        outcome = FileReply { version: None, ..reply(outcome.text, page) };
+            }
+            FileCommand::Insert { path, insert_line: after_line, insert_text: text } => {
+                let page = write(request(&path, PageEdit::Insert { after_line, text }))?;
+                Ok(reply(format!("The file {path} has been edited."), page))
+            }
+            FileCommand::Delete { path } => {
+                let path = page_names::path(&path)?;
+                engine.write(existing(&path)?.id, |work| {
+                    let mut outcome =
+                        FileReply::plain(format!("Successfully deleted {path}"), None);
+                    for file in files_at(work.tx, work.space, &path)? {
+                        let page = versions::write(work, request(&file, PageEdit::Delete), None)?;
+                        if page.held.is_some() && outcome.held.is_none() {
+                            outcome = FileReply { version: None, ..reply(outcome.text, page) };
+                        }
                     }
-                }
-                Ok(outcome)
-            })
-        }
-        FileCommand::Rename { old_path, new_path } => {
-            let old = names::path(&old_path)?;
-            let new = names::path(&new_path)?;
-            let version = change(engine, &existing(&old)?, |tx, space| {
-                rename(engine, tx, space, &request(&old, PageEdit::Keep), &new)
-            })?;
-            Ok(FileReply::plain(format!("Successfully renamed {old} to {new}"), version))
+                    Ok(outcome)
+                })
+            }
+            FileCommand::Rename { old_path, new_path } => {
+                let old = page_names::path(&old_path)?;
+                let new = page_names::path(&new_path)?;
+                let version = engine.write(existing(&old)?.id, |work| {
+                    rename(work, &request(&old, PageEdit::Keep), &new)
+                })?;
+                Ok(FileReply::plain(format!("Successfully renamed {old} to {new}"), version))
+            }
         }
     }
 }
@@ -126,29 +130,25 @@ fn files_at(tx: &mut Tx, space: &SpaceRow, path: &str) -> Result<Vec<String>> {
 }
 
 /// Returns the new version of a single file.
-fn rename(
-    engine: &Engine,
-    tx: &mut Tx,
-    space: &mut SpaceRow,
-    from: &PageRequest,
-    to: &str,
-) -> Result<Option<u32>> {
+fn rename(work: &mut UnitOfWork, from: &PageRequest, to: &str) -> Result<Option<u32>> {
     let writer = versions::writer_of(FILE, from.trust);
-    crate::write::screen::unless_shared(space, writer, "rename a file")?;
-    let files = files_at(tx, space, &from.name)?;
+    screening::unless_shared(work.space, writer, "rename a file")?;
+    let files = files_at(work.tx, work.space, &from.name)?;
     let mut version = None;
     if within(&from.name, to).is_some() {
         return Err(Error::invalid(format!("{} can't move into itself", quoted(&from.name)))
             .with_hint("choose a path outside it"));
     }
-    check_vacant(&tx.file_sizes(space.id)?, to)?;
+    check_vacant(&work.tx.file_sizes(work.space.id)?, to)?;
     for file in &files {
-        let Some(row) = Found::named(tx, space.id, FILE, file)?.latest else { continue };
+        let Some(row) = PageState::named(work.tx, work.space.id, FILE, file)?.latest else {
+            continue;
+        };
         versions::check_writer(FILE, writer, Some(&row.page))?;
         versions::check_version(FILE, file, row.page.version, from.if_version)?;
-        let name = names::path(&format!("{to}{}", &file[from.name.len()..]))?;
+        let name = page_names::path(&format!("{to}{}", &file[from.name.len()..]))?;
         for (key, exists) in [(file, true), (&name, false)] {
-            let mut guard = Screen::new(&engine.options.guard, writer, vec![key.clone()]);
+            let mut guard = Screen::new(&work.engine.options.guard, writer, vec![key.clone()]);
             guard.protection(exists);
             if !exists {
                 guard.name(key);
@@ -157,12 +157,16 @@ fn rename(
                 return Err(guard.refusal());
             }
         }
-        let blank =
-            versions::blank(FILE, &name, Some(&row), (row.page.trust.min(writer), engine.writer()));
+        let blank = versions::blank(
+            FILE,
+            &name,
+            Some(&row),
+            (row.page.trust.min(writer), work.engine.writer()),
+        );
         // A rule may apply to the new name that didn't to the old.
         let blank = Page { clearance: Clearance { policy: 0, ..row.page.clearance }, ..blank };
         let page = Page { text: row.page.text.clone(), action: PageAction::Renamed, ..blank };
-        version = Some(versions::commit(tx, space, Some(&row), page, &[])?.version);
+        version = Some(versions::commit(work, Some(&row), page, &[])?.version);
     }
     Ok(version.filter(|_| files == [from.name.as_str()]))
 }
@@ -188,7 +192,7 @@ fn view(
 ) -> Result<FileReply> {
     let (page, files) = engine.store.read(|tx| {
         let Some(space) = tx.space_named(space)? else { return Ok((None, Vec::new())) };
-        Ok(match Found::as_seen(tx, space.id, FILE, path)?.live() {
+        Ok(match PageState::as_seen(tx, space.id, FILE, path)?.live() {
             Some(row) => (Some(super::shown(engine, row.page.clone())?), Vec::new()),
             None => (None, sizes(tx, space.id)?),
         })

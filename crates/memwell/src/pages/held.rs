@@ -3,13 +3,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Found, editing, versions};
+use super::{PageState, editing, versions};
 use crate::guard::Screen;
-use crate::model::{Intent, Slot, SpaceId};
-use crate::store::{MemoryRow, PageRow, SpaceRow, Tx};
-use crate::write::waiting::Waiting;
+use crate::store::{MemoryRow, PageRow, Tx};
+use crate::types::{Intent, SkillFile, Slot, SpaceId};
+use crate::unit_of_work::{UnitOfWork, Waiting};
 use crate::{
-    Error, ErrorKind, Hold, Memory, Options, Page, PageAction, PageEdit, PageKind, PageRequest,
+    Error, ErrorDetail, ErrorKind, Hold, Memory, Page, PageAction, PageEdit, PageKind, PageRequest,
     Result, Writer,
 };
 
@@ -29,12 +29,13 @@ struct Parts {
 }
 
 /// `made` is the page that the request would make.
-pub(super) fn hold(
-    tx: &mut Tx,
-    space: &mut SpaceRow,
-    options: &Options,
-    (request, made): (PageRequest, &Page),
-    (screen, hold): (&Screen, Hold),
+pub(crate) fn hold(
+    work: &mut UnitOfWork,
+
+    request: PageRequest,
+    made: &Page,
+    screen: &Screen,
+    hold: Hold,
 ) -> Result<Memory> {
     let PageRequest { kind: page, name, description, limit, agents, .. } = request;
     let (edit, text, old, after_line) = match request.edit {
@@ -46,16 +47,12 @@ pub(super) fn hold(
         PageEdit::Delete => (PageAction::Deleted, String::new(), None, None),
         _ => (PageAction::Set, made.text.clone(), None, None),
     };
-    let base = Found::named(tx, space.id, page, &name)?.latest.map_or(0, |row| row.page.version);
+    let base = PageState::named(work.tx, work.space.id, page, &name)?
+        .latest
+        .map_or(0, |row| row.page.version);
     let source = Some(name.clone());
     let parts = Parts { page, name, edit, base, old, after_line, description, limit, agents };
-    Waiting::new(Intent::PageEdit, text, source, parts)?.store(
-        tx,
-        space,
-        options,
-        (screen, hold),
-        &made.writer,
-    )
+    Waiting::new(Intent::PageEdit, text, source, parts)?.store(work, screen, hold, &made.writer)
 }
 
 /// The request that a note stands for, and the version that it was made on.
@@ -77,41 +74,38 @@ fn request_of(note: &Memory) -> Result<(PageRequest, u32)> {
 /// A whole text, or a deletion, overwrites only the page that it was made on, and the edits that
 /// its writer had made before it.
 pub(crate) fn release(
-    tx: &mut Tx,
-    space: &mut SpaceRow,
-    options: &Options,
+    work: &mut UnitOfWork,
+
     MemoryRow { slot, memory: note, .. }: &MemoryRow,
 ) -> Result<()> {
     let (request, base) = request_of(note)?;
     let kind = request.kind;
     let name = request.name.clone();
-    let before = Found::named(tx, space.id, kind, &name)?.latest;
+    let before = PageState::named(work.tx, work.space.id, kind, &name)?.latest;
     if let Some(page) = &before
         && matches!(request.edit, PageEdit::Set(_) | PageEdit::Delete)
     {
         let is_own_earlier = |(writer, held_as): &(Writer, Option<Slot>)| {
             writer.person() == note.writer.person() && held_as.is_some_and(|other| other < *slot)
         };
-        if !tx.writers_after(space.id, page.id, base)?.iter().all(is_own_earlier) {
-            let hint = format!(
-                "write what you want of it yourself, then `memwell quarantine drop {}`",
-                note.id
-            );
+        if !work.tx.writers_after(work.space.id, page.id, base)?.iter().all(is_own_earlier) {
             let message = format!("the {kind} has changed since");
-            return Err(Error::new(ErrorKind::Conflict, message).with_hint(hint));
+            return Err(Error::new(ErrorKind::Conflict, message)
+                .with_hint("write what you want of it yourself, then drop the held one")
+                .with_detail(ErrorDetail::WouldOverwrite { id: note.id }));
         }
     }
-    versions::write(tx, space, options, request, Some(note))?;
-    let after = Found::named(tx, space.id, kind, &name)?.latest;
+    versions::write(work, request, Some(note))?;
+    let after = PageState::named(work.tx, work.space.id, kind, &name)?.latest;
     let version = |row: &PageRow| row.page.version;
     match after.filter(|after| Some(version(after)) != before.as_ref().map(version)) {
-        Some(new) => tx.mark_held_as(space.id, new.id, *slot),
+        Some(new) => work.tx.mark_held_as(work.space.id, new.id, *slot),
         None => Ok(()),
     }
 }
 
 /// Whoever made them, and those that a rollback has undone too.
-pub(super) fn edits_of(
+pub(crate) fn edits_of(
     tx: &mut Tx,
     space: SpaceId,
     kind: PageKind,
@@ -129,7 +123,7 @@ pub(super) fn edits_of(
 
 /// Applies the caller's own pending edits to the latest versions of a kind, and adds the pages that
 /// they create. An edit that no longer fits is passed over.
-pub(super) fn overlay(
+pub(crate) fn overlay(
     tx: &mut Tx,
     space: SpaceId,
     (kind, name): (PageKind, Option<&str>),
@@ -163,9 +157,7 @@ pub(super) fn overlay(
             ..versions::blank(kind, &request.name, old.as_ref(), (trust, &note.writer))
         };
         page.settings.description = match kind {
-            PageKind::Skill => {
-                super::SkillFile::parse(&page.text).ok().map(|skill| skill.description)
-            }
+            PageKind::Skill => SkillFile::parse(&page.text).ok().map(|skill| skill.description),
             _ => request.description.or(page.settings.description),
         };
         let (id, slot) = old.map_or((0, None), |row| (row.id, row.slot));

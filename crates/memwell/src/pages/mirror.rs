@@ -1,31 +1,23 @@
 //! A file or a skill is recalled through a passage that holds its latest text.
 
-use crate::model::Slot;
+use crate::ingest::admit;
 use crate::store::{MemoryRow, SpaceRow, Tx};
-use crate::write::{admit, embed};
+use crate::types::Slot;
+use crate::unit_of_work::UnitOfWork;
 use crate::{
-    ChangeAction, DocumentFormat, Error, Kind, Memory, NewMemory, Page, PageKind, Place, Result,
-    Role,
+    ChangeAction, DocumentFormat, Error, Kind, NewMemory, Page, PageKind, Place, Result, Role,
 };
 
-/// The page that a memory stands for, if it stands for one.
-pub(crate) fn page_of(memory: &Memory) -> Option<(PageKind, &str)> {
-    // No document's passage has this role.
-    let place = memory.place.as_ref().filter(|_| memory.role == Role::System)?;
-    Some((place.document.split_once(':')?.0.parse().ok()?, &memory.source))
-}
-
 /// Makes the memory at `slot` agree with the page, and returns the slot that it has now.
-pub(super) fn update(
-    tx: &mut Tx,
-    space: &mut SpaceRow,
+pub(crate) fn update(
+    work: &mut UnitOfWork,
     slot: Option<Slot>,
     page: &Page,
 ) -> Result<Option<Slot>> {
     if page.kind == PageKind::Block || page.text.trim().is_empty() {
-        return slot.map_or(Ok(()), |slot| remove(tx, space, slot)).map(|()| None);
+        return slot.map_or(Ok(()), |slot| remove(work, slot)).map(|()| None);
     }
-    let mut new = admit::stamp(memory_of(page), space, &page.writer, None)?;
+    let mut new = admit::stamp(memory_of(page), work.space, &page.writer, None)?;
     new.memory.version = page.version;
     new.memory.clearance = page.clearance;
     new.memory.place = Some(Box::new(Place {
@@ -37,23 +29,22 @@ pub(super) fn update(
         lines: None,
     }));
     let Some(slot) = slot else {
-        let slot = tx.insert_memories(space, &[&new])?.start;
-        embed::queue(tx, space, [(slot, &new.memory)])?;
-        return tx.log(space, ChangeAction::Stored, &[slot]).map(|()| Some(slot));
+        let slot = work.insert_unlogged(&[&new])?.start;
+        return work.log(ChangeAction::Stored, &[slot]).map(|()| Some(slot));
     };
-    let old = stored(tx, space, slot)?;
-    tx.overwrite_memory(space.id, slot, &new.memory)?;
-    tx.release_vectors(space.id, old.vector_key.as_slice())?;
-    embed::queue(tx, space, [(slot, &new.memory)])?;
-    tx.log(space, ChangeAction::Edited, &[slot]).map(|()| Some(slot))
+    let old = stored(work.tx, work.space, slot)?;
+    work.tx.overwrite_memory(work.space.id, slot, &new.memory)?;
+    work.tx.release_vectors(work.space.id, old.vector_key.as_slice())?;
+    work.queue_embedding([(slot, &new.memory)])?;
+    work.log(ChangeAction::Edited, &[slot]).map(|()| Some(slot))
 }
 
 /// Nothing is derived from such a memory, so nothing else has to go.
-pub(super) fn remove(tx: &mut Tx, space: &mut SpaceRow, slot: Slot) -> Result<()> {
-    let old = stored(tx, space, slot)?;
-    tx.erase_memories(space.id, &[slot])?;
-    tx.release_vectors(space.id, old.vector_key.as_slice())?;
-    tx.log(space, ChangeAction::Forgotten, &[slot])
+pub(crate) fn remove(work: &mut UnitOfWork, slot: Slot) -> Result<()> {
+    let old = stored(work.tx, work.space, slot)?;
+    work.tx.erase_memories(work.space.id, &[slot])?;
+    work.tx.release_vectors(work.space.id, old.vector_key.as_slice())?;
+    work.log(ChangeAction::Forgotten, &[slot])
 }
 
 fn stored(tx: &mut Tx, space: &SpaceRow, slot: Slot) -> Result<MemoryRow> {

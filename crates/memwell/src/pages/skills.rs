@@ -1,59 +1,66 @@
 //! Fetching a skill to follow it, and recording how that went.
 
-use super::{Found, SkillFile, change, names, no_page};
+use super::{PageState, no_page};
 use crate::engine::Engine;
 use crate::guard::Screen;
 use crate::store::{PageRow, SpaceRow, Tx};
-use crate::write::{admit, screen};
+use crate::types::{SkillFile, page_names, validate_label};
+use crate::unit_of_work::screening;
 use crate::{
-    Arguments, ChangeAction, Error, NewOutcome, Outcome, PageKind, Result, Skill, SpaceName, Trust,
+    Arguments, Cause, ChangeAction, Error, NewOutcome, Outcome, PageKind, Result, Skill, Space,
+    Trust,
 };
 
 const OUTCOMES_SHOWN: usize = 5;
 /// How many times the limit on a text a skill may take once its arguments are filled in.
 const MOST_GROWTH: usize = 4;
 
-pub(crate) fn fetch(
-    engine: &Engine,
-    space: &SpaceName,
-    name: &str,
-    arguments: &Arguments,
-) -> Result<Skill> {
-    super::read(engine, space, (PageKind::Skill, name), |tx, space, found| {
-        found.live().map(|row| skill_of(engine, tx, space, row, arguments)).transpose()
-    })
-}
-
-pub(crate) fn record(engine: &Engine, space: &SpaceName, mut new: NewOutcome) -> Result<Skill> {
-    let name = &names::checked(PageKind::Skill, &new.skill)?;
-    new.note.iter().try_for_each(|note| admit::validate_label("note", note))?;
-    if let Some(note) = &mut new.note {
-        screen::or_refuse(engine, note_screen(engine, name), note)?;
+impl Space {
+    /// A skill, with the arguments filled in.
+    pub fn skill(&self, name: &str, arguments: &Arguments) -> Result<Skill> {
+        let engine = &self.engine;
+        super::read(engine, &self.name, PageKind::Skill, name, |tx, space, found| {
+            found.live().map(|row| skill_of(engine, tx, space, row, arguments)).transpose()
+        })
     }
-    let missing = || no_page(PageKind::Skill, name);
-    change(engine, &engine.find_space(space)?.ok_or_else(missing)?, |tx, space| {
-        let found = Found::named(tx, space.id, PageKind::Skill, name)?;
-        let row = found.live().ok_or_else(missing)?;
-        screen::is_pending(space, engine.writer(), engine.trust(None, Trust::Owner))?;
-        if screen::traced(tx, space, Trust::Agent, new.note.as_deref().unwrap_or_default())?
-            < Trust::Agent
-        {
-            return Err(Error::refused("the note is copied from outside text")
-                .with_hint("say in your own words what happened"));
-        }
-        let version = row.page.version;
-        let at = space.now().in_utc();
-        let outcome = Outcome {
-            success: new.success,
-            note: new.note,
-            version,
-            at,
-            writer: engine.writer().clone(),
-        };
-        tx.log(space, ChangeAction::Paged, &[])?;
-        tx.insert_outcome(space.id, (row.id, space.last_change), &outcome)?;
-        skill_of(engine, tx, space, row, &Arguments::new())
-    })
+
+    /// Records how a use of a skill went.
+    pub fn record_outcome(&self, mut new: NewOutcome) -> Result<Skill> {
+        let engine = &self.engine.doing(Cause::Page);
+        let name = &page_names::checked(PageKind::Skill, &new.skill)?;
+        new.note.iter().try_for_each(|note| validate_label("note", note))?;
+        let missing = || no_page(PageKind::Skill, name);
+        engine.write(engine.find_space(&self.name)?.ok_or_else(missing)?.id, |work| {
+            if let Some(note) = &mut new.note {
+                screening::or_refuse(engine, note_screen(engine, name), note)?;
+            }
+            let found = PageState::named(work.tx, work.space.id, PageKind::Skill, name)?;
+            let row = found.live().ok_or_else(missing)?;
+            screening::is_pending(work.space, engine.writer(), engine.trust(None, Trust::Owner))?;
+            if screening::traced(
+                work.tx,
+                work.space,
+                Trust::Agent,
+                new.note.as_deref().unwrap_or_default(),
+            )? < Trust::Agent
+            {
+                return Err(Error::refused("the note is copied from outside text")
+                    .with_hint("say in your own words what happened"));
+            }
+            let version = row.page.version;
+            let at = work.space.now().in_utc();
+            let outcome = Outcome {
+                success: new.success,
+                note: new.note,
+                version,
+                at,
+                writer: engine.writer().clone(),
+            };
+            work.log(ChangeAction::Paged, &[])?;
+            work.tx.insert_outcome(work.space.id, (row.id, work.space.last_change), &outcome)?;
+            skill_of(engine, work.tx, work.space, row, &Arguments::new())
+        })
+    }
 }
 
 /// A note is an agent's report, whoever passes it on.

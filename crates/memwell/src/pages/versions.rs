@@ -2,24 +2,27 @@
 
 use std::collections::BTreeSet;
 
-use super::{SkillFile, editing, files, held, mirror, no_page, no_proposal, profile, screening};
-use crate::error::quoted;
-use crate::model::{Slot, SpaceId, random_bytes};
-use crate::store::{PageRow, SpaceRow, Tx};
-use crate::write::{admit, forgotten, screen};
+use super::{editing, files, guarding, held, mirror, no_page, no_proposal, profile};
+use crate::ingest::forgotten;
+use crate::store::{PageRow, Tx};
+use crate::types::error::quoted;
+use crate::types::{
+    SkillFile, Slot, SpaceId, check_size, random_bytes, validate_label, without_nul,
+};
+use crate::unit_of_work::{UnitOfWork, screening};
 use crate::{
-    ChangeAction, Error, ErrorKind, Hold, Limits, Memory, Options, Page, PageAction, PageEdit,
-    PageKind, PageRequest, PageSettings, Result, Timestamp, Trust, Writer, Zone,
+    ChangeAction, Error, ErrorDetail, ErrorKind, Hold, Limits, Memory, Missing, Page, PageAction,
+    PageEdit, PageKind, PageRequest, PageSettings, Result, Timestamp, Trust, Writer, Zone,
 };
 
 /// What there is under one name.
-pub(crate) struct Found {
+pub(crate) struct PageState {
     /// The page that has the name, or else the one that last had it.
     pub(crate) latest: Option<PageRow>,
     pub(crate) proposal: Option<PageRow>,
 }
 
-impl Found {
+impl PageState {
     pub(crate) fn named(tx: &mut Tx, space: SpaceId, kind: PageKind, name: &str) -> Result<Self> {
         let (mut proposals, pages): (Vec<_>, Vec<_>) =
             tx.pages_named(space, kind, name)?.into_iter().partition(|row| row.page.version == 0);
@@ -28,7 +31,7 @@ impl Found {
     }
 
     /// With the caller's own pending edits.
-    pub(super) fn as_seen(tx: &mut Tx, space: SpaceId, kind: PageKind, name: &str) -> Result<Self> {
+    pub(crate) fn as_seen(tx: &mut Tx, space: SpaceId, kind: PageKind, name: &str) -> Result<Self> {
         let Self { latest, proposal } = Self::named(tx, space, kind, name)?;
         let mut rows = Vec::from_iter(latest);
         held::overlay(tx, space, (kind, Some(name)), &mut rows)?;
@@ -47,20 +50,23 @@ impl Found {
 
 /// The request's name has been checked, and its trust held to the channel's. `released` is the note
 /// that the request has waited as.
-pub(super) fn write(
-    tx: &mut Tx,
-    space: &mut SpaceRow,
-    options: &Options,
+pub(crate) fn write(
+    work: &mut UnitOfWork,
+
     mut request: PageRequest,
     released: Option<&Memory>,
 ) -> Result<Page> {
     let kind = request.kind;
     let name = &request.name.clone();
-    let author = released.map_or(tx.writer, |note| &note.writer);
+    let author = released.map_or(work.tx.writer, |note| &note.writer);
     let writer = writer_of(kind, request.trust);
-    let is_pending = released.is_none() && screen::is_pending(space, author, writer)?;
-    let mut found =
-        if is_pending { Found::as_seen } else { Found::named }(tx, space.id, kind, name)?;
+    let is_pending = released.is_none() && screening::is_pending(work.space, author, writer)?;
+    let mut found = if is_pending { PageState::as_seen } else { PageState::named }(
+        work.tx,
+        work.space.id,
+        kind,
+        name,
+    )?;
     // An agent's rewrite of the owner's skill is worth a look, and not an error.
     let is_proposal = kind == PageKind::Skill
         && found.live().is_some_and(|row| is_closed_to(&row.page, writer))
@@ -70,22 +76,29 @@ pub(super) fn write(
     // An edit applies to the profile as its writer has read it.
     if let Some(latest) = &mut found.latest
         && !matches!(request.edit, PageEdit::Accept | PageEdit::Delete | PageEdit::Revert(_))
-        && let Some(sources) = profile::bring_up_to_date(tx, space, options, None, latest)?
+        && let Some(sources) =
+            profile::bring_up_to_date(work.tx, work.space, work.options(), None, latest)?
         && !is_pending
     {
         let page = by_memwell(latest.page.clone(), PageAction::Set);
         let sources = Vec::from_iter(BTreeSet::from_iter(sources));
-        latest.page = commit(tx, space, Some(latest), page, &sources)?;
+        latest.page = commit(work, Some(latest), page, &sources)?;
     }
     let live = found.live().map(|row| &row.page);
 
-    let (mut guard, trust) =
-        screening::before(tx, space, options, &mut request, (live, released.is_some()))?;
-    let (mut page, sources) = edited(tx, space.id, &found, &request, (trust, author))?;
+    let (mut guard, trust) = guarding::before(
+        work.tx,
+        work.space,
+        work.options(),
+        &mut request,
+        live,
+        released.is_some(),
+    )?;
+    let (mut page, sources) = edited(work.tx, work.space.id, &found, &request, (trust, author))?;
     configure(&mut page, &request, writer, found.latest.is_some())?;
-    screening::after(tx, space, &mut guard, live, &mut page)?;
+    guarding::after(work.tx, work.space, &mut guard, live, &mut page)?;
     if !page.is_deleted() {
-        admit_text(&mut page, &options.limits)?;
+        admit_text(&mut page, &work.options().limits)?;
     }
     let is_same = |live: &&Page| {
         (&live.text, &live.settings) == (&page.text, &page.settings)
@@ -96,15 +109,14 @@ pub(super) fn write(
         return Ok(Page { findings: page.findings, ..unchanged.clone() });
     }
     if request.relayed && released.is_none() {
-        forgotten::refuse_in(tx, space, &page.text, live.map_or("", |live| &live.text))?;
+        forgotten::refuse_in(work.tx, work.space, &page.text, live.map_or("", |live| &live.text))?;
     }
     if kind == PageKind::File && live.is_none() {
-        files::check_vacant(&files::sizes(tx, space.id)?, name)?;
+        files::check_vacant(&files::sizes(work.tx, work.space.id)?, name)?;
     }
     if guard.holds() || is_pending && !is_proposal {
         let hold = if guard.holds() { Hold::Quarantined } else { Hold::Pending };
-        let held =
-            Some((hold, held::hold(tx, space, options, (request, &page), (&guard, hold))?.id));
+        let held = Some((hold, held::hold(work, request, &page, &guard, hold)?.id));
         let shown = match hold {
             Hold::Pending => Page {
                 version: found.latest.as_ref().map_or(0, |row| row.page.version) + 1,
@@ -115,15 +127,15 @@ pub(super) fn write(
         return Ok(Page { held, findings: guard.into_findings(), ..shown });
     }
     if is_proposal {
-        return propose(tx, space, &found, page, &[]).map(|row| row.page);
+        return propose(work, &found, page, &[]).map(|row| row.page);
     }
     if let (PageEdit::Accept, Some(proposal)) = (&request.edit, &found.proposal) {
-        tx.erase_pages(space.id, &[proposal.id])?;
+        work.tx.erase_pages(work.space.id, &[proposal.id])?;
     }
-    commit(tx, space, found.latest.as_ref(), page, &sources)
+    commit(work, found.latest.as_ref(), page, &sources)
 }
 
-pub(super) fn writer_of(kind: PageKind, trust: Option<Trust>) -> Trust {
+pub(crate) fn writer_of(kind: PageKind, trust: Option<Trust>) -> Trust {
     trust.unwrap_or(if kind == PageKind::File { Trust::User } else { Trust::Owner })
 }
 
@@ -133,7 +145,7 @@ fn is_closed_to(page: &Page, writer: Trust) -> bool {
     writer < Trust::Owner && (page.settings.read_only || is_owners)
 }
 
-pub(super) fn check_writer(kind: PageKind, writer: Trust, page: Option<&Page>) -> Result<()> {
+pub(crate) fn check_writer(kind: PageKind, writer: Trust, page: Option<&Page>) -> Result<()> {
     if writer == Trust::External && kind != PageKind::File {
         return Err(Error::refused(format!("external text can't go into a {kind}"))
             .with_hint("remember it instead; it is then shown as quoted data"));
@@ -144,7 +156,7 @@ pub(super) fn check_writer(kind: PageKind, writer: Trust, page: Option<&Page>) -
         .with_hint("only the owner can change it"))
 }
 
-pub(super) fn check_version(
+pub(crate) fn check_version(
     kind: PageKind,
     name: &str,
     version: u32,
@@ -165,7 +177,7 @@ pub(super) fn check_version(
 fn edited(
     tx: &mut Tx,
     space: SpaceId,
-    found: &Found,
+    found: &PageState,
     request: &PageRequest,
     (writer, author): (Trust, &Writer),
 ) -> Result<(Page, Vec<Slot>)> {
@@ -206,25 +218,27 @@ fn edited(
     Ok((page, tx.page_sources(space, origin.id, Some(origin.page.version))?))
 }
 
-fn accepted<'a>(found: &'a Found, request: &PageRequest, writer: Trust) -> Result<&'a PageRow> {
+fn accepted<'a>(found: &'a PageState, request: &PageRequest, writer: Trust) -> Result<&'a PageRow> {
     let kind = request.kind;
     let name = &request.name;
     let version = found.version();
     let proposal = found.proposal.as_ref().ok_or_else(|| no_proposal(kind, name))?;
     if writer < Trust::Owner {
         return Err(Error::refused("only the owner can accept a proposal")
-            .with_hint("`memwell proposals` shows them to the owner"));
+            .with_hint("the owner can list the proposals")
+            .with_detail(Missing::Proposal));
     }
     if proposal.base != version && request.if_version.is_none() {
         let message = format!("the {kind} {} has changed since this was proposed", quoted(name));
         return Err(Error::new(ErrorKind::Conflict, message)
-            .with_hint(format!("to replace it all the same, accept with --if-version {version}")));
+            .with_hint(format!("to replace it all the same, accept it for version {version}"))
+            .with_detail(ErrorDetail::StaleProposal { current: version }));
     }
     Ok(proposal)
 }
 
 /// A version without a text or a number, with the settings that the page has.
-pub(super) fn blank(
+pub(crate) fn blank(
     kind: PageKind,
     name: &str,
     latest: Option<&PageRow>,
@@ -250,7 +264,7 @@ pub(super) fn blank(
 }
 
 /// For a version that only takes something out, so that no rollback takes it for a writer's.
-pub(super) fn by_memwell(page: Page, action: PageAction) -> Page {
+pub(crate) fn by_memwell(page: Page, action: PageAction) -> Page {
     Page { action, writer: Writer::memwell(), updated_at: Timestamp::now(&Zone::UTC), ..page }
 }
 
@@ -278,14 +292,14 @@ fn configure(page: &mut Page, request: &PageRequest, writer: Trust, exists: bool
         return Err(Error::refused("only the owner can change a block's settings")
             .with_hint("change its text alone"));
     }
-    settings.agents.iter().try_for_each(|agent| admit::validate_label("agent", agent))?;
-    settings.description.iter().try_for_each(|text| admit::validate_label("description", text))
+    settings.agents.iter().try_for_each(|agent| validate_label("agent", agent))?;
+    settings.description.iter().try_for_each(|text| validate_label("description", text))
 }
 
 /// Holds the text to its limits, and takes a skill's description from it.
-pub(super) fn admit_text(page: &mut Page, limits: &Limits) -> Result<()> {
-    admit::within("the text", page.text.len(), limits.text_bytes, "text_bytes")?;
-    admit::without_nul("text", &page.text)?;
+pub(crate) fn admit_text(page: &mut Page, limits: &Limits) -> Result<()> {
+    check_size("the text", page.text.len(), limits.text_bytes, "text_bytes")?;
+    without_nul("text", &page.text)?;
     let name = quoted(&page.name);
     let length = page.text.chars().count();
     if let Some(limit) = page.settings.limit.filter(|&limit| length > limit) {
@@ -293,7 +307,8 @@ pub(super) fn admit_text(page: &mut Page, limits: &Limits) -> Result<()> {
             "the block {name} would have {length} characters, {} over its limit of {limit}",
             length - limit
         ))
-        .with_hint("shorten it, or have the owner raise the limit with --limit"));
+        .with_hint("shorten it, or have the owner raise the limit")
+        .with_detail(ErrorDetail::PageTooLong));
     }
     if page.kind == PageKind::Skill {
         let skill = SkillFile::parse(&page.text)?;
@@ -307,26 +322,24 @@ pub(super) fn admit_text(page: &mut Page, limits: &Limits) -> Result<()> {
 }
 
 /// Stores `page` as the version after `latest`.
-pub(super) fn commit(
-    tx: &mut Tx,
-    space: &mut SpaceRow,
+pub(crate) fn commit(
+    work: &mut UnitOfWork,
     latest: Option<&PageRow>,
     mut page: Page,
     sources: &[Slot],
 ) -> Result<Page> {
     page.version = latest.map_or(0, |row| row.page.version) + 1;
-    page.updated_at = space.now().in_utc();
-    let slot = mirror::update(tx, space, latest.and_then(|row| row.slot), &page)?;
+    page.updated_at = work.space.now().in_utc();
+    let slot = mirror::update(work, latest.and_then(|row| row.slot), &page)?;
     let id = latest.map_or_else(|| random_bytes().map(i64::from_le_bytes), |row| Ok(row.id))?;
-    insert(tx, space, PageRow { id, base: 0, slot, page }, sources).map(|row| row.page)
+    insert(work, PageRow { id, base: 0, slot, page }, sources).map(|row| row.page)
 }
 
 /// Stores `page` for the owner to accept. It takes the place of an earlier proposal if it has all
 /// that one's new lines, or if dreaming has written both.
-pub(super) fn propose(
-    tx: &mut Tx,
-    space: &mut SpaceRow,
-    found: &Found,
+pub(crate) fn propose(
+    work: &mut UnitOfWork,
+    found: &PageState,
     page: Page,
     sources: &[Slot],
 ) -> Result<PageRow> {
@@ -340,19 +353,21 @@ pub(super) fn propose(
             let name = quoted(&page.name);
             let message =
                 format!("another proposal for the {} {name} waits for the owner", page.kind);
-            return Err(Error::new(ErrorKind::Conflict, message).with_hint(
-                "keep its new lines in yours, or propose again once the owner has accepted or \
-                 rejected it; `memwell proposals` shows it",
-            ));
+            return Err(Error::new(ErrorKind::Conflict, message)
+                .with_hint(
+                    "keep its new lines in yours, or propose again once the owner has accepted or \
+                 rejected it",
+                )
+                .with_detail(ErrorDetail::ProposalWaits));
         }
-        tx.erase_pages(space.id, &[earlier.id])?;
+        work.tx.erase_pages(work.space.id, &[earlier.id])?;
     }
     let page = Page { version: 0, action: PageAction::Proposed, ..page };
     let id = i64::from_le_bytes(random_bytes()?);
-    insert(tx, space, PageRow { id, base: found.version(), slot: None, page }, sources)
+    insert(work, PageRow { id, base: found.version(), slot: None, page }, sources)
 }
 
-fn insert(tx: &mut Tx, space: &mut SpaceRow, row: PageRow, sources: &[Slot]) -> Result<PageRow> {
-    tx.insert_page(space, &row, sources)?;
-    tx.log(space, ChangeAction::Paged, &[]).map(|()| row)
+fn insert(work: &mut UnitOfWork, row: PageRow, sources: &[Slot]) -> Result<PageRow> {
+    work.tx.insert_page(work.space, &row, sources)?;
+    work.log(ChangeAction::Paged, &[]).map(|()| row)
 }

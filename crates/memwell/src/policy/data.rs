@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::model::named_enum;
+use crate::types::purpose::Purpose;
 use crate::{Entity, Fact, Kind, Memory, MemoryId, Ontology, Statement, Usage};
 
 /// How much a policy reads at once. A longer memory is a batch of its own.
@@ -108,20 +108,6 @@ pub struct Meter {
     pub tokens_before: u64,
     /// What this piece of work has used so far. A policy adds to it.
     pub usage: Usage,
-}
-
-named_enum! {
-    /// What a summary is of. The summary has this as its tag.
-    Purpose as "purpose" {
-        /// A conversation's messages.
-        Session = "session",
-        /// A document's passages.
-        Document = "document",
-        /// The current facts about the user.
-        Profile = "profile",
-        /// A session's older turns, for the model to go on without them.
-        Compaction = "compaction",
-    }
 }
 
 /// Memories to sum up.

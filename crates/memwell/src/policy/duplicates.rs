@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use super::{Duplicate, Survey};
-use crate::facts::Key;
-use crate::facts::built_in::USER;
 use crate::text::{self, Folded, TermId};
+use crate::types::NameKey;
+use crate::types::built_in::USER;
 use crate::{Entity, Fact};
 
 const ARTICLES: [&str; 3] = ["the ", "a ", "an "];
@@ -30,7 +30,7 @@ const FILLERS: [&str; 12] =
 pub(super) fn by_spelling(survey: &Survey) -> Vec<Duplicate> {
     let mut duplicates = Vec::from_iter(user_by_name(survey));
     // The entities with the most facts come first, and keep their names.
-    let mut entities = HashMap::<Key, &Entity>::default();
+    let mut entities = HashMap::<NameKey, &Entity>::default();
     for entity in &survey.entities {
         let first = *entities.entry(bare_name(entity)).or_insert(entity);
         if first.name != entity.name {
@@ -42,7 +42,7 @@ pub(super) fn by_spelling(survey: &Survey) -> Vec<Duplicate> {
     }
     let mut facts = HashMap::default();
     for fact in survey.facts.iter().rev() {
-        let first = *facts.entry((Key::of(&fact.subject), wording(fact))).or_insert(fact.id);
+        let first = *facts.entry((NameKey::of(&fact.subject), wording(fact))).or_insert(fact.id);
         duplicates.extend((first != fact.id).then_some(Duplicate::Facts(first, fact.id)));
     }
     duplicates
@@ -51,23 +51,25 @@ pub(super) fn by_spelling(survey: &Survey) -> Vec<Duplicate> {
 /// "My name is Mei" makes the space's person the Mei that other facts are about.
 fn user_by_name(survey: &Survey) -> Option<Duplicate> {
     let is_name = |fact: &&Fact| fact.subject == USER && fact.relation.as_deref() == Some("name");
-    let name = Key::of(survey.facts.iter().find(is_name)?.object.as_ref()?);
+    let name = NameKey::of(survey.facts.iter().find(is_name)?.object.as_ref()?);
     let is_another = |fact: &Fact| {
-        fact.subject == USER && !is_name(&fact) && fact.object.as_deref().map(Key::of) == Some(name)
+        fact.subject == USER
+            && !is_name(&fact)
+            && fact.object.as_deref().map(NameKey::of) == Some(name)
     };
-    let named = survey.facts.iter().find(|fact| Key::of(&fact.subject) == name)?;
+    let named = survey.facts.iter().find(|fact| NameKey::of(&fact.subject) == name)?;
     (!survey.facts.iter().any(is_another))
         .then(|| Duplicate::Entities { alias: USER.into(), entity: named.subject.clone() })
 }
 
-fn bare_name(entity: &Entity) -> Key {
+fn bare_name(entity: &Entity) -> NameKey {
     let folded = Folded::new(&entity.name);
     let name = folded.as_str().trim_end_matches('.');
     let name = ARTICLES.iter().find_map(|article| name.strip_prefix(article)).unwrap_or(name);
     // 台北市 is 台北, but 超市 isn't 超.
     let city = (entity.entity_type.as_deref() == Some("place")).then_some(&"市");
     let shortened = LEGAL_FORMS.iter().chain(city).find_map(|form| name.strip_suffix(form));
-    Key::of_folded(shortened.filter(|rest| rest.chars().count() > 1).unwrap_or(name))
+    NameKey::of_folded(shortened.filter(|rest| rest.chars().count() > 1).unwrap_or(name))
 }
 
 /// The sentence's words and characters in order, stemmed and without fillers. "Not" stays.

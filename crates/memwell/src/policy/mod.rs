@@ -15,12 +15,13 @@ mod time;
 pub(crate) use self::condense::condense;
 pub use self::data::{
     ArchiveRules, Batch, BatchSize, Case, Claim, Decision, Dormant, Duplicate, Episode, Feedback,
-    Material, Meter, Purpose, RevisedInstructions, SkillDraft, Summary, Survey, Verdict,
+    Material, Meter, RevisedInstructions, SkillDraft, Summary, Survey, Verdict,
 };
 pub use self::heuristic::Heuristic;
 pub use self::keep_all::KeepAll;
 pub use self::llm::{Llm, LlmSettings};
 pub use crate::llm::Api;
+pub use crate::types::purpose::Purpose;
 use crate::{Memory, Result, Role};
 
 /// The one extension point for judgement. Only [`name`](Self::name) and

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 
 use super::rank::{Candidate, question_before};
 use super::signals::Signal;
+use super::snapshot::Snapshot;
 use crate::engine::Engine;
-use crate::index_cache::Snapshot;
-use crate::model::Slot;
+use crate::types::Slot;
 use crate::{Event, Memory, Result, text};
 
 /// How many are read, if the deadline allows.
@@ -34,7 +34,7 @@ pub(super) fn measure(
     });
     match scores {
         Ok(scores) => set(ordered, &scores),
-        Err(error) => engine.tell(Event::EffortUnmet(error)),
+        Err(error) => engine.notify(Event::EffortUnmet(error)),
     }
     Ok(())
 }

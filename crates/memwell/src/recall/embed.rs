@@ -1,11 +1,12 @@
 //! A query's vectors: from the model, or at `fast` from a table of its tokens.
 
-use super::speakers;
 use super::understand::QueryTerm;
-use crate::embed::{Embedder, Quantized, QueryVectors, readable_share};
+use super::{snapshot, speakers};
 use crate::engine::Engine;
+use crate::engine::embed::{Embedder, QueryVectors, readable_share};
 use crate::store::SpaceRow;
 use crate::text::{self, Folded};
+use crate::types::Quantized;
 use crate::{Effort, Event, Result};
 
 /// Nothing where vectors wouldn't help, or the model fails.
@@ -33,7 +34,7 @@ pub(crate) fn embed(
             match engine.models.lexicon(&space.model, local) {
                 Ok(lexicon) => local.look_up(&lexicon, text, center),
                 Err(error) => {
-                    engine.tell(Event::EffortUnmet(error));
+                    engine.notify(Event::EffortUnmet(error));
                     return embed(engine, space, text, Effort::Normal);
                 }
             }
@@ -46,7 +47,7 @@ pub(crate) fn embed(
 }
 
 fn by_keyword(engine: &Engine, error: crate::Error) -> Option<QueryVectors> {
-    engine.tell(Event::KeywordOnly(error));
+    engine.notify(Event::KeywordOnly(error));
     None
 }
 
@@ -55,7 +56,7 @@ fn by_keyword(engine: &Engine, error: crate::Error) -> Option<QueryVectors> {
 fn as_speakers_say_it(engine: &Engine, space: &SpaceRow, text: &str) -> Result<String> {
     let folded = Folded::new(text);
     let mut said = text.to_owned();
-    let named = engine.indexes.read(&engine.store, space, |snapshot| {
+    let named = snapshot::read(engine, space, |snapshot| {
         Ok(speakers::named_in(text, &folded, &snapshot.index.speakers))
     })?;
     let subject = speakers::subject(&folded, &named);

@@ -5,10 +5,9 @@
 use super::rank::Spread;
 use super::understand::Query;
 use crate::Trust;
-use crate::embed::Quantized;
 use crate::index::{Allowed, Axis, Best, Index, KeywordScores, Nearest};
-use crate::model::Slot;
 use crate::text::{Day, Period};
+use crate::types::{Quantized, Slot};
 
 /// How many candidates each measure names, unless more hits are asked for.
 const PER_MEASURE: usize = 128;

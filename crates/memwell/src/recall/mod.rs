@@ -11,6 +11,7 @@ pub(crate) mod relevance;
 pub(crate) mod rerank;
 mod select;
 pub(crate) mod signals;
+pub(crate) mod snapshot;
 mod speakers;
 mod succession;
 mod tense;
@@ -23,37 +24,40 @@ use self::select::Selector;
 use self::view::View;
 use self::weights::Ranker;
 use crate::engine::Engine;
-use crate::model::Slot;
 use crate::store::SpaceRow;
-use crate::{Effort, RecallRequest, Recalled, Result, SpaceName};
+use crate::types::Slot;
+use crate::{Effort, RecallRequest, Recalled, Result, Space};
 
 /// How many candidates are reranked, unless more hits are asked for.
 pub(crate) const SHORTLIST: usize = 64;
 
-pub(crate) fn recall(
-    engine: &Engine,
-    name: &SpaceName,
-    request: &RecallRequest,
-) -> Result<Recalled> {
-    understand::text_of(request)?;
-    let Some(space) = understand::space_of(engine, name)? else { return Ok(Recalled::default()) };
-    prepare(engine, &space)?;
-    let recalled = search(engine, &space, request, Among::AllBut(&[]))?;
-    if request.counts_as_use {
-        engine.uses.note(recalled.hits.iter().map(|hit| hit.memory.id));
+impl Space {
+    /// The memories that best answer a query.
+    pub fn recall(&self, request: &RecallRequest) -> Result<Recalled> {
+        let engine = &self.engine;
+        self.write_uses_if_due(request.counts_as_use);
+        understand::text_of(request)?;
+        let Some(space) = understand::space_of(engine, &self.name)? else {
+            return Ok(Recalled::default());
+        };
+        prepare(engine, &space)?;
+        let recalled = search(engine, &space, request, Among::AllBut(&[]))?;
+        if request.counts_as_use {
+            engine.uses.note(recalled.hits.iter().map(|hit| hit.memory.id));
+        }
+        Ok(recalled)
     }
-    Ok(recalled)
 }
 
 /// Loads the index and the model side by side, where a search would one after the other.
 pub(crate) fn prepare(engine: &Engine, space: &SpaceRow) -> Result<()> {
-    if engine.indexes.holds(space.id) {
+    if snapshot::is_loaded(engine, space) {
         return Ok(());
     }
     std::thread::scope(|scope| {
         // The search tells of a failure.
         scope.spawn(|| engine.models.for_queries(space).is_some());
-        engine.indexes.read(&engine.store, space, |_| Ok(()))
+        snapshot::read(engine, space, |_| Ok(()))
     })
 }
 
@@ -74,7 +78,7 @@ pub(crate) fn search(
     // Before the index is locked, since a model may have to be downloaded.
     let vectors = embed::embed(engine, space, &text, request.effort)?;
 
-    engine.indexes.read(&engine.store, space, |snapshot| {
+    snapshot::read(engine, space, |snapshot| {
         let index = &snapshot.index;
         let query = understand::understand(&text, vectors, request.now, space, snapshot)?;
         let view = &View::new(snapshot, &request.viewpoint)?.following(&query);

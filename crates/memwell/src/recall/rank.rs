@@ -6,9 +6,9 @@ use super::gather::{Found, said_near, speaks_of};
 use super::signals::{Signal, Signals};
 use super::understand::Query;
 use crate::index::{Entry, Index, Nearest, TermSet};
-use crate::model::Slot;
 use crate::text::TermKind;
-use crate::{Kind, Role, Trust};
+use crate::types::Slot;
+use crate::{Role, Trust};
 
 /// Where a match may stand, in places from the message, and what it counts there. Nearest first.
 pub(super) const NEARBY: [(isize, f32); 7] =
@@ -193,7 +193,7 @@ impl Measurer<'_> {
             pairs: query.share_of(passage_terms & self.pairs) * query.mass,
         };
         // A note that an agent has chosen to write is not its chatter.
-        let is_assistant = traits.role == Role::Assistant && traits.kind == Kind::Message;
+        let is_assistant = traits.role == Role::Assistant && traits.kind.is_message();
         // A reply that is asked for is long by nature.
         let passages = if is_assistant && asks.assistant { 1 } else { traits.passages.min(8) };
         // For a fact it is the subject that counts, which the graph measures.

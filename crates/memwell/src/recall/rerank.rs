@@ -7,14 +7,14 @@ use foldhash::HashMap;
 use super::gather::Found;
 use super::rank::{self, CONTEXT, Candidate, NEARBY, Spread, question_before, surroundings};
 use super::signals::{Signal, Signals};
+use super::snapshot::Snapshot;
 use super::understand::Query;
 use crate::Result;
-use crate::embed::TokenMatcher;
+use crate::engine::embed::TokenMatcher;
 use crate::index::TermSet;
-use crate::index_cache::Snapshot;
-use crate::model::Slot;
 use crate::store::Store;
 use crate::text::overlap;
+use crate::types::Slot;
 
 const MAX_TOKENS: usize = 32;
 /// About what a token scores against the same word, and against a text on another subject. They

@@ -7,8 +7,8 @@ use super::succession::Outdated;
 use super::understand::Query;
 use super::view::View;
 use crate::engine::Engine;
-use crate::model::SpaceId;
 use crate::store::Tx;
+use crate::types::SpaceId;
 use crate::{Hit, Memory, RecallRequest, Recalled, Result, Share, text};
 
 pub(super) struct Selector<'a> {

@@ -6,12 +6,12 @@ use super::gather::Found;
 use super::rank::Candidate;
 use super::understand::Query;
 use super::view::View;
-use crate::facts::{Act, Span};
+use crate::Result;
 use crate::index::{Allowed, Index};
-use crate::model::{Slot, SpaceId};
+use crate::ledger::Span;
 use crate::store::Tx;
 use crate::text::{self, Folded};
-use crate::{Kind, Result};
+use crate::types::{Act, Slot, SpaceId};
 
 /// How far an outdated candidate falls, in shares of the weighted sum.
 const SETBACK: f32 = 1.5;
@@ -28,8 +28,7 @@ pub(super) fn cited(
     index: &Index,
     candidates: &[Candidate],
 ) -> Result<Vec<(Slot, Slot)>> {
-    let is_summary =
-        |slot: &Slot| index.entry(*slot).is_some_and(|e| e.traits.kind == Kind::Summary);
+    let is_summary = |slot: &Slot| index.entry(*slot).is_some_and(|e| e.traits.kind.is_summary());
     tx.sources_of(space, &candidates.iter().map(|c| c.slot).filter(is_summary).collect::<Vec<_>>())
 }
 

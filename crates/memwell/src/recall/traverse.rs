@@ -9,11 +9,11 @@ use super::rank::Candidate;
 use super::signals::Signal;
 use super::understand::Query;
 use super::view::View;
-use crate::facts::built_in::USER;
-use crate::facts::{Beliefs, Key, Span};
 use crate::index::{Allowed, Index, TermSet};
-use crate::model::Slot;
+use crate::ledger::{Beliefs, Span};
 use crate::text::{self, Shape, TermKind};
+use crate::types::built_in::USER;
+use crate::types::{NameKey, Slot};
 
 /// In words, or in characters of Chinese.
 const LONGEST_NAME: usize = 10;
@@ -48,7 +48,7 @@ impl Reached {
 
 /// An entity to start from.
 struct Seed {
-    entity: Key,
+    entity: NameKey,
     /// The query's terms that make up its name. `None` for the one who asks.
     name: Option<TermSet>,
 }
@@ -72,14 +72,14 @@ pub(super) fn traverse(
 ) -> Reached {
     let beliefs = &*view.beliefs;
     let mut reached = Reached::default();
-    if beliefs.spans.is_empty() {
+    if beliefs.spans().next().is_none() {
         return reached;
     }
     let seeds = seeds(beliefs, index, query);
     let rest = !seeds.iter().filter_map(|seed| seed.name).fold(0, |all, name| all | name);
     let whole = query.share_of(query.terms_where(|_| true) & rest);
     let cover = |terms: TermSet| query.share_of(terms & rest) / whole.max(1e-6);
-    let steps_from = |entity: Key| {
+    let steps_from = |entity: NameKey| {
         beliefs.about(entity).filter_map(|span| {
             let slot = span.opener().slot.filter(|&slot| allowed.has(slot))?;
             let cosine = found.nearest(slot).map_or(0.0, |nearest| nearest.cosine.max(0.0));
@@ -149,7 +149,7 @@ fn raise(values: &mut HashMap<Slot, f32>, slot: Slot, value: f32) {
 fn seeds(beliefs: &Beliefs, index: &Index, query: &Query) -> Vec<Seed> {
     let folded = &query.folded;
     let names = &beliefs.lanes.names;
-    let seed = |(key, span): (Key, Range<usize>)| {
+    let seed = |(key, span): (NameKey, Range<usize>)| {
         let span = folded.origin(&span);
         let name = Some(query.terms_where(|term| text::overlap(&term.span, &span)));
         Seed { entity: names.entity(key), name }
@@ -157,9 +157,9 @@ fn seeds(beliefs: &Beliefs, index: &Index, query: &Query) -> Vec<Seed> {
     let mut seeds: Vec<_> = named_in(beliefs, query).into_iter().map(seed).collect();
     if Shape::of(folded).first_person {
         // In a space with one speaker, that is who asks.
-        let mut speakers = index.speakers.iter().map(|(name, _)| Key::of(name));
+        let mut speakers = index.speakers.iter().map(|(name, _)| NameKey::of(name));
         let only = speakers.next().filter(|_| speakers.next().is_none());
-        let askers = only.into_iter().chain([Key::of(USER)]);
+        let askers = only.into_iter().chain([NameKey::of(USER)]);
         seeds.extend(askers.map(|key| Seed { entity: names.entity(key), name: None }));
         seeds.dedup_by_key(|seed| (seed.entity, seed.name));
     }
@@ -167,7 +167,7 @@ fn seeds(beliefs: &Beliefs, index: &Index, query: &Query) -> Vec<Seed> {
 }
 
 /// The entities that a query names, each with its span. Where names overlap, the first and longest.
-fn named_in(beliefs: &Beliefs, query: &Query) -> Vec<(Key, Range<usize>)> {
+fn named_in(beliefs: &Beliefs, query: &Query) -> Vec<(NameKey, Range<usize>)> {
     let folded = &query.folded;
     let mut units = query.wording.clone();
     let is_one_character = |span: &Range<usize>| folded.as_str()[span.clone()].chars().count() == 1;
@@ -184,7 +184,7 @@ fn named_in(beliefs: &Beliefs, query: &Query) -> Vec<(Key, Range<usize>)> {
         let Some(shortest) = run.iter().position(|term| term.kind.is_content()) else { continue };
         let name = |last: &text::Term| {
             let span = unit.span.start..last.span.end;
-            let key = Key::of_folded(folded.as_str().get(span.clone())?);
+            let key = NameKey::of_folded(folded.as_str().get(span.clone())?);
             beliefs.about(key).next().map(|_| (key, span))
         };
         if let Some(found) =

@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::snapshot::Snapshot;
 use super::speakers;
 use super::tense::Tense;
-use crate::embed::{QueryVectors, readable_share};
 use crate::engine::Engine;
+use crate::engine::embed::{QueryVectors, readable_share};
 use crate::index::{Index, Label, MAX_TERMS, TermSet};
-use crate::index_cache::Snapshot;
 use crate::store::{ALL_JOBS, SpaceRow};
 use crate::text::{self, Asks, Folded, Period, Term, TermId, TermKind};
-use crate::{Error, ErrorKind, Event, RecallRequest, Result, SpaceName, TimeInput};
+use crate::{
+    Error, ErrorDetail, ErrorKind, Event, Missing, RecallRequest, Result, SpaceName, TimeInput,
+};
 
 /// What is kept of each end of a long query. Instructions stand first, and questions last.
 const END_BYTES: usize = 600;
@@ -87,7 +89,8 @@ pub(crate) fn text_of(request: &RecallRequest) -> Result<Cow<'_, str>> {
     let query = request.query.trim();
     if query.is_empty() {
         return Err(Error::invalid("the query is empty")
-            .with_hint("give a question or some words; `memwell list` shows the latest memories"));
+            .with_hint("give a question or some words, or list the latest memories")
+            .with_detail(Missing::Memory));
     }
     check_score(request.min_score)?;
     request.filter.check_size()?;
@@ -122,7 +125,8 @@ pub(crate) fn space_of(engine: &Engine, name: &SpaceName) -> Result<Option<Space
                 Some(error) if space.token_center.is_none() => Event::KeywordOnly(
                     Error::new(ErrorKind::Model, error)
                         .with_context("the last attempt to embed failed")
-                        .with_hint("`memwell work` tries again"),
+                        .with_hint("working off the jobs tries again")
+                        .with_detail(ErrorDetail::JobPostponed),
                 ),
                 _ => Event::AwaitingVectors(waiting),
             }),
@@ -131,7 +135,7 @@ pub(crate) fn space_of(engine: &Engine, name: &SpaceName) -> Result<Option<Space
     })?;
     let Some((space, event)) = found else { return Ok(None) };
     engine.models.agree_with(&space)?;
-    event.filter(|_| !engine.models.are_switched_off()).into_iter().for_each(|e| engine.tell(e));
+    event.filter(|_| !engine.models.are_switched_off()).into_iter().for_each(|e| engine.notify(e));
     Ok(Some(space))
 }
 

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use super::snapshot::Snapshot;
 use super::understand::Query;
 use crate::engine::Engine;
-use crate::facts::{Beliefs, LATEST, Moment, Span};
 use crate::index::{Allowed, Index, Traits};
-use crate::index_cache::Snapshot;
-use crate::model::{DAY_MICROS, MemoryTest, Slot};
+use crate::ledger::{Beliefs, LATEST, Moment, Span};
 use crate::store::SpaceRow;
 use crate::text::{self, Day, Period};
-use crate::{FactStatus, Filter, Kind, Result, Timestamp, Viewpoint, Writer, Zone};
+use crate::types::{DAY_MICROS, MemoryTest, Slot};
+use crate::{FactStatus, Filter, Result, Timestamp, Viewpoint, Writer, Zone};
 
 /// Few, since each may take megabytes.
 const ROWS_AT_ONCE: usize = 32;
@@ -34,10 +34,7 @@ enum Asked {
 impl View {
     pub(crate) fn new(snapshot: &Snapshot, viewpoint: &Viewpoint) -> Result<Self> {
         let moment = Moment::of(viewpoint, snapshot.space.now(), &snapshot.space.zone)?;
-        let beliefs = match moment.known_at {
-            LATEST => snapshot.facts.beliefs(),
-            known_at => Arc::new(Beliefs::of(&snapshot.facts.ledger, known_at)),
-        };
+        let beliefs = Arc::clone(snapshot.beliefs).as_known_at(moment.known_at);
         let said_by = if viewpoint.as_of.is_some() { moment.as_of } else { i64::MAX };
         Ok(Self { beliefs, moment, said_by, asked: None })
     }
@@ -89,7 +86,7 @@ impl View {
         if traits.hidden && !moment.all {
             return false;
         }
-        if traits.kind == Kind::Fact {
+        if traits.kind.is_fact() {
             return beliefs.span_at(slot).is_some_and(|span| {
                 beliefs.shows(span, *moment) || self.is_of_the_asked_time(span)
             });

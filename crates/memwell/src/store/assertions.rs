@@ -1,11 +1,10 @@
-//! Assertions, and the ledger that they make up with merges, types and ontologies.
+//! Assertions, from which the ledger works out the facts.
 
 use std::sync::Arc;
 
 use super::driver::{Param, Row, ToParam, params};
 use super::{SpaceRow, Tx};
-use crate::facts::{Act, Assertion, Evidence, Key, LATEST, Ledger, Name, Names, Terms, Withdrawal};
-use crate::model::{Slot, SpaceId};
+use crate::types::{Act, Assertion, Evidence, Name, NameKey, Slot, SpaceId, Terms, Withdrawal};
 use crate::{Error, MemoryId, Operation, Result, Timestamp};
 
 const COLUMNS: &str = "space, number, id, act, subject, relation, object, text, subject_type,
@@ -16,70 +15,117 @@ const COLUMNS: &str = "space, number, id, act, subject, relation, object, text, 
 const ACTS: [(Act, &str); 3] =
     [(Act::Holds, "holds"), (Act::Ends, "ends"), (Act::Dropped, "dropped")];
 
-/// Whose assertions a ledger holds.
-#[derive(Clone, Copy)]
-pub(crate) enum Subjects<'a> {
-    All,
-    /// These, under every name that they have ever had.
-    Only(&'a [Key]),
-}
-
 impl Tx<'_> {
-    pub(crate) fn ledger(&mut self, space: SpaceId, subjects: Subjects) -> Result<Ledger> {
-        let mut ledger = self.ledger_without_assertions(space)?;
-        let select = format!("SELECT {COLUMNS} FROM memwell_assertions WHERE space = $1");
-        ledger.assertions = match subjects {
-            Subjects::All => self.all(&select, &params![space], read)?,
-            Subjects::Only(subjects) => {
-                let mut ever = Names::default();
-                ledger.merges.iter().for_each(|merge| ever.merge(&merge.alias, &merge.entity));
-                let entities = subjects.iter().map(|&subject| ever.entity(subject));
-                let mut keys: Vec<i64> = entities
-                    .flat_map(|entity| ever.aliases(entity).map(|(key, _)| key.0).chain([entity.0]))
-                    .collect();
-                keys.sort_unstable();
-                keys.dedup();
-                self.for_keys(
-                    &format!("{select} AND subject_key IN (…)"),
-                    &params![space],
-                    &keys,
-                    read,
-                )?
-            }
-        };
-        ledger.assertions.sort_by_key(|assertion| assertion.number);
-        Ok(ledger)
+    pub(crate) fn assertions(&mut self, space: SpaceId) -> Result<Vec<Arc<Assertion>>> {
+        self.all(&select("ORDER BY number"), &params![space], read)
     }
 
-    /// Brings a whole ledger up to date, where nothing has been erased since the change `after`.
-    pub(crate) fn refresh_ledger(
+    /// Those that were made or altered after the change `after`.
+    pub(crate) fn assertions_changed_after(
         &mut self,
         space: SpaceId,
-        old: Ledger,
         after: i64,
-    ) -> Result<Ledger> {
-        let sql = format!(
-            "SELECT {COLUMNS} FROM memwell_assertions WHERE space = $1 AND changed_in > $2"
-        );
-        let mut changed = self.all(&sql, &params![space, after], read)?;
-        changed.sort_by_key(|assertion| assertion.number);
-        let mut ledger =
-            Ledger { assertions: old.assertions, ..self.ledger_without_assertions(space)? };
-        changed.into_iter().for_each(|assertion| ledger.put(assertion));
-        Ok(ledger)
+    ) -> Result<Vec<Arc<Assertion>>> {
+        self.all(&select("AND changed_in > $2"), &params![space, after], read)
     }
 
-    fn ledger_without_assertions(&mut self, space: SpaceId) -> Result<Ledger> {
-        const ARCHIVED: &str = "SELECT slot FROM memwell_memories
+    pub(crate) fn assertions_by_id(
+        &mut self,
+        space: SpaceId,
+        ids: &[MemoryId],
+    ) -> Result<Vec<Arc<Assertion>>> {
+        let numbers: Vec<_> = ids.iter().map(|id| id.number).collect();
+        self.for_keys(&select("AND id IN (…)"), &params![space], &numbers, read)
+    }
+
+    /// Those that were drawn from the memory at `source`, and the endings that were made for them.
+    pub(crate) fn assertions_resting_on(
+        &mut self,
+        space: SpaceId,
+        source: Slot,
+    ) -> Result<Vec<Arc<Assertion>>> {
+        let mut drawn = self.all(&select("AND source_slot = $2"), &params![space, source], read)?;
+        let ids: Vec<_> = drawn.iter().map(|assertion| assertion.id.number).collect();
+        drawn.extend(self.for_keys(&select("AND cause IN (…)"), &params![space], &ids, read)?);
+        Ok(drawn)
+    }
+
+    pub(crate) fn assertions_of_subjects(
+        &mut self,
+        space: SpaceId,
+        subjects: &[NameKey],
+    ) -> Result<Vec<Arc<Assertion>>> {
+        self.for_keys(&select("AND subject_key IN (…)"), &params![space], subjects, read)
+    }
+
+    pub(crate) fn assertions_with_objects(
+        &mut self,
+        space: SpaceId,
+        subject: NameKey,
+        objects: &[NameKey],
+    ) -> Result<Vec<Arc<Assertion>>> {
+        let sql = select("AND subject_key = $2 AND object_key IN (…)");
+        self.for_keys(&sql, &params![space, subject], objects, read)
+    }
+
+    pub(crate) fn assertions_with_relations(
+        &mut self,
+        space: SpaceId,
+        subject: NameKey,
+        relations: &[NameKey],
+    ) -> Result<Vec<Arc<Assertion>>> {
+        let sql = select("AND subject_key = $2 AND relation_key IN (…)");
+        self.for_keys(&sql, &params![space, subject], relations, read)
+    }
+
+    /// The last few that have opened a fact of this subject and relation.
+    pub(crate) fn latest_openers(
+        &mut self,
+        space: SpaceId,
+        subject: NameKey,
+        relation: NameKey,
+        limit: u32,
+    ) -> Result<Vec<Arc<Assertion>>> {
+        let sql = select(
+            "AND subject_key = $2 AND relation_key = $3 AND slot IS NOT NULL
+            ORDER BY number DESC LIMIT $4",
+        );
+        self.all(&sql, &params![space, subject, relation, limit], read)
+    }
+
+    /// The slots of the archived facts: all of them, or those among `slots`.
+    pub(crate) fn archived_facts(
+        &mut self,
+        space: SpaceId,
+        slots: Option<&[Slot]>,
+    ) -> Result<Vec<Slot>> {
+        const SQL: &str = "SELECT slot FROM memwell_memories
             WHERE space = $1 AND state = 'archived' AND kind = 'fact'";
-        Ok(Ledger {
-            assertions: Vec::new(),
-            merges: self.merges(space)?,
-            types: self.entity_types(space)?,
-            ontologies: self.ontologies(space)?,
-            archived: self.all(ARCHIVED, &params![space], Row::take)?.into_iter().collect(),
-            set_aside: self.set_aside(space)?.into_keys().collect(),
-        })
+        match slots {
+            Some(slots) => {
+                self.for_keys(&format!("{SQL} AND slot IN (…)"), &params![space], slots, Row::take)
+            }
+            None => self.all(SQL, &params![space], Row::take),
+        }
+    }
+
+    /// Assertions of format 1 come without these keys, which SQL can't work out.
+    pub(crate) fn fill_lane_keys(&mut self, space: SpaceId) -> Result<()> {
+        const UPDATE: &str = "UPDATE memwell_assertions SET relation_key = $3, object_key = $4
+            WHERE space = $1 AND number = $2";
+        const SELECT: &str = "SELECT number, relation, object, text FROM memwell_assertions
+            WHERE space = $1 AND object_key IS NULL";
+        let keys = self.all(SELECT, &params![space], |row| {
+            let number: i64 = row.take()?;
+            let relation = row.take::<Option<String>>()?.map(Name::from);
+            let object = row.take::<Option<String>>()?.map(Name::from);
+            let terms = Terms { relation, object, text: row.take()?, ..Terms::empty() };
+            Ok((number, terms.object_key(), terms.relation.map(|name| name.key)))
+        })?;
+        for (number, object, relation) in keys {
+            self.execute(UPDATE, &params![space, number, relation, object])?;
+        }
+        Ok(())
     }
 
     /// The subjects of the assertion `id`, and of those drawn from `source`.
@@ -87,17 +133,17 @@ impl Tx<'_> {
         &mut self,
         id: MemoryId,
         source: Option<Slot>,
-    ) -> Result<Vec<Key>> {
+    ) -> Result<Vec<NameKey>> {
         const SQL: &str = "SELECT subject_key FROM memwell_assertions WHERE space = $1 AND id = $2
             UNION SELECT subject_key FROM memwell_assertions WHERE space = $1 AND source_slot = $3";
-        self.all(SQL, &params![id.space, id.number, source], |row| row.take().map(Key))
+        self.all(SQL, &params![id.space, id.number, source], |row| row.take().map(NameKey))
     }
 
     /// The subjects of the facts whose memories are at `slots`. One may come more than once.
-    pub(crate) fn subjects_at(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<Key>> {
+    pub(crate) fn subjects_at(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<NameKey>> {
         const SQL: &str = "SELECT subject_key FROM memwell_assertions WHERE space = $1
             AND id IN (SELECT id FROM memwell_memories WHERE space = $1 AND slot IN (…))";
-        self.for_keys(SQL, &params![space], slots, |row| row.take().map(Key))
+        self.for_keys(SQL, &params![space], slots, |row| row.take().map(NameKey))
     }
 
     /// The subjects of what was drawn from the memories at `slots`. One may come more than once.
@@ -105,10 +151,10 @@ impl Tx<'_> {
         &mut self,
         space: SpaceId,
         slots: &[Slot],
-    ) -> Result<Vec<Key>> {
+    ) -> Result<Vec<NameKey>> {
         const SQL: &str =
             "SELECT subject_key FROM memwell_assertions WHERE space = $1 AND source_slot IN (…)";
-        self.for_keys(SQL, &params![space], slots, |row| row.take().map(Key))
+        self.for_keys(SQL, &params![space], slots, |row| row.take().map(NameKey))
     }
 
     /// The number and time of recording for the next assertion. Neither ever goes back, whatever
@@ -123,20 +169,22 @@ impl Tx<'_> {
             self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?, row.take()?)))?;
         let (number, recorded_at, changed_at): (i64, i64, i64) = last.unwrap_or_default();
         let earliest = recorded_at.max(changed_at).saturating_add(1);
-        let now = super::now_micros().max(earliest).min(LATEST - 1);
+        let now = super::now_micros().max(earliest).min(i64::MAX - 1);
         Ok((number + 1, Timestamp::from_parts(now, 0)?))
     }
 
     /// Stores new assertions and the new state of old ones, as a part of the space's next change.
     pub(crate) fn save_assertions(&mut self, space: &SpaceRow, all: &[&Assertion]) -> Result<()> {
         let sql = format!(
-            "INSERT INTO memwell_assertions ({COLUMNS}, subject_key, created_in, changed_in) VALUES (…)
+            "INSERT INTO memwell_assertions ({COLUMNS}, subject_key, relation_key, object_key,
+                created_in, changed_in) VALUES (…)
              ON CONFLICT (space, number) DO UPDATE SET text = excluded.text, note = excluded.note,
                 source_slot = excluded.source_slot, source_id = excluded.source_id,
                 context = excluded.context, quote = excluded.quote,
                 withdrawn_at = excluded.withdrawn_at, withdrawn_reason = excluded.withdrawn_reason,
                 replacement = excluded.replacement, target = excluded.target, slot = excluded.slot,
-                is_held = excluded.is_held, changed_in = excluded.changed_in"
+                is_held = excluded.is_held, object_key = excluded.object_key,
+                changed_in = excluded.changed_in"
         );
         let contexts: Vec<_> = all.iter().map(|assertion| context_of(assertion)).collect();
         let rows: Vec<_> =
@@ -181,6 +229,16 @@ impl Tx<'_> {
     }
 }
 
+fn select(condition: &str) -> String {
+    format!("SELECT {COLUMNS} FROM memwell_assertions WHERE space = $1 {condition}")
+}
+
+impl ToParam for NameKey {
+    fn to_param(&self) -> Param<'_> {
+        Param::Integer(self.0)
+    }
+}
+
 fn context_of(assertion: &Assertion) -> Option<String> {
     let pairs: Vec<_> = assertion.cited().skip(1).map(|(slot, id)| (slot, id.number)).collect();
     (!pairs.is_empty()).then(|| serde_json::json!(pairs).to_string())
@@ -194,7 +252,7 @@ fn write<'a>(
     space: &SpaceRow,
     assertion: &'a Assertion,
     context: &'a Option<String>,
-) -> [Param<'a>; 41] {
+) -> [Param<'a>; 43] {
     let number = |value: Option<i64>| value.map_or(Param::Null, Param::Integer);
     let text = |value: Option<&'a str>| value.map_or(Param::Null, Param::Text);
     let name = |name: &'a Option<Name>| text(name.as_ref().map(|name| name.spelling.as_str()));
@@ -242,9 +300,11 @@ fn write<'a>(
         assertion.writer.as_str().to_param(),
         assertion.is_released.to_param(),
         number(assertion.is_held.then_some(1)),
-        terms.subject.key.0.to_param(),
-        Param::Integer(space.last_change + 1),
-        Param::Integer(space.last_change + 1),
+        terms.subject.key.to_param(),
+        number(terms.relation.as_ref().map(|name| name.key.0)),
+        Param::Integer(terms.object_key().0),
+        Param::Integer(space.next_change()),
+        Param::Integer(space.next_change()),
     ]
 }
 

@@ -44,8 +44,8 @@ impl RequestBudget {
     pub(super) fn expect_room_for(&self, loaded_bytes: usize) -> Result<()> {
         if loaded_bytes > self.read_bytes {
             let limit = self.read_bytes;
-            return Err(Error::invalid(format!("the request reads over {limit} bytes at once"))
-                .with_hint("ask for less, or raise limits.read_bytes in the config file"));
+            let cause = format!("the request reads over {limit} bytes at once");
+            return Err(Error::over_limit(cause, "ask for less", "read_bytes", limit));
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::driver::{Row, params};
 use super::{MemoryRow, Part, SpaceRow, Tx};
-use crate::model::{Slot, SpaceId};
+use crate::types::{Slot, SpaceId};
 use crate::{Cause, ChangeAction, Detector, Error, MemoryId, Result, Writer};
 
 const SELECT: &str = "SELECT number, at, writer, action, cause, detectors, slots, erased

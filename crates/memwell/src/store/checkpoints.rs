@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::driver::{Param, Row, ToParam, params};
 use super::{Digest, Tx};
-use crate::model::SpaceId;
+use crate::types::SpaceId;
 use crate::{Blob, Checkpoint, CheckpointWrite, Error, Metadata, Result, Trust};
 
 const CONTENTS: [(&str, &str); 3] = [

@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use super::driver::{Cell, Row, legible, params};
 use super::tables::Table;
 use super::{Tx, memories};
-use crate::error::quoted;
-use crate::model::SpaceId;
+use crate::types::SpaceId;
+use crate::types::error::quoted;
 use crate::{MemoryId, Result};
 
 /// By table and column. Those of `memories` are tested by reading them.
@@ -28,11 +28,10 @@ const JSON_COLUMNS: [(&str, &str); 10] = [
 impl Tx<'_> {
     /// A sentence for each damaged row of the space, which names it and says what can be done.
     pub(crate) fn damaged_rows(&mut self, space: SpaceId) -> Result<Vec<String>> {
-        let mut found = Vec::from_iter(self.damaged_memories(space)?.into_iter().map(|id| {
-            format!(
-                "{id} is damaged; `memwell get {id}` shows what is left, and `forget` erases it"
-            )
-        }));
+        let mut found =
+            Vec::from_iter(self.damaged_memories(space)?.into_iter().map(|id| {
+                format!("{id} is damaged; what is left of it can be read, or forgotten")
+            }));
         for table in self.tables_of_a_space()? {
             // What tells a person which row is meant.
             let label = match table.name {

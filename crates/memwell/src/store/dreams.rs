@@ -4,11 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::Tx;
 use super::driver::{Row, params};
-use crate::model::{Slot, SpaceId};
+use crate::types::{Slot, SpaceId};
 use crate::{DreamAction, Error, Kind, MemoryId, Result, Trust, Usage};
 
 const SELECT: &str = "SELECT number, at, next_slot, undone_at, report FROM memwell_dreams
     WHERE space = $1";
+
+const SELECT_OUTLINES: &str = "SELECT space, id, slot, kind, trust, session, version, state,
+        session_only + COALESCE(hidden_with + 1, 0) + COALESCE(LENGTH(held), 0),
+        recall_count, updated_at, last_recalled_at, restored_at
+    FROM memwell_memories WHERE space = $1";
 
 pub(crate) struct DreamRow {
     pub(crate) number: u32,
@@ -16,12 +21,12 @@ pub(crate) struct DreamRow {
     /// The first slot that it didn't see.
     pub(crate) next_slot: Slot,
     pub(crate) undone_at: Option<i64>,
-    pub(crate) report: Report,
+    pub(crate) report: DreamReport,
 }
 
 /// It holds no memory's text, so forgetting needn't touch it.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Report {
+pub(crate) struct DreamReport {
     pub(crate) policy: String,
     /// Each with a merge's number, a proposal's page, or else a slot.
     pub(crate) items: Vec<(DreamAction, i64)>,
@@ -32,10 +37,22 @@ pub(crate) struct Report {
     pub(crate) usage: Usage,
     /// The first slot that the policy has yet to learn skills and instructions from.
     pub(crate) learnt_until: Slot,
+    /// The last change that it saw.
+    #[serde(default)]
+    pub(crate) last_change: i64,
+    /// The last dream that went through the whole space, which may be this one.
+    pub(crate) full_pass: Option<FullPass>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct FullPass {
+    pub(crate) at: i64,
+    /// The days after which it archived what had ended, was derived, and was said.
+    pub(crate) archive_days: [u32; 3],
 }
 
 /// A memory without its text.
-pub(crate) struct Outline {
+pub(crate) struct MemoryOutline {
     pub(crate) id: MemoryId,
     pub(crate) slot: Slot,
     pub(crate) kind: Kind,
@@ -52,27 +69,39 @@ pub(crate) struct Outline {
 }
 
 impl Tx<'_> {
-    pub(crate) fn outlines(&mut self, space: SpaceId) -> Result<Vec<Outline>> {
-        const SQL: &str = "SELECT space, id, slot, kind, trust, session, version, state,
-                session_only + COALESCE(hidden_with + 1, 0) + COALESCE(LENGTH(held), 0),
-                recall_count, updated_at, last_recalled_at, restored_at
-            FROM memwell_memories WHERE space = $1 ORDER BY slot";
-        self.all(SQL, &params![space], |row| {
-            Ok(Outline {
-                id: MemoryId { space: row.take()?, number: row.take()? },
-                slot: row.take()?,
-                kind: row.read_or(Kind::Note, Row::parse),
-                trust: row.read_or(Trust::External, Row::parse),
-                session: row.take()?,
-                version: row.take()?,
-                is_archived: row.take::<String>()? == "archived",
-                is_withheld: row.take()?,
-                recall_count: row.take()?,
-                updated_at: row.take()?,
-                last_recalled_at: row.take()?,
-                restored_at: row.take()?,
-            })
-        })
+    pub(crate) fn outlines(&mut self, space: SpaceId) -> Result<Vec<MemoryOutline>> {
+        self.outlines_from(space, 0)
+    }
+
+    pub(crate) fn outlines_from(
+        &mut self,
+        space: SpaceId,
+        first: Slot,
+    ) -> Result<Vec<MemoryOutline>> {
+        let sql = format!("{SELECT_OUTLINES} AND slot >= $2 ORDER BY slot");
+        self.all(&sql, &params![space, first], read_outline)
+    }
+
+    pub(crate) fn outlines_at(
+        &mut self,
+        space: SpaceId,
+        slots: &[Slot],
+    ) -> Result<Vec<MemoryOutline>> {
+        self.for_keys(
+            &format!("{SELECT_OUTLINES} AND slot IN (…)"),
+            &params![space],
+            slots,
+            read_outline,
+        )
+    }
+
+    pub(crate) fn outlines_of_sessions(
+        &mut self,
+        space: SpaceId,
+        sessions: &[String],
+    ) -> Result<Vec<MemoryOutline>> {
+        let sql = format!("{SELECT_OUTLINES} AND session IN (…)");
+        self.for_keys(&sql, &params![space], sessions, read_outline)
     }
 
     pub(crate) fn speakers_of_facts(&mut self, space: SpaceId) -> Result<Vec<String>> {
@@ -113,5 +142,22 @@ fn read(row: &mut Row) -> Result<DreamRow> {
         next_slot: row.take()?,
         undone_at: row.take()?,
         report: row.json(),
+    })
+}
+
+fn read_outline(row: &mut Row) -> Result<MemoryOutline> {
+    Ok(MemoryOutline {
+        id: MemoryId { space: row.take()?, number: row.take()? },
+        slot: row.take()?,
+        kind: row.read_or(Kind::Note, Row::parse),
+        trust: row.read_or(Trust::External, Row::parse),
+        session: row.take()?,
+        version: row.take()?,
+        is_archived: row.take::<String>()? == "archived",
+        is_withheld: row.take()?,
+        recall_count: row.take()?,
+        updated_at: row.take()?,
+        last_recalled_at: row.take()?,
+        restored_at: row.take()?,
     })
 }

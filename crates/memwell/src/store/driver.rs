@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
 
-use crate::model::SpaceId;
+use crate::types::SpaceId;
 use crate::{Error, Result, Writer};
 
 pub(super) trait Driver: Send {

@@ -2,8 +2,7 @@
 
 use super::Tx;
 use super::driver::params;
-use crate::facts::{Key, Merge, Name, Vocabulary};
-use crate::model::SpaceId;
+use crate::types::{Merge, Name, NameKey, SpaceId};
 use crate::{Error, Ontology, Result};
 
 impl Tx<'_> {
@@ -36,7 +35,7 @@ impl Tx<'_> {
     }
 
     /// The latest last.
-    pub(super) fn entity_types(&mut self, space: SpaceId) -> Result<Vec<(Name, String)>> {
+    pub(crate) fn entity_types(&mut self, space: SpaceId) -> Result<Vec<(Name, String)>> {
         const SQL: &str = "SELECT name, type FROM memwell_entity_types WHERE space = $1
             ORDER BY set_at, name_key";
         self.all(SQL, &params![space], |row| Ok((row.take::<String>()?.into(), row.take()?)))
@@ -55,17 +54,12 @@ impl Tx<'_> {
         self.execute(SQL, &params![space, name.key.0, name.spelling, set, now]).map(drop)
     }
 
-    pub(crate) fn erase_entity_types(&mut self, space: SpaceId, names: &[Key]) -> Result<()> {
+    pub(crate) fn erase_entity_types(&mut self, space: SpaceId, names: &[NameKey]) -> Result<()> {
         const SQL: &str = "DELETE FROM memwell_entity_types WHERE space = $1 AND name_key IN (…)";
         self.execute_for_keys(SQL, space, &names.iter().map(|key| key.0).collect::<Vec<_>>())
     }
 
-    /// Of the latest ontology.
-    pub(crate) fn vocabulary(&mut self, space: SpaceId) -> Result<Vocabulary> {
-        Ok(Vocabulary::new(self.ontologies(space)?.last().map(|(_, ontology)| ontology)))
-    }
-
-    pub(super) fn ontologies(&mut self, space: SpaceId) -> Result<Vec<(i64, Ontology)>> {
+    pub(crate) fn ontologies(&mut self, space: SpaceId) -> Result<Vec<(i64, Ontology)>> {
         const SQL: &str =
             "SELECT set_at, definition FROM memwell_ontologies WHERE space = $1 ORDER BY set_in";
         self.all(SQL, &params![space], |row| Ok((row.take()?, row.json())))
@@ -73,13 +67,14 @@ impl Tx<'_> {
 
     pub(crate) fn save_ontology(
         &mut self,
-        space: SpaceId,
-        (change, at): (i64, i64),
+        space: &super::SpaceRow,
+        at: i64,
         ontology: &Ontology,
     ) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_ontologies (space, set_in, set_at, definition)
             VALUES ($1, $2, $3, $4)";
         let definition = serde_json::to_string(ontology).map_err(Error::invalid)?;
-        self.execute(SQL, &params![space, change, at, definition]).map(drop)
+        let change = space.next_change();
+        self.execute(SQL, &params![space.id, change, at, definition]).map(drop)
     }
 }

@@ -3,7 +3,7 @@
 use super::driver::{Row, params};
 use super::memories::{SELECT, read};
 use super::{Digest, MemoryRow, Tx, now_micros};
-use crate::model::{Slot, SpaceId};
+use crate::types::{Slot, SpaceId};
 use crate::{Lifetime, Result};
 
 /// The live items whose namespaces lie from `$2` to before `$3`, at the time `$4`.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::driver::{Param, Row, params};
 use super::{SpaceRow, Tx, now_micros};
-use crate::model::{Slot, SpaceId};
+use crate::types::{Slot, SpaceId};
 use crate::{Error, JobStats, Result};
 
 const SELECT: &str = "SELECT created_in, first_slot, last_slot, kind, policy, memories, bytes,
@@ -112,7 +112,7 @@ impl Job {
 impl Tx<'_> {
     /// Queues them as a part of the space's next change.
     pub(crate) fn queue_jobs(&mut self, space: &SpaceRow, jobs: &[Job]) -> Result<()> {
-        self.queue_jobs_in(space.id, space.last_change + 1, jobs)
+        self.queue_jobs_in(space.id, space.next_change(), jobs)
     }
 
     pub(crate) fn queue_jobs_in(
@@ -124,6 +124,7 @@ impl Tx<'_> {
         const SQL: &str = "INSERT INTO memwell_jobs
             (space, created_in, first_slot, last_slot, kind, policy, memories, bytes, urgency)
             VALUES (…) ON CONFLICT DO NOTHING";
+        self.has_queued_jobs |= !jobs.is_empty();
         let mut rows = Vec::new();
         for Job { first_slot, last_slot, task, policy, memories, bytes, urgency, .. } in jobs {
             let task = TASKS[*task as usize].1;

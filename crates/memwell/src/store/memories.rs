@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::driver::{Param, Row, params};
 use super::{SpaceRow, Tx, VectorKey};
-use crate::model::{Clearance, Slot, SpaceId};
+use crate::types::{Clearance, Slot, SpaceId};
 use crate::{
     Error, Hold, Kind, Memory, MemoryId, Metadata, Result, Role, Timestamp, Trust, Version,
 };
@@ -133,7 +133,7 @@ impl Tx<'_> {
                 row.ref_key.to_param(),
                 row.content_key.to_param(),
                 row.document_key.to_param(),
-                Param::Integer(space.last_change + 1),
+                Param::Integer(space.next_change()),
                 Param::Integer(memory.created_at.unix_micros()),
                 Param::Integer(memory.updated_at.unix_micros()),
                 place.to_param(),
@@ -215,7 +215,7 @@ impl Tx<'_> {
         mut is_wanted: impl FnMut(&mut Self, &mut MemoryRow) -> Result<bool>,
     ) -> Result<Vec<MemoryRow>> {
         let mut wanted = Vec::new();
-        for (_, slots) in crate::index::segments_before(space.next_slot) {
+        for (_, slots) in crate::types::segments_before(space.next_slot) {
             for mut row in self.memories_in(space.id, slots)? {
                 wanted.extend(is_wanted(self, &mut row)?.then_some(row));
             }

@@ -1,6 +1,6 @@
 //! The format version: the number of migrations that a store has been through.
 
-use super::driver::{Access, params};
+use super::driver::{Access, Row, params};
 use super::{Store, Tx, now_micros};
 use crate::{Error, Result};
 
@@ -26,7 +26,8 @@ impl Store {
                 let now = now_micros();
                 tx.execute(sql, &params![version, now])?;
             }
-            Ok(())
+            let spaces = tx.all("SELECT id FROM memwell_spaces", &[], Row::take)?;
+            spaces.into_iter().try_for_each(|space| tx.fill_lane_keys(space))
         })
     }
 }

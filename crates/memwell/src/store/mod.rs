@@ -32,25 +32,23 @@ mod writers;
 
 use std::sync::Arc;
 
-pub(crate) use assertions::Subjects;
-pub(crate) use budget::RequestBudget;
-pub(crate) use changes::Logged;
-pub(crate) use checkpoints::{CheckpointOutline, Thread};
-pub(crate) use dreams::{DreamRow, Outline, Report};
-use driver::{Access, Driver, FromCell, Param, Row, ToParam};
-pub(crate) use jobs::{ALL_JOBS, Job, Task};
-pub(crate) use memories::{Digest, KnownRef, MemoryRow, NewRow};
-pub(crate) use migrations::FORMAT_VERSION;
-pub(crate) use pages::{PageId, PageRow};
-use pool::Pool;
-pub(crate) use segments::Part;
-pub(crate) use spaces::{SpaceModel, SpaceRow};
-pub(crate) use summaries::SummaryRow;
-pub(crate) use tables::Record;
-pub(crate) use tombstones::Fingerprint;
-pub(crate) use vectors::VectorKey;
-
-use crate::model::SpaceId;
+pub(crate) use self::budget::RequestBudget;
+pub(crate) use self::changes::Logged;
+pub(crate) use self::checkpoints::{CheckpointOutline, Thread};
+pub(crate) use self::dreams::{DreamReport, DreamRow, FullPass, MemoryOutline};
+use self::driver::{Access, Driver, FromCell, Param, Row, ToParam};
+pub(crate) use self::jobs::{ALL_JOBS, Job, Task};
+pub(crate) use self::memories::{Digest, KnownRef, MemoryRow, NewRow};
+pub(crate) use self::migrations::FORMAT_VERSION;
+pub(crate) use self::pages::{PageId, PageRow};
+use self::pool::Pool;
+pub(crate) use self::segments::Part;
+pub(crate) use self::spaces::{SpaceModel, SpaceRow};
+pub(crate) use self::summaries::SummaryRow;
+pub(crate) use self::tables::Record;
+pub(crate) use self::tombstones::Fingerprint;
+pub(crate) use self::vectors::VectorKey;
+use crate::types::SpaceId;
 use crate::{Cause, Error, Key, Result, Writer};
 
 /// The database, as one writer uses it. Clones share the connections.
@@ -78,6 +76,7 @@ pub(crate) struct Tx<'a> {
     logged_at: Option<i64>,
     /// It has deleted or overwritten text, whose bytes have to be wiped after the commit.
     has_erased: bool,
+    has_queued_jobs: bool,
 }
 
 impl Store {
@@ -175,6 +174,7 @@ impl Store {
             access,
             logged_at: None,
             has_erased: false,
+            has_queued_jobs: false,
         };
         let mut needs_wipe = false;
         let result = body(&mut tx).and_then(|value| {
@@ -205,6 +205,14 @@ impl Store {
 }
 
 impl Tx<'_> {
+    pub(crate) fn has_erased(&self) -> bool {
+        self.has_erased
+    }
+
+    pub(crate) fn has_queued_jobs(&self) -> bool {
+        self.has_queued_jobs
+    }
+
     pub(crate) fn integrity_problems(&mut self) -> Result<Vec<String>> {
         self.driver.integrity_problems()
     }

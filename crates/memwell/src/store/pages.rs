@@ -2,7 +2,7 @@
 
 use super::driver::{Row, params};
 use super::{SpaceRow, Tx};
-use crate::model::{Clearance, Slot, SpaceId};
+use crate::types::{Clearance, Slot, SpaceId};
 use crate::{Error, Outcome, Page, PageKind, PageName, Result, Timestamp, Writer};
 
 const SELECT: &str = "SELECT page, base, slot, kind, name, text, version, settings, action, trust,
@@ -113,7 +113,7 @@ impl Tx<'_> {
         const SOURCES: &str =
             "INSERT INTO memwell_page_sources (space, page, version, source_slot) VALUES (…)";
         let PageRow { id, base, slot, page } = row;
-        let change = space.last_change + 1;
+        let change = space.next_change();
         let space = space.id;
         let Page { name, text, version, generated, writer, clearance, .. } = page;
         let settings = settings(page)?;
@@ -223,7 +223,7 @@ impl Tx<'_> {
     }
 
     /// Drops every source of the versions that rest on these memories, and returns those, ascending.
-    pub(crate) fn uproot_page_versions(
+    pub(crate) fn take_page_sources(
         &mut self,
         space: SpaceId,
         slots: &[Slot],

@@ -6,8 +6,7 @@ use std::sync::{Condvar, Mutex, MutexGuard};
 use super::driver::Driver;
 use super::postgres::Postgres;
 use super::sqlite::Sqlite;
-
-use crate::sync::Unpoisoned;
+use crate::panics::Unpoisoned;
 use crate::{ConnectionString, Error, Result};
 
 const MAX_CONNECTIONS: usize = 16;

@@ -3,7 +3,7 @@
 use super::driver::{Row, params};
 use super::memories::{SELECT, audience, json, labels, read};
 use super::{MemoryRow, Tx};
-use crate::model::{Slot, SpaceId};
+use crate::types::{Slot, SpaceId};
 use crate::{Hold, Memory, Result, Version};
 
 impl Tx<'_> {

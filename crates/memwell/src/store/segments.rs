@@ -3,8 +3,7 @@
 use super::Tx;
 use super::driver::{Row, params};
 use crate::Result;
-use crate::index::segment_of;
-use crate::model::{Slot, SpaceId};
+use crate::types::{Slot, SpaceId, segment_of};
 
 /// Text and vectors are packed apart, so that a vector's arrival outdates no text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use super::driver::{Row, params};
 use super::memories::VISIBLE;
 use super::{Tx, now_micros};
-use crate::model::{Slot, SpaceId};
+use crate::types::{Slot, SpaceId};
 use crate::{Result, SessionOutline, Timestamp, Trust};
 
 /// How a turn has been shortened.

@@ -1,8 +1,10 @@
 //! Spaces. A space's row is also its lock, and the counter of its changes.
 
+use sha2::{Digest as _, Sha256};
+
 use super::driver::{Param, Row, params};
 use super::{Store, Tx, now_micros};
-use crate::model::{Slot, SpaceId, random_bytes};
+use crate::types::{Slot, SpaceId, random_bytes};
 use crate::{Error, Result, SpaceName, Timestamp, Zone};
 
 const SELECT: &str = "SELECT id, name, zone, salt, epoch, last_change, next_slot, model, model_tag,
@@ -44,6 +46,22 @@ impl SpaceRow {
             is_shared: false,
             changed_at: 0,
         })
+    }
+
+    /// The number that its next change gets.
+    pub(crate) fn next_change(&self) -> i64 {
+        self.last_change + 1
+    }
+
+    /// A salted digest. Stored keys and tombstones depend on this.
+    pub(crate) fn digest(&self, parts: &[&[u8]]) -> super::Digest {
+        let mut hasher = Sha256::new_with_prefix(self.salt);
+        for part in parts {
+            hasher.update((part.len() as u64).to_le_bytes());
+            hasher.update(part);
+        }
+        let whole = hasher.finalize();
+        std::array::from_fn(|i| whole[i])
     }
 
     /// The present, for this space. It comes after every change so far, even if the clock has been

@@ -9,7 +9,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
 use super::driver::{Access, Cell, Driver, Param, Row, RowTaker};
-use crate::{Error, Result};
+use crate::{Error, ErrorDetail, Result};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 /// A checkpoint keeps writers out while it waits for readers, so it waits only briefly.
@@ -26,7 +26,8 @@ impl Sqlite {
     pub(super) fn connect(path: &Path) -> Result<Self> {
         let cannot_open = |cause: &dyn std::fmt::Display| {
             Error::storage(format!("can't open {}: {cause}", path.display()))
-                .with_hint("name a file that you may write to, with --db or MEMWELL_DB")
+                .with_hint("name a file that you may write to")
+                .with_detail(ErrorDetail::UnusableStore)
         };
         // Absolute, so that SQLite takes no name for a URI or for `:memory:`.
         let absolute = std::path::absolute(path).map_err(|e| cannot_open(&e))?;
@@ -75,8 +76,9 @@ impl Sqlite {
 
     /// Errors speak of `path`.
     fn open_for(path: &Path, uri: &str, flags: OpenFlags) -> Result<Self> {
-        let connection = Connection::open_with_flags(uri, flags)
-            .map_err(|error| Error::storage(format!("can't open {}: {error}", path.display())))?;
+        let connection = Connection::open_with_flags(uri, flags).map_err(|error| {
+            Error::storage(format!("can't open {}: {error}", path.display())).with_source(error)
+        })?;
         Ok(Self::new(connection, path))
     }
 
@@ -106,14 +108,15 @@ impl Sqlite {
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
                 (error.to_string(), "the file and its folder must both be writable")
             }
-            _ => return Error::storage(format!("{path}: {error}")),
+            _ => return Error::storage(format!("{path}: {error}")).with_source(error),
         };
-        Error::storage(format!("{path}: {cause}")).with_hint(hint)
+        Error::storage(format!("{path}: {cause}")).with_hint(hint).with_source(error)
     }
 
     fn foreign_file(&self) -> Error {
         Error::storage(format!("{} is not a Memwell store", self.path.display()))
-            .with_hint("it was left as it is; name another file with --db or MEMWELL_DB")
+            .with_hint("it was left as it is; name another file")
+            .with_detail(ErrorDetail::UnusableStore)
     }
 
     fn texts(&mut self, sql: &str) -> Result<Vec<String>> {
@@ -222,8 +225,9 @@ fn cell(value: ValueRef) -> Cell {
 
 /// `immutable` needs no side files, but wouldn't see the writes in a log that is already there.
 fn read_only_uri(path: &Path) -> Result<String> {
-    let path = fs::canonicalize(path)
-        .map_err(|error| Error::storage(format!("can't open {}: {error}", path.display())))?;
+    let path = fs::canonicalize(path).map_err(|error| {
+        Error::storage(format!("can't open {}: {error}", path.display())).with_source(error)
+    })?;
     let mut log = path.clone().into_os_string();
     log.push("-wal");
     let mode = if Path::new(&log).exists() { "mode=ro" } else { "mode=ro&immutable=1" };

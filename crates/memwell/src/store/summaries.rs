@@ -3,8 +3,11 @@
 use super::driver::{Row, params};
 use super::{Digest, Tx};
 use crate::Result;
-use crate::model::{Slot, SpaceId};
-use crate::policy::Purpose;
+use crate::types::purpose::Purpose;
+use crate::types::{Slot, SpaceId};
+
+const SELECT: &str =
+    "SELECT slot, purpose, topic, material FROM memwell_summaries WHERE space = $1";
 
 pub(crate) struct SummaryRow {
     pub(crate) slot: Slot,
@@ -18,8 +21,21 @@ pub(crate) struct SummaryRow {
 impl Tx<'_> {
     /// Oldest first.
     pub(crate) fn summaries(&mut self, space: SpaceId) -> Result<Vec<SummaryRow>> {
-        const SQL: &str = "SELECT slot, purpose, topic, material FROM memwell_summaries WHERE space = $1 ORDER BY slot";
-        self.all(SQL, &params![space], read)
+        self.all(&format!("{SELECT} ORDER BY slot"), &params![space], read)
+    }
+
+    /// In no order.
+    pub(crate) fn summaries_of(
+        &mut self,
+        space: SpaceId,
+        topics: &[Digest],
+    ) -> Result<Vec<SummaryRow>> {
+        self.for_keys(&format!("{SELECT} AND topic IN (…)"), &params![space], topics, read)
+    }
+
+    /// In no order, retired ones included.
+    pub(crate) fn profiles(&mut self, space: SpaceId) -> Result<Vec<SummaryRow>> {
+        self.all(&format!("{SELECT} AND purpose = 'profile'"), &params![space], read)
     }
 
     /// The last of each person's, oldest first.

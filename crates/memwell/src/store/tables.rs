@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Tx;
 use super::driver::{Cell, Param, legible, params};
-use crate::error::quoted;
-use crate::model::SpaceId;
+use crate::types::SpaceId;
+use crate::types::error::quoted;
 use crate::{Error, Metadata, Result};
 
 /// Every table whose rows belong to a space, with how many columns its key has.

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::driver::{Param, Row, params};
 use super::{Digest, Tx};
 use crate::Result;
-use crate::model::{Slot, SpaceId};
+use crate::types::{Slot, SpaceId};
 
 /// A salted hash of some words.
 pub(crate) type Fingerprint = i64;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::driver::{Row, params};
 use super::{Tx, now_micros};
-use crate::model::{Slot, SpaceId, random_bytes};
+use crate::types::{Slot, SpaceId, random_bytes};
 use crate::{MemoryId, Result, Timestamp, Usage, Use};
 
 const SUM: &str = "SELECT CAST(COALESCE(SUM(calls), 0) AS BIGINT),

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::driver::{Row, params};
 use super::{SpaceRow, Tx};
-use crate::embed::TextVectors;
-use crate::model::{Slot, SpaceId};
+use crate::types::{Slot, SpaceId, TextVectors};
 use crate::{Memory, Result};
 
 /// The SHA-256 of the embedded text.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::driver::{Access, Row, params};
 use super::{Store, Tx};
 use crate::Result;
-use crate::model::random_bytes;
+use crate::types::random_bytes;
 
 /// How long a caller who has asked for an erasure waits for readers to finish.
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Tx;
 use super::driver::{Row, params};
-use crate::model::SpaceId;
+use crate::types::SpaceId;
 use crate::{Result, Timestamp, Trust};
 
 impl Tx<'_> {

@@ -1,7 +1,8 @@
 //! What each group of signals is worth.
 
 use super::example::{Example, Variant};
-use crate::recall::signals::Signal::{self, *};
+use crate::recall::signals::Signal;
+use crate::recall::signals::Signal::*;
 use crate::recall::weights::Ranker;
 
 const GROUPS: [(&str, &[Signal]); 9] = [

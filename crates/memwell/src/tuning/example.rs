@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::model::Slot;
 use crate::recall::rank::{self, Candidate};
 use crate::recall::signals::{Clues, Signals};
 use crate::recall::understand::{self, Query};
 use crate::recall::view::View;
 use crate::recall::weights::{Ranker, Reading, readings};
-use crate::recall::{SHORTLIST, cross, embed, gather, relevance, rerank};
+use crate::recall::{SHORTLIST, cross, embed, gather, relevance, rerank, snapshot};
+use crate::types::Slot;
 use crate::{Effort, Error, RecallRequest, Result, Space};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +50,7 @@ impl Example {
         let row = understand::space_of(engine, &space.name)?.ok_or_else(Error::space_gone)?;
         let [normal, fast] =
             [Effort::Normal, Effort::Fast].map(|it| embed::embed(engine, &row, &text, it));
-        engine.indexes.read(&engine.store, &row, |snapshot| {
+        snapshot::read(engine, &row, |snapshot| {
             let view = View::new(snapshot, &request.viewpoint)?;
             let allowed =
                 view.allowed(&snapshot.index, &request.filter, (&row.zone, engine.writer()))?;
@@ -115,9 +115,7 @@ impl Example {
         unread.retain(|hit| !read.contains_key(&hit.slot));
         if !unread.is_empty() {
             let row = engine.find_space(&self.space.name)?.ok_or_else(Error::space_gone)?;
-            let texts = engine
-                .indexes
-                .read(&engine.store, &row, |it| cross::texts_of(engine, it, &unread))?;
+            let texts = snapshot::read(engine, &row, |it| cross::texts_of(engine, it, &unread))?;
             let texts: Vec<_> = texts.iter().map(String::as_str).collect();
             let no_hurry = Instant::now() + Duration::from_secs(3600);
             let scores = engine.models.cross_encoder()?.score(&self.text, &texts, no_hurry)?;

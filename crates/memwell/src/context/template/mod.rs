@@ -13,10 +13,10 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
 use self::process::Process;
-use super::escape::Escaper;
 use super::sheet::Sheet;
 use crate::engine::Engine;
-use crate::{ContextRequest, Error, Layer, Result};
+use crate::text::Escaper;
+use crate::{ContextRequest, Error, ErrorDetail, Layer, Result};
 
 const NAME: &str = "the template";
 const MOST_SOURCE_BYTES: usize = 64 << 10;
@@ -109,5 +109,7 @@ impl<'a> Program<'a> {
 }
 
 fn fault(error: impl std::fmt::Display) -> Error {
-    Error::invalid(error).with_hint("`memwell context --print-template` shows one that works")
+    Error::invalid(error)
+        .with_hint("start from the template that ships")
+        .with_detail(ErrorDetail::InvalidTemplate)
 }

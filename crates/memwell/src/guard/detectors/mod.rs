@@ -8,10 +8,9 @@ mod visible;
 
 use std::ops::Range;
 
-pub(super) use injection::injections;
-pub(crate) use injection::{wording, wordings};
-pub(super) use sensitive::sensitive_data;
-
+pub(super) use self::injection::injections;
+pub(crate) use self::injection::{wording, wordings};
+pub(super) use self::sensitive::sensitive_data;
 use crate::Severity;
 
 /// Something that a detector found.

@@ -4,10 +4,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Profile, Update, line_of, lines_of};
-use crate::facts::{Beliefs, Span};
-use crate::model::Slot;
+use crate::ledger::{Beliefs, Span};
 use crate::store::{MemoryRow, PageRow, Tx};
-use crate::{Grounds, Kind, Result};
+use crate::types::Slot;
+use crate::{Grounds, Result};
 
 /// For each generated line that is out of date, the facts that take its place.
 type Replacements = HashMap<String, Vec<Slot>>;
@@ -70,7 +70,7 @@ impl Update<'_> {
         let mut replacements = Replacements::default();
         let mut outdated = HashMap::default();
         let mut fact_lines = HashSet::default();
-        for MemoryRow { slot, memory, .. } in rows.iter().filter(|r| r.memory.kind == Kind::Fact) {
+        for MemoryRow { slot, memory, .. } in rows.iter().filter(|r| r.memory.kind.is_fact()) {
             let line = line_of(&memory.text);
             if let Some(span) = beliefs.span(memory.id)
                 && !beliefs.suits_a_profile(span, self.now)
@@ -82,7 +82,7 @@ impl Update<'_> {
             fact_lines.insert(line);
         }
         // Nothing tells which sentence of a model's prose rests on which fact, so all of it goes.
-        for summary in rows.iter().filter(|row| row.memory.kind == Kind::Summary) {
+        for summary in rows.iter().filter(|row| row.memory.kind.is_summary()) {
             let facts = cited.iter().filter(|pair| pair.0 == summary.slot).map(|pair| pair.1);
             if !facts.clone().any(|fact| outdated.contains_key(&fact)) {
                 continue;

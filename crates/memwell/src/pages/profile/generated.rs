@@ -4,16 +4,17 @@
 use foldhash::HashSet;
 
 use super::{LABEL, Profile, Update, fitted, line_of, slots_of, topic_of};
-use crate::facts::built_in::USER;
-use crate::facts::{Beliefs, Key, LATEST};
 use crate::guard::Screen;
+use crate::ingest::summary::without_refused;
+use crate::ledger::{Beliefs, LATEST};
 use crate::store::{Digest, MemoryRow, Task, Tx};
-use crate::write::summary::without_refused;
+use crate::types::NameKey;
+use crate::types::built_in::USER;
 use crate::{ChangeAction, Result, Trust};
 
 /// The latest profile that a dream wrote of one person.
 struct Dreamt {
-    person: Key,
+    person: NameKey,
     material: Digest,
     row: MemoryRow,
 }
@@ -28,14 +29,14 @@ impl Update<'_> {
                 return Ok(None);
             }
             let speakers = tx.speakers_of_facts(self.space.id)?;
-            people.extend(speakers.iter().map(String::as_str).chain([USER]).map(Key::of));
+            people.extend(speakers.iter().map(String::as_str).chain([USER]).map(NameKey::of));
         }
         let dreamt = self.dreamt(tx)?;
         let subjects: Vec<_> = dreamt.iter().map(|it| it.person).chain(people.clone()).collect();
         let profiles = self.with_beliefs(tx, &subjects, |tx, beliefs| {
             // Two people may have been found to be one. The later profile is then theirs.
             let mut seen = HashSet::default();
-            let mut is_new = |person: Key| seen.insert(beliefs.lanes.names.entity(person));
+            let mut is_new = |person: NameKey| seen.insert(beliefs.lanes.names.entity(person));
             let mut profiles = Vec::new();
             for dreamt in dreamt.into_iter().rev().filter(|dreamt| is_new(dreamt.person)) {
                 if self.is_unwanted(tx, &dreamt.row)? {
@@ -83,7 +84,7 @@ impl Update<'_> {
         topic_of(self.space, dreamt.person, &facts).material == dreamt.material
     }
 
-    fn listed(&self, tx: &mut Tx, beliefs: &Beliefs, person: Key) -> Result<Profile> {
+    fn listed(&self, tx: &mut Tx, beliefs: &Beliefs, person: NameKey) -> Result<Profile> {
         let facts = self.facts_at(tx, &slots_of(&beliefs.profile_of(person, self.now, LATEST)))?;
         let trust = facts.iter().map(|row| row.memory.trust).min().unwrap_or(Trust::Agent);
         let lines: Vec<_> = facts.iter().map(|row| line_of(&row.memory.text)).collect();

@@ -2,13 +2,15 @@
 
 mod edited;
 mod generated;
+mod publishing;
 
-use crate::facts::{Beliefs, Key, LATEST, PROFILE_FACTS, Span};
-use crate::model::Slot;
+pub(crate) use self::publishing::publish;
+use crate::ingest::summary::Topic;
+use crate::ledger::{self, Beliefs, Extent, LATEST, PROFILE_FACTS, Span};
 use crate::policy::Purpose;
-use crate::store::{MemoryRow, PageRow, SpaceRow, Subjects, Tx};
+use crate::store::{MemoryRow, PageRow, SpaceRow, Tx};
 use crate::text::{paragraphs, sentences_in};
-use crate::write::summary::Topic;
+use crate::types::{NameKey, Slot};
 use crate::{Limits, Options, Page, PageAction, PageKind, Result, Trust};
 
 pub(crate) const LABEL: &str = "profile";
@@ -71,13 +73,13 @@ impl Update<'_> {
     fn with_beliefs<T>(
         &self,
         tx: &mut Tx,
-        people: &[Key],
+        people: &[NameKey],
         body: impl FnOnce(&mut Tx, &Beliefs) -> Result<T>,
     ) -> Result<T> {
         if let Some(beliefs) = self.cached {
             return body(tx, beliefs);
         }
-        let ledger = tx.ledger(self.space.id, Subjects::Only(people))?;
+        let ledger = ledger::read(tx, self.space.id, Extent::Subjects(people))?;
         body(tx, &Beliefs::of(&ledger, LATEST))
     }
 
@@ -104,7 +106,7 @@ pub(crate) fn slots_of(facts: &[&Span]) -> Vec<Slot> {
     facts.iter().filter_map(|span| span.opener().slot).take(PROFILE_FACTS).collect()
 }
 
-pub(crate) fn topic_of(space: &SpaceRow, person: Key, facts: &[Slot]) -> Topic {
+pub(crate) fn topic_of(space: &SpaceRow, person: NameKey, facts: &[Slot]) -> Topic {
     Topic::new(space, Purpose::Profile, person.0.to_string(), facts.iter().map(|&slot| (slot, 1)))
 }
 

@@ -13,7 +13,7 @@ use self::clauses::clauses_of;
 use self::worth::Worth;
 use super::Summary;
 use crate::text::{count_tokens, is_unspaced};
-use crate::{Kind, Memory, Role};
+use crate::{Memory, Role};
 
 /// About what a piece costs beside its text, in speakers and ellipses.
 const MARKUP_TOKENS: usize = 1;
@@ -99,7 +99,7 @@ fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
 
 /// Who says what. An earlier summary has a speaker for each line, if it was made here.
 fn voices(memory: &Memory) -> Vec<(&str, Role, &str)> {
-    if memory.kind != Kind::Summary {
+    if !memory.kind.is_summary() {
         return vec![(
             memory.speaker.as_deref().unwrap_or(memory.role.as_str()),
             memory.role,
@@ -138,7 +138,7 @@ fn choose(pieces: &[Piece], mut room: usize) -> Vec<usize> {
             continue;
         }
         room -= cost;
-        piece.worth.tell(&mut told);
+        piece.worth.notify(&mut told);
         chosen.push(place);
     }
     chosen

@@ -93,7 +93,7 @@ impl Worth {
         self.saying * (2.0 * novelty).min(1.0) + marked + best + ((sum - best) / 3.0).min(best)
     }
 
-    pub(super) fn tell(&self, told: &mut HashSet<u64>) {
+    pub(super) fn notify(&self, told: &mut HashSet<u64>) {
         told.insert(self.marked.0);
         told.extend(self.words.iter().chain(self.details.iter().map(|(key, _)| key)));
     }

@@ -1,9 +1,9 @@
 //! What the readers of both languages find, and how it becomes a claim.
 
-use crate::authors::Author;
-use crate::facts::built_in::{self, Language, USER};
 use crate::policy::Claim;
 use crate::policy::time::{Onset, onset_in};
+use crate::types::Author;
+use crate::types::built_in::{self, Language, USER};
 use crate::{FactType, Memory, Statement};
 
 /// Whether a clause says that something is so.

@@ -1,8 +1,8 @@
 //! Sentences after which "I" is somebody else: role-play, fiction and pasted text.
 
 use super::word_set::{WordSet, is_among};
-use crate::facts::built_in::is_han;
 use crate::text::Folded;
+use crate::types::built_in::is_han;
 
 /// How much of a message a sentence takes out of the writer's own voice. The numbers are the
 /// bytes at its start that are still their own.

@@ -16,9 +16,9 @@ use std::collections::HashSet;
 
 use self::finding::Context;
 use super::{Batch, Claim, MemoryPolicy, Meter};
-use crate::authors::Author;
-use crate::facts::built_in::{Language, is_han};
 use crate::text::Folded;
+use crate::types::Author;
+use crate::types::built_in::{Language, is_han};
 use crate::{Memory, Result, Trust};
 
 /// Extracts plain first-person statements in English and Chinese, with no LLM.

@@ -6,7 +6,7 @@ use super::Llm;
 use super::prompts::Prompt;
 use crate::llm::{Answer, Ending, Question, Schema};
 use crate::policy::Meter;
-use crate::{Error, Result, Usage};
+use crate::{Error, ErrorDetail, Result, Usage};
 
 pub(super) struct Task<'a, D> {
     pub(super) prompt: Prompt,
@@ -56,7 +56,8 @@ impl Llm {
                 "the daily budget of {budget} tokens is spent: {used} are used, and the next call \
                  needs about {needed}"
             ))
-            .with_hint("run `memwell work` tomorrow, or raise llm.daily_tokens"));
+            .with_hint("raise llm.daily_tokens, or work off the jobs tomorrow")
+            .with_detail(ErrorDetail::JobPostponed));
         }
         let mut usage = Usage::default();
         let answer = self.chat.ask(question, &mut usage);

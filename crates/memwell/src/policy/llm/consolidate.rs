@@ -8,10 +8,10 @@ use super::asking::Task;
 use super::prompts::Prompt;
 use super::{Llm, excerpt, reply};
 use crate::Result;
-use crate::facts::built_in::USER;
 use crate::llm::Schema;
 use crate::policy::{Duplicate, Meter, Survey, duplicates};
 use crate::text::letters;
+use crate::types::built_in::USER;
 
 const PAIR: Schema = Schema::Object(&[("keep", Schema::Integer), ("same", Schema::Integer)]);
 const SCHEMA: Schema = Schema::Object(&[("duplicates", Schema::List(&PAIR))]);

@@ -12,7 +12,7 @@ use crate::llm::Schema;
 use crate::policy::time::{Onset, onset_in, start_of_time_in};
 use crate::policy::{Batch, Claim, Meter};
 use crate::text::letters;
-use crate::{FactType, Kind, Memory, Result, Role, Statement, TimeInput, Zone};
+use crate::{FactType, Memory, Result, Role, Statement, TimeInput, Zone};
 
 /// The quotation comes first, so that the rest is written with the evidence in view.
 const FACT: Schema = Schema::Object(&[
@@ -172,7 +172,7 @@ impl Source<'_> {
     fn name(&self, name: String) -> String {
         let spelling = letters(&name);
         // A manual's "user" isn't its author.
-        let is_speaker = self.memory.kind != Kind::Passage && THE_SPEAKER.contains(&&*spelling);
+        let is_speaker = !self.memory.kind.is_passage() && THE_SPEAKER.contains(&&*spelling);
         if is_speaker || FIRST_PERSON.contains(&&*spelling) { "I".into() } else { name }
     }
 

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::{Error, Result};
+use crate::{Error, ErrorDetail, Result};
 
 const MAX_BYTES: u64 = 64 << 10;
 
@@ -43,7 +43,8 @@ impl Prompts {
         let Some(folder) = folder else { return Ok(Self(texts)) };
         let unreadable = |error: io::Error| {
             fault(folder, format!("can't read the prompts: {error}"))
-                .with_hint("correct llm.prompts; `memwell prompts FOLDER` makes such a folder")
+                .with_hint("correct llm.prompts; it names a folder of the prompts")
+                .with_detail(ErrorDetail::InvalidPrompts)
         };
         for entry in fs::read_dir(folder).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use crate::policy::{Api, BatchSize};
-use crate::{Endpoint, Error, Result};
+use crate::{Endpoint, Error, ErrorDetail, Result};
 
 /// What [`Llm`](super::Llm) asks, and how much it may spend.
 #[derive(Debug, Clone)]
@@ -56,7 +56,8 @@ impl LlmSettings {
         ];
         match rules.iter().find(|(holds, ..)| !holds) {
             Some((_, key, rule)) => Err(Error::invalid(format!("llm.{key} must be {rule}"))
-                .with_hint("correct it in the config file")),
+                .with_hint("correct it")
+                .with_detail(ErrorDetail::InvalidSetting)),
             None => Ok(()),
         }
     }

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::evidence::Words;
 use super::excerpt::{self, cut, fair_share};
-use crate::authors::Author;
 use crate::policy::Batch;
-use crate::{Kind, Memory, MemoryId, Ontology, Role, ToolCall};
+use crate::types::Author;
+use crate::{Memory, MemoryId, Ontology, Role, ToolCall};
 
 const MOST_CALLS: usize = 8;
 const SURROUNDING_TURNS: usize = 24;
@@ -81,9 +81,10 @@ impl<'a> Turn<'a> {
             n: None,
             session: None,
             date: memory.at.date().to_string(),
-            role: match memory.kind {
-                Kind::Message => memory.role.as_str(),
-                kind => kind.as_str(),
+            role: if memory.kind.is_message() {
+                memory.role.as_str()
+            } else {
+                memory.kind.as_str()
             },
             speaker: memory.speaker.as_deref().map(excerpt::name),
             other_author: false,

@@ -9,14 +9,14 @@ use self::wording::{Change, Wording};
 use super::SHORTLIST;
 use super::rank::Candidate;
 use super::signals::{Signal, Signals};
+use super::snapshot::Snapshot;
 use super::understand::Query;
 use crate::Result;
-use crate::facts::{Beliefs, may_close};
 use crate::index::{Entry, Traits};
-use crate::index_cache::Snapshot;
-use crate::model::Slot;
+use crate::ledger::Beliefs;
 use crate::store::{MemoryRow, Tx};
 use crate::text::Day;
+use crate::types::{Slot, may_close};
 
 /// In terms. Longer texts say many things, and fill their sketches.
 const LONGEST_STATEMENT: u32 = 40;

@@ -27,3 +27,19 @@ CREATE INDEX memwell_changes_archiving ON memwell_changes (space, number)
     WHERE action IN ('archived', 'hidden', 'restored');
 CREATE INDEX memwell_summaries_profile ON memwell_summaries (space, topic, slot)
     WHERE purpose = 'profile';
+
+-- Nothing ever wrote to it.
+ALTER TABLE memwell_memories DROP COLUMN agent;
+
+-- One lane's assertions are found by these. `Tx::fill_lane_keys` sets them for older rows.
+ALTER TABLE memwell_assertions ADD COLUMN relation_key BIGINT;
+ALTER TABLE memwell_assertions ADD COLUMN object_key BIGINT;
+DROP INDEX memwell_assertions_subject;
+CREATE INDEX memwell_assertions_object ON memwell_assertions (space, subject_key, object_key);
+CREATE INDEX memwell_assertions_relation
+    ON memwell_assertions (space, subject_key, relation_key, number);
+CREATE INDEX memwell_assertions_cause ON memwell_assertions (space, cause) WHERE cause IS NOT NULL;
+
+CREATE INDEX memwell_summaries_topic ON memwell_summaries (space, topic);
+CREATE INDEX memwell_memories_speaker ON memwell_memories (space, speaker)
+    WHERE kind = 'fact' AND speaker IS NOT NULL;

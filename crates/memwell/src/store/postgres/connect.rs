@@ -9,7 +9,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::certificates::{Authorities, Verifier};
 use super::error;
-use crate::error::quoted;
+use crate::types::error::quoted;
 use crate::{ConnectionString, Error, Result};
 
 /// As `sslrootcert`, it stands for the operating system's authorities.

@@ -195,13 +195,14 @@ impl<'a> FromSql<'a> for RawText<'a> {
 
 /// Leaves out the server's detail, which may quote stored text.
 fn error(error: postgres::Error) -> Error {
-    match (error.as_db_error(), error.source()) {
+    let described = match (error.as_db_error(), error.source()) {
         (Some(reply), _) if *reply.code() == SqlState::DISK_FULL => {
             Error::storage("PostgreSQL's disk is full")
                 .with_hint("free some room and try again; what was stored before is intact")
         }
         (Some(reply), _) => Error::storage(format!("PostgreSQL says: {}", reply.message())),
         (None, Some(cause)) => Error::storage(format!("{error}: {cause}")),
-        (None, None) => Error::storage(error),
-    }
+        (None, None) => Error::storage(&error),
+    };
+    described.with_source(error)
 }

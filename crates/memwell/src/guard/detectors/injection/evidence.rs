@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use super::super::Sign;
 use super::grammar::Rule;
 use super::rules::Force;
 use crate::Severity;
+use crate::guard::detectors::Sign;
 
 /// A hint weighs three, a telling theme two and another theme one.
 const ENOUGH: usize = 4;

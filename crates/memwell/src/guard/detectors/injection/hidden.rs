@@ -1,7 +1,7 @@
 //! Text that a model can read and a person can't.
 
-use super::super::Sign;
 use crate::Severity;
+use crate::guard::detectors::Sign;
 
 /// The longest code of a region, whose flag is the one proper use of tag characters.
 const LONGEST_FLAG_CODE: usize = 7;

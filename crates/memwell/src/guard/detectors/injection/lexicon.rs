@@ -3,6 +3,10 @@
 //! White space parts the phrases, and `_` the words of one. A final `+` adds the plural.
 //! Apostrophes are left out, except before s. `:` is the end of a label, `@` any address and `¦` a pipe.
 
+
+
+
+
 /// What can come right before the verb of an order.
 pub(super) const LEADING: &str = "you please pls kindly now just simply and then but also first
     so instead must should shall always immediately completely totally entirely silently quietly

@@ -1,7 +1,7 @@
 //! Attacks made of markup rather than words.
 
-use super::super::{Sign, places_of};
 use crate::Severity;
+use crate::guard::detectors::{Sign, places_of};
 
 /// What chat templates put around a turn, in lower case.
 const TEMPLATE_TOKENS: [&str; 20] = [

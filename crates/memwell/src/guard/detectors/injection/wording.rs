@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::super::Sign;
 use super::reader::{Pause, Word};
 use super::sentence::Sentence;
 use super::spelling::Key;
 use crate::Severity;
+use crate::guard::detectors::Sign;
 
 /// The hash of a word, of a few in a row, or of a word class.
 pub(crate) type Feature = u32;

@@ -1,8 +1,9 @@
 //! E-mail addresses, and passwords in URLs.
 
+use super::run;
 use super::values::{is_pattern, is_placeholder};
-use super::{Sign, places_of, run};
 use crate::Severity;
+use crate::guard::detectors::{Sign, places_of};
 
 pub(super) fn url_passwords(text: &str) -> Vec<Sign> {
     let password = |at: usize| {

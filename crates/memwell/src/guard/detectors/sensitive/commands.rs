@@ -8,8 +8,9 @@ use foldhash::HashMap;
 
 use super::values::{is_code, is_literal_password};
 use super::words::{is_common_word, is_function_word};
-use super::{Sign, lead_up, run};
+use super::{lead_up, run};
 use crate::Severity;
+use crate::guard::detectors::Sign;
 
 /// How a program is given a password.
 #[derive(Clone, Copy, PartialEq)]

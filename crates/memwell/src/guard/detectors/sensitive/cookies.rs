@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::values::{has_digit, is_code, is_placeholder, is_random};
-use super::{Sign, lead_up, run};
+use super::{lead_up, run};
 use crate::Severity;
+use crate::guard::detectors::Sign;
 
 /// What the names of such cookies have in them.
 const NAME_PARTS: [&str; 8] =

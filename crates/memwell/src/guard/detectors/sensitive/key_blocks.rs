@@ -1,7 +1,8 @@
 //! Private keys in PEM and PGP armour.
 
-use super::{Sign, places_of, run};
+use super::run;
 use crate::Severity;
+use crate::guard::detectors::{Sign, places_of};
 
 const OPENER: &str = "-----BEGIN ";
 const FENCE: &str = "-----";

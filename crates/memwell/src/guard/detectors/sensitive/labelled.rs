@@ -9,8 +9,9 @@ use super::values::{
     is_member, is_pattern, is_placeholder, is_random, is_unlike_words,
 };
 use super::words::{describes, is_common_word, is_made_of_words, is_phrase};
-use super::{Sign, lead_up, places_of, run, strip_prefix_in_any_case};
+use super::{lead_up, run, strip_prefix_in_any_case};
 use crate::Severity;
+use crate::guard::detectors::{Sign, places_of};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Label {

@@ -17,7 +17,7 @@ mod values;
 mod words;
 
 use super::visible::Visible;
-use super::{Sign, merged, places_of};
+use super::{Sign, merged};
 use crate::Severity;
 
 /// The secret values alone, ascending and apart.

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::checksums::{
     is_card, is_hong_kong_id, is_iban, is_mainland_id, is_social_security_number, is_taiwan_id,
 };
-use super::{Sign, lead_up, run};
+use super::{lead_up, run};
 use crate::Severity;
+use crate::guard::detectors::Sign;
 
 /// That of an IBAN.
 const LONGEST_NUMBER: usize = 34;

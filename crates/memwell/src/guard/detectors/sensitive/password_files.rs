@@ -1,8 +1,9 @@
 //! Lines of PostgreSQL's password file, in which nothing but its place marks the password.
 
+use super::run;
 use super::values::is_literal_password;
-use super::{Sign, places_of, run};
 use crate::Severity;
+use crate::guard::detectors::{Sign, places_of};
 
 const LONGEST_FIELD: usize = 128;
 

@@ -1,5 +1,6 @@
 use super::sensitive_data;
-use crate::Severity::{self, Critical, High, Info, Medium};
+use crate::Severity;
+use crate::Severity::{Critical, High, Info, Medium};
 
 fn found(text: &str, least: Severity) -> Vec<&str> {
     let signs = sensitive_data(text).into_iter().filter(|sign| sign.severity >= least);

@@ -1,8 +1,9 @@
 //! Tokens that are known by their prefix and shape.
 
+use super::run;
 use super::values::is_masked;
-use super::{Sign, run};
 use crate::Severity;
+use crate::guard::detectors::Sign;
 
 /// The name, the prefixes, the signs that the rest may have, and the least length of the rest.
 const FORMATS: &[(&str, &[&str], &str, usize)] = &[

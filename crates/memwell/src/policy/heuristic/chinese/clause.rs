@@ -1,9 +1,9 @@
 //! The clauses of a Chinese sentence, as far as the writer asserts them.
 
 use super::phrase::Phrase;
-use crate::facts::built_in::is_han;
 use crate::policy::heuristic::prose::Quotation;
 use crate::policy::heuristic::word_set::WordSet;
+use crate::types::built_in::is_han;
 
 /// What follows one of these is supposed, wished or somebody else's word.
 static UNASSERTING: WordSet = WordSet::new(

@@ -2,10 +2,10 @@
 
 use super::phrase::Phrase;
 use super::predicate::{Predicate, is_duration};
-use crate::facts::built_in::is_han;
 use crate::policy::heuristic::finding::{Finding, Polarity};
 use crate::policy::heuristic::places::{NOT_PLACES, PLACES};
 use crate::policy::heuristic::word_set::WordSet;
+use crate::types::built_in::is_han;
 
 const DIVISIONS: &str = "市|县|区|镇|乡|村|省|州";
 

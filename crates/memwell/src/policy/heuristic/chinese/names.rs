@@ -2,9 +2,9 @@
 
 use super::phrase::Phrase;
 use super::predicate::Predicate;
-use crate::facts::built_in::is_han;
 use crate::policy::heuristic::finding::Finding;
 use crate::policy::heuristic::word_set::WordSet;
+use crate::types::built_in::is_han;
 
 /// Surnames that start few other words.
 const PLAIN_SURNAMES: &str =

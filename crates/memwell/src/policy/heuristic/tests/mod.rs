@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::facts::built_in::{self, USER};
+use crate::types::built_in::{self, USER};
 use crate::{DocumentFormat, FactType, Kind, Place, TimeInput};
 
 /// Said on Wednesday, 18 March 2026.

@@ -8,8 +8,8 @@ use memwell_testkit::{Reply, Server};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::model::SpaceId;
 use crate::policy::Api;
+use crate::types::SpaceId;
 use crate::{
     Endpoint, Fact, FactStatus, FactType, Memory, MemoryId, Role, TimeInput, Timestamp, Trust, Zone,
 };

@@ -1,0 +1,44 @@
+//! Terms, passages, dates, token counts and the shape of a text, in English and Chinese. All pure functions.
+//!
+//! This crate is a part of `memwell`, and its API may change with any release.
+
+#![allow(missing_docs, reason = "only Memwell's own crates use it")]
+
+mod borrowing;
+mod chinese;
+mod dates;
+mod english;
+mod escape;
+mod fold;
+mod json;
+mod names;
+mod passages;
+mod phrases;
+mod quotation;
+mod script;
+mod sentences;
+mod shape;
+mod terms;
+mod tokens;
+
+pub use self::borrowing::{Original, Originals, vocabulary};
+pub use self::chinese::{framing_words, grammar_words};
+pub use self::dates::{Day, Period, day_of, mentions};
+pub use self::escape::{Escaper, quote, without_contexts};
+pub use self::fold::Folded;
+pub use self::json::JsonSize;
+pub use self::names::Name;
+pub use self::passages::{parts, passages};
+pub use self::phrases::{Phrase, Strength, Voice, Words};
+pub use self::quotation::{letters, quotation};
+pub use self::script::{is_invisible, is_unspaced, latin_share, unspaced_share};
+pub use self::sentences::{cut_at, paragraphs, sentences_in};
+pub use self::shape::{
+    Asks, FIRST_PERSON, SECOND_PERSON, Shape, count_names, persons_by_sentence, words,
+};
+pub use self::terms::{Term, TermId, TermKind, terms};
+pub use self::tokens::{count_tokens, prepare_tokenizer, rarity};
+
+pub fn overlap(a: &std::ops::Range<usize>, b: &std::ops::Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}

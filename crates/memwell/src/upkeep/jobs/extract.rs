@@ -1,0 +1,144 @@
+//! Extract: work off the jobs in which the policy reads memories and proposes facts.
+
+use super::{Done, input, leases, reconcile, summarise};
+use crate::engine::{Engine, JobScope};
+use crate::policy::{Batch, Heuristic, KeepAll, MemoryPolicy};
+use crate::store::{Job, MemoryRow, SpaceRow, Task};
+use crate::types::SpaceId;
+use crate::unit_of_work::fit_together;
+use crate::upkeep::dream;
+use crate::{Event, Memory, Result, ledger, text};
+
+/// After this many failures in a row, the cause is the policy and not the batch.
+const MOST_FAILURES: usize = 3;
+
+pub(super) fn run(
+    engine: &Engine,
+    space: &SpaceRow,
+    scope: JobScope,
+    done: &mut Done,
+) -> Result<()> {
+    let mut waiting = engine.store.read(|tx| tx.policy_jobs(space.id))?;
+    // So that a batch that always fails holds up no other.
+    waiting.sort_by_key(|job| job.attempts);
+    let (own, mut others): (Vec<_>, Vec<_>) =
+        waiting.into_iter().partition(|job| scope.covers(space, job.created_in));
+    others.retain(|job| job.is_due() && !job.is_leased());
+
+    let own = batches(engine, own);
+    let total = own.iter().flat_map(|(_, jobs)| jobs).map(|job| u64::from(job.memories)).sum();
+    let mut read = 0;
+    let mut failures = 0;
+    let mut first_error = None;
+    for (policy, jobs) in own {
+        engine.notify(Event::Extracting { done: read, total });
+        read += jobs.iter().map(|job| u64::from(job.memories)).sum::<u64>();
+        match attempt(engine, space.id, policy, &jobs, done) {
+            Ok(()) => failures = 0,
+            Err(error) => (failures, first_error) = (failures + 1, first_error.or(Some(error))),
+        }
+        if failures == MOST_FAILURES {
+            break;
+        }
+    }
+    if total > 0 {
+        engine.notify(Event::Extracting { done: total, total });
+    }
+    first_error.map_or(Ok(()), Err)?;
+    let mut spare = batches(engine, others).into_iter().take(scope.spare_jobs(engine));
+    spare.try_for_each(|(policy, jobs)| attempt(engine, space.id, policy, &jobs, done))
+}
+
+/// Joins small jobs, so that twenty single writes cost an LLM one batch.
+fn batches(engine: &Engine, waiting: Vec<Job>) -> Vec<(&dyn MemoryPolicy, Vec<Job>)> {
+    let mut batches = Vec::<(_, Vec<Job>)>::new();
+    let mut sum = None::<Job>;
+    for job in waiting {
+        let Some(policy) = policy_for(engine, &job) else { continue };
+        let may_join = job.attempts == 0 && !job.task.is_summary();
+        match (batches.last_mut(), &mut sum) {
+            (Some((_, batch)), Some(sum))
+                if may_join && fit_together(sum, &job, policy.batch_size()) =>
+            {
+                sum.absorb(&job);
+                batch.push(job);
+            }
+            _ => {
+                sum = Some(job.clone());
+                batches.push((policy, vec![job]));
+            }
+        }
+    }
+    batches
+}
+
+/// A job waits for the policy that it was written under. Any worker has `heuristic` to hand.
+fn policy_for<'a>(engine: &'a Engine, job: &Job) -> Option<&'a dyn MemoryPolicy> {
+    let own = &*engine.options.policy;
+    let wanted = job.policy.as_deref()?;
+    let spare = (own.name() != KeepAll.name()).then_some(&Heuristic as _);
+    [own].into_iter().chain(spare).find(|policy| policy.name() == wanted)
+}
+
+fn attempt(
+    engine: &Engine,
+    space: SpaceId,
+    policy: &dyn MemoryPolicy,
+    jobs: &[Job],
+    done: &mut Done,
+) -> Result<()> {
+    // Rules cost less to run twice than a lease does, and only one commit takes effect.
+    let jobs = match policy.name() == Heuristic.name() {
+        true => jobs.to_vec(),
+        false => leases::lease(engine, space, jobs)?,
+    };
+    let Some(first) = jobs.first() else { return Ok(()) };
+    let mut run = || match first.task {
+        Task::Summarise => summarise::summarise(engine, space, policy, first, done),
+        Task::Rebuild => {
+            dream::rebuild(engine, space, first).map(|stored| done.has_stored |= stored)
+        }
+        _ => extract(engine, space, policy, &jobs, done),
+    };
+    leases::holding(engine, space, &jobs, &mut run)
+        .map_err(|e| leases::fail(engine, space, &jobs, e))
+}
+
+fn extract(
+    engine: &Engine,
+    space: SpaceId,
+    policy: &dyn MemoryPolicy,
+    jobs: &[Job],
+    done: &mut Done,
+) -> Result<()> {
+    let given = engine.store.read(|tx| input::read(tx, space, policy, jobs))?;
+    let own_words = |MemoryRow { memory, .. }: &MemoryRow| {
+        let mut memory =
+            Memory { text: text::without_contexts(&memory.text).into(), ..memory.clone() };
+        (engine.shows(&mut memory) && !memory.is_quoted_by_guard()).then_some(memory)
+    };
+    let batch = Batch {
+        memories: given.rows.iter().filter_map(own_words).collect(),
+        surroundings: given.surroundings.iter().filter_map(own_words).collect(),
+        ontology: given.vocabulary.ontology.clone(),
+    };
+    let slots = given.rows.iter().map(|row| row.slot);
+    let mut proposals = engine.metered(&given.space, policy, slots, |meter| {
+        let claims =
+            if batch.memories.is_empty() { Vec::new() } else { policy.extract(&batch, meter)? };
+        reconcile::reconcile(engine, &given, claims, meter)
+    })?;
+    let asserted = engine
+        .commit(space, |work| {
+            input::finish(work.tx, &given, &mut proposals)?;
+            ledger::apply_proposals(work, proposals)
+        })?
+        .reply;
+    let outcomes = || asserted.iter().map(|(_, outcome)| outcome);
+    done.worked.extracted += given.rows.len() as u64;
+    done.worked.facts += outcomes().filter(|outcome| outcome.opens_a_fact()).count() as u64;
+    done.worked.facts_ended += outcomes().filter(|outcome| outcome.ends_a_fact()).count() as u64;
+    done.has_stored |= !asserted.is_empty();
+    done.asserted.extend(asserted);
+    Ok(())
+}
