@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use memwell::{Memwell, NewMemory, Options, PageEdit, PageKind, PageRequest};
-use memwell_formats::benchmarks::locomo;
+use memwell_eval::benchmarks::locomo;
 use memwell_testkit::{Database, model_cache};
 use serde_json::json;
 

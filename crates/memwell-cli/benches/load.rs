@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use memwell::{Memwell, NewMemory, Options, RestoreRequest};
 use memwell_encoder::{Encoder, Precision};
-use memwell_formats::benchmarks::locomo;
+use memwell_eval::benchmarks::locomo;
 use memwell_testkit::{Database, model_cache, model_folder};
 use serde_json::{Value, json};
 

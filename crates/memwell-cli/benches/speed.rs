@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use memwell::{Memwell, Options, RecallRequest};
 use memwell_encoder::{Encoder, Precision};
-use memwell_formats::benchmarks::{History, locomo};
+use memwell_eval::benchmarks::{History, locomo};
 use memwell_testkit::{Database, model_cache, model_folder};
 use serde_json::json;
 

@@ -3,7 +3,6 @@
 mod app;
 mod backend;
 mod batch;
-mod benchmark;
 mod commands;
 mod endpoints;
 mod failure;

@@ -55,7 +55,7 @@ impl Fields {
     }
 
     /// Null where there is none.
-    pub(crate) fn take(&mut self, key: &str) -> Value {
+    pub fn take(&mut self, key: &str) -> Value {
         self.values.remove(key).unwrap_or_default()
     }
 
@@ -64,7 +64,7 @@ impl Fields {
     }
 
     /// An empty one counts as absent.
-    pub(crate) fn label(&mut self, key: &str) -> Result<Option<String>, Error> {
+    pub fn label(&mut self, key: &str) -> Result<Option<String>, Error> {
         Ok(self.text(key)?.filter(|label| !label.is_empty()))
     }
 
@@ -77,7 +77,7 @@ impl Fields {
     }
 
     /// One label by itself is a list of one.
-    pub(crate) fn labels(&mut self, key: &str) -> Result<Vec<String>, Error> {
+    pub fn labels(&mut self, key: &str) -> Result<Vec<String>, Error> {
         match self.values.get_mut(key).and_then(Value::as_array_mut).map(std::mem::take) {
             None => Ok(self.label(key)?.into_iter().collect()),
             Some(items) => {

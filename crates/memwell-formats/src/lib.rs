@@ -3,7 +3,6 @@
 //! This crate is a part of Memwell and changes with it. Programs should use the `memwell` crate.
 
 pub mod archives;
-pub mod benchmarks;
 pub mod claude_code;
 pub mod decoding;
 pub mod diagrams;
@@ -61,6 +60,16 @@ impl std::error::Error for Error {}
 impl From<memwell::Error> for Error {
     fn from(error: memwell::Error) -> Self {
         Self { cause: error.to_string(), hint: error.hint().map(String::from) }
+    }
+}
+
+impl From<Error> for memwell::Error {
+    fn from(error: Error) -> Self {
+        let converted = Self::new(memwell::ErrorKind::Invalid, &error);
+        match &error.hint {
+            Some(hint) => converted.with_hint(hint),
+            None => converted,
+        }
     }
 }
 

@@ -51,6 +51,12 @@ mod types;
 #[doc(hidden)]
 pub mod tuning;
 
+/// The LLM client, with which `memwell-eval` answers and judges. It is no part of the public API.
+#[doc(hidden)]
+pub mod chat {
+    pub use crate::llm::{Answer, Chat, Ending, Question, Schema};
+}
+
 use memwell_text as text;
 
 pub use crate::engine::{Dreaming, Memwell, Options, Space};

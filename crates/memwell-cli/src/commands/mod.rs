@@ -14,7 +14,6 @@ mod eval;
 mod export;
 mod fact;
 mod file;
-mod fit;
 mod forget;
 mod get;
 mod graph;
@@ -152,8 +151,6 @@ pub(crate) enum Command {
     Setup(setup::Args),
     /// Measure recall on a benchmark, compare policies, or judge an LLM's answers
     Eval(eval::Args),
-    /// Fit the ranker's weights on the benchmarks together, from a checkout of Memwell
-    Fit(fit::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -214,7 +211,6 @@ impl Command {
             Self::Prompts(args) => prompts::run(app, args),
             Self::Setup(_) => Ok(()),
             Self::Eval(args) => eval::run(app, args),
-            Self::Fit(args) => fit::run(app, args),
             Self::Completions(args) => completions::run(args),
         };
         app.notices.end_progress();

@@ -39,13 +39,17 @@ impl FromStr for Api {
     }
 }
 
+/// One request to a chat model.
 #[derive(Clone, Copy)]
-pub(crate) struct Question<'a> {
-    pub(crate) instructions: &'a str,
+pub struct Question<'a> {
+    /// The system prompt.
+    pub instructions: &'a str,
     /// What the instructions are applied to.
-    pub(crate) data: &'a str,
-    pub(crate) schema: &'a Schema,
-    pub(crate) reply_tokens: u32,
+    pub data: &'a str,
+    /// The form that the reply must have.
+    pub schema: &'a Schema,
+    /// The most tokens that the reply may take.
+    pub reply_tokens: u32,
 }
 
 impl Question<'_> {
@@ -54,20 +58,28 @@ impl Question<'_> {
     }
 }
 
+/// A chat model's reply.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Answer {
-    pub(crate) text: String,
-    pub(crate) ending: Ending,
+pub struct Answer {
+    /// What the model wrote, which may not fit the schema.
+    pub text: String,
+    /// Why it stopped.
+    pub ending: Ending,
 }
 
+/// Why a chat model stopped writing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub enum Ending {
+    /// The reply is whole.
     Finished,
+    /// It ran out of tokens.
     Truncated,
+    /// It declined to answer.
     Refused,
 }
 
-pub(crate) struct Chat {
+/// A client of one chat model.
+pub struct Chat {
     http: Http,
     api: Api,
     model: String,
@@ -75,7 +87,8 @@ pub(crate) struct Chat {
 }
 
 impl Chat {
-    pub(crate) fn new(endpoint: &Endpoint, api: Api, model: &str) -> Result<Self> {
+    /// Checks the endpoint's settings, and sends nothing yet.
+    pub fn new(endpoint: &Endpoint, api: Api, model: &str) -> Result<Self> {
         let http = match api {
             Api::OpenAi => Http::new(SERVICE, endpoint, "chat/completions", BEARER)?,
             Api::Anthropic => Http::new(SERVICE, endpoint, "v1/messages", anthropic::KEY)?
@@ -85,7 +98,7 @@ impl Chat {
     }
 
     /// Adds the call and its tokens to `usage` once the model has answered, whatever it said.
-    pub(crate) fn ask(&self, question: Question, usage: &mut Usage) -> Result<Answer> {
+    pub fn ask(&self, question: Question, usage: &mut Usage) -> Result<Answer> {
         let mut count = |input: Option<u64>, output: Option<u64>, text: &str| {
             // Some servers report 0 for what they don't count.
             let reported = |tokens: Option<u64>| tokens.filter(|&tokens| tokens > 0);

@@ -13,8 +13,7 @@ mod schema;
 #[cfg(test)]
 mod tests;
 
-pub use self::chat::Api;
-pub(crate) use self::chat::{Answer, Chat, Ending, Question};
+pub use self::chat::{Answer, Api, Chat, Ending, Question};
 pub(crate) use self::embeddings::Embeddings;
 pub use self::endpoint::Endpoint;
-pub(crate) use self::schema::Schema;
+pub use self::schema::Schema;

@@ -2,11 +2,16 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 /// The part of JSON Schema that every server's strict mode takes: all fields are required, and
 /// none is null.
-pub(crate) enum Schema {
+pub enum Schema {
+    /// A string.
     Text,
+    /// A whole number.
     Integer,
+    /// True or false.
     Boolean,
+    /// One of these strings.
     OneOf(&'static [&'static str]),
+    /// An array of this type.
     List(&'static Schema),
     /// A model writes the fields in this order, which a `serde_json::Value` wouldn't keep.
     Object(&'static [(&'static str, Schema)]),

@@ -1,7 +1,6 @@
 //! Fits and measures the weights of the ranker and of the guard. It is no part of the public API.
 
 mod ablation;
-pub mod evaluation;
 mod example;
 mod fitting;
 mod newton;

@@ -159,7 +159,8 @@ impl Error {
             .with_detail(ErrorDetail::OverLimit { setting: setting.into(), limit })
     }
 
-    pub(crate) fn with_context(self, context: impl fmt::Display) -> Self {
+    /// The same error, with `context` before its message.
+    pub fn with_context(self, context: impl fmt::Display) -> Self {
         Self { message: format!("{context}: {}", self.message), ..self }
     }
 }

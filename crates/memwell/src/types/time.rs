@@ -114,7 +114,8 @@ pub struct TimeInput {
 }
 
 impl TimeInput {
-    pub(crate) fn resolve(self, zone: &Zone) -> Result<Timestamp> {
+    /// The time that a space in this zone would store.
+    pub fn resolve(self, zone: &Zone) -> Result<Timestamp> {
         self.at(self.time.unwrap_or(Time::MIN), zone)
     }
 

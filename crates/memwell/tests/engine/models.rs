@@ -36,7 +36,8 @@ on_both_databases! {
 
         let mismatched = open(database, |options| options.model = Some(other.clone()));
         let error = mismatched.remember(NewMemory::new("Mixed")).unwrap_err();
-        assert!(error.hint().unwrap().contains("memwell reindex --model"), "{error}");
+        assert!(error.hint().unwrap().contains("reindex"), "{error}");
+ assert!(matches!(error.detail(), Some(memwell::ErrorDetail::OtherModel { .. })), "{error}");
         assert!(mismatched.recall(&RecallRequest::new("dog")).is_err());
 
         let worked = reindex(&memwell, other.clone()).unwrap();

@@ -1,24 +1,28 @@
 use std::path::Path;
 
-use memwell::{Limits, RecallRequest};
+use memwell::{Error, Limits, RecallRequest};
+use memwell_formats::{Fields, JsonLines, message_of, query_of};
 use serde_json::Value;
 
 use super::{History, Question, open, unreadable};
-use crate::{Error, Fields, JsonLines, message_of, query_of};
+use crate::invalid;
 
 /// Reads a set of one's own: `NAME.jsonl` with message lines, and beside it `NAME.questions.jsonl`
 /// with lines of `{query, evidence, now?, category?, answer?, unanswerable?}`, where the evidence is
 /// a list of refs.
 pub fn lines(path: &Path) -> Result<Vec<History>, Error> {
     let mut history = History::default();
-    for_each_line(path, |fields| message_of(fields).map(|message| history.messages.push(message)))?;
+    for_each_line(path, |fields| {
+        history.messages.push(message_of(fields)?);
+        Ok(())
+    })?;
     for_each_line(&path.with_extension("questions.jsonl"), |fields| {
         let request = query_of(fields, &RecallRequest::new(""))?;
         let evidence = fields.labels("evidence")?;
         let is_known =
             |cited: &&String| history.messages.iter().any(|m| m.reference.as_ref() == Some(cited));
         if let Some(unknown) = evidence.iter().find(|cited| !is_known(cited)) {
-            return Err(Error::new(format!("no message has the ref {unknown:?}"), "cite a `ref`"));
+            return Err(invalid(format!("no message has the ref {unknown:?}"), "cite a `ref`"));
         }
         let category = fields.label("category")?.unwrap_or_else(|| "all".into());
         let mut question = Question::new(request.query, &category, fields.take("answer"));
@@ -27,13 +31,13 @@ pub fn lines(path: &Path) -> Result<Vec<History>, Error> {
             Value::Null | Value::Bool(false) => history.ask(question, evidence),
             Value::Bool(true) if evidence.is_empty() => history.unanswerable.push(question),
             Value::Bool(true) => {
-                return Err(Error::new(
+                return Err(invalid(
                     "an unanswerable question has evidence",
                     "remove one of the two",
                 ));
             }
             _ => {
-                return Err(Error::new(
+                return Err(invalid(
                     "`unanswerable` is neither true nor false",
                     "write it without quotes",
                 ));
@@ -56,7 +60,8 @@ fn for_each_line(
     mut take: impl FnMut(&mut Fields) -> Result<(), Error>,
 ) -> Result<(), Error> {
     JsonLines::new(open(path)?, Limits::default()).try_for_each(|(number, line)| {
-        (line.and_then(|mut fields| take(&mut fields)))
-            .map_err(|error| error.within(format!("{}, line {number}", path.display())))
+        line.map_err(Error::from)
+            .and_then(|mut fields| take(&mut fields))
+            .map_err(|error| error.with_context(format!("{}, line {number}", path.display())))
     })
 }

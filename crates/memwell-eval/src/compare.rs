@@ -1,30 +1,28 @@
 //! `--compare`: the same questions under each policy and baseline, with what each costs.
 
+use crate::evaluation::Evaluation;
+use memwell::Result;
 use std::collections::BTreeMap;
 
+use crate::benchmarks::{History, Question};
 use memwell::{Kind, Space, Usage};
-use memwell_formats::benchmarks::{History, Question};
 use serde::Serialize;
 
 use super::answers::{Answers, Examiner};
 use super::asking::Asker;
-use super::contenders::Contender;
 use super::holdings::{Covered, Holdings};
 use super::mean::{Mean, MeanCount};
-use super::{Args, model};
-use crate::app::App;
-use crate::benchmark::Bench;
-use crate::failure::Result;
-use crate::notices::Unit;
-use crate::render::table;
 
+/// The same questions under several policies and baselines.
 #[derive(Serialize)]
-struct Report {
+pub struct Comparison {
     histories: usize,
-    /// Those that have evidence.
-    questions: usize,
-    keep: f64,
-    budget: usize,
+    /// How many questions have evidence.
+    pub questions: usize,
+    /// The share of the tokens that the baselines kept.
+    pub keep: f64,
+    /// The most tokens of a context.
+    pub budget: usize,
     policies: Vec<Row>,
 }
 
@@ -57,23 +55,23 @@ struct Stored {
     bytes: usize,
 }
 
-pub(super) fn run(app: &App, args: &Args) -> Result {
+pub(super) fn run(args: &Evaluation) -> Result<Comparison> {
     let mut histories = args.histories()?;
-    let mut examiner = Examiner::if_asked(app, args, &histories)?;
-    histories.retain(|history| args.answer || !history.questions.is_empty());
+    let mut examiner = Examiner::if_asked(args, &histories)?;
+    histories.retain(|history| args.answerer.is_some() || !history.questions.is_empty());
     let mut field = Vec::new();
-    for contender in Contender::chosen(app, args)? {
+    for contender in args.contenders.iter().copied() {
         let row = |&(policy, kinds)| Row { policy, kinds, ..Row::default() };
         let rows: Vec<_> = contender.rows().iter().map(row).collect();
-        field.push((contender, contender.keeper(app, args.keep)?, rows));
+        field.push((contender, contender.keeper(args.llm.as_ref(), args.keep)?, rows));
     }
-    let bench = Bench::new(app)?;
-    let asker = Asker::new(app, args)?;
+    let bench = args.bench()?;
+    let asker = Asker::new(args);
     for (done, history) in (0..).zip(&histories) {
-        app.notices.progress("Histories", done, Some(histories.len() as u64), Unit::Items);
+        args.start("Histories", done, histories.len());
         for (contender, keeper, rows) in &mut field {
-            let kept = contender.kept(&history.messages, args.keep, &app.settings.options.zone)?;
-            let space = &bench.space_under(keeper, &kept, model(app))?;
+            let kept = contender.kept(&history.messages, args.keep, &args.options.zone)?;
+            let space = &bench.space_under(keeper, &kept, args.model())?;
             let holdings = Holdings::of(space)?;
             let usage = space.stats()?.llm;
             for row in rows {
@@ -86,17 +84,16 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
             }
         }
     }
-    app.notices.end_progress();
     bench.vouch()?;
     examiner.map(Examiner::finish).transpose()?;
-    let report = Report {
+    let report = Comparison {
         histories: histories.len(),
         questions: histories.iter().map(|history| history.questions.len()).sum(),
         keep: args.keep,
         budget: asker.budget(),
         policies: field.into_iter().flat_map(|(.., rows)| rows).collect(),
     };
-    app.output.show(&report, Report::describe)
+    Ok(report)
 }
 
 impl Row {
@@ -106,7 +103,7 @@ impl Row {
         space: &Space,
         holdings: &Holdings,
         history: &History,
-    ) -> Result {
+    ) -> Result<()> {
         let stored: Vec<_> = holdings.of_kinds(self.kinds).collect();
         for holding in &stored {
             self.stored.memories += 1;
@@ -154,9 +151,9 @@ impl Row {
     }
 }
 
-impl Report {
+impl Comparison {
     /// A column for each policy, since their names are shorter than the figures'.
-    fn describe(&self) -> String {
+    pub(crate) fn rows(&self) -> Vec<Vec<String>> {
         let mut lines: Vec<Vec<String>> = Vec::new();
         for row in &self.policies {
             for (place, (name, cell)) in row.cells().into_iter().enumerate() {
@@ -166,10 +163,6 @@ impl Report {
                 }
             }
         }
-        let Self { questions, keep, budget, .. } = self;
-        format!(
-            "{}\n\nOf {questions} questions, with --keep {keep} and --budget {budget}.",
-            table(&lines)
-        )
+        lines
     }
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{History, Question, read_json, time};
-use crate::Error;
+use memwell::Error;
 
 const TIME: &str = "%Y/%m/%d (%a) %H:%M";
 

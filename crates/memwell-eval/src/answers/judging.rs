@@ -1,14 +1,15 @@
 //! Each benchmark's method of scoring an answer from 0 to 1.
 
+use super::respondent::{Field, Respondent};
+use crate::benchmarks::Question;
+use crate::invalid;
+use memwell::Result;
 use memwell::Usage;
-use memwell::tuning::evaluation::{Field, Respondent};
-use memwell_formats::benchmarks::Question;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{ordering, token_f1};
-use crate::benchmark::Benchmark;
-use crate::failure::{Failure, Result};
+use crate::benchmarks::Benchmark;
 
 const STATES_IT: &str = "It is correct if it states the reference answer, says the same in other \
     words, or sets out every step that leads to it. One that gives only a part of it is not.";
@@ -135,7 +136,7 @@ fn align(
         judge.ask(include_str!("prompts/align.txt"), &data, Field::Events, usage)?;
     if numbers.len() != lines.len() || numbers.iter().any(|&number| number > events.len()) {
         let cause = "the judge didn't give an event's number, or 0, for each line of the answer";
-        return Err(Failure::new(cause, "name a larger model with --judge"));
+        return Err(invalid(cause, "have a larger model judge"));
     }
     Ok(numbers.into_iter().map(|number| number.checked_sub(1)).collect())
 }

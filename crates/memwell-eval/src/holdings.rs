@@ -1,11 +1,10 @@
 //! What a space holds, and which of the benchmark's messages each memory stands for.
 
+use memwell::Result;
 use std::collections::{HashMap, HashSet};
 
-use memwell::tuning::evaluation::count_tokens;
 use memwell::{FactsRequest, Kind, ListRequest, MemoryId, Space};
-
-use crate::failure::Result;
+use memwell_text::count_tokens;
 
 pub(super) struct Holdings(HashMap<MemoryId, Holding>);
 

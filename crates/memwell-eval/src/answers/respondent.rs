@@ -1,25 +1,15 @@
-//! What `memwell eval` needs of the engine's insides: its counts and times, and its LLM client.
+//! An LLM that answers and judges.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Deserializer, Value};
 
-use crate::llm::{Answer, Chat, Ending, Question, Schema};
-use crate::policy::{Llm, LlmSettings};
-use crate::{Error, Result, TimeInput, Timestamp, Usage, Zone};
-
-/// In o200k, as a context's are counted.
-pub fn count_tokens(text: &str) -> usize {
-    crate::text::count_tokens(text)
-}
-
-/// The time that a space in this zone would store.
-pub fn resolve(at: TimeInput, zone: &Zone) -> Result<Timestamp> {
-    at.resolve(zone)
-}
+use memwell::chat::{Answer, Chat, Ending, Question, Schema};
+use memwell::policy::{Llm, LlmSettings};
+use memwell::{Error, Result, Usage};
 
 /// The one field of a reply.
 #[derive(Clone, Copy)]
-pub enum Field {
+pub(super) enum Field {
     /// `answer`: a text.
     Answer,
     /// `correct`: true or false.
@@ -42,21 +32,23 @@ impl Field {
 }
 
 /// An LLM that is asked outside any space, and so outside any daily budget.
-pub struct Respondent {
+pub(super) struct Respondent {
     chat: Chat,
     settings: LlmSettings,
 }
 
 impl Respondent {
     /// Checks the settings as the policy does. It sends nothing yet.
-    pub fn new(settings: LlmSettings) -> Result<Self> {
-        Llm::new(LlmSettings { prompts: None, ..settings.clone() })?;
+    pub(super) fn new(settings: LlmSettings) -> Result<Self> {
+        let mut without_prompts = settings.clone();
+        without_prompts.prompts = None;
+        Llm::new(without_prompts)?;
         Ok(Self { chat: Chat::new(&settings.endpoint, settings.api, &settings.model)?, settings })
     }
 
     /// `data` goes as JSON in a message of its own, so that no text in it can pose as an
     /// instruction. A reply that is refused, cut off or without the field is an error.
-    pub fn ask<T: DeserializeOwned>(
+    pub(super) fn ask<T: DeserializeOwned>(
         &self,
         instructions: &str,
         data: &Value,

@@ -1,5 +1,6 @@
 //! Figures that are averaged over questions.
 
+use memwell::Result;
 use serde::{Serialize, Serializer};
 
 /// Of shares from 0 to 1. It is shown as a percentage.

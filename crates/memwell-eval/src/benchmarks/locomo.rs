@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{History, Question, read_json, time, unreadable};
-use crate::Error;
+use memwell::Error;
 
 const CATEGORIES: [&str; 5] = ["multi-hop", "temporal", "open-domain", "single-hop", ADVERSARIAL];
 /// Asks about things that were never said. What it cites is the turn that misleads.

@@ -4,7 +4,7 @@ use memwell::{Kind, NewMemory};
 use serde::Deserialize;
 
 use super::{read_json, unreadable};
-use crate::Error;
+use memwell::Error;
 
 /// Notes of which later ones overrule earlier ones, and questions about what holds in the end.
 #[derive(Debug, Clone)]

@@ -1,42 +1,39 @@
 //! FactConsolidation, which cites no evidence: whether the first hit holds the answer.
 
+use crate::evaluation::Evaluation;
+use crate::invalid;
+use memwell::Result;
 use std::collections::BTreeMap;
 
-use memwell_formats::benchmarks::factconsolidation;
+use crate::benchmarks::factconsolidation;
 use serde::Serialize;
 
 use super::asking::Asker;
 use super::mean::Mean;
-use super::{Args, model};
-use crate::app::App;
-use crate::benchmark::Bench;
-use crate::failure::{Failure, Result};
-use crate::notices::Unit;
-use crate::render::{harmless, table};
 
 /// The percentage of questions whose first hit holds the answer, for each set of notes.
 #[derive(Default, Serialize)]
-struct Report {
+pub(crate) struct FirstHits {
     questions: u64,
     first_hit: BTreeMap<String, Mean>,
     #[serde(skip_serializing_if = "Option::is_none")]
     off_topic_silent: Option<Mean>,
 }
 
-pub(super) fn run(app: &App, args: &Args) -> Result {
+pub(super) fn run(args: &Evaluation) -> Result<FirstHits> {
     let mut sets = factconsolidation(&args.path)?;
     if sets.is_empty() {
-        let failure = Failure::new("no set of facts", "check the benchmark's name and path");
-        return Err(failure.within(args.path.display()));
+        let failure = invalid("no set of facts", "check the benchmark's name and path");
+        return Err(failure.with_context(args.path.display()));
     }
-    sets.truncate(args.limit());
+    sets.truncate(args.limit);
     let off_topic = args.off_topic()?;
-    let asker = Asker::new(app, args)?;
-    let bench = Bench::new(app)?;
-    let mut report = Report::default();
+    let asker = Asker::new(args);
+    let bench = args.bench()?;
+    let mut report = FirstHits::default();
     for (done, set) in (0..).zip(&sets) {
-        app.notices.progress("Sets", done, Some(sets.len() as u64), Unit::Items);
-        let space = bench.space_with(&set.notes, model(app))?;
+        args.start("Sets", done, sets.len());
+        let space = bench.space_with(&set.notes, args.model())?;
         for question in &set.questions {
             let hit = asker.first_hit(&space, &question.text)?;
             let is_right = hit.is_some_and(|hit| question.is_answered_by(&hit.memory.text));
@@ -48,16 +45,15 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
             report.off_topic_silent.get_or_insert_default().add(is_silent);
         }
     }
-    app.notices.end_progress();
     bench.vouch()?;
-    app.output.show(&report, Report::describe)
+    Ok(report)
 }
 
-impl Report {
-    fn describe(&self) -> String {
-        let sets = (self.first_hit.iter())
-            .map(|(name, mean)| mean.row(format!("first_hit, {}", harmless(name))));
+impl FirstHits {
+    pub(crate) fn rows(&self) -> Vec<Vec<String>> {
+        let sets =
+            (self.first_hit.iter()).map(|(name, mean)| mean.row(format!("first_hit, {name}")));
         let silent = self.off_topic_silent.iter().map(|mean| mean.row("off_topic_silent"));
-        table(&sets.chain(silent).collect::<Vec<_>>())
+        sets.chain(silent).collect()
     }
 }

@@ -2,23 +2,24 @@
 
 mod judging;
 mod ordering;
+mod respondent;
 mod token_f1;
 
+use crate::evaluation::Evaluation;
+use crate::evaluation::Progress;
+use crate::invalid;
+use memwell::Result;
 use std::collections::BTreeMap;
 
-use memwell::tuning::evaluation::{Field, Respondent};
+use self::respondent::{Field, Respondent};
+use crate::benchmarks::{History, Question};
 use memwell::{Context, Usage};
-use memwell_formats::benchmarks::{History, Question};
 use serde::Serialize;
 use serde_json::json;
 
 use self::judging::Method;
 use super::mean::{Mean, MeanCount};
-use super::{Args, llm_settings};
-use crate::app::App;
-use crate::benchmark::Benchmark;
-use crate::failure::{Failure, Result, Status};
-use crate::render::harmless;
+use crate::benchmarks::Benchmark;
 
 /// So many failures in a row are the endpoint's fault, and not the questions'.
 const MOST_FAILURES: u32 = 5;
@@ -41,7 +42,7 @@ pub(super) struct Answers {
 }
 
 pub(super) struct Examiner<'a> {
-    app: &'a App,
+    observer: &'a dyn Fn(Progress),
     benchmark: Benchmark,
     answerer: Respondent,
     judge: Respondent,
@@ -53,38 +54,26 @@ pub(super) struct Examiner<'a> {
 
 impl<'a> Examiner<'a> {
     /// Fails before anything is imported or sent, where the run could come to nothing.
-    pub(super) fn if_asked(
-        app: &'a App,
-        args: &Args,
-        histories: &[History],
-    ) -> Result<Option<Self>> {
-        if !args.answer {
-            return Ok(None);
-        }
+    pub(super) fn if_asked(args: &Evaluation<'a>, histories: &[History]) -> Result<Option<Self>> {
+        let Some(settings) = args.answerer.clone() else { return Ok(None) };
         let benchmark = args.benchmark;
-        let settings = llm_settings(app, "--answer")?;
         if histories
             .iter()
             .flat_map(|history| asked(benchmark, history))
             .all(|(.., method)| method.is_none())
         {
             let hint = "give each question its `answer`, or in BEAM its `rubric`";
-            return Err(Failure::new("no question has an answer to judge by", hint)
-                .within(args.path.display()));
+            return Err(invalid("no question has an answer to judge by", hint)
+                .with_context(args.path.display()));
         }
         let mut judges = settings.clone();
         judges.model = args.judge.clone().unwrap_or(judges.model);
-        if args.judge.as_ref().is_some_and(|name| name.trim().is_empty()) {
-            return Err(
-                Failure::new("--judge is empty", "give a model's name").with_status(Status::Usage)
-            );
-        }
         let form = match benchmark {
             Benchmark::Locomo => include_str!("prompts/answer-briefly.txt"),
             _ => include_str!("prompts/answer-fully.txt"),
         };
         Ok(Some(Self {
-            app,
+            observer: args.observer,
             benchmark,
             answerer: Respondent::new(settings)?,
             judge: Respondent::new(judges)?,
@@ -99,7 +88,7 @@ impl<'a> Examiner<'a> {
         history: &History,
         context: impl Fn(&Question) -> Result<Context>,
         answers: &mut Option<Answers>,
-    ) -> Result {
+    ) -> Result<()> {
         let answers = answers.get_or_insert_default();
         for (question, is_answerable, method) in asked(self.benchmark, history) {
             let Some(method) = method else {
@@ -118,11 +107,12 @@ impl<'a> Examiner<'a> {
                     answers.failed += 1;
                     self.failures_in_a_row += 1;
                     if self.failures_in_a_row == MOST_FAILURES {
-                        return Err(
-                            failure.within(format!("{MOST_FAILURES} questions failed in a row"))
-                        );
+                        return Err(failure
+                            .with_context(format!("{MOST_FAILURES} questions failed in a row")));
                     }
-                    self.app.notices.warn(&failure.within("a question is left without a score"));
+                    (self.observer)(Progress::Unscored(
+                        failure.with_context("a question is left without a score"),
+                    ));
                 }
             }
         }
@@ -145,9 +135,9 @@ impl<'a> Examiner<'a> {
         method.score(&question.text, &response, &self.judge, &mut answers.judging)
     }
 
-    pub(super) fn finish(self) -> Result {
+    pub(super) fn finish(self) -> Result<()> {
         let hint = "see the warnings above, and check the [llm] settings";
-        self.has_judged.then_some(()).ok_or_else(|| Failure::new("no answer could be judged", hint))
+        self.has_judged.then_some(()).ok_or_else(|| invalid("no answer could be judged", hint))
     }
 }
 
@@ -178,7 +168,7 @@ impl Answers {
         let sides = [("answerable", &self.answerable), ("unanswerable", &self.unanswerable)];
         let parts = self.by_category.iter().map(|(name, mean)| (name.as_str(), mean));
         let parts = sides.into_iter().chain(parts).filter(|(_, mean)| !mean.is_empty());
-        rows.extend(parts.map(|(name, mean)| mean.row(format!("answers, {}", harmless(name)))));
+        rows.extend(parts.map(|(name, mean)| mean.row(format!("answers, {name}"))));
         let counts = [
             ("failed", self.failed, "questions without a score"),
             ("skipped", self.skipped, "questions with nothing to judge by"),

@@ -1,26 +1,23 @@
 //! The plain mode: how much of each question's evidence one policy recalls.
 
+use crate::evaluation::Evaluation;
+use memwell::Result;
 use std::collections::BTreeMap;
 
+use crate::benchmarks::{History, Question};
 use memwell::tuning::{Example, ablate};
 use memwell::{Hit, Space, SpaceName};
-use memwell_formats::benchmarks::{History, Question};
 use serde::Serialize;
 
 use super::abstention::{Abstention, BestScores};
 use super::answers::{Answers, Examiner};
 use super::asking::Asker;
 use super::mean::Mean;
-use super::{Args, model};
-use crate::app::App;
-use crate::benchmark::{Bench, request};
-use crate::failure::Result;
-use crate::notices::Unit;
-use crate::render::{harmless, table};
+use crate::bench::request;
 
 /// Percentages, averaged over the questions that have evidence.
 #[derive(Default, Serialize)]
-struct Report {
+pub(crate) struct EvidenceFound {
     questions: u64,
     #[serde(flatten)]
     figures: BTreeMap<&'static str, Mean>,
@@ -37,21 +34,23 @@ struct Report {
     spaces: Vec<SpaceName>,
 }
 
-pub(super) fn run(app: &App, args: &Args) -> Result {
+pub(super) fn run(args: &Evaluation) -> Result<EvidenceFound> {
     let mut histories = args.histories()?;
-    let mut examiner = Examiner::if_asked(app, args, &histories)?;
+    let mut examiner = Examiner::if_asked(args, &histories)?;
     histories.retain(|history| {
-        args.answer || !args.benchmark.is_extra(history) || !history.unanswerable.is_empty()
+        args.answerer.is_some()
+            || !args.benchmark.is_extra(history)
+            || !history.unanswerable.is_empty()
     });
     let off_topic = args.off_topic()?;
-    let asker = Asker::new(app, args)?;
-    let bench = Bench::new(app)?;
-    let mut report = Report::default();
+    let asker = Asker::new(args);
+    let bench = args.bench()?;
+    let mut report = EvidenceFound::default();
     let mut best = BestScores::default();
     for (done, history) in (0..).zip(&histories) {
-        app.notices.progress("Histories", done, Some(histories.len() as u64), Unit::Items);
-        let space = &bench.load(history, model(app))?;
-        if app.has_db_flag && !history.questions.is_empty() {
+        args.start("Histories", done, histories.len());
+        let space = &bench.load(history, args.model())?;
+        if args.kept_store.is_some() && !history.questions.is_empty() {
             report.spaces.push(space.name().clone());
         }
         for question in &history.questions {
@@ -76,14 +75,13 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
             examiner.examine(history, context, &mut report.answers)?;
         }
     }
-    app.notices.end_progress();
     bench.vouch()?;
-    report.abstention = best.at(args.threshold.or_relevant());
+    report.abstention = best.at(args.relevant_score);
     examiner.map(Examiner::finish).transpose()?;
-    app.output.show(&report, Report::describe)
+    Ok(report)
 }
 
-impl Report {
+impl EvidenceFound {
     fn judge(&mut self, history: &History, question: &Question, hits: &[Hit]) {
         let is_cited = |reference: &Option<String>| {
             reference.as_ref().is_some_and(|reference| question.evidence.contains(reference))
@@ -105,7 +103,7 @@ impl Report {
         self.questions += 1;
     }
 
-    fn ablate(&mut self, space: &Space, question: &Question) -> Result {
+    fn ablate(&mut self, space: &Space, question: &Question) -> Result<()> {
         let request = request(&question.text, question.now);
         for (group, recall) in ablate(&Example::measure(space, &request, &question.evidence)?) {
             self.without.entry(group).or_default().add(recall);
@@ -117,15 +115,15 @@ impl Report {
         self.figures.entry(figure).or_default().add(share);
     }
 
-    fn describe(&self) -> String {
+    pub(crate) fn rows(&self) -> Vec<Vec<String>> {
         let figures = self.figures.iter().map(|(name, mean)| mean.row(*name));
-        let categories = (self.by_category.iter())
-            .map(|(name, mean)| mean.row(format!("recall@10, {}", harmless(name))));
+        let categories =
+            (self.by_category.iter()).map(|(name, mean)| mean.row(format!("recall@10, {name}")));
         let ablations =
             self.without.iter().map(|(group, mean)| mean.row(format!("recall@10 without {group}")));
         let abstention = self.abstention.iter().flat_map(Abstention::rows);
         let answers = self.answers.iter().flat_map(Answers::rows);
         let rows = figures.chain(categories).chain(ablations).chain(abstention).chain(answers);
-        table(&rows.collect::<Vec<_>>())
+        rows.collect()
     }
 }

@@ -124,8 +124,10 @@ fn factconsolidation_gives_notes_in_order_and_without_their_numbers() {
     assert!(!set.questions[0].is_answered_by(texts[0]));
     assert!(set.questions[0].is_answered_by(texts[1]));
 
-    assert!(read(context, json!([])).unwrap_err().cause.contains("1 questions and 0 answers"));
-    assert!(read("Prose.", json!([["Bo"]])).unwrap_err().cause.contains("no numbered facts"));
+    assert!(
+        read(context, json!([])).unwrap_err().to_string().contains("1 questions and 0 answers")
+    );
+    assert!(read("Prose.", json!([["Bo"]])).unwrap_err().to_string().contains("no numbered facts"));
 }
 
 #[test]
@@ -133,5 +135,5 @@ fn another_benchmarks_file_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     let error =
         locomo(&write(folder.path(), "other.json", &json!([{"question": "?"}]))).unwrap_err();
-    assert!(error.cause.contains("other.json: missing field `conversation`"), "{error}");
+    assert!(error.to_string().contains("other.json: missing field `conversation`"), "{error}");
 }

@@ -1,21 +1,21 @@
 //! What `--compare` sets side by side: what each keeps of a history, and what it recalls.
 
+use crate::invalid;
+use memwell::Result;
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use memwell::policy::{Heuristic, KeepAll, MemoryPolicy};
-use memwell::tuning::evaluation::{count_tokens, resolve};
+use memwell::policy::{Heuristic, KeepAll, LlmSettings, MemoryPolicy};
 use memwell::{Kind, NewMemory, Zone};
+use memwell_text::count_tokens;
 
-use super::{Args, llm_settings};
-use crate::app::App;
-use crate::benchmark::Keeper;
-use crate::failure::Result;
+use crate::bench::Keeper;
 
+/// A policy or a baseline in a comparison.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(super) enum Contender {
-    // Doc comments here would turn the help into its long form.
+#[allow(missing_docs, reason = "they would turn the command's help into its long form")]
+pub enum Contender {
     KeepAll,
     Long,
     Recent,
@@ -24,25 +24,16 @@ pub(super) enum Contender {
 }
 
 impl Contender {
-    pub(super) fn chosen(app: &App, args: &Args) -> Result<Vec<Self>> {
-        let mut chosen = Self::value_variants().to_vec();
-        if !args.only.is_empty() {
-            chosen.retain(|contender| args.only.contains(contender));
-        } else if !app.settings.llm.names_a_server()? {
-            app.notices
-                .note("llm is left out, since it has no endpoint; MEMWELL_LLM_URL names one");
-            chosen.retain(|contender| *contender != Self::Llm);
-        }
-        Ok(chosen)
-    }
-
-    pub(super) fn keeper(self, app: &App, share: f64) -> Result<Keeper> {
+    pub(super) fn keeper(self, llm: Option<&LlmSettings>, share: f64) -> Result<Keeper> {
         Ok(match self {
             Self::KeepAll => Keeper::new(Arc::new(KeepAll), KeepAll.name()),
             Self::Long => Keeper::new(Arc::new(KeepAll), format!("long {share}")),
             Self::Recent => Keeper::new(Arc::new(KeepAll), format!("recent {share}")),
             Self::Heuristic => Keeper::new(Arc::new(Heuristic), Heuristic.name()),
-            Self::Llm => Keeper::llm(llm_settings(app, "the llm policy")?)?,
+            Self::Llm => Keeper::llm(
+                llm.cloned()
+                    .ok_or_else(|| invalid("the llm policy has no settings", "give them"))?,
+            )?,
         })
     }
 
@@ -73,7 +64,7 @@ impl Contender {
             let tokens = count_tokens(&message.text);
             let merit = match (self, message.at) {
                 (Self::Long, _) => tokens as i64,
-                (_, Some(at)) => resolve(at, zone)?.unix_micros(),
+                (_, Some(at)) => at.resolve(zone)?.unix_micros(),
                 // It is stored as said now.
                 (_, None) => i64::MAX,
             };

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{History, Question, read_json, time, unreadable};
-use crate::Error;
+use memwell::Error;
 
 #[derive(Deserialize)]
 struct Batch {

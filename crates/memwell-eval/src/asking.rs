@@ -1,12 +1,11 @@
 //! Every request that `eval` makes of a space is built here.
 
+use crate::benchmarks::Question;
+use crate::evaluation::Evaluation;
+use memwell::Result;
 use memwell::{Context, ContextRequest, Hit, Kind, RecallRequest, Space, TimeInput};
-use memwell_formats::benchmarks::Question;
 
-use super::Args;
-use crate::app::App;
-use crate::benchmark::request;
-use crate::failure::Result;
+use crate::bench::request;
 
 pub(super) struct Asker {
     min_score: f32,
@@ -14,18 +13,14 @@ pub(super) struct Asker {
 }
 
 impl Asker {
-    pub(super) fn new(app: &App, args: &Args) -> Result<Self> {
-        let min_score = args.threshold.min_score();
-        let mut context = match args.compare || args.answer {
-            true => app.context_request(None)?,
-            false => ContextRequest::new(0),
-        };
-        context.budget = args.budget.map_or(context.budget, usize::from);
+    pub(super) fn new(evaluation: &Evaluation) -> Self {
+        let Evaluation { min_score, relevant_score, .. } = *evaluation;
+        let mut context = evaluation.context.clone();
         // The shipped threshold is calibrated on whole histories of messages, so it would favour them.
-        context.min_score = if args.compare { min_score } else { args.threshold.or_relevant() };
-        context.effort = args.effort.into();
+        context.min_score =
+            if evaluation.contenders.is_empty() { relevant_score } else { min_score };
         context.counts_as_use = false;
-        Ok(Self { min_score, context })
+        Self { min_score, context }
     }
 
     pub(super) fn budget(&self) -> usize {
@@ -93,6 +88,6 @@ impl Asker {
         request.query = Some(question.text.clone());
         request.now = question.now;
         request.filter.kinds = kinds.into();
-        Ok(space.context(&request)?)
+        space.context(&request)
     }
 }

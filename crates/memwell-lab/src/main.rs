@@ -1,15 +1,13 @@
+//! Fits the weights that Memwell ships with.
+
 use std::path::PathBuf;
 
-use memwell::Model;
+use clap::Parser;
 use memwell::tuning::{self, Conversation, Example};
-use memwell_formats::benchmarks::{History, off_topic_questions};
+use memwell::{Model, Options};
+use memwell_eval::bench::{Bench, request};
+use memwell_eval::benchmarks::{Benchmark, History, off_topic_questions};
 use serde_json::json;
-
-use crate::app::App;
-use crate::benchmark::{Bench, Benchmark, request};
-use crate::failure::{Failure, Result};
-use crate::notices::Unit;
-use crate::render::table;
 
 const CHINESE: [&str; 3] =
     ["bench/data/zh-c.jsonl", "bench/data/zh-d.jsonl", "bench/data/zh-e.jsonl"];
@@ -18,8 +16,17 @@ const OFF_TOPIC: [&str; 2] = ["bench/data/everyday-en.txt", "bench/data/everyday
 const EXCERPTS_PER_CONVERSATION: usize = 6;
 const OFF_TOPIC_PER_QUESTION: usize = 4;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {
+type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
+
+/// Fit the ranker's weights on the benchmarks together, from a checkout of Memwell
+#[derive(Parser)]
+struct Args {
+    /// A store in which the histories stay for the next run
+    #[arg(long, value_name = "PATH")]
+    db: Option<String>,
+    /// Where downloaded models are kept
+    #[arg(long, value_name = "PATH", default_value = "target/models")]
+    models: PathBuf,
     /// LoCoMo's file
     #[arg(long, value_name = "PATH")]
     locomo: PathBuf,
@@ -48,15 +55,16 @@ struct Case {
     history: History,
 }
 
-pub(super) fn run(app: &App, args: Args) -> Result {
+fn main() -> Result<()> {
+    let args = Args::parse();
     let off_topic = args.off_topic.iter().map(|path| off_topic_questions(path));
     let off_topic = off_topic.collect::<Result<Vec<_>, _>>()?.concat();
     let cases = cases(&args)?;
-    let bench = Bench::new(app)?;
+    let bench = Bench::new(Options::new(&args.models), None, args.db)?;
     let mut conversations = Vec::new();
     let mut asked = 0;
-    for (done, Case { set, origin, fits_order, model, history }) in (0..).zip(&cases) {
-        app.notices.progress("Histories", done, Some(cases.len() as u64), Unit::Items);
+    for (done, Case { set, origin, fits_order, model, history }) in (1..).zip(&cases) {
+        eprintln!("History {done} of {}", cases.len());
         let space = bench.load(history, model)?;
         let mut examples = Vec::new();
         for question in &history.questions {
@@ -81,27 +89,21 @@ pub(super) fn run(app: &App, args: Args) -> Result {
             examples,
         });
     }
-    app.notices.end_progress();
     bench.vouch()?;
 
     let fit = tuning::fit(&conversations)?;
-    std::fs::write(&args.out, fit.weights).map_err(|error| {
-        Failure::new(format!("can't write {}: {error}", args.out.display()), "name another --out")
-    })?;
-    let head = ["variant", "left out of", "recall@10", "at the threshold", "off-topic silent"];
-    let mut rows = vec![head.map(String::from).to_vec()];
+    std::fs::write(&args.out, fit.weights)?;
     let mut held_out = Vec::new();
     for ((variant, set), found) in fit.held_out {
-        let figures @ [recall, at_threshold, silent] =
+        let [recall, at_threshold, silent] =
             [&found.found.concat(), &found.found_at_threshold, &found.silent].map(|it| percent(it));
         held_out.push(json!({
             "variant": variant, "set": set, "recall@10": recall, "at_threshold": at_threshold,
             "off_topic_silent": silent, "by_conversation": found.found,
         }));
-        let figures = figures.map(|figure| figure.map_or(String::new(), |it| format!("{it:.1}")));
-        rows.push([vec![variant.into(), set], figures.into()].concat());
     }
-    app.output.show(&json!({"held_out": held_out}), |_| table(&rows))
+    println!("{:#}", json!({"held_out": held_out}));
+    Ok(())
 }
 
 fn cases(args: &Args) -> Result<Vec<Case>> {

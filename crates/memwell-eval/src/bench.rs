@@ -1,64 +1,16 @@
-//! What `eval` and `fit` share: a benchmark's histories, each in a space of its own.
+//! A store for benchmarks, with each history in a space of its own.
 
+use crate::invalid;
+use memwell::Result;
 use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use clap::ValueEnum;
+use crate::benchmarks::History;
 use memwell::policy::{Heuristic, Llm, LlmSettings, MemoryPolicy};
 use memwell::{Event, Kind, Memwell, Model, NewMemory, Options, RecallRequest, Space, TimeInput};
-use memwell_formats::benchmarks::{self, History};
 use serde_json::json;
 use tempfile::TempDir;
-
-use crate::app::App;
-use crate::failure::{Failure, Result};
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(crate) enum Benchmark {
-    /// locomo10.json
-    Locomo,
-    /// longmemeval_s.json, plain or gzipped
-    Longmemeval,
-    /// A folder of chats, such as chats/100K
-    Beam,
-    /// MemoryAgentBench's conflict resolution rows, as a JSON array
-    Factconsolidation,
-    /// NAME.jsonl with message lines, beside NAME.questions.jsonl
-    Lines,
-}
-
-impl Benchmark {
-    pub(crate) fn read(self, path: &Path) -> Result<Vec<History>> {
-        let mut histories = self.read_whole(path)?;
-        histories.retain(|history| !self.is_extra(history));
-        Ok(histories)
-    }
-
-    /// Whether a history is there only for one question without evidence.
-    pub(crate) fn is_extra(self, history: &History) -> bool {
-        self == Self::Longmemeval && history.questions.is_empty()
-    }
-
-    /// With the extra histories.
-    pub(crate) fn read_whole(self, path: &Path) -> Result<Vec<History>> {
-        let histories = match self {
-            Self::Locomo => benchmarks::locomo(path),
-            Self::Longmemeval => benchmarks::whole_longmemeval(path),
-            Self::Beam => benchmarks::beam(path),
-            // It cites no evidence, so `eval` reads and judges it apart.
-            Self::Factconsolidation => Ok(Vec::new()),
-            Self::Lines => benchmarks::lines(path),
-        }?;
-        if histories.iter().all(|history| history.questions.is_empty()) {
-            let failure =
-                Failure::new("no question with evidence", "check the benchmark's name and path");
-            return Err(failure.within(path.display()));
-        }
-        Ok(histories)
-    }
-}
 
 /// A policy, and what sets its spaces apart from those of others in a store that is kept.
 pub(crate) struct Keeper {
@@ -82,19 +34,11 @@ impl Keeper {
         let identity = format!("llm {model} {} {} {prompts}", batch.memories, batch.bytes);
         Ok(Self::new(Arc::new(Llm::new(settings)?), identity))
     }
-
-    fn chosen(app: &App) -> Result<Self> {
-        let policy = &app.settings.options.policy;
-        match policy.name() {
-            "llm" => Self::llm(app.settings.llm.clone().settings("the llm policy")?),
-            name => Ok(Self::new(Arc::clone(policy), name)),
-        }
-    }
 }
 
-/// A temporary store, so that no benchmark ends up among the user's memories. One named with
-/// `--db` is kept, and a rerun on it embeds nothing.
-pub(crate) struct Bench {
+/// A temporary store, so that no benchmark ends up among the user's memories. A named one
+/// is kept, and a rerun on it embeds nothing.
+pub struct Bench {
     location: String,
     options: Options,
     chosen: Keeper,
@@ -106,20 +50,24 @@ pub(crate) struct Bench {
 }
 
 impl Bench {
-    pub(crate) fn new(app: &App) -> Result<Self> {
-        let (location, folder) = match app.settings.db.clone().filter(|_| app.has_db_flag) {
-            Some(location) => (crate::postgres::with_environment(location)?, None),
+    /// `llm` has the settings of the policy of `options`, if that is `llm`.
+    pub fn new(
+        mut options: Options,
+        llm: Option<LlmSettings>,
+        kept_store: Option<String>,
+    ) -> Result<Self> {
+        let (location, folder) = match kept_store {
+            Some(location) => (location, None),
             None => {
                 let folder = TempDir::new().map_err(|error| {
-                    Failure::new(
+                    invalid(
                         format!("can't make a temporary store: {error}"),
-                        "name one with --db",
+                        "name a store to keep",
                     )
                 })?;
                 (folder.path().join("bench.db").display().to_string(), Some(folder))
             }
         };
-        let mut options = app.settings.options.clone();
         options.wait_for_jobs = false;
         let shortfall = Arc::new(OnceLock::new());
         let first = Arc::clone(&shortfall);
@@ -130,14 +78,17 @@ impl Bench {
             }
             _ => others(event),
         });
-        let chosen = Keeper::chosen(app)?;
+        let chosen = match llm.filter(|_| options.policy.name() == "llm") {
+            Some(settings) => Keeper::llm(settings)?,
+            None => Keeper::new(Arc::clone(&options.policy), options.policy.name()),
+        };
         let stores = RefCell::default();
         Ok(Self { location, options, chosen, stores, shortfall, _folder: folder })
     }
 
     /// Fails if any recall so far fell short, since its figures would pass for the real ones.
-    pub(crate) fn vouch(&self) -> Result {
-        self.shortfall.get().map_or(Ok(()), |error| Err(error.clone().into()))
+    pub fn vouch(&self) -> Result<()> {
+        self.shortfall.get().map_or(Ok(()), |error| Err(error.clone()))
     }
 
     fn store(&self, model: &Model, Keeper { policy, .. }: &Keeper) -> Result<Memwell> {
@@ -154,7 +105,8 @@ impl Bench {
         Ok(store)
     }
 
-    pub(crate) fn load(&self, history: &History, model: &Model) -> Result<Space> {
+    /// The space with this history, embedded and read.
+    pub fn load(&self, history: &History, model: &Model) -> Result<Space> {
         self.space_with(&history.messages, model)
     }
 
@@ -180,7 +132,7 @@ impl Bench {
             self.store(model, keeper)?.space(format!("bench-{:016x}", hasher.finish()).parse()?);
         let mut first_error = None;
         space.import((1..).zip(memories.iter().cloned()), |number: u64, error| {
-            first_error.get_or_insert(Failure::from(error).within(format!("message {number}")));
+            first_error.get_or_insert(error.with_context(format!("message {number}")));
         })?;
         first_error.map_or(Ok(()), Err)?;
         space.work()?;
@@ -188,7 +140,8 @@ impl Bench {
     }
 }
 
-pub(crate) fn request(question: &str, now: Option<TimeInput>) -> RecallRequest {
+/// The recall by which a question is judged.
+pub fn request(question: &str, now: Option<TimeInput>) -> RecallRequest {
     let mut request = RecallRequest::new(question);
     request.k = 50;
     request.now = now;
