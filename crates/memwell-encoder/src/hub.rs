@@ -3,12 +3,10 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use ureq::Agent;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::checksums::Checksums;
 use crate::preset::PinnedFile;
@@ -16,7 +14,6 @@ use crate::{Error, Preset};
 
 const WEIGHTS: &str = "model.safetensors";
 const PUBLISHED: &str = "the published one";
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(60);
 /// A download that averages less than this counts as stalled.
 const SLOWEST_BYTES_PER_SECOND: u64 = 100_000;
@@ -161,17 +158,9 @@ fn download(
     fs::rename(partial_path, folder.join(file.name))
 }
 
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster")]
 fn agent(bytes: u64) -> Agent {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .build();
     let transfer = RESPONSE_TIMEOUT + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
-    Agent::config_builder()
-        .tls_config(tls)
-        .timeout_resolve(Some(CONNECT_TIMEOUT))
-        .timeout_connect(Some(CONNECT_TIMEOUT))
+    memwell_http::config()
         .timeout_recv_response(Some(RESPONSE_TIMEOUT))
         .timeout_recv_body(Some(transfer))
         .build()

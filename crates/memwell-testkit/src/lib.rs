@@ -24,8 +24,9 @@ macro_rules! on_both_databases {
             }
 
             #[test]
+            #[ignore = "needs PostgreSQL, which scripts/test starts"]
             fn postgres() {
-                $crate::Database::postgres().iter().for_each(super::$name);
+                super::$name(&$crate::Database::postgres());
             }
         }
     )+};
@@ -45,12 +46,10 @@ impl Database {
         Self { location: folder.path().join("store.db").display().to_string(), folder }
     }
 
-    /// `None` where there is no server, which under CI is a failure.
-    pub fn postgres() -> Option<Self> {
-        let Ok(url) = env::var("MEMWELL_TEST_POSTGRES") else {
-            assert!(env::var_os("CI").is_none(), "no PostgreSQL: run the tests with scripts/test");
-            return None;
-        };
+    /// A new schema. A test that calls this is marked `#[ignore]`, and `scripts/test` runs it when
+    /// there is a server.
+    pub fn postgres() -> Self {
+        let url = env::var("MEMWELL_TEST_POSTGRES").expect("a server: run scripts/test");
         let folder = TempDir::new().expect("a temporary folder");
         let unique = folder.path().to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "");
         let schema = format!("test_{}", unique[unique.len().saturating_sub(12)..].to_lowercase());
@@ -58,7 +57,7 @@ impl Database {
         let database =
             Self { location: format!("{url}{separator}options=-csearch_path%3D{schema}"), folder };
         database.execute(&format!("CREATE SCHEMA {schema}"));
-        Some(database)
+        database
     }
 
     /// A temporary folder that goes with the database.
@@ -104,6 +103,17 @@ impl Database {
     /// The tables that have no row.
     pub fn empty_tables(&self) -> Vec<String> {
         self.tables().into_iter().filter(|table| self.count(table) == 0).collect()
+    }
+
+    /// Whether the table has a column of this name.
+    pub fn has_column(&self, table: &str, column: &str) -> bool {
+        let columns = self.texts(&match self.location.contains("://") {
+            true => format!(
+                "SELECT attname::text FROM pg_attribute WHERE attrelid = '{table}'::regclass"
+            ),
+            false => format!("SELECT name FROM pragma_table_info('{table}')"),
+        });
+        columns.iter().any(|name| name == column)
     }
 
     fn tables(&self) -> Vec<String> {

@@ -1,22 +1,9 @@
-//! Long-term memory for AI agents, on SQLite or PostgreSQL, with no LLM.
-//!
-//! ```
-//! use memwell::{Memwell, Model, NewMemory, Options, RecallRequest};
-//!
-//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("memwell.db").display().to_string();
-//! let mut options = Options::new("models");
-//! options.model = Some(Model::None); // Keywords only: nothing to download.
-//! let space = Memwell::open(&path, options)?.space("mei".parse()?);
-//!
-//! space.remember(NewMemory::new("I moved to Tokyo last week."))?;
-//! let recalled = space.recall(&RecallRequest::new("Where did I move?"))?;
-//! assert_eq!(recalled.hits[0].memory.text, "I moved to Tokyo last week.");
-//! assert_eq!(space.facts(&Default::default())?.facts[0].text, "The user lives in Tokyo");
-//! # Ok(())
-//! # }
-//! ```
+#![doc = include_str!("guide.md")]
+// Shared code has parts that only an optional feature calls.
+#![cfg_attr(
+    not(all(feature = "llm", feature = "local-model", feature = "postgres")),
+    allow(dead_code, unused_imports)
+)]
 
 // The layers, from the top. Each uses only those below it.
 mod upkeep;
@@ -42,6 +29,7 @@ mod store;
 
 mod guard;
 mod index;
+#[cfg(feature = "llm")]
 mod llm;
 pub mod policy;
 
@@ -52,6 +40,7 @@ mod types;
 pub mod tuning;
 
 /// The LLM client, with which `memwell-eval` answers and judges. It is no part of the public API.
+#[cfg(feature = "llm")]
 #[doc(hidden)]
 pub mod chat {
     pub use crate::llm::{Answer, Chat, Ending, Question, Schema};
@@ -61,6 +50,7 @@ use memwell_text as text;
 
 pub use crate::engine::{Dreaming, Memwell, Options, Space};
 pub use crate::guard::GuardPolicy;
+#[cfg(feature = "llm")]
 pub use crate::llm::Endpoint;
 pub use crate::types::*;
 pub use crate::upkeep::{PartialFile, Worker};

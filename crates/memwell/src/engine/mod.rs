@@ -21,8 +21,8 @@ pub use self::options::{Dreaming, Options};
 use self::uses::Uses;
 use crate::store::{RequestBudget, SpaceModel, SpaceRow, Store};
 use crate::{
-    Access, Asserted, Cause, Error, Event, Fact, Key, Memory, MemoryId, Model, Page, Paging,
-    Result, SpaceName, Trust, Writer,
+    Access, Asserted, Cause, Error, Event, Fact, Key, Memory, MemoryId, Page, Paging, Result,
+    SpaceName, Trust, Writer,
 };
 
 /// An open store in one caller's hands. Clones are cheap.
@@ -215,7 +215,7 @@ impl Engine {
         }
         match self.store.read(|tx| tx.stores_model())? {
             Some(model) => Ok(model),
-            None => Models::describe(&Model::English),
+            None => Models::describe(&Models::DEFAULT),
         }
     }
 }

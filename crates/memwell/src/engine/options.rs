@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::policy::{ArchiveRules, Heuristic, MemoryPolicy};
-use crate::{Endpoint, Event, GuardPolicy, Limits, Model, Zone};
+use crate::{Event, GuardPolicy, Limits, Model, Zone};
 
 /// How a store is opened. The engine reads no environment, so everything comes through here.
 #[derive(Clone)]
@@ -20,7 +20,8 @@ pub struct Options {
     /// Where models are downloaded from. `None` forbids downloads.
     pub model_endpoint: Option<String>,
     /// The OpenAI-compatible server that runs a [`Model::Api`].
-    pub embeddings: Option<Endpoint>,
+    #[cfg(feature = "llm")]
+    pub embeddings: Option<crate::Endpoint>,
     /// What is derived from the memories that are written.
     pub policy: Arc<dyn MemoryPolicy>,
     /// What is redacted, quarantined and blocked.
@@ -56,6 +57,7 @@ impl Options {
             model: None,
             model_cache: model_cache.into(),
             model_endpoint: Some("https://huggingface.co".into()),
+            #[cfg(feature = "llm")]
             embeddings: None,
             policy: Arc::new(Heuristic),
             guard: GuardPolicy::default(),

@@ -1,5 +1,4 @@
 use std::fmt;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use ureq::http::Uri;
@@ -10,7 +9,7 @@ use crate::{Error, Result};
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Endpoint {
-    url: Uri,
+    pub(super) url: Uri,
     /// The API key, if the server wants one.
     pub key: Option<String>,
     /// How long one request may take; by default two minutes.
@@ -50,12 +49,6 @@ impl Endpoint {
     pub(super) fn host(&self) -> String {
         let port = self.url.port_u16().map(|port| format!(":{port}")).unwrap_or_default();
         format!("{}{port}", self.url.host().unwrap_or_default())
-    }
-
-    pub(super) fn is_loopback(&self) -> bool {
-        let host = self.url.host().unwrap_or_default().trim_matches(['[', ']']);
-        host.eq_ignore_ascii_case("localhost")
-            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
 }
 

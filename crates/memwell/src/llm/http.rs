@@ -1,20 +1,17 @@
 //! Posting JSON, with time-outs, bounded retries and a cap on the reply.
 
 use std::fmt::Display;
-use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::fmt::rfc2822::DateTimeParser;
 use serde::Serialize;
 use ureq::Agent;
 use ureq::http::{HeaderMap, HeaderValue};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use super::Endpoint;
 use super::failure::Failure;
 use crate::{Error, ErrorDetail, ErrorKind, Result};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Longer time-outs would overflow the clock.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 const RETRIES: u32 = 3;
@@ -72,7 +69,7 @@ impl Http {
             headers.insert(key_header.name, value);
         }
         Ok(Self {
-            agent: agent(endpoint),
+            agent: memwell_http::api_config(&endpoint.url).build().into(),
             url: endpoint.url_of(route),
             host: endpoint.host(),
             headers,
@@ -96,7 +93,7 @@ impl Http {
                 result => return result,
             };
             let wait = failure.retry_after().unwrap_or_else(|| backoff(retries));
-            retries = retries + 1;
+            retries += 1;
             waited = waited.saturating_add(wait);
             if waited > MOST_WAITING {
                 return Err(failure);
@@ -164,22 +161,4 @@ pub(super) fn wait_for(retry_after: &str, now: jiff::Timestamp) -> Option<Durati
     }
     let then = DateTimeParser::new().relaxed_weekday(true).parse_timestamp(retry_after).ok()?;
     Some(then.duration_since(now).try_into().unwrap_or(Duration::ZERO))
-}
-
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster")]
-fn agent(endpoint: &Endpoint) -> Agent {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .build();
-    let config = Agent::config_builder()
-        .tls_config(tls)
-        .user_agent(concat!("memwell/", env!("CARGO_PKG_VERSION")))
-        .http_status_as_error(false)
-        // A redirect would take the key and the text to a server that the user hasn't named.
-        .max_redirects(0)
-        .timeout_resolve(Some(CONNECT_TIMEOUT))
-        .timeout_connect(Some(CONNECT_TIMEOUT));
-    // What is meant for this machine must not leave it through a proxy.
-    if endpoint.is_loopback() { config.proxy(None) } else { config }.build().into()
 }

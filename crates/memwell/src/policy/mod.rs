@@ -9,6 +9,7 @@ mod duplicates;
 mod extractive;
 mod heuristic;
 mod keep_all;
+#[cfg(feature = "llm")]
 mod llm;
 mod time;
 
@@ -19,7 +20,9 @@ pub use self::data::{
 };
 pub use self::heuristic::Heuristic;
 pub use self::keep_all::KeepAll;
+#[cfg(feature = "llm")]
 pub use self::llm::{Llm, LlmSettings};
+#[cfg(feature = "llm")]
 pub use crate::llm::Api;
 pub use crate::types::purpose::Purpose;
 use crate::{Memory, Result, Role};

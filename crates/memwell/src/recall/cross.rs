@@ -1,8 +1,6 @@
 //! At `deep`, a cross-encoder reads the best candidates beside the query. Its verdict is one more
 //! signal in the sum: by itself it knows nothing of speakers, dates or neighbours.
 
-use std::time::Instant;
-
 use foldhash::HashMap;
 
 use super::rank::{Candidate, question_before};
@@ -28,11 +26,8 @@ pub(super) fn measure(
         return Ok(());
     }
     let texts = texts_of(engine, snapshot, &ordered[..ordered.len().min(READ)])?;
-    let scores = engine.models.cross_encoder().and_then(|model| {
-        let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-        Ok(model.score(query, &texts, Instant::now() + engine.options.deep_deadline)?)
-    });
-    match scores {
+    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+    match engine.models.cross_encode(query, &texts, engine.options.deep_deadline) {
         Ok(scores) => set(ordered, &scores),
         Err(error) => engine.notify(Event::EffortUnmet(error)),
     }

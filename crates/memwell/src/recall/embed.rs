@@ -3,7 +3,7 @@
 use super::understand::QueryTerm;
 use super::{snapshot, speakers};
 use crate::engine::Engine;
-use crate::engine::embed::{Embedder, QueryVectors, readable_share};
+use crate::engine::embed::{QueryVectors, readable_share};
 use crate::store::SpaceRow;
 use crate::text::{self, Folded};
 use crate::types::Quantized;
@@ -25,23 +25,15 @@ pub(crate) fn embed(
         Some(Err(error)) => return Ok(by_keyword(engine, error)),
         None => return Ok(None),
     };
-    let vectors = match (&*embedder, effort) {
-        (Embedder::Remote(_), Effort::Fast) => return Ok(None),
-        (Embedder::Remote(_), _) => {
-            embedder.embed_query(&engine.options.guard.without_secrets(text), center)
+    if effort == Effort::Fast {
+        match embedder.look_up(text, center) {
+            Ok(vectors) => return Ok(vectors),
+            Err(error) => engine.notify(Event::EffortUnmet(error)),
         }
-        (Embedder::Local(local), Effort::Fast) => {
-            match engine.models.lexicon(&space.model, local) {
-                Ok(lexicon) => local.look_up(&lexicon, text, center),
-                Err(error) => {
-                    engine.notify(Event::EffortUnmet(error));
-                    return embed(engine, space, text, Effort::Normal);
-                }
-            }
-        }
-        (Embedder::Local(_), _) => {
-            embedder.embed_query(&as_speakers_say_it(engine, space, text)?, center)
-        }
+    }
+    let vectors = match embedder.is_remote() {
+        true => embedder.embed_query(&engine.options.guard.without_secrets(text), center),
+        false => embedder.embed_query(&as_speakers_say_it(engine, space, text)?, center),
     };
     Ok(vectors.map_or_else(|error| by_keyword(engine, error), Some))
 }

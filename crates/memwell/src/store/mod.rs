@@ -16,6 +16,7 @@ mod memories;
 mod migrations;
 mod pages;
 mod pool;
+#[cfg(feature = "postgres")]
 mod postgres;
 mod review;
 mod segments;

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::{Condvar, Mutex, MutexGuard};
 
 use super::driver::Driver;
-use super::postgres::Postgres;
 use super::sqlite::Sqlite;
 use crate::panics::Unpoisoned;
 use crate::{ConnectionString, Error, Result};
@@ -92,7 +91,12 @@ impl Pool {
             Location::File(path) => Box::new(Sqlite::connect(path)?),
             Location::Backup(path) => Box::new(Sqlite::read_only(path)?),
             Location::CopyOfBackup(path) => Box::new(Sqlite::temporary_copy(path)?),
-            Location::Postgres(url) => Box::new(Postgres::connect(url)?),
+            #[cfg(feature = "postgres")]
+            Location::Postgres(url) => Box::new(super::postgres::Postgres::connect(url)?),
+            #[cfg(not(feature = "postgres"))]
+            Location::Postgres(_) => {
+                return Err(Error::without_feature(crate::ErrorKind::Storage, "postgres"));
+            }
         };
         start(&mut *driver)?;
         Ok((loan, driver))

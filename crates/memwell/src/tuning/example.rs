@@ -1,6 +1,6 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -117,8 +117,8 @@ impl Example {
             let row = engine.find_space(&self.space.name)?.ok_or_else(Error::space_gone)?;
             let texts = snapshot::read(engine, &row, |it| cross::texts_of(engine, it, &unread))?;
             let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-            let no_hurry = Instant::now() + Duration::from_secs(3600);
-            let scores = engine.models.cross_encoder()?.score(&self.text, &texts, no_hurry)?;
+            let no_hurry = Duration::from_secs(3600);
+            let scores = engine.models.cross_encode(&self.text, &texts, no_hurry)?;
             read.extend(unread.iter().map(|hit| hit.slot).zip(scores));
         }
         let scores: Vec<_> = hits.iter().map_while(|hit| read.get(&hit.slot).copied()).collect();

@@ -128,6 +128,12 @@ impl Error {
             .with_hint("use a key that is")
     }
 
+    #[cfg(not(all(feature = "llm", feature = "local-model", feature = "postgres")))]
+    pub(crate) fn without_feature(kind: ErrorKind, feature: &str) -> Self {
+        Self::new(kind, format!("Memwell was built without the Cargo feature `{feature}`"))
+            .with_hint("turn it on for the crate memwell")
+    }
+
     pub(crate) fn space_gone() -> Self {
         Self::new(ErrorKind::NotFound, "the space no longer exists")
     }

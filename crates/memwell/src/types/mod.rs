@@ -4,6 +4,7 @@ mod assertion;
 mod author;
 mod body;
 mod browse;
+mod builders;
 pub(crate) mod built_in;
 mod checkpoint;
 mod connection_string;

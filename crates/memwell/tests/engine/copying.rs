@@ -68,10 +68,11 @@ fn reads(space: &Space) -> String {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL, which scripts/test starts"]
 fn a_store_goes_from_one_database_to_the_other_and_back_with_nothing_lost() {
     let first = Database::sqlite();
     let last = Database::sqlite();
-    let between = Database::postgres().unwrap_or_else(Database::sqlite);
+    let between = Database::postgres();
     let original = with_model(&first);
     let secret = fill(&original);
     let export = exported(&original.store);

@@ -239,3 +239,23 @@ fn a_summary_doesnt_outlive_an_edit_of_its_source() {
     assert!(everything(&memwell).iter().all(|memory| !memory.text.contains("3000")));
     assert!(texts_of(&dream_in(&memwell, 0), DreamAction::SummarisedSession)[0].contains("5000"));
 }
+
+#[test]
+fn a_dream_of_only_what_is_new_writes_what_a_full_pass_would() {
+    let summaries_after = |second_dream: DreamRequest| {
+        let database = Database::sqlite();
+        let memwell = by_keyword(&database);
+        memwell.add(small_talk(1100).chain(conversation()));
+        while memwell.dream(&DreamRequest::default()).unwrap().sessions_left > 0 {}
+        memwell.remember(NewMemory::new("I live in Tokyo now.").session("party")).unwrap();
+        let dream = memwell.dream(&second_dream).unwrap();
+        let profile = texts_of(&dream, DreamAction::WroteProfile).concat();
+        assert!(profile.contains("Tokyo") && profile.contains("peanuts"), "{profile}");
+        let summaries = everything(&memwell).into_iter().filter(|it| it.kind == Kind::Summary);
+        summaries.map(|summary| summary.text).collect::<std::collections::BTreeSet<_>>()
+    };
+    // A dream for a time of the caller's choosing looks at everything.
+    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_mins(5);
+    let full_pass = DreamRequest::default().now(soon.to_string().parse().unwrap());
+    assert_eq!(summaries_after(DreamRequest::default()), summaries_after(full_pass));
+}

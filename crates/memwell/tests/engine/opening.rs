@@ -49,8 +49,9 @@ fn the_files_are_private_to_their_owner() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL, which scripts/test starts"]
 fn a_refused_login_doesnt_repeat_the_password() {
-    let Some(mut database) = Database::postgres() else { return };
+    let mut database = Database::postgres();
     let server = database.location.rsplit(['@']).next().unwrap().trim_start_matches("postgres://");
     database.location = format!("postgres://stranger:hunter2@{server}");
     let error = refusal(&database).to_string();
@@ -61,8 +62,9 @@ fn a_refused_login_doesnt_repeat_the_password() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL, which scripts/test starts"]
 fn a_database_that_cant_hold_every_text_is_refused() {
-    let Some(mut database) = Database::postgres() else { return };
+    let mut database = Database::postgres();
     database.execute("DROP DATABASE IF EXISTS memwell_latin");
     database.execute("CREATE DATABASE memwell_latin ENCODING LATIN1 LOCALE 'C' TEMPLATE template0");
     database.location += "&dbname=memwell_latin";
@@ -78,8 +80,9 @@ fn an_unknown_form_of_location_is_refused_without_being_repeated() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL, which scripts/test starts"]
 fn lost_connections_to_postgres_are_replaced() {
-    let Some(mut database) = Database::postgres() else { return };
+    let mut database = Database::postgres();
     database.location += "&application_name=reconnecting";
     let memwell = by_keyword(&database);
     memwell.say("Before");
@@ -89,4 +92,16 @@ fn lost_connections_to_postgres_are_replaced() {
     );
     memwell.say("After");
     assert_eq!(everything(&memwell).len(), 2);
+}
+
+#[test]
+fn an_error_keeps_the_databases_own_as_its_source() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    memwell.say("Before");
+    database.execute("ALTER TABLE memwell_memories RENAME TO elsewhere");
+    let error = memwell.list(&Default::default()).unwrap_err();
+    database.execute("ALTER TABLE elsewhere RENAME TO memwell_memories");
+    let source = std::error::Error::source(&error).unwrap();
+    assert!(source.is::<rusqlite::Error>(), "{source:?}");
 }

@@ -195,7 +195,7 @@ fn run(
     recalls
 }
 
-fn check(cases: u32, has_model: bool) {
+fn check(cases: u32, has_model: bool, with_postgres: bool) {
     let config = Config {
         cases,
         rng_seed: RngSeed::Fixed(7),
@@ -207,8 +207,8 @@ fn check(cases: u32, has_model: bool) {
         prop::collection::vec((prop_oneof![3 => Just(0), 1 => Just(1)], operation()), 40..80);
     let outcome = TestRunner::new(config).run(&steps, |steps| {
         let on_sqlite = run(&Database::sqlite(), has_model, &steps);
-        if let Some(postgres) = Database::postgres() {
-            assert_eq!(run(&postgres, has_model, &steps), on_sqlite);
+        if with_postgres {
+            assert_eq!(run(&Database::postgres(), has_model, &steps), on_sqlite);
         }
         Ok(())
     });
@@ -216,11 +216,18 @@ fn check(cases: u32, has_model: bool) {
 }
 
 #[test]
-fn both_databases_match_the_model_and_each_other_by_keyword() {
-    check(12, false);
+fn sqlite_matches_the_model() {
+    check(3, false, false);
 }
 
 #[test]
+#[ignore = "needs PostgreSQL, which scripts/test starts"]
+fn both_databases_match_the_model_and_each_other_by_keyword() {
+    check(12, false, true);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL, which scripts/test starts"]
 fn both_databases_match_the_model_and_each_other_with_vectors() {
-    check(5, true);
+    check(5, true, true);
 }

@@ -10,6 +10,7 @@ use memwell_testkit::on_both_databases;
 use crate::support::*;
 
 const FORMAT: &str = "format-1";
+const ADDED_COLUMNS: [&str; 3] = ["changed_at", "relation_key", "object_key"];
 
 fn frozen(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases").join(FORMAT).join(name)
@@ -29,7 +30,7 @@ fn rows_of(export: &str, added: &[&str]) -> BTreeSet<String> {
 fn assert_whole(memwell: &Fixture) {
     let mut export = Vec::new();
     memwell.store.export(&mut export).unwrap();
-    let now = rows_of(&String::from_utf8(export).unwrap(), &["changed_at"]);
+    let now = rows_of(&String::from_utf8(export).unwrap(), &ADDED_COLUMNS);
     let then = rows_of(&std::fs::read_to_string(frozen("export.jsonl")).unwrap(), &[]);
     assert_eq!(now.symmetric_difference(&then).collect::<Vec<_>>(), [&""; 0]);
     assert_eq!(memwell.store.check().unwrap().problems, [""; 0]);
@@ -63,13 +64,19 @@ fn assert_whole(memwell: &Fixture) {
     assert_eq!(memwell.add([forgotten]).forgotten, 1);
     memwell.work().unwrap();
     assert!(memwell.believed().contains(&"The user works at Acme".into()));
+
+    // A new statement finds the released ones that it competes with or repeats.
+    assert!(memwell.state("I lives_in Osaka").replaced.is_some());
+    assert_eq!(memwell.state("I allergic_to peanuts").op, Operation::Noop);
 }
 
 on_both_databases! {
     fn a_released_store_is_migrated_whole(database) {
         database.fill_from(&frozen("store.db"));
         assert_eq!(database.empty_tables(), [""; 0]);
+        assert!(database.has_column("memwell_memories", "agent"));
         assert_whole(&with_model(database));
+        assert!(!database.has_column("memwell_memories", "agent"));
     }
 
     fn a_released_export_is_imported_whole(database) {

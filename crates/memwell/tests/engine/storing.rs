@@ -200,8 +200,9 @@ on_both_databases! {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL, which scripts/test starts"]
 fn postgres_learns_how_its_tables_grow_during_an_import() {
-    let Some(database) = Database::postgres() else { return };
+    let database = Database::postgres();
     let memwell = by_keyword(&database);
     database.execute("ALTER TABLE memwell_memories SET (autovacuum_enabled = off)");
     memwell.add(small_talk(14_000));

@@ -1,24 +1,25 @@
 //! From texts to the vectors that are stored and searched.
 
+#[cfg(feature = "local-model")]
 mod local;
+#[cfg(not(feature = "local-model"))]
+mod local_disabled;
 mod models;
 mod on_demand;
+#[cfg(feature = "llm")]
 mod remote;
 mod signs;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use self::local::Local;
 pub(crate) use self::models::Models;
-use self::remote::Remote;
 pub(crate) use self::signs::{TokenMatcher, TokenSpace};
 use crate::index::Axis;
 use crate::store::{SpaceModel, VectorKey};
 use crate::types::{Quantized, TextVectors};
-use crate::{Error, ErrorKind, Memory, Result, Role, text};
+use crate::{Memory, Result, Role, text};
 
 /// The rest of a very long text is found by keyword.
 const MAX_PASSAGES: usize = 256;
@@ -68,10 +69,21 @@ pub(crate) enum Urgency {
     Background,
 }
 
-/// A loaded model.
-pub(crate) enum Embedder {
-    Local(Arc<Local>),
-    Remote(Box<Remote>),
+/// A loaded model. `center` is its mean vector, as the space has stored it.
+pub(crate) trait Embedder: Send + Sync {
+    /// Whether texts leave this process.
+    fn is_remote(&self) -> bool;
+
+    /// The model's mean vector. Its size fixes the space's dimensions.
+    fn token_center(&self) -> Result<Vec<u8>>;
+
+    fn embed(&self, texts: &[&str], center: &[u8], urgency: Urgency) -> Result<Vec<TextVectors>>;
+
+    fn embed_query(&self, query: &str, center: &[u8]) -> Result<QueryVectors>;
+
+    /// A query's vectors from a table of tokens, without running the model. `None` where the model
+    /// can have no such table.
+    fn look_up(&self, query: &str, center: &[u8]) -> Result<Option<QueryVectors>>;
 }
 
 pub(crate) struct QueryVectors {
@@ -83,39 +95,4 @@ pub(crate) struct QueryVectors {
     pub(crate) tokens: Vec<(Range<usize>, Vec<f32>)>,
     /// Only for a model behind an API: the query's mean cosine with texts on other subjects.
     pub(crate) unrelated_cosine: Option<f32>,
-}
-
-impl Embedder {
-    /// The model's mean vector, as a space stores it. Its size fixes the space's dimensions.
-    pub(crate) fn token_center(&self) -> Result<Vec<u8>> {
-        match self {
-            Self::Local(model) => model.center(),
-            Self::Remote(model) => model.center(),
-        }
-    }
-
-    pub(crate) fn embed(
-        &self,
-        texts: &[&str],
-        center: &[u8],
-        urgency: Urgency,
-    ) -> Result<Vec<TextVectors>> {
-        match self {
-            Self::Local(model) => model.embed(texts, center, urgency),
-            Self::Remote(model) => model.embed(texts, center),
-        }
-    }
-
-    pub(crate) fn embed_query(&self, query: &str, center: &[u8]) -> Result<QueryVectors> {
-        match self {
-            Self::Local(model) => model.embed_query(query, center),
-            Self::Remote(model) => model.embed_query(query, center),
-        }
-    }
-}
-
-impl From<memwell_encoder::Error> for Error {
-    fn from(error: memwell_encoder::Error) -> Self {
-        Self::new(ErrorKind::Model, &error).with_source(error)
-    }
 }

@@ -11,27 +11,27 @@ const RETRY_AFTER: Duration = Duration::from_secs(60);
 
 type Attempt<T> = Option<(Instant, Result<Arc<T>>)>;
 
-pub(super) struct OnDemand<T>(Arc<Mutex<Attempt<T>>>);
+pub(super) struct OnDemand<T: ?Sized>(Arc<Mutex<Attempt<T>>>);
 
-impl<T> Default for OnDemand<T> {
+impl<T: ?Sized> Default for OnDemand<T> {
     fn default() -> Self {
         Self(Arc::default())
     }
 }
 
-impl<T> Clone for OnDemand<T> {
+impl<T: ?Sized> Clone for OnDemand<T> {
     fn clone(&self) -> Self {
         Self(Arc::clone(&self.0))
     }
 }
 
-impl<T: Send + Sync + 'static> OnDemand<T> {
+impl<T: ?Sized + Send + Sync + 'static> OnDemand<T> {
     /// Waits for whoever is making it.
-    pub(super) fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+    pub(super) fn get(&self, make: impl FnOnce() -> Result<Arc<T>>) -> Result<Arc<T>> {
         let mut attempt = self.0.lock().unpoisoned();
         attempt.take_if(|(when, result)| result.is_err() && when.elapsed() > RETRY_AFTER);
         let attempt_now = || {
-            let result = make().map(Arc::new);
+            let result = make();
             (Instant::now(), result)
         };
         attempt.get_or_insert_with(attempt_now).1.clone()
@@ -45,7 +45,7 @@ impl<T: Send + Sync + 'static> OnDemand<T> {
     pub(super) fn get_later(
         &self,
         what: &str,
-        make: impl FnOnce() -> Result<T> + Send + 'static,
+        make: impl FnOnce() -> Result<Arc<T>> + Send + 'static,
     ) -> Result<Arc<T>> {
         let not_yet = || {
             Error::new(ErrorKind::Model, format!("{what} isn't ready yet"))

@@ -1,12 +1,12 @@
 //! Vectors of passages from an API. It gives none for tokens.
 
-use super::{PROBES, QueryVectors, TokenSpace};
+use super::{Embedder, PROBES, QueryVectors, TokenSpace, Urgency};
 use crate::index::Axis;
 use crate::llm::Embeddings;
 use crate::types::{Quantized, TextVectors};
 use crate::{Endpoint, Error, ErrorDetail, ErrorKind, Result, text};
 
-pub(crate) struct Remote {
+pub(super) struct Remote {
     api: Embeddings,
     name: String,
 }
@@ -21,8 +21,28 @@ impl Remote {
         Ok(Self { api: Embeddings::new(endpoint, name)?, name: name.into() })
     }
 
+    fn quantized(&self, vector: &[f32], center: &[u8]) -> Result<Quantized> {
+        let name = &self.name;
+        let now = vector.len();
+        let before = TokenSpace::dimensions(center);
+        if now == before {
+            return Ok(Quantized::new(vector));
+        }
+        let message = format!("api:{name} now gives {now} dimensions, and the space has {before}");
+        let hint =
+            "serve the earlier model again, or reindex with the model none and then with this one";
+        let detail = ErrorDetail::OtherModel { asked: format!("api:{name}") };
+        Err(Error::new(ErrorKind::Model, message).with_hint(hint).with_detail(detail))
+    }
+}
+
+impl Embedder for Remote {
+    fn is_remote(&self) -> bool {
+        true
+    }
+
     /// The mean vector of the probes. It is asked for each time, as a test of the server.
-    pub(super) fn center(&self) -> Result<Vec<u8>> {
+    fn token_center(&self) -> Result<Vec<u8>> {
         let vectors = self.api.embed(&PROBES)?;
         let width = vectors.first().map_or(0, Vec::len);
         if vectors.iter().any(|vector| vector.len() != width) {
@@ -34,7 +54,7 @@ impl Remote {
         Ok(TokenSpace::center_of(vectors.iter().map(Vec::as_slice), width))
     }
 
-    pub(super) fn embed(&self, texts: &[&str], center: &[u8]) -> Result<Vec<TextVectors>> {
+    fn embed(&self, texts: &[&str], center: &[u8], _: Urgency) -> Result<Vec<TextVectors>> {
         let (owners, passages): (Vec<usize>, Vec<&str>) = (texts.iter().enumerate())
             .flat_map(|(owner, t)| text::passages(t).map(move |span| (owner, &t[span])))
             .unzip();
@@ -45,29 +65,21 @@ impl Remote {
         Ok(all)
     }
 
-    pub(super) fn embed_query(&self, query: &str, center: &[u8]) -> Result<QueryVectors> {
+    fn embed_query(&self, query: &str, center: &[u8]) -> Result<QueryVectors> {
         let vector = self.api.embed_query(query)?;
         let whole = self.quantized(&vector, center)?;
-        let stored = center;
-        let center = center.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
-        let unrelated = vector.iter().zip(center).map(|(x, c)| x * c).sum();
+        let mean = center.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+        let unrelated = vector.iter().zip(mean).map(|(x, c)| x * c).sum();
         Ok(QueryVectors {
             whole,
-            axis: Axis::new(stored),
+            axis: Axis::new(center),
             looked_up: None,
             tokens: Vec::new(),
             unrelated_cosine: Some(unrelated),
         })
     }
 
-    fn quantized(&self, vector: &[f32], center: &[u8]) -> Result<Quantized> {
-        let name = &self.name;
-        let now = vector.len();
-        let before = TokenSpace::dimensions(center);
-        if now == before {
-            return Ok(Quantized::new(vector));
-        }
-        let message = format!("api:{name} now gives {now} dimensions, and the space has {before}");
-        Err(Error::new(ErrorKind::Model, message).with_hint("serve the earlier model again, or reindex with the model none and then with this one").with_detail(ErrorDetail::OtherModel { asked: format!("api:{name}") }))
+    fn look_up(&self, _query: &str, _center: &[u8]) -> Result<Option<QueryVectors>> {
+        Ok(None)
     }
 }

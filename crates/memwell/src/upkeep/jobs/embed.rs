@@ -122,7 +122,7 @@ impl Claim {
         Ok(Self { job, space: space.clone(), rows, vectors })
     }
 
-    fn embed(&mut self, embedder: &Embedder, urgency: Urgency) -> Result<Worked> {
+    fn embed(&mut self, embedder: &dyn Embedder, urgency: Urgency) -> Result<Worked> {
         let center = match &mut self.space.token_center {
             Some(center) => center,
             none => none.insert(embedder.token_center()?),
