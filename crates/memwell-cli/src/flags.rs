@@ -9,6 +9,7 @@ use memwell::{
     Condition, Effort, Filter, Kind, Limits, Metadata, Origin, RecallRequest, SpaceName, TimeInput,
     Viewpoint, Writer,
 };
+use memwell_formats::decoding::{UTF_8, decode};
 
 use crate::failure::{Failure, Result};
 
@@ -201,9 +202,10 @@ pub(crate) fn text_or_input(text: String, limits: &Limits) -> Result<String> {
     let mut bytes = Vec::new();
     let limit = limits.text_bytes;
     let failure = |cause: String, hint| Failure::new(cause, hint).within("standard input");
-    (std::io::stdin().take((limit as u64).saturating_add(3)).read_to_end(&mut bytes)).map_err(
-        |error| failure(error.to_string(), "pipe the text in, or give it as an argument"),
-    )?;
+    (decode(std::io::stdin(), Some(UTF_8))
+        .take((limit as u64).saturating_add(3))
+        .read_to_end(&mut bytes))
+    .map_err(|error| failure(error.to_string(), "pipe the text in, or give it as an argument"))?;
     let text = bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n")).unwrap_or(&bytes);
     if text.len() > limit {
         let cause = format!("the text is over the limit of {limit} bytes");
@@ -212,7 +214,7 @@ pub(crate) fn text_or_input(text: String, limits: &Limits) -> Result<String> {
     let text = str::from_utf8(text).map_err(|error| {
         failure(format!("invalid UTF-8 at byte {}", error.valid_up_to() + 1), "convert it to UTF-8")
     })?;
-    Ok(text.trim_start_matches('\u{FEFF}').into())
+    Ok(text.into())
 }
 
 pub(crate) fn whole_document(reader: impl Read, limits: &Limits) -> Result<Vec<u8>> {

@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use etcetera::BaseStrategy;
 use memwell::policy::{Heuristic, KeepAll};
 use memwell::{ContextRequest, Dreaming, GuardPolicy, Limits, Options, SpaceName, Writer, Zone};
+use memwell_formats::decoding::{UTF_8, decode};
 use memwell_server::http;
 use serde::Deserialize;
 
@@ -225,8 +226,9 @@ fn read_config(named: Option<PathBuf>) -> Result<ConfigFile> {
         Failure::new(cause, "correct the file, or name another with --config").within(place)
     };
     let place = path.display().to_string();
-    let text =
-        std::fs::read_to_string(&path).map_err(|e| failure(place.clone(), &e.to_string()))?;
+    let text = std::fs::File::open(&path)
+        .and_then(|file| std::io::read_to_string(decode(file, Some(UTF_8))))
+        .map_err(|error| failure(place.clone(), &error.to_string()))?;
     // The message alone, since the line that the parser would quote may hold a password.
     let mut file: ConfigFile = toml::from_str(&text).map_err(|error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));

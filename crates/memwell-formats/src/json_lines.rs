@@ -1,17 +1,17 @@
 //! One JSON object a line, streamed. A bad line spoils no other.
 
-use std::io::{BufRead, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::sync::LazyLock;
 
 use memwell::Limits;
+use memwell_text::{Decoded, Encoding, UTF_8, decode};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::fields::{Fields, fields_of};
 use crate::json_values::Found;
-use crate::{Error, replace_lone_surrogates};
+use crate::{Error, ErrorDetail, replace_lone_surrogates};
 
-const BOM: &[u8] = "\u{FEFF}".as_bytes();
 pub(crate) const ONE_A_LINE: &str = r#"write one JSON object a line, such as {"text":"Hello"}"#;
 
 /// Yields each line's number, from 1, and its fields. Blank lines and comments are passed over.
@@ -23,9 +23,16 @@ pub struct JsonLines<R> {
     line: Vec<u8>,
 }
 
-impl<R: BufRead> JsonLines<R> {
+impl<R: Read> JsonLines<BufReader<Decoded<R>>> {
+    /// Reads UTF-8, or UTF-16 with a byte order mark, and yields each line as soon as it has come.
     /// Holds no more than one line within the limits in memory.
-    pub fn new(reader: R, limits: Limits) -> Self {
+    pub fn new(raw: R, limits: Limits) -> Self {
+        Self::of_text(BufReader::new(decode(raw, Some(UTF_8))), limits)
+    }
+}
+
+impl<R: BufRead> JsonLines<R> {
+    pub(crate) fn of_text(reader: R, limits: Limits) -> Self {
         Self { reader: Some(reader), limits, number: 0, line: Vec::new() }
     }
 
@@ -38,8 +45,7 @@ impl<R: BufRead> JsonLines<R> {
             self.number += 1;
             let value = match self.read_line() {
                 Ok(true) => {
-                    // On any line, since files get joined.
-                    let line = self.line.strip_prefix(BOM).unwrap_or(&self.line).trim_ascii_end();
+                    let line = self.line.trim_ascii_end();
                     if line.is_empty() || is_remark(line.trim_ascii_start()) {
                         continue;
                     }
@@ -61,9 +67,6 @@ impl<R: BufRead> JsonLines<R> {
         let is_too_long = !read_line_within(&mut reader, &mut self.line, limit)?;
         if self.line.is_empty() {
             return Ok(false);
-        }
-        if self.number == 1 && matches!(self.line[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
-            return Err(Error::new("the file is in UTF-16", "save it as UTF-8"));
         }
         self.reader = Some(reader);
         match is_too_long {
@@ -88,17 +91,19 @@ pub(crate) fn read_line_within(
     limit: usize,
 ) -> Result<bool, Error> {
     line.clear();
-    reader.take((limit as u64).saturating_add(1)).read_until(b'\n', line).map_err(unreadable)?;
+    reader
+        .take((limit as u64).saturating_add(1))
+        .read_until(b'\n', line)
+        .map_err(Error::unreadable)?;
     let fits = line.len() <= limit || line.ends_with(b"\n");
     if !fits {
-        reader.skip_until(b'\n').map_err(unreadable)?;
+        reader.skip_until(b'\n').map_err(Error::unreadable)?;
+    }
+    // Where files were joined, each has left its byte order mark at the start of a line.
+    if let Some((_, mark_bytes)) = Encoding::for_bom(line).filter(|(it, _)| *it == UTF_8) {
+        line.drain(..mark_bytes);
     }
     Ok(fits)
-}
-
-pub(crate) fn unreadable(error: std::io::Error) -> Error {
-    let hint = "nothing from here on was read";
-    error.downcast().unwrap_or_else(|error| Error::new(error, hint))
 }
 
 pub(crate) fn too_long(what: &str, limit: usize) -> Error {
@@ -121,7 +126,7 @@ pub(crate) fn is_remark(line: &[u8]) -> bool {
 pub(crate) fn text_in(bytes: &[u8]) -> Result<&str, Error> {
     let text = str::from_utf8(bytes).map_err(|error| {
         let cause = format!("invalid UTF-8 at byte {}", error.valid_up_to() + 1);
-        Error::new(cause, "save the file as UTF-8")
+        Error::new(cause, "save the file as UTF-8").with_detail(ErrorDetail::WrongEncoding)
     })?;
     text.find('\0').map_or(Ok(text), |place| {
         let cause = format!("a NUL character at byte {}", place + 1);

@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
 use crate::Error;
-use crate::json_lines::{is_remark, parse, too_deep, too_long, unreadable};
+use crate::json_lines::{is_remark, parse, too_deep, too_long};
 
 /// The keys under which a dump wraps its records.
 pub(crate) const WRAPPERS: [&str; 3] = ["results", "memories", "conversations"];
@@ -220,7 +220,7 @@ impl<R: BufRead> Iterator for JsonValues<R> {
         }
         self.find().unwrap_or_else(|error| {
             self.has_ended = true;
-            Some(Found { line: self.line, list: None, value: Err(unreadable(error)) })
+            Some(Found { line: self.line, list: None, value: Err(Error::unreadable(error)) })
         })
     }
 }

@@ -147,11 +147,9 @@ mod tests {
     }
 
     #[test]
-    fn utf16_is_named_once() {
-        let bytes: Vec<u8> = "\u{FEFF}{}\n{}\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_eq!(
-            read(&bytes),
-            [(1, Err(Error::new("the file is in UTF-16", "save it as UTF-8")))]
-        );
+    fn utf16_reads_like_utf8() {
+        let text = "\u{FEFF}{\"text\":\"台北\"}\r\n";
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(read(&bytes), [(1, Ok(NewMemory::new("台北")))]);
     }
 }

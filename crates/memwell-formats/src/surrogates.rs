@@ -1,13 +1,15 @@
-//! Half an emoji, which JavaScript writes as `\ud83d` when it has cut a string inside a character.
+//! JSON as other programs send it: with half an emoji, which JavaScript writes as `\ud83d` when it
+//! has cut a string inside a character, or with the byte order mark that RFC 8259 lets a parser ignore.
 
 use std::borrow::Cow;
 
 const ESCAPE_BYTES: usize = r"\ud83d".len();
 
-/// The JSON with `\ufffd` in the place of each escaped surrogate that lacks its other half.
-///
-/// Its length stays the same, so a parser's error still names the right byte.
+/// The JSON without a byte order mark, and with `\ufffd` in the place of each escaped surrogate that
+/// lacks its other half. The escapes are of one length, so a parser's error names the right byte.
 pub fn replace_lone_surrogates(json: &[u8]) -> Cow<'_, [u8]> {
+    // Not decoded, since the limits on a request are checked on its bytes as UTF-8.
+    let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
     let mut mended = Cow::Borrowed(json);
     let mut at = 0;
     while at < json.len() {
@@ -53,6 +55,7 @@ mod tests {
             (r#""\\ud83d \\\ud83d""#, r#""\\ud83d \\\ufffd""#),
             (r#""\ud8"#, r#""\ud8"#),
             (r"\", r"\"),
+            ("\u{FEFF}{}", "{}"),
         ] {
             assert_eq!(replace_lone_surrogates(json.as_bytes()), expected.as_bytes(), "{json}");
         }

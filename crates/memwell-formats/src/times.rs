@@ -8,7 +8,7 @@ use memwell::TimeInput;
 use regex::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Error;
+use crate::{Error, ErrorDetail};
 
 const MOST_BYTES: usize = 100;
 const MONTHS: [&str; 12] = [
@@ -112,8 +112,9 @@ pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<TimeInput, E
         ),
         Fault::Ambiguous(orders) => Error::new(
             format!("{shown:?} is ambiguous: it doesn't show which number is the day"),
-            format!("import with --date-order {orders}, or write dates as 2026-03-01"),
-        ),
+            "write dates as 2026-03-01",
+        )
+        .with_detail(ErrorDetail::AmbiguousDate { orders }),
     })
 }
 
@@ -293,7 +294,8 @@ mod tests {
         check(Some("mdy"), "2026-03-04", &["03/04/2026", "03.04.2026", "2026/3/4"]);
         check(Some("ymd"), "2026-03-04", &["26/03/04"]);
         for text in ["03/04/2026", "3-4-2026 9:30", "26/03/04"] {
-            assert!(parse(text, None).unwrap_err().hint.unwrap().contains("--date-order"));
+            let detail = parse(text, None).unwrap_err().detail;
+            assert!(matches!(detail, Some(ErrorDetail::AmbiguousDate { .. })), "{text}");
         }
         assert!(parse("13/04/2026", Some(DateOrder::MonthFirst)).is_err());
     }

@@ -1,4 +1,4 @@
-//! Terms, passages, dates, token counts and the shape of a text, in English and Chinese. All pure functions.
+//! Decoding, terms, passages, dates, token counts and the shape of a text, in English and Chinese.
 //!
 //! This crate is a part of `memwell`, and its API may change with any release.
 
@@ -7,6 +7,7 @@
 mod borrowing;
 mod chinese;
 mod dates;
+mod decoding;
 mod english;
 mod escape;
 mod fold;
@@ -21,9 +22,12 @@ mod shape;
 mod terms;
 mod tokens;
 
+pub use encoding_rs::{Encoding, UTF_8};
+
 pub use self::borrowing::{Original, Originals, vocabulary};
 pub use self::chinese::{framing_words, grammar_words};
 pub use self::dates::{Day, Period, day_of, mentions};
+pub use self::decoding::{Decoded, decode};
 pub use self::escape::{Escaper, quote, without_contexts};
 pub use self::fold::Folded;
 pub use self::json::JsonSize;

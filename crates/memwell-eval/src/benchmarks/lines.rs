@@ -1,6 +1,7 @@
 use std::path::Path;
 
 use memwell::{Error, Limits, RecallRequest};
+use memwell_formats::decoding::{UTF_8, decode};
 use memwell_formats::{Fields, JsonLines, message_of, query_of};
 use serde_json::Value;
 
@@ -50,8 +51,9 @@ pub fn lines(path: &Path) -> Result<Vec<History>, Error> {
 
 /// Reads a text file with one question a line.
 pub fn off_topic_questions(path: &Path) -> Result<Vec<String>, Error> {
-    let text = std::fs::read_to_string(path).map_err(|error| unreadable(path, error))?;
-    let lines = text.trim_start_matches('\u{FEFF}').lines().map(str::trim);
+    let text = std::io::read_to_string(decode(open(path)?, Some(UTF_8)))
+        .map_err(|error| unreadable(path, error))?;
+    let lines = text.lines().map(str::trim);
     Ok(lines.filter(|line| !line.is_empty()).map(String::from).collect())
 }
 

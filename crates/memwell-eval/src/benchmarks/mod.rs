@@ -14,6 +14,7 @@ use std::path::Path;
 
 use jiff::fmt::strtime;
 use memwell::{NewMemory, Role, TimeInput};
+use memwell_formats::decoding::{UTF_8, decode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -121,12 +122,13 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
     let mut file = open(path)?;
     let mut bytes = Vec::new();
     match file.fill_buf().is_ok_and(|start| start.starts_with(&[0x1F, 0x8B])) {
-        true => flate2::bufread::MultiGzDecoder::new(file).read_to_end(&mut bytes),
-        false => file.read_to_end(&mut bytes),
+        true => {
+            decode(flate2::bufread::MultiGzDecoder::new(file), Some(UTF_8)).read_to_end(&mut bytes)
+        }
+        false => decode(file, Some(UTF_8)).read_to_end(&mut bytes),
     }
     .map_err(|error| unreadable(path, error))?;
-    let json = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
-    serde_json::from_slice(json).map_err(|error| unreadable(path, error))
+    serde_json::from_slice(&bytes).map_err(|error| unreadable(path, error))
 }
 
 /// The files name no zone, so their times are taken as UTC.

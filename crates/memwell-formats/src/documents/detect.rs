@@ -1,11 +1,12 @@
 //! Tells what a file holds.
 
+use std::io::Read;
 use std::path::Path;
 
 use memwell::DocumentFormat::{self, Html, Markdown, Pdf, Text};
 use serde::de::IgnoredAny;
 
-use crate::decoding::decode;
+use crate::decoding::{Encoding, UTF_8, decode, read_text};
 use crate::tables::{has_header, opens_with_tabbed_header};
 
 /// What a file holds.
@@ -22,12 +23,14 @@ pub enum Detected {
 }
 
 /// From the file's name (None for standard input) and its first 8 KiB or so.
-pub fn detect(name: Option<&Path>, start: &[u8]) -> Detected {
-    if start.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(start).trim_ascii_start().starts_with(b"%PDF-")
-    {
+pub fn detect(name: Option<&Path>, start: &[u8], encoding: Option<&'static Encoding>) -> Detected {
+    // A PDF is binary, but some tools save it with a byte order mark.
+    let mut unmarked = Vec::new();
+    let is_read = decode(start, Some(UTF_8)).read_to_end(&mut unmarked).is_ok();
+    if is_read && unmarked.trim_ascii_start().starts_with(b"%PDF-") {
         return Detected::Document(Pdf);
     }
-    let text = decode(start, None).ok().map(|decoded| decoded.text);
+    let text = read_text(start, encoding).ok().map(|file| file.text);
     let text = text.as_deref().map(str::trim_start);
     if text.is_some_and(opens_as_html) {
         return Detected::Document(Html);

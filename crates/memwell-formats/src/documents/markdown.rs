@@ -7,7 +7,7 @@ use super::Read;
 use super::headings::Headings;
 use super::lines::{Cutter, line_start, whole};
 use super::panics::catch_quietly;
-use crate::decoding::Decoded;
+use crate::decoding::FileText;
 
 struct Heading {
     level: usize,
@@ -17,7 +17,7 @@ struct Heading {
 }
 
 /// The parser panics on a few odd inputs, which costs the headings but none of the text.
-pub(super) fn read(Decoded { text, mut warnings }: Decoded) -> Read {
+pub(super) fn read(FileText { text, mut warnings }: FileText) -> Read {
     let sections = catch_quietly(|| sections(&text)).unwrap_or_else(|reason| {
         warnings
             .push(format!("it was read as plain text, as the Markdown parser failed: {reason}"));

@@ -15,7 +15,7 @@ use memwell::{DocumentFormat, Limits, Section};
 
 pub use self::detect::{Detected, detect};
 use crate::Error;
-use crate::decoding::{Decoded, decode};
+use crate::decoding::{Encoding, FileText, read_text};
 
 /// What was read from a document.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -26,20 +26,26 @@ pub struct Read {
     pub warnings: Vec<String>,
 }
 
-/// Reads a whole file. Both it and its text are held to `limits.document_bytes`.
-pub fn read(format: DocumentFormat, bytes: &[u8], limits: &Limits) -> Result<Read, Error> {
+/// Reads a whole file. Both it and its text are held to `limits.document_bytes`. `encoding` is that
+/// of a text without a byte order mark, in the place of a guess.
+pub fn read(
+    format: DocumentFormat,
+    bytes: &[u8],
+    encoding: Option<&'static Encoding>,
+    limits: &Limits,
+) -> Result<Read, Error> {
     let limit = limits.document_bytes;
     if bytes.len() > limit {
         return Err(over_limit("the file", limit));
     }
-    let split = |decoded: Decoded, sections: fn(&str) -> Vec<Section>| Read {
+    let split = |decoded: FileText, sections: fn(&str) -> Vec<Section>| Read {
         sections: sections(&decoded.text),
         warnings: decoded.warnings,
     };
     let read = match format {
-        DocumentFormat::Text => split(decode(bytes, None)?, lines::whole),
-        DocumentFormat::Markdown => markdown::read(decode(bytes, None)?),
-        DocumentFormat::Html => split(decode(bytes, html::charset(bytes))?, html::sections),
+        DocumentFormat::Text => split(read_text(bytes, encoding)?, lines::whole),
+        DocumentFormat::Markdown => markdown::read(read_text(bytes, encoding)?),
+        DocumentFormat::Html => split(read_text(bytes, encoding)?, html::sections),
         DocumentFormat::Pdf => pdf::read(bytes, limit)?,
         other => return Err(Error::new(format!("{other} has no reader"), "save it as text")),
     };
@@ -51,7 +57,7 @@ pub fn read(format: DocumentFormat, bytes: &[u8], limits: &Limits) -> Result<Rea
 
 /// A text file's text, in whichever encoding it was saved, and what was guessed about it.
 pub fn decoded(bytes: &[u8]) -> Result<(String, Vec<String>), Error> {
-    decode(bytes, None).map(|Decoded { text, warnings }| (text, warnings))
+    read_text(bytes, None).map(|FileText { text, warnings }| (text, warnings))
 }
 
 fn over_limit(what: &str, limit: usize) -> Error {

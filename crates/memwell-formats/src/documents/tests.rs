@@ -1,13 +1,13 @@
 use std::path::Path;
 
-use encoding_rs::{BIG5, GBK, WINDOWS_1252};
+use encoding_rs::{BIG5, GBK, UTF_16LE, WINDOWS_1252};
 use memwell::DocumentFormat::{Html, Markdown, Pdf, Text};
 
 use super::Detected::{Document, Json, Unknown};
 use super::*;
 
 fn read_as(format: DocumentFormat, bytes: impl AsRef<[u8]>) -> Read {
-    read(format, bytes.as_ref(), &Limits::default()).unwrap()
+    read(format, bytes.as_ref(), None, &Limits::default()).unwrap()
 }
 
 /// Each section's line and headings. Its text must be the file's own lines.
@@ -35,6 +35,7 @@ fn files_are_told_apart_by_content_and_name() {
     let long_message = format!(r#"{{"text":"{}"#, "a".repeat(8192));
     let cases: &[(&str, &[u8], Detected)] = &[
         ("a.txt", b"%PDF-1.7", Document(Pdf)),
+        ("a", b"\xEF\xBB\xBF%PDF-1.7\n\x01\x02\x03\x04", Document(Pdf)),
         ("a.pdf", b"\n<!-- saved --><!DOCTYPE html><p>Sign in", Document(Html)),
         ("a.json", b"<?xml version='1.0'?>\n<html lang=en>", Document(Html)),
         ("a.JSONL", b"broken", Json),
@@ -54,11 +55,11 @@ fn files_are_told_apart_by_content_and_name() {
         ("a.rs", b"fn main() {}", Unknown),
     ];
     for (name, start, expected) in cases {
-        assert_eq!(detect(Some(Path::new(name)), start), *expected, "{name}");
+        assert_eq!(detect(Some(Path::new(name)), start, None), *expected, "{name}");
     }
-    assert_eq!(detect(None, b"Some prose"), Json);
-    assert_eq!(detect(None, b"%PDF-1.4"), Document(Pdf));
-    assert_eq!(detect(None, b"<html>"), Document(Html));
+    assert_eq!(detect(None, b"Some prose", None), Json);
+    assert_eq!(detect(None, b"%PDF-1.4", None), Document(Pdf));
+    assert_eq!(detect(None, b"<html>", None), Document(Html));
 }
 
 #[test]
@@ -96,16 +97,27 @@ fn encodings_are_read_and_guesses_reported() {
         (traditional, marked.clone().into_bytes(), 0),
         (traditional, marked.encode_utf16().flat_map(u16::to_le_bytes).collect(), 0),
         (traditional, marked.encode_utf16().flat_map(u16::to_be_bytes).collect(), 0),
-        (french, french.encode_utf16().flat_map(u16::to_le_bytes).collect(), 1),
         (french, WINDOWS_1252.encode(french).0.into(), 1),
         (traditional, BIG5.encode(traditional).0.into(), 1),
         (simplified, GBK.encode(simplified).0.into(), 1),
         ("你好，世界\u{FFFD}", ["你好，世界".as_bytes(), b"\xE4"].concat(), 1),
-        ("One and two", b"One\0 and two".into(), 1),
+        ("One and two", b"One\0\0\0\0 and two".into(), 1),
     ];
     for (text, bytes, warnings) in cases {
         let read = read_as(Text, bytes);
         assert_eq!((read.sections[0].text.as_str(), read.warnings.len()), (text, warnings));
+    }
+}
+
+#[test]
+fn utf16_without_a_mark_is_refused_until_it_is_named() {
+    for text in ["Le café est déjà fermé.", "我上週搬到東京了，新的辦公室在車站附近。"]
+    {
+        let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        let error = read(Text, &bytes, None, &Limits::default()).unwrap_err();
+        assert!(error.cause.contains("UTF-16 without a byte order mark"), "{error}");
+        let named = read(Text, &bytes, Some(UTF_16LE), &Limits::default()).unwrap();
+        assert_eq!(named.sections[0].text, text);
     }
 }
 
@@ -120,9 +132,9 @@ fn an_empty_document_has_no_sections() {
 #[test]
 fn binary_and_oversized_files_are_refused() {
     let binary = Vec::from_iter(0..=u8::MAX);
-    assert!(read(Text, &binary, &Limits::default()).unwrap_err().cause.contains("binary"));
+    assert!(read(Text, &binary, None, &Limits::default()).unwrap_err().cause.contains("binary"));
     let mut limits = Limits::default();
     limits.document_bytes = 4;
-    assert!(read(Text, b"12345", &limits).unwrap_err().cause.starts_with("the file is over"));
-    assert!(read(Text, b"caf\xE9", &limits).unwrap_err().cause.contains("text is over"));
+    assert!(read(Text, b"12345", None, &limits).unwrap_err().cause.starts_with("the file is over"));
+    assert!(read(Text, b"caf\xE9", None, &limits).unwrap_err().cause.contains("text is over"));
 }

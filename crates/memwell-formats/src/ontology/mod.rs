@@ -15,13 +15,13 @@ use memwell::Ontology;
 
 pub use self::toml_form::to_toml;
 use crate::Error;
-use crate::decoding::decode;
+use crate::decoding::read_text;
 
 const SAVE_AS_RDF: &str = "save the ontology as Turtle or RDF/XML, such as with Protégé's Save As";
 
 /// Reads TOML, Turtle, N-Triples or RDF/XML, told apart by extension and then by content.
 pub fn read(name: &Path, bytes: &[u8]) -> Result<Ontology, Error> {
-    let decoded = decode(bytes, None)?;
+    let decoded = read_text(bytes, None)?;
     // A name that was guessed wrong would silently match nothing.
     if !decoded.warnings.is_empty() {
         return Err(Error::new("the file isn't valid UTF-8 text", "save it as UTF-8"));

@@ -50,7 +50,8 @@ fn wrap_bare_strings(entry: &mut DeTable<'_>) {
 
 /// TOML that [`read`](super::read) turns into an equal ontology. Defaults are left out.
 pub fn to_toml(ontology: &Ontology) -> Result<String, Error> {
-    let unwritable = |error: toml::ser::Error| Error { cause: error.to_string(), hint: None };
+    let unwritable =
+        |error: toml::ser::Error| Error { cause: error.to_string(), hint: None, detail: None };
     let mut root = Table::try_from(ontology).map_err(unwritable)?;
     root.retain(|_, group| !group.as_table().is_some_and(Table::is_empty));
     let groups = root.iter_mut().filter_map(|(_, group)| group.as_table_mut());

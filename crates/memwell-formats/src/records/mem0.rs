@@ -6,7 +6,7 @@ use memwell::{Kind, NewMemory, Trust};
 
 use super::json::Json;
 use super::mcp_graph::relation_note;
-use super::{Entry, Out};
+use super::{Assumption, Entry, Out};
 use crate::Error;
 
 const SOURCE: &str = "mem0";
@@ -80,16 +80,18 @@ impl Dump {
             self.users.iter().take(MOST_NAMED).map(|user| format!("{user:.40}")).collect();
         let users = users.join(", ");
         let wanted = &out.reading.user;
-        let notices = [
-            (self.rows == USUAL_LIMIT).then(|| {
-                format!("it has exactly {USUAL_LIMIT} memories, which is where Mem0's get_all stops; if there are more, dump them with a higher top_k")
-            }),
-            (self.rows > 0 && self.has_next_page).then(|| "it is a page that others follow; import those too".into()),
-            (wanted.is_none() && self.users.len() > 1).then(|| {
-                format!("it has the memories of several users ({users}), which now share a space; to keep them apart, import each with --user and --space")
-            }),
-        ];
-        notices.into_iter().flatten().for_each(|notice| out.push(Entry::Notice(notice)));
+        if self.rows == USUAL_LIMIT {
+            out.push(Entry::Notice(format!(
+                "it has exactly {USUAL_LIMIT} memories, which is where Mem0's get_all stops; \
+                 if there are more, dump them with a higher top_k"
+            )));
+        }
+        if self.rows > 0 && self.has_next_page {
+            out.push(Entry::Notice("it is a page that others follow; import those too".into()));
+        }
+        if wanted.is_none() && self.users.len() > 1 {
+            out.push(Entry::Assumption(Assumption::SharedSpace { users: users.clone() }));
+        }
         if let Some(user) = wanted.as_ref().filter(|_| self.rows > 0 && self.wanted_rows == 0) {
             out.fault(Error::new(
                 format!("no memory has the user_id {user:?}"),

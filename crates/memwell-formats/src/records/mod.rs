@@ -15,13 +15,14 @@ mod tree;
 use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
 use std::io::{BufRead, Read};
+use std::iter::once;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use memwell::{Limits, NewDocument, NewMemory, PageRequest};
 
 use self::shapes::Shapes;
-use crate::decoding::{Decoding, Encoding};
-use crate::json_lines::unreadable;
+use crate::decoding::{Encoding, TextStream, replacement_warning};
 use crate::json_values::{Found, JsonValues, needs_scanning};
 use crate::tables::Table;
 use crate::{DateOrder, Error, JsonLines};
@@ -40,12 +41,31 @@ pub enum Entry {
     /// The turns that follow are of this session of Claude Code's, in this folder. The path is empty
     /// if the transcript names none.
     Session(String, PathBuf),
-    /// What was guessed or left out.
+    /// What was left out, or may be missing.
     Notice(String),
+    /// What the reader took for granted, for want of an option.
+    Assumption(Assumption),
     /// A key whose values aren't stored.
     UnknownKey(String),
     /// The file is some other program's. Nothing follows.
     Foreign,
+}
+
+/// A choice that a reader has made. The front end words it, with the way to make another.
+#[derive(Debug)]
+pub enum Assumption {
+    /// The file isn't UTF-8, and this is the guess.
+    Encoding(&'static Encoding),
+    /// A table's rows get the present time.
+    PresentTime {
+        /// Of a column that seems to hold dates.
+        heading: String,
+    },
+    /// The memories of several users go into one space.
+    SharedSpace {
+        /// The first few, parted by commas.
+        users: String,
+    },
 }
 
 /// Where a record starts.
@@ -97,9 +117,9 @@ pub type Entries<'a> = Box<dyn Iterator<Item = (Place, Result<Entry, Error>)> + 
 pub fn read_json<'a>(raw: impl Read + 'a, reading: &'a Reading) -> Entries<'a> {
     decoded(raw, reading, |mut text| {
         let values: Box<dyn Iterator<Item = Found>> =
-            match needs_scanning(text.fill_buf().map_err(unreadable)?) {
+            match needs_scanning(text.fill_buf().map_err(Error::unreadable)?) {
                 true => Box::new(JsonValues::new(text, reading.limits)),
-                false => Box::new(JsonLines::new(text, reading.limits).values()),
+                false => Box::new(JsonLines::of_text(text, reading.limits).values()),
             };
         let records = Records {
             values: Some(values),
@@ -132,14 +152,22 @@ pub fn read_messages(messages: &serde_json::Value, session: &str) -> Result<Vec<
 fn decoded<'a, R: Read + 'a>(
     raw: R,
     reading: &Reading,
-    read: impl FnOnce(Decoding<R>) -> Result<Entries<'a>, Error>,
+    read: impl FnOnce(TextStream<R>) -> Result<Entries<'a>, Error>,
 ) -> Entries<'a> {
-    let text = Decoding::new(raw, reading.encoding);
-    let warnings = text.warnings();
-    let entries =
-        read(text).unwrap_or_else(|error| Box::new([(Place::line(1), Err(error))].into_iter()));
-    let notices = std::iter::from_fn(move || warnings.borrow_mut().pop());
-    Box::new(entries.chain(notices.map(|text| (Place::line(1), Ok(Entry::Notice(text))))))
+    let only = |entry| -> Entries<'a> { Box::new(once((Place::line(1), entry))) };
+    let text = match TextStream::open(raw, reading.encoding) {
+        Ok(text) => text,
+        Err(_) if reading.is_in_doubt => return only(Ok(Entry::Foreign)),
+        Err(error) => return only(Err(error)),
+    };
+    let encoding = text.decoded.encoding;
+    let guess = text.decoded.is_guessed.then_some(Assumption::Encoding(encoding));
+    let has_replaced_bytes = Rc::clone(&text.has_replaced_bytes);
+    let entries = read(text).unwrap_or_else(|error| only(Err(error)));
+    let damage = once(Entry::Notice(replacement_warning(encoding)))
+        .filter(move |_| has_replaced_bytes.get());
+    let notices = guess.map(Entry::Assumption).into_iter().chain(damage);
+    Box::new(entries.chain(notices.map(|notice| (Place::line(1), Ok(notice)))))
 }
 
 struct Records<'a> {

@@ -67,15 +67,18 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         {
             let text = text.replace("WORDS", words).replace('\n', end);
             let marked = format!("\u{FEFF}{text}");
-            let encoded: [Vec<u8>; 6] = [
+            let encoded: [Vec<u8>; 5] = [
                 text.clone().into(),
                 legacy.encode(&text).0.into(),
-                text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
                 marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
                 marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
                 marked.into(),
             ];
             encoded.iter().for_each(|bytes| assert_eq!(read(*reader, bytes), expected, "{text}"));
+            let unmarked = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+            let (memories, faults) = read(*reader, unmarked);
+            assert!(memories.is_empty());
+            assert!(matches!(&faults[..], [only] if only.contains("UTF-16 without")), "{faults:?}");
         }
     }
 }
@@ -90,6 +93,21 @@ fn an_encoding_that_shows_only_late_in_a_file_is_found() {
     for bytes in [BIG5.encode(&text).0.into_owned(), text.clone().into()] {
         assert!(texts(TABLE, bytes).0.into_iter().eq(text.lines().skip(1)));
     }
+}
+
+#[test]
+fn bytes_that_the_given_encoding_lacks_are_reported() {
+    let reading = Reading { encoding: Some(BIG5), ..Reading::default() };
+    let (_, last) = TABLE(b"text\ncaf\xE9\n", &reading).last().unwrap();
+    assert!(matches!(&last, Ok(Entry::Notice(text)) if text.contains("valid Big5")), "{last:?}");
+}
+
+#[test]
+fn joined_files_may_each_have_a_mark() {
+    let json = "\u{FEFF}{\"text\":\"a\"}\n\u{FEFF}{\"text\":\"b\"}\n";
+    let table = "\u{FEFF}text\na\n\u{FEFF}text\nb\n";
+    assert_eq!(texts(JSON, json).0, ["a", "b"]);
+    assert_eq!(texts(TABLE, table).0, ["a", "b"]);
 }
 
 #[test]

@@ -10,11 +10,11 @@ use serde_json::{Map, Number, Value};
 
 use self::header::{FIELDS, Header, MOST_LINES_ABOVE};
 use self::rows::Rows;
-use crate::json_lines::{parse, unreadable};
+use crate::json_lines::parse;
 use crate::listings::{self, CSV_COLUMNS};
 use crate::message_lines::role_of;
-use crate::records::{Entries, Entry, Place, Reading};
-use crate::{DateOrder, Error, Fields, message_of, times};
+use crate::records::{Assumption, Entries, Entry, Place, Reading};
+use crate::{DateOrder, Error, ErrorDetail, Fields, message_of, times};
 
 pub(crate) fn has_header(start: &str) -> bool {
     !start.starts_with(['{', '['])
@@ -40,7 +40,8 @@ impl<'a> Table<'a> {
         mut text: impl BufRead + 'a,
         reading: &'a Reading,
     ) -> Result<Entries<'a>, Error> {
-        let start = String::from_utf8_lossy(text.fill_buf().map_err(unreadable)?).into_owned();
+        let start =
+            String::from_utf8_lossy(text.fill_buf().map_err(Error::unreadable)?).into_owned();
         let header = match Header::find(&start, &reading.columns) {
             Some(header) if header.known() > 1 || !reading.is_in_doubt => header,
             _ if reading.is_in_doubt => {
@@ -52,8 +53,8 @@ impl<'a> Table<'a> {
                     format!(
                         "none of the first {MOST_LINES_ABOVE} lines is a header with a column of text"
                     ),
-                    "head that column `text`, or name it with --column text=HEADING",
-                ));
+                    "head that column `text`",
+                ).with_detail(ErrorDetail::NoTextColumn));
             }
         };
         if let Some((field, heading)) =
@@ -61,9 +62,10 @@ impl<'a> Table<'a> {
         {
             let fields = FIELDS.map(|(field, _)| field).join(", ");
             return Err(Error::new(
-                format!("--column {field}={heading} fits no column"),
+                format!("{field}={heading} fits no column"),
                 format!("give one of {fields}, and a heading that the table has"),
-            ));
+            )
+            .with_detail(ErrorDetail::UnknownColumn));
         }
         let mut rows = Rows::new(text, reading.limits.request_bytes);
         (0..=header.lines_above).for_each(|_| drop(rows.next_line()));
@@ -73,15 +75,16 @@ impl<'a> Table<'a> {
         let mut table = Self { header, reading, is_listing, has_told_of_derived: false };
         let mut rows = rows.peekable();
         let first = rows.peek().and_then(|(_, cells)| cells.as_deref().ok());
-        let notice = first.and_then(|cells| table.unread_dates(cells));
-        let notice = notice.map(|text| (Place::line(1), Ok(Entry::Notice(text))));
+        let notice = first.and_then(|cells| table.unread_date_column(cells)).map(|heading| {
+            (Place::line(1), Ok(Entry::Assumption(Assumption::PresentTime { heading })))
+        });
         Ok(Box::new(notice.into_iter().chain(rows.filter_map(move |(line, cells)| {
             Some((Place::line(line), cells.and_then(|cells| table.entry_of(cells)).transpose()?))
         }))))
     }
 
-    /// What to say if the rows have no time, while a column seems to hold dates.
-    fn unread_dates(&self, cells: &[String]) -> Option<String> {
+    /// If the rows have no time, the heading of a column that seems to hold dates.
+    fn unread_date_column(&self, cells: &[String]) -> Option<String> {
         let Header { fields, headings, .. } = &self.header;
         if fields.contains(&Some("at")) || fields.contains(&Some("time")) {
             return None;
@@ -93,10 +96,7 @@ impl<'a> Table<'a> {
         let mut columns = fields.iter().zip(headings).zip(cells);
         let ((_, heading), _) =
             columns.find(|((field, _), cell)| field.is_none() && is_date(cell))?;
-        Some(format!(
-            "its rows get the present time; if they were said at those in `{heading}`, forget it \
-             with --no-tombstones, and import it with --column 'at={heading}'"
-        ))
+        Some(heading.clone())
     }
 
     fn entry_of(&mut self, cells: Vec<String>) -> Result<Option<Entry>, Error> {

@@ -95,8 +95,7 @@ impl<R: BufRead> Rows<R> {
         let line = match read_line_within(&mut reader, &mut bytes, self.limit) {
             Ok(_) if bytes.is_empty() => return None,
             Ok(false) => Err(too_long("row", self.limit)),
-            Ok(true) => text_in(bytes.strip_suffix(b"\n").unwrap_or(&bytes))
-                .map(|text| text.trim_start_matches('\u{FEFF}').into()),
+            Ok(true) => text_in(bytes.strip_suffix(b"\n").unwrap_or(&bytes)).map(String::from),
             Err(error) => return Some((self.lines_read, Err(error))),
         };
         self.reader = Some(reader);

@@ -26,7 +26,6 @@ pub(crate) struct Arguments(pub(crate) Map<String, Value>);
 impl Arguments {
     /// An empty body is an empty object. Check its size with `Limits::check_json` first.
     pub(crate) fn of_body(body: &[u8]) -> Result<Self> {
-        let body = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body);
         if body.trim_ascii().is_empty() {
             return Ok(Self::default());
         }

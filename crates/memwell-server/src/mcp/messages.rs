@@ -49,7 +49,6 @@ impl Malformed {
 
 /// With U+FFFD for half an emoji and for what isn't UTF-8.
 pub(crate) fn mended(message: &[u8]) -> String {
-    let message = message.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(message);
     String::from_utf8_lossy(&replace_lone_surrogates(message)).into_owned()
 }
 

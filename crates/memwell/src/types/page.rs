@@ -198,7 +198,7 @@ impl PageRequest {
 
     /// Sets the skill that a `SKILL.md` names.
     pub fn skill(text: &str) -> crate::Result<Self> {
-        let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
+        let text = text.replace("\r\n", "\n");
         let name = super::SkillFile::parse(&text)?.name;
         Ok(Self::new(PageKind::Skill, name, PageEdit::Set(text)))
     }

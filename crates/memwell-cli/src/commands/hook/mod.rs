@@ -141,8 +141,7 @@ fn answer(event: &str, context: Option<&Context>, notice: Option<String>) -> Res
 
 fn read_input(limits: &Limits) -> Result<HookInput> {
     let bytes = flags::whole_document(std::io::stdin().lock(), limits)?;
-    let json = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
-    serde_json::from_slice(&replace_lone_surrogates(json)).map_err(|error| {
+    serde_json::from_slice(&replace_lone_surrogates(&bytes)).map_err(|error| {
         Failure::new(
             error,
             "Claude Code runs this command; `memwell setup claude-code` has it do so",

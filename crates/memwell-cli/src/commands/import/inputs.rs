@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use memwell::TimeInput;
 use memwell_formats::archives::{self, Member};
 use memwell_formats::claude_code::projects;
+use memwell_formats::decoding::Encoding;
 use memwell_formats::documents::{Detected, detect};
 use memwell_formats::folders::{self, Use};
 use walkdir::{DirEntry, WalkDir};
@@ -161,16 +162,21 @@ impl Origin {
     }
 
     /// On standard input, the extension of `source` tells the format.
-    pub(super) fn format(&self, start: &[u8], source: Option<&str>) -> Detected {
+    pub(super) fn format(
+        &self,
+        start: &[u8],
+        source: Option<&str>,
+        encoding: Option<&'static Encoding>,
+    ) -> Detected {
         let tells = |name: &&Path| {
-            name.extension().is_some() && detect(Some(name), b"text") != Detected::Unknown
+            name.extension().is_some() && detect(Some(name), b"text", None) != Detected::Unknown
         };
         let name = if self.name == "stdin" && self.location.is_none() {
             source.map(Path::new).filter(tells)
         } else {
             Some(Path::new(&self.name))
         };
-        detect(name, start)
+        detect(name, start, encoding)
     }
 }
 

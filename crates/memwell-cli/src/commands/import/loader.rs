@@ -11,7 +11,7 @@ use memwell_formats::records::{Entries, Entry, Place};
 use super::inputs::Origin;
 use super::tally::Tally;
 use super::transcripts::{Found, Projects};
-use super::{Args, pages};
+use super::{Args, hints, pages};
 use crate::app::App;
 use crate::backend::{Space, Store};
 use crate::failure::{Failure, Result};
@@ -131,13 +131,14 @@ impl<'a> Loader<'a> {
                 self.count(origin, self.import_document(origin, space, *document))?
             }
             Ok(Entry::Notice(text)) => self.note(origin, &text),
+            Ok(Entry::Assumption(assumed)) => self.note(origin, &hints::note_on(&assumed)),
             Ok(Entry::UnknownKey(key)) => self.tally.borrow_mut().unknown_key(key),
             Ok(Entry::Foreign) => self.pass_over(origin),
             Ok(Entry::Session(..)) => {}
             Err(error) => self
                 .tally
                 .borrow_mut()
-                .skip(Failure::from(error).within(format!("{}, {place}", origin.place))),
+                .skip(hints::with_flag(error).within(format!("{}, {place}", origin.place))),
         }
         Ok(None)
     }

@@ -1,3 +1,4 @@
+mod hints;
 mod inputs;
 mod loader;
 mod pages;

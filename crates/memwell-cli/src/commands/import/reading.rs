@@ -8,13 +8,14 @@ use std::path::Path;
 
 use memwell::{DocumentFormat, Memwell, NewDocument, PageRequest};
 use memwell_formats::archives::{Watched, Zip, is_zip};
-use memwell_formats::decoding::Decoding;
+use memwell_formats::decoding::read_text;
 use memwell_formats::documents::{self, Detected};
 use memwell_formats::folders::Use;
 use memwell_formats::memory_files::Layout;
 use memwell_formats::records::{self, Entries, Entry, Place, Reading};
 
 use super::Args;
+use super::hints::with_flag;
 use super::inputs::{self, Origin, Stream};
 use super::loader::Loader;
 use crate::app::App;
@@ -116,7 +117,7 @@ impl Loader<'_> {
         };
         let entries = match (
             &origin.purpose,
-            origin.format(&stream.start, self.args.source.as_deref()),
+            origin.format(&stream.start, self.args.source.as_deref(), self.args.encoding),
         ) {
             // An export brings its own trust, so it is read only when it is named.
             (..) if is_export && !origin.is_in_folder => return self.read_export(&origin, stream),
@@ -162,20 +163,11 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn bytes_of(&self, stream: Stream) -> Result<Vec<u8>> {
-        let limits = self.app.limits();
-        match self.args.encoding.filter(|_| !stream.start.starts_with(b"%PDF-")) {
-            Some(given) => {
-                flags::whole_document(Decoding::new(stream.reader(), Some(given)), &limits)
-            }
-            None => flags::whole_document(stream.reader(), &limits),
-        }
-    }
-
     fn text_of(&self, origin: &Origin, stream: Stream) -> Result<String> {
-        let (text, warnings) = documents::decoded(&self.bytes_of(stream)?)?;
-        warnings.iter().for_each(|warning| self.note(origin, warning));
-        Ok(text)
+        let bytes = flags::whole_document(stream.reader(), &self.app.limits())?;
+        let file = read_text(&bytes, self.args.encoding).map_err(with_flag)?;
+        file.warnings.iter().for_each(|warning| self.note(origin, warning));
+        Ok(file.text)
     }
 
     fn document_of(
@@ -187,7 +179,10 @@ impl Loader<'_> {
         let location = origin.location.clone().or(self.args.source.clone()).ok_or_else(|| {
             Failure::new("a document that isn't a file needs a name", "give it one with --source")
         })?;
-        let read = documents::read(format, &self.bytes_of(stream)?, &self.app.limits())?;
+        let limits = self.app.limits();
+        let bytes = flags::whole_document(stream.reader(), &limits)?;
+        let read =
+            documents::read(format, &bytes, self.args.encoding, &limits).map_err(with_flag)?;
         read.warnings.iter().for_each(|warning| self.note(origin, warning));
         if read.sections.is_empty() {
             self.app.notices.note(&format!("{} holds no text", origin.place));

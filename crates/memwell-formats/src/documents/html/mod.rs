@@ -3,7 +3,6 @@
 //! It is read from the tokens. Building the standard's tree takes time that grows with the square
 //! of the nesting.
 
-mod charset;
 mod elements;
 mod open_elements;
 #[cfg(test)]
@@ -13,7 +12,6 @@ mod writer;
 use html5gum::{StartTag, Token, Tokenizer};
 use memwell::Section;
 
-pub(super) use self::charset::charset;
 use self::elements::{HEADINGS, LISTS, Role, attribute};
 use self::open_elements::{Element, OpenElements};
 use self::writer::{Gap, Writer};

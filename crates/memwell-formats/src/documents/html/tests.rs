@@ -48,7 +48,7 @@ fn structure_keeps_its_breaks() {
 }
 
 #[test]
-fn the_declared_charset_is_honoured() {
+fn a_page_is_read_whichever_charset_it_declares() {
     let declarations = [
         "<meta charset=big5>",
         "<meta http-equiv=Content-Type content='text/html; charset=Big5'>",
@@ -56,8 +56,9 @@ fn the_declared_charset_is_honoured() {
     ];
     let pages = declarations.map(|it| BIG5.encode(&format!("{it}台北")).0.into_owned());
     for page in pages.into_iter().chain(["<meta charset=iso-8859-1>台北".into()]) {
-        let read = read(DocumentFormat::Html, &page, &Limits::default()).unwrap();
-        assert_eq!((read.sections[0].text.as_str(), read.warnings.len()), ("台北", 0));
+        let read = read(DocumentFormat::Html, &page, None, &Limits::default()).unwrap();
+        assert_eq!(read.sections[0].text, "台北");
+        assert_eq!(read.warnings.is_empty(), str::from_utf8(&page).is_ok());
     }
 }
 

@@ -36,7 +36,6 @@ enum Renderer<'a> {
 impl<'a> Template<'a> {
     pub(super) fn new(engine: &'a Engine, request: &'a ContextRequest) -> Result<Self> {
         let source = request.template.as_deref().unwrap_or(ContextRequest::TEMPLATE);
-        let source = source.trim_start_matches('\u{FEFF}');
         if source.len() > MOST_SOURCE_BYTES {
             return Err(fault(format!(
                 "the template is over the limit of {MOST_SOURCE_BYTES} bytes"

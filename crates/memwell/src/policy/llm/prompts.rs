@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
+use crate::text::{UTF_8, decode};
 use crate::{Error, ErrorDetail, Result};
 
 const MAX_BYTES: u64 = 64 << 10;
@@ -67,13 +68,13 @@ impl Prompts {
     }
 
     pub(super) fn get(&self, prompt: Prompt) -> &str {
-        self.0[prompt as usize].trim_start_matches('\u{FEFF}').trim()
+        self.0[prompt as usize].trim()
     }
 }
 
 fn read(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    decode(File::open(path)?, Some(UTF_8)).take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_BYTES {
         return Err(io::Error::other(format!("the prompt is over the limit of {MAX_BYTES} bytes")));
     }

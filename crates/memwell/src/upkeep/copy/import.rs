@@ -1,6 +1,6 @@
 //! Reading an export back. A space is stored whole, in one transaction, or not at all.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use serde_json::Value;
 
@@ -8,6 +8,7 @@ use super::{MARK, insert_space, report_damage, reset_index};
 use crate::engine::Engine;
 use crate::recall::snapshot::packing;
 use crate::store::{FORMAT_VERSION, Record, SpaceRow, Tx};
+use crate::text::{UTF_8, decode};
 use crate::types::SpaceId;
 use crate::upkeep::check::{Problems, check_space};
 use crate::{Error, ErrorDetail, ErrorKind, Imported, Result, SpaceName};
@@ -16,8 +17,9 @@ const EXPORT_AGAIN: &str = "export it again, and don't edit the file";
 
 /// Whether a file that starts so is an export.
 pub(crate) fn is_export(start: &[u8]) -> bool {
-    let first = start.split(|&byte| byte == b'\n').find(|line| !trimmed(line).is_empty());
-    let header = first.and_then(|line| serde_json::from_slice::<Record>(trimmed(line)).ok());
+    let lines = BufReader::new(decode(start, Some(UTF_8))).lines();
+    let first = lines.map_while(io::Result::ok).find(|line| !line.trim_ascii().is_empty());
+    let header = first.and_then(|line| serde_json::from_str::<Record>(&line).ok());
     header.is_some_and(|header| header.contains_key(MARK.0))
 }
 
@@ -29,7 +31,8 @@ pub(crate) fn import(
 ) -> Result<Imported> {
     // JSON's escapes may take six bytes for one.
     let longest = engine.options.limits.request_bytes.saturating_mul(6) as u64;
-    let mut lines = Lines { reader, longest, number: 0 };
+    let mut text = BufReader::new(decode(reader, Some(UTF_8)));
+    let mut lines = Lines { reader: &mut text, longest, number: 0 };
     let mut counts = Imported::default();
     let result = read_all(engine, space, &mut lines, &mut counts);
     result.map(|()| counts).map_err(|error| match error.kind() {
@@ -180,7 +183,7 @@ impl Lines<'_> {
 
     fn next_if_any(&mut self) -> Result<Option<Record>> {
         let mut line = Vec::new();
-        while trimmed(&line).is_empty() {
+        while line.trim_ascii().is_empty() {
             line.clear();
             let read = Read::take(&mut *self.reader, self.longest).read_until(b'\n', &mut line);
             if read.map_err(Error::invalid)? == 0 {
@@ -188,11 +191,7 @@ impl Lines<'_> {
             }
             self.number += 1;
         }
-        serde_json::from_slice(trimmed(&line))
+        serde_json::from_slice(line.trim_ascii())
             .map_err(|_| Error::invalid("the line is broken or cut off"))
     }
-}
-
-fn trimmed(line: &[u8]) -> &[u8] {
-    line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii()
 }
