@@ -5,27 +5,15 @@ use std::sync::LazyLock;
 
 use jiff::civil::{Date, Time};
 use memwell::TimeInput;
+use memwell_text::month_named;
 use regex::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, ErrorDetail};
 
 const MOST_BYTES: usize = 100;
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-const IDLE_WORDS: [&str; 17] = [
+/// Weekdays, filler words and the endings of ordinals, which add nothing to a date.
+const IGNORED_WORDS: [&str; 17] = [
     "monday",
     "tuesday",
     "wednesday",
@@ -186,11 +174,11 @@ fn date_of(text: &str, order: Option<DateOrder>) -> Result<Date, Fault> {
         let names = |word: &&str| *word == token || token.len() >= 3 && word.starts_with(token);
         if let Ok(number) = token.parse::<i16>() {
             numbers.push((number, token.len()));
-        } else if let (None, Some(index)) = (month, MONTHS.iter().position(names)) {
-            month = Some(index as i16 + 1);
+        } else if let (None, Some(number)) = (month, month_named(token)) {
+            month = Some(number as i16);
         } else if matches!(token, "民國" | "民国") {
             is_roc = true;
-        } else if !IDLE_WORDS.iter().any(names) {
+        } else if !IGNORED_WORDS.iter().any(names) {
             return Err(Fault::Unknown);
         }
     }

@@ -26,7 +26,7 @@ pub use encoding_rs::{Encoding, UTF_8};
 
 pub use self::borrowing::{Original, Originals, vocabulary};
 pub use self::chinese::{framing_words, grammar_words};
-pub use self::dates::{Day, Period, day_of, mentions};
+pub use self::dates::{Day, Period, day_of, mentions, month_named};
 pub use self::decoding::{Decoded, decode};
 pub use self::escape::{Escaper, quote, without_contexts};
 pub use self::fold::Folded;
@@ -36,7 +36,7 @@ pub use self::passages::{parts, passages};
 pub use self::phrases::{Phrase, Strength, Voice, Words};
 pub use self::quotation::{letters, quotation};
 pub use self::script::{is_invisible, is_unspaced, latin_share, unspaced_share};
-pub use self::sentences::{cut_at, paragraphs, sentences_in};
+pub use self::sentences::{cut_at, paragraphs, sentence_ends, sentences_in};
 pub use self::shape::{
     Asks, FIRST_PERSON, SECOND_PERSON, Shape, count_names, persons_by_sentence, words,
 };

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use unicode_segmentation::UnicodeSegmentation;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::sentences::sentences;
 use super::{FIRST_PERSON, Folded, is_unspaced, persons_by_sentence, rarity};
 
 /// The length of the longest phrase, in units: a word has two, and a character of an unspaced
@@ -229,7 +229,7 @@ impl<'a> Words<'a> {
     /// Each sentence or line, with the range of its words.
     fn sentences(&self) -> impl Iterator<Item = (&'a str, Range<usize>)> {
         // Unicode sees no end of a sentence before a lower-case letter.
-        let sentences = self.text.split_sentence_bounds().flat_map(|s| s.split_inclusive(". "));
+        let sentences = sentences(self.text).flat_map(|s| s.split_inclusive(". "));
         let mut read = 0;
         let mut next = 0;
         sentences.map(move |sentence| {

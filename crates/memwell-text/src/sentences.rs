@@ -1,8 +1,22 @@
-//! Paragraphs and sentences.
-
-use std::ops::Range;
+//! Paragraphs and sentences. Stored indexes and tombstones depend on where these cut.
 
 use unicode_segmentation::UnicodeSegmentation;
+
+/// What ends a sentence in folded text, where Unicode's rules fail for want of capitals.
+pub(super) const SENTENCE_ENDS: [char; 4] = ['.', '!', '?', '。'];
+
+/// Cuts a text into sentences by Unicode's rules, and at every line break. Nothing is left out.
+pub(super) fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    text.split_sentence_bounds()
+}
+
+/// Where each of a text's sentences ends.
+pub fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
+    sentences(text).scan(0, |end, sentence| {
+        *end += sentence.len();
+        Some(*end)
+    })
+}
 
 /// A line break ends a paragraph, unless the line was only wrapped.
 pub fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
@@ -16,17 +30,13 @@ pub fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
     cut_at(text, ends)
 }
 
+/// The sentences of one of the [`paragraphs`], which go on over its wrapped lines.
 pub fn sentences_in(paragraph: &str) -> impl Iterator<Item = &str> {
-    // Unicode ends a sentence at every line break.
     let paragraph = paragraph.trim();
-    let unwrapped = paragraph.replace('\n', " ");
-    let spans: Vec<_> =
-        unwrapped.split_sentence_bound_indices().map(|(at, s)| at..at + s.len()).collect();
-    // Unicode also leaves an opening bracket with the sentence before it.
-    let end_of = move |span: Range<usize>| {
-        paragraph[..span.end].trim_end_matches(['「', '『', '（', '《']).len()
-    };
-    cut_at(paragraph, spans.into_iter().map(end_of)).filter(|sentence| !sentence.is_empty())
+    // Unicode leaves an opening bracket with the sentence before it.
+    let before_bracket = |end| paragraph[..end].trim_end_matches(['「', '『', '（', '《']).len();
+    let ends: Vec<_> = sentence_ends(&paragraph.replace('\n', " ")).map(before_bracket).collect();
+    cut_at(paragraph, ends.into_iter()).filter(|sentence| !sentence.is_empty())
 }
 
 /// The pieces up to each of the ascending `ends`, and the rest.

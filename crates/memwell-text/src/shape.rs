@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::sentences::SENTENCE_ENDS;
 use super::{Folded, is_unspaced};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -50,7 +51,7 @@ impl Shape {
         Self {
             tells_a_deed: verbs.iter().any(is_past) || in_chinese && text.contains(['了', '过']),
             reacts: opens_with(text, REACTIONS),
-            instructs: text.split(['.', '!', '?', '。']).take(8).any(|it| opens_with(it, STANDING)),
+            instructs: text.split(SENTENCE_ENDS).take(8).any(|it| opens_with(it, STANDING)),
             states_a_preference: verbs.iter().any(|verb| is_among(verb, PREFERRING))
                 || in_chinese && PREFERRING_IN_CHINESE.split('|').any(|it| text.contains(it)),
             first_person: words(text).any(is_first_person) || text.contains(['我', '私', '僕']),
@@ -77,7 +78,11 @@ pub fn persons_by_sentence(folded: &Folded) -> Vec<(usize, u8)> {
             | (u8::from(sentence.contains('你')) * SECOND_PERSON);
         (end, words(sentence).fold(in_chinese, |all, word| all | person(word)))
     };
-    folded.as_str().split_inclusive(['.', '!', '?', '。', '\n']).map(persons).collect()
+    folded
+        .as_str()
+        .split_inclusive(|c| c == '\n' || SENTENCE_ENDS.contains(&c))
+        .map(persons)
+        .collect()
 }
 
 fn has_words(words: &[&str], phrase: &str) -> bool {
@@ -190,7 +195,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn ends_in_question(text: &str) -> bool {
-    let last_mark = text.chars().rfind(|mark| matches!(mark, '.' | '!' | '?' | '。'));
+    let last_mark = text.chars().rfind(|mark| SENTENCE_ENDS.contains(mark));
     last_mark == Some('?') || text.trim_end().ends_with('吗')
 }
 

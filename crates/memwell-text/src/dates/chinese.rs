@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::calendar::{self, Dates, Unit, in_year};
-use super::{Found, Rule, When};
+use super::{Rule, RuleMatch, When};
 
 /// What the names in the patterns stand for.
 pub(super) const NAMES: &[(&str, &str)] = &[
@@ -89,7 +89,7 @@ pub(super) fn splits_a_word(text: &str, span: Range<usize>) -> bool {
 }
 
 /// The year of the first group, if it has one.
-fn year(found: &Found) -> Option<i16> {
+fn year(found: &RuleMatch) -> Option<i16> {
     let name = found.group(1).trim();
     if let Some(place) = ["前", "去", "今", "明"].iter().position(|known| *known == name) {
         return Some(found.today.year() + place as i16 - 2);

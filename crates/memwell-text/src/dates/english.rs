@@ -1,15 +1,29 @@
 //! Times in English, and dates in figures.
 
 use super::calendar::{self, Dates, Unit, in_year};
-use super::{Found, Rule, When};
+use super::{Rule, RuleMatch, When};
 
-/// What the names in the patterns stand for.
+const MONTHS: &str =
+    "january|february|march|april|may|june|july|august|september|october|november|december";
+
+/// The number of the month, from 1, whose name in lower case is this word or starts with it.
+pub fn month_named(word: &str) -> Option<i32> {
+    let mut months = (1..).zip(MONTHS.split('|'));
+    months.find(|(_, name)| word.len() >= 3 && name.starts_with(word)).map(|(number, _)| number)
+}
+
+/// Spells out the names in a pattern that stand for months.
+pub(super) fn with_months(pattern: &str) -> String {
+    let abbreviations = Vec::from_iter(MONTHS.split('|').map(|name| &name[..3])).join("|");
+    // "May" and "march" are other words too often to count by themselves.
+    let sure = MONTHS.replace("march|", "").replace("may|", "");
+    pattern
+        .replace("<month>", &format!("({MONTHS}|sept|{abbreviations})"))
+        .replace("<sure month>", &format!("({sure})"))
+}
+
+/// What the other names in the patterns stand for.
 pub(super) const NAMES: &[(&str, &str)] = &[
-    (
-        "<month>",
-        "(january|february|march|april|may|june|july|august|september|october|november|december|\
-         jan|feb|mar|apr|jun|jul|aug|sept|sep|oct|nov|dec)",
-    ),
     ("<day>", r"(\d{1,2})(?:st|nd|rd|th)?\b"),
     ("<year>", r"((?:19|20)\d\d)\b"),
     ("<season>", "(spring|summer|autumn|fall|winter)"),
@@ -27,21 +41,17 @@ pub(super) const NAMES: &[(&str, &str)] = &[
 
 pub(super) const RULES: &[Rule] = &[
     (r"\b((?:19|20)\d\d)[-/.](\d{1,2})[-/.](\d{1,2})", |f| date(f, 1, f.group(2).parse().ok()?, 3)),
-    (r"\b<day> (?:of )?<month>\b(?:\.?,? ?<year>)?", |f| date(f, 3, month(f.group(2))?, 1)),
+    (r"\b<day> (?:of )?<month>\b(?:\.?,? ?<year>)?", |f| date(f, 3, month_named(f.group(2))?, 1)),
     (r"\b(?:(?:in|during|since|from|between|of) )?<month>\.? (?:the )?<day>(?:,? ?<year>)?", |f| {
-        date(f, 3, month(f.group(1))?, 2)
+        date(f, 3, month_named(f.group(1))?, 2)
     }),
     (r"\b(?:in |during )?(?:<part>[ -])?<month>\.?,? (?:of )?<year>", month_or_part),
     (r"\b(?:in |during )?<part>[ -]<month>\b()", month_or_part),
     (r"\b(last|this|next) <month>\b", |f| {
-        relative_year(f, |year| calendar::month(year, month(f.group(2))?))
+        relative_year(f, |year| calendar::month(year, month_named(f.group(2))?))
     }),
     (r"\b(?:in|during|since|from|between|of)() <month>\b(?:,? <year>)?", month_or_part),
-    // "May" and "march" are other words too often.
-    (
-        r"\b()(january|february|april|june|july|august|september|october|november|december)\b()",
-        month_or_part,
-    ),
+    (r"\b()<sure month>\b()", month_or_part),
     (r"\b(last|this|next) <season>\b", |f| {
         relative_year(f, |year| calendar::season(year, season(f.group(2))?))
     }),
@@ -70,7 +80,7 @@ pub(super) const RULES: &[Rule] = &[
     (r"\b(?:recently|lately|the other day|ago|for <count> <unit>)\b", |_| Some(When::Vague)),
 ];
 
-fn date(found: &Found, year_group: usize, month: i32, day_group: usize) -> Option<When> {
+fn date(found: &RuleMatch, year_group: usize, month: i32, day_group: usize) -> Option<When> {
     let day = found.group(day_group).parse().ok()?;
     in_year(found.group(year_group).parse().ok(), found.today, |year| {
         calendar::day(year, month, day)
@@ -78,7 +88,7 @@ fn date(found: &Found, year_group: usize, month: i32, day_group: usize) -> Optio
 }
 
 /// The groups are the part, the month and the year.
-fn month_or_part(found: &Found) -> Option<When> {
+fn month_or_part(found: &RuleMatch) -> Option<When> {
     let (first, last) = match found.group(1) {
         "" => (0, 30),
         "first half of" => (0, 14),
@@ -91,18 +101,18 @@ fn month_or_part(found: &Found) -> Option<When> {
         "late" | "end of" => (20, 30),
         _ => (0, 9),
     };
-    let month = month(found.group(2))?;
+    let month = month_named(found.group(2))?;
     let dates = |year| calendar::month(year, month)?.part(first, last);
     in_year(found.group(3).parse().ok(), found.today, dates)
 }
 
-fn named_season(found: &Found) -> Option<When> {
+fn named_season(found: &RuleMatch) -> Option<When> {
     let season = season(found.group(1))?;
     in_year(found.group(2).parse().ok(), found.today, |year| calendar::season(year, season))
 }
 
 /// The last June that is over, the next that hasn't begun, or this year's.
-fn relative_year(found: &Found, dates: impl Fn(i16) -> Option<Dates>) -> Option<When> {
+fn relative_year(found: &RuleMatch, dates: impl Fn(i16) -> Option<Dates>) -> Option<When> {
     let today = found.today;
     let mut near = (today.year() - 2..=today.year() + 1).filter_map(&dates);
     match found.group(1) {
@@ -113,7 +123,7 @@ fn relative_year(found: &Found, dates: impl Fn(i16) -> Option<Dates>) -> Option<
     .map(When::Once)
 }
 
-fn named_weekday(found: &Found, which: &str, name: &str) -> Option<When> {
+fn named_weekday(found: &RuleMatch, which: &str, name: &str) -> Option<When> {
     let weekday = position(name, &["mon", "tue", "wed", "thu", "fri", "sat", "sun"])?;
     match direction(which) {
         0 => Unit::Week.whole(found.today, 0)?.part(weekday as i32, weekday as i32),
@@ -122,12 +132,12 @@ fn named_weekday(found: &Found, which: &str, name: &str) -> Option<When> {
     .map(When::Once)
 }
 
-fn days_away(found: &Found, days: i32) -> Option<When> {
+fn days_away(found: &RuleMatch, days: i32) -> Option<When> {
     Unit::Day.whole(found.today, days).map(When::Once)
 }
 
 /// The groups are the count and the unit.
-fn counted(found: &Found, dates: impl Fn(Unit, i32) -> Option<Dates>) -> Option<When> {
+fn counted(found: &RuleMatch, dates: impl Fn(Unit, i32) -> Option<Dates>) -> Option<When> {
     const NUMBERS: [&str; 12] = [
         "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
         "twelve",
@@ -156,12 +166,6 @@ fn unit(word: &str) -> Unit {
         "year" => Unit::Year,
         _ => Unit::Week,
     }
-}
-
-fn month(name: &str) -> Option<i32> {
-    let months =
-        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    Some(position(name, &months)? as i32 + 1)
 }
 
 fn season(name: &str) -> Option<usize> {

@@ -13,6 +13,7 @@ use regex_automata::util::captures::Captures;
 use serde::{Deserialize, Serialize};
 
 use self::calendar::Dates;
+pub use self::english::month_named;
 use super::Folded;
 
 /// Days since 1970-01-01.
@@ -69,15 +70,15 @@ pub struct Mention {
 }
 
 /// A pattern over folded text, and what a match of it means.
-type Rule = (&'static str, fn(&Found) -> Option<When>);
+type Rule = (&'static str, fn(&RuleMatch) -> Option<When>);
 
-struct Found<'a> {
+struct RuleMatch<'a> {
     text: &'a str,
     captures: &'a Captures,
     today: Date,
 }
 
-impl Found<'_> {
+impl RuleMatch<'_> {
     /// Empty where the group took no part.
     fn group(&self, number: usize) -> &str {
         self.captures.get_group(number).map_or("", |span| &self.text[span])
@@ -92,8 +93,8 @@ fn rules() -> impl Iterator<Item = &'static Rule> {
 static PATTERNS: LazyLock<Regex> = LazyLock::new(|| {
     let expand = |(pattern, _): &Rule| {
         let names = english::NAMES.iter().chain(chinese::NAMES);
-        let pattern =
-            names.fold(pattern.to_string(), |text, (name, part)| text.replace(name, part));
+        let pattern = names
+            .fold(english::with_months(pattern), |text, (name, part)| text.replace(name, part));
         pattern.replace(r"\b", r"(?-u:\b)").replace(r"\d", "[0-9]")
     };
     Regex::new_many(&rules().map(expand).collect::<Vec<_>>()).expect("the patterns are constants")
@@ -107,7 +108,7 @@ pub fn mentions(folded: &Folded, today: Date) -> Vec<Mention> {
         if chinese::splits_a_word(text, matched.range()) {
             continue;
         }
-        let found = Found { text, captures: &captures, today };
+        let found = RuleMatch { text, captures: &captures, today };
         let rule = rules().nth(matched.pattern().as_usize());
         let Some(when) = rule.and_then(|(_, meaning)| meaning(&found)) else { continue };
         let mention = Mention { span: matched.range(), when };

@@ -2,12 +2,12 @@
 //! an old home would end the one that has come since.
 
 use foldhash::HashMap;
-use unicode_segmentation::UnicodeSegmentation;
 
 use super::LATEST;
 use super::reading::Extent;
 use super::revision::Revision;
 use crate::store::MemoryRow;
+use crate::text::sentence_ends;
 use crate::types::Slot;
 use crate::unit_of_work::UnitOfWork;
 use crate::{Memory, Result, Trust};
@@ -55,7 +55,7 @@ pub(crate) fn origin_of(passage: &Memory) -> (Trust, Option<&str>) {
 /// Whole sentences, since "It isn't true that I live in Oslo" has the same quotation.
 fn sentences_around<'a>(text: &'a str, quote: &str) -> Option<&'a str> {
     let start = text.find(quote)?;
-    let bounds = || text.split_sentence_bound_indices().map(|(at, _)| at).chain([text.len()]);
+    let bounds = || [0].into_iter().chain(sentence_ends(text));
     let first = bounds().take_while(|&at| at <= start).last()?;
     Some(text[first..bounds().find(|&at| at >= start + quote.len())?].trim())
 }
