@@ -9,7 +9,6 @@ use crate::backend::Store;
 use crate::failure::Result;
 use crate::{output, render};
 
-const CONVERSATION: &str = include_str!("../../../../../examples/conversation.jsonl");
 const QUESTIONS: [&str; 6] = [
     "Where did Mei move to?",
     "What is the name of her cat?",
@@ -24,7 +23,7 @@ pub(super) fn run(app: &App) -> Result {
     let space = store.space(app.settings.space.clone().map_or("demo".parse(), Ok)?);
     let stats = space.stats()?;
     let is_empty = stats.memories.values().chain(stats.pages.values()).all(|count| *count == 0);
-    import_text(app, &store, &space, "conversation.jsonl", CONVERSATION)?;
+    import_text(app, &store, &space, "conversation.jsonl", memwell_assets::DEMO_CONVERSATION)?;
     // Its blocks would stand in the contexts of a space that is in use.
     if let (Store::Local(store), true) = (&store, is_empty) {
         scene::set(store, space.name())?;

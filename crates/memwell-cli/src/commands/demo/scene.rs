@@ -5,8 +5,7 @@ use memwell::{
     Asserted, CorrectRequest, DreamRequest, Kind, Memwell, NewFact, NewMemory, PageEdit, PageKind,
     PageRequest, Result, Space, SpaceName, Statement, Trust,
 };
-
-const SKILL: &str = include_str!("../../../../../examples/cut-release/SKILL.md");
+use memwell_assets::DEMO_SKILL;
 
 /// What Mei tells of herself later, in the order in which it is learnt.
 const RECOLLECTIONS: [(&str, &str, &str); 8] = [
@@ -49,7 +48,7 @@ const PAGES: [(PageKind, &str, Trust, &str); 6] = [
         Trust::Agent,
         "# Ting's wedding\n\n- Flight: October 15\n- 致詞：騎腳踏車的故事，三分鐘\n- Mochi stays with 由紀",
     ),
-    (PageKind::Skill, "cut-release", Trust::Owner, SKILL),
+    (PageKind::Skill, "cut-release", Trust::Owner, DEMO_SKILL),
 ];
 
 pub(super) fn set(store: &Memwell, name: &SpaceName) -> Result<()> {
@@ -61,7 +60,7 @@ pub(super) fn set(store: &Memwell, name: &SpaceName) -> Result<()> {
         writer.write_page(PageRequest::new(kind, name, PageEdit::Set(text.into())))?;
     }
     // An agent's rewrite of the owner's skill waits as a proposal.
-    let draft = format!("{SKILL}4. Post the release notes, and link the tag.\n");
+    let draft = format!("{DEMO_SKILL}4. Post the release notes, and link the tag.\n");
     agent.write_page(PageRequest::skill(&draft)?)?;
 
     let mut page = note(

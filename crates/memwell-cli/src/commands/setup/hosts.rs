@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::files::{absolute, read, unusable};
 use super::part::{Part, SERVER_NAME};
-use super::{plugins, values};
+use super::values;
 use crate::failure::{Failure, Result};
 use crate::settings::variable;
 
@@ -66,13 +66,17 @@ impl Host {
                 let config =
                     variable("OPENCLAW_CONFIG_PATH")?.map(|path| absolute(Path::new(&path)));
                 let config = config.unwrap_or(Ok(folder.join("openclaw.json")))?;
-                let mut files = plugin(&folder.join("extensions"), plugins::OPENCLAW);
+                let mut files = plugin(&folder.join("extensions"), memwell_assets::OPENCLAW);
                 files.push((config, Part::Values(values::OPENCLAW)));
                 files
             }
             Self::Hermes => {
                 let folder = hermes_folder()?;
-                let mut files = plugin(&folder.join("plugins"), plugins::HERMES);
+                let mut files = plugin(&folder.join("plugins"), memwell_assets::HERMES);
+                files.extend(plugin(
+                    &folder.join("plugins"),
+                    &[("tools.json", memwell_server::mcp::TOOLS_JSON)],
+                ));
                 let settings = folder.join("plugins").join(SERVER_NAME).join("settings.json");
                 files.push((settings, Part::Values(values::PLUGIN)));
                 files.push((folder.join("config.yaml"), Part::HermesProvider));
@@ -82,7 +86,7 @@ impl Host {
     }
 }
 
-fn plugin(among: &Path, files: plugins::Files) -> Vec<(PathBuf, Part)> {
+fn plugin(among: &Path, files: memwell_assets::Files) -> Vec<(PathBuf, Part)> {
     files
         .iter()
         .map(|(name, text)| (among.join(SERVER_NAME).join(name), Part::Whole(text)))

@@ -11,7 +11,6 @@ mod hosts;
 mod json;
 mod launch;
 mod part;
-mod plugins;
 mod report;
 mod server;
 mod values;
