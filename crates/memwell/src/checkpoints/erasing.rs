@@ -25,7 +25,7 @@ impl Space {
             };
             let erase = |thread: &Thread| {
                 check_writer(work.space, asker, thread)
-                    .and_then(|()| thin_out(work.tx, work.space, thread, runs))
+                    .and_then(|()| prune(work.tx, work.space, thread, runs))
             };
             threads.iter().map(erase).sum()
         })?;
@@ -49,12 +49,7 @@ pub(crate) fn erase_sessions(
 }
 
 /// Erases the checkpoints of `runs`, or else all that the latest doesn't need.
-fn thin_out(
-    tx: &mut Tx,
-    space: &SpaceRow,
-    thread: &Thread,
-    runs: Option<&[String]>,
-) -> Result<u64> {
+fn prune(tx: &mut Tx, space: &SpaceRow, thread: &Thread, runs: Option<&[String]>) -> Result<u64> {
     let all = tx.checkpoints_in(space.id, &thread.key)?;
     let is_of = |runs: &[String], it: &CheckpointOutline| {
         it.run.as_ref().is_some_and(|run| runs.contains(run))
@@ -78,7 +73,7 @@ fn thin_out(
         parts.remove(&part_key(space, name, version));
     }
     let ids: Vec<_> = gone.iter().map(|it| it.id.clone().into_bytes()).collect();
-    tx.erase_checkpoints(space.id, &thread.key, (&ids, &Vec::from_iter(parts)))?;
+    tx.erase_checkpoints(space.id, &thread.key, &ids, &Vec::from_iter(parts))?;
     Ok(ids.len() as u64)
 }
 

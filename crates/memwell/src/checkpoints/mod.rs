@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 pub(crate) use self::erasing::erase_sessions;
 use crate::engine::Engine;
-use crate::store::{CheckpointOutline, Digest, SpaceRow, Thread, Tx};
+use crate::store::{CheckpointOutline, CheckpointRange, Digest, SpaceRow, Thread, Tx};
 use crate::types::error::quoted;
 use crate::types::{validate_depth, validate_label, without_nul};
 use crate::unit_of_work::screening;
@@ -25,7 +25,7 @@ impl Space {
     /// Stores a checkpoint, in the place of any with its id.
     pub fn put_checkpoint(&self, new: &Checkpoint) -> Result<()> {
         let engine = &self.engine;
-        validate((&new.session, &new.namespace, &new.id), &new.writes)?;
+        validate(&new.session, &new.namespace, &new.id, &new.writes)?;
         [("parent", &new.parent), ("run", &new.run)]
             .iter()
             .try_for_each(|(field, id)| id.iter().try_for_each(|id| validate_label(field, id)))?;
@@ -43,20 +43,19 @@ impl Space {
             }
             new.writes
                 .iter()
-                .try_for_each(|write| work.tx.save_write(work.space.id, (&thread, &new.id), write))
+                .try_for_each(|write| work.tx.save_write(work.space.id, &thread, &new.id, write))
         })
     }
 
     /// Stores what a task has written after a checkpoint.
     pub fn put_checkpoint_writes(&self, new: &CheckpointWrites) -> Result<()> {
         let engine = &self.engine;
-        validate((&new.session, &new.namespace, &new.checkpoint), &new.writes)?;
+        validate(&new.session, &new.namespace, &new.checkpoint, &new.writes)?;
         engine.write(engine.space_for_writing(&self.name)?.id, |work| {
-            let place = (
-                &open(engine, work.tx, work.space, &new.session, &new.namespace)?,
-                &*new.checkpoint,
-            );
-            new.writes.iter().try_for_each(|write| work.tx.save_write(work.space.id, place, write))
+            let thread = open(engine, work.tx, work.space, &new.session, &new.namespace)?;
+            new.writes.iter().try_for_each(|write| {
+                work.tx.save_write(work.space.id, &thread, &new.checkpoint, write)
+            })
         })
     }
 
@@ -104,12 +103,18 @@ impl Space {
             };
             let thread =
                 session.as_ref().zip(namespace.as_ref()).map(|(s, n)| thread_key(&space, s, n));
-            let scope = (session.as_deref(), thread.as_ref());
             let batch = if predicate.is_some() { MOST_AT_ONCE } else { limit };
             let mut page_bytes = 0;
             loop {
-                let range = (first.as_bytes(), (&*end.0, &*end.1));
-                let outlines = tx.checkpoint_outlines(space.id, scope, range, batch as u32)?;
+                let (last_id, end_thread) = &end;
+                let range = CheckpointRange {
+                    session: session.as_deref(),
+                    thread: thread.as_ref(),
+                    first_id: first.as_bytes(),
+                    last_id,
+                    end_thread,
+                };
+                let outlines = tx.checkpoint_outlines(space.id, range, batch as u32)?;
                 let is_last = outlines.len() < batch;
                 for outline in outlines {
                     end = (outline.id.clone().into_bytes(), outline.thread.into());
@@ -180,10 +185,7 @@ fn bytes_of(checkpoint: &Checkpoint) -> usize {
     checkpoint.namespace.len() + checkpoint.state.0.len() + parts.chain(writes).sum::<usize>()
 }
 
-fn validate(
-    (session, namespace, id): (&str, &str, &str),
-    writes: &[CheckpointWrite],
-) -> Result<()> {
+fn validate(session: &str, namespace: &str, id: &str, writes: &[CheckpointWrite]) -> Result<()> {
     validate_label("session", session)?;
     without_nul("namespace", namespace)?;
     validate_label("checkpoint's id", id)?;

@@ -81,7 +81,7 @@ impl Space {
 
     /// The engine for an action that only the owner may take.
     pub(crate) fn as_owner(&self, cause: Cause, action: &str) -> Result<Engine> {
-        Ok(self.engine.owner_only(action)?.doing(cause))
+        Ok(self.engine.owner_only(action)?.with_cause(cause))
     }
 
     pub(crate) fn write_uses_if_due(&self, counts_as_use: bool) {

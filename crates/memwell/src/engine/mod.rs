@@ -38,10 +38,10 @@ pub(crate) struct Engine {
     pub(crate) also_forgotten_in: Option<SpaceName>,
     /// The part of each list that this caller gets.
     pub(crate) paging: Paging,
-    common: Arc<Common>,
+    common: Arc<SharedState>,
 }
 
-pub(crate) struct Common {
+pub(crate) struct SharedState {
     pub(crate) models: Models,
     pub(crate) cache: Cache,
     pub(crate) uses: Uses,
@@ -72,7 +72,7 @@ pub(crate) enum JobScope<'a> {
 impl Engine {
     pub(crate) fn open(location: &str, options: Options, follow_up: FollowUp) -> Result<Self> {
         let store = Store::open(location)?;
-        let common = Common {
+        let common = SharedState {
             models: Models::new(&options),
             cache: Cache::new(options.index_cache_bytes),
             uses: Uses::default(),
@@ -113,7 +113,7 @@ impl Engine {
     }
 
     /// Its changes are logged with this cause.
-    pub(crate) fn doing(&self, cause: Cause) -> Self {
+    pub(crate) fn with_cause(&self, cause: Cause) -> Self {
         let mut engine = self.clone();
         engine.store.cause = cause;
         engine
@@ -121,7 +121,7 @@ impl Engine {
 
     /// For work that is nobody's in particular, and so sees nobody's pending writes.
     pub(crate) fn as_memwell(&self, cause: Cause) -> Self {
-        self.as_writer(Writer::memwell(), self.ceiling).doing(cause)
+        self.as_writer(Writer::memwell(), self.ceiling).with_cause(cause)
     }
 
     pub(crate) fn writer(&self) -> &Writer {
@@ -203,8 +203,8 @@ impl Engine {
 
     /// For a preview. If the space doesn't exist, this is an empty one that isn't stored.
     pub(crate) fn space_as_it_would_be(&self, name: &SpaceName) -> Result<SpaceRow> {
-        let unborn = || SpaceRow::unborn(name, &self.options.zone, self.new_space_model()?);
-        let space = self.find_space(name)?.map_or_else(unborn, Ok)?;
+        let unsaved = || SpaceRow::unsaved(name, &self.options.zone, self.new_space_model()?);
+        let space = self.find_space(name)?.map_or_else(unsaved, Ok)?;
         self.models.agree_with(&space).map(|()| space)
     }
 
@@ -221,14 +221,14 @@ impl Engine {
 }
 
 impl Deref for Engine {
-    type Target = Common;
+    type Target = SharedState;
 
-    fn deref(&self) -> &Common {
+    fn deref(&self) -> &SharedState {
         &self.common
     }
 }
 
-impl Common {
+impl SharedState {
     pub(crate) fn notify(&self, event: Event) {
         (self.options.observer)(&event);
     }
@@ -241,7 +241,7 @@ impl Common {
     }
 }
 
-impl Drop for Common {
+impl Drop for SharedState {
     fn drop(&mut self) {
         self.write_uses();
     }

@@ -35,18 +35,18 @@ impl Occurrences {
 
 /// Holds the memory to the limits, and its trust to the channel's ceiling.
 pub(crate) fn admit(engine: &Engine, mut new: NewMemory) -> Result<NewMemory> {
-    relayed::mend(&mut new, &engine.options.limits);
-    admit_mended(engine, new)
+    relayed::sanitise(&mut new, &engine.options.limits);
+    admit_sanitised(engine, new)
 }
 
 /// As `admit`, but `None` for a relayed memory of which nothing is left.
 pub(crate) fn admit_if_any(engine: &Engine, mut new: NewMemory) -> Result<Option<NewMemory>> {
-    relayed::mend(&mut new, &engine.options.limits);
+    relayed::sanitise(&mut new, &engine.options.limits);
     let is_empty = new.relayed && new.text.is_empty() && !new.is_tool_use();
-    (!is_empty).then(|| admit_mended(engine, new)).transpose()
+    (!is_empty).then(|| admit_sanitised(engine, new)).transpose()
 }
 
-fn admit_mended(engine: &Engine, mut new: NewMemory) -> Result<NewMemory> {
+fn admit_sanitised(engine: &Engine, mut new: NewMemory) -> Result<NewMemory> {
     if new.tool_call_id.is_some() && new.kind.is_message() && new.tool_calls.is_empty() {
         new.role = Role::Tool;
     }

@@ -11,7 +11,7 @@ impl Space {
     /// Stores turns from a host that has no ids for them, each once however often it is reported.
     /// Memwell's own contexts are taken out of them, and a text over the limit is cut.
     pub fn capture(&self, capture: Capture) -> Result<Imported> {
-        let engine = &self.engine.doing(Cause::Capture);
+        let engine = &self.engine.with_cause(Cause::Capture);
         let (turns, is_latest) = match capture {
             Capture::Latest(turn) => (vec![*turn], true),
             Capture::Transcript(turns) => (turns, false),

@@ -95,9 +95,9 @@ pub(crate) fn take_out(tx: &mut Tx, space: &SpaceRow, rows: &mut [NewRow]) -> Re
     if rows.is_empty() || tx.fingerprints_up_to(space.id, 0)?.is_some() {
         return Ok(());
     }
-    let wholes = wholes_of(space, &rows);
+    let wholes = whole_text_fingerprints(space, &rows);
     let bytes = rows.iter().flat_map(|row| texts_of(&row.memory)).map(String::len).sum();
-    let known = Known::read(tx, space, bytes, || {
+    let known = ForgottenFingerprints::read(tx, space, bytes, || {
         let phrases = rows.iter().flat_map(|row| candidates_of(space, row));
         phrases.chain(wholes.iter().flatten().copied()).collect()
     })?;
@@ -113,7 +113,7 @@ pub(crate) fn take_out(tx: &mut Tx, space: &SpaceRow, rows: &mut [NewRow]) -> Re
 
 /// Cuts what a summary quotes.
 pub(crate) fn take_out_of_summary(tx: &mut Tx, space: &SpaceRow, text: &mut String) -> Result<()> {
-    Known::read_for(tx, space, text, Strength::Weak)?.cut(text, Strength::Weak);
+    ForgottenFingerprints::read_for(tx, space, text, Strength::Weak)?.cut(text, Strength::Weak);
     Ok(())
 }
 
@@ -129,7 +129,7 @@ pub(crate) fn in_other_space(
 /// For an edit, and for a page, which could mislead with a part missing. Lines that `old` has
 /// already don't count.
 pub(crate) fn refuse_in(tx: &mut Tx, space: &SpaceRow, new: &str, old: &str) -> Result<()> {
-    let known = Known::read_for(tx, space, new, Strength::Medium)?;
+    let known = ForgottenFingerprints::read_for(tx, space, new, Strength::Medium)?;
     let found_in = |text| -> HashSet<Fingerprint> {
         let words = Words::of(text);
         known.phrases_in(&words, Strength::Medium).map(|(_, fingerprint)| fingerprint).collect()
@@ -142,12 +142,12 @@ pub(crate) fn refuse_in(tx: &mut Tx, space: &SpaceRow, new: &str, old: &str) -> 
 }
 
 /// A space's fingerprints: at least those that some texts could match.
-struct Known<'a> {
+struct ForgottenFingerprints<'a> {
     space: &'a SpaceRow,
     fingerprints: HashSet<Fingerprint>,
 }
 
-impl<'a> Known<'a> {
+impl<'a> ForgottenFingerprints<'a> {
     /// Reads all of them if they are few, or else looks up the candidates. Either way the cost
     /// follows the size of the texts, and not the amount that has been forgotten.
     fn read(
@@ -243,7 +243,7 @@ fn candidates_in(space: &SpaceRow, text: &str, least: Strength) -> Vec<Fingerpri
 }
 
 /// For each row, the fingerprints that would make all of it a copy.
-fn wholes_of(space: &SpaceRow, rows: &[&mut NewRow]) -> Vec<Vec<Fingerprint>> {
+fn whole_text_fingerprints(space: &SpaceRow, rows: &[&mut NewRow]) -> Vec<Vec<Fingerprint>> {
     let of_row = |row: &&mut NewRow| of_whole(space, &row.memory, &Words::of(&row.memory.text));
     let own: Vec<_> = rows.iter().map(of_row).collect();
     let candidates = |(at, row): (usize, &&mut NewRow)| {

@@ -12,7 +12,7 @@ const BATCH_MEMORIES: usize = 4096;
 const BATCH_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum ImportMode {
     Store,
     /// Count, and change nothing.
     Preview,
@@ -28,7 +28,13 @@ impl Space {
         memories: impl IntoIterator<Item = (P, NewMemory)>,
         on_skip: impl FnMut(P, Error),
     ) -> Result<Imported> {
-        import(&self.engine.doing(Cause::Import), &self.name, Mode::Store, memories, on_skip)
+        import(
+            &self.engine.with_cause(Cause::Import),
+            &self.name,
+            ImportMode::Store,
+            memories,
+            on_skip,
+        )
     }
 
     /// Counts what [`Self::import`] would do, and changes nothing.
@@ -37,14 +43,14 @@ impl Space {
         memories: impl IntoIterator<Item = (P, NewMemory)>,
         on_skip: impl FnMut(P, Error),
     ) -> Result<Imported> {
-        import(&self.engine, &self.name, Mode::Preview, memories, on_skip)
+        import(&self.engine, &self.name, ImportMode::Preview, memories, on_skip)
     }
 }
 
 fn import<P>(
     engine: &Engine,
     name: &SpaceName,
-    mode: Mode,
+    mode: ImportMode,
     memories: impl IntoIterator<Item = (P, NewMemory)>,
     on_skip: impl FnMut(P, Error),
 ) -> Result<Imported> {
@@ -62,12 +68,12 @@ fn import<P>(
     (memories.into_iter().try_for_each(|(place, new)| import.take(place, new)))
         .and_then(|()| import.commit())
         .map_err(|error| match import.counts.stored {
-            stored @ 1.. if mode == Mode::Store => {
+            stored @ 1.. if mode == ImportMode::Store => {
                 error.with_context(format!("stopped after storing {stored} memories"))
             }
             _ => error,
         })?;
-    if let (Some(ingest), Mode::Store) = (import.ingest, mode) {
+    if let (Some(ingest), ImportMode::Store) = (import.ingest, mode) {
         import.counts.add_facts(ingest.finish().iter().map(|(_, fact)| fact));
     }
     Ok(import.counts)
@@ -76,7 +82,7 @@ fn import<P>(
 struct Import<'a, P, F> {
     engine: &'a Engine,
     name: &'a SpaceName,
-    mode: Mode,
+    mode: ImportMode,
     on_skip: F,
     /// Set by the first memory that is fit to store.
     ingest: Option<Ingest<'a>>,
@@ -100,8 +106,8 @@ impl<P, F: FnMut(P, Error)> Import<'_, P, F> {
             Some(ingest) => ingest,
             none => {
                 let space = match self.mode {
-                    Mode::Store => self.engine.space_for_writing(self.name)?,
-                    Mode::Preview => self.engine.space_as_it_would_be(self.name)?,
+                    ImportMode::Store => self.engine.space_for_writing(self.name)?,
+                    ImportMode::Preview => self.engine.space_as_it_would_be(self.name)?,
                 };
                 none.insert(Ingest::new(self.engine, space))
             }
@@ -138,7 +144,7 @@ impl<P, F: FnMut(P, Error)> Import<'_, P, F> {
             }
         }
         ingest.screen(&mut rows, Arrival::InBulk)?;
-        let outcomes = if self.mode == Mode::Preview || rows.is_empty() {
+        let outcomes = if self.mode == ImportMode::Preview || rows.is_empty() {
             ingest.take_out_forgotten(&mut rows)?;
             self.engine.store.read(|tx| Ok(record::sort(tx, &ingest.space, &rows)?.outcomes))?
         } else {
@@ -158,7 +164,7 @@ impl<P, F: FnMut(P, Error)> Import<'_, P, F> {
             Ok(outcome) if outcome.id.is_none() && !outcome.findings.is_empty() => {
                 (self.on_skip)(place, Error::blocked(&outcome.findings));
             }
-            Ok(_) if self.mode == Mode::Preview => {}
+            Ok(_) if self.mode == ImportMode::Preview => {}
             Ok(outcome) => record::report_findings(self.engine, outcome),
             Err(error) => self.skip(place, error),
         }

@@ -15,7 +15,7 @@ pub(super) fn store_unknown(
     work: &mut UnitOfWork,
     rows: &mut [NewRow],
 ) -> Result<Vec<Result<Remembered>>> {
-    let Sorted { mut outcomes, fresh, blocked, stored_in } = sort(work.tx, work.space, rows)?;
+    let IngestPlan { mut outcomes, fresh, blocked, stored_in } = sort(work.tx, work.space, rows)?;
     work.repeated_changes.extend(stored_in);
     work.log_blocked(&blocked)?;
     if fresh.is_empty() {
@@ -30,7 +30,7 @@ pub(super) fn store_unknown(
 }
 
 /// What would become of some rows.
-pub(super) struct Sorted<'r> {
+pub(super) struct IngestPlan<'r> {
     pub(super) outcomes: Vec<Result<Remembered>>,
     fresh: Vec<&'r NewRow>,
     blocked: Vec<&'r Memory>,
@@ -38,7 +38,11 @@ pub(super) struct Sorted<'r> {
     stored_in: Vec<i64>,
 }
 
-pub(super) fn sort<'r>(tx: &mut Tx, space: &SpaceRow, rows: &'r [NewRow]) -> Result<Sorted<'r>> {
+pub(super) fn sort<'r>(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    rows: &'r [NewRow],
+) -> Result<IngestPlan<'r>> {
     let words_of = |NewRow { memory, is_relayed, .. }: &NewRow| {
         (*is_relayed && memory.kind.is_note()).then(|| key_of_note(space, &memory.text))
     };
@@ -71,7 +75,7 @@ pub(super) fn sort<'r>(tx: &mut Tx, space: &SpaceRow, rows: &'r [NewRow]) -> Res
         }
     };
     let outcomes = rows.iter().map(outcome).collect();
-    Ok(Sorted { outcomes, fresh, blocked, stored_in })
+    Ok(IngestPlan { outcomes, fresh, blocked, stored_in })
 }
 
 pub(super) fn outcome_of_known(row: &NewRow, known: KnownRef) -> Result<Remembered> {

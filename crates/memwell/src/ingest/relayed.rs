@@ -8,20 +8,20 @@ use crate::{Limits, NewMemory};
 
 const CUT: &str = "\n[cut: over the limit of a memory's size]";
 
-pub(super) fn mend(new: &mut NewMemory, limits: &Limits) {
+pub(super) fn sanitise(new: &mut NewMemory, limits: &Limits) {
     if !new.relayed {
         return;
     }
-    let mend = |text: &mut String, limit: usize| {
+    let sanitise_text = |text: &mut String, limit: usize| {
         *text = without_contexts(text).trim().replace('\0', "\u{FFFD}");
         if text.len() > limit {
             text.truncate(text.floor_char_boundary(limit.saturating_sub(CUT.len())));
             text.push_str(CUT);
         }
     };
-    mend(&mut new.text, limits.text_bytes);
+    sanitise_text(&mut new.text, limits.text_bytes);
     let share = limits.text_bytes / new.tool_calls.len().max(1);
-    new.tool_calls.iter_mut().for_each(|call| mend(&mut call.arguments, share));
+    new.tool_calls.iter_mut().for_each(|call| sanitise_text(&mut call.arguments, share));
 }
 
 /// Stored keys and tombstones depend on this.

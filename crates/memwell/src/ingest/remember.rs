@@ -15,7 +15,7 @@ impl Space {
     ///
     /// One transaction. A fault in any of them stores none.
     pub fn remember_all(&self, memories: Vec<NewMemory>) -> Result<RememberedAll> {
-        let engine = &self.engine.doing(Cause::Remember);
+        let engine = &self.engine.with_cause(Cause::Remember);
         let count = memories.len();
         if count > MOST_AT_ONCE {
             return Err(Error::invalid(format!(

@@ -22,7 +22,7 @@ impl Space {
     ///
     /// The guard refuses what it would hold, since a key that was written must be readable.
     pub fn put_item(&self, new: NewItem) -> Result<Remembered> {
-        let engine = &self.engine.doing(Cause::Item);
+        let engine = &self.engine.with_cause(Cause::Item);
         let limits = &engine.options.limits;
         let writer = engine.trust(new.trust, Trust::User);
         let source = source_of(&new.namespace, &new.key)?;
@@ -64,14 +64,14 @@ impl Space {
                 work.erase_rows(&[old])?;
             }
             let slot = work.insert(&[&row])?.start;
-            work.tx.mark_item(space.id, (slot, &key), &new.namespace, new.lifetime)?;
+            work.tx.mark_item(space.id, slot, &key, &new.namespace, new.lifetime)?;
             Ok(Remembered::of(&row.memory))
         })
     }
 
     /// Erases the item under a key, if there is one.
     pub fn forget_item(&self, request: &ItemRequest) -> Result<Forgotten> {
-        let engine = &self.engine.doing(Cause::Item);
+        let engine = &self.engine.with_cause(Cause::Item);
         let source = source_of(&request.namespace, &request.key)?;
         let Some(space) = engine.find_space(&self.name)? else { return Ok(Forgotten::default()) };
         let is_erased = engine.write(space.id, |work| {

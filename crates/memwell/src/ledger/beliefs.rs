@@ -121,10 +121,10 @@ impl Beliefs {
             fresh.extend_from_slice(&spans);
             outdated.extend(std::mem::replace(&mut facts.spans, spans));
         }
-        outdated.iter().for_each(|span| self.unfile(span));
+        outdated.iter().for_each(|span| self.remove_from_indexes(span));
         // In order, so that each goes to the end of its lists where it can.
         fresh.sort_by_key(|span| span.opener().number);
-        fresh.iter().for_each(|span| self.file(span));
+        fresh.iter().for_each(|span| self.add_to_indexes(span));
     }
 
     /// Returns its lane, if it is in one.
@@ -151,7 +151,7 @@ impl Beliefs {
         Some(lane)
     }
 
-    fn file(&mut self, span: &Arc<Span>) {
+    fn add_to_indexes(&mut self, span: &Arc<Span>) {
         insert_in_order(&mut self.spans, span);
         self.by_slot.extend(span.opener().slot.map(|slot| (slot, Arc::clone(span))));
         for member in &span.members {
@@ -168,7 +168,7 @@ impl Beliefs {
         }
     }
 
-    fn unfile(&mut self, span: &Span) {
+    fn remove_from_indexes(&mut self, span: &Span) {
         remove_in_order(&mut self.spans, span);
         if let Some(slot) = span.opener().slot {
             self.by_slot.remove(&slot);
@@ -319,7 +319,7 @@ impl Beliefs {
     }
 
     /// Whether the fact is passed over although it may hold. Age alone is no reason for that.
-    fn is_put_away(&self, span: &Span) -> bool {
+    fn is_set_aside(&self, span: &Span) -> bool {
         let fact = span.opener();
         fact.slot.is_some_and(|slot| self.is_set_aside_at(slot))
             || self.merged.get(&fact.id).is_some_and(|&count| count > 0)
@@ -328,16 +328,16 @@ impl Beliefs {
 
     pub(crate) fn is_archived(&self, span: &Span) -> bool {
         let is_closed = span.end.is_some() || span.void.is_some();
-        self.is_put_away(span) || is_closed && self.has_archived_memory(span)
+        self.is_set_aside(span) || is_closed && self.has_archived_memory(span)
     }
 
     /// Whether the fact holds, and is offered to those who name no time.
     pub(crate) fn is_current(&self, span: &Span, now: i64) -> bool {
-        span.holds_at(now) && !self.is_put_away(span)
+        span.holds_at(now) && !self.is_set_aside(span)
     }
 
     pub(crate) fn shows(&self, span: &Span, moment: Moment) -> bool {
-        moment.all || span.holds_at(moment.as_of) && (moment.is_named || !self.is_put_away(span))
+        moment.all || span.holds_at(moment.as_of) && (moment.is_named || !self.is_set_aside(span))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
 impl Space {
     /// Replaces a fact that was wrong all along. What was believed before stays on record.
     pub fn correct_fact(&self, request: CorrectRequest) -> Result<Asserted> {
-        let engine = &self.engine.doing(Cause::Fact);
+        let engine = &self.engine.with_cause(Cause::Fact);
         let CorrectRequest { id, object, text, from, until, trust } = request;
         if object.is_none() && text.is_none() && from.is_none() && until.is_none() {
             return Err(Error::invalid("the correction changes nothing")
@@ -117,7 +117,7 @@ impl Space {
 
     /// Ends a fact that was true once.
     pub fn end_fact(&self, request: &EndRequest) -> Result<Asserted> {
-        let engine = &self.engine.doing(Cause::Fact);
+        let engine = &self.engine.with_cause(Cause::Fact);
         let id = request.id;
         let trust = engine.trust(request.trust, Trust::User);
         engine.write(space_of(engine, &self.name, id)?.id, |work| {
@@ -158,7 +158,7 @@ impl Space {
     ///
     /// Returns the step that no longer counts.
     pub fn undo_fact(&self, request: &UndoRequest) -> Result<Step> {
-        let engine = &self.engine.doing(Cause::Fact);
+        let engine = &self.engine.with_cause(Cause::Fact);
         let id = request.id;
         let trust = engine.trust(request.trust, Trust::User);
         engine.write(space_of(engine, &self.name, id)?.id, |work| {

@@ -31,7 +31,7 @@ pub(crate) fn erase_assertions(
     sources: &BTreeSet<Slot>,
     facts: &[MemoryId],
 ) -> Result<ErasedAssertions> {
-    let doomed = doomed(&revision.ledger, sources, facts);
+    let doomed = assertions_to_erase(&revision.ledger, sources, facts);
     revision.note_ended();
     let gone: Vec<_> =
         revision.ledger.assertions.extract_if(.., |it| doomed.contains(&it.id)).collect();
@@ -59,18 +59,18 @@ pub(crate) fn drop_notes(revision: &mut Revision, erased: &[MemoryRow]) -> bool 
 }
 
 /// Those that would go with the memories at `slots`.
-pub(crate) fn doomed_assertions(
+pub(crate) fn assertions_erased_with(
     tx: &mut Tx,
     space: &SpaceRow,
     slots: &[Slot],
 ) -> Result<Vec<Arc<Assertion>>> {
     let ledger = reading::read(tx, space.id, Extent::All)?;
-    let doomed = doomed(&ledger, &slots.iter().copied().collect(), &[]);
+    let doomed = assertions_to_erase(&ledger, &slots.iter().copied().collect(), &[]);
     Ok(ledger.assertions.into_iter().filter(|a| doomed.contains(&a.id)).collect())
 }
 
 /// The assertions that go with the memories at `sources`, and with `facts`.
-pub(crate) fn doomed(
+pub(crate) fn assertions_to_erase(
     ledger: &Ledger,
     sources: &BTreeSet<Slot>,
     facts: &[MemoryId],
@@ -94,7 +94,7 @@ pub(crate) fn doomed(
             |a: &Assertion| !a.stands_at(LATEST) && places.contains(&lanes.place(&a.terms));
         doomed.extend(all.iter().filter(|a| is_copy(a)).map(|a| a.id));
     }
-    let heirs = Heirs::new(ledger, lanes);
+    let heirs = Restatements::new(ledger, lanes);
     // An assertion comes after those that it depends on, so one pass is enough.
     for assertion in all {
         let is_doomed = |id: Option<MemoryId>| id.is_some_and(|id| doomed.contains(&id));
@@ -109,12 +109,12 @@ pub(crate) fn doomed(
 }
 
 /// The assertions that state something in words of their own, by what they state.
-struct Heirs<'a> {
+struct Restatements<'a> {
     lanes: &'a Lanes,
     by_place: HashMap<(Lane, Option<NameKey>), Vec<&'a Assertion>>,
 }
 
-impl<'a> Heirs<'a> {
+impl<'a> Restatements<'a> {
     fn new(ledger: &'a Ledger, lanes: &'a Lanes) -> Self {
         let mut by_place = HashMap::<_, Vec<_>>::default();
         if ledger.assertions.iter().any(|assertion| assertion.target.is_some()) {
@@ -136,7 +136,7 @@ impl<'a> Heirs<'a> {
 
 /// An ending whose fact lives on through another source takes that source's words.
 fn retarget(revision: &mut Revision, doomed: &HashSet<MemoryId>) {
-    let heirs = Heirs::new(&revision.ledger, &revision.lanes);
+    let heirs = Restatements::new(&revision.ledger, &revision.lanes);
     let orphans =
         revision.ledger.assertions.iter().filter(|a| a.target.is_some_and(|t| doomed.contains(&t)));
     let adopted: Vec<_> =

@@ -39,12 +39,12 @@ pub(crate) fn is_respelling(old: &Name, new: &Name) -> bool {
     let new: Vec<_> = new.spelling.split_whitespace().collect();
     let is_name =
         |word: &&str| !word.starts_with(char::is_lowercase) && !word.contains(char::is_numeric);
-    let are_alike = |(a, b): (&&str, &&str)| a == b || is_name(a) && is_name(b) && is_slip(a, b);
+    let are_alike = |(a, b): (&&str, &&str)| a == b || is_name(a) && is_name(b) && is_typo(a, b);
     old.iter().chain(&new).any(is_name) && old.iter().zip(&new).all(are_alike)
 }
 
 /// Whether two words differ in one spot, by up to two letters and at most half of the longer.
-fn is_slip(a: &str, b: &str) -> bool {
+fn is_typo(a: &str, b: &str) -> bool {
     let a: Vec<char> = a.chars().collect();
     let b: Vec<char> = b.chars().collect();
     let start = a.iter().zip(&b).take_while(|(x, y)| x == y).count();

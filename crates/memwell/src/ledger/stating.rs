@@ -8,7 +8,7 @@ use super::revision::Revision;
 use super::{Span, statement};
 use crate::guard::Screen;
 use crate::types::{Act, Assertion, Intent};
-use crate::unit_of_work::{UnitOfWork, Waiting, screening};
+use crate::unit_of_work::{HeldWrite, UnitOfWork, screening};
 use crate::{
     Asserted, Cause, Error, FactType, Grounds, Hold, Memory, MemoryId, NewFact, Operation, Result,
     Space, Statement, TimeInput, Trust, Writer,
@@ -17,7 +17,7 @@ use crate::{
 impl Space {
     /// States a fact. The timeline works out what it repeats or replaces.
     pub fn add_fact(&self, fact: NewFact) -> Result<Asserted> {
-        let engine = &self.engine.doing(Cause::Fact);
+        let engine = &self.engine.with_cause(Cause::Fact);
         statement::name("subject", &fact.statement.subject, None)?;
         let fact = NewFact { trust: Some(engine.trust(fact.trust, Trust::User)), ..fact };
         let space = engine.space_for_writing(&self.name)?;
@@ -108,7 +108,7 @@ fn assert(revision: &mut Revision, assertion: Assertion, old: Option<&Span>) -> 
 
 /// A held note's metadata. Its text is the fact's sentence.
 #[derive(Serialize, Deserialize)]
-struct Parts {
+struct HeldFact {
     subject: String,
     relation: Option<String>,
     object: Option<String>,
@@ -142,7 +142,7 @@ fn wait(
         until,
     } = statement;
     let at = assertion.said_at.into();
-    let parts = Parts {
+    let parts = HeldFact {
         subject,
         relation,
         object,
@@ -154,7 +154,7 @@ fn wait(
         at,
         replaces,
     };
-    let waiting = Waiting::new(Intent::Fact, text.unwrap_or_default(), None, parts)?;
+    let waiting = HeldWrite::new(Intent::Fact, text.unwrap_or_default(), None, parts)?;
     let Memory { id, text, .. } = waiting.store(work, guard, hold, &assertion.writer)?;
     let reason = if hold == Hold::Pending { Grounds::Pending } else { Grounds::Quarantined };
     Ok(Asserted {
@@ -170,7 +170,7 @@ fn wait(
 
 /// States the fact that a note stands for. What it was to replace may have gone meanwhile.
 pub(crate) fn release(work: &mut UnitOfWork, note: &Memory) -> Result<()> {
-    let Parts {
+    let HeldFact {
         subject,
         relation,
         object,
@@ -181,7 +181,7 @@ pub(crate) fn release(work: &mut UnitOfWork, note: &Memory) -> Result<()> {
         until,
         at,
         mut replaces,
-    } = Waiting::parts_of(note)?;
+    } = HeldWrite::parts_of(note)?;
     let text = Some(note.text.clone());
     let statement = Statement {
         subject,

@@ -108,7 +108,9 @@ impl Timeline {
         let latest = None;
         let last_position = None;
         let mut timeline = Self { lane, entries: Vec::new(), spans, latest, last_position };
-        events.into_iter().for_each(|(before, entry)| timeline.step(entry, before));
+        for (before, entry) in events {
+            timeline.step(entry, before);
+        }
         Self { entries, ..timeline }
     }
 

@@ -16,10 +16,10 @@ pub(crate) struct Vocabulary {
     /// The space's own, and unless that is strict, the built-in one under it.
     pub(crate) ontology: Ontology,
     /// By each of their names.
-    relations: HashMap<NameKey, Arc<Known>>,
+    relations: HashMap<NameKey, Arc<KnownRelation>>,
 }
 
-pub(crate) struct Known {
+pub(crate) struct KnownRelation {
     pub(crate) name: Name,
     pub(crate) single: bool,
     pub(crate) opposite: Option<NameKey>,
@@ -35,7 +35,7 @@ impl Vocabulary {
                 let single = relation.single;
                 let opposite = relation.opposite.as_deref();
                 (
-                    Arc::new(Known {
+                    Arc::new(KnownRelation {
                         name: name.clone().into(),
                         single,
                         opposite: opposite.map(NameKey::of),
@@ -62,7 +62,7 @@ impl Vocabulary {
     }
 
     /// Twice, since a built-in alias may lead to a name that the space has redefined.
-    pub(crate) fn relation(&self, key: NameKey) -> Option<&Known> {
+    pub(crate) fn relation(&self, key: NameKey) -> Option<&KnownRelation> {
         self.relations.get(&self.relations.get(&key)?.name.key).map(Arc::as_ref)
     }
 

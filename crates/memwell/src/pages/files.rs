@@ -25,7 +25,7 @@ const SNIPPET_LINES: usize = 2;
 impl Space {
     /// Runs a command of Anthropic's memory tool on the files under `/memories`.
     pub fn run_file_command(&self, request: FileRequest) -> Result<FileReply> {
-        let engine = &self.engine.doing(Cause::Page);
+        let engine = &self.engine.with_cause(Cause::Page);
         let FileRequest { command, if_version, trust } = request;
         let trust = Some(engine.trust(trust, Trust::User));
         let request = |path: &str, edit| PageRequest {
@@ -113,7 +113,7 @@ pub(super) fn sizes(tx: &mut Tx, space: SpaceId) -> Result<Vec<(String, u64)>> {
         return tx.file_sizes(space);
     }
     let mut rows = tx.pages(space, FILE)?;
-    super::held::overlay(tx, space, (FILE, None), &mut rows)?;
+    super::held::overlay(tx, space, FILE, None, &mut rows)?;
     let pages = rows.into_iter().map(|row| row.page).filter(|page| !page.is_deleted());
     Ok(pages.map(|page| (page.name, page.text.len() as u64)).collect())
 }
@@ -161,7 +161,8 @@ fn rename(work: &mut UnitOfWork, from: &PageRequest, to: &str) -> Result<Option<
             FILE,
             &name,
             Some(&row),
-            (row.page.trust.min(writer), work.engine.writer()),
+            row.page.trust.min(writer),
+            work.engine.writer(),
         );
         // A rule may apply to the new name that didn't to the old.
         let blank = Page { clearance: Clearance { policy: 0, ..row.page.clearance }, ..blank };

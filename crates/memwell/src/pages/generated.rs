@@ -29,7 +29,8 @@ impl Generated {
             kind,
             &page_names::checked(kind, name)?,
             found.latest.as_ref(),
-            (trust, &Writer::memwell()),
+            trust,
+            &Writer::memwell(),
         );
         let mut page = Page { text, generated: true, ..blank };
         versions::check_writer(kind, trust, None)?;

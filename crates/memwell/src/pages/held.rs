@@ -7,7 +7,7 @@ use super::{PageState, editing, versions};
 use crate::guard::Screen;
 use crate::store::{MemoryRow, PageRow, Tx};
 use crate::types::{Intent, SkillFile, Slot, SpaceId};
-use crate::unit_of_work::{UnitOfWork, Waiting};
+use crate::unit_of_work::{HeldWrite, UnitOfWork};
 use crate::{
     Error, ErrorDetail, ErrorKind, Hold, Memory, Page, PageAction, PageEdit, PageKind, PageRequest,
     Result, Writer,
@@ -15,7 +15,7 @@ use crate::{
 
 /// A held note's metadata. Its text is the edit's new words.
 #[derive(Serialize, Deserialize)]
-struct Parts {
+struct HeldEdit {
     page: PageKind,
     name: String,
     edit: PageAction,
@@ -51,13 +51,13 @@ pub(crate) fn hold(
         .latest
         .map_or(0, |row| row.page.version);
     let source = Some(name.clone());
-    let parts = Parts { page, name, edit, base, old, after_line, description, limit, agents };
-    Waiting::new(Intent::PageEdit, text, source, parts)?.store(work, screen, hold, &made.writer)
+    let parts = HeldEdit { page, name, edit, base, old, after_line, description, limit, agents };
+    HeldWrite::new(Intent::PageEdit, text, source, parts)?.store(work, screen, hold, &made.writer)
 }
 
 /// The request that a note stands for, and the version that it was made on.
 fn request_of(note: &Memory) -> Result<(PageRequest, u32)> {
-    let parts: Parts = Waiting::parts_of(note)?;
+    let parts: HeldEdit = HeldWrite::parts_of(note)?;
     let text = note.text.clone();
     let edit = match (parts.edit, parts.old, parts.after_line) {
         (PageAction::Appended, ..) => PageEdit::Append(text),
@@ -66,7 +66,7 @@ fn request_of(note: &Memory) -> Result<(PageRequest, u32)> {
         (_, _, Some(after_line)) => PageEdit::Insert { after_line, text },
         _ => PageEdit::Set(text),
     };
-    let Parts { description, limit, agents, .. } = parts;
+    let HeldEdit { description, limit, agents, .. } = parts;
     let request = PageRequest::new(parts.page, parts.name, edit);
     Ok((PageRequest { trust: Some(note.trust), description, limit, agents, ..request }, parts.base))
 }
@@ -126,7 +126,8 @@ pub(crate) fn edits_of(
 pub(crate) fn overlay(
     tx: &mut Tx,
     space: SpaceId,
-    (kind, name): (PageKind, Option<&str>),
+    kind: PageKind,
+    name: Option<&str>,
     rows: &mut Vec<PageRow>,
 ) -> Result<()> {
     for note in tx.pending_page_edits(space)?.into_iter().map(|row| row.memory) {
@@ -154,7 +155,7 @@ pub(crate) fn overlay(
                 Default::default()
             },
             updated_at: note.created_at,
-            ..versions::blank(kind, &request.name, old.as_ref(), (trust, &note.writer))
+            ..versions::blank(kind, &request.name, old.as_ref(), trust, &note.writer)
         };
         page.settings.description = match kind {
             PageKind::Skill => SkillFile::parse(&page.text).ok().map(|skill| skill.description),

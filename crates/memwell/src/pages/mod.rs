@@ -25,7 +25,7 @@ impl Space {
     /// Makes a page's next version. An edit that changes nothing makes none, and an agent's rewrite
     /// of the owner's skill makes a proposal.
     pub fn write_page(&self, request: PageRequest) -> Result<Page> {
-        write(&self.engine.doing(Cause::Page), &self.name, request)
+        write(&self.engine.with_cause(Cause::Page), &self.name, request)
     }
 
     /// The pages of a kind, by name.
@@ -118,7 +118,7 @@ pub(crate) fn visible(
     beliefs: Option<&Beliefs>,
 ) -> Result<Vec<Page>> {
     let mut rows = tx.pages(space.id, kind)?;
-    held::overlay(tx, space.id, (kind, None), &mut rows)?;
+    held::overlay(tx, space.id, kind, None, &mut rows)?;
     for row in &mut rows {
         profile::bring_up_to_date(tx, space, &engine.options, beliefs, row)?;
     }

@@ -26,7 +26,7 @@ impl Space {
 
     /// Records how a use of a skill went.
     pub fn record_outcome(&self, mut new: NewOutcome) -> Result<Skill> {
-        let engine = &self.engine.doing(Cause::Page);
+        let engine = &self.engine.with_cause(Cause::Page);
         let name = &page_names::checked(PageKind::Skill, &new.skill)?;
         new.note.iter().try_for_each(|note| validate_label("note", note))?;
         let missing = || no_page(PageKind::Skill, name);
@@ -57,7 +57,7 @@ impl Space {
                 writer: engine.writer().clone(),
             };
             work.log(ChangeAction::Paged, &[])?;
-            work.tx.insert_outcome(work.space.id, (row.id, work.space.last_change), &outcome)?;
+            work.tx.insert_outcome(work.space.id, row.id, work.space.last_change, &outcome)?;
             skill_of(engine, work.tx, work.space, row, &Arguments::new())
         })
     }

@@ -34,7 +34,7 @@ impl PageState {
     pub(crate) fn as_seen(tx: &mut Tx, space: SpaceId, kind: PageKind, name: &str) -> Result<Self> {
         let Self { latest, proposal } = Self::named(tx, space, kind, name)?;
         let mut rows = Vec::from_iter(latest);
-        held::overlay(tx, space, (kind, Some(name)), &mut rows)?;
+        held::overlay(tx, space, kind, Some(name), &mut rows)?;
         Ok(Self { latest: rows.pop(), proposal })
     }
 
@@ -94,7 +94,7 @@ pub(crate) fn write(
         live,
         released.is_some(),
     )?;
-    let (mut page, sources) = edited(work.tx, work.space.id, &found, &request, (trust, author))?;
+    let (mut page, sources) = edited(work.tx, work.space.id, &found, &request, trust, author)?;
     configure(&mut page, &request, writer, found.latest.is_some())?;
     guarding::after(work.tx, work.space, &mut guard, live, &mut page)?;
     if !page.is_deleted() {
@@ -122,7 +122,7 @@ pub(crate) fn write(
                 version: found.latest.as_ref().map_or(0, |row| row.page.version) + 1,
                 ..page
             },
-            _ => live.cloned().unwrap_or_else(|| blank(kind, name, None, (trust, author))),
+            _ => live.cloned().unwrap_or_else(|| blank(kind, name, None, trust, author)),
         };
         return Ok(Page { held, findings: guard.into_findings(), ..shown });
     }
@@ -179,12 +179,13 @@ fn edited(
     space: SpaceId,
     found: &PageState,
     request: &PageRequest,
-    (writer, author): (Trust, &Writer),
+    writer: Trust,
+    author: &Writer,
 ) -> Result<(Page, Vec<Slot>)> {
     let kind = request.kind;
     let name = &request.name;
     let live = || found.live().ok_or_else(|| no_page(kind, name));
-    let mut page = blank(kind, name, found.latest.as_ref(), (writer, author));
+    let mut page = blank(kind, name, found.latest.as_ref(), writer, author);
     let base = found.live().map(|row| &row.page);
     // The words that stay keep their trust.
     let mut kept = base.map(|base| base.trust);
@@ -242,7 +243,8 @@ pub(crate) fn blank(
     kind: PageKind,
     name: &str,
     latest: Option<&PageRow>,
-    (trust, writer): (Trust, &Writer),
+    trust: Trust,
+    writer: &Writer,
 ) -> Page {
     let limit = (kind == PageKind::Block).then_some(Page::DEFAULT_LIMIT);
     let defaults = PageSettings { limit, ..PageSettings::default() };

@@ -6,7 +6,7 @@ use crate::{Cause, ChangeAction, Error, Memory, MemoryId, Result, Space, Trust};
 impl Space {
     /// Makes a session's note a long-term memory, without a lifetime.
     pub fn promote(&self, id: MemoryId) -> Result<Memory> {
-        let engine = &self.engine.doing(Cause::Session);
+        let engine = &self.engine.with_cause(Cause::Session);
         let space = engine.existing_space(&self.name)?.ok_or_else(|| Error::no_memory(id))?;
         engine.write(space.id, |work| {
             let row = work.tx.visible_memory(space.id, id)?.filter(|row| !row.memory.has_expired());

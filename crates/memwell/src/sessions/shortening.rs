@@ -17,7 +17,7 @@ use crate::{
 impl Space {
     /// Puts stubs in the place of a session's older tool results. Each names its result's id.
     pub fn clear_tool_results(&self, request: &ClearRequest) -> Result<Shortened> {
-        let engine = &self.engine.doing(Cause::Session);
+        let engine = &self.engine.with_cause(Cause::Session);
         let (space, _) = existing(engine, &self.name, &request.session)?;
         let (before, slots) = engine.write(space.id, |work| {
             let history = History::read(engine, work.tx, work.space.id, &request.session)?;
@@ -37,7 +37,7 @@ impl Space {
 
     /// Puts a summary in the place of a session's older turns, which stay recallable.
     pub fn compact(&self, request: &CompactRequest) -> Result<Shortened> {
-        let engine = &self.engine.doing(Cause::Session);
+        let engine = &self.engine.with_cause(Cause::Session);
         let given_bytes = request.summary.as_ref().map_or(0, String::len);
         check_size("the summary", given_bytes, engine.options.limits.text_bytes, "text_bytes")?;
         let (space, history) = existing(engine, &self.name, &request.session)?;

@@ -39,6 +39,16 @@ pub(crate) struct CheckpointOutline {
     pub(crate) metadata: Metadata,
 }
 
+/// Checkpoints in the order of their ids, and among equal ids in that of their threads.
+pub(crate) struct CheckpointRange<'a> {
+    pub(crate) session: Option<&'a str>,
+    pub(crate) thread: Option<&'a Digest>,
+    pub(crate) first_id: &'a [u8],
+    pub(crate) last_id: &'a [u8],
+    /// Of the checkpoints with `last_id`, those of this thread and the later ones are left out.
+    pub(crate) end_thread: &'a [u8],
+}
+
 impl Tx<'_> {
     pub(crate) fn thread(&mut self, space: SpaceId, key: &Digest) -> Result<Option<Thread>> {
         self.first(&format!("{THREADS} AND thread = $2"), &params![space, key], read_thread)
@@ -119,7 +129,8 @@ impl Tx<'_> {
     pub(crate) fn save_write(
         &mut self,
         space: SpaceId,
-        (thread, checkpoint): (&Digest, &str),
+        thread: &Digest,
+        checkpoint: &str,
         write: &CheckpointWrite,
     ) -> Result<()> {
         let otherwise =
@@ -139,11 +150,10 @@ impl Tx<'_> {
     pub(crate) fn checkpoint_outlines(
         &mut self,
         space: SpaceId,
-        (session, thread): (Option<&str>, Option<&Digest>),
-        (first, end): (&[u8], (&[u8], &[u8])),
+        range: CheckpointRange,
         limit: u32,
     ) -> Result<Vec<CheckpointOutline>> {
-        let (scope, key) = match (thread, session) {
+        let (scope, key) = match (range.thread, range.session) {
             (Some(thread), _) => ("AND thread = $6", Some(thread.to_param())),
             (None, Some(session)) => (
                 "AND thread IN (SELECT thread FROM memwell_threads WHERE space = $1 AND session = $6)",
@@ -155,7 +165,9 @@ impl Tx<'_> {
             "{OUTLINES} AND id >= $2 AND id <= $3 AND (id < $3 OR thread < $4) {scope}
              ORDER BY id DESC, thread DESC LIMIT $5"
         );
-        let values = params![space, first, end.0, end.1, limit].into_iter().chain(key);
+        let values = params![space, range.first_id, range.last_id, range.end_thread, limit]
+            .into_iter()
+            .chain(key);
         self.all(&sql, &Vec::from_iter(values), read_outline)
     }
 
@@ -224,7 +236,8 @@ impl Tx<'_> {
         &mut self,
         space: SpaceId,
         thread: &Digest,
-        (ids, parts): (&[Vec<u8>], &[Digest]),
+        ids: &[Vec<u8>],
+        parts: &[Digest],
     ) -> Result<()> {
         let sql = |table, key| {
             format!("DELETE FROM memwell_{table} WHERE space = $1 AND thread = $2 AND {key} IN (…)")

@@ -126,7 +126,7 @@ impl Tx<'_> {
     }
 
     /// How many messages and notes have come since the last dream, and when the latest came.
-    pub(crate) fn undreamt_turns(&mut self, space: SpaceId) -> Result<(u64, Option<i64>)> {
+    pub(crate) fn turns_since_dream(&mut self, space: SpaceId) -> Result<(u64, Option<i64>)> {
         const SQL: &str = "SELECT COUNT(*), MAX(created_at) FROM memwell_memories
             WHERE space = $1 AND kind IN ('message', 'note') AND held IS NULL AND slot >=
                 (SELECT COALESCE(MAX(next_slot), 0) FROM memwell_dreams WHERE space = $1)";

@@ -27,7 +27,8 @@ impl Tx<'_> {
     pub(crate) fn mark_item(
         &mut self,
         space: SpaceId,
-        (slot, key): (Slot, &Digest),
+        slot: Slot,
+        key: &Digest,
         namespace: &[String],
         lifetime: Option<Lifetime>,
     ) -> Result<()> {

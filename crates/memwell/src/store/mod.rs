@@ -35,7 +35,7 @@ use std::sync::Arc;
 
 pub(crate) use self::budget::RequestBudget;
 pub(crate) use self::changes::Logged;
-pub(crate) use self::checkpoints::{CheckpointOutline, Thread};
+pub(crate) use self::checkpoints::{CheckpointOutline, CheckpointRange, Thread};
 pub(crate) use self::dreams::{DreamReport, DreamRow, FullPass, MemoryOutline};
 use self::driver::{Access, Driver, FromCell, Param, Row, ToParam};
 pub(crate) use self::jobs::{ALL_JOBS, Job, Task};
@@ -112,7 +112,7 @@ impl Store {
         space: SpaceId,
         body: impl FnOnce(&mut Tx, &mut SpaceRow) -> Result<T>,
     ) -> Result<T> {
-        self.write_or_rehearse(space, false, body)
+        self.write_or_dry_run(space, false, body)
     }
 
     /// For keys, and for a space that isn't there to be locked.
@@ -120,14 +120,14 @@ impl Store {
         self.transact(Access::Write, body)
     }
 
-    /// A rehearsal does all of it and rolls back, so what it reports is what would happen.
-    pub(crate) fn write_or_rehearse<T>(
+    /// A dry run does all of it and rolls back, so what it reports is what would happen.
+    pub(crate) fn write_or_dry_run<T>(
         &self,
         space: SpaceId,
-        is_rehearsal: bool,
+        is_dry_run: bool,
         body: impl FnOnce(&mut Tx, &mut SpaceRow) -> Result<T>,
     ) -> Result<T> {
-        self.transact_and(if is_rehearsal { "ROLLBACK" } else { "COMMIT" }, Access::Write, |tx| {
+        self.transact_and(if is_dry_run { "ROLLBACK" } else { "COMMIT" }, Access::Write, |tx| {
             let mut row = tx.lock_space(space)?.ok_or_else(Error::space_gone)?;
             body(tx, &mut row)
         })

@@ -252,7 +252,8 @@ impl Tx<'_> {
     pub(crate) fn insert_outcome(
         &mut self,
         space: SpaceId,
-        (page, change): (PageId, i64),
+        page: PageId,
+        change: i64,
         outcome: &Outcome,
     ) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_outcomes
@@ -277,7 +278,8 @@ impl Tx<'_> {
     pub(crate) fn erase_outcome(
         &mut self,
         space: SpaceId,
-        (page, change): (PageId, i64),
+        page: PageId,
+        change: i64,
     ) -> Result<()> {
         const SQL: &str =
             "DELETE FROM memwell_outcomes WHERE space = $1 AND page = $2 AND created_in = $3";
@@ -288,7 +290,8 @@ impl Tx<'_> {
     pub(crate) fn rewrite_outcome(
         &mut self,
         space: SpaceId,
-        (page, change): (PageId, i64),
+        page: PageId,
+        change: i64,
         note: Option<&str>,
     ) -> Result<()> {
         const SQL: &str = "UPDATE memwell_outcomes SET note = $4 WHERE space = $1 AND page = $2 AND created_in = $3";

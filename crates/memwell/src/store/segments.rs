@@ -50,7 +50,8 @@ impl Tx<'_> {
     pub(crate) fn save_segment(
         &mut self,
         space: SpaceId,
-        (number, part): (u32, Part),
+        number: u32,
+        part: Part,
         format: u32,
         data: &[u8],
     ) -> Result<()> {

@@ -31,7 +31,7 @@ pub(crate) struct SpaceRow {
 }
 
 impl SpaceRow {
-    pub(crate) fn unborn(name: &SpaceName, zone: &Zone, model: SpaceModel) -> Result<Self> {
+    pub(crate) fn unsaved(name: &SpaceName, zone: &Zone, model: SpaceModel) -> Result<Self> {
         Ok(Self {
             id: SpaceId::random()?,
             name: name.clone(),
@@ -103,7 +103,8 @@ impl Store {
         self.write_unlocked(|tx| {
             // Goes round again only if the random id is taken.
             loop {
-                let SpaceRow { id, salt, epoch, .. } = SpaceRow::unborn(name, zone, model.clone())?;
+                let SpaceRow { id, salt, epoch, .. } =
+                    SpaceRow::unsaved(name, zone, model.clone())?;
                 let zone = zone.to_string();
                 let now = now_micros();
                 let SpaceModel { name: model, tag, multilingual } = model;

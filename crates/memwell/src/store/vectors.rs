@@ -39,7 +39,8 @@ impl Tx<'_> {
     pub(crate) fn attach_vectors(
         &mut self,
         space: &SpaceRow,
-        (slot, memory): (Slot, &Memory),
+        slot: Slot,
+        memory: &Memory,
         key: &VectorKey,
         vectors: &TextVectors,
     ) -> Result<bool> {

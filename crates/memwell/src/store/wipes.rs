@@ -38,7 +38,7 @@ impl Store {
     }
 
     /// As `wipe`, but gives other readers a moment to finish.
-    pub(crate) fn wipe_patiently(&self) -> Result<bool> {
+    pub(crate) fn wipe_after_waiting(&self) -> Result<bool> {
         let deadline = Instant::now() + PATIENCE;
         while !self.wipe()? {
             if Instant::now() > deadline {

@@ -12,7 +12,7 @@ mod waiting;
 
 pub(crate) use self::queue::{embedding_task, extraction_task, fit_together, is_read_by};
 pub(crate) use self::rows::is_blocked;
-pub(crate) use self::waiting::Waiting;
+pub(crate) use self::waiting::HeldWrite;
 use crate::engine::{Engine, JobScope};
 use crate::policy::MemoryPolicy;
 use crate::store::{SpaceRow, Tx};
@@ -57,14 +57,14 @@ impl Engine {
     }
 
     /// A dry run does all of it and rolls back, so what it reports is what would happen.
-    pub(crate) fn write_or_rehearse<T>(
+    pub(crate) fn write_or_dry_run<T>(
         &self,
         space: SpaceId,
         is_dry_run: bool,
         body: impl FnOnce(&mut UnitOfWork) -> Result<T>,
     ) -> Result<T> {
         match is_dry_run {
-            true => self.store.write_or_rehearse(space, true, |tx, space| {
+            true => self.store.write_or_dry_run(space, true, |tx, space| {
                 body(&mut UnitOfWork::new(self, tx, space))
             }),
             false => self.write(space, body),
@@ -96,7 +96,9 @@ impl Engine {
             })
         });
         let committed = committed.map_err(|error| self.log_if_refused(space, error))?;
-        events.into_iter().for_each(|event| self.notify(event));
+        for event in events {
+            self.notify(event);
+        }
         if has_erased && !committed.changes.is_empty() {
             // A cache that fails to follow is dropped, which erases as well.
             _ = self.cache.follow(&self.store, &committed.space);
@@ -120,7 +122,7 @@ impl Engine {
     /// For a caller who has asked for an erasure. Gives other processes a moment to finish reading
     /// its bytes, and returns whether their wipe is still due.
     pub(crate) fn await_wipe(&self) -> Result<bool> {
-        let is_wiped = self.store.wipe_patiently();
+        let is_wiped = self.store.wipe_after_waiting();
         Ok(!is_wiped.map_err(|error| error.with_context("done, but not yet erased everywhere"))?)
     }
 }

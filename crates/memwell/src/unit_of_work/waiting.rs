@@ -10,7 +10,7 @@ use crate::store::NewRow;
 use crate::types::{DEFAULT_SOURCE, Intent};
 use crate::{Error, Hold, Kind, Memory, MemoryId, Metadata, Result, Writer};
 
-pub(crate) struct Waiting {
+pub(crate) struct HeldWrite {
     intent: Intent,
     text: String,
     source: Option<String>,
@@ -18,7 +18,7 @@ pub(crate) struct Waiting {
     parts: Metadata,
 }
 
-impl Waiting {
+impl HeldWrite {
     pub(crate) fn new(
         intent: Intent,
         text: String,

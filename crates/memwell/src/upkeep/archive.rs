@@ -10,12 +10,12 @@ use crate::{Cause, ChangeAction, Error, MemoryId, Moved, Result, Space, SpaceNam
 impl Space {
     /// Keeps memories out of recall, without erasing them.
     pub fn archive(&self, ids: &[MemoryId]) -> Result<Moved> {
-        shift(&self.engine.doing(Cause::Archive), &self.name, ids, ChangeAction::Archived)
+        shift(&self.engine.with_cause(Cause::Archive), &self.name, ids, ChangeAction::Archived)
     }
 
     /// Brings memories back from the archive.
     pub fn unarchive(&self, ids: &[MemoryId]) -> Result<Moved> {
-        shift(&self.engine.doing(Cause::Archive), &self.name, ids, ChangeAction::Restored)
+        shift(&self.engine.with_cause(Cause::Archive), &self.name, ids, ChangeAction::Restored)
     }
 }
 

@@ -22,7 +22,7 @@ use crate::{
 impl Space {
     /// Stores a document as passages, in the place of those that its location had.
     pub fn import_document(&self, document: NewDocument) -> Result<Imported> {
-        let engine = &self.engine.doing(Cause::Import);
+        let engine = &self.engine.with_cause(Cause::Import);
         document::validate(&document, &engine.options.limits)?;
         let space = match document.dry_run {
             true => engine.space_as_it_would_be(&self.name)?,
@@ -55,7 +55,7 @@ fn preview(
     rows: &[NewRow],
 ) -> Result<Imported> {
     if space.last_change > 0 {
-        return engine.write_or_rehearse(space.id, true, |work| replace(work, document, key, rows));
+        return engine.write_or_dry_run(space.id, true, |work| replace(work, document, key, rows));
     }
     let mut counts = Imported::default();
     rows.iter().for_each(|row| counts.count(&Remembered::of(&row.memory)));
@@ -64,7 +64,7 @@ fn preview(
 
 /// How a new version's passages stand to the stored ones.
 #[derive(Default)]
-struct Comparison<'a> {
+struct PassageDiff<'a> {
     fresh: Vec<&'a NewRow>,
     blocked: Vec<&'a Memory>,
     /// The stored passages that it has too, replaced ones included.
@@ -91,7 +91,7 @@ fn replace(
     stored.sort_by_key(|row| row.slot);
     check_trust(work.engine, document, &stored)?;
     let mut counts = Imported::default();
-    let Comparison { fresh, blocked, kept, mut moved, in_the_way, waiting, has_rolled_back } =
+    let PassageDiff { fresh, blocked, kept, mut moved, in_the_way, waiting, has_rolled_back } =
         compare(work, rows, &stored, &mut counts)?;
     moved.sort_by_key(|(slot, _)| *slot);
     for (slot, place) in &moved {
@@ -178,13 +178,13 @@ fn compare<'a>(
     rows: &'a [NewRow],
     stored: &[MemoryRow],
     counts: &mut Imported,
-) -> Result<Comparison<'a>> {
+) -> Result<PassageDiff<'a>> {
     let known = work
         .tx
         .known_refs(work.space.id, &Vec::from_iter(rows.iter().filter_map(|row| row.ref_key)))?;
     work.repeated_changes.extend(known.values().filter_map(|known| known.created_in()));
     let by_id: HashMap<_, _> = stored.iter().map(|row| (row.memory.id, row)).collect();
-    let mut comparison = Comparison::default();
+    let mut comparison = PassageDiff::default();
     for row in rows {
         let new = &row.memory;
         let waits = new.held.is_some() || is_blocked(new);

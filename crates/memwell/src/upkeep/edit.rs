@@ -15,7 +15,7 @@ use crate::{
 impl Space {
     /// Makes a new version of a memory, under the same id. Its facts are extracted anew.
     pub fn edit(&self, request: EditRequest) -> Result<Memory> {
-        let engine = &self.engine.doing(Cause::Edit);
+        let engine = &self.engine.with_cause(Cause::Edit);
         let EditRequest { id, text, tags, metadata, if_version, relayed } = request;
         let space = engine.existing_space(&self.name)?.ok_or_else(|| Error::no_memory(id))?;
         engine.write(space.id, |work| {

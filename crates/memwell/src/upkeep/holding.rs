@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::erasure::erase;
 use super::resummarising;
-use crate::ledger::erasing::doomed_assertions;
+use crate::ledger::erasing::assertions_erased_with;
 use crate::ledger::{Extent, Revision};
 use crate::store::{MemoryRow, SpaceRow, Tx};
 use crate::types::Slot;
@@ -23,7 +23,7 @@ pub(crate) fn take_out(work: &mut UnitOfWork, rows: &mut [MemoryRow], hold: Hold
     work.log(action, &slots)?;
 
     let mut summaries = work.tx.summaries_citing(work.space.id, &slots)?;
-    let drawn = doomed_assertions(work.tx, work.space, &slots)?;
+    let drawn = assertions_erased_with(work.tx, work.space, &slots)?;
     if !drawn.is_empty() {
         let mut revision = Revision::open(work, Extent::All)?;
         let facts = revision.set_held(&drawn.iter().map(|assertion| assertion.id).collect(), true);
@@ -104,7 +104,7 @@ fn bring_back_facts(work: &mut UnitOfWork) -> Result<HashSet<Slot>> {
     let cited: Vec<_> = held.flat_map(|a| a.cited()).map(|(slot, _)| slot).collect();
     let mut still_held = work.tx.memories_at(work.space.id, &cited)?;
     still_held.retain(|row| row.memory.held.is_some());
-    for assertion in doomed_assertions(work.tx, work.space, &slots_of(&still_held))? {
+    for assertion in assertions_erased_with(work.tx, work.space, &slots_of(&still_held))? {
         ids.remove(&assertion.id);
     }
     if !ids.is_empty() {

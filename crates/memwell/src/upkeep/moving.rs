@@ -12,7 +12,7 @@ use super::resummarising;
 use crate::engine::Engine;
 use crate::ingest::admit::{self, Occurrences};
 use crate::ingest::document;
-use crate::ledger::erasing::doomed_assertions;
+use crate::ledger::erasing::assertions_erased_with;
 use crate::ledger::{Extent, LATEST, Revision};
 use crate::store::{KnownRef, MemoryRow, NewRow, SpaceRow, Tx};
 use crate::types::{Assertion, Evidence, Slot, SpaceId};
@@ -40,7 +40,7 @@ impl Space {
     }
 
     fn move_selection(&self, selection: Selection, to: &SpaceName) -> Result<Moved> {
-        let engine = self.engine.stores_owner_only("move memories")?.doing(Cause::Import);
+        let engine = self.engine.stores_owner_only("move memories")?.with_cause(Cause::Import);
         move_to(&engine, &self.name, to, selection)
     }
 }
@@ -65,7 +65,7 @@ struct MovingMemory {
     is_unread: bool,
 }
 
-struct Contents {
+struct MovedRows {
     memories: Vec<MovingMemory>,
     assertions: Vec<Arc<Assertion>>,
     facts: Vec<Memory>,
@@ -99,7 +99,7 @@ fn read_source(
     tx: &mut Tx,
     space: &SpaceRow,
     selection: &Selection,
-) -> Result<Contents> {
+) -> Result<MovedRows> {
     let (mut rows, mut originals) = match selection {
         Selection::Ids(ids) => (tx.memories_by_id(space.id, ids)?, HashMap::default()),
         Selection::Session { session, transcript } => (
@@ -123,11 +123,11 @@ fn read_source(
     }
 
     let slots: Vec<_> = memories.iter().map(|moving| moving.slot).collect();
-    let mut assertions = doomed_assertions(tx, space, &slots)?;
+    let mut assertions = assertions_erased_with(tx, space, &slots)?;
     assertions.retain(|assertion| assertion.stands_at(LATEST));
     let fact_slots: Vec<_> = assertions.iter().filter_map(|assertion| assertion.slot).collect();
     let facts = tx.memories_at(space.id, &fact_slots)?.into_iter().map(|row| row.memory).collect();
-    Ok(Contents { memories, assertions, facts })
+    Ok(MovedRows { memories, assertions, facts })
 }
 
 fn originals_by_id(
@@ -166,7 +166,7 @@ fn as_given(memory: &Memory, earlier: &[Version]) -> NewMemory {
     }
 }
 
-fn write_target(work: &mut UnitOfWork, contents: &Contents) -> Result<()> {
+fn write_target(work: &mut UnitOfWork, contents: &MovedRows) -> Result<()> {
     let arrivals = arrivals(work.engine, work.tx, work.space, &contents.memories)?;
     let mut new_slots = HashMap::default();
     for run in arrivals.chunk_by(|(a, _), (b, _)| a.is_unread == b.is_unread) {
@@ -288,7 +288,7 @@ fn replay_edits(
 /// Those that rest on the memories in `new_slots`, and the endings that were made for them.
 fn copy_assertions(
     work: &mut UnitOfWork,
-    contents: &Contents,
+    contents: &MovedRows,
     new_slots: &HashMap<Slot, Slot>,
 ) -> Result<()> {
     if contents.assertions.is_empty() || new_slots.is_empty() {

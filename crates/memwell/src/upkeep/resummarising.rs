@@ -21,13 +21,13 @@ pub(crate) fn queue(
     if lost.any(|memory| {
         matches!(memory.body(), Body::Summary(Some(Purpose::Session | Purpose::Profile)))
     }) {
-        queue_dreamt(work)?;
+        queue_dream_summaries(work)?;
     }
     queue_documents(work, erased.documents.iter().copied())
 }
 
 /// The job writes the profiles and sessions' summaries that the last dream would have left.
-pub(crate) fn queue_dreamt(work: &mut UnitOfWork) -> Result<()> {
+pub(crate) fn queue_dream_summaries(work: &mut UnitOfWork) -> Result<()> {
     let job = Job::new(Task::Rebuild, Some(work.policy().name()), 0, 0);
     work.tx.queue_jobs_in(work.space.id, work.space.last_change, &[job])
 }

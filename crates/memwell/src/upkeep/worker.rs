@@ -117,7 +117,7 @@ fn poll(engine: &Engine, only: Option<&SpaceName>) -> Result<BTreeMap<SpaceId, (
 fn run_background_jobs(engine: &Engine, space: &SpaceRow) -> Result<Duration> {
     // Another process may have erased something that this one's index holds.
     engine.cache.follow(&engine.store, space)?;
-    if jobs::work_off(engine, &space.name, JobScope::Spare)? != Worked::default() {
+    if jobs::run_jobs(engine, &space.name, JobScope::Spare)? != Worked::default() {
         return Ok(Duration::ZERO);
     }
     if engine.options.responsive

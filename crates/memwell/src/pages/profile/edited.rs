@@ -3,7 +3,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Profile, Update, line_of, lines_of};
+use super::{Profile, ProfileUpdate, line_of, lines_of};
 use crate::ledger::{Beliefs, Span};
 use crate::store::{MemoryRow, PageRow, Tx};
 use crate::types::Slot;
@@ -12,7 +12,7 @@ use crate::{Grounds, Result};
 /// For each generated line that is out of date, the facts that take its place.
 type Replacements = HashMap<String, Vec<Slot>>;
 
-impl Update<'_> {
+impl ProfileUpdate<'_> {
     pub(super) fn edited(&self, tx: &mut Tx, block: &PageRow) -> Result<Option<Profile>> {
         let space = self.space.id;
         let sources = tx.last_page_sources(space, block.id)?;

@@ -3,7 +3,7 @@
 
 use foldhash::HashSet;
 
-use super::{LABEL, Profile, Update, fitted, line_of, slots_of, topic_of};
+use super::{LABEL, Profile, ProfileUpdate, fit_profiles, line_of, slots_of, topic_of};
 use crate::guard::Screen;
 use crate::ingest::summary::without_refused;
 use crate::ledger::{Beliefs, LATEST};
@@ -13,13 +13,13 @@ use crate::types::built_in::USER;
 use crate::{ChangeAction, Result, Trust};
 
 /// The latest profile that a dream wrote of one person.
-struct Dreamt {
+struct GeneratedProfile {
     person: NameKey,
     material: Digest,
     row: MemoryRow,
 }
 
-impl Update<'_> {
+impl ProfileUpdate<'_> {
     /// The block `is_scrubbed` if its profile has been erased. Unless a job is to write that anew,
     /// the profile itself was asked to go, and nothing takes its place.
     pub(super) fn generated(&self, tx: &mut Tx, is_scrubbed: bool) -> Result<Option<Profile>> {
@@ -53,11 +53,11 @@ impl Update<'_> {
             }
             Ok(profiles)
         })?;
-        Ok(Some(fitted(profiles, self.limit)))
+        Ok(Some(fit_profiles(profiles, self.limit)))
     }
 
     /// Oldest first. A retired profile counts too, since its facts may come back.
-    fn dreamt(&self, tx: &mut Tx) -> Result<Vec<Dreamt>> {
+    fn dreamt(&self, tx: &mut Tx) -> Result<Vec<GeneratedProfile>> {
         let space = self.space.id;
         let mut dreamt = Vec::new();
         for summary in tx.latest_profiles(space)? {
@@ -65,7 +65,7 @@ impl Update<'_> {
             let person = tx.subjects_at(space, fact.as_slice())?.pop();
             let row = tx.memories_at(space, &[summary.slot])?.pop();
             if let (Some(person), Some(row)) = (person, row) {
-                dreamt.push(Dreamt { person, material: summary.material, row });
+                dreamt.push(GeneratedProfile { person, material: summary.material, row });
             }
         }
         Ok(dreamt)
@@ -78,7 +78,7 @@ impl Update<'_> {
     }
 
     /// Facts that are merely new wait for the next dream, so that prompt caches go on hitting.
-    fn stands(&self, beliefs: &Beliefs, dreamt: &Dreamt) -> bool {
+    fn stands(&self, beliefs: &Beliefs, dreamt: &GeneratedProfile) -> bool {
         let written_at = dreamt.row.memory.created_at.unix_micros();
         let facts = slots_of(&beliefs.profile_of(dreamt.person, self.now, written_at));
         topic_of(self.space, dreamt.person, &facts).material == dreamt.material

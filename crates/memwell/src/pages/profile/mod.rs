@@ -32,7 +32,7 @@ impl From<MemoryRow> for Profile {
 }
 
 /// What bringing the block up to date works with.
-struct Update<'a> {
+struct ProfileUpdate<'a> {
     options: &'a Options,
     space: &'a SpaceRow,
     /// The whole space's, if the process has them at hand.
@@ -56,7 +56,7 @@ pub(super) fn bring_up_to_date(
     }
     let now = space.now().unix_micros();
     let limit = limit_of(Some(page), &options.limits);
-    let update = Update { options, space, cached, now, limit };
+    let update = ProfileUpdate { options, space, cached, now, limit };
     let profile = match page.generated && !page.settings.read_only {
         true => update.generated(tx, page.action == PageAction::Scrubbed)?,
         false => update.edited(tx, row)?,
@@ -69,7 +69,7 @@ pub(super) fn bring_up_to_date(
     Ok(Some(sources))
 }
 
-impl Update<'_> {
+impl ProfileUpdate<'_> {
     fn with_beliefs<T>(
         &self,
         tx: &mut Tx,
@@ -111,7 +111,7 @@ pub(crate) fn topic_of(space: &SpaceRow, person: NameKey, facts: &[Slot]) -> Top
 }
 
 /// Takes each profile's next line in turn while there is room, so that nobody's is left out whole.
-pub(crate) fn fitted(mut profiles: Vec<Profile>, limit: usize) -> Profile {
+pub(crate) fn fit_profiles(mut profiles: Vec<Profile>, limit: usize) -> Profile {
     // The fullest first, which is the space's own person.
     profiles.sort_by_key(|profile| std::cmp::Reverse(profile.text.len()));
     let mut lines = Vec::new();

@@ -1,6 +1,6 @@
 //! Keeps the block `profile` in step with the profiles, for as long as nobody else writes it.
 
-use super::{LABEL, LIMIT, Profile, fitted, limit_of};
+use super::{LABEL, LIMIT, Profile, fit_profiles, limit_of};
 use crate::pages::PageState;
 use crate::pages::generated::Generated;
 use crate::store::PageId;
@@ -20,7 +20,7 @@ pub(crate) fn publish(work: &mut UnitOfWork, is_new: bool) -> Result<Option<Page
     profiles.retain(|row| !row.memory.archived);
     let profiles = profiles.into_iter().map(Profile::from).collect();
     let Profile { text, trust, sources } =
-        fitted(profiles, limit_of(latest, &work.options().limits));
+        fit_profiles(profiles, limit_of(latest, &work.options().limits));
     let is_deleted = found.live().is_none() && latest.is_some();
     if is_deleted || latest.map_or("", |page| &page.text) == text {
         return Ok(None);

@@ -41,7 +41,7 @@ fn try_to_pack(store: &Store, id: SpaceId) -> Result<()> {
             {
                 return Ok(());
             }
-            tx.save_segment(id, (number, part), FORMAT, &bytes)
+            tx.save_segment(id, number, part, FORMAT, &bytes)
         })?;
     }
     Ok(())

@@ -73,7 +73,7 @@ pub(crate) fn restore(engine: &Engine, request: &RestoreRequest) -> Result<Copie
             packing::pack_missing(engine, &space);
         }
     }
-    engine.store.wipe_patiently().map(|_| copied)
+    engine.store.wipe_after_waiting().map(|_| copied)
 }
 
 fn open(path: &Path) -> Result<Store> {

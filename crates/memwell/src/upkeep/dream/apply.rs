@@ -1,6 +1,6 @@
 //! Carries out a plan, as far as what it rests on is still there.
 
-use super::{Dreamer, Plan};
+use super::{DreamPlan, Dreamer};
 use crate::ingest::summary;
 use crate::ledger::{Beliefs, Extent, LATEST, Revision};
 use crate::pages::profile;
@@ -68,7 +68,7 @@ pub(super) fn apply(
 }
 
 /// Returns the facts whose sources another has taken over.
-fn merge(work: &mut UnitOfWork, plan: &Plan, report: &mut DreamReport) -> Result<Vec<Slot>> {
+fn merge(work: &mut UnitOfWork, plan: &DreamPlan, report: &mut DreamReport) -> Result<Vec<Slot>> {
     let mut merged = Vec::new();
     if plan.merges.is_empty() && plan.duplicates.is_empty() {
         return Ok(merged);

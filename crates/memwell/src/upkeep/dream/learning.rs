@@ -21,7 +21,7 @@ const MOST_EXCHANGES: usize = 40;
 /// How far back a dream looks for the last one under its own policy.
 const DREAMS_SEARCHED: u32 = 100;
 
-pub(super) struct Lesson {
+pub(super) struct LearntPage {
     pub(super) action: DreamAction,
     pub(super) generated: Generated,
     /// The page's version and its proposal, as the policy saw them.
@@ -30,7 +30,7 @@ pub(super) struct Lesson {
     turns: Vec<(Slot, u32)>,
 }
 
-impl Lesson {
+impl LearntPage {
     /// `None` if the page or a source has changed meanwhile.
     pub(super) fn propose(&self, work: &mut UnitOfWork) -> Result<Option<PageId>> {
         let Generated { page, sources } = &self.generated;
@@ -180,7 +180,7 @@ impl Dreamer<'_> {
             );
             let generated =
                 generated.map_err(|_| Error::policy("the draft is no valid SKILL.md"))?;
-            Ok(Some(Lesson {
+            Ok(Some(LearntPage {
                 action: DreamAction::DraftedSkill,
                 generated,
                 seen: (0, None),
@@ -238,7 +238,7 @@ impl Dreamer<'_> {
             )?;
             let action = DreamAction::RevisedInstructions;
             let seen = state_of(&found);
-            Ok(Some(Lesson { action, generated, seen, turns }))
+            Ok(Some(LearntPage { action, generated, seen, turns }))
         });
         self.plan.lessons.extend(lesson.flatten());
         Ok(())

@@ -42,16 +42,16 @@ struct Dreamer<'a> {
     now: Timestamp,
     /// Only what is missing is written, of the sessions that began before this slot.
     rebuilds_before: Option<Slot>,
-    plan: Plan,
+    plan: DreamPlan,
 }
 
 #[derive(Default)]
-struct Plan {
+struct DreamPlan {
     /// Each alias with its entity.
     merges: Vec<(Name, Name)>,
     duplicates: Vec<DuplicateFact>,
     drafts: Vec<Draft>,
-    lessons: Vec<learning::Lesson>,
+    lessons: Vec<learning::LearntPage>,
     learnt_until: Slot,
     /// The summaries that are out of date.
     retired: Vec<Slot>,
@@ -106,7 +106,7 @@ impl Space {
 
 /// Whether enough has been said, or it has been quiet for long enough. `None` if nothing is new.
 pub(crate) fn is_due(engine: &Engine, space: &SpaceRow) -> Result<Option<bool>> {
-    let (turns, latest) = engine.store.read(|tx| tx.undreamt_turns(space.id))?;
+    let (turns, latest) = engine.store.read(|tx| tx.turns_since_dream(space.id))?;
     let settings = engine.options.dreaming;
     let now = space.now().unix_micros();
     let reaches = |count: i64, limit: u32| limit > 0 && count >= limit.into();
@@ -136,7 +136,7 @@ impl<'a> Dreamer<'a> {
                 last_dream: tx.dreams(space.id, 1)?.pop(),
                 now: now.unwrap_or(space.now()),
                 rebuilds_before: None,
-                plan: Plan::default(),
+                plan: DreamPlan::default(),
                 space,
             };
             dreamer.read_scope(tx, may_be_partial && now.is_none())?;

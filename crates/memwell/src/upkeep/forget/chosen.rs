@@ -23,7 +23,7 @@ use crate::{
 
 /// What is to go, once the asker's rights are settled.
 #[derive(Default)]
-struct Plan {
+struct ErasurePlan {
     slots: Vec<Slot>,
     facts: Vec<MemoryId>,
     pages: Vec<PageName>,
@@ -100,12 +100,12 @@ fn plan(
     request: &ForgetRequest,
     trust: Trust,
     chosen: Chosen,
-) -> Result<Plan> {
-    let mut plan = Plan {
+) -> Result<ErasurePlan> {
+    let mut plan = ErasurePlan {
         named: chosen.facts.iter().copied().collect(),
         facts: chosen.facts,
         slots: chosen.slots,
-        ..Plan::default()
+        ..ErasurePlan::default()
     };
     let takes_sources = matches!(request.scope, ForgetScope::Ids(_)) && !request.keep_sources;
     let has_facts =
@@ -136,7 +136,7 @@ fn plan(
     Ok(plan)
 }
 
-impl Plan {
+impl ErasurePlan {
     fn add(&mut self, row: &MemoryRow) {
         let memory = &row.memory;
         self.named.insert(memory.id);
@@ -158,7 +158,7 @@ impl Plan {
 
 fn erase_memories(
     work: &mut UnitOfWork,
-    plan: &mut Plan,
+    plan: &mut ErasurePlan,
     tombstones: &mut Tombstones,
 ) -> Result<Erased> {
     if plan.slots.is_empty() && plan.facts.is_empty() {
@@ -167,7 +167,8 @@ fn erase_memories(
     for quote in plan.sources.iter().flat_map(Source::quotes) {
         tombstones.add_statement(work.space, quote);
     }
-    let (whole, partial): (Vec<_>, Vec<_>) = plan.sources.drain(..).partition(Source::goes_whole);
+    let (whole, partial): (Vec<_>, Vec<_>) =
+        plan.sources.drain(..).partition(Source::is_erased_whole);
     let shortened: Vec<_> = partial.iter().map(|source| source.row.slot).collect();
     plan.slots.extend(whole.iter().map(|source| source.row.slot));
     tombstones.add_refs(work.tx, work.space, &plan.slots)?;

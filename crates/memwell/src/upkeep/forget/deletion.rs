@@ -11,7 +11,7 @@ impl Space {
     /// Erases the space with its name, log and tombstones, so that the name starts afresh. Below
     /// the owner, it is refused if the space is shared or holds anything that the caller can't forget.
     pub fn delete(&self) -> Result<Forgotten> {
-        let engine = &self.engine.doing(Cause::Forget);
+        let engine = &self.engine.with_cause(Cause::Forget);
         let Some(space) = engine.find_space(&self.name)? else {
             // An earlier call may have deleted it, and left the wipe due.
             return Ok(Forgotten { wipe_due: engine.await_wipe()?, ..Forgotten::default() });

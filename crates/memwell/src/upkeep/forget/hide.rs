@@ -42,7 +42,11 @@ impl<'a> Hiding<'a> {
         let facts = if memory.kind.is_fact() { vec![memory.id] } else { Vec::new() };
         let mut doomed = Vec::new();
         if !facts.is_empty() || self.cited.contains(slot) {
-            let ids = erasing::doomed(&self.revision.ledger, &BTreeSet::from([*slot]), &facts);
+            let ids = erasing::assertions_to_erase(
+                &self.revision.ledger,
+                &BTreeSet::from([*slot]),
+                &facts,
+            );
             doomed.extend(ids.iter().filter_map(|id| self.by_id.get(id)));
         }
         let mut trusts: BTreeSet<_> = doomed.iter().map(|fact: &&&Assertion| fact.trust).collect();
@@ -51,7 +55,7 @@ impl<'a> Hiding<'a> {
         if self.takes_sources && !facts.is_empty() {
             for source in statements::sources_of(tx, space, self.revision, &facts)? {
                 trusts.insert(source.row.memory.trust);
-                slots.extend(source.goes_whole().then_some(source.row.slot));
+                slots.extend(source.is_erased_whole().then_some(source.row.slot));
             }
         }
         if trusts.contains(&Trust::Owner) {

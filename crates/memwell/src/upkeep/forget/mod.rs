@@ -27,7 +27,7 @@ impl Space {
     /// Erases memories with their versions and vectors, and all that rests on them alone. If an id
     /// doesn't exist, nothing is erased.
     pub fn forget(&self, request: &ForgetRequest) -> Result<Forgotten> {
-        forget(&self.engine.doing(Cause::Forget), &self.name, request)
+        forget(&self.engine.with_cause(Cause::Forget), &self.name, request)
     }
 }
 
@@ -55,7 +55,7 @@ pub(super) fn forget(
         forgotten.map_err(|error| error.with_context("nothing was erased"))
     };
     let mut forgotten = engine
-        .write_or_rehearse(space.id, request.dry_run, erase)
+        .write_or_dry_run(space.id, request.dry_run, erase)
         .map_err(|error| with_due_wipe(engine, error))?;
     if forgotten.erased + forgotten.derived + forgotten.checkpoints > 0
         || !forgotten.pages.is_empty()

@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use crate::ingest::forgotten::MARK;
-use crate::ledger::erasing::doomed;
+use crate::ledger::erasing::assertions_to_erase;
 use crate::ledger::{Beliefs, Extent, LATEST, Revision};
 use crate::store::{MemoryRow, SpaceRow, Tx};
 use crate::text::{Folded, Name};
@@ -44,7 +44,7 @@ pub(super) fn sources_of(
     revision: &Revision,
     facts: &[MemoryId],
 ) -> Result<Vec<Source>> {
-    let doomed = doomed(&revision.ledger, &Default::default(), facts);
+    let doomed = assertions_to_erase(&revision.ledger, &Default::default(), facts);
     let mut by_source = BTreeMap::<Slot, Vec<&Assertion>>::new();
     for assertion in &revision.ledger.assertions {
         if let Some(slot) = assertion.source_slot() {
@@ -89,7 +89,7 @@ impl Source {
     }
 
     /// Whether the memory says nothing else.
-    pub(super) fn goes_whole(&self) -> bool {
+    pub(super) fn is_erased_whole(&self) -> bool {
         let memory = &self.row.memory;
         let left = self.without_statements(&memory.text).replace(MARK, "");
         !left.contains(char::is_alphanumeric) && memory.tool_calls.is_empty()

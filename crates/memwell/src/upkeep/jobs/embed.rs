@@ -91,7 +91,7 @@ fn run_next(
             return Ok(None);
         };
         work.tx.lease_job(work.space.id, &job, LEASE)?;
-        Claim::read(work.tx, work.space, job).map(Some)
+        LeasedJob::read(work.tx, work.space, job).map(Some)
     })?;
     let Some(mut claim) = claimed else { return Ok(None) };
     let held = [claim.job.clone()];
@@ -104,14 +104,14 @@ fn run_next(
 }
 
 /// A leased job, and what it needs from the store.
-struct Claim {
+struct LeasedJob {
     job: Job,
     space: SpaceRow,
     rows: Vec<(VectorKey, MemoryRow)>,
     vectors: HashMap<VectorKey, TextVectors>,
 }
 
-impl Claim {
+impl LeasedJob {
     fn read(tx: &mut Tx, space: &SpaceRow, job: Job) -> Result<Self> {
         let rows: Vec<_> = (tx.memories_in(space.id, job.slots())?.into_iter())
             .filter(|row| row.vector_key.is_none() && embedding_task(&row.memory) == job.task)
@@ -146,7 +146,7 @@ impl Claim {
             }
             let mut attached = Vec::new();
             for (key, MemoryRow { slot, memory, .. }) in &self.rows {
-                if work.tx.attach_vectors(work.space, (*slot, memory), key, &self.vectors[key])? {
+                if work.tx.attach_vectors(work.space, *slot, memory, key, &self.vectors[key])? {
                     attached.push(*slot);
                 }
             }

@@ -1,6 +1,6 @@
 //! Extract: work off the jobs in which the policy reads memories and proposes facts.
 
-use super::{Done, input, leases, reconcile, summarise};
+use super::{JobProgress, input, leases, reconcile, summarise};
 use crate::engine::{Engine, JobScope};
 use crate::policy::{Batch, Heuristic, KeepAll, MemoryPolicy};
 use crate::store::{Job, MemoryRow, SpaceRow, Task};
@@ -16,7 +16,7 @@ pub(super) fn run(
     engine: &Engine,
     space: &SpaceRow,
     scope: JobScope,
-    done: &mut Done,
+    done: &mut JobProgress,
 ) -> Result<()> {
     let mut waiting = engine.store.read(|tx| tx.policy_jobs(space.id))?;
     // So that a batch that always fails holds up no other.
@@ -85,7 +85,7 @@ fn attempt(
     space: SpaceId,
     policy: &dyn MemoryPolicy,
     jobs: &[Job],
-    done: &mut Done,
+    done: &mut JobProgress,
 ) -> Result<()> {
     // Rules cost less to run twice than a lease does, and only one commit takes effect.
     let jobs = match policy.name() == Heuristic.name() {
@@ -109,7 +109,7 @@ fn extract(
     space: SpaceId,
     policy: &dyn MemoryPolicy,
     jobs: &[Job],
-    done: &mut Done,
+    done: &mut JobProgress,
 ) -> Result<()> {
     let given = engine.store.read(|tx| input::read(tx, space, policy, jobs))?;
     let own_words = |MemoryRow { memory, .. }: &MemoryRow| {

@@ -35,7 +35,7 @@ impl JobScope<'_> {
 
 /// What has been done, whether or not all of it succeeded.
 #[derive(Default)]
-struct Done {
+struct JobProgress {
     worked: Worked,
     /// Each with its source.
     asserted: Vec<(MemoryId, Asserted)>,
@@ -46,7 +46,7 @@ struct Done {
 impl Space {
     /// Finishes the jobs that are waiting, those that failed before included.
     pub fn work(&self) -> Result<Worked> {
-        work_off(&self.engine, &self.name, JobScope::All)
+        run_jobs(&self.engine, &self.name, JobScope::All)
     }
 
     /// Gives this store's policy the jobs that wait for another.
@@ -57,10 +57,10 @@ impl Space {
     }
 }
 
-pub(super) fn work_off(engine: &Engine, name: &SpaceName, scope: JobScope) -> Result<Worked> {
+pub(super) fn run_jobs(engine: &Engine, name: &SpaceName, scope: JobScope) -> Result<Worked> {
     let Some(space) = engine.existing_space(name)? else { return Ok(Worked::default()) };
     erase_expired(engine, &space)?;
-    let mut done = Done::default();
+    let mut done = JobProgress::default();
     let result = run(engine, &space, scope, &mut done);
     packing::pack_missing(engine, &space);
     result.map(|()| done.worked)
@@ -72,7 +72,7 @@ pub(super) fn follow_up(
     space: &SpaceRow,
     scope: JobScope,
 ) -> Vec<(MemoryId, Asserted)> {
-    let mut done = Done::default();
+    let mut done = JobProgress::default();
     let waits = scope != JobScope::Nothing && engine.waits.unwrap_or(engine.options.wait_for_jobs);
     let only_embeds = engine.waits.is_none() && engine.options.responsive;
     let result = match (waits, only_embeds) {
@@ -90,7 +90,7 @@ pub(super) fn follow_up(
 }
 
 /// The encoder's failure doesn't hold up the policy, nor the policy's the encoder.
-fn run(engine: &Engine, space: &SpaceRow, scope: JobScope, done: &mut Done) -> Result<()> {
+fn run(engine: &Engine, space: &SpaceRow, scope: JobScope, done: &mut JobProgress) -> Result<()> {
     let engine = &engine.as_memwell(Cause::Job);
     let embedded = embed::run(engine, space, scope).map(|worked| done.worked += worked);
     let extracted = extract::run(engine, space, scope, done);

@@ -1,6 +1,6 @@
 //! The job that sums up a document.
 
-use super::Done;
+use super::JobProgress;
 use crate::engine::Engine;
 use crate::ingest::summary::{self, Topic};
 use crate::policy::{MemoryPolicy, Purpose};
@@ -14,7 +14,7 @@ pub(super) fn summarise(
     space: SpaceId,
     policy: &dyn MemoryPolicy,
     job: &Job,
-    done: &mut Done,
+    done: &mut JobProgress,
 ) -> Result<()> {
     let material = |tx: &mut Tx, space: &SpaceRow| -> Result<Option<(Topic, Vec<MemoryRow>)>> {
         let anchor = tx.memories_in(space.id, job.slots())?.pop();

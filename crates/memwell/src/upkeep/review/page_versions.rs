@@ -39,7 +39,7 @@ pub(crate) fn undo_versions(
         for (recorded_in, outcome) in work.tx.numbered_outcomes(work.space.id, latest.id)? {
             let Outcome { success, note, version, at, writer } = outcome;
             if is_theirs(&writer, at) {
-                work.tx.erase_outcome(work.space.id, (latest.id, recorded_in))?;
+                work.tx.erase_outcome(work.space.id, latest.id, recorded_in)?;
                 let name = latest.page.name.clone();
                 let change =
                     Change::Outcome { page, name, version, recorded_in, at, success, note };
@@ -175,7 +175,7 @@ pub(crate) fn scan(
     let mut flagged = HashSet::default();
     for (change, Outcome { mut note, .. }) in work.tx.numbered_outcomes(work.space.id, latest.id)? {
         note.iter_mut().for_each(|note| redactions.text(note));
-        work.tx.rewrite_outcome(work.space.id, (latest.id, change), note.as_deref())?;
+        work.tx.rewrite_outcome(work.space.id, latest.id, change, note.as_deref())?;
     }
     let mut history = work.tx.page_versions(work.space.id, latest.id)?;
     let mut present = screen_of(&latest.page);

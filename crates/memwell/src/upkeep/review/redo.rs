@@ -3,14 +3,14 @@
 use super::undone::Change;
 use super::{documents, page_versions};
 use crate::ledger::{Extent, Revision};
-use crate::unit_of_work::{UnitOfWork, Waiting};
+use crate::unit_of_work::{HeldWrite, UnitOfWork};
 use crate::{
     ChangeAction, Error, ErrorDetail, ErrorKind, Grounds, Memory, MemoryId, Outcome, Result, pages,
 };
 
 /// Makes the change that a note stands for again. If its object has been forgotten, nothing happens.
 pub(super) fn redo(work: &mut UnitOfWork, note: &Memory) -> Result<()> {
-    let is_made = match Waiting::parts_of(note)? {
+    let is_made = match HeldWrite::parts_of(note)? {
         Change::Fact { withdrawn, reasserted } => {
             let mut revision = Revision::open(work, Extent::All)?;
             revision.reinstate(&withdrawn);
@@ -43,7 +43,7 @@ pub(super) fn redo(work: &mut UnitOfWork, note: &Memory) -> Result<()> {
             {
                 let writer = note.writer.clone();
                 let outcome = Outcome { success, note: remark, version, at, writer };
-                work.tx.insert_outcome(work.space.id, (skill.id, recorded_in), &outcome)?;
+                work.tx.insert_outcome(work.space.id, skill.id, recorded_in, &outcome)?;
             }
             true
         }

@@ -45,7 +45,7 @@ impl Space {
             let (notes, memories): (Vec<_>, Vec<_>) =
                 rows.into_iter().partition(|row| row.memory.intent.is_some());
             if !memories.is_empty() {
-                let_in(work, memories)?;
+                release_rows(work, memories)?;
             }
             carry_out(work, &notes)?;
             Ok(released)
@@ -93,7 +93,7 @@ fn stored_while_shared(tx: &mut Tx, space: &SpaceRow) -> Result<HashSet<Slot>> {
     Ok(slots)
 }
 
-fn let_in(work: &mut UnitOfWork, mut rows: Vec<MemoryRow>) -> Result<()> {
+fn release_rows(work: &mut UnitOfWork, mut rows: Vec<MemoryRow>) -> Result<()> {
     let had_summaries =
         rows.iter().any(is_rolled_back) && !work.tx.dreams(work.space.id, 1)?.is_empty();
     for MemoryRow { memory, .. } in &mut rows {
@@ -102,7 +102,7 @@ fn let_in(work: &mut UnitOfWork, mut rows: Vec<MemoryRow>) -> Result<()> {
     }
     bring_back(work, &mut rows, ChangeAction::Released)?;
     if had_summaries {
-        resummarising::queue_dreamt(work)?;
+        resummarising::queue_dream_summaries(work)?;
     }
     resummarising::queue_documents(work, rows.iter().filter_map(|row| row.document_key))
 }

@@ -35,7 +35,7 @@ impl Space {
             return Ok(RolledBack::default());
         };
         let matcher = &Matcher::new(&request.origin, &space)?;
-        engine.write_or_rehearse(space.id, request.dry_run, |work| {
+        engine.write_or_dry_run(space.id, request.dry_run, |work| {
             let believed = current_facts(work.tx, work.space)?;
             let log = work.tx.changes_after(work.space.id, 0)?;
             let mut done = RolledBack::default();

@@ -22,7 +22,7 @@ impl Space {
     pub fn scan(&self, request: &ScanRequest) -> Result<Scanned> {
         let engine = &self.as_owner(Cause::Scan, "scan")?;
         let Some(space) = engine.existing_space(&self.name)? else { return Ok(Scanned::default()) };
-        let scanned = engine.write_or_rehearse(space.id, request.dry_run, |work| {
+        let scanned = engine.write_or_dry_run(space.id, request.dry_run, |work| {
             let mut scanned = Scanned::default();
             scan_memories(work, &mut scanned)?;
             scan_facts(work, &mut scanned)?;

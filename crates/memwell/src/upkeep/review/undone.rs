@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::guard::Screen;
 use crate::types::{Intent, Slot};
-use crate::unit_of_work::{UnitOfWork, Waiting};
+use crate::unit_of_work::{HeldWrite, UnitOfWork};
 use crate::{Hold, Memory, MemoryId, PageKind, Result, Timestamp, Trust, Writer};
 
 /// A note's metadata.
@@ -77,7 +77,7 @@ impl Undone {
 
     pub(super) fn keep(self, work: &mut UnitOfWork) -> Result<()> {
         let text = self.change.described();
-        let mut waiting = Waiting::new(Intent::Redo, text, self.source, self.change)?;
+        let mut waiting = HeldWrite::new(Intent::Redo, text, self.source, self.change)?;
         waiting.session = self.session;
         let screen = Screen::new(&work.options().guard, Trust::User, Vec::new());
         waiting.store(work, &screen, Hold::RolledBack, &self.writer).map(drop)
