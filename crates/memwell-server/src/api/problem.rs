@@ -26,7 +26,7 @@ pub(crate) struct Problem {
     pub(crate) hint: Option<String>,
     /// The particulars, for programs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    data: Option<Box<memwell::ErrorDetail>>,
+    pub(crate) data: Option<Box<memwell::ErrorDetail>>,
 }
 
 impl Problem {

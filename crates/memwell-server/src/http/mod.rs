@@ -5,6 +5,7 @@ mod admission;
 mod answering;
 mod arenas;
 mod body;
+mod hints;
 mod inspector;
 mod listening;
 mod streaming;
@@ -184,9 +185,10 @@ fn router(shared: &Arc<Shared>) -> Router {
     for route in ROUTES.iter() {
         let method =
             MethodFilter::try_from(route.method.clone()).expect("the routes are constants");
-        let answer = move |State(shared), path: Result<RawPathParams, _>, request: Request| {
-            answering::answer(shared, route, path, request)
-        };
+        let answer =
+            async move |State(shared), path: Result<RawPathParams, _>, request: Request| {
+                answering::answer(shared, route, path, request).await.map_err(hints::with_route)
+            };
         router = router.route(&route.path, on(method, answer));
     }
     let openapi = openapi::document().to_string();

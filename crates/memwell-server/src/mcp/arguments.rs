@@ -1,6 +1,6 @@
 //! A tool's arguments, and errors that a model can correct its call by.
 
-use memwell::Limits;
+use memwell::{ErrorDetail, Limits, Missing};
 use memwell_formats::replace_lone_surrogates;
 use rmcp::model::{JsonObject, Tool};
 use serde::de::DeserializeOwned;
@@ -13,11 +13,31 @@ pub(super) struct Refusal(pub(super) String);
 
 impl From<memwell::Error> for Refusal {
     fn from(error: memwell::Error) -> Self {
-        Self(match error.hint() {
+        Self(match error.detail().and_then(hint_for_a_model).as_deref().or(error.hint()) {
             Some(hint) => format!("{error}; {hint}"),
             None => error.to_string(),
         })
     }
+}
+
+/// A model has only the tools, so any other step is one to ask of the user.
+fn hint_for_a_model(detail: &ErrorDetail) -> Option<String> {
+    use ErrorDetail::*;
+    let ask = |command: &str| format!("ask the user to run `memwell {command}`");
+    Some(match detail {
+        NotFound { what: Missing::Memory } => {
+            "it may have been forgotten; `recall` and `list` give ids".into()
+        }
+        NotFound { what: Missing::Fact } => "`recall` with the kind fact gives their ids".into(),
+        InvalidId => "give one as `recall`, `list` or `context` shows it".into(),
+        EmptyQuery => "give a question or some words, or call `list` for the latest".into(),
+        Quarantined { id } => ask(&format!("quarantine show {id}")),
+        OwnerMustForget { id } => ask(&format!("forget {id}")),
+        Withheld => ask("guard scan"),
+        Damaged => ask("check"),
+        UnnamedWriter => "ask the user to name this writer, with --as or a key".into(),
+        _ => return None,
+    })
 }
 
 pub(super) struct Arguments(JsonObject);

@@ -49,6 +49,11 @@ impl Memwell {
         Self { engine }
     }
 
+    /// The options that the store was opened with.
+    pub fn options(&self) -> &crate::Options {
+        &self.engine.options
+    }
+
     /// The space of this name. It exists from its first write, and reads as empty until then.
     pub fn space(&self, name: SpaceName) -> Space {
         Space { engine: self.engine.clone(), name }

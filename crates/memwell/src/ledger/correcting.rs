@@ -102,7 +102,7 @@ impl Space {
                     "a more trusted fact holds at that time, so nothing was changed",
                 )
                 .with_hint("the fact's history shows it")
-                .with_detail(ErrorDetail::FactUnchanged { id }));
+                .with_detail(ErrorDetail::MoreTrustedFact { id }));
             }
             let repeats = span.supporters().skip(1).filter(|member| member.merges.is_none());
             for member in repeats.filter(|member| keeps_sources && member.evidence.is_some()) {

@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::types::Name;
 use crate::types::error::quoted;
 use crate::unit_of_work::UnitOfWork;
-use crate::{Cause, Entity, Error, Missing, Ontology, Result, Space, SpaceName};
+use crate::{Cause, Entity, Error, ErrorDetail, Ontology, Result, Space, SpaceName};
 
 impl Space {
     /// Makes `alias` another name of `entity`, with any facts that it has.
@@ -34,7 +34,7 @@ impl Space {
             if !revision.split(|merge| merge.alias.key == alias.key) {
                 return Err(Error::invalid(format!("{} is not an alias", quoted(&alias.spelling)))
                     .with_hint("the list of entities shows each one's aliases")
-                    .with_detail(Missing::Entity));
+                    .with_detail(ErrorDetail::NotAnAlias));
             }
             let is_left = Beliefs::of(&revision.ledger, LATEST).entity(entity.key).is_some();
             Ok(if is_left { entity } else { alias })

@@ -86,7 +86,7 @@ impl Rejection {
     }
 }
 
-pub(super) const LATER: &str = "working off the jobs tries again";
+pub(super) const LATER: &str = "try the job again later";
 
 impl Failure {
     pub(super) fn of(error: ureq::Error, timeout: Duration) -> Self {

@@ -11,8 +11,8 @@ use crate::types::{
 };
 use crate::unit_of_work::{UnitOfWork, screening};
 use crate::{
-    ChangeAction, Error, ErrorDetail, ErrorKind, Hold, Limits, Memory, Missing, Page, PageAction,
-    PageEdit, PageKind, PageRequest, PageSettings, Result, Timestamp, Trust, Writer, Zone,
+    ChangeAction, Error, ErrorDetail, ErrorKind, Hold, Limits, Memory, Page, PageAction, PageEdit,
+    PageKind, PageRequest, PageSettings, Result, Timestamp, Trust, Writer, Zone,
 };
 
 /// What there is under one name.
@@ -226,8 +226,8 @@ fn accepted<'a>(found: &'a PageState, request: &PageRequest, writer: Trust) -> R
     let proposal = found.proposal.as_ref().ok_or_else(|| no_proposal(kind, name))?;
     if writer < Trust::Owner {
         return Err(Error::refused("only the owner can accept a proposal")
-            .with_hint("the owner can list the proposals")
-            .with_detail(Missing::Proposal));
+            .with_hint("ask the owner")
+            .with_detail(ErrorDetail::ProposalWaits));
     }
     if proposal.base != version && request.if_version.is_none() {
         let message = format!("the {kind} {} has changed since this was proposed", quoted(name));

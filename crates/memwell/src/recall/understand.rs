@@ -11,9 +11,7 @@ use crate::engine::embed::{QueryVectors, readable_share};
 use crate::index::{Index, Label, MAX_TERMS, TermSet};
 use crate::store::{ALL_JOBS, SpaceRow};
 use crate::text::{self, Asks, Folded, Period, Term, TermId, TermKind};
-use crate::{
-    Error, ErrorDetail, ErrorKind, Event, Missing, RecallRequest, Result, SpaceName, TimeInput,
-};
+use crate::{Error, ErrorDetail, ErrorKind, Event, RecallRequest, Result, SpaceName, TimeInput};
 
 /// What is kept of each end of a long query. Instructions stand first, and questions last.
 const END_BYTES: usize = 600;
@@ -90,7 +88,7 @@ pub(crate) fn text_of(request: &RecallRequest) -> Result<Cow<'_, str>> {
     if query.is_empty() {
         return Err(Error::invalid("the query is empty")
             .with_hint("give a question or some words, or list the latest memories")
-            .with_detail(Missing::Memory));
+            .with_detail(ErrorDetail::EmptyQuery));
     }
     check_score(request.min_score)?;
     request.filter.check_size()?;
@@ -125,7 +123,7 @@ pub(crate) fn space_of(engine: &Engine, name: &SpaceName) -> Result<Option<Space
                 Some(error) if space.token_center.is_none() => Event::KeywordOnly(
                     Error::new(ErrorKind::Model, error)
                         .with_context("the last attempt to embed failed")
-                        .with_hint("working off the jobs tries again")
+                        .with_hint("try the job again later")
                         .with_detail(ErrorDetail::JobPostponed),
                 ),
                 _ => Event::AwaitingVectors(waiting),

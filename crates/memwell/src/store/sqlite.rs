@@ -26,7 +26,7 @@ impl Sqlite {
     pub(super) fn connect(path: &Path) -> Result<Self> {
         let cannot_open = |cause: &dyn std::fmt::Display| {
             Error::storage(format!("can't open {}: {cause}", path.display()))
-                .with_hint("name a file that you may write to")
+                .with_hint("name a writable file")
                 .with_detail(ErrorDetail::UnusableStore)
         };
         // Absolute, so that SQLite takes no name for a URI or for `:memory:`.

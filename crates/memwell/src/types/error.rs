@@ -85,9 +85,7 @@ impl Error {
         let causes: Vec<_> = grave().map(Finding::to_string).collect();
         let hint = match grave().any(|finding| finding.detector == Detector::ProtectedKey) {
             true => "use another key, or ask the owner",
-            false => {
-                "reword it, or ask the owner; testing the text against the guard explains a verdict"
-            }
+            false => "reword it, or ask the owner",
         };
         Self::refused(format!("the guard refuses it: {}", causes.join("; ")))
             .with_hint(hint)

@@ -14,6 +14,12 @@ use super::{Finding, MemoryId, PageKind, named_enum};
 pub enum ErrorDetail {
     /// The request names something that isn't there.
     NotFound { what: Missing },
+    /// The text isn't a memory's id.
+    InvalidId,
+    /// The query has no words.
+    EmptyQuery,
+    /// The name isn't an alias of any entity.
+    NotAnAlias,
     /// The request is past the limit that this field of [`Limits`](super::Limits) sets.
     OverLimit { setting: String, limit: usize },
     /// The guard refuses a write for these findings.
@@ -32,15 +38,19 @@ pub enum ErrorDetail {
     WouldOverwrite { id: MemoryId },
     /// Only the owner can forget this memory.
     OwnerMustForget { id: MemoryId },
-    /// The memory is derived, or a fact was given as a memory.
+    /// A memory of this kind can't be written directly.
     NotAMemory,
+    /// The memory is derived from others, so it can't be edited.
+    NotEditable,
     /// The memory stands for a page of this kind.
     IsAPage { kind: PageKind },
     /// The text is longer than its page allows.
     PageTooLong,
     /// A proposal waits for the owner.
     ProposalWaits,
-    /// The fact's history or dates stand in the way of the change.
+    /// A more trusted fact holds at the time that this one was to be corrected to.
+    MoreTrustedFact { id: MemoryId },
+    /// The fact's dates stand in the way of ending it.
     FactUnchanged { id: MemoryId },
     /// The fact has been corrected, undone or overruled.
     FactWithdrawn { id: MemoryId },
@@ -50,21 +60,29 @@ pub enum ErrorDetail {
     UnnamedWriter,
     /// The document is stored with more trust than its new version has.
     DocumentMoreTrusted,
-    /// The space is there already, with a history of its own.
+    /// A space that the backup has is there already.
     SpaceExists,
+    /// The space has a history of its own, which an export can't join.
+    SpaceHasHistory,
     /// Another process has just dreamt in the space.
     AlreadyDreamt,
     /// A job has failed or has to wait, and will be tried again.
     JobPostponed,
     /// The store's file can't be used.
     UnusableStore,
-    /// The store, or the one that an export came from, holds something that Memwell can't have written.
+    /// The store holds something that Memwell can't have written.
     Damaged,
+    /// The export holds something that Memwell can't have written.
+    DamagedExport,
     /// The file isn't a backup.
     NotABackup,
     /// The space's vectors come from another model than this one.
     OtherModel { asked: String },
-    /// The space's model can't be found or downloaded.
+    /// The endpoint's vectors for this model have another length than the space's.
+    DimensionsChanged { model: String },
+    /// The folder of the space's model is gone or has changed.
+    ModelMoved,
+    /// The space's model can't be downloaded.
     ModelUnavailable,
     /// The model needs an endpoint for embeddings, and none is set.
     NoEmbeddingsEndpoint,

@@ -3,7 +3,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::error::quoted;
-use super::{Missing, serde_as_text};
+use super::{ErrorDetail, serde_as_text};
 use crate::{Error, Result};
 
 /// Crockford's base 32: no letter that looks like a digit.
@@ -87,7 +87,7 @@ impl FromStr for MemoryId {
         parse().ok_or_else(|| {
             Error::invalid(format!("{} is not a memory's id", quoted(text)))
                 .with_hint("ids look like 7k2mq9xd-0f3hv8c1n5tw")
-                .with_detail(Missing::Memory)
+                .with_detail(ErrorDetail::InvalidId)
         })
     }
 }

@@ -73,7 +73,7 @@ fn check_kind(memory: &Memory) -> Result<()> {
         Body::Fact | Body::Summary(_) => {
             Error::invalid(format!("{id} is a {kind}, which can't be edited"))
                 .with_hint("edit or forget its source, or correct the fact")
-                .with_detail(ErrorDetail::NotAMemory)
+                .with_detail(ErrorDetail::NotEditable)
         }
         Body::Page { kind, .. } => Error::invalid(format!("{id} stands for a {kind}"))
             .with_hint(format!("edit the {kind} itself"))

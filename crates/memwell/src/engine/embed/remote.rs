@@ -31,7 +31,7 @@ impl Remote {
         let message = format!("api:{name} now gives {now} dimensions, and the space has {before}");
         let hint =
             "serve the earlier model again, or reindex with the model none and then with this one";
-        let detail = ErrorDetail::OtherModel { asked: format!("api:{name}") };
+        let detail = ErrorDetail::DimensionsChanged { model: format!("api:{name}") };
         Err(Error::new(ErrorKind::Model, message).with_hint(hint).with_detail(detail))
     }
 }

@@ -56,7 +56,7 @@ impl Llm {
                 "the daily budget of {budget} tokens is spent: {used} are used, and the next call \
                  needs about {needed}"
             ))
-            .with_hint("raise llm.daily_tokens, or work off the jobs tomorrow")
+            .with_hint("raise llm.daily_tokens, or finish the jobs tomorrow")
             .with_detail(ErrorDetail::JobPostponed));
         }
         let mut usage = Usage::default();

@@ -122,7 +122,7 @@ fn read_space(
             Some(problem) => {
                 Err(Error::invalid(format!("the space `{name}` isn't stored: {problem}"))
                     .with_hint("check the store that it came from, and export it again")
-                    .with_detail(ErrorDetail::Damaged))
+                    .with_detail(ErrorDetail::DamagedExport))
             }
             None => Ok(Imported { stored, ..Imported::default() }),
         }
@@ -143,7 +143,7 @@ fn expect_within(tx: &mut Tx, space: &SpaceRow, number: i64, at: Option<i64>) ->
         format!("the space `{}` has a history of its own, which an export can't join", space.name);
     Err(Error::new(ErrorKind::Conflict, message)
         .with_hint("import into a new space or store, or first delete this space")
-        .with_detail(ErrorDetail::SpaceExists))
+        .with_detail(ErrorDetail::SpaceHasHistory))
 }
 
 /// Stores a space's rows, or without one passes over them. Returns how many were memories.
