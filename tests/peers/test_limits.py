@@ -270,7 +270,7 @@ def test_every_route_answers_or_refuses(memwell, limited, owner, known):
 
 def test_every_route_of_mem0s_answers_or_refuses(memwell, limited, owner, known):
     source = Path(__file__).parents[2] / "crates/memwell-server/src/mem0/mod.rs"
-    routes = re.findall(r'"(GET|POST|PUT|DELETE) (\S+)"', source.read_text())
+    routes = re.findall(r'Method::(GET|POST|PUT|DELETE), "(\S+)"', source.read_text())
     assert len(routes) >= 24
     string, number, anything = {"type": "string"}, {"type": "integer"}, {"type": "object"}
 

@@ -1,19 +1,19 @@
 //! What a command runs with.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use memwell::{
     ConnectionString, ContextRequest, ErrorKind, Limits, MemoryId, Memwell, SpaceName, Trust,
     Writer,
 };
+use memwell_api::{Client, Space, Store, ops};
 use memwell_formats::documents;
-use memwell_server::client::Client;
+use memwell_sync::{Mirrors, Notice, files};
 
-use crate::backend::{Space, Store};
 use crate::failure::{Failure, Result, Status};
-use crate::flags::{self, GlobalFlags};
+use crate::flags::GlobalFlags;
 use crate::notices::Notices;
 use crate::output::Output;
 use crate::postgres;
@@ -108,7 +108,10 @@ impl App {
 
     /// As `space_of`, in a store that is open already.
     pub(crate) fn space_in(&self, store: &Store, id: MemoryId) -> Result<Space> {
-        Ok(if self.settings.space.is_some() { self.space(store) } else { store.space_of(id)? })
+        if self.settings.space.is_some() {
+            return Ok(self.space(store));
+        }
+        Ok(store.space(store.call(ops::Locate { id: id.to_string(), spaces: Vec::new() })?.space))
     }
 
     /// A whole id, or a short one of the space that was named, else of any.
@@ -116,8 +119,9 @@ impl App {
         if let Ok(id) = text.parse() {
             return Ok(id);
         }
-        let names: Vec<_> = self.spaces(store)?.iter().map(|space| space.name().clone()).collect();
-        store.find_id(text, &names).map_err(|error| match error.kind() {
+        let spaces = self.spaces(store)?.iter().map(|space| space.name().clone()).collect();
+        let located = store.call(ops::Locate { id: text.into(), spaces });
+        located.map(|located| located.id).map_err(|error| match error.kind() {
             ErrorKind::Invalid => Failure::from(error).with_status(Status::Usage),
             _ => error.into(),
         })
@@ -125,18 +129,41 @@ impl App {
 
     /// The space that was named, else all of them.
     pub(crate) fn spaces(&self, store: &Store) -> Result<Vec<Space>> {
-        let all = if self.settings.space.is_none() { store.spaces()? } else { Vec::new() };
+        let all = if self.settings.space.is_none() {
+            store.call(ops::ListSpaces {})?.spaces
+        } else {
+            Vec::new()
+        };
         if all.is_empty() {
             return Ok(vec![self.space(store)]);
         }
         Ok(all.into_iter().map(|found| store.space(found.name)).collect())
     }
 
+    /// The folders on this machine that mirror the store.
+    pub(crate) fn mirrors(&self) -> Mirrors {
+        let notices = Arc::clone(&self.notices);
+        let observer = Box::new(move |notice| match notice {
+            Notice::Note(text) => notices.note(&text),
+            Notice::Guarded(text) => notices.guarded(&text),
+            Notice::Warning(error) => notices.warn(&error.into()),
+        });
+        Mirrors { registry: self.mirror_registry().ok(), limits: self.limits(), observer }
+    }
+
+    /// Named by a digest of the store's location, since a URL may hold a password.
+    fn mirror_registry(&self) -> Result<PathBuf> {
+        let location = self.settings.url.clone().map_or_else(|| self.location(), Ok)?;
+        let location = std::fs::canonicalize(&location).unwrap_or(location.into());
+        let name = files::name_by_digest(location.as_os_str().as_encoded_bytes());
+        Ok(Path::new(&settings::default_db()?).with_file_name("mirrors").join(name))
+    }
+
     /// In whichever encoding it was saved.
     pub(crate) fn text_file(&self, path: &Path) -> Result<String> {
         let read = || -> Result<_> {
             let file = File::open(path).map_err(|error| Failure::new(error, "check the path"))?;
-            Ok(documents::decoded(&flags::whole_document(file, &self.limits())?)?)
+            Ok(documents::decoded(&files::whole_document(file, &self.limits())?)?)
         };
         let (text, warnings) = read().map_err(|failure| failure.within(path.display()))?;
         warnings.iter().for_each(|text| self.notices.note(&format!("{}: {text}", path.display())));
@@ -156,13 +183,12 @@ impl App {
     /// Says why a result is empty: with `otherwise`, unless the whole space is.
     pub(crate) fn explain_empty(&self, store: &Store, otherwise: Option<&str>) -> Result {
         let name = self.space(store).name().clone();
-        let mut filled = store.spaces()?;
+        let mut filled = store.call(ops::ListSpaces {})?.spaces;
         filled.retain(|space| space.memories > 0);
         if filled.iter().any(|space| space.name == name) {
-            otherwise
-                .filter(|_| !self.output.is_json())
-                .into_iter()
-                .for_each(|t| self.notices.note(t));
+            if let Some(note) = otherwise.filter(|_| !self.output.is_json()) {
+                self.notices.note(note);
+            }
             return Ok(());
         }
         let distance = |other: &SpaceName| {

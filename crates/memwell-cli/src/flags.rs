@@ -217,21 +217,6 @@ pub(crate) fn text_or_input(text: String, limits: &Limits) -> Result<String> {
     Ok(text.into())
 }
 
-pub(crate) fn whole_document(reader: impl Read, limits: &Limits) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let limit = limits.document_bytes;
-    (reader.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes))
-        .map_err(|error| Failure::new(error, "check that it is a file that can be read"))?;
-    if bytes.len() > limit {
-        let cause = format!("it is over the limit of {limit} bytes");
-        return Err(Failure::new(
-            cause,
-            "split it, or raise limits.document_bytes in the config file",
-        ));
-    }
-    Ok(bytes)
-}
-
 /// Shows what would go, and fails unless the user agrees.
 pub(crate) fn confirm_erasure(shown: &str) -> Result {
     let mut answer = String::new();

@@ -1,17 +1,14 @@
 //! The `memwell` command. It translates between a terminal and the engine.
 
 mod app;
-mod backend;
 mod batch;
 mod commands;
 mod endpoints;
 mod failure;
 mod flags;
 mod hints;
-mod mirror;
 mod notices;
 mod output;
-mod paths;
 mod postgres;
 mod render;
 mod repository;

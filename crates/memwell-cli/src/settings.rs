@@ -197,7 +197,10 @@ fn guard_named(name: &str, limits: &Limits) -> Result<(GuardPolicy, String)> {
                 let file = std::fs::File::open(name).map_err(|error| {
                     Failure::new(error, "name a YAML file, or default, strict or off")
                 })?;
-                memwell_formats::documents::decoded(&crate::flags::whole_document(file, limits)?)?.0
+                memwell_formats::documents::decoded(&memwell_sync::files::whole_document(
+                    file, limits,
+                )?)?
+                .0
             }
         };
         Ok((GuardPolicy::from_yaml(&yaml)?, yaml))

@@ -1,4 +1,5 @@
 use memwell::MemoryId;
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -13,11 +14,11 @@ pub(crate) struct Args {
 }
 
 pub(super) fn archive(app: &App, Args { ids }: Args) -> Result {
-    let moved = app.space_of(ids[0])?.archive(&ids)?;
+    let moved = app.space_of(ids[0])?.call(ops::Archive { ids })?;
     app.output.show(&moved, |reply| format!("Archived {}", memories(reply.moved)))
 }
 
 pub(super) fn unarchive(app: &App, Args { ids }: Args) -> Result {
-    let moved = app.space_of(ids[0])?.unarchive(&ids)?;
+    let moved = app.space_of(ids[0])?.call(ops::Unarchive { ids })?;
     app.output.show(&moved, |reply| format!("Brought back {}", memories(reply.moved)))
 }

@@ -1,4 +1,5 @@
 use memwell::{PageEdit, PageKind, PageRequest};
+use memwell_api::ops::{self, PageName};
 
 use super::page::{self, WriteFlags};
 use crate::app::App;
@@ -84,7 +85,9 @@ pub(super) fn run(app: &App, command: Command) -> Result {
     let edit = |label, edit| PageRequest::new(PageKind::Block, label, edit);
     match command {
         Command::Get { label } => {
-            let block = app.space(&app.open()?).page(PageKind::Block, &label)?;
+            let block = app
+                .space(&app.open()?)
+                .call(ops::GetPage(PageName::new(PageKind::Block, &label)))?;
             app.output.show(&block, |block| verbatim(&block.text))
         }
         Command::Set { label, text, settings, write } => {

@@ -1,11 +1,13 @@
+use memwell_api::ops;
+
 use crate::app::App;
 use crate::failure::{Failure, Result};
 use crate::render::{count, harmless};
 
 pub(super) fn run(app: &App) -> Result {
     let store = app.open()?;
-    let checked = store.check()?;
-    if checked.ok && store.spaces()?.is_empty() {
+    let checked = store.call(ops::Check {})?;
+    if checked.ok && store.call(ops::ListSpaces {})?.spaces.is_empty() {
         app.notices.note("the store is empty; if it shouldn't be, check --db");
     }
     app.output.show(&checked, |checked| match checked.ok {

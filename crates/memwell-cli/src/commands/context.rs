@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use memwell::{Context, ContextForm, ContextRequest, Layer, SpaceName, TimeInput};
+use memwell_api::ops;
 use memwell_formats::context_query_of;
 use serde_json::json;
 
@@ -82,7 +83,8 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     };
     let store = app.open()?;
     let space = app.space(&store);
-    let known = if request.also.is_empty() { Vec::new() } else { store.spaces()? };
+    let known =
+        if request.also.is_empty() { Vec::new() } else { store.call(ops::ListSpaces {})?.spaces };
     for name in request.also.iter().filter(|name| known.iter().all(|space| space.name != **name)) {
         app.notices
             .note(&format!("there is no space `{name}` to draw on; `memwell spaces` lists them"));
@@ -90,10 +92,10 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     if args.batch {
         let empty = json!({"text": "", "tokens": 0, "items": []});
         return batch::answer_each(app, empty, |line| {
-            Ok(space.context(&context_query_of(line, &request)?)?)
+            Ok(space.call(ops::GetContext(context_query_of(line, &request)?))?)
         });
     }
-    let context = space.context(&request)?;
+    let context = space.call(ops::GetContext(request))?;
     app.output.show(&context, |context| verbatim(&context.text))?;
     for warning in &context.warnings {
         app.notices.warn(&Failure::new(warning, "raise --budget, or shorten the blocks"));

@@ -1,4 +1,5 @@
 use memwell::{DreamRequest, TimeInput};
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::{Failure, Result, Status};
@@ -39,7 +40,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     let space = app.space(&store);
     match args.command {
         Some(Command::Log { limit }) => {
-            let log = space.dreams(limit)?;
+            let log = space.call(ops::ListDreams { limit: Some(limit) })?;
             if log.dreams.is_empty() {
                 app.explain_empty(
                     &store,
@@ -50,12 +51,12 @@ pub(super) fn run(app: &App, args: Args) -> Result {
                 log.dreams.iter().map(dreams::report).collect::<Vec<_>>().join("\n\n")
             })
         }
-        Some(Command::Undo) => app.output.show(&space.undo_dream()?, dreams::report),
+        Some(Command::Undo) => app.output.show(&space.call(ops::UndoDream {})?, dreams::report),
         None => {
             let mut request = DreamRequest::default();
             request.dry_run = args.dry_run;
             request.now = args.now;
-            let dream = space.dream(&request)?;
+            let dream = space.call(ops::RunDream(request))?;
             if dream.number.is_none() && dream.items.is_empty() {
                 app.explain_empty(&store, None)?;
             }

@@ -1,5 +1,6 @@
 use clap::ArgGroup;
 use memwell::{EditRequest, MemoryId, Metadata};
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -38,9 +39,9 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     request.metadata = args.metadata;
     request.if_version = args.if_version;
     app.settings.options.wait_for_jobs = !args.no_wait;
-    let memory = app.space_of(args.id)?.edit(request)?;
+    let memory = app.space_of(args.id)?.call(ops::Edit(request))?;
     app.output.show(&memory, |memory| {
-        crate::render::told(
+        crate::render::with_guard_note(
             format!("{} is at version {}", memory.id, memory.version),
             memory.held,
             &memory.findings,

@@ -1,5 +1,6 @@
 use console::style;
 use memwell::Entity;
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -35,11 +36,13 @@ pub(super) fn run(app: &App, command: Command) -> Result {
     let store = app.open()?;
     let space = app.space(&store);
     let entity = match command {
-        Command::Merge { alias, entity } => space.merge_entities(&alias, &entity)?,
-        Command::Split { alias } => space.split_entity(&alias)?,
-        Command::Type { entity, entity_type } => space.set_entity_type(&entity, &entity_type)?,
+        Command::Merge { alias, entity } => space.call(ops::MergeEntities { alias, entity })?,
+        Command::Split { alias } => space.call(ops::SplitEntity { alias })?,
+        Command::Type { entity, entity_type } => {
+            space.call(ops::SetEntityType { entity, entity_type })?
+        }
         Command::List => {
-            let listed = space.entities()?;
+            let listed = space.call(ops::ListEntities {})?;
             if listed.entities.is_empty() {
                 app.explain_empty(&store, Some("there are no facts yet, and so no entities"))?;
             }

@@ -2,6 +2,7 @@ use memwell::{
     CorrectRequest, EndRequest, FactType, FactsRequest, MemoryId, NewFact, Statement, TimeInput,
     Trust, UndoRequest,
 };
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -55,14 +56,14 @@ pub(crate) struct AddArgs {
     #[arg(long, value_name = "TYPE")]
     object_type: Option<String>,
     #[command(flatten)]
-    writer: Writer,
+    writer: TrustFlag,
     /// Return once it is stored, and leave embedding to `memwell work`
     #[arg(long)]
     no_wait: bool,
 }
 
 #[derive(clap::Args)]
-struct Writer {
+struct TrustFlag {
     /// owner, user, agent or external [default: user]
     #[arg(long, value_name = "LEVEL", value_parser = parsed::<Trust>)]
     trust: Option<Trust>,
@@ -102,7 +103,7 @@ pub(crate) struct CorrectArgs {
     #[arg(long, value_name = "TIME", group = "change", value_parser = parsed::<TimeInput>)]
     until: Option<TimeInput>,
     #[command(flatten)]
-    writer: Writer,
+    writer: TrustFlag,
 }
 
 #[derive(clap::Args)]
@@ -114,7 +115,7 @@ pub(crate) struct EndArgs {
     #[arg(long, alias = "until", value_name = "TIME", value_parser = parsed::<TimeInput>)]
     at: Option<TimeInput>,
     #[command(flatten)]
-    writer: Writer,
+    writer: TrustFlag,
 }
 
 #[derive(clap::Args)]
@@ -132,7 +133,7 @@ pub(crate) struct UndoArgs {
     #[arg(value_parser = parsed::<MemoryId>)]
     id: MemoryId,
     #[command(flatten)]
-    writer: Writer,
+    writer: TrustFlag,
 }
 
 pub(super) fn run(app: &mut App, command: Command) -> Result {
@@ -153,19 +154,20 @@ pub(super) fn run(app: &mut App, command: Command) -> Result {
             request.trust = args.writer.trust;
             request.from = args.from;
             request.until = args.until;
-            app.output.show(&app.space_of(args.id)?.correct_fact(request)?, facts::outcome)
+            app.output
+                .show(&app.space_of(args.id)?.call(ops::CorrectFact(request))?, facts::outcome)
         }
         Command::End(args) => {
             let mut request = EndRequest::new(args.id);
             request.at = args.at;
             request.trust = args.writer.trust;
-            app.output.show(&app.space_of(args.id)?.end_fact(&request)?, facts::outcome)
+            app.output.show(&app.space_of(args.id)?.call(ops::EndFact(request))?, facts::outcome)
         }
         Command::History(args) => history(app, args),
         Command::Undo(args) => {
             let mut request = UndoRequest::new(args.id);
             request.trust = args.writer.trust;
-            app.output.show(&app.space_of(args.id)?.undo_fact(&request)?, |step| {
+            app.output.show(&app.space_of(args.id)?.call(ops::UndoFact(request))?, |step| {
                 let what = if step.denies { "the end of: " } else { "" };
                 format!("Took back {what}{}", harmless(&step.text))
             })
@@ -185,12 +187,12 @@ fn add(app: &mut App, args: AddArgs) -> Result {
     fact.at = args.at;
     fact.trust = args.writer.trust;
     app.settings.options.wait_for_jobs = !args.no_wait;
-    app.output.show(&app.space(&app.open()?).add_fact(fact)?, facts::outcome)
+    app.output.show(&app.space(&app.open()?).call(ops::AddFact(fact))?, facts::outcome)
 }
 
 fn list(app: &App, request: &FactsRequest) -> Result {
     let store = app.open()?;
-    let listed = app.space(&store).facts(request)?;
+    let listed = app.space(&store).call(ops::ListFacts(request.clone()))?;
     if listed.facts.is_empty() {
         let why = match request.viewpoint.all {
             true => "no fact matches; `memwell entity list` shows whom facts are about",
@@ -203,7 +205,7 @@ fn list(app: &App, request: &FactsRequest) -> Result {
 
 fn history(app: &App, HistoryArgs { about, relation }: HistoryArgs) -> Result {
     if let Some(id) = about.parse().ok().filter(|_| relation.is_none()) {
-        let history = app.space_of(id)?.fact_history(id)?;
+        let history = app.space_of(id)?.call(ops::FactHistory { id })?;
         return app.output.show(&history, |history| facts::listing(&history.facts));
     }
     let mut request = FactsRequest::default();

@@ -1,4 +1,5 @@
 use memwell::{FileCommand, FileRequest, PageKind};
+use memwell_api::ops::{self, PageName};
 
 use super::page::{self, WriteFlags};
 use crate::app::App;
@@ -71,7 +72,8 @@ pub(super) fn run(app: &App, command: Command) -> Result {
     let (command, flags) = match command {
         Command::Page(command) => return page::run(app, PageKind::File, command),
         Command::Get { path } => {
-            let file = app.space(&app.open()?).page(PageKind::File, &path)?;
+            let file =
+                app.space(&app.open()?).call(ops::GetPage(PageName::new(PageKind::File, &path)))?;
             return app.output.show(&file, |file| verbatim(&file.text));
         }
         Command::View { path, lines } => {
@@ -97,6 +99,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
         request.if_version = if_version;
         request.trust = trust;
     }
-    app.output
-        .show(&app.space(&app.open()?).run_file_command(request)?, |reply| verbatim(&reply.text))
+    app.output.show(&app.space(&app.open()?).call(ops::RunFileCommand(request))?, |reply| {
+        verbatim(&reply.text)
+    })
 }

@@ -1,13 +1,13 @@
 use clap::ArgGroup;
 use memwell::{ErrorKind, ForgetRequest, ForgetScope, Forgotten, ListRequest, SpaceName};
+use memwell_api::{Space, Store, ops};
 use serde::Serialize;
 
 use crate::app::App;
-use crate::backend::{Space, Store};
 use crate::failure::Result;
 use crate::flags::confirm_erasure;
 use crate::render::forgetting;
-use crate::{mirror, repository};
+use crate::repository;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("what").required(true))]
@@ -45,7 +45,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Serialize)]
-struct Reply {
+struct ForgetReply {
     #[serde(flatten)]
     forgotten: Forgotten,
     /// The repositories' spaces that weren't covered, and hold a match.
@@ -63,13 +63,14 @@ pub(super) fn run(app: &App, args: Args) -> Result {
             request.dry_run = dry_run;
             request.no_tombstones = args.no_tombstones;
             request.keep_sources = args.keep_sources;
-            total += space.forget(&request)?;
+            total += space.call(ops::Forget(request))?;
         }
         Ok(total)
     };
     let elsewhere = holding_a_match(others)?;
-    let mut reply = Reply { forgotten: forget(!args.yes)?, elsewhere };
-    let preview = |reply: &Reply| with_elsewhere(forgetting::preview(&reply.forgotten), reply);
+    let mut reply = ForgetReply { forgotten: forget(!args.yes)?, elsewhere };
+    let preview =
+        |reply: &ForgetReply| with_elsewhere(forgetting::preview(&reply.forgotten), reply);
     if forgetting::is_nothing(&reply.forgotten) {
         if reply.elsewhere.is_empty() && scopes.len() == 1 {
             app.explain_empty(&store, Some("nothing matches; `memwell list` shows what there is"))?;
@@ -82,14 +83,14 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     }
     if !args.dry_run && !forgetting::is_nothing(&reply.forgotten) {
         let deleted = scopes.first().filter(|_| args.all && args.no_tombstones);
-        mirror::scrub_all(app, &store, deleted.map(|(space, _)| space.name()));
+        app.mirrors().scrub(&store, deleted.map(|(space, _)| space.name()));
     }
     let report =
-        |reply: &Reply| with_elsewhere(forgetting::report(&reply.forgotten, args.yes), reply);
+        |reply: &ForgetReply| with_elsewhere(forgetting::report(&reply.forgotten, args.yes), reply);
     app.output.show(&reply, report)
 }
 
-fn with_elsewhere(text: String, reply: &Reply) -> String {
+fn with_elsewhere(text: String, reply: &ForgetReply) -> String {
     if reply.elsewhere.is_empty() {
         return text;
     }
@@ -112,7 +113,7 @@ fn holding_a_match(scopes: Vec<(Space, ForgetScope)>) -> Result<Vec<SpaceName>> 
         request.dry_run = true;
         request.no_tombstones = true;
         // Where the request would be refused, there is a match.
-        let has_match = match space.forget(&request) {
+        let has_match = match space.call(ops::Forget(request)) {
             Err(error) if error.kind() == ErrorKind::Refused => true,
             planned => !forgetting::is_nothing(&planned?),
         };
@@ -130,7 +131,7 @@ fn targets(app: &App, store: &Store, args: &Args) -> Result<Targets> {
     }
     let (own, scope) = targets.scopes[0].clone();
     let here = repository::space(None)?;
-    for name in store.spaces()?.into_iter().map(|space| space.name) {
+    for name in store.call(ops::ListSpaces {})?.spaces.into_iter().map(|space| space.name) {
         if !repository::is_its_space(&name) || name == *own.name() {
             continue;
         }
@@ -150,7 +151,12 @@ fn scopes(app: &App, store: &Store, args: &Args) -> Result<Vec<(Space, ForgetSco
         request.hidden = true;
         request.limit = usize::MAX;
         let hidden = |space: Space| {
-            let ids = space.list(&request)?.memories.iter().map(|memory| memory.id).collect();
+            let ids = space
+                .call(ops::List(request.clone()))?
+                .memories
+                .iter()
+                .map(|memory| memory.id)
+                .collect();
             Ok((space, ForgetScope::Ids(ids)))
         };
         return app.spaces(store)?.into_iter().map(hidden).collect();

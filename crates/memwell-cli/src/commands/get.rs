@@ -1,5 +1,6 @@
 use console::style;
 use memwell::Fetched;
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -14,7 +15,7 @@ pub(crate) struct Args {
 pub(super) fn run(app: &App, args: Args) -> Result {
     let store = app.open()?;
     let id = app.find_id(&store, &args.id)?;
-    app.output.show(&app.space_in(&store, id)?.get(id)?, describe)
+    app.output.show(&app.space_in(&store, id)?.call(ops::Get { id })?, describe)
 }
 
 fn describe(Fetched { memory, fact, earlier_versions, used, .. }: &Fetched) -> String {
@@ -25,7 +26,7 @@ fn describe(Fetched { memory, fact, earlier_versions, used, .. }: &Fetched) -> S
         .map(|fact| row("holds", format!("{} ({})", facts::period(fact), fact.status)));
     rows.splice(2..2, holds);
     let text = rows.len() - 1 - memory.tool_calls.len();
-    let guard = memwell::explanation(memory.held, &memory.findings).map(|told| row("guard", told));
+    let guard = memwell::explanation(memory.held, &memory.findings).map(|note| row("guard", note));
     rows.splice(
         text..text,
         guard.into_iter().chain(render::used(used).map(|used| row("recalled", used))),

@@ -1,5 +1,6 @@
 use console::style;
 use memwell::{Entity, Fact, FactStatus, Graph, GraphRequest};
+use memwell_api::ops;
 use memwell_formats::diagrams;
 
 use crate::app::App;
@@ -36,7 +37,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     request.depth = args.depth;
     request.limit = args.limit;
     request.viewpoint = args.viewpoint.into();
-    let graph = app.space(&app.open()?).graph(&request)?;
+    let graph = app.space(&app.open()?).call(ops::GetGraph(request))?;
     app.output.show(&graph, |graph| match args.format {
         Format::Text => tree(graph),
         Format::Dot => diagrams::dot(graph),

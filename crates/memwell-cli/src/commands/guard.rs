@@ -1,7 +1,7 @@
 use memwell::{GuardTest, ScanRequest, Trust};
+use memwell_api::ops;
 
 use crate::app::App;
-use crate::backend::Store;
 use crate::failure::Result;
 use crate::flags::{parsed, text_or_input};
 use crate::output::print;
@@ -37,11 +37,9 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             let mut test = GuardTest::new(text_or_input(text, &app.limits())?);
             test.trust = trust;
             test.key = under;
-            let screening = match app.settings.url.as_ref().map(|_| app.open()).transpose()? {
-                Some(Store::Remote(client)) => {
-                    client.call("test_guard", serde_json::json!(test))?
-                }
-                _ => app.settings.options.guard.test(&test),
+            let screening = match app.settings.url {
+                Some(_) => app.open()?.call(ops::TestGuard(test.clone()))?,
+                None => app.settings.options.guard.test(&test),
             };
             app.output.show(&screening, |screening| review::screening(screening, &test.text))
         }
@@ -49,7 +47,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             let store = app.open()?;
             let mut request = ScanRequest::default();
             request.dry_run = dry_run;
-            let scanned = app.space(&store).scan(&request)?;
+            let scanned = app.space(&store).call(ops::Scan(request))?;
             if scanned.scanned == 0 {
                 app.explain_empty(&store, None)?;
             }

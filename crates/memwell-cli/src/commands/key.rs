@@ -1,5 +1,6 @@
 use console::style;
 use memwell::{Access, Key, Keys, NewKey, SpaceName, Trust, Writer};
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::{Failure, Result, Status};
@@ -59,7 +60,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
                     .with_status(Status::Usage)
                 })?);
             }
-            let created = app.open()?.create_key(key)?;
+            let created = app.open()?.call(ops::CreateKey(key))?;
             app.output.show(&created, |created| created.secret.clone())?;
             let Key { id, access, .. } = &created.key;
             let reach = reach(&created.key);
@@ -68,10 +69,12 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             ));
             Ok(())
         }
-        Command::List => app.output.show(&app.open()?.keys()?, listing),
-        Command::Revoke { id } => app.output.show(&app.open()?.revoke_key(&id)?, |key| {
-            format!("Revoked the key {} of {}", key.id, harmless(key.name.as_str()))
-        }),
+        Command::List => app.output.show(&app.open()?.call(ops::ListKeys {})?, listing),
+        Command::Revoke { id } => {
+            app.output.show(&app.open()?.call(ops::RevokeKey { id })?, |key| {
+                format!("Revoked the key {} of {}", key.id, harmless(key.name.as_str()))
+            })
+        }
     }
 }
 

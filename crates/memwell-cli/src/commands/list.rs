@@ -1,6 +1,7 @@
 use std::num::NonZeroUsize;
 
 use memwell::ListRequest;
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -33,7 +34,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     request.archived = args.archived;
     request.hidden = args.hidden;
     let store = app.open()?;
-    let listed = app.space(&store).list(&request)?;
+    let listed = app.space(&store).call(ops::List(request))?;
     app.output.show(&listed, |listed| render::listing(&listed.memories))?;
     if let Some(next) = listed.next.filter(|_| !app.output.is_json()) {
         app.notices.note(&format!("for older ones, add --cursor {next}"));

@@ -1,6 +1,7 @@
 use std::num::NonZeroUsize;
 
 use memwell::LogRequest;
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -33,7 +34,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     request.origin = args.origin.into();
     request.memory = args.id.map(|id| app.find_id(&store, &id)).transpose()?;
     let space = request.memory.map_or(Ok(app.space(&store)), |id| app.space_in(&store, id))?;
-    let log = space.log(&request)?;
+    let log = space.call(ops::ReadLog(request))?;
     app.output.show(&log, |log| review::log(&log.changes))?;
     if let Some(next) = log.next.filter(|_| !app.output.is_json()) {
         app.notices.note(&format!("for earlier ones, add --before {next}"));

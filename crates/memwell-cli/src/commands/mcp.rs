@@ -34,13 +34,7 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
         // Stopping one would wait for a download or an LLM, and a job survives any exit.
         std::mem::forget(store.space(name.clone()).start_worker());
     }
-    let served = mcp::serve_stdio(Scope {
-        store: store.clone(),
-        space,
-        personal,
-        context,
-        limits: app.limits(),
-    });
+    let served = mcp::serve_stdio(Scope { store: store.clone(), space, personal, context });
     store.flush();
     served.map_err(|error| Failure::new(error, "`memwell setup` adds this server to an MCP client"))
 }

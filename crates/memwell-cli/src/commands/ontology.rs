@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
 use memwell::Ontology;
+use memwell_api::ops;
 use memwell_formats::ontology;
+use memwell_sync::files::whole_document;
 
 use crate::app::App;
 use crate::failure::{Failure, Result};
-use crate::flags;
 use crate::render::{count, harmless};
 
 #[derive(clap::Subcommand)]
@@ -27,7 +28,7 @@ pub(crate) enum Command {
 pub(super) fn run(app: &App, command: Command) -> Result {
     let own = match command {
         Command::Show => {
-            let shown = app.space(&app.open()?).ontology()?;
+            let shown = app.space(&app.open()?).call(ops::GetOntology {})?;
             let toml = ontology::to_toml(&shown)?;
             return app
                 .output
@@ -37,7 +38,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             let read = || -> Result<Ontology> {
                 let file = std::fs::File::open(&path)
                     .map_err(|error| Failure::new(error, "name a TOML, Turtle or RDF/XML file"))?;
-                Ok(ontology::read(&path, &flags::whole_document(file, &app.limits())?)?)
+                Ok(ontology::read(&path, &whole_document(file, &app.limits())?)?)
             };
             let mut own = read().map_err(|failure| failure.within(path.display()))?;
             own.strict |= strict;
@@ -45,7 +46,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
         }
         Command::Clear => Ontology::default(),
     };
-    app.output.show(&app.space(&app.open()?).set_ontology(own)?, |set| {
+    app.output.show(&app.space(&app.open()?).call(ops::SetOntology(own))?, |set| {
         let types = count(set.types.len() as u64, "type", "types");
         let relations = count(set.relations.len() as u64, "relation", "relations");
         let others =

@@ -1,6 +1,7 @@
 //! What `block`, `file` and `skill` have in common.
 
 use memwell::{PageEdit, PageKind, PageRequest, Trust};
+use memwell_api::ops::{self, PageName};
 
 use crate::app::App;
 use crate::failure::{Failure, Result};
@@ -61,7 +62,7 @@ pub(crate) struct WriteFlags {
 pub(super) fn write(app: &App, mut request: PageRequest, flags: WriteFlags) -> Result {
     request.if_version = flags.if_version;
     request.trust = flags.trust;
-    app.output.show(&app.space(&app.open()?).write_page(request)?, pages::written)
+    app.output.show(&app.space(&app.open()?).call(ops::WritePage(request))?, pages::written)
 }
 
 pub(super) fn run(app: &App, kind: PageKind, command: Command) -> Result {
@@ -69,17 +70,19 @@ pub(super) fn run(app: &App, kind: PageKind, command: Command) -> Result {
     let space = app.space(&store);
     match command {
         Command::List => {
-            let listed = space.pages(kind)?;
+            let listed = space.call(ops::ListPages { kind })?;
             if listed.pages.is_empty() && !app.output.is_json() {
                 app.notices.note(&format!("there are no {kind}s in space `{}`", space.name()));
             }
             app.output.show(&listed, |listed| pages::listing(&listed.pages))
         }
         Command::History { name, version: None } => {
-            app.output.show(&space.page_history(kind, &name)?, |all| pages::history(&all.pages))
+            app.output.show(&space.call(ops::PageHistory(PageName::new(kind, &name)))?, |all| {
+                pages::history(&all.pages)
+            })
         }
         Command::History { name, version: Some(version) } => {
-            let all = space.page_history(kind, &name)?.pages;
+            let all = space.call(ops::PageHistory(PageName::new(kind, &name)))?.pages;
             let page = all.iter().find(|page| page.version == version).ok_or_else(|| {
                 Failure::new(
                     format!("there is no version {version}"),
@@ -93,10 +96,12 @@ pub(super) fn run(app: &App, kind: PageKind, command: Command) -> Result {
         }
         Command::Forget { name, yes } => {
             if !yes {
-                flags::confirm_erasure(&pages::history(&space.page_history(kind, &name)?.pages))?;
+                flags::confirm_erasure(&pages::history(
+                    &space.call(ops::PageHistory(PageName::new(kind, &name)))?.pages,
+                ))?;
             }
-            let forgotten = space.forget_page(kind, &name)?;
-            crate::mirror::scrub_all(app, &store, None);
+            let forgotten = space.call(ops::ForgetPage(PageName::new(kind, &name)))?;
+            app.mirrors().scrub(&store, None);
             app.output.show(&forgotten, |_| format!("Erased the {kind} with its history"))
         }
     }
@@ -111,7 +116,8 @@ pub(super) fn review(app: &App, kind: PageKind, command: Review) -> Result {
             write(app, PageRequest::new(kind, name, PageEdit::Accept), flags)
         }
         Review::Reject { name } => {
-            let dropped = app.space(&app.open()?).reject_proposal(kind, &name)?;
+            let dropped =
+                app.space(&app.open()?).call(ops::RejectProposal(PageName::new(kind, &name)))?;
             app.output.show(&dropped, |_| "Dropped the proposal".into())
         }
     }

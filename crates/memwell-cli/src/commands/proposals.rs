@@ -1,4 +1,5 @@
 use memwell::{ErrorKind, Page};
+use memwell_api::ops::{self, PageName};
 
 use crate::app::App;
 use crate::failure::Result;
@@ -6,8 +7,10 @@ use crate::render::pages;
 
 pub(super) fn run(app: &App) -> Result {
     let space = app.space(&app.open()?);
-    let proposals = space.proposals()?;
-    let shown = |proposal: &Page| match space.page(proposal.kind, &proposal.name) {
+    let proposals = space.call(ops::ListProposals {})?;
+    let shown = |proposal: &Page| match space
+        .call(ops::GetPage(PageName::new(proposal.kind, &proposal.name)))
+    {
         Ok(present) => Ok(pages::proposal(&present.text, proposal)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(pages::proposal("", proposal)),
         Err(error) => Err(error),

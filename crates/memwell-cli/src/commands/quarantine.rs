@@ -1,8 +1,8 @@
 use clap::ArgGroup;
 use memwell::{Held, HeldRequest, Hold};
+use memwell_api::{Space, Store, ops};
 
 use crate::app::App;
-use crate::backend::{Space, Store};
 use crate::failure::Result;
 use crate::flags::{OriginFlags, confirm_erasure, parsed};
 use crate::render::{count, forgetting, review};
@@ -53,7 +53,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
     match command {
         Command::List(filters) => {
             let (space, request) = chosen(app, &store, &[], filters)?;
-            let held = space.held(&request)?;
+            let held = space.call(ops::ListHeld(request))?;
             note_if_none(app, &store, &space, &held)?;
             app.output.show(&held, |held| review::held(&held.memories))
         }
@@ -61,12 +61,12 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             let id = app.find_id(&store, &id)?;
             let mut request = HeldRequest::default();
             request.ids = vec![id];
-            let held = app.space_in(&store, id)?.held(&request)?.memories;
+            let held = app.space_in(&store, id)?.call(ops::ListHeld(request))?.memories;
             held.iter().try_for_each(|memory| app.output.show(memory, review::one_held))
         }
         Command::Release(Choice { ids, filters, .. }) => {
             let (space, request) = chosen(app, &store, &ids, filters)?;
-            app.output.show(&space.release(&request)?, |done| {
+            app.output.show(&space.call(ops::Release(ops::HeldChoice::all_of(request)))?, |done| {
                 let released = format!("Released {}", count(done.released, "item", "items"));
                 match done.still_held {
                     0 => released,
@@ -80,14 +80,14 @@ pub(super) fn run(app: &App, command: Command) -> Result {
         }
         Command::Drop { choice: Choice { ids, filters, .. }, yes } => {
             let (space, mut request) = chosen(app, &store, &ids, filters)?;
-            let held = space.held(&request)?.memories;
+            let held = space.call(ops::ListHeld(request.clone()))?.memories;
             if !yes && !held.is_empty() {
                 confirm_erasure(&review::held(&held))?;
                 // Only what was shown.
                 request.ids = held.iter().map(|memory| memory.id).collect();
             }
-            let dropped = space.drop_held(&request)?;
-            crate::mirror::scrub_all(app, &store, None);
+            let dropped = space.call(ops::DropHeld(ops::HeldChoice::all_of(request)))?;
+            app.mirrors().scrub(&store, None);
             app.output.show(&dropped, |done| forgetting::report(done, false))
         }
     }
@@ -114,7 +114,7 @@ fn note_if_none(app: &App, store: &Store, space: &Space, held: &Held) -> Result 
     }
     app.notices.note(&format!("nothing of that sort is held in space `{}`", space.name()));
     for other in app.spaces(store)?.iter().filter(|other| other.name() != space.name()) {
-        let waiting = other.held(&HeldRequest::default())?.memories.len() as u64;
+        let waiting = other.call(ops::ListHeld(HeldRequest::default()))?.memories.len() as u64;
         if waiting > 0 {
             app.notices.note(&format!(
                 "{} in space `{}`",

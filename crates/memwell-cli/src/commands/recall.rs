@@ -1,4 +1,5 @@
 use memwell::{RecallRequest, TimeInput};
+use memwell_api::ops;
 use memwell_formats::query_of;
 use serde_json::json;
 
@@ -52,10 +53,10 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     if args.batch {
         let space = app.space(&store);
         return batch::answer_each(app, json!({"hits": []}), |line| {
-            Ok(space.recall(&query_of(line, &request)?)?)
+            Ok(space.call(ops::Recall(query_of(line, &request)?))?)
         });
     }
-    let recalled = app.space(&store).recall(&request)?;
+    let recalled = app.space(&store).call(ops::Recall(request.clone()))?;
     if recalled.hits.is_empty() {
         let why = if request.min_score > 0.0 { "nothing relevant" } else { "nothing matches" };
         app.explain_empty(&store, Some(why))?;

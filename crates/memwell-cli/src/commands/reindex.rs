@@ -1,4 +1,4 @@
-use memwell::ReindexRequest;
+use memwell_api::ops;
 
 use super::work::in_each_space;
 use crate::app::App;
@@ -13,10 +13,11 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(app: &mut App, args: Args) -> Result {
-    let mut request = ReindexRequest::default();
-    request.model.clone_from(&app.settings.options.model);
+    let model = app.settings.options.model.as_ref().map(ToString::to_string);
     app.settings.options.wait_for_jobs = !args.no_wait;
-    let worked = in_each_space(app, &app.open()?, |space| space.reindex(&request))?;
+    let worked = in_each_space(app, &app.open()?, |space| {
+        space.call(ops::Reindex { model: model.clone() })
+    })?;
     app.output
         .show(&worked, |worked| format!("Reindexed, and embedded {}", memories(worked.embedded)))
 }

@@ -1,11 +1,11 @@
 use memwell::{GuardAction, Kind, Metadata, NewMemory, Role, Status, TimeInput, Trust};
+use memwell_api::{Space, ops};
 use memwell_formats::tool_calls_of;
 
 use crate::app::App;
-use crate::backend::Space;
 use crate::failure::{Failure, Result};
 use crate::flags::{self, parsed};
-use crate::render::{facts, told};
+use crate::render::{facts, with_guard_note};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -81,15 +81,16 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
 
 /// Stores the memory, and tells the writer what became of it.
 pub(super) fn store(app: &App, space: &Space, memory: NewMemory) -> Result {
-    let remembered = space.remember(memory)?;
+    let remembered = space.call(ops::Remember(memory))?;
     app.output.show(&remembered, |reply| {
         let verb = match reply.status {
             Status::Duplicate => "Already stored",
             Status::Quarantined => "Quarantined",
             _ => "Stored",
         };
-        let stored =
-            reply.id.map(|id| told(format!("{verb} as {id}"), reply.held, &reply.findings));
+        let stored = reply
+            .id
+            .map(|id| with_guard_note(format!("{verb} as {id}"), reply.held, &reply.findings));
         stored
             .into_iter()
             .chain(reply.facts.iter().map(facts::outcome))

@@ -1,5 +1,6 @@
 use clap::ArgGroup;
 use memwell::{RollbackRequest, RolledBack};
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -21,7 +22,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     let mut request = RollbackRequest::default();
     request.origin = args.origin.into();
     request.dry_run = args.dry_run;
-    let done = app.space(&store).rollback(&request)?;
+    let done = app.space(&store).call(ops::Rollback(request))?;
     if done == RolledBack::default() {
         let space = app.space(&store).name().clone();
         app.notices.note(&format!(

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use memwell::Authenticated;
-use memwell_server::http::{self, Server, Service, telemetry};
+use memwell_server::http::{Server, Service, telemetry};
 use serde_json::json;
 
 use crate::app::App;
@@ -30,7 +30,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(app: &mut App, args: Args) -> Result {
     if args.openapi {
-        return print_json(&http::openapi());
+        return print_json(&memwell_api::openapi());
     }
     let mut settings = app.settings.server.clone();
     settings.listen = args.listen.or(variable("MEMWELL_LISTEN")?).unwrap_or(settings.listen);
@@ -67,8 +67,6 @@ pub(super) fn service(app: &mut App, is_private: bool) -> Result<(Service, bool)
     let service = Service {
         store,
         writer: app.settings.writer.clone(),
-        guard: app.settings.options.guard.clone(),
-        limits: app.limits(),
         space: app.settings.space.clone().unwrap_or_default(),
         context: app.context_request(None)?,
         is_private,

@@ -1,4 +1,5 @@
 use memwell::{ClearRequest, CompactRequest, Kind, Lifetime, NewMemory, SessionRequest};
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -61,7 +62,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
     let space = app.space(&store);
     match command {
         Command::List => {
-            let listed = space.sessions()?;
+            let listed = space.call(ops::ListSessions {})?;
             if listed.sessions.is_empty() {
                 app.explain_empty(&store, Some("no memory has a session"))?;
             }
@@ -70,7 +71,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
         Command::Show { session, originals } => {
             let mut request = SessionRequest::new(session);
             request.originals = originals;
-            app.output.show(&space.session(&request)?, sessions::session)
+            app.output.show(&space.call(ops::GetSession(request))?, sessions::session)
         }
         Command::Note { session, text, lifetime } => {
             let mut note = NewMemory::new(input(text)?);
@@ -82,7 +83,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
         }
         Command::Promote { id } => {
             let id = app.find_id(&store, &id)?;
-            app.output.show(&app.space_in(&store, id)?.promote(id)?, |_| {
+            app.output.show(&app.space_in(&store, id)?.call(ops::Promote { id })?, |_| {
                 format!("{id} is a long-term memory")
             })
         }
@@ -91,7 +92,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             request.tokens = tokens;
             request.keep = keep;
             request.summary = summary.map(input).transpose()?;
-            app.output.show(&space.compact(&request)?, |done| {
+            app.output.show(&space.call(ops::Compact(request))?, |done| {
                 sessions::shortened("Compacted", "turn", done)
             })
         }
@@ -99,7 +100,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             let mut request = ClearRequest::new(session);
             request.keep = keep;
             request.except_tools = except;
-            app.output.show(&space.clear_tool_results(&request)?, |done| {
+            app.output.show(&space.call(ops::ClearToolResults(request))?, |done| {
                 sessions::shortened("Cleared", "result", done)
             })
         }

@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use memwell::{NewOutcome, PageKind, PageRequest, Skill};
+use memwell_api::ops::{self, PageName};
 
 use super::page::{self, WriteFlags};
 use crate::app::App;
@@ -48,11 +49,14 @@ pub(super) fn run(app: &App, command: Command) -> Result {
     let space = || app.open().map(|store| app.space(&store));
     match command {
         Command::Add { path, write } => page::write(app, read(app, &path)?, write),
-        Command::Get { name, raw: true, .. } => {
-            app.output.show(&space()?.page(PageKind::Skill, &name)?, |page| verbatim(&page.text))
-        }
+        Command::Get { name, raw: true, .. } => app
+            .output
+            .show(&space()?.call(ops::GetPage(PageName::new(PageKind::Skill, &name)))?, |page| {
+                verbatim(&page.text)
+            }),
         Command::Get { name, arguments, .. } => {
-            let skill = space()?.skill(&name, &arguments.into_iter().collect())?;
+            let skill = space()?
+                .call(ops::GetSkill { skill: name, arguments: arguments.into_iter().collect() })?;
             app.output.show(&skill, |skill| verbatim(&skill.body))?;
             if !skill.missing.is_empty() && !app.output.is_json() {
                 app.notices
@@ -64,7 +68,7 @@ pub(super) fn run(app: &App, command: Command) -> Result {
             let mut outcome = NewOutcome::new(name, result == "success");
             outcome.note = note;
             app.output.show(
-                &space()?.record_outcome(outcome)?,
+                &space()?.call(ops::RecordOutcome(outcome))?,
                 |Skill { successes, failures, .. }| {
                     format!(
                         "{} and {} so far",

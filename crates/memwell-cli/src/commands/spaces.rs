@@ -1,6 +1,6 @@
 use console::style;
-use memwell::{SpaceSummary, Zone};
-use serde::Serialize;
+use memwell::{SpaceSummary, Spaces, Zone};
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -20,20 +20,13 @@ pub(crate) struct Args {
     unshare: bool,
 }
 
-#[derive(Serialize)]
-struct Spaces {
-    spaces: Vec<SpaceSummary>,
-}
-
 pub(super) fn run(app: &App, args: Args) -> Result {
     let store = app.open()?;
-    if let Some(zone) = args.set_zone {
-        app.space(&store).set_zone(zone)?;
+    let shared = (args.share || args.unshare).then_some(args.share);
+    if args.set_zone.is_some() || shared.is_some() {
+        app.space(&store).call(ops::Configure { zone: args.set_zone, shared })?;
     }
-    if args.share || args.unshare {
-        app.space(&store).set_shared(args.share)?;
-    }
-    app.output.show(&Spaces { spaces: store.spaces()? }, |Spaces { spaces }| {
+    app.output.show(&store.call(ops::ListSpaces {})?, |Spaces { spaces, .. }| {
         if spaces.is_empty() {
             return "No spaces yet. A space exists from its first write.".into();
         }

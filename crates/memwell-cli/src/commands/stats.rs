@@ -1,5 +1,6 @@
 use console::style;
 use memwell::{JobStats, Portion, Stats};
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -7,7 +8,7 @@ use crate::render::{self, harmless, table};
 
 pub(super) fn run(app: &App) -> Result {
     let store = app.open()?;
-    let stats = app.space(&store).stats()?;
+    let stats = app.space(&store).call(ops::GetStats {})?;
     app.output.show(&stats, describe)?;
     if stats.changes == 0 { app.explain_empty(&store, None) } else { Ok(()) }
 }

@@ -2,12 +2,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use memwell::{Event, Trust};
+use memwell_api::ops;
 use memwell_formats::memory_files::Layout;
+use memwell_sync::{ChangeMarker, Mirror, SyncReport};
 
 use crate::app::App;
 use crate::failure::{Failure, Result};
 use crate::flags::parsed;
-use crate::mirror::{Glance, Mirror, Report};
 use crate::render::count;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
@@ -44,15 +45,16 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     })?;
     let layout =
         args.layout.map(|name| if name == "hermes" { Layout::Hermes } else { Layout::OpenClaw });
-    let mirror = Mirror { app, space, folder, layout, trust: args.trust };
-    if let Err(failure) = mirror.register() {
+    let mirror = Mirror { mirrors: &app.mirrors(), space, folder, layout, trust: args.trust };
+    if let Err(error) = mirror.mirrors.register(&mirror.folder) {
+        let failure = Failure::from(error);
         app.notices.warn(&failure.within("`forget` will reach this folder only at its next sync"));
     }
-    let seen = mirror.glance(None)?;
-    let report = sync(&mirror)?;
+    let seen = mirror.change_marker(None)?;
+    let report = sync(app, &mirror)?;
     app.output.show(&report, summary)?;
     match report.failed {
-        _ if args.watch => watch(&mirror, seen),
+        _ if args.watch => watch(app, &mirror, seen),
         0 => Ok(()),
         failed => Err(Failure::new(
             format!("{} not synced", count(failed, "file or entry was", "files or entries were")),
@@ -61,34 +63,34 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     }
 }
 
-fn sync(mirror: &Mirror) -> Result<Report> {
+fn sync(app: &App, mirror: &Mirror) -> Result<SyncReport> {
     let report = mirror.sync()?;
     if report.stored + report.edited > 0
-        && let Err(error) = mirror.space.work()
+        && let Err(error) = mirror.space.call(ops::FinishJobs {})
     {
-        mirror.app.notices.observe(&Event::WorkPostponed(error));
+        app.notices.observe(&Event::WorkPostponed(error));
     }
     Ok(report)
 }
 
 /// Syncs once the files have been still for a moment, so that none is read half written.
-fn watch(mirror: &Mirror, mut synced: Glance) -> Result {
-    let mut last = None::<Glance>;
+fn watch(app: &App, mirror: &Mirror, mut synced: ChangeMarker) -> Result {
+    let mut last = None::<ChangeMarker>;
     let mut failure = None::<String>;
     let mut looks = 0;
-    let mut look = |retries: bool| -> Result<Option<Report>> {
+    let mut look = |retries: bool| -> Result<Option<SyncReport>> {
         if !mirror.folder.is_dir() {
             return Err(Failure::new("the folder is gone", "syncing goes on when it is back")
                 .within(mirror.folder.display()));
         }
-        let now = mirror.glance(Some(&synced))?;
-        let is_still = last.as_ref().is_some_and(|last| last.files == now.files);
+        let now = mirror.change_marker(Some(&synced))?;
+        let is_still = last.as_ref().is_some_and(|last| last.has_files_of(&now));
         if !is_still || now == synced && !retries {
             last = Some(now);
             return Ok(None);
         }
         synced = now;
-        sync(mirror).map(Some)
+        sync(app, mirror).map(Some)
     };
     loop {
         std::thread::sleep(BETWEEN_LOOKS);
@@ -96,21 +98,21 @@ fn watch(mirror: &Mirror, mut synced: Glance) -> Result {
         match look(failure.is_some() && looks == 0) {
             Ok(Some(report)) => {
                 failure = (report.failed > 0).then(String::new);
-                if report != (Report { left_out: report.left_out, ..Report::default() }) {
-                    mirror.app.output.show(&report, summary)?;
+                if report != (SyncReport { left_out: report.left_out, ..SyncReport::default() }) {
+                    app.output.show(&report, summary)?;
                 }
             }
             Ok(None) => {}
             Err(new) if failure.as_ref() == Some(&new.message) => {}
             Err(new) => {
-                mirror.app.notices.warn(&new);
+                app.notices.warn(&new);
                 failure = Some(new.message);
             }
         }
     }
 }
 
-fn summary(report: &Report) -> String {
+fn summary(report: &SyncReport) -> String {
     let parts = [
         (report.stored, "stored"),
         (report.edited, "edited"),

@@ -1,5 +1,6 @@
 use console::style;
 use memwell::{Grounds, Kind, MemoryId, Step, Why};
+use memwell_api::ops;
 
 use crate::app::App;
 use crate::failure::Result;
@@ -14,7 +15,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(app: &App, Args { id }: Args) -> Result {
-    app.output.show(&app.space_of(id)?.why(id)?, describe)
+    app.output.show(&app.space_of(id)?.call(ops::GetWhy { id })?, describe)
 }
 
 fn describe(why: &Why) -> String {

@@ -1,7 +1,7 @@
 use memwell::{Model, Worked};
+use memwell_api::{Space, Store, ops};
 
 use crate::app::App;
-use crate::backend::{Space, Store};
 use crate::failure::{Failure, Result};
 use crate::render::{count, memories};
 
@@ -21,7 +21,9 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     }
     let store = app.open()?;
     if args.take_over {
-        app.spaces(&store)?.iter().try_for_each(Space::take_over_jobs)?;
+        for space in app.spaces(&store)? {
+            space.call(ops::TakeOverJobs {})?;
+        }
     }
     if args.watch {
         let store = app.open_here("work --watch")?;
@@ -34,9 +36,9 @@ pub(super) fn run(app: &App, args: Args) -> Result {
             std::thread::park();
         }
     }
-    let worked = in_each_space(app, &store, Space::work)?;
+    let worked = in_each_space(app, &store, |space| space.call(ops::FinishJobs {}))?;
     for space in app.spaces(&store)? {
-        for (policy, jobs) in space.jobs()?.by_policy {
+        for (policy, jobs) in space.call(ops::CountJobs {})?.by_policy {
             let jobs = count(jobs, "job waits", "jobs wait");
             let name = space.name();
             app.notices.note(&format!(
@@ -70,7 +72,9 @@ pub(super) fn in_each_space(
             Ok(more) => worked += more,
             Err(error) => {
                 let latest = Failure::from(error).within(format!("space `{}`", space.name()));
-                failure.replace(latest).iter().for_each(|earlier| app.notices.warn(earlier));
+                if let Some(earlier) = failure.replace(latest) {
+                    app.notices.warn(&earlier);
+                }
             }
         }
     }

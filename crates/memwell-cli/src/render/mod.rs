@@ -51,7 +51,7 @@ fn preview(text: &str) -> String {
 }
 
 /// What was done, and under it what the guard has to say.
-pub(crate) fn told(done: String, held: Option<Hold>, findings: &[Finding]) -> String {
+pub(crate) fn with_guard_note(done: String, held: Option<Hold>, findings: &[Finding]) -> String {
     match memwell::explanation(held, findings) {
         Some(explanation) => format!("{done}\n  {}", style(explanation).yellow()),
         None => done,

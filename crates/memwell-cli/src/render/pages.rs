@@ -4,7 +4,7 @@ use console::style;
 use memwell::{Hold, Page, PageAction, PageKind};
 use similar::{ChangeTag, TextDiff};
 
-use super::{harmless, local_time, preview, table, told};
+use super::{harmless, local_time, preview, table, with_guard_note};
 
 pub(crate) fn written(page: &Page) -> String {
     let kind = page.kind;
@@ -19,7 +19,7 @@ pub(crate) fn written(page: &Page) -> String {
         }
         _ => format!("The {kind} {name} is at version {}, with {}", page.version, size(page)),
     };
-    told(done, page.held.map(|(hold, _)| hold), &page.findings)
+    with_guard_note(done, page.held.map(|(hold, _)| hold), &page.findings)
 }
 
 pub(crate) fn listing(pages: &[Page]) -> String {

@@ -6,14 +6,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use memwell::{ErrorKind, FeedRequest, NewDocument, NewMemory, Result};
-
-use crate::backend::Space;
+use memwell_api::{Space, ops};
 
 /// Whether the space has ever been written to. One that the key doesn't reach hasn't.
 pub(crate) fn is_in_use(space: &Space) -> Result<bool> {
     let mut request = FeedRequest::default();
     request.limit = 1;
-    Ok(unless_out_of_reach(space.feed(&request))?.is_some_and(|feed| !feed.changes.is_empty()))
+    Ok(unless_out_of_reach(space.call(ops::ReadFeed(request)))?
+        .is_some_and(|feed| !feed.changes.is_empty()))
 }
 
 /// The indices of those memories that `personal` has forgotten.
@@ -52,7 +52,7 @@ pub(crate) fn drop_sections(personal: &Space, document: &mut NewDocument) -> Res
         part.sections = indices.iter().map(|&index| document.sections[index].clone()).collect();
         part.dry_run = true;
         part.force = true;
-        let counts = unless_out_of_reach(personal.import_document(part))?;
+        let counts = unless_out_of_reach(personal.call(ops::ImportDocument(part)))?;
         Ok(counts.map_or(0, |counts| counts.forgotten as usize))
     };
     let indices = Vec::from_iter(0..document.sections.len());

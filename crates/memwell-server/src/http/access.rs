@@ -9,11 +9,12 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use memwell::{Access, Authenticated, Key, Memwell, SpaceName, Trust, Writer};
+use memwell_api::{Problem, WRITER_HEADER};
 use percent_encoding::percent_decode;
 use sha2::{Digest, Sha256};
 
 use super::Shared;
-use crate::api::{Problem, Result, WRITER_HEADER};
+use crate::Result;
 
 pub(super) struct Caller {
     /// `None` on a store without keys.
@@ -32,7 +33,7 @@ impl Caller {
         let found = match shared.token {
             // Its parent has the database, so keys don't bear on it.
             Some(_) => Authenticated::Keyless,
-            None => shared.admission.glance(shared.timeout, look_up).await?,
+            None => shared.admission.look_up(shared.timeout, look_up).await?,
         };
 
         let named = headers

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use memwell::{Key, Limits, Memwell};
+use memwell_api::Problem;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Settings;
-use crate::api::{Problem, Result};
+use crate::Result;
 
-const GLANCES: usize = 4;
+const LOOKUPS: usize = 4;
 /// How many times the largest body the requests in hand may take in memory, raw and parsed.
 const LARGEST_BODIES: usize = 8;
 /// A larger body is parsed on a thread of its own, so that other requests pass meanwhile.
@@ -94,7 +95,7 @@ pub(super) struct Admission {
     places: usize,
     sizes_for_a_key: Sizes,
     /// For looking up a key or the store's health, which mustn't wait behind work.
-    glances: Arc<Semaphore>,
+    lookups: Arc<Semaphore>,
     parsers: Arc<Semaphore>,
     usual_rate: u32,
     /// By the key's id.
@@ -114,7 +115,7 @@ impl Admission {
             places: capacity.places.available_permits(),
             capacity,
             sizes_for_a_key: sizes.for_one_key(),
-            glances: semaphore(GLANCES),
+            lookups: semaphore(LOOKUPS),
             parsers: semaphore(PARSERS),
             usual_rate: settings.requests_per_second,
             allowances: Mutex::default(),
@@ -178,17 +179,17 @@ impl Admission {
         blocking(turn, move || parse(body)).await
     }
 
-    pub(super) async fn glance<T: Send + 'static>(
+    pub(super) async fn look_up<T: Send + 'static>(
         &self,
         limit: Duration,
         look: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let glance = async {
+        let look_up = async {
             let turn =
-                Arc::clone(&self.glances).acquire_owned().await.map_err(Problem::internal)?;
+                Arc::clone(&self.lookups).acquire_owned().await.map_err(Problem::internal)?;
             blocking(turn, look).await
         };
-        tokio::time::timeout(limit, glance).await.unwrap_or_else(|_| {
+        tokio::time::timeout(limit, look_up).await.unwrap_or_else(|_| {
             Err(Problem::new(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "storage",

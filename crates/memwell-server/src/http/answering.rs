@@ -1,4 +1,4 @@
-//! One request's way: admit, authenticate, authorise, read, run.
+//! The steps of a request: admit, authenticate, authorise, read, run.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,15 +9,16 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use memwell::{Access, SpaceName, Trust};
+use memwell_api::{Call, Manner, Operation, Problem, Route, ops};
 
 use super::access::Caller;
 use super::admission::{Permit, Ticket, blocking, within};
 use super::body::Incoming;
 use super::telemetry::Subject;
 use super::{Shared, streaming, tags};
-use crate::api::{Arguments, Call, Manner, Problem, Result, Route};
+use crate::Result;
+use crate::arguments::Arguments;
 use crate::mcp::{Scope, messages};
-use crate::mem0;
 
 const LONGEST_POLL_SECONDS: u64 = 25;
 const BETWEEN_POLLS: Duration = Duration::from_millis(250);
@@ -52,7 +53,7 @@ pub(super) async fn answer(
     let waits = add_from_url(&mut arguments, route, &path, &head)?;
     let is_conditional = tags::add_precondition(&mut arguments, route, &head)?;
     arguments.check(route)?;
-    arguments.check_lengths(route, &shared.service.limits)?;
+    arguments.check_lengths(route, &shared.limits)?;
 
     let store = caller.store(&shared, "http", Trust::Owner)?;
     let is_long = [Manner::Import, Manner::Export, Manner::Slow].contains(&route.manner);
@@ -60,13 +61,10 @@ pub(super) async fn answer(
     // A worker does what follows a bulk write.
     let waits = waits.or([Manner::Import, Manner::Slow].contains(&route.manner).then_some(false));
     let store = waits.map_or(store.clone(), |waits| store.waiting_for_jobs(waits));
-    let guard = Arc::clone(&shared.guard);
-    let key = caller.key.clone();
-    let limits = shared.service.limits;
-    let call =
-        Arc::new(Call { space: store.space(space.unwrap_or_default()), store, guard, limits, key });
-    if let Some((tag, read, page)) = tags::page_to_confirm(route, &head, &arguments) {
-        let now = run(&shared, &ticket, read, Arc::clone(&call), page, Permit::default()).await;
+    let call = Call { store, space: space.unwrap_or_default(), key: caller.key.clone() };
+    if let Some((tag, page)) = tags::page_to_confirm(route, &head, &arguments) {
+        let read = ops::GetPage::route();
+        let now = run(&shared, &ticket, read, call.clone(), page, Permit::default()).await;
         tags::expect_same_page(tag, now)?;
     }
     let json = match route.manner {
@@ -83,7 +81,7 @@ pub(super) async fn answer(
     tags::reply(route, &head, json)
 }
 
-async fn admitted(shared: &Shared, head: &Parts) -> Result<(Caller, Ticket)> {
+pub(super) async fn admitted(shared: &Shared, head: &Parts) -> Result<(Caller, Ticket)> {
     let place = shared.admission.enter()?;
     let caller = Caller::of(shared, &head.headers).await?;
     Subject::note_key(head, caller.key.as_ref());
@@ -91,7 +89,7 @@ async fn admitted(shared: &Shared, head: &Parts) -> Result<(Caller, Ticket)> {
     Ok((caller, ticket))
 }
 
-fn query_of(head: &Parts) -> form_urlencoded::Parse<'_> {
+pub(super) fn query_of(head: &Parts) -> form_urlencoded::Parse<'_> {
     form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes())
 }
 
@@ -121,13 +119,13 @@ async fn run(
     shared: &Shared,
     ticket: &Ticket,
     route: &'static Route,
-    call: Arc<Call>,
+    call: Call,
     arguments: Arguments,
     room: Permit,
 ) -> Result<Vec<u8>> {
     let is_slow = route.manner == Manner::Slow;
     let turn = ticket.turn(is_slow, shared.timeout).await?;
-    let work = blocking((turn, room), move || route.run(&call, arguments));
+    let work = blocking((turn, room), move || route.serve(call, arguments.0));
     if is_slow { work.await } else { within(shared.timeout, work).await }
 }
 
@@ -137,15 +135,17 @@ async fn follow(
     ticket: &mut Ticket,
     route: &'static Route,
     head: &Parts,
-    call: Arc<Call>,
-    arguments: Arguments,
+    call: Call,
+    mut arguments: Arguments,
 ) -> Result<Vec<u8>> {
-    let seconds = arguments.0.get("timeout").and_then(serde_json::Value::as_u64).unwrap_or(0);
+    let timeout = arguments.0.remove("timeout").unwrap_or(0.into());
+    let seconds = timeout.as_u64().ok_or_else(|| {
+        Problem::invalid("`timeout` is not a whole number of seconds").hint("give 0 to 25")
+    })?;
     let end = Instant::now() + Duration::from_secs(seconds.min(LONGEST_POLL_SECONDS));
     loop {
         let json =
-            run(shared, ticket, route, Arc::clone(&call), arguments.clone(), Permit::default())
-                .await?;
+            run(shared, ticket, route, call.clone(), arguments.clone(), Permit::default()).await?;
         let feed: memwell::Feed = serde_json::from_slice(&json).map_err(Problem::internal)?;
         if !feed.changes.is_empty() || Instant::now() >= end || shared.stopping.is_cancelled() {
             return Ok(json);
@@ -186,7 +186,7 @@ pub(super) async fn mcp(State(shared): State<Arc<Shared>>, request: Request) -> 
     room.merge(ticket.room_for(bytes.len() * MCP_COPIES)?);
     let mut message = String::new();
     if head.method == Method::POST {
-        let limits = shared.service.limits;
+        let limits = shared.limits;
         let check = move |bytes: Vec<u8>| {
             let json = messages::mended(&bytes);
             Ok(messages::parse(&json, limits).map(drop).map(|()| json))
@@ -204,41 +204,13 @@ pub(super) async fn mcp(State(shared): State<Arc<Shared>>, request: Request) -> 
         store: ticket.bind(&caller.store(&shared, "mcp", Trust::Agent)?),
         space,
         personal: None,
-        limits: shared.service.limits,
         context,
     };
     let turn = ticket.turn(false, shared.timeout).await?;
-    let answer =
-        crate::mcp::answer_over_http(scope, turn, Request::from_parts(head, message.into()));
+    let answer = crate::mcp::answer_over_http(
+        scope,
+        Arc::new(turn),
+        Request::from_parts(head, message.into()),
+    );
     within(shared.timeout, async { Ok(answer.await) }).await
-}
-
-/// Mem0's clients take `detail` only from plain JSON.
-pub(super) async fn mem0(State(shared): State<Arc<Shared>>, request: Request) -> Response {
-    let kind = [(header::CONTENT_TYPE, "application/json")];
-    let answer = async {
-        let (head, body) = request.into_parts();
-        let mut body = Incoming::new(body);
-        let (caller, ticket) = admitted(&shared, &head).await?;
-        let operation = mem0::Operation::of(&head.method, head.uri.path())?;
-        caller.expect(operation.access, None)?;
-        let (json, room) = body.json(&shared, &ticket).await?;
-        let mut arguments = shared.admission.parse(json, |json| Arguments::of_body(&json)).await?;
-        // There, null means to clear the date.
-        arguments.0.retain(|name, value| !value.is_null() || name == mem0::EXPIRY);
-        query_of(&head).try_for_each(|(name, text)| arguments.add(&name, text.into()))?;
-        let store =
-            ticket.bind(&caller.store(&shared, "mem0", Trust::Owner)?.waiting_for_jobs(true));
-        let is_write = operation.access > Access::Read;
-        let turn = ticket.turn(is_write, shared.timeout).await?;
-        let limits = shared.service.limits;
-        let users = mem0::Users::new(store, caller.key, Arc::clone(&shared.guard));
-        let work = blocking((turn, room), move || operation.run(&users, arguments.0, limits));
-        // What was added is searchable on return, and no time limit cuts that short.
-        if is_write { work.await } else { within(shared.timeout, work).await }
-    };
-    match answer.await {
-        Ok(json) => (kind, json.to_string()).into_response(),
-        Err(problem) => (kind, mem0::as_mem0s(problem)).into_response(),
-    }
 }

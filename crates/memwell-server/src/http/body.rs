@@ -5,10 +5,11 @@ use std::time::Duration;
 use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
 use axum::http::StatusCode;
 use futures_util::StreamExt;
+use memwell_api::Problem;
 
 use super::Shared;
 use super::admission::{Permit, Ticket};
-use crate::api::{Problem, Result};
+use crate::Result;
 
 const FOR_DRAINING: Duration = Duration::from_secs(5);
 
@@ -45,7 +46,7 @@ impl Incoming {
         shared: &Shared,
         ticket: &Ticket,
     ) -> Result<(Vec<u8>, Permit)> {
-        let limit = shared.service.limits.request_bytes;
+        let limit = shared.limits.request_bytes;
         let deadline = tokio::time::Instant::now() + shared.timeout;
         let too_large = || {
             Problem::new(
@@ -76,7 +77,7 @@ impl Incoming {
         shared: &Shared,
         ticket: &Ticket,
     ) -> Result<(Vec<u8>, Permit)> {
-        let limits = shared.service.limits;
+        let limits = shared.limits;
         let (body, mut room) = self.whole(shared, ticket).await?;
         let measure = move |body: Vec<u8>| Ok((limits.check_json(&body)?, body));
         let (parsed_bytes, body) = shared.admission.parse(body, measure).await?;

@@ -8,6 +8,7 @@ mod body;
 mod hints;
 mod inspector;
 mod listening;
+mod mem0;
 mod streaming;
 mod tags;
 pub mod telemetry;
@@ -21,16 +22,13 @@ use axum::Router;
 use axum::extract::{RawPathParams, Request, State};
 use axum::http::{StatusCode, header};
 use axum::routing::{MethodFilter, any, get, on};
-use memwell::{
-    Authenticated, ContextRequest, Error, ErrorKind, GuardPolicy, Limits, Memwell, SpaceName,
-};
+use memwell::{Authenticated, ContextRequest, Error, ErrorKind, Limits, Memwell, SpaceName};
+use memwell_api::{Problem, openapi, ops};
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
 use self::admission::Admission;
-pub(crate) use self::admission::Permit;
 use self::telemetry::Metrics;
-use crate::api::{Problem, ROUTES, openapi};
 
 /// The `[server]` table of the config file.
 #[derive(Debug, Clone, Deserialize)]
@@ -73,10 +71,6 @@ pub struct Service {
     pub store: Memwell,
     /// That name.
     pub writer: memwell::Writer,
-    /// The policy that the store was opened with.
-    pub guard: GuardPolicy,
-    /// The limits that the store was opened with.
-    pub limits: Limits,
     /// The space of an MCP client that names none.
     pub space: SpaceName,
     /// What an MCP client's contexts start from.
@@ -88,7 +82,7 @@ pub struct Service {
 /// What every request shares.
 struct Shared {
     service: Service,
-    guard: Arc<GuardPolicy>,
+    limits: Limits,
     is_loopback: bool,
     /// A private server's.
     token: Option<String>,
@@ -123,12 +117,13 @@ impl Server {
                 .with_hint("make one with `memwell key create`, or listen on 127.0.0.1"));
         }
         let listener = TcpListener::bind(&addresses[..]).map_err(failure)?;
+        let limits = service.store.options().limits;
         let shared = Shared {
-            guard: Arc::new(service.guard.clone()),
+            limits,
             is_loopback,
             token: service.is_private.then(new_token).transpose().map_err(failure)?,
             timeout: Duration::from_secs(settings.timeout_seconds.max(1).into()),
-            admission: Admission::new(&settings, &service.limits),
+            admission: Admission::new(&settings, &limits),
             metrics: Metrics::new(),
             stopping: CancellationToken::new(),
             service,
@@ -182,22 +177,22 @@ fn new_token() -> io::Result<String> {
 
 fn router(shared: &Arc<Shared>) -> Router {
     let mut router = inspector::router();
-    for route in ROUTES.iter() {
+    for route in ops::ROUTES.iter().map(|route| route()) {
         let method =
             MethodFilter::try_from(route.method.clone()).expect("the routes are constants");
         let answer =
             async move |State(shared), path: Result<RawPathParams, _>, request: Request| {
                 answering::answer(shared, route, path, request).await.map_err(hints::with_route)
             };
-        router = router.route(&route.path, on(method, answer));
+        router = router.route(&route.path(), on(method, answer));
     }
-    let openapi = openapi::document().to_string();
+    let openapi = openapi().to_string();
     let missing = |status, code, detail| {
         Problem::new(status, code, detail).hint("/openapi.json lists the routes")
     };
     router
         .route("/mcp", any(answering::mcp))
-        .route("/mem0/{*path}", any(answering::mem0))
+        .merge(mem0::router())
         .route("/healthz", get(telemetry::health))
         .route("/metrics", get(telemetry::metrics))
         .route("/openapi.json", get(([(header::CONTENT_TYPE, "application/json")], openapi)))
@@ -210,9 +205,4 @@ fn router(shared: &Arc<Shared>) -> Router {
         .layer(axum::middleware::from_fn_with_state(Arc::clone(shared), access::demand_token))
         .layer(axum::middleware::from_fn_with_state(Arc::clone(shared), telemetry::observe))
         .with_state(Arc::clone(shared))
-}
-
-/// The OpenAPI file.
-pub fn openapi() -> serde_json::Value {
-    openapi::document()
 }

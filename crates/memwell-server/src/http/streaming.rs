@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
-use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
@@ -10,6 +9,7 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use memwell::Memwell;
+use memwell_api::{Call, ImportReport, LineProblem, Problem, ops};
 use memwell_formats::{JsonLines, message_of};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
@@ -18,8 +18,8 @@ use super::Shared;
 use super::access::Caller;
 use super::admission::{Ticket, blocking};
 use super::body::Incoming;
-use crate::api::shapes::{ImportReport, Importing, LineProblem};
-use crate::api::{Arguments, Call, Problem, Result};
+use crate::Result;
+use crate::arguments::Arguments;
 
 const MOST_PROBLEMS: usize = 1000;
 const MOST_UNKNOWN_KEYS: usize = 20;
@@ -29,18 +29,20 @@ pub(super) async fn import(
     shared: &Shared,
     ticket: &Ticket,
     caller: Caller,
-    call: Arc<Call>,
+    call: Call,
     arguments: Arguments,
     body: Incoming,
 ) -> Result<Vec<u8>> {
     let given = serde_json::Value::from(arguments.0);
-    let Importing { source, dry_run } =
+    let ops::Import { source, dry_run } =
         serde_path_to_error::deserialize(given).map_err(Problem::malformed)?;
-    let limits = shared.service.limits;
+    let limits = shared.limits;
     let patience = shared.timeout;
     let runtime = Handle::current();
-    let sender = (caller, call.store.clone());
-    let mut reader = Reader { body, runtime, patience, sender, bytes: Bytes::new(), failure: None };
+    let space = call.store.space(call.space);
+    let store = call.store;
+    let mut reader =
+        BodyReader { body, runtime, patience, caller, store, bytes: Bytes::new(), failure: None };
     blocking(ticket.turn(true, patience).await?, move || {
         let report = RefCell::new(ImportReport::default());
         let mut unreadable = 0;
@@ -50,7 +52,7 @@ pub(super) async fn import(
                 .extend((problems.len() < MOST_PROBLEMS).then_some(LineProblem { line, problem }));
         };
         let mut buffered = BufReader::with_capacity(CHUNK_BYTES, &mut reader);
-        // A failure to read is kept by the reader, and told below.
+        // A failure to read is kept by the reader, and reported below.
         if buffered.fill_buf().is_ok_and(Memwell::is_export) {
             return Err(Problem::invalid("this is an export, which brings its own trust and ids")
                 .hint(
@@ -72,8 +74,8 @@ pub(super) async fn import(
         });
         let on_skip = |line, error: memwell::Error| note(line, error.into());
         let mut counts = match dry_run {
-            true => call.preview_import(messages, on_skip)?,
-            false => call.import(messages, on_skip)?,
+            true => space.preview_import(messages, on_skip)?,
+            false => space.import(messages, on_skip)?,
         };
         if let Some(failure) = reader.failure {
             return Err(
@@ -88,21 +90,21 @@ pub(super) async fn import(
     .await
 }
 
-struct Reader {
+struct BodyReader {
     body: Incoming,
     runtime: Handle,
     patience: Duration,
-    sender: (Caller, Memwell),
+    caller: Caller,
+    store: Memwell,
     bytes: Bytes,
     failure: Option<Problem>,
 }
 
-impl Read for Reader {
+impl Read for BodyReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.bytes.is_empty() && self.failure.is_none() {
             let next = self.runtime.block_on(self.body.next(self.patience));
-            let (caller, store) = &self.sender;
-            match next.and_then(|next| caller.expect_unrevoked(store).map(|()| next)) {
+            match next.and_then(|next| self.caller.expect_unrevoked(&self.store).map(|()| next)) {
                 Ok(Some(bytes)) => self.bytes = bytes,
                 Ok(None) => return Ok(0),
                 Err(problem) => {
@@ -117,14 +119,14 @@ impl Read for Reader {
 }
 
 /// A failure after the first bytes breaks the connection, and leaves the export without its last line.
-pub(super) async fn export(shared: &Shared, ticket: &Ticket, call: Arc<Call>) -> Result<Response> {
+pub(super) async fn export(shared: &Shared, ticket: &Ticket, call: Call) -> Result<Response> {
     let (sender, mut chunks) = mpsc::channel(4);
     let turn = ticket.turn(true, shared.timeout).await?;
     let patience = shared.timeout;
     std::thread::spawn(move || {
         let mut out =
-            BufWriter::with_capacity(CHUNK_BYTES, Writer { sender: sender.clone(), patience });
-        if let Err(error) = call.export(&mut out) {
+            BufWriter::with_capacity(CHUNK_BYTES, BodyWriter { sender: sender.clone(), patience });
+        if let Err(error) = call.store.space(call.space).export(&mut out) {
             drop(out.into_parts());
             // If nobody reads any more, the missing last line tells.
             _ = sender.try_send(Err(error));
@@ -138,12 +140,12 @@ pub(super) async fn export(shared: &Shared, ticket: &Ticket, call: Arc<Call>) ->
     Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], body).into_response())
 }
 
-struct Writer {
+struct BodyWriter {
     sender: mpsc::Sender<memwell::Result<Bytes>>,
     patience: Duration,
 }
 
-impl Write for Writer {
+impl Write for BodyWriter {
     /// Gives up in time, since the export holds a snapshot open.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let start = std::time::Instant::now();

@@ -4,9 +4,11 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use memwell::{Hold, Timestamp};
+use memwell_api::{Manner, Operation, Problem, Route, ops};
 use serde::Deserialize;
 
-use crate::api::{Arguments, Manner, Problem, Result, Route};
+use crate::Result;
+use crate::arguments::Arguments;
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -45,7 +47,7 @@ pub(super) fn add_precondition(
     let version = match (text(header::IF_MATCH), text(header::IF_NONE_MATCH)) {
         _ if [Method::GET, Method::HEAD].contains(&head.method) => return Ok(false),
         (None, None) => return Ok(false),
-        _ if route.manner != Manner::Versioned && route.name != "run_file_command" => {
+        _ if route.manner != Manner::Versioned && !route.is::<ops::RunFileCommand>() => {
             return Err(Problem::invalid("this route takes no condition, so nothing was done")
                 .hint("leave out If-Match and If-None-Match"));
         }
@@ -60,18 +62,20 @@ pub(super) fn add_precondition(
     arguments.add("if_version", version.into()).map(|()| true)
 }
 
-/// For a write to a page with a whole tag: that tag, and the read that gets the page.
+/// For a write to a page with a whole tag: that tag, and the arguments that name the page.
 pub(super) fn page_to_confirm<'a>(
     route: &Route,
     head: &'a Parts,
     arguments: &Arguments,
-) -> Option<(&'a str, &'static Route, Arguments)> {
-    let read = Route::named("page").filter(|read| read.path == route.path && route.may_wait())?;
+) -> Option<(&'a str, Arguments)> {
+    if !route.may_wait() || route.path() != ops::GetPage::route().path() {
+        return None;
+    }
     let tag = bare(head.headers.get(header::IF_MATCH)?.to_str().ok()?);
     let names = ["kind", "name"]
         .into_iter()
         .filter_map(|key| Some((key.into(), arguments.0.get(key)?.clone())));
-    tag.contains('-').then(|| (tag, read, Arguments(names.collect())))
+    tag.contains('-').then(|| (tag, Arguments(names.collect())))
 }
 
 /// The write itself compares the version, and tells of a page that can't be read.
@@ -99,7 +103,7 @@ pub(super) fn reply(route: &Route, head: &Parts, json: Vec<u8>) -> Result<Respon
     let is_known = known.is_some_and(|tags| tags.split(',').any(|known| bare(known) == tag));
     let tag = [(header::ETAG, format!("\"{tag}\""))];
     // A memory's counts and its fact's status change without a new version.
-    if route.name == "page" && is_known {
+    if route.is::<ops::GetPage>() && is_known {
         return Ok((StatusCode::NOT_MODIFIED, tag).into_response());
     }
     Ok((kind, tag, json).into_response())

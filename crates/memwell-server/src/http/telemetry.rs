@@ -10,6 +10,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use memwell::{Event, Health, Key, SpaceName};
+use memwell_api::Problem;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
@@ -21,7 +22,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 
 use super::Shared;
-use crate::api::{Problem, Result};
+use crate::Result;
 
 const FOR_HEALTH: Duration = Duration::from_secs(3);
 
@@ -144,7 +145,7 @@ pub(super) async fn observe(
 
 async fn look(shared: &Shared) -> Result<Health> {
     let store = shared.service.store.clone();
-    shared.admission.glance(FOR_HEALTH, move || Ok(store.health()?)).await
+    shared.admission.look_up(FOR_HEALTH, move || Ok(store.health()?)).await
 }
 
 /// Failing jobs leave it at 200: every server would be as bad, and all of them still answer.

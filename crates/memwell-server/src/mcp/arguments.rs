@@ -1,12 +1,13 @@
 //! A tool's arguments, and errors that a model can correct its call by.
 
 use memwell::{ErrorDetail, Limits, Missing};
+use memwell_api::Problem;
 use memwell_formats::replace_lone_surrogates;
 use rmcp::model::{JsonObject, Tool};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::api::{Problem, expect_no_long_text};
+use crate::arguments::expect_no_long_text;
 
 /// What the model is told of a failure.
 pub(super) struct Refusal(pub(super) String);
@@ -40,10 +41,10 @@ fn hint_for_a_model(detail: &ErrorDetail) -> Option<String> {
     })
 }
 
-pub(super) struct Arguments(JsonObject);
+pub(super) struct ToolArguments(JsonObject);
 
-impl Arguments {
-    /// One that the tool doesn't have is refused, since passing it over would do something else
+impl ToolArguments {
+    /// Refuses an argument that the tool doesn't have, since passing it over would do something else
     /// than was asked.
     pub(super) fn of(tool: &Tool, mut given: JsonObject, limits: &Limits) -> Result<Self, Refusal> {
         given.retain(|_, value| !value.is_null());

@@ -8,8 +8,8 @@ use memwell::{
 };
 use serde_json::{Value, json};
 
-use super::arguments::{Arguments, Refusal};
-use super::{Answer, PAGE_BYTES, Scope, TRUST, told};
+use super::arguments::{Refusal, ToolArguments};
+use super::{PAGE_BYTES, Scope, TRUST, ToolReply, with_guard_note};
 
 const SOURCE: &str = "mcp";
 const MOST_HITS: usize = 50;
@@ -17,7 +17,7 @@ const MOST_HITS: usize = 50;
 const WHOLE_BYTES: usize = 1500;
 
 impl Scope {
-    pub(super) fn remember(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+    pub(super) fn remember(&self, mut given: ToolArguments) -> Result<ToolReply, Refusal> {
         let text: String = given.required("text")?;
         let space = self.chosen(&mut given)?;
         let subject = given.optional("subject")?;
@@ -30,7 +30,7 @@ impl Scope {
             statement.object = object;
             statement.from = given.optional("from")?;
             given.finish("a fact")?;
-            return self.remember_fact(space, statement, (subject.is_some(), replaces));
+            return self.remember_fact(space, statement, subject.is_some(), replaces);
         }
         let mut note = NewMemory::new(text);
         note.kind = Kind::Note;
@@ -46,7 +46,7 @@ impl Scope {
             let causes: Vec<_> = reply.findings.iter().map(|finding| &*finding.what).collect();
             return Err(Refusal(format!("not stored: the guard blocks {}", causes.join(", "))));
         }
-        Ok(told(json!(reply), reply.held, &reply.findings).into())
+        Ok(with_guard_note(json!(reply), reply.held, &reply.findings).into())
     }
 
     /// A replacement goes where the old fact is, and has its subject unless it names another.
@@ -54,8 +54,9 @@ impl Scope {
         &self,
         mut space: Space,
         statement: Statement,
-        (has_subject, replaces): (bool, Option<String>),
-    ) -> Result<Answer, Refusal> {
+        has_subject: bool,
+        replaces: Option<String>,
+    ) -> Result<ToolReply, Refusal> {
         let mut fact = NewFact::new(statement);
         fact.trust = TRUST;
         if let Some(id) = replaces {
@@ -78,10 +79,10 @@ impl Scope {
             Grounds::Quarantined => Some(Hold::Quarantined),
             reason => (reason == Grounds::Pending).then_some(Hold::Pending),
         };
-        Ok(told(json!(reply), held, &reply.findings).into())
+        Ok(with_guard_note(json!(reply), held, &reply.findings).into())
     }
 
-    pub(super) fn recall(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+    pub(super) fn recall(&self, mut given: ToolArguments) -> Result<ToolReply, Refusal> {
         let mut request = RecallRequest::new(given.required::<String>("query")?);
         request.k = given.optional("k")?.unwrap_or(request.k).min(MOST_HITS);
         request.filter = filter(&mut given)?;
@@ -105,7 +106,7 @@ impl Scope {
         Ok(json!({"hits": hits.iter().take(request.k).map(shown).collect::<Vec<_>>()}).into())
     }
 
-    pub(super) fn context(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+    pub(super) fn context(&self, mut given: ToolArguments) -> Result<ToolReply, Refusal> {
         let mut request = self.context.clone();
         request.query = given.optional("query")?;
         request.session = given.optional("session")?;
@@ -121,10 +122,10 @@ impl Scope {
             (true, false) => "Nothing relevant is known.".into(),
             (false, _) => context.text,
         };
-        Ok(Answer { structured, texts: [text].into_iter().chain(context.warnings).collect() })
+        Ok(ToolReply { structured, texts: [text].into_iter().chain(context.warnings).collect() })
     }
 
-    pub(super) fn get(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+    pub(super) fn get(&self, mut given: ToolArguments) -> Result<ToolReply, Refusal> {
         let (space, id) = self.find(&given.required::<String>("id")?, &self.readable())?;
         let fetched = space.get(id)?;
         if fetched.memory.hidden {
@@ -149,7 +150,7 @@ impl Scope {
         Ok(shown.into())
     }
 
-    pub(super) fn list(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+    pub(super) fn list(&self, mut given: ToolArguments) -> Result<ToolReply, Refusal> {
         let mut request = ListRequest::default();
         request.limit = given.optional("limit")?.unwrap_or(request.limit).clamp(1, MOST_HITS);
         request.filter = filter(&mut given)?;
@@ -162,7 +163,7 @@ impl Scope {
         Ok(json!({"memories": memories, "next": listed.next}).into())
     }
 
-    pub(super) fn forget(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+    pub(super) fn forget(&self, mut given: ToolArguments) -> Result<ToolReply, Refusal> {
         let writable: Vec<_> = self.writable().cloned().collect();
         let (space, id) = self.find(&given.required::<String>("id")?, &writable)?;
         let mut request = ForgetRequest::ids([id]);
@@ -175,7 +176,7 @@ impl Scope {
     }
 }
 
-fn filter(given: &mut Arguments) -> Result<Filter, Refusal> {
+fn filter(given: &mut ToolArguments) -> Result<Filter, Refusal> {
     let mut filter = Filter::default();
     filter.kinds.extend(given.optional::<Kind>("kind")?);
     filter.since = given.optional("since")?;

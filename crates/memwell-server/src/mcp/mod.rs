@@ -10,7 +10,7 @@ mod stdio;
 use std::io;
 use std::sync::{Arc, LazyLock};
 
-use memwell::{ContextRequest, Finding, Hold, Limits, MemoryId, Memwell, Space, SpaceName, Trust};
+use memwell::{ContextRequest, Finding, Hold, MemoryId, Memwell, Space, SpaceName, Trust};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     Implementation, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
@@ -22,9 +22,8 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
-use self::arguments::{Arguments, Refusal};
+use self::arguments::{Refusal, ToolArguments};
 use self::stdio::Stdio;
-use crate::http::Permit;
 
 /// The ceiling of everything that comes through a tool.
 const TRUST: Option<Trust> = Some(Trust::Agent);
@@ -51,25 +50,23 @@ pub struct Scope {
     pub personal: Option<SpaceName>,
     /// What each `context` starts from. Its further spaces are read by the other tools too.
     pub context: ContextRequest,
-    /// The limits that the store was opened with.
-    pub limits: Limits,
 }
 
 /// A tool's result.
-struct Answer {
+struct ToolReply {
     structured: Value,
     /// For the model, where the JSON isn't the best way to read it.
     texts: Vec<String>,
 }
 
-impl From<Value> for Answer {
+impl From<Value> for ToolReply {
     fn from(structured: Value) -> Self {
         Self { structured, texts: Vec::new() }
     }
 }
 
 /// A write's result, with a note on whatever the guard did.
-fn told(mut result: Value, held: Option<Hold>, findings: &[Finding]) -> Value {
+fn with_guard_note(mut result: Value, held: Option<Hold>, findings: &[Finding]) -> Value {
     if let (Some(note), Some(fields)) =
         (memwell::explanation(held, findings), result.as_object_mut())
     {
@@ -81,7 +78,7 @@ fn told(mut result: Value, held: Option<Hold>, findings: &[Finding]) -> Value {
 }
 
 impl Scope {
-    fn call(&self, tool: &str, arguments: Arguments) -> Result<Answer, Refusal> {
+    fn call(&self, tool: &str, arguments: ToolArguments) -> Result<ToolReply, Refusal> {
         match tool {
             "remember" => self.remember(arguments),
             "recall" => self.recall(arguments),
@@ -100,7 +97,7 @@ impl Scope {
     }
 
     /// The personal space if the call asks for it, and there is one.
-    fn chosen(&self, given: &mut Arguments) -> Result<Space, Refusal> {
+    fn chosen(&self, given: &mut ToolArguments) -> Result<Space, Refusal> {
         let is_personal = given.optional("personal")?.unwrap_or(false);
         let personal = self.personal.as_ref().filter(|_| is_personal);
         Ok(self.store.space(personal.unwrap_or(&self.space).clone()))
@@ -139,7 +136,7 @@ struct Server {
     /// Fair, so that calls take effect in the order in which they were sent.
     scope: Arc<tokio::sync::Mutex<Scope>>,
     /// Over HTTP, the request's turn, which its work keeps even if the client leaves.
-    turn: Option<Arc<Permit>>,
+    turn: Option<Arc<dyn Send + Sync>>,
 }
 
 impl Server {
@@ -182,10 +179,15 @@ impl ServerHandler for Server {
         })?;
         let given = request.arguments.unwrap_or_default();
         let answer = self
-            .run(|scope| scope.call(&tool.name, Arguments::of(tool, given, &scope.limits)?))
+            .run(|scope| {
+                scope.call(
+                    &tool.name,
+                    ToolArguments::of(tool, given, &scope.store.options().limits)?,
+                )
+            })
             .await?;
         Ok(CallToolResponse::from(match answer {
-            Ok(Answer { structured, texts }) => {
+            Ok(ToolReply { structured, texts }) => {
                 let mut result = CallToolResult::structured(structured);
                 if !texts.is_empty() {
                     result.content = texts.into_iter().map(ContentBlock::text).collect();
@@ -216,10 +218,10 @@ impl ServerHandler for Server {
 /// Answers one request of streamable HTTP, whose Host, Origin and size have been checked.
 pub(crate) async fn answer_over_http(
     scope: Scope,
-    turn: Permit,
+    turn: Arc<dyn Send + Sync>,
     request: axum::extract::Request,
 ) -> axum::response::Response {
-    let server = Server { scope: Arc::new(scope.into()), turn: Some(Arc::new(turn)) };
+    let server = Server { scope: Arc::new(scope.into()), turn: Some(turn) };
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
@@ -232,7 +234,7 @@ pub(crate) async fn answer_over_http(
 
 /// Serves on standard input and output, until the client closes the input.
 pub fn serve_stdio(scope: Scope) -> io::Result<()> {
-    let limits = scope.limits;
+    let limits = scope.store.options().limits;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let server = Server { scope: Arc::new(scope.into()), turn: None };
     let (stdio, writing) = Stdio::start(limits);

@@ -6,11 +6,11 @@ use memwell::{
 };
 use serde_json::{Value, json};
 
-use super::arguments::{Arguments, Refusal};
-use super::{Answer, PAGE_BYTES, Scope, TRUST, told};
+use super::arguments::{Refusal, ToolArguments};
+use super::{PAGE_BYTES, Scope, TRUST, ToolReply, with_guard_note};
 
 impl Scope {
-    pub(super) fn block(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+    pub(super) fn block(&self, mut given: ToolArguments) -> Result<ToolReply, Refusal> {
         let action: String = given.required("action")?;
         if action == "list" {
             let blocks: Vec<_> = self.pages(PageKind::Block)?.iter().map(block_outline).collect();
@@ -48,10 +48,10 @@ impl Scope {
         request.trust = TRUST;
         given.finish(&action)?;
         let page = space.write_page(request)?;
-        Ok(told(block_outline(&page), hold_of(&page), &page.findings).into())
+        Ok(with_guard_note(block_outline(&page), hold_of(&page), &page.findings).into())
     }
 
-    pub(super) fn file(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+    pub(super) fn file(&self, mut given: ToolArguments) -> Result<ToolReply, Refusal> {
         let name: String = given.required("command")?;
         let command = match name.as_str() {
             "view" => FileCommand::View {
@@ -91,15 +91,15 @@ impl Scope {
                 &format!("{end}\n[Cut here. Read on with view_range, or view a smaller folder.]");
         }
         let version = reply.version.map(|version| format!("The file is at version {version}."));
-        Ok(Answer {
+        Ok(ToolReply {
             structured: json!(reply),
             texts: [reply.text].into_iter().chain(version).collect(),
         })
     }
 
-    pub(super) fn skill(&self, mut given: Arguments) -> Result<Answer, Refusal> {
+    pub(super) fn skill(&self, mut given: ToolArguments) -> Result<ToolReply, Refusal> {
         let action: String = given.required("action")?;
-        Ok(Answer::from(match action.as_str() {
+        Ok(ToolReply::from(match action.as_str() {
             "list" => {
                 let listed = |page: &Page| json!({"name": page.name, "description": page.settings.description});
                 json!({"skills": self.pages(PageKind::Skill)?.iter().map(listed).collect::<Vec<_>>()})
@@ -129,7 +129,7 @@ impl Scope {
                     }
                     _ => json!({"name": page.name, "status": "saved", "version": page.version}),
                 };
-                told(result, hold_of(&page), &page.findings)
+                with_guard_note(result, hold_of(&page), &page.findings)
             }
             "outcome" => {
                 let mut outcome =

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 
 use memwell::{Fetched, Kind, Limits, Metadata, NewMemory, Remembered, Role, Status};
+use memwell_api::{Problem, expect_short};
 use memwell_formats::records::read_messages;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::given::{Given, id_of};
+use super::parameters::{Parameters, id_of};
 use super::reading::replacements;
 use super::users::{User, Users, joined};
 use super::{EXPIRY, IDS, OWN};
-use crate::api::shapes::expect_short;
-use crate::api::{Problem, Result};
+use crate::Result;
 
 /// Arguments that steer Mem0's own extraction are passed over, as Mem0 passes over unknown ones.
-pub(super) fn add(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn add(users: &Users, mut given: Parameters) -> Result<Value> {
     let mut own = ids(users, &mut given)?;
     let user = users.named(own.get("user_id").and_then(Value::as_str))?;
     let run = own.get("run_id").and_then(Value::as_str).map(String::from);
@@ -69,7 +69,7 @@ fn expect_room(labels: &Value, messages: usize, limits: &Limits) -> Result<()> {
 }
 
 /// Beside the other arguments, or in `filters`.
-fn ids(users: &Users, given: &mut Given) -> Result<Metadata> {
+fn ids(users: &Users, given: &mut Parameters) -> Result<Metadata> {
     let filters: Metadata = given.optional("filters")?.unwrap_or_default();
     let mut ids = Metadata::new();
     for (name, value) in given.ids().into_iter().chain(filters) {

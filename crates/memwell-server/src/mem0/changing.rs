@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 
 use axum::http::StatusCode;
 use memwell::{EditRequest, ForgetRequest, ForgetScope, Memory, Metadata, Predicate};
+use memwell_api::Problem;
 use serde_json::{Value, json};
 
 use super::filters::Filter;
-use super::given::Given;
+use super::parameters::Parameters;
 use super::users::{KINDS, User, Users, joined, split};
 use super::{EXPIRY, IDS};
-use crate::api::{Problem, Result};
+use crate::Result;
 
 const MOST_IN_A_BATCH: usize = 1000;
 const FEEDBACK: [&str; 3] = ["POSITIVE", "NEGATIVE", "VERY_NEGATIVE"];
 
-pub(super) fn update(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn update(users: &Users, mut given: Parameters) -> Result<Value> {
     let id: String = given.required("id")?;
     let (user, request) = edit_of(users, &id, given)?;
     let mut shown = user.shown(&user.space.edit(request)?);
@@ -25,7 +26,7 @@ pub(super) fn update(users: &Users, mut given: Given) -> Result<Value> {
 }
 
 /// Every entry is checked before any is changed.
-pub(super) fn update_batch(users: &Users, given: Given) -> Result<Value> {
+pub(super) fn update_batch(users: &Users, given: Parameters) -> Result<Value> {
     let entries = batch(given)?;
     // The edits aren't kept, since each holds its memory's whole metadata.
     let mut seen = std::collections::HashSet::new();
@@ -48,7 +49,7 @@ pub(super) fn update_batch(users: &Users, given: Given) -> Result<Value> {
     Ok(json!({"message": format!("Successfully updated {count} memories")}))
 }
 
-fn edit_of(users: &Users, id: &str, mut given: Given) -> Result<(User, EditRequest)> {
+fn edit_of(users: &Users, id: &str, mut given: Parameters) -> Result<(User, EditRequest)> {
     let (user, found) = users.memory(id)?;
     if given.time("timestamp")?.is_some() {
         return Err(Problem::invalid(
@@ -88,7 +89,7 @@ fn relabelling(
     Ok(request)
 }
 
-pub(super) fn feedback(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn feedback(users: &Users, mut given: Parameters) -> Result<Value> {
     let (user, found) = users.memory(&given.required::<String>("memory_id")?)?;
     let verdict = given.optional::<String>("feedback")?;
     if verdict.as_deref().is_some_and(|verdict| !FEEDBACK.contains(&verdict)) {
@@ -104,13 +105,13 @@ pub(super) fn feedback(users: &Users, mut given: Given) -> Result<Value> {
 }
 
 /// What is derived from it goes too, whatever `delete_linked` says.
-pub(super) fn delete(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn delete(users: &Users, mut given: Parameters) -> Result<Value> {
     let (user, found) = users.memory(&given.required::<String>("id")?)?;
     let forgotten = user.space.forget(&ForgetRequest::ids([found.memory.id]))?;
     Ok(json!({"message": "Memory deleted successfully!", "cascade_count": forgotten.derived}))
 }
 
-pub(super) fn delete_batch(users: &Users, given: Given) -> Result<Value> {
+pub(super) fn delete_batch(users: &Users, given: Parameters) -> Result<Value> {
     let mut by_user = BTreeMap::new();
     for (id, _) in batch(given)? {
         let (user, found) = users.memory(&id)?;
@@ -125,7 +126,7 @@ pub(super) fn delete_batch(users: &Users, given: Given) -> Result<Value> {
 }
 
 /// Each entry's id, and the rest of it.
-fn batch(mut given: Given) -> Result<Vec<(String, Given)>> {
+fn batch(mut given: Parameters) -> Result<Vec<(String, Parameters)>> {
     let entries: Vec<Metadata> = given.required("memories")?;
     if entries.len() > MOST_IN_A_BATCH {
         return Err(Problem::invalid(format!("the batch has over {MOST_IN_A_BATCH} memories"))
@@ -138,13 +139,13 @@ fn batch(mut given: Given) -> Result<Vec<(String, Given)>> {
     entries.into_iter().map(with_id).collect()
 }
 
-pub(super) fn delete_all(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn delete_all(users: &Users, mut given: Parameters) -> Result<Value> {
     let filter = Filter::of(&mut given)?;
     given.finish()?;
     erase(users, &filter, "Memories deleted successfully!")
 }
 
-pub(super) fn delete_entity(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn delete_entity(users: &Users, mut given: Parameters) -> Result<Value> {
     let field = given.required::<String>("type")? + "_id";
     if !IDS.contains(&&*field) {
         return Err(Problem::invalid("there is no such type of entity")
@@ -159,7 +160,7 @@ pub(super) fn delete_entity(users: &Users, mut given: Given) -> Result<Value> {
 }
 
 /// A key's other spaces may be no users, and stay.
-pub(super) fn reset(users: &Users, given: Given) -> Result<Value> {
+pub(super) fn reset(users: &Users, given: Parameters) -> Result<Value> {
     given.finish()?;
     let mut known = Vec::new();
     for (user, test) in Filter::everything().spread(users)? {

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use memwell::Predicate::{self, All, Any, Contains, ContainsIgnoringCase, Eq, Ge, Gt, Le, Lt, Not};
 use memwell::{Limits, Metadata};
+use memwell_api::{Problem, expect_short};
 use serde_json::Value;
 
-use super::given::{Given, date_of, id_of, time_of};
+use super::parameters::{Parameters, date_of, id_of, time_of};
 use super::users::{User, Users};
 use super::{EXPIRY, IDS, OWN};
-use crate::api::shapes::expect_short;
-use crate::api::{Problem, Result};
+use crate::Result;
 
 const USER: &str = "user_id";
 const MOST_VALUES: usize = 20_000;
@@ -24,7 +24,7 @@ pub(super) struct Filter(Predicate);
 
 impl Filter {
     /// All that narrows a request. There must be something.
-    pub(super) fn of(given: &mut Given) -> Result<Self> {
+    pub(super) fn of(given: &mut Parameters) -> Result<Self> {
         let filters: Metadata = given.optional("filters")?.unwrap_or_default();
         let mut beside = given.ids();
         if filters.is_empty() && beside.is_empty() {
@@ -146,7 +146,7 @@ fn for_user(test: &Predicate, user: &Value) -> Predicate {
 
 /// What a field holds, which says how it may be tested.
 #[derive(Clone, Copy, PartialEq)]
-enum Sort {
+enum FieldType {
     Id,
     Time,
     Date,
@@ -165,17 +165,19 @@ fn entry(key: &str, value: &Value, is_hosted: bool) -> Result<Predicate> {
             return Err(wrong(key, &format!("has over {MOST_DOTS} dots")).hint("use a shorter key"));
         }
         let nested = path("metadata").into_iter().chain(key.split('.').map(String::from)).collect();
-        let flat = field(key, (in_metadata(key), Sort::Anything), value)?;
+        let flat = field(key, in_metadata(key), FieldType::Anything, value)?;
         flat.check_size()?;
         if !key.contains('.') {
             return Ok(flat);
         }
         let has_flat = is_there(in_metadata(key));
-        let nested =
-            All(vec![Not(has_flat.clone().into()), field(key, (nested, Sort::Anything), value)?]);
+        let nested = All(vec![
+            Not(has_flat.clone().into()),
+            field(key, nested, FieldType::Anything, value)?,
+        ]);
         Ok::<_, Problem>(Any(vec![All(vec![has_flat, flat]), nested]))
     };
-    let target = match key {
+    let (field_path, field_type) = match key {
         "AND" | "and" => return each(key, value, is_hosted).map(All),
         "OR" | "or" => return each(key, value, is_hosted).map(Any),
         "NOT" | "not" => return Ok(Not(Any(each(key, value, is_hosted)?).into())),
@@ -183,16 +185,16 @@ fn entry(key: &str, value: &Value, is_hosted: bool) -> Result<Predicate> {
             let tests = filled(key, value)?.iter().map(|(key, value)| metadata(key, value));
             return tests.collect::<Result<_>>().map(All);
         }
-        USER => (path(USER), Sort::Id),
-        _ if IDS.contains(&key) => (own(key), Sort::Id),
-        "memory_ids" => (path("id"), Sort::Id),
-        "actor_id" => (path("speaker"), Sort::Id),
-        "role" => (path("role"), Sort::Id),
-        "created_at" | "timestamp" => (path("at"), Sort::Time),
-        "updated_at" => (path(key), Sort::Time),
-        EXPIRY => (own(key), Sort::Date),
-        "keywords" => (path("text"), Sort::Text),
-        "categories" => (path("tags"), Sort::List),
+        USER => (path(USER), FieldType::Id),
+        _ if IDS.contains(&key) => (own(key), FieldType::Id),
+        "memory_ids" => (path("id"), FieldType::Id),
+        "actor_id" => (path("speaker"), FieldType::Id),
+        "role" => (path("role"), FieldType::Id),
+        "created_at" | "timestamp" => (path("at"), FieldType::Time),
+        "updated_at" => (path(key), FieldType::Time),
+        EXPIRY => (own(key), FieldType::Date),
+        "keywords" => (path("text"), FieldType::Text),
+        "categories" => (path("tags"), FieldType::List),
         _ => match key
             .strip_prefix("metadata.")
             .or(Some(key).filter(|_| !is_hosted && !key.starts_with('$')))
@@ -201,7 +203,7 @@ fn entry(key: &str, value: &Value, is_hosted: bool) -> Result<Predicate> {
             None => return Err(wrong(key, "is unknown").hint(format!("use {FIELDS}"))),
         },
     };
-    field(key, target, value)
+    field(key, field_path, field_type, value)
 }
 
 fn each(key: &str, value: &Value, is_hosted: bool) -> Result<Vec<Predicate>> {
@@ -216,16 +218,17 @@ fn each(key: &str, value: &Value, is_hosted: bool) -> Result<Vec<Predicate>> {
     }
 }
 
-fn field(key: &str, (path, sort): (Vec<String>, Sort), wanted: &Value) -> Result<Predicate> {
-    let value = |value: &Value| match sort {
-        _ if value.is_null() && sort == Sort::Anything => Ok(Value::Null),
-        Sort::Id | Sort::Text | Sort::List => id_of(key, value).map(Value::from),
-        Sort::Time => time_of(key, value).map(|time| time.to_string().into()),
-        Sort::Date => date_of(value),
-        Sort::Anything => Ok(value.clone()),
+fn field(key: &str, path: Vec<String>, field_type: FieldType, wanted: &Value) -> Result<Predicate> {
+    let value = |value: &Value| match field_type {
+        _ if value.is_null() && field_type == FieldType::Anything => Ok(Value::Null),
+        FieldType::Id | FieldType::Text | FieldType::List => id_of(key, value).map(Value::from),
+        FieldType::Time => time_of(key, value).map(|time| time.to_string().into()),
+        FieldType::Date => date_of(value),
+        FieldType::Anything => Ok(value.clone()),
     };
     let equal = |wanted: &Value| {
-        let test = if matches!(sort, Sort::Text | Sort::List) { Contains } else { Eq };
+        let test =
+            if matches!(field_type, FieldType::Text | FieldType::List) { Contains } else { Eq };
         Ok::<_, Problem>(test(path.clone(), value(wanted)?))
     };
     let among = |list: &Value| {
@@ -233,8 +236,8 @@ fn field(key: &str, (path, sort): (Vec<String>, Sort), wanted: &Value) -> Result
             list.as_array().ok_or_else(|| wrong(key, "needs a list after `in` and `nin`"))?;
         list.iter().map(equal).collect::<Result<_>>().map(Any)
     };
-    let has_order = matches!(sort, Sort::Time | Sort::Date | Sort::Anything);
-    let has_parts = matches!(sort, Sort::Text | Sort::List | Sort::Anything);
+    let has_order = matches!(field_type, FieldType::Time | FieldType::Date | FieldType::Anything);
+    let has_parts = matches!(field_type, FieldType::Text | FieldType::List | FieldType::Anything);
     let comparison = |(operator, operand): (&String, &Value)| {
         let test = match operator.as_str() {
             "eq" => return equal(operand),
@@ -257,14 +260,16 @@ fn field(key: &str, (path, sort): (Vec<String>, Sort), wanted: &Value) -> Result
         Ok(test(path.clone(), value(operand)?))
     };
     match wanted {
-        Value::String(all) if all == "*" && sort == Sort::List => {
+        Value::String(all) if all == "*" && field_type == FieldType::List => {
             Ok(Not(Eq(path, Value::Array(Vec::new())).into()))
         }
         Value::String(all) if all == "*" => Ok(is_there(path)),
         Value::Object(_) => {
             filled(key, wanted)?.iter().map(comparison).collect::<Result<_>>().map(All)
         }
-        Value::Array(_) if sort == Sort::Anything => Ok(Any(vec![among(wanted)?, equal(wanted)?])),
+        Value::Array(_) if field_type == FieldType::Anything => {
+            Ok(Any(vec![among(wanted)?, equal(wanted)?]))
+        }
         Value::Array(_) => among(wanted),
         _ => equal(wanted),
     }

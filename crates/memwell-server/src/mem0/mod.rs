@@ -5,59 +5,74 @@
 mod adding;
 mod changing;
 mod filters;
-mod given;
+mod parameters;
 mod python_literal;
 mod reading;
 mod users;
 
 use axum::http::{Method, StatusCode};
+use axum::routing::MethodFilter;
 use memwell::{Access, Limits, Metadata};
-use percent_encoding::percent_decode_str;
+use memwell_api::Problem;
 use serde_json::{Value, json};
 
-use self::given::Given;
+use self::parameters::Parameters;
 pub(crate) use self::users::Users;
-use crate::api::{Problem, Result};
+use crate::Result;
 
 /// The source of what is added, and the key in the metadata under which Mem0's own fields stand.
 const OWN: &str = "mem0";
 pub(crate) const EXPIRY: &str = "expiration_date";
 const IDS: [&str; 4] = ["user_id", "agent_id", "app_id", "run_id"];
 
-type Run = fn(&Users, Given) -> Result<Value>;
+type Handler = fn(&Users, Parameters) -> Result<Value>;
 
-/// A `{name}` in a path becomes an argument.
-const SERVED: [(&str, Access, Run); 24] = {
+pub(crate) struct Endpoint {
+    pub(crate) method: MethodFilter,
+    /// Below `/mem0/`. Each `{name}` in it becomes an argument.
+    pub(crate) path: &'static str,
+    pub(crate) access: Access,
+    handler: Handler,
+}
+
+const fn endpoint(
+    method: MethodFilter,
+    path: &'static str,
+    access: Access,
+    handler: Handler,
+) -> Endpoint {
+    Endpoint { method, path, access, handler }
+}
+
+/// The hosted API's paths start with its version, and the self-hosted server's have none.
+pub(crate) static ENDPOINTS: [Endpoint; 24] = {
     use Access::{Read, Write};
+    use MethodFilter as Method;
     [
-        ("GET v1/ping", Read, ping),
-        ("POST v3/memories/add", Write, adding::add),
-        ("POST v3/memories/search", Read, reading::search),
-        ("POST v3/memories", Read, reading::page),
-        ("GET v1/memories/{id}", Read, reading::get),
-        ("GET v1/memories/{id}/history", Read, reading::history),
-        ("GET v1/event/{id}", Read, reading::event),
-        ("GET v1/entities", Read, reading::entities),
-        ("PUT v1/memories/{id}", Write, changing::update),
-        ("PUT v1/batch", Write, changing::update_batch),
-        ("POST v1/feedback", Write, changing::feedback),
-        ("DELETE v1/memories/{id}", Write, changing::delete),
-        ("DELETE v1/memories", Write, changing::delete_all),
-        ("DELETE v1/batch", Write, changing::delete_batch),
-        ("DELETE v2/entities/{type}/{name}", Write, changing::delete_entity),
-        ("POST memories", Write, adding::add),
-        ("POST search", Read, reading::search),
-        ("GET memories", Read, reading::first),
-        ("GET memories/{id}", Read, |users, given| {
-            or_if_missing(reading::get(users, given), Value::Null)
-        }),
-        ("GET memories/{id}/history", Read, |users, given| {
-            or_if_missing(reading::history(users, given), json!([]))
-        }),
-        ("PUT memories/{id}", Write, changing::update),
-        ("DELETE memories/{id}", Write, changing::delete),
-        ("DELETE memories", Write, changing::delete_all),
-        ("POST reset", Write, changing::reset),
+        endpoint(Method::GET, "v1/ping", Read, ping),
+        endpoint(Method::POST, "v3/memories/add", Write, adding::add),
+        endpoint(Method::POST, "v3/memories/search", Read, reading::search),
+        endpoint(Method::POST, "v3/memories", Read, reading::page),
+        endpoint(Method::GET, "v1/memories/{id}", Read, reading::get),
+        endpoint(Method::GET, "v1/memories/{id}/history", Read, reading::history),
+        endpoint(Method::GET, "v1/event/{id}", Read, reading::event),
+        endpoint(Method::GET, "v1/entities", Read, reading::entities),
+        endpoint(Method::PUT, "v1/memories/{id}", Write, changing::update),
+        endpoint(Method::PUT, "v1/batch", Write, changing::update_batch),
+        endpoint(Method::POST, "v1/feedback", Write, changing::feedback),
+        endpoint(Method::DELETE, "v1/memories/{id}", Write, changing::delete),
+        endpoint(Method::DELETE, "v1/memories", Write, changing::delete_all),
+        endpoint(Method::DELETE, "v1/batch", Write, changing::delete_batch),
+        endpoint(Method::DELETE, "v2/entities/{type}/{name}", Write, changing::delete_entity),
+        endpoint(Method::POST, "memories", Write, adding::add),
+        endpoint(Method::POST, "search", Read, reading::search),
+        endpoint(Method::GET, "memories", Read, reading::first),
+        endpoint(Method::GET, "memories/{id}", Read, get_or_null),
+        endpoint(Method::GET, "memories/{id}/history", Read, history_or_empty),
+        endpoint(Method::PUT, "memories/{id}", Write, changing::update),
+        endpoint(Method::DELETE, "memories/{id}", Write, changing::delete),
+        endpoint(Method::DELETE, "memories", Write, changing::delete_all),
+        endpoint(Method::POST, "reset", Write, changing::reset),
     ]
 };
 
@@ -79,61 +94,42 @@ const NOT_SERVED: [(&str, &str, &str); 14] = [
     ("entities", "self-hosted entities", "use /mem0/v1/entities/"),
 ];
 
-pub(crate) struct Operation {
-    pub(crate) access: Access,
-    run: Run,
-    is_hosted: bool,
-    in_path: Metadata,
-}
-
-impl Operation {
-    pub(crate) fn of(method: &Method, path: &str) -> Result<Self> {
-        let path = path.trim_start_matches("/mem0").trim_matches('/');
-        let served = SERVED.iter().find_map(|&(line, access, run)| {
-            let pattern = line.strip_prefix(method.as_str())?.strip_prefix(' ')?;
-            let is_hosted = pattern.starts_with('v');
-            Some(Self { access, run, is_hosted, in_path: arguments_in(path, pattern)? })
-        });
-        let route = format!("{method} /{path:.200}");
-        served.ok_or_else(|| match NOT_SERVED.iter().find(|(start, ..)| path.starts_with(start)) {
-            Some((_, feature, instead)) => {
-                let detail = format!("Memwell doesn't serve Mem0's {feature} ({route})");
-                Problem::new(StatusCode::NOT_IMPLEMENTED, "not_found", detail).hint(instead)
-            }
-            None => Problem::new(
-                StatusCode::NOT_FOUND,
-                "not_found",
-                format!("Memwell doesn't serve {route}"),
-            )
-            .hint("docs/mem0.md lists the routes"),
-        })
-    }
-
-    pub(crate) fn run(self, users: &Users, mut fields: Metadata, limits: Limits) -> Result<Value> {
-        fields.extend(self.in_path);
-        (self.run)(users, Given::new(fields, self.is_hosted, limits))
+impl Endpoint {
+    pub(crate) fn run(&self, users: &Users, fields: Metadata, limits: Limits) -> Result<Value> {
+        let is_hosted = self.path.starts_with('v');
+        (self.handler)(users, Parameters::new(fields, is_hosted, limits))
     }
 }
 
-fn arguments_in(path: &str, pattern: &str) -> Option<Metadata> {
-    let mut parts = path.split('/');
-    let mut found = Metadata::new();
-    for wanted in pattern.split('/') {
-        let part = parts.next()?;
-        match wanted.strip_prefix('{').and_then(|name| name.strip_suffix('}')) {
-            Some(name) => {
-                found.insert(name.into(), percent_decode_str(part).decode_utf8().ok()?.into())
-            }
-            None => (part == wanted).then_some(None)?,
-        };
+/// The answer to a request that no endpoint takes.
+pub(crate) fn not_served(method: &Method, path: &str) -> Problem {
+    let path = path.trim_start_matches("/mem0").trim_matches('/');
+    let route = format!("{method} /{path:.200}");
+    match NOT_SERVED.iter().find(|(start, ..)| path.starts_with(start)) {
+        Some((_, feature, instead)) => {
+            let detail = format!("Memwell doesn't serve Mem0's {feature} ({route})");
+            Problem::new(StatusCode::NOT_IMPLEMENTED, "not_found", detail).hint(instead)
+        }
+        None => {
+            let detail = format!("Memwell doesn't serve {route}");
+            Problem::new(StatusCode::NOT_FOUND, "not_found", detail)
+                .hint("docs/mem0.md lists the routes")
+        }
     }
-    parts.next().is_none().then_some(found)
 }
 
 /// The client insists on both ids.
-fn ping(users: &Users, _: Given) -> Result<Value> {
+fn ping(users: &Users, _: Parameters) -> Result<Value> {
     let project = users.key.as_ref().map_or("local", |key| &key.id);
     Ok(json!({"status": "ok", "org_id": "memwell", "project_id": project, "user_email": project}))
+}
+
+fn get_or_null(users: &Users, given: Parameters) -> Result<Value> {
+    or_if_missing(reading::get(users, given), Value::Null)
+}
+
+fn history_or_empty(users: &Users, given: Parameters) -> Result<Value> {
+    or_if_missing(reading::history(users, given), json!([]))
 }
 
 fn or_if_missing(result: Result<Value>, instead: Value) -> Result<Value> {

@@ -12,21 +12,21 @@ use serde_json::{Value, json};
 
 use super::IDS;
 use super::filters::Filter;
-use super::given::Given;
-use super::users::{KINDS, User, Users, split};
-use crate::api::Result;
+use super::parameters::Parameters;
+use super::users::{User, Users, engine_filter, split};
+use crate::Result;
 
 const MOST_RESULTS: usize = 1000;
 const SCANNED_AT_ONCE: usize = 5000;
 
 /// What a request reads.
-struct Scope {
+struct Selection {
     filter: Filter,
     latest_only: bool,
 }
 
-impl Scope {
-    fn of(given: &mut Given) -> Result<Self> {
+impl Selection {
+    fn of(given: &mut Parameters) -> Result<Self> {
         let filter = Filter::of(given)?;
         let filter = if given.flag("show_expired")? { filter } else { filter.unexpired() };
         Ok(Self { filter, latest_only: given.flag("latest_only")? })
@@ -43,16 +43,9 @@ impl Scope {
                 let replaced = Predicate::Among(vec!["id".into()], Arc::new(ids));
                 test = Predicate::All(vec![test, Predicate::Not(replaced.into())]);
             }
-            Ok((user, engines(test)))
+            Ok((user, engine_filter(test)))
         }))
     }
-}
-
-pub(super) fn engines(test: Predicate) -> memwell::Filter {
-    let mut filter = memwell::Filter::default();
-    filter.kinds = KINDS.into();
-    filter.predicate = Some(test);
-    filter
 }
 
 /// The memories whose facts have all ended, each with one that says what holds instead.
@@ -81,7 +74,7 @@ pub(super) fn replacements(user: &User) -> Result<HashMap<MemoryId, Option<Memor
 }
 
 /// What a reply has of each memory: all, or the `fields` that are asked for.
-fn picker(given: &mut Given) -> Result<impl Fn(Value) -> Value + use<>> {
+fn picker(given: &mut Parameters) -> Result<impl Fn(Value) -> Value + use<>> {
     let wanted = given.optional::<HashSet<String>>("fields")?.filter(|fields| !fields.is_empty());
     Ok(move |mut shown: Value| {
         if let Some((fields, wanted)) = shown.as_object_mut().zip(wanted.as_ref()) {
@@ -91,20 +84,20 @@ fn picker(given: &mut Given) -> Result<impl Fn(Value) -> Value + use<>> {
     })
 }
 
-fn top_k(given: &mut Given) -> Result<Option<usize>> {
+fn top_k(given: &mut Parameters) -> Result<Option<usize>> {
     Ok(given.count("top_k", MOST_RESULTS)?.or(given.count("limit", MOST_RESULTS)?))
 }
 
-pub(super) fn search(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn search(users: &Users, mut given: Parameters) -> Result<Value> {
     let mut request = RecallRequest::new(given.required::<String>("query")?);
     request.k = top_k(&mut given)?.unwrap_or(request.k);
     request.min_score = given.optional("threshold")?.unwrap_or(0.0);
     request.now = given.time("reference_date")?;
-    let scope = Scope::of(&mut given)?;
+    let selection = Selection::of(&mut given)?;
     let pick = picker(&mut given)?;
     given.finish()?;
     let mut found = Vec::new();
-    for space in scope.spaces(users)? {
+    for space in selection.spaces(users)? {
         let (user, filter) = space?;
         request.filter = filter;
         let hits = user.space.recall(&request)?.hits;
@@ -125,18 +118,18 @@ pub(super) fn search(users: &Users, mut given: Given) -> Result<Value> {
 /// How many there are, and the latest ones after the first `skipped`.
 fn latest(
     users: &Users,
-    mut given: Given,
+    mut given: Parameters,
     skipped: usize,
     count: usize,
 ) -> Result<(u64, Vec<Value>)> {
-    let scope = Scope::of(&mut given)?;
+    let selection = Selection::of(&mut given)?;
     let pick = picker(&mut given)?;
     given.finish()?;
     let mut request = ListRequest::default();
     let mut found = Vec::new();
     let mut total = 0;
     request.limit = skipped.saturating_add(count);
-    for space in scope.spaces(users)? {
+    for space in selection.spaces(users)? {
         let (user, filter) = space?;
         let user = Rc::new(user);
         request.filter = filter;
@@ -149,7 +142,7 @@ fn latest(
     Ok((total, found.iter().skip(skipped).map(|(user, memory)| pick(user.shown(memory))).collect()))
 }
 
-pub(super) fn page(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn page(users: &Users, mut given: Parameters) -> Result<Value> {
     let page = given.count("page", u32::MAX as usize)?.unwrap_or(1);
     let size = given.count("page_size", MOST_RESULTS)?.or(top_k(&mut given)?).unwrap_or(100);
     let (count, results) = latest(users, given, (page - 1).saturating_mul(size), size)?;
@@ -160,18 +153,18 @@ pub(super) fn page(users: &Users, mut given: Given) -> Result<Value> {
     )
 }
 
-pub(super) fn first(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn first(users: &Users, mut given: Parameters) -> Result<Value> {
     let count = top_k(&mut given)?.unwrap_or(MOST_RESULTS);
     Ok(json!({"results": latest(users, given, 0, count)?.1}))
 }
 
-pub(super) fn get(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn get(users: &Users, mut given: Parameters) -> Result<Value> {
     let (user, found) = users.memory(&given.required::<String>("id")?)?;
     Ok(user.shown(&found.memory))
 }
 
 /// An `add` is done when it returns, so its event is only its last memory.
-pub(super) fn event(users: &Users, given: Given) -> Result<Value> {
+pub(super) fn event(users: &Users, given: Parameters) -> Result<Value> {
     let memory = get(users, given)?;
     let result = json!({"id": memory["id"], "event": "ADD", "data": {"memory": memory["memory"]}});
     Ok(
@@ -179,7 +172,7 @@ pub(super) fn event(users: &Users, given: Given) -> Result<Value> {
     )
 }
 
-pub(super) fn history(users: &Users, mut given: Given) -> Result<Value> {
+pub(super) fn history(users: &Users, mut given: Parameters) -> Result<Value> {
     let (user, found) = users.memory(&given.required::<String>("id")?)?;
     let earlier = found.earlier_versions.into_iter().map(|old| {
         let mut memory = found.memory.clone();
@@ -235,13 +228,13 @@ fn memories_of(user: &User, filter: memwell::Filter) -> impl Iterator<Item = Res
 }
 
 /// All on one page, since the client's `reset` deletes only those of the first.
-pub(super) fn entities(users: &Users, _: Given) -> Result<Value> {
+pub(super) fn entities(users: &Users, _: Parameters) -> Result<Value> {
     let mut found = BTreeMap::<_, (u64, [Timestamp; 2])>::new();
     for (user, test) in Filter::everything().spread(users)? {
         if let (Some(id), Some(since)) = (&user.id, user.known_since()?) {
             found.insert((0, id.clone()), (0, [since; 2]));
         }
-        for memory in memories_of(&user, engines(test)) {
+        for memory in memories_of(&user, engine_filter(test)) {
             let memory = memory?;
             let own = split(&memory.metadata).1;
             for (order, field) in IDS.iter().enumerate() {

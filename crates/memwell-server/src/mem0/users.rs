@@ -1,16 +1,15 @@
 //! From Mem0's users and ids to spaces and memories, and back.
 
-use std::sync::Arc;
-
 use axum::http::StatusCode;
 use memwell::{
-    ErrorKind, Fetched, GuardAction, GuardPolicy, GuardTest, Key, Kind, ListRequest, Memory,
-    Memwell, Metadata, Predicate, Space, SpaceName, Timestamp,
+    ErrorKind, Fetched, GuardAction, GuardTest, Key, Kind, ListRequest, Memory, Memwell, Metadata,
+    Predicate, Space, SpaceName, Timestamp,
 };
+use memwell_api::Problem;
 use serde_json::{Value, json};
 
 use super::{EXPIRY, OWN};
-use crate::api::{Problem, Result};
+use crate::Result;
 
 /// Stands for the user in the name of the space that has the memories without one.
 const NOBODY: &str = "(no user)";
@@ -19,7 +18,6 @@ pub(super) const KINDS: [Kind; 2] = [Kind::Message, Kind::Note];
 pub(crate) struct Users {
     store: Memwell,
     pub(super) key: Option<Key>,
-    guard: Arc<GuardPolicy>,
     prefix: String,
 }
 
@@ -29,9 +27,9 @@ pub(super) struct User {
 }
 
 impl Users {
-    pub(crate) fn new(store: Memwell, key: Option<Key>, guard: Arc<GuardPolicy>) -> Self {
+    pub(crate) fn new(store: Memwell, key: Option<Key>) -> Self {
         let prefix = key.as_ref().and_then(|key| key.prefixes.first()).cloned().unwrap_or_default();
-        Self { store, key, guard, prefix }
+        Self { store, key, prefix }
     }
 
     pub(super) fn named(&self, id: Option<&str>) -> Result<User> {
@@ -63,7 +61,7 @@ impl Users {
         let test = GuardTest::new(format!("{name}: {id}"));
         // A client can't put a bare dot into a path.
         if [".", ".."].contains(&&*id)
-            || !is_number && self.guard.test(&test).action > GuardAction::Allow
+            || !is_number && self.store.options().guard.test(&test).action > GuardAction::Allow
         {
             return Err(Problem::invalid(format!(
                 "the `{name}` is a bare dot, or the guard objects to it"
@@ -105,7 +103,7 @@ impl User {
 
     pub(super) fn has_a_memory(&self, test: Predicate) -> Result<bool> {
         let mut request = ListRequest::default();
-        request.filter = super::reading::engines(test);
+        request.filter = engine_filter(test);
         request.limit = 1;
         Ok(self.space.list(&request)?.total > 0)
     }
@@ -150,4 +148,12 @@ pub(super) fn joined(mut theirs: Metadata, mut own: Metadata) -> Result<Metadata
             .hint("use another")),
         None => Ok(theirs),
     }
+}
+
+/// The engine's filter for those of Mem0's memories that pass the test.
+pub(super) fn engine_filter(test: Predicate) -> memwell::Filter {
+    let mut filter = memwell::Filter::default();
+    filter.kinds = KINDS.into();
+    filter.predicate = Some(test);
+    filter
 }

@@ -2,10 +2,10 @@ mod scene;
 
 use console::style;
 use memwell::{Kind, RecallRequest};
+use memwell_api::{Store, ops};
 
 use super::import::import_text;
 use crate::app::App;
-use crate::backend::Store;
 use crate::failure::Result;
 use crate::{output, render};
 
@@ -21,7 +21,7 @@ const QUESTIONS: [&str; 6] = [
 pub(super) fn run(app: &App) -> Result {
     let store = app.open()?;
     let space = store.space(app.settings.space.clone().map_or("demo".parse(), Ok)?);
-    let stats = space.stats()?;
+    let stats = space.call(ops::GetStats {})?;
     let is_empty = stats.memories.values().chain(stats.pages.values()).all(|count| *count == 0);
     import_text(app, &store, &space, "conversation.jsonl", memwell_assets::DEMO_CONVERSATION)?;
     // Its blocks would stand in the contexts of a space that is in use.
@@ -33,7 +33,7 @@ pub(super) fn run(app: &App) -> Result {
         request.k = 2;
         request.min_score = RecallRequest::RELEVANT;
         request.filter.kinds = vec![Kind::Message, Kind::Fact];
-        app.output.show(&space.recall(&request)?, |recalled| {
+        app.output.show(&space.call(ops::Recall(request))?, |recalled| {
             let hits = Some(render::hits(&recalled.hits)).filter(|hits| !hits.is_empty());
             format!(
                 "\n{}\n{}",

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::io::Write;
 
 use memwell::{Copied, Kind, ListRequest, Memory, PageKind};
+use memwell_api::{Space, ops};
 use memwell_formats::listings::{
     csv_header, csv_row, markdown_heading, markdown_item, markdown_page,
 };
 
-use crate::backend::Space;
 use crate::failure::{Failure, Result};
 
 const PAGE: usize = 20_000;
@@ -25,7 +25,7 @@ pub(super) fn markdown(space: &Space, out: &mut dyn Write) -> Result<Copied> {
     for (kind, title) in
         [(PageKind::Block, "Blocks"), (PageKind::Skill, "Skills"), (PageKind::File, "Files")]
     {
-        let pages = space.pages(kind)?.pages;
+        let pages = space.call(ops::ListPages { kind })?.pages;
         parts.extend((!pages.is_empty()).then(|| markdown_heading(2, title)));
         parts.extend(pages.iter().map(markdown_page));
         // The passage that a page is recalled by has its text again.

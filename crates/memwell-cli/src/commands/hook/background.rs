@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use memwell::{DreamRequest, SpaceName};
+use memwell_api::ops;
+use memwell_sync::files::{Permissions, name_by_digest, stage};
 
 use crate::app::App;
 use crate::failure::{Failure, Result};
-use crate::paths::name_by_digest;
 use crate::settings;
 
 /// The extensions of a note that waits, and of one whose work has begun.
@@ -59,7 +60,7 @@ pub(super) fn run(app: &App) -> Result {
         for note in queue.take_all().map_err(failure)? {
             if let Ok(name) = fs::read_to_string(&note).map_err(failure)?.parse() {
                 let space = store.space(name);
-                _ = space.work().and_then(|_| space.dream(&dream));
+                _ = space.call(ops::FinishJobs {}).and_then(|_| space.call(ops::RunDream(dream)));
             }
             fs::remove_file(note).map_err(failure)?;
         }
@@ -90,10 +91,9 @@ impl Queue {
 
     /// The note appears whole, so that it is never taken while it is empty.
     fn add(&self, space: &SpaceName) -> io::Result<()> {
-        let mut note = tempfile::NamedTempFile::new_in(&self.folder)?;
-        note.write_all(space.as_str().as_bytes())?;
-        let name = name_by_digest(space.as_str().as_bytes());
-        note.persist(self.folder.join(name).with_extension(DUE))?;
+        let name = space.as_str().as_bytes();
+        let path = self.folder.join(name_by_digest(name)).with_extension(DUE);
+        stage(&path, name, Permissions::Private)?.persist(&path)?;
         Ok(())
     }
 

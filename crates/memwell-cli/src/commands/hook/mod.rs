@@ -12,14 +12,14 @@ use memwell::{
     Capture, CompactRequest, Context, ContextRequest, ErrorKind, Imported, Layer, Limits,
     NewMemory, SpaceName, Trust,
 };
+use memwell_api::{Space, Store, ops};
 use memwell_formats::claude_code::{HookInput, Senders, Transcript};
 use memwell_formats::{JsonLines, replace_lone_surrogates};
+use memwell_sync::files::whole_document;
 use serde_json::json;
 
 use crate::app::App;
-use crate::backend::{Space, Store};
 use crate::failure::{Failure, Result};
-use crate::flags;
 use crate::output::print_json;
 use crate::render::count;
 use crate::repository::{self, forgotten};
@@ -92,7 +92,9 @@ fn capture(
     in_time(move || {
         // A failure here mustn't cost the answer.
         let corrected = may_correct.then(|| senders::correct_prompts(&space, &session, &senders));
-        let counts = turn.map(|turn| space.capture(Capture::Latest(turn.into()))).transpose()?;
+        let counts = turn
+            .map(|turn| space.call(ops::CaptureTurns { turns: Capture::Latest(turn.into()) }))
+            .transpose()?;
         corrected.transpose()?;
         Ok(counts.unwrap_or_default())
     })
@@ -140,7 +142,7 @@ fn answer(event: &str, context: Option<&Context>, notice: Option<String>) -> Res
 }
 
 fn read_input(limits: &Limits) -> Result<HookInput> {
-    let bytes = flags::whole_document(std::io::stdin().lock(), limits)?;
+    let bytes = whole_document(std::io::stdin().lock(), limits)?;
     serde_json::from_slice(&replace_lone_surrogates(&bytes)).map_err(|error| {
         Failure::new(
             error,
@@ -175,7 +177,7 @@ fn inject(
 
 fn within_the_hosts_limit(space: &Space, mut request: ContextRequest) -> memwell::Result<Context> {
     loop {
-        let context = space.context(&request)?;
+        let context = space.call(ops::GetContext(request.clone()))?;
         let length = context.text.encode_utf16().count();
         if length <= MOST_CHARS {
             return Ok(context);
@@ -220,8 +222,8 @@ fn flush(app: &App, space: &Space, personal: &Space, input: &HookInput) -> Resul
         let left_out = forgotten::among_memories(&personal, &Vec::from_iter(&turns))?;
         let turns = turns.into_iter().enumerate().filter(|(at, _)| !left_out.contains(at));
         let turns = turns.map(|(_, turn)| turn).collect();
-        let counts = space.capture(Capture::Transcript(turns))?;
-        match request.summary.is_some().then(|| space.compact(&request)) {
+        let counts = space.call(ops::CaptureTurns { turns: Capture::Transcript(turns) })?;
+        match request.summary.is_some().then(|| space.call(ops::Compact(request))) {
             Some(Err(error)) if error.kind() != ErrorKind::NotFound => Err(error),
             _ => Ok(counts),
         }

@@ -5,9 +5,8 @@ use std::fs::File;
 use std::io::{self, BufReader, Seek, SeekFrom};
 
 use memwell::{Capture, ForgetRequest, Kind, Limits, ListRequest, Memory, NewMemory, Result, Role};
+use memwell_api::{Space, ops};
 use memwell_formats::claude_code::{HookInput, Senders};
-
-use crate::backend::Space;
 
 /// How much of a transcript's end is read while a prompt waits, and after an answer.
 const BYTES_FOR_A_PROMPT: u64 = 1 << 20;
@@ -38,7 +37,7 @@ pub(super) fn correct_prompts(space: &Space, session: &str, senders: &Senders) -
     request.filter.session = Some(session.into());
     request.filter.kinds = vec![Kind::Message];
     request.limit = MOST_PROMPTS;
-    let mut prompts = space.list(&request)?.memories;
+    let mut prompts = space.call(ops::List(request))?.memories;
     let is_answer = |turn: &Memory| turn.role == Role::Assistant && turn.tool_calls.is_empty();
     prompts.truncate(prompts.iter().position(is_answer).unwrap_or(prompts.len()));
 
@@ -48,13 +47,13 @@ pub(super) fn correct_prompts(space: &Space, session: &str, senders: &Senders) -
         };
         let mut request = ForgetRequest::ids([stored.id]);
         request.no_tombstones = true;
-        space.forget(&request)?;
+        space.call(ops::Forget(request))?;
         let mut turn = NewMemory::new(stored.text);
         turn.session = stored.session;
         turn.source = Some(stored.source);
         turn.at = Some(stored.at.into());
         sender.mark(&mut turn);
-        space.capture(Capture::Latest(turn.into()))?;
+        space.call(ops::CaptureTurns { turns: Capture::Latest(turn.into()) })?;
     }
     Ok(())
 }

@@ -10,10 +10,10 @@ use memwell_formats::claude_code::projects;
 use memwell_formats::decoding::Encoding;
 use memwell_formats::documents::{Detected, detect};
 use memwell_formats::folders::{self, Use};
+use memwell_sync::files::{is_hidden, modified_at, slashed};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::{Failure, Result};
-use crate::paths::{is_hidden, modified_at, slashed};
 
 const START_BYTES: u64 = 8 << 10;
 

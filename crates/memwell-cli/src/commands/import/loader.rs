@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use memwell::{ErrorKind, Event, Imported, Kind, NewDocument, NewMemory, Trust};
+use memwell_api::{Space, Store, ops};
 use memwell_formats::folders::Use;
 use memwell_formats::memory_files::Layout;
 use memwell_formats::records::{Entries, Entry, Place};
@@ -13,7 +14,6 @@ use super::tally::Tally;
 use super::transcripts::{Found, Projects};
 use super::{Args, hints, pages};
 use crate::app::App;
-use crate::backend::{Space, Store};
 use crate::failure::{Failure, Result};
 
 pub(super) struct Loader<'a> {
@@ -198,7 +198,7 @@ impl<'a> Loader<'a> {
         document.force = self.args.force;
         document.dry_run = self.args.dry_run;
         document.mine = self.args.mine;
-        space.import_document(document)
+        space.call(ops::ImportDocument(document))
     }
 
     fn count(&self, origin: &Origin, counts: memwell::Result<Imported>) -> Result {
@@ -230,7 +230,7 @@ impl<'a> Loader<'a> {
     pub(super) fn work(&mut self) {
         let counts = &mut self.tally.get_mut().counts;
         for space in [&self.space].into_iter().chain(&self.projects.spaces) {
-            match space.work() {
+            match space.call(ops::FinishJobs {}) {
                 Ok(worked) => {
                     counts.facts = counts.facts + worked.facts;
                     counts.facts_ended = counts.facts_ended + worked.facts_ended;

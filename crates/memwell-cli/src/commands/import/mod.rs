@@ -9,13 +9,13 @@ mod transcripts;
 use std::path::PathBuf;
 
 use memwell::Trust;
+use memwell_api::{Space, Store};
 use memwell_formats::DateOrder;
 use memwell_formats::decoding::{Encoding, encoding_named};
 
 use self::inputs::{Origin, Stream};
 use self::loader::Loader;
 use crate::app::App;
-use crate::backend::{Space, Store};
 use crate::failure::Result;
 use crate::flags::parsed;
 

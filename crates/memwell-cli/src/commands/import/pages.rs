@@ -4,12 +4,14 @@ use memwell::{
     DocumentFormat, ErrorKind, Imported, NewDocument, Page, PageEdit, PageKind, PageRequest,
     Result, Section, Trust,
 };
+use memwell_api::{
+    Space,
+    ops::{self, PageName},
+};
 
 use super::inputs::Origin;
 use super::loader::Loader;
-use crate::backend::Space;
 use crate::failure::{self, Failure};
-use crate::mirror;
 use crate::notices::Notices;
 
 impl Loader<'_> {
@@ -27,7 +29,10 @@ impl Loader<'_> {
         let mut skills = self.skills.borrow_mut();
         let other = match skills.get(&page.name) {
             Some((place, first)) => (first != text).then(|| place.clone()),
-            None => mirror::rival_of_skill(self.app, space, &page.name, origin.path(), text)?
+            None => self
+                .app
+                .mirrors()
+                .rival_of_skill(space, &page.name, origin.path(), text)?
                 .map(|path| path.display().to_string()),
         };
         let Some(other) = other else {
@@ -54,7 +59,7 @@ pub(super) fn import(
     mut request: PageRequest,
     (trust, is_dry_run): (Trust, bool),
 ) -> Result<Imported> {
-    let history = match space.page_history(request.kind, &request.name) {
+    let history = match space.call(ops::PageHistory(PageName::new(request.kind, &request.name))) {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         history => history?.pages,
     };
@@ -82,10 +87,10 @@ pub(super) fn import(
     {
         let mut room = PageRequest::new(request.kind, &request.name, PageEdit::Set(String::new()));
         room.limit = settings.limit;
-        space.write_page(room)?;
+        space.call(ops::WritePage(room))?;
     }
     request.relayed = true;
-    let page = match space.write_page(request) {
+    let page = match space.call(ops::WritePage(request)) {
         Err(error) if error.kind() == ErrorKind::Forgotten => {
             counts.blocked = 1;
             counts.forgotten = 1;
@@ -102,7 +107,7 @@ pub(super) fn import(
     }
     if is_new_block {
         settings.edit = PageEdit::Keep;
-        space.write_page(settings)?;
+        space.call(ops::WritePage(settings))?;
     }
     let previous = history.last().map(|page| page.version);
     if let Some(version) = previous.filter(|&version| version < page.version) {

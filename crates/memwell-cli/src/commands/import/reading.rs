@@ -7,22 +7,22 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use memwell::{DocumentFormat, Memwell, NewDocument, PageRequest};
+use memwell_api::Space;
 use memwell_formats::archives::{Watched, Zip, is_zip};
 use memwell_formats::decoding::read_text;
 use memwell_formats::documents::{self, Detected};
 use memwell_formats::folders::Use;
 use memwell_formats::memory_files::Layout;
 use memwell_formats::records::{self, Entries, Entry, Place, Reading};
+use memwell_sync::files::whole_document;
+use memwell_sync::mirrored_texts;
 
 use super::Args;
 use super::hints::with_flag;
 use super::inputs::{self, Origin, Stream};
 use super::loader::Loader;
 use crate::app::App;
-use crate::backend::Space;
 use crate::failure::{Failure, Result, Status};
-use crate::flags;
-use crate::mirror::mirrored_texts;
 use crate::notices::Unit;
 use crate::render::count;
 use crate::settings::not_through_a_server;
@@ -164,7 +164,7 @@ impl Loader<'_> {
     }
 
     fn text_of(&self, origin: &Origin, stream: Stream) -> Result<String> {
-        let bytes = flags::whole_document(stream.reader(), &self.app.limits())?;
+        let bytes = whole_document(stream.reader(), &self.app.limits())?;
         let file = read_text(&bytes, self.args.encoding).map_err(with_flag)?;
         file.warnings.iter().for_each(|warning| self.note(origin, warning));
         Ok(file.text)
@@ -180,7 +180,7 @@ impl Loader<'_> {
             Failure::new("a document that isn't a file needs a name", "give it one with --source")
         })?;
         let limits = self.app.limits();
-        let bytes = flags::whole_document(stream.reader(), &limits)?;
+        let bytes = whole_document(stream.reader(), &limits)?;
         let read =
             documents::read(format, &bytes, self.args.encoding, &limits).map_err(with_flag)?;
         read.warnings.iter().for_each(|warning| self.note(origin, warning));

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use memwell::{NewMemory, SpaceName};
+use memwell_api::Space;
 use memwell_formats::claude_code::projects::{self, NOTES};
 use memwell_formats::records::{Entry, Place};
 
 use super::inputs::Origin;
 use super::loader::Loader;
-use crate::backend::Space;
 use crate::failure::Result;
 use crate::render::count;
 use crate::repository::{self, forgotten};

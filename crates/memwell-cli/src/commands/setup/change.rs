@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::entry::{ConfigEntry, SERVER_NAME};
 use super::files::{self, Staged};
 use super::launch::Launch;
-use super::part::{Entry, Part, SERVER_NAME};
+use super::part::Part;
 use crate::failure::{Failure, Result};
 
 /// Kept beside the file from setup until undo, so that backups can be deleted freely.
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct UndoRecord {
     /// The file without setup's work; `None` if there would be no file.
     original: Option<String>,
     written: String,
@@ -25,15 +26,15 @@ pub(super) struct Change {
     pub(super) before: Option<String>,
     pub(super) after: Option<String>,
     /// Memwell's entries, before and after.
-    pub(super) entries: [Vec<Entry>; 2],
+    pub(super) entries: [Vec<ConfigEntry>; 2],
     /// Known once the change is applied.
     pub(super) backup: Option<PathBuf>,
     purpose: Purpose,
 }
 
 enum Purpose {
-    Install(Record),
-    Undo(Option<Record>),
+    Install(UndoRecord),
+    Undo(Option<UndoRecord>),
     /// A plug-in's file needs neither a record nor a backup.
     Own,
 }
@@ -44,7 +45,7 @@ impl Change {
             return Self::own(path, Some(text.into()));
         }
         let before = files::read(&path)?;
-        let earlier = Record::read(&path)?;
+        let earlier = UndoRecord::read(&path)?;
         let mut binaries = vec![launch.binary.as_str()];
         binaries.extend(earlier.as_ref().map(|record| record.binary.as_str()));
         let within = |failure: Failure| failure.within(path.display());
@@ -58,7 +59,7 @@ impl Change {
             Some(record) => (record.undone(part, &before).map_err(within)?, record.new_folders),
             None => (before.clone(), path.ancestors().skip(1).take_while(|f| !f.exists()).count()),
         };
-        let record = Record { original, written, binary: launch.binary.clone(), new_folders };
+        let record = UndoRecord { original, written, binary: launch.binary.clone(), new_folders };
         Ok(Self { path, before, after, entries, backup: None, purpose: Purpose::Install(record) })
     }
 
@@ -67,7 +68,7 @@ impl Change {
             return Self::own(path, None);
         }
         let before = files::read(&path)?;
-        let record = Record::read(&path)?;
+        let record = UndoRecord::read(&path)?;
         let binaries: Vec<_> = record.iter().map(|record| record.binary.as_str()).collect();
         let within = |failure: Failure| failure.within(path.display());
         let after = match &record {
@@ -137,7 +138,7 @@ impl Change {
             files::remove_empty_folders(&self.path, depth)?;
         }
         if let Purpose::Undo(Some(record)) = &self.purpose {
-            files::remove(&Record::path(&self.path))?;
+            files::remove(&UndoRecord::path(&self.path))?;
             files::remove_empty_folders(&self.path, record.new_folders)?;
         }
         Ok(())
@@ -154,12 +155,16 @@ pub(super) fn apply(changes: &mut [Change]) -> Result {
     changes.iter().zip(staged).try_for_each(|(change, staged)| change.commit(staged))
 }
 
-fn entries(part: Part, texts: [&Option<String>; 2], binaries: &[&str]) -> Result<[Vec<Entry>; 2]> {
+fn entries(
+    part: Part,
+    texts: [&Option<String>; 2],
+    binaries: &[&str],
+) -> Result<[Vec<ConfigEntry>; 2]> {
     let [before, after] = texts.map(|t| part.entries(t.as_deref().unwrap_or_default(), binaries));
     Ok([before?, after?])
 }
 
-impl Record {
+impl UndoRecord {
     fn path(file: &Path) -> PathBuf {
         file.with_added_extension("memwell-undo")
     }

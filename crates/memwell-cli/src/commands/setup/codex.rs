@@ -3,8 +3,8 @@
 use similar::{ChangeTag, TextDiff};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, TableLike, Value};
 
+use super::entry::{ConfigEntry, SERVER_KEYS, SERVER_NAME, malformed, name_taken};
 use super::launch::Launch;
-use super::part::{Entry, SERVER_KEYS, SERVER_NAME, malformed, name_taken};
 use crate::failure::Result;
 
 const SERVERS: &str = "mcp_servers";
@@ -54,12 +54,12 @@ pub(super) fn revert(text: &str, original: &str) -> Result<String> {
     Ok(carry_over(text, &printed, &document.to_string()))
 }
 
-pub(super) fn entries(text: &str) -> Result<Vec<Entry>> {
+pub(super) fn entries(text: &str) -> Result<Vec<ConfigEntry>> {
     let document = parse(text)?;
     let Some(entry) = entry_in(&document)? else { return Ok(Vec::new()) };
     let value = |key| Some((key, plain(entry.get(key)?.as_value()?)));
     let values = SERVER_KEYS.into_iter().filter_map(value).collect();
-    Ok(vec![Entry { place: PLACE.into(), values }])
+    Ok(vec![ConfigEntry { place: PLACE.into(), values }])
 }
 
 fn parse(text: &str) -> Result<DocumentMut> {
@@ -114,7 +114,8 @@ fn carry_over(text: &str, printed: &str, edited: &str) -> String {
     if printed == edited {
         return text.into();
     }
-    let (lines, end): (Vec<_>, _) = (text.split_inclusive('\n').collect(), line_end(text));
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let end = line_end(text);
     let is_comment = |at: usize| lines.get(at).is_some_and(|l| l.trim_start().starts_with('#'));
     let mut result = String::new();
     for change in TextDiff::from_lines(printed, edited).iter_all_changes() {

@@ -1,12 +1,13 @@
 //! Reading and replacing files that belong to other programs.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use memwell_sync::files::{Permissions, stage};
 use tempfile::NamedTempFile;
 
-use super::part::malformed;
+use super::entry::malformed;
 use crate::failure::{Failure, Result};
 
 /// As many as Linux follows.
@@ -117,7 +118,8 @@ fn metadata(path: &Path) -> Result<Option<fs::Metadata>> {
     }
 }
 
-/// Private, unless it is to be `like` another file.
+/// Stages the text, in a folder that is made if need be. It is private, unless it is to be `like`
+/// another file.
 fn temporary_beside(
     path: &Path,
     text: &str,
@@ -128,20 +130,6 @@ fn temporary_beside(
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(&folder)?;
-    let mut file = tempfile::Builder::new().prefix(".memwell-").tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    if let Some(like) = like {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // The same mode under another owner or group would let other people in.
-            let own = file.as_file().metadata()?;
-            if (own.uid(), own.gid()) != (like.uid(), like.gid()) {
-                fchown(file.as_file(), Some(like.uid()), Some(like.gid()))?;
-            }
-        }
-        file.as_file().set_permissions(like.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    Ok(file)
+    let permissions = like.as_ref().map_or(Permissions::Private, Permissions::ModeAndOwnerOf);
+    stage(path, text.as_bytes(), permissions)
 }

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::part::{Entry, SERVER_NAME, malformed};
+use super::entry::{ConfigEntry, SERVER_NAME, malformed};
 use crate::failure::Result;
 
 pub(super) fn install(text: &str) -> Result<String> {
@@ -18,11 +18,12 @@ pub(super) fn revert(text: &str, original: &str) -> Result<String> {
     with_provider(text, &earlier)
 }
 
-pub(super) fn entries(text: &str) -> Result<Vec<Entry>> {
+pub(super) fn entries(text: &str) -> Result<Vec<ConfigEntry>> {
     let provider = parse(text)?["memory"]["provider"].clone();
     let is_set = provider.as_str().is_some_and(|name| !name.is_empty());
     Ok(Vec::from_iter(
-        is_set.then(|| Entry { place: "memory".into(), values: vec![("provider", provider)] }),
+        is_set
+            .then(|| ConfigEntry { place: "memory".into(), values: vec![("provider", provider)] }),
     ))
 }
 

@@ -5,15 +5,15 @@ use std::path::Path;
 use jsonc_parser::json;
 use serde_json::Value;
 
+use super::entry::ConfigEntry;
 use super::json::{Object, parse, print};
 use super::launch::{CARRIED_FLAGS, Launch};
-use super::part::Entry;
 use crate::failure::Result;
 
 const HOOKS: &str = "hooks";
 const EVENTS: [&str; 5] = ["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact"];
 
-struct Found {
+struct InstalledHook {
     group: Object,
     hook: Object,
     command: Value,
@@ -41,7 +41,7 @@ pub(super) fn revert(text: &str, original: &str, binaries: &[&str]) -> Result<St
     let earlier_events = original.object(HOOKS)?;
     for event in EVENTS {
         let mut earlier = find(&original, event, binaries)?.into_iter();
-        for Found { group, hook, .. } in find(&top, event, binaries)? {
+        for InstalledHook { group, hook, .. } in find(&top, event, binaries)? {
             match earlier.next() {
                 Some(earlier) => hook.set("command", &earlier.command)?,
                 None if group.objects(HOOKS)?.len() == 1 => group.node.remove(),
@@ -58,27 +58,27 @@ pub(super) fn revert(text: &str, original: &str, binaries: &[&str]) -> Result<St
     Ok(print(&root))
 }
 
-pub(super) fn entries(text: &str, binaries: &[&str]) -> Result<Vec<Entry>> {
+pub(super) fn entries(text: &str, binaries: &[&str]) -> Result<Vec<ConfigEntry>> {
     let (_root, top) = parse(text)?;
     let mut entries = Vec::new();
     for event in EVENTS {
         let found = find(&top, event, binaries)?;
         let values: Vec<_> = found.into_iter().map(|found| ("command", found.command)).collect();
         if !values.is_empty() {
-            entries.push(Entry { place: format!("{HOOKS}.{event}"), values });
+            entries.push(ConfigEntry { place: format!("{HOOKS}.{event}"), values });
         }
     }
     Ok(entries)
 }
 
-fn find(top: &Object, event: &str, binaries: &[&str]) -> Result<Vec<Found>> {
+fn find(top: &Object, event: &str, binaries: &[&str]) -> Result<Vec<InstalledHook>> {
     let Some(events) = top.object(HOOKS)? else { return Ok(Vec::new()) };
     let mut found = Vec::new();
     for group in events.objects(event)? {
         for hook in group.objects(HOOKS)? {
             let is_ours = |command: &Value| command.as_str().is_some_and(|c| is_ours(c, binaries));
             if let Some(command) = hook.value("command")?.filter(is_ours) {
-                found.push(Found { group: group.clone(), hook, command });
+                found.push(InstalledHook { group: group.clone(), hook, command });
             }
         }
     }

@@ -4,7 +4,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
-use super::part::malformed;
+use super::entry::malformed;
 use crate::failure::Result;
 
 /// Stands for the `\u` of a surrogate while a file is parsed. JavaScript writes half a pair when it
@@ -132,7 +132,9 @@ impl Object {
     }
 
     pub(super) fn remove(&self, key: &str) -> Result {
-        self.get(key)?.into_iter().for_each(CstObjectProp::remove);
+        if let Some(property) = self.get(key)? {
+            property.remove();
+        }
         Ok(())
     }
 

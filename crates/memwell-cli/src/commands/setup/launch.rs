@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use memwell::Model;
 
 use super::files::absolute;
-use super::hosts::Host;
+use super::host::Host;
 use crate::failure::{Failure, Result, Status};
 use crate::flags::GlobalFlags;
 use crate::settings::{Settings, guard_preset, not_through_a_server, variable};

@@ -4,10 +4,12 @@
 
 mod change;
 mod codex;
+mod entry;
 mod files;
 mod hermes;
 mod hooks;
-mod hosts;
+mod host;
+mod host_files;
 mod json;
 mod launch;
 mod part;
@@ -16,9 +18,9 @@ mod server;
 mod values;
 
 use self::change::Change;
-use self::hosts::Host;
+use self::host::Host;
 use self::launch::Launch;
-use self::report::Report;
+use self::report::SetupReport;
 use crate::failure::Result;
 use crate::flags::GlobalFlags;
 use crate::notices::Notices;
@@ -48,10 +50,13 @@ pub(super) fn run(flags: GlobalFlags, args: Args) -> Result {
     if !args.dry_run {
         change::apply(&mut changes)?;
     }
-    let left_behind = launch.iter().filter_map(|_| launch::variables_left_behind());
-    left_behind.for_each(|note| notices.note(&note));
+    if launch.is_some()
+        && let Some(note) = launch::variables_left_behind()
+    {
+        notices.note(&note);
+    }
     if launch.as_ref().is_some_and(|launch| launch.url.is_some()) {
         notices.note("a key isn't written down; if the server asks for one, set MEMWELL_KEY in the host's .env");
     }
-    output.show(&Report::new(&args, &changes), Report::text)
+    output.show(&SetupReport::new(&args, &changes), SetupReport::text)
 }

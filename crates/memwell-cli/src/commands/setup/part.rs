@@ -1,14 +1,9 @@
 //! Memwell's part of a host's file, as operations on text.
 
-use serde_json::Value;
-
+use super::entry::ConfigEntry;
 use super::launch::Launch;
 use super::{codex, hermes, hooks, server, values};
-use crate::failure::{Failure, Result};
-
-pub(super) const SERVER_NAME: &str = "memwell";
-/// The keys of the server's entry that setup writes. Any others are the user's.
-pub(super) const SERVER_KEYS: [&str; 2] = ["command", "args"];
+use crate::failure::Result;
 
 const BOM: char = '\u{FEFF}';
 
@@ -21,12 +16,6 @@ pub(super) enum Part {
     HermesProvider,
     /// A plug-in's file, which is Memwell's alone and has this text.
     Whole(&'static str),
-}
-
-/// The values that setup looks after at one place in a file.
-pub(super) struct Entry {
-    pub(super) place: String,
-    pub(super) values: Vec<(&'static str, Value)>,
 }
 
 /// `binaries` are paths known to be Memwell's, whatever their names.
@@ -55,7 +44,7 @@ impl Part {
         })
     }
 
-    pub(super) fn entries(self, text: &str, binaries: &[&str]) -> Result<Vec<Entry>> {
+    pub(super) fn entries(self, text: &str, binaries: &[&str]) -> Result<Vec<ConfigEntry>> {
         let text = without_bom(text);
         match self {
             Self::Server => server::entries(text),
@@ -75,16 +64,4 @@ fn without_bom(text: &str) -> &str {
 fn keeping_bom(text: &str, edit: impl FnOnce(&str) -> Result<String>) -> Result<String> {
     let edited = edit(without_bom(text))?;
     Ok(if text.starts_with(BOM) { format!("{BOM}{edited}") } else { edited })
-}
-
-/// The cause must not quote the file, which holds secrets.
-pub(super) fn malformed(cause: String) -> Failure {
-    Failure::new(cause, "correct the file, and run this again; no file was changed")
-}
-
-pub(super) fn name_taken(place: &str) -> Failure {
-    Failure::new(
-        format!("`{place}` is a remote server"),
-        "rename or remove that entry, and run this again; no file was changed",
-    )
 }

@@ -7,23 +7,23 @@ use similar::{ChangeTag, TextDiff};
 
 use super::Args;
 use super::change::Change;
-use super::hosts::Host;
+use super::entry::ConfigEntry;
+use super::host::Host;
 use super::launch::holds_password;
-use super::part::Entry;
 use crate::render::harmless;
 
 #[derive(Serialize)]
-pub(super) struct Report {
+pub(super) struct SetupReport {
     host: Host,
     undo: bool,
     dry_run: bool,
     changed: bool,
-    files: Vec<File>,
+    files: Vec<FileReport>,
     next_step: String,
 }
 
 #[derive(Serialize)]
-struct File {
+struct FileReport {
     path: String,
     action: Action,
     backup: Option<String>,
@@ -41,7 +41,7 @@ enum Action {
     None,
 }
 
-impl Report {
+impl SetupReport {
     pub(super) fn new(&Args { host, dry_run, undo }: &Args, changes: &[Change]) -> Self {
         let name = host.name();
         let changed = changes.iter().any(Change::is_needed);
@@ -60,7 +60,7 @@ impl Report {
             }
             (false, true) => "Nothing to undo.".into(),
         };
-        let files = changes.iter().map(File::new).collect();
+        let files = changes.iter().map(FileReport::new).collect();
         Self { host, undo, dry_run, changed, files, next_step }
     }
 
@@ -88,7 +88,7 @@ impl Report {
     }
 }
 
-impl File {
+impl FileReport {
     fn new(change: &Change) -> Self {
         let path = change.path.display().to_string();
         let action = match (&change.before, &change.after) {
@@ -104,10 +104,10 @@ impl File {
 
 /// Compares Memwell's values, not the file's lines. Even without context those could show secrets:
 /// a neighbour gains a comma, or the whole file is one line.
-fn diff(path: &str, [before, after]: &[Vec<Entry>; 2]) -> String {
-    let is_new = |entry: &&Entry| before.iter().all(|old| old.place != entry.place);
+fn diff(path: &str, [before, after]: &[Vec<ConfigEntry>; 2]) -> String {
+    let is_new = |entry: &&ConfigEntry| before.iter().all(|old| old.place != entry.place);
     let mut hunks = String::new();
-    for Entry { place, .. } in before.iter().chain(after.iter().filter(is_new)) {
+    for ConfigEntry { place, .. } in before.iter().chain(after.iter().filter(is_new)) {
         let [old, new] = [before, after].map(|entries| {
             let here = entries.iter().filter(|entry| entry.place == *place);
             here.flat_map(|entry| &entry.values).collect::<Vec<_>>()

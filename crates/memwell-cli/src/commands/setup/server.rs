@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
+use super::entry::{ConfigEntry, SERVER_KEYS, SERVER_NAME, name_taken};
 use super::json::{self, Object};
 use super::launch::Launch;
-use super::part::{Entry, SERVER_KEYS, SERVER_NAME, name_taken};
 use crate::failure::Result;
 
 const SERVERS: &str = "mcpServers";
@@ -41,14 +41,14 @@ pub(super) fn revert(text: &str, original: &str) -> Result<String> {
     Ok(json::print(&root))
 }
 
-pub(super) fn entries(text: &str) -> Result<Vec<Entry>> {
+pub(super) fn entries(text: &str) -> Result<Vec<ConfigEntry>> {
     let (_root, top) = json::parse(text)?;
     let Some(entry) = entry_in(&top)? else { return Ok(Vec::new()) };
     let mut values = Vec::new();
     for key in SERVER_KEYS {
         values.extend(entry.value(key)?.map(|value| (key, value)));
     }
-    Ok(vec![Entry { place: entry.place, values }])
+    Ok(vec![ConfigEntry { place: entry.place, values }])
 }
 
 fn entry_in(top: &Object) -> Result<Option<Object>> {

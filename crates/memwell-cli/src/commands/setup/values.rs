@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::entry::{ConfigEntry, SERVER_NAME, malformed};
 use super::json::{self, Object};
 use super::launch::Launch;
-use super::part::{Entry, SERVER_NAME, malformed};
 use crate::failure::Result;
 
 /// The objects that lead to a key, and the key.
@@ -29,19 +29,19 @@ pub(super) const OPENCLAW: Places = &[
 ];
 pub(super) const PLUGIN: Places = &[(&[], "command"), (&[], "args"), (&[], "url"), (&[], "space")];
 
-/// `None` takes the key out.
-fn wanted((path, key): (&[&str], &str), old: Option<Value>, launch: &Launch) -> Option<Value> {
+/// The value that the key is to have. `None` takes the key out.
+fn wanted(path: &[&str], key: &str, old: Option<Value>, launch: &Launch) -> Option<Value> {
     let is_private = launch.url.is_none();
     match key {
         "memory" => Some(SERVER_NAME.into()),
         // A list that is there, and not empty, shuts out all other plug-ins.
         "allow" => old.map(|mut list| {
-            let is_shut_out =
-                |ids: &&mut Vec<Value>| !ids.is_empty() && !ids.contains(&SERVER_NAME.into());
-            list.as_array_mut()
-                .filter(is_shut_out)
-                .into_iter()
-                .for_each(|ids| ids.push(SERVER_NAME.into()));
+            if let Some(ids) = list.as_array_mut()
+                && !ids.is_empty()
+                && !ids.contains(&SERVER_NAME.into())
+            {
+                ids.push(SERVER_NAME.into());
+            }
             list
         }),
         "command" => is_private.then(|| json!(launch.binary)),
@@ -74,7 +74,7 @@ pub(super) fn install(places: Places, text: &str, launch: &Launch) -> Result<Str
             }
             holder = holder.object_or_new(step)?;
         }
-        put(&holder, key, wanted((path, key), holder.value(key)?, launch))?;
+        put(&holder, key, wanted(path, key, holder.value(key)?, launch))?;
     }
     Ok(json::print(&root))
 }
@@ -117,9 +117,9 @@ pub(super) fn revert(places: Places, text: &str, original: &str) -> Result<Strin
     Ok(json::print(&root))
 }
 
-pub(super) fn entries(places: Places, text: &str) -> Result<Vec<Entry>> {
+pub(super) fn entries(places: Places, text: &str) -> Result<Vec<ConfigEntry>> {
     let (_root, top) = json::parse_json5(text)?;
-    let mut entries = Vec::<Entry>::new();
+    let mut entries = Vec::<ConfigEntry>::new();
     for (path, key) in places {
         let Some(value) = value_at(&top, path, key)? else { continue };
         let is_shared = ["memory", "allow"].contains(key);
@@ -127,9 +127,10 @@ pub(super) fn entries(places: Places, text: &str) -> Result<Vec<Entry>> {
             continue;
         }
         let place = if path.is_empty() { "settings".into() } else { path.join(".") };
-        let entry = entries.pop_if(|last| last.place == place);
-        entries.push(entry.unwrap_or(Entry { place, values: Vec::new() }));
-        entries.last_mut().into_iter().for_each(|entry| entry.values.push((key, value.clone())));
+        match entries.last_mut().filter(|last| last.place == place) {
+            Some(entry) => entry.values.push((key, value)),
+            None => entries.push(ConfigEntry { place, values: vec![(key, value)] }),
+        }
     }
     Ok(entries)
 }

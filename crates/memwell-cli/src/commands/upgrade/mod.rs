@@ -6,16 +6,16 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use memwell::{Event, HeldRequest, Kind, ListRequest, Memory, MemoryId, Memwell, Role, SpaceName};
+use memwell_api::Space;
 use memwell_formats::claude_code::{SOURCE, Sender, projects};
 use memwell_formats::memory_files::Layout;
 use serde::Serialize;
 
 use self::claude_folder::ClaudeFolder;
 use crate::app::App;
-use crate::backend::Space;
 use crate::failure::Result;
 use crate::render::{count, harmless, memories};
-use crate::{mirror, repository};
+use crate::repository;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -25,7 +25,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Default, Serialize)]
-struct Report {
+struct UpgradeReport {
     /// How many memories went into each space.
     moved: BTreeMap<String, u64>,
     /// Turns that had the user's trust, and weren't the user's.
@@ -38,11 +38,11 @@ pub(super) fn run(app: &App, args: Args) -> Result {
     let store = app.open_existing("upgrade")?.waiting_for_jobs(false);
     let claude = ClaudeFolder::read(args.transcripts, app.limits())?;
     let personal = store.space(app.settings.space.clone().unwrap_or_default());
-    let mut upgrade = Upgrade { store: &store, claude: &claude, report: Report::default() };
+    let mut upgrade = Upgrade { store: &store, claude: &claude, report: UpgradeReport::default() };
 
     let stored = everything_in(&personal)?;
     upgrade.move_sessions(&personal, &stored)?;
-    upgrade.move_notes(&personal, &stored, &mirror::entries_in_files(app, personal.name())?)?;
+    upgrade.move_notes(&personal, &stored, &app.mirrors().entries_in_files(personal.name())?)?;
     drop(stored);
     for found in store.spaces()? {
         let space = store.space(found.name);
@@ -59,7 +59,7 @@ pub(super) fn run(app: &App, args: Args) -> Result {
 struct Upgrade<'a> {
     store: &'a Memwell,
     claude: &'a ClaudeFolder,
-    report: Report,
+    report: UpgradeReport,
 }
 
 impl Upgrade<'_> {
@@ -179,7 +179,7 @@ fn first_text_of(space: &memwell::Space, memory: &Memory) -> Result<String> {
     Ok(earlier.into_iter().next().map_or_else(|| memory.text.clone(), |first| first.text))
 }
 
-fn summary(report: &Report) -> String {
+fn summary(report: &UpgradeReport) -> String {
     let moved = report.moved.iter();
     let mut lines: Vec<_> = moved
         .map(|(space, moved)| format!("Moved {} to `{}`", memories(*moved), harmless(space)))

@@ -145,7 +145,8 @@ impl LocalModels {
         let Some(preset) = preset_of(model) else {
             let message = format!("the model in {} is gone or has changed", model.name);
             return Err(Error::new(ErrorKind::Model, message)
-                .with_hint("name its new place, or reindex with another model").with_detail(ErrorDetail::ModelMoved));
+                .with_hint("name its new place, or reindex with another model")
+                .with_detail(ErrorDetail::ModelMoved));
         };
         fetch(&self.hub, preset, &*self.observer).map_err(|error| {
             error

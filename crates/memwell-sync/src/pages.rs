@@ -2,45 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use memwell::{ErrorKind, Page, PageEdit, PageKind, PageRequest, Status};
+use memwell::{ErrorKind, Page, PageEdit, PageKind, PageRequest, Result, Status};
+use memwell_api::ops::{self, PageName};
 use memwell_formats::folders::is_skill;
-use percent_encoding::percent_decode_str;
 
-use super::disk::{Survey, TextFile};
-use super::state::PageLink;
-use super::{Pass, rival_of_skill};
-use crate::failure::{Failure, Result};
+use crate::SyncPass;
+use crate::disk::{FileListing, TextFile};
+use crate::files::failure;
+use crate::page_paths::{label_at, page_kind_at, path_of};
+use crate::state::PageLink;
 
-pub(super) fn kind_at(path: &str) -> Option<PageKind> {
-    let is_block = label_at(path).is_some();
-    is_skill(path).then_some(PageKind::Skill).or(is_block.then_some(PageKind::Block))
-}
-
-fn label_at(path: &str) -> Option<String> {
-    let name =
-        path.strip_prefix("blocks/")?.strip_suffix(".md").filter(|name| !name.contains('/'))?;
-    Some(percent_decode_str(name).decode_utf8_lossy().into())
-}
-
-fn path_of(page: &Page) -> String {
-    match page.kind {
-        PageKind::Skill => format!("skills/{}/SKILL.md", page.name),
-        _ => {
-            let name = page.name.replace('/', "%2F").replace(':', "%3A");
-            format!(
-                "blocks/{}.md",
-                name.strip_prefix('.').map_or(name.clone(), |rest| format!("%2E{rest}"))
-            )
-        }
-    }
-}
-
-/// As a file has it.
+/// The page's text as its file has it.
 fn text_of(page: &Page) -> String {
     format!("{}\n", page.text.replace("\r\n", "\n").replace('\r', "\n").trim_end())
 }
 
-type Stored = BTreeMap<(PageKind, String), Page>;
+type StoredPages = BTreeMap<(PageKind, String), Page>;
 
 /// Of several files with one skill's name, the one with the best claim is that skill.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -50,21 +27,21 @@ enum Claim {
     None,
 }
 
-impl Pass<'_> {
-    fn stored_pages(&self) -> Result<Stored> {
-        let mut pages = self.space.pages(PageKind::Skill)?.pages;
-        pages.extend(self.space.pages(PageKind::Block)?.pages);
+impl SyncPass<'_> {
+    fn stored_pages(&self) -> Result<StoredPages> {
+        let mut pages = self.space.call(ops::ListPages { kind: PageKind::Skill })?.pages;
+        pages.extend(self.space.call(ops::ListPages { kind: PageKind::Block })?.pages);
         Ok(pages.into_iter().map(|page| ((page.kind, page.name.clone()), page)).collect())
     }
 
-    pub(super) fn sync_pages(&mut self, survey: &Survey) -> Result {
+    pub(crate) fn sync_pages(&mut self, listing: &FileListing) -> Result<()> {
         let mut stored = self.stored_pages()?;
         let mut named = BTreeMap::new();
         let linked: Vec<_> = self.state.pages.keys().cloned().collect();
-        let mut found: Vec<_> = survey
+        let mut found: Vec<_> = listing
             .iter()
             .map(|(path, ..)| path.clone())
-            .filter(|path| kind_at(path).is_some())
+            .filter(|path| page_kind_at(path).is_some())
             .collect();
         // Files that are there go first, so that one that has moved keeps its page.
         let missing = linked.iter().filter(|path| !found.contains(path)).cloned();
@@ -75,11 +52,11 @@ impl Pass<'_> {
             if let Some(link) = self.state.pages.get(path).filter(|_| synced.is_err()) {
                 stored.remove(&(link.kind, link.name.clone()));
             }
-            synced.unwrap_or_else(|failure| self.fail(failure));
+            synced.unwrap_or_else(|error| self.fail(error));
         }
         for page in stored.values().filter(|page| !page.text.trim().is_empty()) {
             let path = path_of(page);
-            let file = TextFile::read(self.folder.join(&path), &self.app.limits());
+            let file = TextFile::read(self.folder.join(&path), &self.mirrors.limits);
             match file {
                 Ok(file) if file.text.trim().is_empty() => {
                     self.write_page(&path, &file, Some(page))
@@ -87,17 +64,17 @@ impl Pass<'_> {
                 // Its file holds something else, which has been reported.
                 file => file.map(drop),
             }
-            .unwrap_or_else(|failure| self.fail(failure));
+            .unwrap_or_else(|error| self.fail(error));
         }
         Ok(())
     }
 
-    fn claim_of(&self, path: &str, stored: &Stored) -> Claim {
+    fn claim_of(&self, path: &str, stored: &StoredPages) -> Claim {
         let link = self.state.pages.get(path);
         if !is_skill(path) {
             return if link.is_some() { Claim::WasIt } else { Claim::None };
         }
-        let file = TextFile::read(self.folder.join(path), &self.app.limits());
+        let file = TextFile::read(self.folder.join(path), &self.mirrors.limits);
         let text = file.map(|file| file.text).unwrap_or_default();
         // A file that is empty or broken for the moment keeps its skill.
         let name = PageRequest::skill(&text).map(|request| request.name).ok();
@@ -114,17 +91,17 @@ impl Pass<'_> {
         self.state.pages.remove(path);
         let cause =
             format!("{other} is the {} `{}`, so this isn't synced", request.kind, request.name);
-        let failure = Failure::new(cause, "give one of them another name");
-        self.app.notices.warn(&failure.within(self.folder.join(path).display()));
+        let error = failure(cause, "give one of them another name");
+        self.mirrors.warn(error.with_context(self.folder.join(path).display()));
     }
 
     fn sync_page(
         &mut self,
         path: &str,
-        stored: &mut Stored,
+        stored: &mut StoredPages,
         named: &mut BTreeMap<(PageKind, String), String>,
-    ) -> Result {
-        let file = TextFile::read(self.folder.join(path), &self.app.limits())?;
+    ) -> Result<()> {
+        let file = TextFile::read(self.folder.join(path), &self.mirrors.limits)?;
         let link = self.state.pages.get(path).cloned();
         if file.text.trim().is_empty() {
             let page = link.and_then(|link| stored.remove(&(link.kind, link.name)));
@@ -136,9 +113,7 @@ impl Pass<'_> {
             Some(label) => {
                 PageRequest::new(PageKind::Block, label, PageEdit::Set(file.text.trim_end().into()))
             }
-            None => {
-                PageRequest::skill(&file.text).map_err(|error| Failure::from(error).within(path))?
-            }
+            None => PageRequest::skill(&file.text).map_err(|error| error.with_context(path))?,
         };
         let key = (request.kind, request.name.clone());
         if let Some(first) = named.get(&key) {
@@ -150,7 +125,7 @@ impl Pass<'_> {
         let link = link.filter(|link| link.name == request.name);
         if link.is_none() && request.kind == PageKind::Skill {
             let own = self.folder.join(path);
-            let rival = rival_of_skill(self.app, self.space, &key.1, Some(&own), &file.text)?;
+            let rival = self.mirrors.rival_of_skill(self.space, &key.1, Some(&own), &file.text)?;
             let is_elsewhere = |rival: &std::path::PathBuf| !rival.starts_with(self.folder);
             if let Some(rival) = rival.filter(is_elsewhere) {
                 self.leave_namesake(path, &rival.display().to_string(), &request);
@@ -203,7 +178,7 @@ impl Pass<'_> {
         request.trust = Some(self.trust);
         request.if_version = Some(old.map_or(0, |old| old.version));
         request.relayed = true;
-        let written = self.space.write_page(request);
+        let written = self.space.call(ops::WritePage(request));
         if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::Forgotten) {
             self.note(path, "this has words that were forgotten, so it isn't stored");
             return Ok(None);
@@ -233,8 +208,9 @@ impl Pass<'_> {
 
     /// Whether the file is only an old copy.
     fn was_once(&self, page: Option<&Page>, text: &str) -> Result<bool> {
-        let history =
-            page.map(|page| self.space.page_history(page.kind, &page.name)).transpose()?;
+        let history = page
+            .map(|page| self.space.call(ops::PageHistory(PageName::new(page.kind, &page.name))))
+            .transpose()?;
         Ok(history
             .iter()
             .flat_map(|history| &history.pages)
@@ -246,12 +222,13 @@ impl Pass<'_> {
     }
 
     /// Without a page, removes the file.
-    fn write_page(&mut self, path: &str, file: &TextFile, page: Option<&Page>) -> Result {
+    fn write_page(&mut self, path: &str, file: &TextFile, page: Option<&Page>) -> Result<()> {
         page.map_or_else(|| file.remove(), |page| file.write(&text_of(page), false))?;
         self.report.written += 1;
         // A page that was only deleted has its history.
         if let (None, Some(link)) = (page, self.state.pages.get(path))
-            && let Err(error) = self.space.page_history(link.kind, &link.name)
+            && let Err(error) =
+                self.space.call(ops::PageHistory(PageName::new(link.kind, &link.name)))
         {
             if error.kind() != ErrorKind::NotFound {
                 return Err(error.into());
@@ -276,12 +253,12 @@ impl Pass<'_> {
     }
 
     /// Brings the store's changes into the files that nobody has edited.
-    pub(super) fn scrub_pages(&mut self) -> Result {
+    pub(crate) fn scrub_pages(&mut self) -> Result<()> {
         let stored = self.stored_pages()?;
         for (path, link) in self.state.pages.clone() {
             let page = stored.get(&(link.kind, link.name));
             if self.digest_of(page) != link.stored {
-                let file = TextFile::read(self.folder.join(&path), &self.app.limits())?;
+                let file = TextFile::read(self.folder.join(&path), &self.mirrors.limits)?;
                 if link.is_taken && self.state.digest(file.text.trim_end()) == link.file {
                     self.write_page(&path, &file, page)?;
                 } else if !file.text.is_empty() {

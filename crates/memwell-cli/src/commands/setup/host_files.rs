@@ -2,47 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
-use serde::Serialize;
-
+use super::entry::SERVER_NAME;
 use super::files::{absolute, read, unusable};
-use super::part::{Part, SERVER_NAME};
+use super::host::Host;
+use super::part::Part;
 use super::values;
 use crate::failure::{Failure, Result};
 use crate::settings::variable;
 
-#[derive(Clone, Copy, ValueEnum, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Host {
-    ClaudeCode,
-    ClaudeDesktop,
-    Cursor,
-    Codex,
-    Openclaw,
-    Hermes,
-}
-
 impl Host {
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "Claude Code",
-            Self::ClaudeDesktop => "Claude Desktop",
-            Self::Cursor => "Cursor",
-            Self::Codex => "Codex",
-            Self::Openclaw => "OpenClaw",
-            Self::Hermes => "Hermes",
-        }
-    }
-
-    pub(super) fn starts_servers_in_the_project(self) -> bool {
-        matches!(self, Self::ClaudeCode | Self::Codex)
-    }
-
-    /// It gets a plug-in, which can call a running server too.
-    pub(super) fn takes_a_plugin(self) -> bool {
-        matches!(self, Self::Openclaw | Self::Hermes)
-    }
-
     pub(super) fn files(self) -> Result<Vec<(PathBuf, Part)>> {
         Ok(match self {
             Self::ClaudeCode => {
@@ -93,7 +61,7 @@ fn plugin(among: &Path, files: memwell_assets::Files) -> Vec<(PathBuf, Part)> {
         .collect()
 }
 
-/// That of the profile in use.
+/// The folder of Hermes's profile that is in use.
 fn hermes_folder() -> Result<PathBuf> {
     let usual = if cfg!(windows) { r"AppData\Local\hermes" } else { ".hermes" };
     let root = folder_in("HERMES_HOME", usual)?;

@@ -1,11 +1,12 @@
 //! A request's arguments, from its body, its query and its path.
 
 use memwell::{Limits, Metadata, TimeInput};
+use memwell_api::Problem;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{EXPIRY, IDS, python_literal};
-use crate::api::{Problem, Result};
+use crate::Result;
 
 /// What clients send along, and which changes nothing that they rely on.
 const WITHOUT_EFFECT: [&str; 11] = [
@@ -23,13 +24,13 @@ const WITHOUT_EFFECT: [&str; 11] = [
 ];
 
 #[derive(Clone)]
-pub(super) struct Given {
+pub(super) struct Parameters {
     fields: Metadata,
     pub(super) is_hosted: bool,
     pub(super) limits: Limits,
 }
 
-impl Given {
+impl Parameters {
     pub(super) fn new(fields: Metadata, is_hosted: bool, limits: Limits) -> Self {
         Self { fields, is_hosted, limits }
     }

@@ -6,43 +6,42 @@ use memwell::{
     ChangeAction, ErrorKind, FactStatus, FactsRequest, FeedRequest, Kind, ListRequest, Memory,
     MemoryId, Result, Timestamp, Trust,
 };
+use memwell_api::{Space, ops};
 use memwell_formats::memory_files::Layout;
-
-use crate::backend::Space;
 
 const PAGE: usize = 5000;
 
 /// A memory that may stand in a file.
-pub(super) struct Item {
-    pub(super) id: MemoryId,
-    pub(super) kind: Kind,
-    /// As its entry has it.
-    pub(super) text: String,
-    pub(super) version: u32,
-    pub(super) at: Timestamp,
-    pub(super) trust: Trust,
-    pub(super) is_archived: bool,
-    pub(super) is_about_the_user: bool,
+pub(crate) struct CatalogItem {
+    pub(crate) id: MemoryId,
+    pub(crate) kind: Kind,
+    /// The text as an entry in a file has it.
+    pub(crate) text: String,
+    pub(crate) version: u32,
+    pub(crate) at: Timestamp,
+    pub(crate) trust: Trust,
+    pub(crate) is_archived: bool,
+    pub(crate) is_about_the_user: bool,
     /// It says what happened on a day, and not what holds.
-    pub(super) is_of_a_day: bool,
-    /// It was read from such a file.
-    pub(super) is_handwritten: bool,
+    pub(crate) is_of_a_day: bool,
+    /// It was read from a host's memory file.
+    pub(crate) is_handwritten: bool,
     /// It is from the profile of one of a host's other users.
-    pub(super) is_anothers: bool,
-    pub(super) sources: Vec<MemoryId>,
-    /// A fact's.
-    pub(super) object: Option<String>,
+    pub(crate) is_anothers: bool,
+    pub(crate) sources: Vec<MemoryId>,
+    /// The object, if it is a fact.
+    pub(crate) object: Option<String>,
 }
 
-pub(super) struct Catalog {
+pub(crate) struct Catalog {
     /// The oldest first.
-    pub(super) items: Vec<Item>,
+    pub(crate) items: Vec<CatalogItem>,
     places: HashMap<MemoryId, usize>,
 }
 
 impl Catalog {
     /// A host puts these files into its prompt, so nothing quoted or held is among them.
-    pub(super) fn of(space: &Space, layout: Layout) -> Result<Self> {
+    pub(crate) fn of(space: &Space, layout: Layout) -> Result<Self> {
         let mut items = Vec::new();
         for (kinds, no_session) in
             [(vec![Kind::Note, Kind::Summary], false), (vec![Kind::Message], true)]
@@ -59,9 +58,9 @@ impl Catalog {
         }
         let mut with_archived = FactsRequest::default();
         with_archived.viewpoint.all = true;
-        let facts = space.facts(&with_archived)?.facts.into_iter();
+        let facts = space.call(ops::ListFacts(with_archived))?.facts.into_iter();
         let facts = facts.filter(|fact| fact.status == FactStatus::Current);
-        items.extend(facts.filter(|fact| fact.trust > Trust::External).map(|fact| Item {
+        items.extend(facts.filter(|fact| fact.trust > Trust::External).map(|fact| CatalogItem {
             id: fact.id,
             kind: Kind::Fact,
             text: layout.disarmed(&fact.text),
@@ -85,12 +84,12 @@ impl Catalog {
     }
 
     /// Its id, and those of the facts that rest on it alone.
-    pub(super) fn with_its_facts(&self, item: &Item) -> Vec<MemoryId> {
+    pub(crate) fn with_its_facts(&self, item: &CatalogItem) -> Vec<MemoryId> {
         let drawn = self.items.iter().filter(|it| it.id != item.id && it.sources == [item.id]);
         [item].into_iter().chain(drawn).map(|item| item.id).collect()
     }
 
-    pub(super) fn get(&self, id: Option<MemoryId>) -> Option<&Item> {
+    pub(crate) fn get(&self, id: Option<MemoryId>) -> Option<&CatalogItem> {
         self.places.get(&id?).map(|&at| &self.items[at])
     }
 }
@@ -100,11 +99,11 @@ fn is_shown(memory: &Memory) -> bool {
     !memory.is_quoted() && memory.held.is_none() && !memory.hidden && !is_of_no_session
 }
 
-fn item_of(memory: Memory, layout: Layout) -> Item {
+fn item_of(memory: Memory, layout: Layout) -> CatalogItem {
     let is_from_a_file =
         [Layout::OpenClaw, Layout::Hermes].iter().any(|it| memory.source == it.name());
     let file = memory.reference.as_deref().filter(|_| is_from_a_file).unwrap_or_default();
-    Item {
+    CatalogItem {
         id: memory.id,
         kind: memory.kind,
         text: layout.disarmed(&memory.text),
@@ -122,29 +121,29 @@ fn item_of(memory: Memory, layout: Layout) -> Item {
 }
 
 /// The texts that a mirror has written or taken in as edits. An import can't know them by their refs.
-pub(crate) fn mirrored_texts(space: &Space, layout: Layout) -> Result<HashSet<String>> {
+pub fn mirrored_texts(space: &Space, layout: Layout) -> Result<HashSet<String>> {
     let items = Catalog::of(space, layout)?.items.into_iter();
     Ok(items.filter(|item| !item.is_handwritten || item.version > 1).map(|it| it.text).collect())
 }
 
 /// What has been erased since a change.
 #[derive(Default)]
-pub(super) struct Erasures {
+pub(crate) struct Erasures {
     ids: HashSet<MemoryId>,
-    pub(super) is_everything: bool,
+    pub(crate) is_everything: bool,
     /// The store doesn't have that change, since it is another or has been restored.
-    pub(super) is_history_lost: bool,
-    pub(super) latest: Option<(u64, Timestamp)>,
+    pub(crate) is_history_lost: bool,
+    pub(crate) latest: Option<(u64, Timestamp)>,
 }
 
 impl Erasures {
-    pub(super) fn since(space: &Space, change: Option<(u64, Timestamp)>) -> Result<Self> {
+    pub(crate) fn since(space: &Space, change: Option<(u64, Timestamp)>) -> Result<Self> {
         let mut request = FeedRequest::default();
         request.after = change.map_or(0, |(number, _)| number.saturating_sub(1));
         request.limit = 1;
         let mut found = Self { latest: change, ..Self::default() };
         if change.is_some() {
-            let first = match space.feed(&request) {
+            let first = match space.call(ops::ReadFeed(request.clone())) {
                 Err(error) if error.kind() == ErrorKind::Conflict => None,
                 feed => feed?.changes.pop(),
             };
@@ -154,13 +153,14 @@ impl Erasures {
         loop {
             request.after = found.latest.map_or(0, |(number, _)| number);
             request.limit = 1000;
-            let changes = space.feed(&request)?.changes;
+            let changes = space.call(ops::ReadFeed(request.clone()))?.changes;
             let Some(last) = changes.last() else { return Ok(found) };
             found.latest = Some((last.number, last.at));
             // To a folder that starts anew, the past says nothing.
-            let is_news = change.is_some() && !found.is_history_lost;
-            for erasure in
-                changes.into_iter().filter(|it| is_news && it.action == ChangeAction::Forgotten)
+            let has_baseline = change.is_some() && !found.is_history_lost;
+            for erasure in changes
+                .into_iter()
+                .filter(|it| has_baseline && it.action == ChangeAction::Forgotten)
             {
                 found.is_everything |= erasure.emptied;
                 found.ids.extend(erasure.ids);
@@ -168,7 +168,7 @@ impl Erasures {
         }
     }
 
-    pub(super) fn cover(&self, id: Option<MemoryId>) -> bool {
+    pub(crate) fn cover(&self, id: Option<MemoryId>) -> bool {
         id.is_some_and(|id| self.is_everything || self.ids.contains(&id))
     }
 }

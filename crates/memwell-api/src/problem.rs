@@ -2,35 +2,41 @@
 
 use std::fmt::Display;
 
-use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum_core::response::{IntoResponse, Response};
+use http::{HeaderValue, StatusCode, header};
 use memwell::ErrorKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
+/// The refusal of a space that a key doesn't reach, which is the same whether or not it exists.
+pub(crate) fn out_of_reach(space: &memwell::SpaceName) -> memwell::Error {
+    let cause = format!("this key is not for the space {:?}", space.as_str());
+    memwell::Error::new(ErrorKind::Refused, cause)
+        .with_hint("name one of its spaces, or use another key")
+}
 
 /// Why a request failed.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Problem {
+pub struct Problem {
     /// The HTTP status.
-    pub(crate) status: u16,
+    pub status: u16,
     /// The status in words.
     title: String,
     /// For programs: `invalid`, `refused`, `not_found`, `conflict`, `forgotten`, `storage`, `model`,
     /// `policy`, `unauthenticated`, `too_large`, `rate_limited`, `overloaded`, `timeout` or `internal`.
-    pub(crate) code: String,
+    pub code: String,
     /// The cause, for a person.
-    pub(crate) detail: String,
+    pub detail: String,
     /// The next step, for a person.
-    pub(crate) hint: Option<String>,
+    pub hint: Option<String>,
     /// The particulars, for programs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) data: Option<Box<memwell::ErrorDetail>>,
+    pub data: Option<Box<memwell::ErrorDetail>>,
 }
 
 impl Problem {
-    pub(crate) fn new(status: StatusCode, code: &str, detail: impl Display) -> Self {
+    /// A problem with no hint.
+    pub fn new(status: StatusCode, code: &str, detail: impl Display) -> Self {
         Self {
             status: status.as_u16(),
             title: status.canonical_reason().unwrap_or_default().into(),
@@ -41,41 +47,46 @@ impl Problem {
         }
     }
 
-    pub(crate) fn hint(self, hint: impl Display) -> Self {
+    /// The same problem, with this next step.
+    pub fn hint(self, hint: impl Display) -> Self {
         Self { hint: Some(hint.to_string()), ..self }
     }
 
-    pub(crate) fn with_status(self, status: StatusCode) -> Self {
+    /// The same problem, under another status.
+    pub fn with_status(self, status: StatusCode) -> Self {
         Self { hint: self.hint, data: self.data, ..Self::new(status, &self.code, self.detail) }
     }
 
-    pub(crate) fn invalid(detail: impl Display) -> Self {
+    /// An argument is wrong.
+    pub fn invalid(detail: impl Display) -> Self {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid", detail)
     }
 
-    pub(crate) fn refused(detail: impl Display) -> Self {
+    /// The caller may not do this.
+    pub fn refused(detail: impl Display) -> Self {
         Self::new(StatusCode::FORBIDDEN, "refused", detail)
     }
 
-    /// The same whether or not the space exists.
-    pub(crate) fn out_of_reach(space: &memwell::SpaceName) -> Self {
-        Self::refused(format!("this key is not for the space {:?}", space.as_str()))
-            .hint("name one of its spaces, or use another key")
+    /// A key doesn't reach the space.
+    pub fn out_of_reach(space: &memwell::SpaceName) -> Self {
+        out_of_reach(space).into()
     }
 
-    pub(crate) fn internal(detail: impl Display) -> Self {
+    /// A fault in Memwell.
+    pub fn internal(detail: impl Display) -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", detail)
             .hint("this is a fault in Memwell; please report it")
     }
 
-    pub(crate) fn malformed(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
+    /// The arguments don't fit the request's type.
+    pub fn malformed(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
         // The parser quotes what it was given, which may be megabytes.
         let cause = error.to_string();
         Self::invalid(&cause[..cause.floor_char_boundary(500)]).hint("/openapi.json has each field")
     }
 
-    /// As the engine had it, or as the nearest kind that the engine has.
-    pub(crate) fn into_error(self) -> memwell::Error {
+    /// The engine's error, of the nearest kind where the server's code is none of the engine's.
+    pub fn into_error(self) -> memwell::Error {
         let nearest = match self.status {
             401 | 403 => ErrorKind::Refused,
             408 | 429 | 500.. => ErrorKind::Storage,

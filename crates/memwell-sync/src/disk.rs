@@ -5,59 +5,55 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use memwell::{Limits, TimeInput};
+use memwell::{Limits, Result, TimeInput};
 use memwell_formats::documents;
 use walkdir::WalkDir;
 
-use crate::failure::{Failure, Result};
-use crate::flags;
-use crate::paths::{is_hidden, modified_at, slashed};
+use crate::files::{self, Permissions, failure, is_hidden, modified_at, slashed};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
-/// By these, the next sync knows the temporary files of one that was killed.
-pub(super) const TEMPORARY_PREFIX: &str = ".memwell-sync-";
-pub(super) const TEMPORARY_SUFFIX: &str = ".tmp";
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
 /// An agent's home may hold whole repositories beside these.
-pub(super) const MIRRORED: [&str; 7] =
+pub(crate) const MIRRORED: [&str; 7] =
     ["MEMORY.md", "USER.md", "memory", "memories", "users", "skills", "blocks"];
 
 /// A file as it was read. A missing one has no bytes.
-pub(super) struct TextFile {
+pub(crate) struct TextFile {
     path: PathBuf,
     bytes: Option<Vec<u8>>,
     /// With LF for every line ending.
-    pub(super) text: String,
-    pub(super) modified: Option<TimeInput>,
+    pub(crate) text: String,
+    pub(crate) modified: Option<TimeInput>,
     /// What was guessed or replaced in reading it.
-    pub(super) warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl TextFile {
-    pub(super) fn read(path: PathBuf, limits: &Limits) -> Result<Self> {
+    pub(crate) fn read(path: PathBuf, limits: &Limits) -> Result<Self> {
         let file = match File::open(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            file => Some(file.map_err(|error| failure(&path, error))?),
+            file => Some(file.map_err(|error| file_error(&path, error))?),
         };
         let modified = file.as_ref().and_then(|file| modified_at(&file.metadata().ok()?));
         let read = || -> Result<_> {
-            let bytes = file.map(|file| flags::whole_document(file, limits)).transpose()?;
+            let bytes = file.map(|file| files::whole_document(file, limits)).transpose()?;
             Ok((documents::decoded(bytes.as_deref().unwrap_or_default())?, bytes))
         };
-        let ((text, warnings), bytes) = read().map_err(|failure| failure.within(path.display()))?;
+        let ((text, warnings), bytes) =
+            read().map_err(|error| error.with_context(path.display()))?;
         Ok(Self { path, bytes, text, modified, warnings })
     }
 
     /// In UTF-8, with the mark and the line endings that it had. A log is only added to where it
     /// can be, so that a program which has it open loses nothing.
-    pub(super) fn write(&self, text: &str, is_log: bool) -> Result {
+    pub(crate) fn write(&self, text: &str, is_log: bool) -> Result<()> {
         let old = self.bytes.as_deref().unwrap_or_default();
         if self.warnings.iter().any(|warning| warning.contains('\u{FFFD}')) {
-            return Err(Failure::new(
+            return Err(failure(
                 "it has bytes that would be lost in writing it",
                 "save it as UTF-8",
             )
-            .within(self.path.display()));
+            .with_context(self.path.display()));
         }
         let has_crlf = old.windows(2).any(|bytes| bytes == b"\r\n")
             || old.windows(3).any(|in_utf16| in_utf16 == b"\r\0\n");
@@ -71,82 +67,73 @@ impl TextFile {
                     .append(true)
                     .open(&self.path)
                     .and_then(append)
-                    .map_err(|error| failure(&self.path, error))
+                    .map_err(|error| file_error(&self.path, error))
             }
             None => replace_if(&self.path, &new, || self.expect_unchanged()),
         }
     }
 
-    pub(super) fn remove(&self) -> Result {
+    pub(crate) fn remove(&self) -> Result<()> {
         self.expect_unchanged()?;
-        fs::remove_file(&self.path).map_err(|error| failure(&self.path, error))
+        fs::remove_file(&self.path).map_err(|error| file_error(&self.path, error))
     }
 
-    fn expect_unchanged(&self) -> Result {
+    fn expect_unchanged(&self) -> Result<()> {
         match fs::read(&self.path).ok() == self.bytes {
             true => Ok(()),
-            false => {
-                Err(Failure::new("it has changed meanwhile, and was left as it is", "sync again")
-                    .within(self.path.display()))
-            }
+            false => Err(failure("it has changed meanwhile, and was left as it is", "sync again")
+                .with_context(self.path.display())),
         }
     }
 }
 
-pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result {
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     replace_if(path, bytes, || Ok(()))
 }
 
-/// Whole or not at all. A new file is private to its owner, as the store is.
-fn replace_if(path: &Path, bytes: &[u8], last_look: impl FnOnce() -> Result) -> Result {
+/// Replaces the file atomically, unless `last_look` fails just before. A new file is private to its owner, as the store is.
+fn replace_if(path: &Path, bytes: &[u8], last_look: impl FnOnce() -> Result<()>) -> Result<()> {
     let target = path.canonicalize().unwrap_or(path.into());
     let prepare = || {
-        let folder = target.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new()
-            .prefix(TEMPORARY_PREFIX)
-            .suffix(TEMPORARY_SUFFIX)
-            .tempfile_in(folder)?;
-        if let Ok(old) = target.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map(|()| file)
+        target.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let old = target.metadata().ok();
+        files::stage(&target, bytes, old.as_ref().map_or(Permissions::Private, Permissions::ModeOf))
     };
-    let file = prepare().map_err(|error| failure(path, error))?;
+    let file = prepare().map_err(|error| file_error(path, error))?;
     last_look()?;
-    file.persist(&target).map(drop).map_err(|refusal| failure(path, refusal.error))
+    file.persist(&target).map(drop).map_err(|refusal| file_error(path, refusal.error))
 }
 
 /// The same kind of lock as Hermes takes. It ends when the file is closed.
-pub(super) fn lock(path: &Path) -> Result<File> {
+pub(crate) fn lock(path: &Path) -> Result<File> {
     let open = || {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         File::options().read(true).write(true).create(true).truncate(false).open(path)
     };
-    let file = open().map_err(|error| failure(path, error))?;
+    let file = open().map_err(|error| file_error(path, error))?;
     let start = Instant::now();
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
-            Err(fs::TryLockError::Error(error)) => return Err(failure(path, error)),
+            Err(fs::TryLockError::Error(error)) => return Err(file_error(path, error)),
             Err(_) if start.elapsed() < LOCK_PATIENCE => {
                 std::thread::sleep(Duration::from_millis(50))
             }
             Err(_) => {
-                return Err(Failure::new(
+                return Err(failure(
                     "another program keeps it locked",
                     "try again when that has finished",
                 )
-                .within(path.display()));
+                .with_context(path.display()));
             }
         }
     }
 }
 
 /// The path, size and time of each Markdown file that could be mirrored.
-pub(super) type Survey = Vec<(String, u64, Option<SystemTime>)>;
+pub(crate) type FileListing = Vec<(String, u64, Option<SystemTime>)>;
 
-pub(super) fn survey(folder: &Path) -> Result<Survey> {
+pub(crate) fn list_files(folder: &Path) -> Result<FileListing> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() > 1 && !is_hidden(&name) || entry.depth() == 1 && MIRRORED.contains(&&*name)
@@ -155,7 +142,7 @@ pub(super) fn survey(folder: &Path) -> Result<Survey> {
     for entry in
         WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_wanted)
     {
-        let path = entry.map_err(|error| failure(folder, error))?.into_path();
+        let path = entry.map_err(|error| file_error(folder, error))?.into_path();
         let name = slashed(path.strip_prefix(folder).unwrap_or(&path));
         let file = path.metadata().ok().filter(|file| file.is_file() && name.ends_with(".md"));
         files.extend(file.map(|file| (name, file.len(), file.modified().ok())));
@@ -163,7 +150,7 @@ pub(super) fn survey(folder: &Path) -> Result<Survey> {
     Ok(files)
 }
 
-pub(super) fn failure(path: &Path, cause: impl std::fmt::Display) -> Failure {
-    Failure::new(cause, "check that you may read and write it, and that the disk has room")
-        .within(path.display())
+pub(crate) fn file_error(path: &Path, cause: impl std::fmt::Display) -> memwell::Error {
+    failure(cause, "check that you may read and write it, and that the disk has room")
+        .with_context(path.display())
 }

@@ -2,23 +2,11 @@
 
 use axum::http::StatusCode;
 use memwell::Limits;
+use memwell_api::{JSON_IN_A_QUERY, Problem, Route, ops};
 use memwell_formats::replace_lone_surrogates;
 use serde_json::{Map, Value};
 
-use super::{Problem, Result, Route};
-
-pub(super) const JSON_IN_A_QUERY: &str = "match";
-/// The routes that cut a long text, split it, store it unread, or measure it first.
-const TAKE_LONG_TEXTS: [&str; 8] = [
-    "remember",
-    "remember_all",
-    "remember_messages",
-    "capture",
-    "import_document",
-    "put_checkpoint",
-    "put_checkpoint_writes",
-    "skill",
-];
+use crate::Result;
 
 #[derive(Clone, Default)]
 pub(crate) struct Arguments(pub(crate) Map<String, Value>);
@@ -49,7 +37,9 @@ impl Arguments {
         };
         if is("array") {
             let items = self.0.entry(name).or_insert_with(|| Value::Array(Vec::new()));
-            items.as_array_mut().into_iter().for_each(|items| items.push(text.into()));
+            if let Some(items) = items.as_array_mut() {
+                items.push(text.into());
+            }
             return Ok(());
         }
         let is_literal =
@@ -74,18 +64,18 @@ impl Arguments {
     /// No name, summary or description can be longer than a text, and the guard would read all of
     /// one before anything refused it.
     pub(crate) fn check_lengths(&self, route: &Route, limits: &Limits) -> Result<()> {
-        if TAKE_LONG_TEXTS.contains(&route.name) {
+        if takes_long_texts(route) {
             return Ok(());
         }
         self.0.iter().try_for_each(|(name, value)| expect_no_long_text(name, value, limits))
     }
 
-    /// One that the route doesn't have is refused, since passing over a filter would do something
+    /// Refuses an argument that the route doesn't have, since passing over a filter would do something
     /// else than was asked.
     pub(crate) fn check(&self, route: &Route) -> Result<()> {
         let fields = route.fields();
         // A message line has its own, more lenient reader.
-        let is_known = |name: &&String| fields.contains_key(*name) || route.name == "remember";
+        let is_known = |name: &&String| fields.contains_key(*name) || route.is::<ops::Remember>();
         if let Some(name) = self.0.keys().find(|name| !is_known(name)) {
             let is_own = |field: &&String| route.path_parameters().all(|other| other != *field);
             let known: Vec<_> = fields.keys().filter(is_own).map(String::as_str).collect();
@@ -96,9 +86,12 @@ impl Arguments {
             };
             return Err(Problem::invalid(format!("there is no argument `{name:.60}`")).hint(hint));
         }
-        // PostgreSQL can't even compare one. What a host reports is cleaned instead, and JSON escapes it.
+        // PostgreSQL can't compare a text with a NUL. The engine cleans captured turns and chat
+        // messages of it, and an item's value is stored as JSON, which escapes it.
         let is_cleaned = |name: &str| {
-            matches!((route.name, name), ("capture", _) | (_, "messages") | ("put_item", "value"))
+            name == "messages"
+                || route.is::<ops::CaptureTurns>()
+                || route.is::<ops::PutItem>() && name == "value"
         };
         match self.0.iter().find(|(name, value)| !is_cleaned(name) && has_nul(value)) {
             Some((name, _)) => {
@@ -108,6 +101,18 @@ impl Arguments {
             None => Ok(()),
         }
     }
+}
+
+/// Whether the operation cuts a long text, splits it, stores it unread, or measures it first.
+fn takes_long_texts(route: &Route) -> bool {
+    route.is::<ops::Remember>()
+        || route.is::<ops::RememberAll>()
+        || route.is::<ops::RememberMessages>()
+        || route.is::<ops::CaptureTurns>()
+        || route.is::<ops::ImportDocument>()
+        || route.is::<ops::PutCheckpoint>()
+        || route.is::<ops::PutCheckpointWrites>()
+        || route.is::<ops::GetSkill>()
 }
 
 /// A query may be of any length, since only its ends count.

@@ -2,41 +2,43 @@
 
 use std::path::Path;
 
+use memwell::Result;
 use memwell_formats::memory_files::{Changes, Entry, Layout, day_of};
 
-use super::catalog::Item;
-use super::disk::TextFile;
-use super::state::{Digest, Link};
-use crate::failure::{Failure, Result};
+use crate::catalog::CatalogItem;
+use crate::disk::TextFile;
+use crate::files::failure;
+use crate::state::{Digest, Link};
 
-pub(super) struct Sheet {
-    pub(super) path: String,
-    pub(super) file: TextFile,
-    pub(super) entries: Vec<Entry>,
-    pub(super) changes: Changes,
+pub(crate) struct MemoryFile {
+    pub(crate) path: String,
+    /// The file as it was read.
+    pub(crate) original: TextFile,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) changes: Changes,
     /// The links of the file as it is, and as it will be once it is written.
-    pub(super) links: Vec<Link>,
+    pub(crate) links: Vec<Link>,
     links_when_written: Vec<Link>,
     /// Its length once it is written, near enough, in characters.
-    pub(super) length: usize,
+    pub(crate) length: usize,
 }
 
 /// What a bullet or a separator adds to an entry.
-pub(super) const MARK_LENGTH: usize = 3;
+pub(crate) const MARK_LENGTH: usize = 3;
 
-impl Sheet {
-    pub(super) fn read(
+impl MemoryFile {
+    pub(crate) fn read(
         folder: &Path,
         path: &str,
         layout: Layout,
         limits: &memwell::Limits,
     ) -> Result<Self> {
-        let file = TextFile::read(folder.join(path), limits)?;
+        let original = TextFile::read(folder.join(path), limits)?;
         Ok(Self {
             path: path.into(),
-            entries: layout.entries(&file.text),
-            length: file.text.chars().count(),
-            file,
+            entries: layout.entries(&original.text),
+            length: original.text.chars().count(),
+            original,
             changes: Changes::default(),
             links: Vec::new(),
             links_when_written: Vec::new(),
@@ -44,7 +46,7 @@ impl Sheet {
     }
 
     /// Memwell only adds to a daily file, unless something in it has to go.
-    pub(super) fn is_log(&self) -> bool {
+    pub(crate) fn is_log(&self) -> bool {
         self.day().is_some()
     }
 
@@ -52,19 +54,19 @@ impl Sheet {
         day_of(self.path.strip_prefix("memory/")?)
     }
 
-    pub(super) fn keep(&mut self, link: Link) {
+    pub(crate) fn keep(&mut self, link: Link) {
         self.links.push(link.clone());
         self.links_when_written.push(link);
     }
 
-    pub(super) fn remove(&mut self, at: usize, link: Option<Link>) {
+    pub(crate) fn remove(&mut self, at: usize, link: Option<Link>) {
         self.length =
             self.length.saturating_sub(self.entries[at].text.chars().count() + MARK_LENGTH);
         self.changes.replaced.insert(at, None);
         self.links.extend(link);
     }
 
-    pub(super) fn replace(&mut self, at: usize, link: Link, (item, digest): (&Item, Digest)) {
+    pub(crate) fn replace(&mut self, at: usize, link: Link, item: &CatalogItem, digest: Digest) {
         self.remove(at, Some(link.clone()));
         self.length += item.text.chars().count() + MARK_LENGTH;
         self.changes.replaced.insert(at, Some(item.text.clone()));
@@ -72,12 +74,12 @@ impl Sheet {
     }
 
     /// The entry stays, and a later one has the memory's present text.
-    pub(super) fn outdate(&mut self, link: Link) {
+    pub(crate) fn outdate(&mut self, link: Link) {
         self.links.push(link.clone());
         self.links_when_written.push(Link { is_outdated: true, ..link });
     }
 
-    pub(super) fn add(&mut self, item: &Item, digest: Digest) {
+    pub(crate) fn add(&mut self, item: &CatalogItem, digest: Digest) {
         self.length += item.text.chars().count() + MARK_LENGTH;
         self.changes.added.push(item.text.clone());
         let is_ours = !item.is_handwritten;
@@ -90,14 +92,16 @@ impl Sheet {
         });
     }
 
-    /// For a memory that this folder hasn't had.
-    pub(super) fn add_as_ours(&mut self, item: &Item, digest: Digest) {
+    /// Adds a memory that this folder has never had, so that Memwell may take it away again.
+    pub(crate) fn add_as_ours(&mut self, item: &CatalogItem, digest: Digest) {
         self.add(item, digest);
-        self.links_when_written.last_mut().into_iter().for_each(|link| link.is_ours = true);
+        if let Some(link) = self.links_when_written.last_mut() {
+            link.is_ours = true;
+        }
     }
 
     /// The entries that Memwell has written, and that are to stay as they are, with their places.
-    pub(super) fn ours(&self, digest: impl Fn(&str) -> Digest) -> Vec<(usize, Link)> {
+    pub(crate) fn ours(&self, digest: impl Fn(&str) -> Digest) -> Vec<(usize, Link)> {
         let kept = (0..self.entries.len()).filter(|at| !self.changes.replaced.contains_key(at));
         let link_of = |at: usize| {
             let entry = digest(&self.entries[at].text);
@@ -107,22 +111,22 @@ impl Sheet {
         kept.filter_map(|at| Some((at, link_of(at)?))).collect()
     }
 
-    /// Removes one of those.
-    pub(super) fn evict(&mut self, at: usize, link: &Link) {
+    /// Removes an entry that `ours` has returned.
+    pub(crate) fn evict(&mut self, at: usize, link: &Link) {
         self.remove(at, None);
         self.links_when_written.retain(|kept| kept != link);
     }
 
     /// Returns whether there was anything to write.
-    pub(super) fn write(&mut self, layout: Layout) -> Result<bool> {
+    pub(crate) fn write(&mut self, layout: Layout) -> Result<bool> {
         let has_changes = !self.changes.replaced.is_empty() || !self.changes.added.is_empty();
         if has_changes {
             let title =
                 self.day().map_or(self.path.trim_end_matches(".md").into(), |day| day.to_string());
-            let is_new = layout == Layout::OpenClaw && self.file.text.trim().is_empty();
-            let text = if is_new { &format!("# {title}\n") } else { &self.file.text };
+            let is_new = layout == Layout::OpenClaw && self.original.text.trim().is_empty();
+            let text = if is_new { &format!("# {title}\n") } else { &self.original.text };
             let text = layout.changed(text, &self.changes).ok_or_else(|| {
-                Failure::new(
+                failure(
                     format!(
                         "{} wasn't written, since its entries wouldn't read back the same",
                         self.path
@@ -130,7 +134,7 @@ impl Sheet {
                     "close any code block or comment in it that is open, and sync again",
                 )
             })?;
-            self.file.write(&text, self.is_log())?;
+            self.original.write(&text, self.is_log())?;
         }
         self.links = std::mem::take(&mut self.links_when_written);
         Ok(has_changes)

@@ -3,31 +3,33 @@
 use std::collections::{HashMap, HashSet};
 
 use memwell::{
-    CorrectRequest, EditRequest, Error, ErrorKind, Kind, MemoryId, NewMemory, Remembered, Status,
+    CorrectRequest, EditRequest, Error, ErrorKind, Kind, MemoryId, NewMemory, Remembered, Result,
+    Status,
 };
+use memwell_api::ops;
 
-use super::Pass;
-use super::catalog::{Catalog, Erasures, Item};
-use super::pairing::{self, Pair, Sides};
-use super::sheet::Sheet;
-use super::state::Link;
-use crate::failure::{Failure, Result};
+use crate::SyncPass;
+use crate::catalog::{Catalog, CatalogItem, Erasures};
+use crate::files::failure;
+use crate::memory_file::MemoryFile;
+use crate::pairing::{self, Pair, Sides};
+use crate::state::Link;
 
 /// The same words may have been an entry before, and been edited into others.
 const MOST_LIVES: u32 = 20;
 
-pub(super) struct Merge<'a, 'p> {
-    pub(super) pass: &'a mut Pass<'p>,
-    pub(super) catalog: &'a Catalog,
+pub(crate) struct Merge<'a, 'p> {
+    pub(crate) pass: &'a mut SyncPass<'p>,
+    pub(crate) catalog: &'a Catalog,
     erasures: &'a Erasures,
     /// The memories that have an entry, or that are to have none.
-    pub(super) placed: HashSet<MemoryId>,
-    by_text: HashMap<&'a str, Vec<&'a Item>>,
+    pub(crate) placed: HashSet<MemoryId>,
+    by_text: HashMap<&'a str, Vec<&'a CatalogItem>>,
 }
 
 impl<'a, 'p> Merge<'a, 'p> {
-    pub(super) fn new(
-        pass: &'a mut Pass<'p>,
+    pub(crate) fn new(
+        pass: &'a mut SyncPass<'p>,
         catalog: &'a Catalog,
         erasures: &'a Erasures,
     ) -> Self {
@@ -36,18 +38,17 @@ impl<'a, 'p> Merge<'a, 'p> {
         // A note goes before a fact that has its words.
         let (facts, others): (Vec<_>, Vec<_>) =
             catalog.items.iter().partition(|item| item.kind == Kind::Fact);
-        others
-            .into_iter()
-            .chain(facts)
-            .for_each(|item| by_text.entry(&*item.text).or_default().push(item));
+        for item in others.into_iter().chain(facts) {
+            by_text.entry(&*item.text).or_default().push(item);
+        }
         Self { pass, catalog, erasures, placed, by_text }
     }
 
-    pub(super) fn merge(&mut self, sheets: &mut [Sheet]) -> Result {
+    pub(crate) fn merge(&mut self, files: &mut [MemoryFile]) -> Result<()> {
         let state = &self.pass.state;
         let catalog = self.catalog;
-        let sides_of = |sheet| {
-            let Sheet { path, entries, .. } = sheet as &Sheet;
+        let sides_of = |file| {
+            let MemoryFile { path, entries, .. } = file as &MemoryFile;
             let links = state.files.get(path).into_iter().flatten().cloned().map(Some).collect();
             Sides {
                 links,
@@ -57,64 +58,73 @@ impl<'a, 'p> Merge<'a, 'p> {
                     .collect(),
             }
         };
-        let mut sides: Vec<_> = sheets.iter().map(sides_of).collect();
+        let mut sides: Vec<_> = files.iter().map(sides_of).collect();
         let pairs = pairing::pair(&mut sides, |link| catalog.get(link.id).map(|item| &*item.text));
         let deleted: Vec<Vec<_>> =
             sides.into_iter().map(|sides| sides.links.into_iter().flatten().collect()).collect();
-        for ((sheet, pairs), deleted) in sheets.iter_mut().zip(pairs).zip(deleted) {
+        for ((file, pairs), deleted) in files.iter_mut().zip(pairs).zip(deleted) {
             if pairs.iter().any(|pair| !matches!(pair, Pair::Same(_))) {
-                sheet.file.warnings.iter().for_each(|warning| self.pass.note(&sheet.path, warning));
+                file.original
+                    .warnings
+                    .iter()
+                    .for_each(|warning| self.pass.note(&file.path, warning));
             }
-            let memories = self.pass.state.layout.memories(&sheet.path, &sheet.entries);
+            let memories = self.pass.state.layout.memories(&file.path, &file.entries);
             for (at, (pair, memory)) in pairs.into_iter().zip(memories).enumerate() {
                 match pair {
-                    Pair::Same(link) => self.follow_the_store(sheet, at, link)?,
-                    Pair::Edited(link) => self.take_edit(sheet, at, link, memory)?,
-                    Pair::New => self.take_new(sheet, at, memory)?,
+                    Pair::Same(link) => self.follow_the_store(file, at, link)?,
+                    Pair::Edited(link) => self.take_edit(file, at, link, memory)?,
+                    Pair::New => self.take_new(file, at, memory)?,
                 }
             }
-            self.take_deletions(sheet, deleted)?;
+            self.take_deletions(file, deleted)?;
         }
         Ok(())
     }
 
-    fn follow_the_store(&mut self, sheet: &mut Sheet, at: usize, link: Link) -> Result {
+    fn follow_the_store(&mut self, file: &mut MemoryFile, at: usize, link: Link) -> Result<()> {
         let Some(item) = self.catalog.get(link.id) else {
-            self.pass.leave_or_remove(sheet, at, link, self.erasures);
+            self.pass.leave_or_remove(file, at, link, self.erasures);
             return Ok(());
         };
-        if sheet.entries[at].is_superseded {
-            self.archive(&sheet.path, item)?;
+        if file.entries[at].is_superseded {
+            self.archive(&file.path, item)?;
         }
         let digest = self.pass.state.digest(&item.text);
         let has_changed = (item.version != link.version || link.is_ours) && digest != link.entry;
         // Without a new version, only the guard changes a text, and the old one mustn't stay.
-        let stays_in_the_log = sheet.is_log() && item.version != link.version;
+        let stays_in_the_log = file.is_log() && item.version != link.version;
         if !has_changed || link.is_outdated {
-            sheet.keep(Link { version: item.version, ..link });
+            file.keep(Link { version: item.version, ..link });
         } else if stays_in_the_log {
-            sheet.outdate(link);
-            sheet.add(item, digest);
-        } else if self.pass.limits.allow(sheet, at, item) {
-            sheet.replace(at, link, (item, digest));
+            file.outdate(link);
+            file.add(item, digest);
+        } else if self.pass.host_limits.allow(file, at, item) {
+            file.replace(at, link, item, digest);
         } else {
-            sheet.remove(at, Some(link));
+            file.remove(at, Some(link));
             self.placed.remove(&item.id);
         }
         Ok(())
     }
 
-    fn take_edit(&mut self, sheet: &mut Sheet, at: usize, link: Link, memory: NewMemory) -> Result {
-        let place = place_of(sheet, at);
+    fn take_edit(
+        &mut self,
+        file: &mut MemoryFile,
+        at: usize,
+        link: Link,
+        memory: NewMemory,
+    ) -> Result<()> {
+        let place = place_of(file, at);
         let digest = self.pass.state.digest(&memory.text);
         let Some(item) = self.catalog.get(link.id).filter(|_| !link.is_outdated) else {
             self.drop_link(&link);
-            return self.take_new(sheet, at, memory);
+            return self.take_new(file, at, memory);
         };
         let edited =
             |version| Link { entry: digest.clone(), version, is_ours: false, ..link.clone() };
         if item.text == memory.text {
-            sheet.keep(Link { is_ours: link.is_ours, ..edited(item.version) });
+            file.keep(Link { is_ours: link.is_ours, ..edited(item.version) });
             return Ok(());
         }
         if let Some(object) = new_object(item, &memory.text) {
@@ -122,18 +132,19 @@ impl<'a, 'p> Merge<'a, 'p> {
             request.object = Some(object.into());
             request.text = Some(memory.text.clone());
             request.trust = Some(self.pass.trust);
-            let corrected = self.pass.tolerate(&place, self.pass.space.correct_fact(request))?;
+            let corrected =
+                self.pass.tolerate(&place, self.pass.space.call(ops::CorrectFact(request)))?;
             let is_held = corrected.as_ref().is_none_or(|it| it.replaced.is_none());
             self.pass.report.edited += u64::from(!is_held);
             self.pass.report.held += u64::from(is_held && corrected.is_some());
             let id = corrected.map(|it| it.id);
             self.placed.extend(id);
-            sheet.keep(Link { id, is_ours: !is_held, ..edited(1) });
+            file.keep(Link { id, is_ours: !is_held, ..edited(1) });
             return Ok(());
         }
         if matches!(item.kind, Kind::Fact | Kind::Summary) {
             self.archive(&place, item)?;
-            return self.take_new(sheet, at, memory);
+            return self.take_new(file, at, memory);
         }
         let mut request = EditRequest::new(item.id);
         request.text = Some(memory.text.clone());
@@ -141,7 +152,7 @@ impl<'a, 'p> Merge<'a, 'p> {
         request.relayed = true;
         let edit = match item.trust > self.pass.trust {
             true => Err(Error::new(ErrorKind::Refused, format!("it has the trust {}", item.trust))),
-            false => self.pass.space.edit(request),
+            false => self.pass.space.call(ops::Edit(request)),
         };
         match edit {
             Ok(stored) => {
@@ -149,7 +160,7 @@ impl<'a, 'p> Merge<'a, 'p> {
                 if stored.archived {
                     self.unarchive(&place, item)?;
                 }
-                sheet.keep(edited(stored.version));
+                file.keep(edited(stored.version));
                 return Ok(());
             }
             Err(error) if error.kind() == ErrorKind::Conflict => {
@@ -163,16 +174,16 @@ impl<'a, 'p> Merge<'a, 'p> {
                 &format!("the edit was refused, so the earlier text stays beside it: {error}"),
             ),
         }
-        self.take_new(sheet, at, memory)?;
-        match self.pass.limits.has_room(sheet, item) {
-            true => sheet.add(item, self.pass.state.digest(&item.text)),
+        self.take_new(file, at, memory)?;
+        match self.pass.host_limits.has_room(file, item) {
+            true => file.add(item, self.pass.state.digest(&item.text)),
             false => drop(self.placed.remove(&item.id)),
         }
         Ok(())
     }
 
-    fn take_new(&mut self, sheet: &mut Sheet, at: usize, mut memory: NewMemory) -> Result {
-        let place = place_of(sheet, at);
+    fn take_new(&mut self, file: &mut MemoryFile, at: usize, mut memory: NewMemory) -> Result<()> {
+        let place = place_of(file, at);
         let entry = self.pass.state.digest(&memory.text);
         let link = |id, version, is_ours| Link {
             entry: entry.clone(),
@@ -183,36 +194,36 @@ impl<'a, 'p> Merge<'a, 'p> {
         };
         let mut same = self.by_text.get(&*memory.text).into_iter().flatten();
         if let Some(item) = same.find(|item| self.placed.insert(item.id)).copied() {
-            if item.is_archived && !sheet.entries[at].is_superseded {
+            if item.is_archived && !file.entries[at].is_superseded {
                 self.unarchive(&place, item)?;
             }
             return self.follow_the_store(
-                sheet,
+                file,
                 at,
                 link(Some(item.id), item.version, !item.is_handwritten),
             );
         }
         memory.trust = Some(self.pass.trust);
-        memory.at = memory.at.or(sheet.file.modified);
+        memory.at = memory.at.or(file.original.modified);
         let is_forgotten = self.pass.state.forgotten.contains(&entry);
-        if sheet.entries[at].is_superseded && !is_forgotten {
+        if file.entries[at].is_superseded && !is_forgotten {
             return Ok(());
         }
         let stored = if is_forgotten { None } else { Some(self.store(&place, memory)?) };
         match stored {
-            Some(None) => sheet.keep(link(None, 0, false)),
+            Some(None) => file.keep(link(None, 0, false)),
             Some(Some(Remembered { id: Some(id), status: Status::Duplicate, .. })) => {
-                self.follow_the_store(sheet, at, link(Some(id), 1, false))?
+                self.follow_the_store(file, at, link(Some(id), 1, false))?
             }
             Some(Some(Remembered { id, status, findings, held, .. }))
                 if status != Status::Blocked || !findings.is_empty() =>
             {
                 self.pass.count_new(&place, status, held.is_some());
-                sheet.keep(link(id, 1, false));
+                file.keep(link(id, 1, false));
             }
             _ => {
                 self.pass.note(&place, "this was forgotten, so it is taken out; to have it back, use `memwell remember`");
-                sheet.remove(at, None);
+                file.remove(at, None);
             }
         }
         Ok(())
@@ -221,37 +232,40 @@ impl<'a, 'p> Merge<'a, 'p> {
     /// `None` if it isn't fit to be stored.
     fn store(&mut self, place: &str, mut memory: NewMemory) -> Result<Option<Remembered>> {
         for _ in 0..MOST_LIVES {
-            let stored = self.pass.tolerate(place, self.pass.space.remember(memory.clone()))?;
+            let stored =
+                self.pass.tolerate(place, self.pass.space.call(ops::Remember(memory.clone())))?;
             if stored.as_ref().and_then(|stored| stored.id).is_none_or(|id| self.placed.insert(id))
             {
                 return Ok(stored);
             }
-            memory.reference.iter_mut().for_each(|reference| reference.push('+'));
+            if let Some(reference) = &mut memory.reference {
+                reference.push('+');
+            }
         }
         self.pass.fail(
-            Failure::new("the same words have been stored too often", "put them in others")
-                .within(place),
+            failure("the same words have been stored too often", "put them in others")
+                .with_context(place),
         );
         Ok(None)
     }
 
-    fn take_deletions(&mut self, sheet: &mut Sheet, deleted: Vec<Link>) -> Result {
+    fn take_deletions(&mut self, file: &mut MemoryFile, deleted: Vec<Link>) -> Result<()> {
         let is_emptied =
-            sheet.file.text.trim().is_empty() || sheet.entries.is_empty() && deleted.len() > 1;
+            file.original.text.trim().is_empty() || file.entries.is_empty() && deleted.len() > 1;
         for link in &deleted {
             match self.catalog.get(link.id).filter(|_| !link.is_outdated) {
-                Some(item) if is_emptied => sheet.add(item, self.pass.state.digest(&item.text)),
+                Some(item) if is_emptied => file.add(item, self.pass.state.digest(&item.text)),
                 Some(item) if item.version != link.version && !item.is_archived => {
                     self.pass.report.conflicts += 1;
-                    self.pass.note(&sheet.path, "an entry that was deleted has changed in the store, so the new version is written; delete it again if it is wrong");
+                    self.pass.note(&file.path, "an entry that was deleted has changed in the store, so the new version is written; delete it again if it is wrong");
                     self.placed.remove(&item.id);
                 }
-                Some(item) => self.archive(&sheet.path, item)?,
+                Some(item) => self.archive(&file.path, item)?,
                 None => self.drop_link(link),
             }
         }
-        if is_emptied && !sheet.changes.added.is_empty() {
-            self.pass.note(&sheet.path, "it was missing or empty, so it is written again; to erase what it holds, use `memwell forget`");
+        if is_emptied && !file.changes.added.is_empty() {
+            self.pass.note(&file.path, "it was missing or empty, so it is written again; to erase what it holds, use `memwell forget`");
         }
         Ok(())
     }
@@ -262,16 +276,17 @@ impl<'a, 'p> Merge<'a, 'p> {
         }
     }
 
-    fn unarchive(&mut self, place: &str, item: &Item) -> Result {
-        let moved = self.pass.space.unarchive(&self.catalog.with_its_facts(item));
+    fn unarchive(&mut self, place: &str, item: &CatalogItem) -> Result<()> {
+        let moved = self.pass.space.call(ops::Unarchive { ids: self.catalog.with_its_facts(item) });
         self.pass.tolerate(place, moved).map(drop)
     }
 
-    fn archive(&mut self, place: &str, item: &Item) -> Result {
+    fn archive(&mut self, place: &str, item: &CatalogItem) -> Result<()> {
         if !item.is_archived {
-            let moved = self
-                .pass
-                .tolerate(place, self.pass.space.archive(&self.catalog.with_its_facts(item)))?;
+            let moved = self.pass.tolerate(
+                place,
+                self.pass.space.call(ops::Archive { ids: self.catalog.with_its_facts(item) }),
+            )?;
             self.pass.report.archived += u64::from(moved.is_some());
         }
         Ok(())
@@ -279,7 +294,7 @@ impl<'a, 'p> Merge<'a, 'p> {
 }
 
 /// Where an edit of a fact's sentence has only put a few other words in its object's place.
-fn new_object<'t>(fact: &Item, edited: &'t str) -> Option<&'t str> {
+fn new_object<'t>(fact: &CatalogItem, edited: &'t str) -> Option<&'t str> {
     let old = fact.object.as_deref()?;
     let (before, after) = fact.text.rsplit_once(old)?;
     let new = edited.strip_prefix(before)?.strip_suffix(after)?.trim_end_matches(['.', '。']);
@@ -288,6 +303,6 @@ fn new_object<'t>(fact: &Item, edited: &'t str) -> Option<&'t str> {
     (is_a_name && !new.is_empty() && new != old).then_some(new)
 }
 
-fn place_of(sheet: &Sheet, at: usize) -> String {
-    format!("{}, line {}", sheet.path, sheet.entries[at].line)
+fn place_of(file: &MemoryFile, at: usize) -> String {
+    format!("{}, line {}", file.path, file.entries[at].line)
 }

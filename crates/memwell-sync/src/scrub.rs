@@ -2,27 +2,32 @@
 
 use std::path::Path;
 
-use memwell::SpaceName;
+use memwell::{Error, Result, SpaceName};
+use memwell_api::Store;
 
-use super::catalog::{Catalog, Erasures};
-use super::state::State;
-use super::{Pass, registry};
-use crate::app::App;
-use crate::backend::Store;
-use crate::failure::{Failure, Result};
+use crate::catalog::{Catalog, Erasures};
+use crate::state::State;
+use crate::{Mirrors, SyncPass, leftovers};
 
-/// `deleted` is a space that has gone with its log. The erasure stands whatever happens here.
-pub(crate) fn scrub_all(app: &App, store: &Store, deleted: Option<&SpaceName>) {
-    let warn = |failure: Failure| {
-        app.notices.warn(&failure.within("a mirror still has what was forgotten"))
-    };
-    for folder in registry::mirrors(app).map_err(warn).unwrap_or_default() {
-        scrub(app, store, &folder, deleted).unwrap_or_else(warn);
+impl Mirrors {
+    /// Takes what has been erased out of every mirror. `deleted` is a space that has gone with its
+    /// log. A failure is only a warning, since the erasure stands.
+    pub fn scrub(&self, store: &Store, deleted: Option<&SpaceName>) {
+        let warn =
+            |error: Error| self.warn(error.with_context("a mirror still has what was forgotten"));
+        for folder in self.folders().map_err(warn).unwrap_or_default() {
+            scrub(self, store, &folder, deleted).unwrap_or_else(warn);
+        }
     }
 }
 
-fn scrub(app: &App, store: &Store, folder: &Path, deleted: Option<&SpaceName>) -> Result {
-    let _lock = State::lock(folder)?;
+fn scrub(
+    mirrors: &Mirrors,
+    store: &Store,
+    folder: &Path,
+    deleted: Option<&SpaceName>,
+) -> Result<()> {
+    let _lock = leftovers::lock_and_clean(folder)?;
     let Some(state) = State::load(folder)? else { return Ok(()) };
     let space = store.space(state.space.clone());
     let mut erasures = Erasures::since(&space, state.change)?;
@@ -31,7 +36,7 @@ fn scrub(app: &App, store: &Store, folder: &Path, deleted: Option<&SpaceName>) -
         return Ok(());
     }
     let catalog = Catalog::of(&space, state.layout)?;
-    let mut pass = Pass::new(app, &space, folder, state)?;
+    let mut pass = SyncPass::new(mirrors, &space, folder, state)?;
     let locks = pass.lock_files()?;
     let files = pass.scrub_files(&catalog, &erasures);
     drop(locks);
@@ -43,8 +48,8 @@ fn scrub(app: &App, store: &Store, folder: &Path, deleted: Option<&SpaceName>) -
     files.and(pages)
 }
 
-impl Pass<'_> {
-    fn scrub_files(&mut self, catalog: &Catalog, erasures: &Erasures) -> Result {
+impl SyncPass<'_> {
+    fn scrub_files(&mut self, catalog: &Catalog, erasures: &Erasures) -> Result<()> {
         let mut result = Ok(());
         for (path, links) in self.state.files.clone() {
             let (mut gone, kept): (Vec<_>, Vec<_>) = links.iter().cloned().partition(|link| {
@@ -53,20 +58,20 @@ impl Pass<'_> {
             if gone.is_empty() {
                 continue;
             }
-            result = result.and(self.read(&path).and_then(|mut sheet| {
+            result = result.and(self.read(&path).and_then(|mut file| {
                 let mut has_edits = false;
-                for at in 0..sheet.entries.len() {
-                    let digest = self.state.digest(&sheet.entries[at].text);
+                for at in 0..file.entries.len() {
+                    let digest = self.state.digest(&file.entries[at].text);
                     has_edits |= links.iter().all(|link| link.entry != digest);
                     if let Some(found) = gone.iter().position(|link| link.entry == digest) {
-                        self.leave_or_remove(&mut sheet, at, gone.swap_remove(found), erasures);
+                        self.leave_or_remove(&mut file, at, gone.swap_remove(found), erasures);
                     }
                 }
                 if has_edits && !gone.is_empty() {
                     self.note(&path, "what was forgotten has been edited here, and the edit stays; delete it by hand");
                 }
-                kept.into_iter().chain(gone).for_each(|link| sheet.keep(link));
-                self.write(sheet)
+                kept.into_iter().chain(gone).for_each(|link| file.keep(link));
+                self.write(file)
             }));
         }
         result

@@ -1,26 +1,29 @@
 //! The OpenAPI file, made from the routes and the engine's own types.
 
-use axum::http::Method;
+use http::Method;
 use memwell::SpaceName;
 use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use super::arguments::JSON_IN_A_QUERY;
-use super::{Manner, Problem, ROUTES, Route, paging};
+use crate::ops::{self, ROUTES};
+use crate::problem::Problem;
+use crate::route::{JSON_IN_A_QUERY, Manner, Route};
 
 const LINES: &str = "application/x-ndjson";
 const WAIT: &str = "Whether to wait for all the jobs that follow the write, such as drawing facts, or \
     for none. By default a write waits for its vectors alone, and an import for nothing.";
 
-pub(crate) fn document() -> Value {
+/// The OpenAPI file.
+pub fn openapi() -> Value {
     let settings = SchemaSettings::draft2020_12();
     let settings =
         settings.with(|settings| settings.definitions_path = "/components/schemas".into());
     let mut generator = settings.into_generator();
     let mut paths = json!({});
-    for route in ROUTES.iter() {
-        paths[&route.path][route.method.as_str().to_lowercase()] = operation(route, &mut generator);
+    for route in ROUTES.iter().map(|route| route()) {
+        paths[route.path()][route.method.as_str().to_lowercase()] =
+            operation(route, &mut generator);
     }
     let problem = generator.subschema_for::<Problem>();
     json!({
@@ -44,7 +47,7 @@ pub(crate) fn document() -> Value {
 }
 
 fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
-    let input = route.input(generator);
+    let input = route.arguments(generator);
     let mut fields = input["properties"].as_object().cloned().unwrap_or_default();
     let mut required = input["required"].as_array().cloned().unwrap_or_default();
     let mut parameters = Vec::new();
@@ -57,7 +60,7 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
     }
     let mut operation = json!({
         "operationId": route.name,
-        "summary": route.summary,
+        "summary": route.summary.trim(),
         "description": format!("A key needs the access `{}`.", route.access),
         "responses": responses(route, generator),
     });
@@ -77,7 +80,7 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
     if route.manner == Manner::Versioned {
         let is_write = route.method != Method::GET;
         let description = "An ETag. For a write, `*`: only if there is no such page.";
-        let is_page = route.path.contains("/pages/");
+        let is_page = route.path().contains("/pages/");
         parameters
             .extend(is_page.then(|| optional("If-None-Match", "header", "string", description)));
         let description = "The ETag of the version that is to be changed.";
@@ -93,8 +96,9 @@ fn in_the_query(fields: Map<String, Value>, required: &[Value]) -> impl Iterator
         if let Some(plain) = schema["anyOf"].get(0).cloned() {
             schema = json!({"allOf": [plain], "description": schema["description"].as_str().unwrap_or_default()});
         }
-        let fields = schema.as_object_mut().into_iter();
-        fields.for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        if let Some(keywords) = schema.as_object_mut() {
+            keywords.retain(|_, value| !value.is_null());
+        }
         if let Some(kind) = schema.get("type").and_then(|types| types.get(0)).cloned() {
             schema["type"] = kind;
         }
@@ -106,10 +110,9 @@ fn in_the_query(fields: Map<String, Value>, required: &[Value]) -> impl Iterator
 }
 
 fn responses(route: &Route, generator: &mut SchemaGenerator) -> Value {
-    let reply = (route.output)(generator).to_value();
+    let reply = (route.reply_schema)(generator).to_value();
     let content = match route.manner {
         Manner::Export => json!({LINES: {"schema": {"type": "string"}}}),
-        Manner::Paged(..) => json!({"application/json": {"schema": paging::with_next(reply)}}),
         _ => json!({"application/json": {"schema": reply}}),
     };
     let mut responses = json!({
@@ -118,7 +121,7 @@ fn responses(route: &Route, generator: &mut SchemaGenerator) -> Value {
     });
     if route.manner == Manner::Versioned {
         responses["200"]["headers"] = json!({"ETag": {"schema": {"type": "string"}}});
-        if route.name == "page" {
+        if route.is::<ops::GetPage>() {
             responses["304"] = json!({"description": "It is still at that version."});
         }
     }

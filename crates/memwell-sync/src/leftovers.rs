@@ -6,18 +6,28 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use memwell::Result;
 use walkdir::WalkDir;
 
-use super::disk::{MIRRORED, TEMPORARY_PREFIX, TEMPORARY_SUFFIX, failure};
-use super::state::STATE_FOLDER;
-use crate::failure::Result;
-use crate::paths::is_hidden;
+use crate::disk::{self, MIRRORED, file_error};
+use crate::files::{TEMPORARY_PREFIX, TEMPORARY_SUFFIX, is_hidden};
+use crate::state::STATE_FOLDER;
 
 /// A program that is still at work has renamed its temporary file by then.
 const TIME_TO_FINISH: Duration = Duration::from_secs(1);
 
-/// Call it under the mirror's lock, when no sync is writing.
-pub(super) fn remove(mirror: &Path) -> Result {
+/// Keeps other syncs out for as long as the file is open, and removes what a killed one has left.
+pub(crate) fn lock_and_clean(mirror: &Path) -> Result<fs::File> {
+    let lock = disk::lock(&mirror.join(STATE_FOLDER).join("lock"))?;
+    remove(mirror)?;
+    let ignore = mirror.join(STATE_FOLDER).join(".gitignore");
+    if !ignore.exists() {
+        disk::replace(&ignore, b"*\n")?;
+    }
+    Ok(lock)
+}
+
+fn remove(mirror: &Path) -> Result<()> {
     for folder in written_folders(mirror) {
         for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
             let path = entry.path();
@@ -26,7 +36,7 @@ pub(super) fn remove(mirror: &Path) -> Result {
                 && let Err(error) = fs::remove_file(&path)
                 && error.kind() != ErrorKind::NotFound
             {
-                return Err(failure(&path, error));
+                return Err(file_error(&path, error));
             }
         }
     }

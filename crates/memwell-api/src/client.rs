@@ -1,21 +1,24 @@
-//! Calls a server's routes by their names, for the command line.
+//! Calls a server's operations over HTTP.
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use memwell::{
-    Error, ErrorKind, Imported, MemoryId, NewMemory, Result, SpaceName, SpaceSummary, Writer,
-};
+use http::{Request, Response, Uri, header};
+use memwell::{Copied, Error, ErrorKind, Imported, NewMemory, Result, SpaceName, Writer};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use ureq::http::{Request, Response, Uri, header};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, AsSendBody, Body, SendBody};
 
-use crate::api::shapes::{ImportReport, Located, Spaces};
-use crate::api::{Manner, Problem, Route, WRITER_HEADER};
+use crate::ops;
+use crate::problem::Problem;
+use crate::route::{Manner, Operation, Route};
+use crate::shapes::ImportReport;
+
+/// Where a store without keys is told the writer's name, percent-encoded.
+pub const WRITER_HEADER: &str = "memwell-writer";
 
 /// A refusal with 429 has done nothing, so the request is made again so many times.
 const RETRIES: usize = 3;
@@ -65,87 +68,81 @@ impl Client {
         Ok(Self { agent: config.build().into(), url, key, writer: None, waits: true })
     }
 
-    /// The space of this name.
-    pub fn space(&self, name: SpaceName) -> RemoteSpace {
-        RemoteSpace { client: self.clone(), name }
-    }
-
-    /// `arguments` is a JSON object. A list that comes in pages is returned whole.
-    pub fn call<T: DeserializeOwned>(&self, route: &str, arguments: Value) -> Result<T> {
-        self.call_in(route, None, arguments)
-    }
-
-    fn call_in<T: DeserializeOwned>(
+    pub(crate) fn call<O: Operation>(
         &self,
-        name: &str,
+        space: Option<&SpaceName>,
+        request: &O,
+    ) -> Result<O::Reply> {
+        let reply = self.call_route(O::route(), space, json!(request))?;
+        serde_json::from_value(reply).map_err(|error| self.unexpected_reply(error))
+    }
+
+    /// Follows a paged route to its end, and joins the pages' lists.
+    fn call_route(
+        &self,
+        route: &Route,
         space: Option<&SpaceName>,
         mut arguments: Value,
-    ) -> Result<T> {
-        let route = route(name)?;
-        let mut earlier = Vec::new();
+    ) -> Result<Value> {
+        let mut items = Vec::new();
         loop {
-            let mut reply: Value = self.read(self.ask(route, space, &arguments)?)?;
-            if let Manner::Paged(list, _) = route.manner {
-                earlier.append(reply[list].as_array_mut().unwrap_or(&mut Vec::new()));
-                if reply["next"].is_string() {
-                    arguments["cursor"] = reply["next"].take();
+            let mut reply: Map<String, Value> = self.read(self.ask(route, space, &arguments)?)?;
+            let next = reply.get("next").filter(|next| next.is_string()).cloned();
+            let list = reply.values_mut().find_map(Value::as_array_mut);
+            if let Some(list) = list.filter(|_| route.manner == Manner::Paged) {
+                items.append(list);
+                if let Some(next) = next {
+                    arguments["cursor"] = next;
                     continue;
                 }
-                reply[list] = earlier.into();
+                *list = items;
             }
-            return serde_json::from_value(reply).map_err(|error| self.strange(error));
+            return Ok(reply.into());
         }
     }
 
-    /// The spaces that the key reaches.
-    pub fn spaces(&self) -> Result<Vec<SpaceSummary>> {
-        self.call("spaces", json!({})).map(|Spaces { spaces }| spaces)
-    }
-
-    /// A whole id with its space. A short one is looked for in `spaces`.
-    pub fn locate(&self, id: &str, spaces: &[SpaceName]) -> Result<(MemoryId, SpaceName)> {
-        let found = self.call("locate", json!({"id": id, "spaces": spaces}));
-        found.map(|Located { id, space }| (id, space))
-    }
-
-    fn import<P>(
+    pub(crate) fn import<P>(
         &self,
-        (space, dry_run): (&SpaceName, bool),
+        space: &SpaceName,
         memories: impl IntoIterator<Item = (P, NewMemory)>,
+        dry_run: bool,
         mut on_skip: impl FnMut(P, Error),
     ) -> Result<Imported> {
-        // A refusal may come while the stream is being sent, and would then look like a broken pipe.
-        let route = route("import")?;
-        let (url, _) = self.address(route, Some(space), &json!({}));
-        let url = if dry_run { format!("{url}&dry_run=true") } else { url };
-        let without_waiting = url.replace("wait=true", "wait=false");
-        self.checked(self.send(route, &without_waiting, "")?)?;
+        let route = ops::Import::route();
+        let arguments = json!(ops::Import { source: None, dry_run });
+        // A refusal that comes while the stream is being sent looks like a broken pipe, so an empty
+        // import goes first.
+        let (url, _) =
+            Self { waits: false, ..self.clone() }.address(route, Some(space), &arguments);
+        self.checked(self.send(route, &url, "")?)?;
 
+        let (url, _) = self.address(route, Some(space), &arguments);
         let mut places = Vec::new();
         let lines = memories.into_iter().map(|(place, memory)| {
             places.push(Some(place));
             format!("{}\n", json!(memory))
         });
-        let mut lines = Joined { lines, line: io::Cursor::default() };
+        let mut lines = LineStream { lines, line: io::Cursor::default() };
         let response =
             self.checked(self.send(route, &url, SendBody::from_reader(&mut lines))?)?;
         let report: ImportReport = self.read(response)?;
         for skipped in report.problems {
             let place =
                 places.get_mut((skipped.line as usize).wrapping_sub(1)).and_then(Option::take);
-            place
-                .into_iter()
-                .for_each(|place| on_skip(place, skipped.problem.clone().into_error()));
+            if let Some(place) = place {
+                on_skip(place, skipped.problem.into_error());
+            }
         }
         Ok(report.counts)
     }
 
-    fn export(&self, space: &SpaceName, out: &mut dyn Write) -> Result<memwell::Copied> {
+    pub(crate) fn export(&self, space: &SpaceName, out: &mut dyn Write) -> Result<Copied> {
         let failure = |cause: &dyn std::fmt::Display| {
             Error::new(ErrorKind::Storage, format!("the export broke off: {cause}"))
                 .with_hint("export it again")
         };
-        let body = self.ask(route("export")?, Some(space), &json!({}))?.into_body().into_reader();
+        let body =
+            self.ask(ops::Export::route(), Some(space), &json!({}))?.into_body().into_reader();
         let mut last = String::new();
         for line in io::BufRead::lines(io::BufReader::new(body)) {
             last = line
@@ -189,7 +186,7 @@ impl Client {
         rest.retain(|_, value| !value.is_null());
         rest.extend(space.map(|space| ("space".into(), space.as_str().into())));
         let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-        let mut path = route.path.clone();
+        let mut path = route.path();
         for name in route.path_parameters() {
             let text = rest.remove(name).map(|value| plain(&value)).unwrap_or_default();
             path = path.replace(&format!("{{{name}}}"), &encoded(&text));
@@ -236,15 +233,15 @@ impl Client {
         }
         Err(self
             .read::<Problem>(response)
-            .map_or_else(|_| self.strange(status), Problem::into_error))
+            .map_or_else(|_| self.unexpected_reply(status), Problem::into_error))
     }
 
     fn read<T: DeserializeOwned>(&self, response: Response<Body>) -> Result<T> {
         serde_json::from_reader(io::BufReader::new(response.into_body().into_reader()))
-            .map_err(|e| self.strange(e))
+            .map_err(|e| self.unexpected_reply(e))
     }
 
-    fn strange(&self, cause: impl std::fmt::Display) -> Error {
+    fn unexpected_reply(&self, cause: impl std::fmt::Display) -> Error {
         Error::new(
             ErrorKind::Storage,
             format!("{} didn't answer as Memwell does: {cause}", self.url),
@@ -253,52 +250,17 @@ impl Client {
     }
 }
 
-/// A space on a server.
-#[derive(Clone)]
-pub struct RemoteSpace {
-    client: Client,
-    /// Its name.
-    pub name: SpaceName,
-}
-
-impl RemoteSpace {
-    /// As [`Client::call`], for a route within a space.
-    pub fn call<T: DeserializeOwned>(&self, route: &str, arguments: Value) -> Result<T> {
-        self.client.call_in(route, Some(&self.name), arguments)
-    }
-
-    /// As `Space::import`, or `Space::preview_import`, in one request.
-    pub fn import<P>(
-        &self,
-        memories: impl IntoIterator<Item = (P, NewMemory)>,
-        is_dry_run: bool,
-        on_skip: impl FnMut(P, Error),
-    ) -> Result<Imported> {
-        self.client.import((&self.name, is_dry_run), memories, on_skip)
-    }
-
-    /// As `Space::export`.
-    pub fn export(&self, out: &mut dyn Write) -> Result<memwell::Copied> {
-        self.client.export(&self.name, out)
-    }
-}
-
-fn route(name: &str) -> Result<&'static Route> {
-    Route::named(name)
-        .ok_or_else(|| Error::new(ErrorKind::Invalid, format!("there is no route {name}")))
-}
-
 fn encoded(text: &str) -> String {
     utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
 }
 
-/// Lines as one stream.
-struct Joined<I> {
+/// Reads an iterator's lines as one stream.
+struct LineStream<I> {
     lines: I,
     line: io::Cursor<String>,
 }
 
-impl<I: Iterator<Item = String>> Read for Joined<I> {
+impl<I: Iterator<Item = String>> Read for LineStream<I> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut filled = self.line.read(buffer)?;
         while filled < buffer.len() {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use similar::TextDiff;
 
-use super::state::{Digest, Link};
+use crate::state::{Digest, Link};
 
 const LEAST_LIKENESS: f32 = 0.5;
 /// Comparing is quadratic, so among many entries only those nearby are compared.
@@ -12,21 +12,21 @@ const MOST_COMPARED: usize = 2500;
 const MOST_COMPARED_BYTES: usize = 400;
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Pair {
+pub(crate) enum Pair {
     Same(Link),
     Edited(Link),
     New,
 }
 
 /// One file.
-pub(super) struct Sides<'a> {
+pub(crate) struct Sides<'a> {
     /// As it was. What is left after pairing has been deleted.
-    pub(super) links: Vec<Option<Link>>,
-    pub(super) entries: Vec<(Digest, &'a str)>,
+    pub(crate) links: Vec<Option<Link>>,
+    pub(crate) entries: Vec<(Digest, &'a str)>,
 }
 
 /// For each file, a pair for each entry. An entry may have moved to another file.
-pub(super) fn pair<'a>(
+pub(crate) fn pair<'a>(
     files: &mut [Sides],
     text_of: impl Fn(&Link) -> Option<&'a str>,
 ) -> Vec<Vec<Pair>> {
