@@ -18,8 +18,8 @@ impl Space {
             let index = &snapshot.index;
             let beliefs = snapshot.beliefs;
             let everything = Filter::default();
-            let reader = (&space.zone, engine.writer());
-            let counted = index.allowed(&everything, reader, |slot, traits| {
+            let reader = engine.writer();
+            let counted = index.allowed(&everything, &space.zone, reader, |slot, traits| {
                 !traits.kind.is_fact() || beliefs.span_at(slot).is_some_and(|it| it.void.is_none())
             })?;
             let mut said = Days::new();

@@ -61,13 +61,13 @@ impl Space {
         let mut page: Vec<(i64, Slot)> = snapshot::read(engine, &space, |snapshot| {
             let index = &snapshot.index;
             let filter = &request.filter;
-            let reader = (&space.zone, engine.writer());
+            let reader = engine.writer();
             let view = View::new(snapshot, &Viewpoint::default())?;
             let mut allowed = match request.archived || request.hidden {
-                true => index.allowed(filter, reader, |_, traits| {
+                true => index.allowed(filter, &space.zone, reader, |_, traits| {
                     traits.archived && (traits.hidden || !request.hidden)
                 })?,
-                false => view.allowed(index, filter, reader)?,
+                false => view.allowed(index, filter, &space.zone, reader)?,
             };
             view::narrow_by_rows(engine, &space, filter, &mut allowed)?;
             Ok(allowed.entries().map(|(slot, entry)| (entry.traits.at, slot)).collect())

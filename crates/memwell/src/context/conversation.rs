@@ -1,22 +1,25 @@
 //! The session layer. A session that doesn't fit is shortened for this context alone: first its
 //! older tool results give way to stubs, then its older turns to picked sentences.
 
+use std::cell::OnceCell;
+
+use super::history::TURN_TOKENS;
 use super::layout::Layout;
 use super::sheet::{MemoryLine, Scribe};
-use crate::policy::condense;
+use crate::policy::Condenser;
 use crate::sessions::{History, Turn, last_that_fit};
 use crate::types::Slot;
 use crate::{ContextForm, Layer, Memory, MemoryId, Result, Trust};
 
 /// How many of the last tool results stay whole, in each attempt at fitting.
 const RESULTS_KEPT: [usize; 4] = [usize::MAX, 3, 1, 0];
-/// About what a turn costs beside its text.
-const TURN_TOKENS: usize = 4;
 const SUMMARY_ATTEMPTS: usize = 4;
 
 pub(super) struct Conversation<'a> {
-    pub(super) scribe: &'a Scribe<'a>,
-    pub(super) history: &'a History,
+    scribe: &'a Scribe<'a>,
+    history: &'a History,
+    /// Of the stored summary and the live turns. It is made once, however often they are fitted.
+    condenser: OnceCell<Condenser<'a>>,
 }
 
 /// A layout with the session in it.
@@ -29,7 +32,11 @@ pub(super) struct Fitted<'a> {
     pub(super) is_whole: bool,
 }
 
-impl Conversation<'_> {
+impl<'c> Conversation<'c> {
+    pub(super) fn new(scribe: &'c Scribe<'c>, history: &'c History) -> Self {
+        Self { scribe, history, condenser: OnceCell::new() }
+    }
+
     pub(super) fn fit<'a>(&self, mut layout: Layout<'a>, ceiling: usize) -> Result<Fitted<'a>> {
         let note = |note| self.scribe.memory(Layer::Session, note, &note.text);
         let notes = self.history.notes.iter().rev().map(note).collect();
@@ -65,8 +72,7 @@ impl Conversation<'_> {
         {
             last.clear();
         }
-        let older = live[..live.len() - last.len()].iter().map(|turn| &turn.memory);
-        self.add_summary(&mut fitted.layout, ceiling, stored.into_iter().chain(older).collect())?;
+        self.add_summary(&mut fitted.layout, ceiling, last.len())?;
         Ok(fitted)
     }
 
@@ -117,10 +123,15 @@ impl Conversation<'_> {
         line
     }
 
-    fn add_summary(&self, layout: &mut Layout, ceiling: usize, older: Vec<&Memory>) -> Result<()> {
+    /// Sums up all but the last `shown` turns.
+    fn add_summary(&self, layout: &mut Layout, ceiling: usize, shown: usize) -> Result<()> {
+        let condenser = self.condenser.get_or_init(|| {
+            let stored = self.history.summary.iter().map(|row| &row.memory);
+            Condenser::new(stored.chain(self.history.live().map(|turn| &turn.memory)))
+        });
         let mut room = ceiling.saturating_sub(layout.tokens);
         for _ in 0..SUMMARY_ATTEMPTS {
-            let Some(summary) = condense(older.iter().copied(), room) else { break };
+            let Some(summary) = condenser.summary(shown, room) else { break };
             let text = self.scribe.escaper.text(&summary.text);
             let with = layout.with(|sheet| sheet.summary = Some(text))?;
             if with.tokens <= ceiling {

@@ -9,6 +9,7 @@ mod sheet;
 mod template;
 
 use self::conversation::Conversation;
+use self::history::is_the_users;
 use self::layout::Layout;
 use self::sheet::{Line, MemoryLine, Scribe, Sheet};
 use self::template::Template;
@@ -18,8 +19,7 @@ use crate::store::SpaceRow;
 use crate::text::{self, count_tokens};
 use crate::types::validate_label;
 use crate::{
-    Context, ContextForm, ContextItem, ContextRequest, Error, Layer, Result, Role, Space,
-    SpaceName, Trust,
+    Context, ContextForm, ContextItem, ContextRequest, Error, Layer, Result, Space, SpaceName,
 };
 
 const LAYERS: [Layer; 5] =
@@ -48,19 +48,20 @@ impl Space {
         crate::recall::understand::check_score(request.min_score)?;
         request.check_size()?;
         let template = &Template::new(engine, request)?;
-        let (spaces, history) = read(engine, &self.name, request)?;
+        let most = if request.form == ContextForm::Brief { BRIEF_TOKENS } else { usize::MAX };
+        let budget = request.budget.min(most);
+        let session_budget = if wants(request, template, Layer::Session) { budget } else { 0 };
+        let (spaces, history) = read(engine, &self.name, request, session_budget)?;
         let scribe = |space| Scribe {
             escaper: &template.escaper,
             space,
             is_further: space.name != self.name,
         };
-        let most = if request.form == ContextForm::Brief { BRIEF_TOKENS } else { usize::MAX };
-        let budget = request.budget.min(most);
         let scribes = spaces.iter().map(scribe).collect();
         let mut assembly =
             Assembly { engine, request, template, budget, scribes, context: Context::default() };
 
-        let last_words = history.turns.iter().rfind(|turn| is_the_users(&turn.memory));
+        let last_words = history.turns.iter().rfind(|turn| is_the_users(turn));
         let query = request.query.as_deref().or(last_words.map(|turn| &*turn.memory.text));
         let query = query.map(|query| crate::recall::understand::ends_of(query, QUERY_END_BYTES));
         let query = query.as_deref();
@@ -89,6 +90,7 @@ fn read(
     engine: &Engine,
     name: &SpaceName,
     request: &ContextRequest,
+    session_budget: usize,
 ) -> Result<(Vec<SpaceRow>, History)> {
     engine.store.read(|tx| {
         let mut spaces = Vec::<SpaceRow>::new();
@@ -101,21 +103,19 @@ fn read(
         if let Some((own, session)) = spaces.first().zip(request.session.as_ref())
             && own.name == *name
         {
-            history = History::read(engine, tx, own.id, session)?;
-            history::bring_up_to_date(tx, own, &mut history)?;
+            history = history::read(engine, tx, own, session, session_budget)?;
         }
         Ok((spaces, history))
     })
 }
 
-fn is_the_users(turn: &crate::Memory) -> bool {
-    turn.role == Role::User && turn.trust > Trust::External && turn.text != history::ARCHIVED
+fn wants(request: &ContextRequest, template: &Template, layer: Layer) -> bool {
+    (request.layers.is_empty() || request.layers.contains(&layer)) && template.has(layer)
 }
 
 impl Assembly<'_> {
     fn wants(&self, layer: Layer) -> bool {
-        let layers = &self.request.layers;
-        (layers.is_empty() || layers.contains(&layer)) && self.template.has(layer)
+        wants(self.request, self.template, layer)
     }
 
     fn leave_out<'i>(&mut self, items: impl Iterator<Item = &'i ContextItem>) {
@@ -123,7 +123,8 @@ impl Assembly<'_> {
     }
 
     fn add_nudge(&mut self, layout: &mut Layout, history: &History) -> Result<()> {
-        let turns = history.turns.iter().filter(|turn| is_the_users(&turn.memory)).count();
+        let turns = history.turns.iter().filter(|turn| is_the_users(turn)).count()
+            + history.unread.iter().filter(|turn| turn.is_the_users).count();
         let is_due = turns > 0 && turns.is_multiple_of(self.request.nudge_every as usize);
         if is_due && self.wants(Layer::Nudge) && self.request.form != ContextForm::Brief {
             let fits = layout.try_to(self.budget, |sheet| sheet.nudge = true)?;
@@ -145,13 +146,16 @@ impl Assembly<'_> {
         let budget = self.budget;
         let room = self.budget - resident.tokens;
         let scribe = self.scribes.first().filter(|_| self.wants(Layer::Session));
-        let conversation = scribe.map(|scribe| Conversation { scribe, history });
+        let conversation = scribe.map(|scribe| Conversation::new(scribe, history));
         let ceiling = if query.is_some() { resident.tokens + room / 5 * 3 } else { budget };
         let mut fitted =
             conversation.as_ref().map(|c| c.fit(resident.clone(), ceiling)).transpose()?;
         let mut shown: Vec<_> = match &fitted {
             Some(fitted) => fitted.shown.clone(),
-            None => history.live().map(|turn| (turn.slot, turn.memory.id)).collect(),
+            None => {
+                let unread = history.live_unread().map(|turn| (turn.slot, turn.id));
+                history.live().map(|turn| (turn.slot, turn.memory.id)).chain(unread).collect()
+            }
         };
         shown.extend(history.summary.as_ref().map(|row| (row.slot, row.memory.id)));
         let recalled = query.map(|query| self.recalled(query, &shown)).transpose()?;
@@ -184,7 +188,8 @@ impl Assembly<'_> {
     }
 
     fn finish(self, Layout { sheet, tokens, .. }: &Layout, history: &History) -> Result<Context> {
-        let turns_wanted = if self.wants(Layer::Session) { history.live().count() } else { 0 };
+        let live_turns = history.live().count() + history.live_unread().count();
+        let turns_wanted = if self.wants(Layer::Session) { live_turns } else { 0 };
         let Self { mut context, template, engine, request, .. } = self;
         context.text = template.render(sheet)?;
         context.tokens = *tokens;

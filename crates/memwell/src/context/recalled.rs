@@ -6,7 +6,6 @@ use foldhash::HashSet;
 
 use super::Assembly;
 use super::sheet::{MemoryLine, Scribe};
-use crate::policy::Purpose;
 use crate::store::Tx;
 use crate::text::{Asks, Folded, count_tokens};
 use crate::types::Slot;
@@ -134,10 +133,9 @@ fn keep_worthwhile(hits: &mut Vec<Hit>, min_score: f32, memories: Slot) {
 
 /// The memories behind the profile and the skills, which have layers of their own.
 fn shown_elsewhere(tx: &mut Tx, Scribe { space, .. }: &Scribe) -> Result<Vec<Slot>> {
-    let mut summaries = tx.summaries(space.id)?;
-    summaries.retain(|row| row.purpose == Purpose::Profile);
+    let profiles = tx.profiles(space.id)?;
     let skills = tx.pages(space.id, PageKind::Skill)?.into_iter().filter_map(|row| row.slot);
-    Ok(summaries.iter().map(|row| row.slot).chain(skills).collect())
+    Ok(profiles.iter().map(|row| row.slot).chain(skills).collect())
 }
 
 /// Drops a current fact that ranks below the words it was drawn from, and any hit without a text.

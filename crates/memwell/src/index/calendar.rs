@@ -11,34 +11,35 @@ const NODE_BYTES: usize = 400;
 /// A day's share of a node, and its list at its smallest.
 const DAY_BYTES: usize = 96;
 
+/// Each list of slots ascends.
 #[derive(Default)]
 pub(crate) struct Calendar {
     said: BTreeMap<Day, Vec<Slot>>,
     /// By a period's first and last day. Many memories share one, such as last week.
-    told: BTreeMap<(Day, Day), Vec<Slot>>,
+    mentioned: BTreeMap<(Day, Day), Vec<Slot>>,
 }
 
 impl Calendar {
     pub(super) fn add(&mut self, slot: Slot, traits: &Traits) {
-        self.said.entry(traits.day).or_default().push(slot);
+        insert(&mut self.said, traits.day, slot);
         for period in &traits.periods {
-            self.told.entry((period.first, period.last)).or_default().push(slot);
+            insert(&mut self.mentioned, (period.first, period.last), slot);
         }
     }
 
-    pub(super) fn retain(&mut self, keep: impl Fn(Slot) -> bool) {
-        let has_any_left = |slots: &mut Vec<Slot>| {
-            slots.retain(|&slot| keep(slot));
-            !slots.is_empty()
-        };
-        self.said.retain(|_, slots| has_any_left(slots));
-        self.told.retain(|_, slots| has_any_left(slots));
+    pub(super) fn remove(&mut self, slot: Slot, traits: &Traits) {
+        remove(&mut self.said, traits.day, slot);
+        for period in &traits.periods {
+            remove(&mut self.mentioned, (period.first, period.last), slot);
+        }
     }
 
     /// An estimate of the memory that it takes for so many memories.
     pub(super) fn bytes(&self, memories: usize) -> usize {
         let tree_bytes = |days: usize| days.min(1) * NODE_BYTES + days * DAY_BYTES;
-        tree_bytes(self.said.len()) + tree_bytes(self.told.len()) + 2 * memories * size_of::<Slot>()
+        tree_bytes(self.said.len())
+            + tree_bytes(self.mentioned.len())
+            + 2 * memories * size_of::<Slot>()
     }
 
     /// From the day of the first memory to that of the last.
@@ -52,7 +53,22 @@ impl Calendar {
         self.said.iter().map(|(&day, slots)| (day, &slots[..]))
     }
 
-    pub(crate) fn told(&self) -> impl Iterator<Item = (Period, &[Slot])> {
-        self.told.iter().map(|(&(first, last), slots)| (Period { first, last }, &slots[..]))
+    pub(crate) fn mentioned(&self) -> impl Iterator<Item = (Period, &[Slot])> {
+        self.mentioned.iter().map(|(&(first, last), slots)| (Period { first, last }, &slots[..]))
+    }
+}
+
+fn insert<K: Ord>(lists: &mut BTreeMap<K, Vec<Slot>>, key: K, slot: Slot) {
+    let slots = lists.entry(key).or_default();
+    slots.insert(slots.partition_point(|&other| other < slot), slot);
+}
+
+fn remove<K: Ord>(lists: &mut BTreeMap<K, Vec<Slot>>, key: K, slot: Slot) {
+    let Some(slots) = lists.get_mut(&key) else { return };
+    if let Ok(place) = slots.binary_search(&slot) {
+        slots.remove(place);
+    }
+    if slots.is_empty() {
+        lists.remove(&key);
     }
 }

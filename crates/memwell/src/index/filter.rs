@@ -1,6 +1,20 @@
+//! Which memories a request is about.
+
+use std::sync::OnceLock;
+
+use serde_json::Value;
+
 use super::{Entry, Index, Labels, Traits};
 use crate::types::{MemoryTest, Slot};
-use crate::{Error, Filter, Kind, Result, TimeInput, Writer, Zone};
+use crate::{Error, Filter, Kind, Result, TimeInput, Timestamp, Writer, Zone};
+
+/// The fields of a memory that the index has. A predicate on any other has to read the rows.
+pub(crate) const INDEXED_FIELDS: [&str; 9] =
+    ["kind", "role", "trust", "speaker", "session", "tags", "metadata", "at", "created_at"];
+/// Those of them that have only a few values.
+const ENUMERATED_FIELDS: [&str; 3] = ["kind", "role", "trust"];
+/// Room for the values of each, of which `Kind` has the most.
+const MOST_VALUES: usize = 12;
 
 type Test<'a> = dyn Fn(Slot, &Entry) -> bool + Sync + 'a;
 
@@ -79,11 +93,12 @@ impl Index {
     pub(crate) fn allowed<'a>(
         &'a self,
         filter: &'a Filter,
-        (zone, reader): (&'a Zone, &Writer),
+        zone: &Zone,
+        reader: &Writer,
         shows: impl Fn(Slot, &Traits) -> bool + Sync + 'a,
     ) -> Result<Allowed<'a>> {
         filter.check_size()?;
-        let micros = |at: crate::Timestamp| at.unix_micros();
+        let micros = |at: Timestamp| at.unix_micros();
         let since = filter.since.map(|at| at.resolve(zone)).transpose()?.map_or(i64::MIN, micros);
         let until = filter.until.map(|at| TimeInput::resolve_end(at, zone)).transpose()?;
         let times = since..=until.map_or(i64::MAX, micros);
@@ -96,17 +111,13 @@ impl Index {
         let speaker = find(&self.speakers, &filter.speaker);
         let tags: Vec<_> = filter.tags.iter().map(|tag| self.tags.find(tag)).collect();
         let reader = self.audiences.find(reader.person());
-        let now = micros(crate::Timestamp::now(zone));
+        let now = micros(Timestamp::now(zone));
         let test = filter.predicate.as_ref().map(|it| MemoryTest::new(it, zone)).transpose()?;
-        let test = test.filter(|test| !test.needs_rows);
-
-        let tests_metadata = test.is_some() || !filter.metadata.is_empty();
-        let meets_in_metadata = move |entry: &Entry| {
+        let test = test.filter(|test| test.reads_only(&INDEXED_FIELDS));
+        let meets_predicate = test.map(|test| self.entry_test(test));
+        let meets_conditions = |entry: &Entry| {
             let metadata = self.metadata_of(entry);
-            let metadata = metadata.as_deref();
-            test.as_ref().is_none_or(|test| test.is_met_by_metadata(metadata))
-                && (filter.metadata.iter())
-                    .all(|test| metadata.is_some_and(|it| test.is_met_by(it)))
+            metadata.is_some_and(|it| filter.metadata.iter().all(|test| test.is_met_by(&it)))
         };
         let meets = move |entry: &Entry| {
             (filter.kinds.is_empty() || filter.kinds.contains(&entry.traits.kind))
@@ -117,7 +128,8 @@ impl Index {
                 && !(filter.no_session && entry.filed_under.is_some())
                 && speaker.is_none_or(|wanted| wanted.is_some() && wanted == entry.speaker)
                 && tags.iter().all(|tag| tag.is_some_and(|tag| entry.tags.contains(&tag)))
-                && (!tests_metadata || meets_in_metadata(entry))
+                && (filter.metadata.is_empty() || meets_conditions(entry))
+                && meets_predicate.as_ref().is_none_or(|meets| meets(entry))
         };
         let test = Box::new(move |slot, entry: &Entry| meets(entry) && shows(slot, &entry.traits));
         Ok(Allowed {
@@ -128,5 +140,40 @@ impl Index {
             except: Vec::new(),
             is_cancelled: Box::new(|| false),
         })
+    }
+
+    /// `test` must read only `INDEXED_FIELDS`.
+    fn entry_test(&self, test: MemoryTest) -> impl Fn(&Entry) -> bool + Sync {
+        let reads_metadata = test.reads_metadata();
+        let is_enumerated = test.reads_only(&ENUMERATED_FIELDS);
+        let verdicts = vec![OnceLock::new(); if is_enumerated { MOST_VALUES.pow(3) } else { 0 }];
+        move |entry| {
+            let evaluate = || {
+                let metadata = if reads_metadata { self.metadata_of(entry) } else { None };
+                test.is_met_by_fields(metadata.as_deref(), |name| self.field_of(entry, name))
+            };
+            if !is_enumerated {
+                return evaluate();
+            }
+            // Memories that agree in the three fields share one verdict.
+            let Traits { kind, role, trust, .. } = entry.traits;
+            let place =
+                (kind as usize * MOST_VALUES + role as usize) * MOST_VALUES + trust as usize;
+            *verdicts[place].get_or_init(evaluate)
+        }
+    }
+
+    fn field_of(&self, entry: &Entry, name: &str) -> Value {
+        match name {
+            "kind" => entry.traits.kind.as_str().into(),
+            "role" => entry.traits.role.as_str().into(),
+            "trust" => entry.traits.trust.as_str().into(),
+            "speaker" => entry.speaker.map(|label| self.speakers.name(label)).into(),
+            "session" => entry.filed_under.map(|label| self.session_names.name(label)).into(),
+            "tags" => entry.tags.iter().map(|&label| self.tags.name(label)).collect(),
+            "at" => entry.traits.at.into(),
+            "created_at" => entry.traits.created_at.into(),
+            _ => Value::Null,
+        }
     }
 }

@@ -22,7 +22,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub(crate) use self::best::Best;
 pub(crate) use self::block::{Block, Traits};
 use self::calendar::Calendar;
-pub(crate) use self::filter::Allowed;
+pub(crate) use self::filter::{Allowed, INDEXED_FIELDS};
 pub(crate) use self::keywords::{KeywordScores, MAX_TERMS, TermSet};
 pub(crate) use self::labels::{Label, Labels};
 use self::outline::Outline;
@@ -149,7 +149,7 @@ impl Index {
     }
 
     /// How many of a memory's terms haven't come up for a long while before it.
-    pub(crate) fn new_terms(&self, slot: Slot) -> u16 {
+    pub(crate) fn new_terms(&self, slot: Slot) -> u32 {
         self.postings.new_terms(slot)
     }
 
@@ -201,13 +201,13 @@ impl Index {
                 None => name.clone(),
             });
             let entry = Entry {
-                speaker: document.speaker.map(|name| self.speakers.acquire(name)),
-                session: thread.map(|name| self.session_names.acquire(name)),
-                filed_under: document.session.map(|name| self.session_names.acquire(name)),
-                audience: document.audience.map(|name| self.audiences.acquire(name)),
+                speaker: document.speaker.map(|name| self.speakers.acquire(&name)),
+                session: thread.map(|name| self.session_names.acquire(&name)),
+                filed_under: document.session.map(|name| self.session_names.acquire(&name)),
+                audience: document.audience.map(|name| self.audiences.acquire(&name)),
                 position: 0,
                 window_length: document.traits.length,
-                tags: document.tags.into_iter().map(|tag| self.tags.acquire(tag)).collect(),
+                tags: document.tags.iter().map(|tag| self.tags.acquire(tag)).collect(),
                 metadata: document
                     .metadata
                     .map(|json| Box::new(LazyMetadata { json, parsed: OnceLock::new() })),
@@ -236,42 +236,32 @@ impl Index {
     /// Removes whatever the slots hold, which ascend. Call `settle` before searching.
     pub(crate) fn remove(&mut self, slots: &[Slot]) {
         self.vectors.remove(slots);
-        let take = |&slot: &Slot| {
-            let entry = self.entries.get_mut(slot as usize)?.take()?;
-            let slot = slot as usize;
-            self.outlines[slot] = Outline::default();
-            Some(entry)
-        };
-        let removed: Vec<Entry> = slots.iter().filter_map(take).collect();
-        if removed.is_empty() {
-            return;
-        }
-        let held: Vec<bool> = self.entries.iter().map(Option::is_some).collect();
-        self.calendar.retain(|slot| held[slot as usize]);
-        self.postings.retain(|slot| held[slot as usize]);
-        for entry in &removed {
+        let held = Vec::from_iter(slots.iter().copied().filter(|&slot| self.entry(slot).is_some()));
+        self.postings.remove(&held);
+        for slot in held {
+            let Some(entry) = self.entries[slot as usize].take() else { continue };
+            self.outlines[slot as usize] = Outline::default();
+            self.calendar.remove(slot, &entry.traits);
             self.totals.memories -= 1;
             self.totals.length -= u64::from(entry.traits.length);
             self.totals.passages -= u64::from(entry.traits.passages);
             *self.totals.heap_bytes.get_mut() -= entry.heap_bytes();
             self.unsettled.extend(entry.session);
+            self.speakers.release(entry.speaker);
+            self.session_names.release(entry.filed_under.into_iter().chain(entry.session));
+            self.audiences.release(entry.audience);
+            self.tags.release(entry.tags);
         }
         for &session in &self.unsettled {
-            let slots = &mut self.sessions[session as usize];
-            let had_any = !slots.is_empty();
-            slots.retain(|&slot| held[slot as usize]);
-            self.totals.sessions -= usize::from(had_any && slots.is_empty());
+            let turns = &mut self.sessions[session as usize];
+            let had_any = !turns.is_empty();
+            turns.retain(|&slot| self.entries[slot as usize].is_some());
+            self.totals.sessions -= usize::from(had_any && turns.is_empty());
         }
-        self.speakers.release(removed.iter().filter_map(|entry| entry.speaker));
-        self.session_names
-            .release(removed.iter().flat_map(|entry| [entry.filed_under, entry.session]).flatten());
-        self.audiences.release(removed.iter().filter_map(|entry| entry.audience));
-        self.tags.release(removed.iter().flat_map(|entry| entry.tags.iter().copied()));
     }
 
     /// Puts the sessions that have changed in order.
     pub(crate) fn settle(&mut self) {
-        self.postings.settle();
         for label in std::mem::take(&mut self.unsettled) {
             let session = &mut self.sessions[label as usize];
             let traits = |slot: Slot| self.entries[slot as usize].as_ref().map(|e| &e.traits);

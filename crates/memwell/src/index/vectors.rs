@@ -156,11 +156,18 @@ impl Vectors {
             }
             best.into_slots()
         };
-        // A bound from a sample spares most of the work. If it was too tight, the answer is the same.
+        // A bound from a sample spares most of the work. It never changes the answer.
         let mut sample: Vec<_> = differing.iter().step_by(SAMPLE_STEP).copied().collect();
-        let place = count.saturating_mul(3) / 2 / SAMPLE_STEP + 1;
-        let bound = (place < sample.len()).then(|| *sample.select_nth_unstable(place).1);
-        bound.map(within).filter(|slots| slots.len() >= count).unwrap_or_else(|| within(u16::MAX))
+        let mut place = count.saturating_mul(3) / 2 / SAMPLE_STEP + 1;
+        while place < sample.len() {
+            let slots = within(*sample.select_nth_unstable(place).1);
+            if slots.len() >= count {
+                return slots;
+            }
+            // The share that was wanted says how much further to look.
+            place = place.saturating_mul(2 * count / slots.len().max(1));
+        }
+        within(u16::MAX)
     }
 
     /// `slots` ascend.

@@ -13,7 +13,7 @@ mod keep_all;
 mod llm;
 mod time;
 
-pub(crate) use self::condense::condense;
+pub(crate) use self::condense::{Condenser, condense};
 pub use self::data::{
     ArchiveRules, Batch, BatchSize, Case, Claim, Decision, Dormant, Duplicate, Episode, Feedback,
     Material, Meter, RevisedInstructions, SkillDraft, Summary, Survey, Verdict,

@@ -145,8 +145,10 @@ impl Meaning<'_> {
 fn best_by_date(query: &Query, found: &Found, count: usize) -> Vec<Slot> {
     let Meaning { index, allowed, .. } = found.meaning;
     let said = index.calendar.said().map(|(day, slots)| (said_near(day, &query.said_in), slots));
-    let told =
-        index.calendar.told().map(|(period, slots)| (speaks_of(&[period], &query.periods), slots));
+    let told = index
+        .calendar
+        .mentioned()
+        .map(|(period, slots)| (speaks_of(&[period], &query.periods), slots));
     let mut likeliest = Best::new(count.saturating_mul(BY_SIGNS));
     for (date, slots) in said.chain(told).filter(|(date, _)| *date >= LEAST_DATE) {
         for &slot in slots.iter().rev() {

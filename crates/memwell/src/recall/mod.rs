@@ -83,7 +83,7 @@ pub(crate) fn search(
         let query = understand::understand(&text, vectors, request.now, space, snapshot)?;
         let view = &View::new(snapshot, &request.viewpoint)?.following(&query);
         let weights = Ranker::shipped().weights(&query);
-        let mut allowed = view.allowed(index, &request.filter, (&space.zone, engine.writer()))?;
+        let mut allowed = view.allowed(index, &request.filter, &space.zone, engine.writer())?;
         match among {
             Among::AllBut(slots) => allowed.leave_out(slots),
             Among::Only(slots) => allowed.keep_only(slots.into()),

@@ -225,7 +225,7 @@ impl Measurer<'_> {
             (Signal::NameAsked, f32::from(traits.names * u8::from(asks.name)).ln_1p()),
             (Signal::Length, (traits.length.min(64) as f32).ln_1p()),
             (Signal::Passages, f32::from(passages).ln()),
-            (Signal::NewTerms, f32::from(index.new_terms(slot).min(12)).ln_1p()),
+            (Signal::NewTerms, (index.new_terms(slot).min(12) as f32).ln_1p()),
         ] {
             signals[signal] = value;
         }

@@ -9,6 +9,7 @@ use super::rank::Candidate;
 use super::signals::Signal;
 use super::understand::Query;
 use super::view::View;
+use crate::FactStatus;
 use crate::index::{Allowed, Index, TermSet};
 use crate::ledger::{Beliefs, Span};
 use crate::text::{self, Shape, TermKind};
@@ -17,6 +18,8 @@ use crate::types::{NameKey, Slot};
 
 /// In words, or in characters of Chinese.
 const LONGEST_NAME: usize = 10;
+/// An entity with more facts than this, as the user may have, leads only to those already gathered.
+const MOST_FACTS_FOLLOWED: usize = 1000;
 const FIRST_STEPS: usize = 32;
 const PATHS: usize = 32;
 /// "I" and "my" are in too many questions to count as much as a name.
@@ -80,7 +83,7 @@ pub(super) fn traverse(
     let whole = query.share_of(query.terms_where(|_| true) & rest);
     let cover = |terms: TermSet| query.share_of(terms & rest) / whole.max(1e-6);
     let steps_from = |entity: NameKey| {
-        beliefs.about(entity).filter_map(|span| {
+        facts_about(beliefs, entity, &found.slots).into_iter().filter_map(|span| {
             let slot = span.opener().slot.filter(|&slot| allowed.has(slot))?;
             let cosine = found.nearest(slot).map_or(0.0, |nearest| nearest.cosine.max(0.0));
             Some(Step { span, slot, held: found.keywords.held(slot), cosine })
@@ -139,6 +142,18 @@ pub(super) fn traverse(
     found.slots.sort_unstable();
     found.slots.dedup();
     reached
+}
+
+fn facts_about<'a>(beliefs: &'a Beliefs, entity: NameKey, gathered: &[Slot]) -> Vec<&'a Span> {
+    let facts = Vec::from_iter(beliefs.about(entity).take(MOST_FACTS_FOLLOWED + 1));
+    if facts.len() <= MOST_FACTS_FOLLOWED {
+        return facts;
+    }
+    let is_about_it = |span: &&Span| {
+        let (subject, object) = beliefs.ends_of(span);
+        span.void != Some(FactStatus::Withdrawn) && (subject == entity || object == Some(entity))
+    };
+    gathered.iter().filter_map(|&slot| beliefs.span_at(slot)).filter(is_about_it).collect()
 }
 
 fn raise(values: &mut HashMap<Slot, f32>, slot: Slot, value: f32) {

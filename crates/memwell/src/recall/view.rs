@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::snapshot::Snapshot;
 use super::understand::Query;
 use crate::engine::Engine;
-use crate::index::{Allowed, Index, Traits};
+use crate::index::{Allowed, INDEXED_FIELDS, Index, Traits};
 use crate::ledger::{Beliefs, LATEST, Moment, Span};
 use crate::store::SpaceRow;
 use crate::text::{self, Day, Period};
@@ -74,9 +74,11 @@ impl View {
         &'a self,
         index: &'a Index,
         filter: &'a Filter,
-        reader: (&'a Zone, &Writer),
+        zone: &Zone,
+        reader: &Writer,
     ) -> Result<Allowed<'a>> {
-        let allowed = index.allowed(filter, reader, |slot, traits| self.shows(slot, traits))?;
+        let allowed =
+            index.allowed(filter, zone, reader, |slot, traits| self.shows(slot, traits))?;
         let is_usual = self.moment.known_at == LATEST && self.said_by == i64::MAX;
         Ok(if is_usual { allowed.showing_the_usual(filter) } else { allowed })
     }
@@ -110,7 +112,7 @@ pub(crate) fn narrow_by_rows(
         allowed.stop_when(move || budget.is_cancelled());
     }
     let test = filter.predicate.as_ref().map(|it| MemoryTest::new(it, &space.zone)).transpose()?;
-    let Some(test) = test.filter(|test| test.needs_rows) else { return Ok(()) };
+    let Some(test) = test.filter(|test| !test.reads_only(&INDEXED_FIELDS)) else { return Ok(()) };
     let slots = Vec::from_iter(allowed.entries().map(|(slot, _)| slot));
     let mut kept = Vec::new();
     engine.store.read(|tx| {

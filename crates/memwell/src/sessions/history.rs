@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::engine::Engine;
-use crate::store::{MemoryRow, Tx};
+use crate::store::{MemoryRow, TurnOutline, Tx};
 use crate::text::count_tokens;
 use crate::types::{Slot, SpaceId};
 use crate::{Hold, Memory, Result, Role, Trust};
@@ -19,6 +19,8 @@ pub(crate) struct History {
     pub(crate) summary: Option<MemoryRow>,
     /// In order.
     pub(crate) turns: Vec<Turn>,
+    /// The turns before those, where only the last ones were asked for.
+    pub(crate) unread: Vec<TurnOutline>,
     /// Those that belong to the session alone, oldest first.
     pub(crate) notes: Vec<Memory>,
 }
@@ -43,37 +45,38 @@ impl History {
         space: SpaceId,
         session: &str,
     ) -> Result<Self> {
-        let marks = tx.turn_marks(space, session)?;
-        let summary_slot = marks.iter().filter_map(|mark| mark.compacted_by).max();
+        Self::read_last(engine, tx, space, session, u32::MAX)
+    }
+
+    /// As `read`, with the texts of only the last `count` turns.
+    pub(crate) fn read_last(
+        engine: &Engine,
+        tx: &mut Tx,
+        space: SpaceId,
+        session: &str,
+        count: u32,
+    ) -> Result<Self> {
+        let rows = tx.last_turns(space, session, count)?;
+        let unread = match rows.last().filter(|_| rows.len() == count as usize) {
+            Some(first) => tx.turns_before(space, session, first)?,
+            None => Vec::new(),
+        };
+        let since = rows.last().map_or(i64::MAX, |first| first.memory.at.unix_micros());
+        let marks = tx.turn_marks(space, session, since)?;
         let marks: HashMap<_, _> = marks.into_iter().map(|mark| (mark.slot, mark)).collect();
-        let mut rows = tx.memories_of_session(space, session)?;
-        rows.retain_mut(|MemoryRow { memory, .. }| {
-            let is_there = !memory.hidden && !memory.has_expired() && !memory.kind.is_fact();
-            is_there && (engine.shows(memory) || stand_in(engine, memory))
-        });
-        rows.sort_by_key(|row| (row.memory.at.unix_micros(), row.slot));
+        let notes = visible(engine, tx.session_notes(space, session)?);
+        let notes = notes.into_iter().map(|row| row.memory).collect();
         // Once the summary has been erased with one of its sources, its turns are back.
-        let summary = rows.extract_if(.., |row| Some(row.slot) == summary_slot).next();
+        let summary_slot = tx.last_compaction(space, session)?;
+        let summary = visible(engine, tx.memories_at(space, summary_slot.as_slice())?).pop();
 
         let mut turns = Vec::new();
-        let mut notes = Vec::new();
-        for MemoryRow { slot, memory, .. } in rows {
+        for MemoryRow { slot, memory, .. } in visible(engine, rows) {
             let mark = marks.get(&slot);
-            if memory.session_only {
-                notes.push(memory);
-            } else if memory.kind.is_message() {
-                let is_compacted =
-                    summary.is_some() && mark.is_some_and(|m| m.compacted_by == summary_slot);
-                let is_cleared = mark.is_some_and(|mark| mark.is_cleared);
-                turns.push(Turn {
-                    slot,
-                    memory,
-                    caller: None,
-                    tool: None,
-                    is_compacted,
-                    is_cleared,
-                });
-            }
+            let is_compacted =
+                summary.is_some() && mark.is_some_and(|mark| mark.compacted_by == summary_slot);
+            let is_cleared = mark.is_some_and(|mark| mark.is_cleared);
+            turns.push(Turn { slot, memory, caller: None, tool: None, is_compacted, is_cleared });
         }
         pair_results_with_calls(&mut turns);
         // A result that came after the compaction brings its call back.
@@ -82,11 +85,17 @@ impl History {
                 turns[exchange].iter_mut().for_each(|turn| turn.is_compacted = false);
             }
         }
-        Ok(Self { summary, turns, notes })
+        Ok(Self { summary, turns, unread, notes })
     }
 
     pub(crate) fn live(&self) -> impl DoubleEndedIterator<Item = &Turn> {
         self.turns.iter().filter(|turn| !turn.is_compacted)
+    }
+
+    /// The unread turns that the summary doesn't stand for.
+    pub(crate) fn live_unread(&self) -> impl Iterator<Item = &TurnOutline> {
+        let summary = self.summary.as_ref().map(|row| row.slot);
+        self.unread.iter().filter(move |turn| summary.is_none() || turn.compacted_by != summary)
     }
 
     /// The exchanges that aren't compacted, in order.
@@ -134,6 +143,17 @@ impl Turn {
         let calls = self.memory.tool_calls.iter().flat_map(|call| [&call.name, &call.arguments]);
         count_tokens(&self.text()) + calls.map(|text| count_tokens(text)).sum::<usize>()
     }
+}
+
+/// Those that the caller may see, by time and then by arrival.
+fn visible(engine: &Engine, mut rows: Vec<MemoryRow>) -> Vec<MemoryRow> {
+    rows.retain_mut(|MemoryRow { memory, .. }| {
+        !memory.hidden
+            && !memory.has_expired()
+            && (engine.shows(memory) || stand_in(engine, memory))
+    });
+    rows.sort_by_key(|row| (row.memory.at.unix_micros(), row.slot));
+    rows
 }
 
 /// A tool's result that the guard holds leaves a stub, since no model takes a call without its result.

@@ -243,7 +243,7 @@ impl Tx<'_> {
         space: SpaceId,
         session: &str,
     ) -> Result<Vec<MemoryRow>> {
-        self.all(&format!("{SELECT} AND session = $2"), &params![space, session], read)
+        self.all(&format!("{SELECT} AND session = $2"), &params![space, session], read).map(by_slot)
     }
 
     pub(crate) fn last_message(
@@ -490,7 +490,7 @@ pub(super) fn audience(memory: &Memory) -> Option<&str> {
     memory.held.map(|_| if memory.is_quarantined() { "" } else { memory.writer.person() })
 }
 
-fn read_id(row: &mut Row) -> Result<MemoryId> {
+pub(super) fn read_id(row: &mut Row) -> Result<MemoryId> {
     Ok(MemoryId { space: row.take()?, number: row.take()? })
 }
 

@@ -44,6 +44,7 @@ pub(crate) use self::migrations::FORMAT_VERSION;
 pub(crate) use self::pages::{PageId, PageRow};
 use self::pool::Pool;
 pub(crate) use self::segments::Part;
+pub(crate) use self::sessions::TurnOutline;
 pub(crate) use self::spaces::{SpaceModel, SpaceRow};
 pub(crate) use self::summaries::SummaryRow;
 pub(crate) use self::tables::Record;

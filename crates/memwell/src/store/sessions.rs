@@ -1,10 +1,10 @@
 //! What only sessions need of the memories: their order, compaction, clearing and lifetimes.
 
 use super::driver::{Row, params};
-use super::memories::VISIBLE;
-use super::{Tx, now_micros};
+use super::memories::{self, SELECT, VISIBLE};
+use super::{MemoryRow, Tx, now_micros};
 use crate::types::{Slot, SpaceId};
-use crate::{Result, SessionOutline, Timestamp, Trust};
+use crate::{MemoryId, Result, SessionOutline, Timestamp, Trust};
 
 /// How a turn has been shortened.
 pub(crate) struct TurnMark {
@@ -12,6 +12,16 @@ pub(crate) struct TurnMark {
     /// The summary that stands for it.
     pub(crate) compacted_by: Option<Slot>,
     pub(crate) is_cleared: bool,
+}
+
+/// What is known of a turn without reading its row.
+pub(crate) struct TurnOutline {
+    pub(crate) slot: Slot,
+    pub(crate) id: MemoryId,
+    /// The summary that stands for it.
+    pub(crate) compacted_by: Option<Slot>,
+    /// It has the user's role, and is no outside text.
+    pub(crate) is_the_users: bool,
 }
 
 impl Tx<'_> {
@@ -33,11 +43,76 @@ impl Tx<'_> {
         })
     }
 
-    /// Of those that are compacted or cleared.
-    pub(crate) fn turn_marks(&mut self, space: SpaceId, session: &str) -> Result<Vec<TurnMark>> {
+    /// The latest first, whoever may see them.
+    pub(crate) fn last_turns(
+        &mut self,
+        space: SpaceId,
+        session: &str,
+        limit: u32,
+    ) -> Result<Vec<MemoryRow>> {
+        let sql = format!(
+            "{SELECT} AND session = $2 AND kind = 'message' ORDER BY at DESC, slot DESC LIMIT $3"
+        );
+        self.all(&sql, &params![space, session, limit], memories::read)
+    }
+
+    /// The visible turns that come before `first`, in no order.
+    pub(crate) fn turns_before(
+        &mut self,
+        space: SpaceId,
+        session: &str,
+        first: &MemoryRow,
+    ) -> Result<Vec<TurnOutline>> {
+        let sql = format!(
+            "SELECT slot, space, id, compacted_by,
+                CAST(CASE WHEN role = 'user' AND trust <> 'external' THEN 1 ELSE 0 END AS BIGINT)
+             FROM memwell_memories WHERE space = $1 AND session = $3 AND kind = 'message'
+                AND (at, slot) < ($4, $5) AND hidden_with IS NULL AND {VISIBLE}"
+        );
+        let person = self.writer.person();
+        let at = first.memory.at.unix_micros();
+        self.all(&sql, &params![space, person, session, at, first.slot], |row| {
+            Ok(TurnOutline {
+                slot: row.take()?,
+                id: memories::read_id(row)?,
+                compacted_by: row.take()?,
+                is_the_users: row.take()?,
+            })
+        })
+    }
+
+    /// The notes that belong to the session alone, in no order.
+    pub(crate) fn session_notes(
+        &mut self,
+        space: SpaceId,
+        session: &str,
+    ) -> Result<Vec<MemoryRow>> {
+        let sql = format!("{SELECT} AND session = $2 AND kind = 'note' AND session_only = 1");
+        self.all(&sql, &params![space, session], memories::read)
+    }
+
+    /// The slot of the summary that the session's last compaction made, which may be erased since.
+    pub(crate) fn last_compaction(
+        &mut self,
+        space: SpaceId,
+        session: &str,
+    ) -> Result<Option<Slot>> {
+        const SQL: &str = "SELECT MAX(compacted_by) FROM memwell_memories
+            WHERE space = $1 AND session = $2 AND compacted_by IS NOT NULL";
+        self.value(SQL, &params![space, session])
+    }
+
+    /// Of the turns from the time `since` on that are compacted or cleared.
+    pub(crate) fn turn_marks(
+        &mut self,
+        space: SpaceId,
+        session: &str,
+        since: i64,
+    ) -> Result<Vec<TurnMark>> {
         const SQL: &str = "SELECT slot, compacted_by, is_cleared FROM memwell_memories
-            WHERE space = $1 AND session = $2 AND (compacted_by IS NOT NULL OR is_cleared = 1)";
-        self.all(SQL, &params![space, session], |row| {
+            WHERE space = $1 AND session = $2 AND kind = 'message' AND at >= $3
+                AND (compacted_by IS NOT NULL OR is_cleared = 1)";
+        self.all(SQL, &params![space, session, since], |row| {
             Ok(TurnMark { slot: row.take()?, compacted_by: row.take()?, is_cleared: row.take()? })
         })
     }

@@ -53,7 +53,7 @@ impl Example {
         snapshot::read(engine, &row, |snapshot| {
             let view = View::new(snapshot, &request.viewpoint)?;
             let allowed =
-                view.allowed(&snapshot.index, &request.filter, (&row.zone, engine.writer()))?;
+                view.allowed(&snapshot.index, &request.filter, &row.zone, engine.writer())?;
             let measure = |vectors| {
                 let mut query =
                     understand::understand(&text, vectors, request.now, &row, snapshot)?;

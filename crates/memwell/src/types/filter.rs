@@ -46,7 +46,8 @@ pub struct Filter {
     /// Its metadata meets all of these.
     #[serde(rename = "where", deserialize_with = "conditions")]
     pub metadata: Vec<Condition>,
-    /// It meets this, whose paths start at its fields. Any but `metadata` make it read every memory.
+    /// It meets this, whose paths start at its fields. A test of `id`, `text`, `source` or
+    /// `updated_at` reads every memory.
     #[serde(rename = "match")]
     pub predicate: Option<Predicate>,
     /// It was said at this time or later.

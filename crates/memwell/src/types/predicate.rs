@@ -147,31 +147,44 @@ impl Predicate {
 /// A predicate whose paths start at a memory's fields.
 pub(crate) struct MemoryTest {
     predicate: Predicate,
-    /// It looks at more than the metadata, which is all that an index has in this form.
-    pub(crate) needs_rows: bool,
+    /// The fields that it looks at.
+    fields: BTreeSet<String>,
 }
 
 impl MemoryTest {
     pub(crate) fn new(predicate: &Predicate, zone: &Zone) -> Result<Self> {
         predicate.check_size()?;
-        let mut needs_rows = false;
-        Ok(Self { predicate: resolved(predicate, zone, &mut needs_rows)?, needs_rows })
+        let mut fields = BTreeSet::new();
+        Ok(Self { predicate: resolved(predicate, zone, &mut fields)?, fields })
     }
 
-    pub(crate) fn is_met_by_metadata(&self, metadata: Option<&Metadata>) -> bool {
-        self.predicate.holds(&|path| within(metadata?, &path[1..]), &mut LowerCased::new())
+    pub(crate) fn reads_only(&self, fields: &[&str]) -> bool {
+        self.fields.iter().all(|field| fields.contains(&field.as_str()))
+    }
+
+    pub(crate) fn reads_metadata(&self) -> bool {
+        self.fields.contains("metadata")
     }
 
     pub(crate) fn is_met_by(&self, memory: &Memory) -> bool {
+        self.is_met_by_fields(Some(&memory.metadata), |name| field_of(memory, name))
+    }
+
+    /// `field` gives any field but the metadata by its name, with times in microseconds.
+    pub(crate) fn is_met_by_fields(
+        &self,
+        metadata: Option<&Metadata>,
+        field: impl Fn(&str) -> Value,
+    ) -> bool {
         // A field is copied once at most, however many clauses test it.
-        let fields = [const { OnceCell::new() }; OTHER_FIELDS.len() + TIMES.len()];
+        let values = [const { OnceCell::new() }; OTHER_FIELDS.len() + TIMES.len()];
         let look = |path: &[String]| {
             let name = path[0].as_str();
             if name == "metadata" {
-                return within(&memory.metadata, &path[1..]);
+                return within(metadata?, &path[1..]);
             }
             let place = OTHER_FIELDS.iter().chain(&TIMES).position(|field| *field == name)?;
-            Some(fields[place].get_or_init(|| field_of(memory, name)))
+            Some(values[place].get_or_init(|| field(name)))
         };
         self.predicate.holds(&look, &mut LowerCased::new())
     }
@@ -195,15 +208,19 @@ fn field_of(memory: &Memory, name: &str) -> Value {
 }
 
 /// With its paths checked, and its times as numbers. A bare date stands for its whole day.
-fn resolved(predicate: &Predicate, zone: &Zone, needs_rows: &mut bool) -> Result<Predicate> {
+fn resolved(
+    predicate: &Predicate,
+    zone: &Zone,
+    fields: &mut BTreeSet<String>,
+) -> Result<Predicate> {
     use Predicate::*;
     let mut each = |parts: &[Predicate]| -> Result<Vec<_>> {
-        parts.iter().map(|part| resolved(part, zone, needs_rows)).collect()
+        parts.iter().map(|part| resolved(part, zone, fields)).collect()
     };
     let path = match predicate {
         All(parts) => return each(parts).map(All),
         Any(parts) => return each(parts).map(Any),
-        Not(inner) => return Ok(Not(resolved(inner, zone, needs_rows)?.into())),
+        Not(inner) => return Ok(Not(resolved(inner, zone, fields)?.into())),
         comparison => comparison.path().unwrap_or_default(),
     };
     let field = path.first().map_or("", String::as_str);
@@ -213,7 +230,7 @@ fn resolved(predicate: &Predicate, zone: &Zone, needs_rows: &mut bool) -> Result
         return Err(Error::invalid(format!("a memory has nothing at {}", quoted(&path.join("."))))
             .with_hint(format!("give one of {fields}, with keys after metadata alone")));
     }
-    *needs_rows |= field != "metadata";
+    fields.insert(field.into());
     let span = |value: &Value| -> Result<[Value; 2]> {
         let time: TimeInput = value.as_str().map_or(value.to_string(), String::from).parse()?;
         Ok([time.resolve(zone)?, time.resolve_end(zone)?].map(|at| at.unix_micros().into()))
@@ -280,9 +297,7 @@ mod tests {
         memory.tags = vec!["Trip".into()];
         memory.metadata = serde_json::from_value(json!({"n": 9, "a.b": {"c": [1, "x"]}})).unwrap();
         let test = MemoryTest::new(&serde_json::from_value(predicate).unwrap(), &Zone::UTC)?;
-        let holds = test.is_met_by(&memory);
-        assert!(test.needs_rows || test.is_met_by_metadata(Some(&memory.metadata)) == holds);
-        Ok(holds)
+        Ok(test.is_met_by(&memory))
     }
 
     #[test]

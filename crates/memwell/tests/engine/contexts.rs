@@ -284,6 +284,31 @@ fn a_long_session_gives_up_results_then_turns_and_a_brief_has_only_its_summary()
     );
 }
 
+on_both_databases! {
+    fn turns_too_early_to_be_read_are_still_counted_asked_and_recalled(database) {
+        let memwell = by_keyword(database);
+        let filler = |count| (0..count).map(|n| turn(Role::Assistant, &format!("Step {n} went well enough.")));
+        memwell.add([turn(Role::User, "We decided to use Redpanda."), turn(Role::User, "Go on.")]);
+        memwell.add(filler(500).chain([turn(Role::User, "What about Redpanda?")]).chain(filler(250)));
+        let in_layers = |layers: &[Layer]| context(&memwell, 400, |request| {
+            request.session = Some("s".into());
+            request.nudge_every = 3;
+            request.min_score = 0.0;
+            request.layers = layers.into();
+        });
+
+        let whole = in_layers(&[]);
+        let session = whole.layers[&Layer::Session];
+        assert_eq!((session.shown + session.left_out, whole.layers[&Layer::Nudge].shown), (753, 1));
+        let (recalled, turns) = whole.text.split_once("<memwell_session>").unwrap();
+        assert!(recalled.contains("We decided") && !turns.contains("We decided"), "{}", whole.text);
+        // A caller that shows the turns itself shows the early ones too.
+        assert_eq!(in_layers(&[Layer::Recall]).text, "");
+        let roomy = in_session(&memwell, 20_000).layers[&Layer::Session];
+        assert_eq!((roomy.shown, roomy.left_out), (753, 0));
+    }
+}
+
 #[test]
 fn an_index_has_one_short_line_for_each_memory() {
     let database = Database::sqlite();

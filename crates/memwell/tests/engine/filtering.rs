@@ -46,6 +46,15 @@ on_both_databases! {
             (json!({"since": "2026-03-02"}), "bc"),
             (json!({"until": "2026-03-02"}), "ab"),
             (json!({"session": "s1", "tags": ["x"]}), "b"),
+            (json!({"match": {"eq": [["role"], "user"]}}), "abc"),
+            (json!({"match": {"all": [{"eq": [["role"], "user"]}, {"eq": [["kind"], "note"]}]}}), "a"),
+            (json!({"match": {"not": {"eq": [["trust"], "user"]}}}), ""),
+            (json!({"match": {"eq": [["speaker"], null]}}), "ab"),
+            (json!({"match": {"contains": [["session"], "1"]}}), "bc"),
+            (json!({"match": {"eq": [["tags"], ["x", "y"]]}}), "a"),
+            (json!({"match": {"eq": [["at"], "2026-03-02"]}}), "b"),
+            (json!({"match": {"lt": [["created_at"], "2020-01-01"]}}), ""),
+            (json!({"match": {"any": [{"contains": [["text"], "c"]}, {"eq": [["kind"], "note"]}]}}), "ac"),
         ] {
             let mut recall = RecallRequest::new("tea");
             let mut list = ListRequest::default();

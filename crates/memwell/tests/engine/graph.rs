@@ -126,6 +126,18 @@ fn a_two_hop_question_in_chinese_finds_both_facts() {
 }
 
 #[test]
+fn a_path_is_found_from_a_user_who_has_over_a_thousand_facts() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    memwell.say("My sister is called Ines.");
+    memwell.state("Ines lives_in Porto");
+    memwell.add((0..1010).map(|n| memwell::NewMemory::new(format!("I like kiln{n}."))));
+    (0..20).for_each(|n| _ = memwell.state(&format!("Person{n} lives_in Town{n}")));
+    assert!(memwell.believed().len() > 1030);
+    check_first(&memwell, "Where does my sister live?", 3, &["Ines lives in Porto"]);
+}
+
+#[test]
 fn an_alias_finds_its_entitys_facts() {
     let database = Database::sqlite();
     let memwell = by_keyword(&database);

@@ -23,6 +23,8 @@ const CALL_BYTES: usize = 80;
 
 /// A part of a turn that may be kept.
 struct Piece<'a> {
+    /// Its turn's place.
+    turn: usize,
     memory: &'a Memory,
     who: &'a str,
     text: String,
@@ -37,28 +39,47 @@ pub(crate) fn condense<'a>(
     turns: impl IntoIterator<Item = &'a Memory>,
     tokens: usize,
 ) -> Option<Summary> {
-    let pieces = pieces_of(&Vec::from_iter(turns));
-    let mut chosen = choose(&pieces, tokens);
-    // The pieces were counted apart, so the whole can be a little longer.
-    loop {
-        let mut kept = chosen.clone();
-        kept.sort_unstable();
-        let text = written(&pieces, &kept);
-        let mut over = count_tokens(&text).saturating_sub(tokens);
-        if over == 0 {
-            let mut sources: Vec<_> = kept.iter().map(|&place| pieces[place].memory.id).collect();
-            sources.dedup();
-            return (!kept.is_empty()).then(|| Summary::new(text, sources));
-        }
-        while over > 0 {
-            over = over.saturating_sub(pieces[chosen.pop()?].tokens);
+    Condenser::new(turns).summary(0, tokens)
+}
+
+/// Turns that have been cut into pieces, which is most of the work of a summary.
+pub(crate) struct Condenser<'a> {
+    turns: usize,
+    pieces: Vec<Piece<'a>>,
+}
+
+impl<'a> Condenser<'a> {
+    pub(crate) fn new(turns: impl IntoIterator<Item = &'a Memory>) -> Self {
+        let turns = Vec::from_iter(turns);
+        Self { turns: turns.len(), pieces: pieces_of(&turns) }
+    }
+
+    /// As `condense`, without the last `spared` turns.
+    pub(crate) fn summary(&self, spared: usize, tokens: usize) -> Option<Summary> {
+        let end = self.pieces.partition_point(|piece| piece.turn + spared < self.turns);
+        let pieces = &self.pieces[..end];
+        let mut chosen = choose(pieces, tokens);
+        // The pieces were counted apart, so the whole can be a little longer.
+        loop {
+            let mut kept = chosen.clone();
+            kept.sort_unstable();
+            let text = written(pieces, &kept);
+            let mut over = count_tokens(&text).saturating_sub(tokens);
+            if over == 0 {
+                let mut sources = Vec::from_iter(kept.iter().map(|&place| pieces[place].memory.id));
+                sources.dedup();
+                return (!kept.is_empty()).then(|| Summary::new(text, sources));
+            }
+            while over > 0 {
+                over = over.saturating_sub(pieces[chosen.pop()?].tokens);
+            }
         }
     }
 }
 
 fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
     let mut pieces = Vec::new();
-    for (place, &memory) in turns.iter().enumerate().filter(|(_, m)| !m.is_quoted()) {
+    for (turn, &memory) in turns.iter().enumerate().filter(|(_, m)| !m.is_quoted()) {
         for (who, role, text) in voices(memory) {
             for sentence in clauses_of(text) {
                 let last = sentence.len() - 1;
@@ -69,13 +90,22 @@ fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
                         let opens_sentence = n == 0;
                         let ends_sentence = n == last;
                         let tokens = count_tokens(&text);
-                        Piece { memory, who, text, opens_sentence, ends_sentence, tokens, worth }
+                        Piece {
+                            turn,
+                            memory,
+                            who,
+                            text,
+                            opens_sentence,
+                            ends_sentence,
+                            tokens,
+                            worth,
+                        }
                     },
                 ));
             }
         }
         for call in &memory.tool_calls {
-            let result = turns[place..].iter().find(|m| m.tool_call_id.as_ref() == Some(&call.id));
+            let result = turns[turn..].iter().find(|m| m.tool_call_id.as_ref() == Some(&call.id));
             let arguments = &call.arguments[..call.arguments.floor_char_boundary(CALL_BYTES)];
             let result = result.map(|result| format!(" → {}", result.id)).unwrap_or_default();
             let text = format!("called {} {arguments}{result}", call.name);
@@ -84,6 +114,7 @@ fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
             let tokens = count_tokens(&text);
             let worth = Worth::of_call();
             pieces.push(Piece {
+                turn,
                 memory,
                 who,
                 text,

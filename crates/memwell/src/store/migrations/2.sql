@@ -43,3 +43,11 @@ CREATE INDEX memwell_assertions_cause ON memwell_assertions (space, cause) WHERE
 CREATE INDEX memwell_summaries_topic ON memwell_summaries (space, topic);
 CREATE INDEX memwell_memories_speaker ON memwell_memories (space, speaker)
     WHERE kind = 'fact' AND speaker IS NOT NULL;
+
+-- A session's last turns are read in order, and its earlier ones are counted from this index alone.
+DROP INDEX memwell_memories_session;
+CREATE INDEX memwell_memories_session ON memwell_memories
+    (space, session, kind, at, slot, id, role, trust, compacted_by, hidden_with, held, audience)
+    WHERE session IS NOT NULL;
+CREATE INDEX memwell_memories_compacted ON memwell_memories (space, session, compacted_by)
+    WHERE compacted_by IS NOT NULL;
