@@ -83,8 +83,11 @@ impl<R: Read> TextStream<R> {
             follows_cr: false,
             failure: None,
         };
-        if is_binary(&String::from_utf8_lossy(stream.fill_buf().map_err(Error::unreadable)?)) {
-            let cause = "the file holds binary data, or UTF-16 without a byte order mark";
+        let is_guessed = stream.decoded.is_guessed;
+        let start = stream.fill_buf().map_err(Error::unreadable)?;
+        if is_garbled(&String::from_utf8_lossy(start), is_guessed) {
+            let cause =
+                "the file holds binary data, damaged text, or UTF-16 without a byte order mark";
             let hint = "check its extension, and save it as UTF-8";
             return Err(Error::new(cause, hint).with_detail(ErrorDetail::WrongEncoding));
         }
@@ -141,9 +144,13 @@ impl<R: Read> Read for TextStream<R> {
 }
 
 /// Logs hold bells, backspaces, escapes and runs of NUL, but hardly any other control character.
-fn is_binary(text: &str) -> bool {
-    let controls = text.bytes().filter(|byte| matches!(byte, 1..=6 | 14..=25 | 28..=31)).count();
-    let runs_of_nul =
-        text.as_bytes().array_windows().filter(|it| matches!(it, [1..=255, 0])).count();
-    controls + runs_of_nul > (text.chars().count() / 50).max(2)
+/// Those above ASCII are what a guessed encoding makes of bytes that aren't its own.
+fn is_garbled(text: &str, is_guessed: bool) -> bool {
+    let is_odd = |character: &char| match u32::from(*character) {
+        1..=6 | 14..=25 | 28..=31 => true,
+        0x80..=0x9F => is_guessed,
+        _ => false,
+    };
+    let runs_of_nul = text.as_bytes().array_windows().filter(|it| matches!(it, [1..=255, 0]));
+    text.chars().filter(is_odd).count() + runs_of_nul.count() > (text.chars().count() / 50).max(2)
 }
