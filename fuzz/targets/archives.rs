@@ -12,7 +12,7 @@ fn check(bytes: &[u8]) {
     assert!(is_bounded(copy(&mut gunzip(bytes, 1), &mut sink())));
     let Ok(mut zip) = Zip::open(Cursor::new(bytes), 1) else { return };
     let members = zip.members.clone();
-    folders::uses(&Vec::from_iter(members.iter().map(|member| member.name.as_str())));
+    folders::purposes(&Vec::from_iter(members.iter().map(|member| member.name.as_str())));
     for member in &members {
         assert!(zip.read(member).map_or(true, |mut file| is_bounded(copy(&mut file, &mut sink()))));
     }

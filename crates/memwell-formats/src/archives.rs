@@ -9,7 +9,7 @@ use zip::ZipArchive;
 
 use crate::Error;
 
-/// So little does no harm, however well it is packed.
+/// An archive may always unpack to this many bytes, however small it is.
 const FREE_BYTES: u64 = 8 << 20;
 const AGAIN: &str = "download or copy it again, or unpack it and import that";
 
@@ -23,7 +23,7 @@ pub fn is_zip(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06")
 }
 
-/// Fails once it has given more than `ratio` times what it has read.
+/// Unpacks a gzip stream, and fails once it has given more than `ratio` times what it has read.
 pub fn gunzip<'a>(packed: impl Read + 'a, ratio: u64) -> impl Read + 'a {
     let taken = Rc::new(Cell::new(0));
     let counter = Rc::clone(&taken);
@@ -97,7 +97,7 @@ impl<R: Read + Seek> Zip<R> {
         Ok(Self { archive, members })
     }
 
-    /// Fails where the file is larger than it says.
+    /// Unpacks a member, and fails where it is larger than it says.
     pub fn read(&mut self, member: &Member) -> Result<impl Read + use<'_, R>, Error> {
         let stated = member.bytes;
         let file = self.archive.by_index(member.index).map_err(damaged)?;
@@ -119,7 +119,7 @@ pub struct Watched<R, F> {
 }
 
 impl<R: Read, F: FnMut(u64) -> Result<(), Error>> Watched<R, F> {
-    /// Starts at 0.
+    /// `watch` is given the total after each read.
     pub fn new(reader: R, watch: F) -> Self {
         Self { reader, count: 0, watch }
     }

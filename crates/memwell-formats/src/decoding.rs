@@ -22,6 +22,7 @@ pub struct FileText {
     pub warnings: Vec<String>,
 }
 
+/// Decodes a whole file.
 /// `given` is the encoding of a file without a byte order mark, in the place of a guess.
 pub fn read_text(bytes: &[u8], given: Option<&'static Encoding>) -> Result<FileText, Error> {
     let mut stream = TextStream::open(bytes, given)?;
@@ -45,7 +46,7 @@ pub fn read_text(bytes: &[u8], given: Option<&'static Encoding>) -> Result<FileT
     Ok(FileText { text: String::from_utf8_lossy(&utf8).replace('\0', ""), warnings })
 }
 
-/// By any of its usual names, such as big5, gbk or cp1252.
+/// An encoding, by any of its usual names, such as big5, gbk or cp1252.
 pub fn encoding_named(name: &str) -> Result<&'static Encoding, Error> {
     let label = match name.to_ascii_lowercase().as_str() {
         "cp950" => "big5",

@@ -35,7 +35,7 @@ impl Fields {
         self.values.contains_key(key)
     }
 
-    /// Null where there is none.
+    /// A missing field reads as null.
     pub(crate) fn get(&self, key: &str) -> &Value {
         self.values.get(key).unwrap_or(&Value::Null)
     }
@@ -54,7 +54,7 @@ impl Fields {
         self.values.into_iter().map(|(key, _)| key)
     }
 
-    /// Null where there is none.
+    /// Takes a field out. A missing one reads as null.
     pub fn take(&mut self, key: &str) -> Value {
         self.values.remove(key).unwrap_or_default()
     }
@@ -63,7 +63,7 @@ impl Fields {
         self.values.remove(key).map(|value| text_of(key, value)).transpose()
     }
 
-    /// An empty one counts as absent.
+    /// Takes a text out. An empty one counts as absent.
     pub fn label(&mut self, key: &str) -> Result<Option<String>, Error> {
         Ok(self.text(key)?.filter(|label| !label.is_empty()))
     }
@@ -116,7 +116,7 @@ pub(crate) fn fields_of(value: Value) -> Result<Fields, Error> {
     }
 }
 
-/// Null and an empty string are no time.
+/// The time in the field `key`. Null and an empty string are no time.
 pub fn time_of(
     key: &str,
     value: &Value,

@@ -19,7 +19,7 @@ const EXPORT_MARKS: [&str; 6] = [
 
 /// What to do with a file.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Use {
+pub enum Purpose {
     /// Read it if its format is known.
     IfKnown,
     /// Read it: it is an export's own.
@@ -29,7 +29,7 @@ pub enum Use {
     /// Read it as a skill.
     Skill,
     /// Pass over it.
-    None,
+    Skip,
 }
 
 #[derive(Clone, Copy)]
@@ -38,8 +38,8 @@ enum Folder {
     Home(Layout),
 }
 
-/// For each of these paths, which have slashes and start with the folder's own name.
-pub fn uses(paths: &[&str]) -> Vec<Use> {
+/// What to do with each of these files, whose paths have slashes and start with the folder's own name.
+pub fn purposes(paths: &[&str]) -> Vec<Purpose> {
     let all: HashSet<_> = paths.iter().copied().collect();
     let mut folders = HashMap::new();
     for path in paths {
@@ -59,7 +59,7 @@ pub fn uses(paths: &[&str]) -> Vec<Use> {
             folders.insert(above, Folder::Home(Layout::OpenClaw));
         }
     }
-    let use_of = |path: &&str| {
+    let purpose_of = |path: &&str| {
         let ends = path.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]);
         let known = ends
             .map(|end| path.split_at(end))
@@ -68,36 +68,36 @@ pub fn uses(paths: &[&str]) -> Vec<Use> {
             Some((Folder::Export, inner))
                 if is_conversations(inner) || inner == "memories.json" =>
             {
-                Use::Export
+                Purpose::Export
             }
             Some((Folder::Home(layout), inner)) if layout.holds_memories(inner) => {
-                Use::MemoryFile(layout, inner.into())
+                Purpose::MemoryFile(layout, inner.into())
             }
-            Some((Folder::Home(_), inner)) if is_skill(inner) => Use::Skill,
-            Some(_) => Use::None,
-            None => use_of_one(path),
+            Some((Folder::Home(_), inner)) if is_skill(inner) => Purpose::Skill,
+            Some(_) => Purpose::Skip,
+            None => purpose_of_one(path),
         }
     };
-    paths.iter().map(use_of).collect()
+    paths.iter().map(purpose_of).collect()
 }
 
-/// For a file by itself.
-pub fn use_of_one(path: &str) -> Use {
+/// What to do with a file that stands by itself.
+pub fn purpose_of_one(path: &str) -> Purpose {
     let (folder, name) = split(path);
     match (split(folder.trim_end_matches('/')).1, name) {
         ("memories", _) if is_curated(name) => {
-            Use::MemoryFile(Layout::Hermes, format!("memories/{name}"))
+            Purpose::MemoryFile(Layout::Hermes, format!("memories/{name}"))
         }
         ("memory", _) if day_of(name).is_some() && name.ends_with(".md") => {
-            Use::MemoryFile(Layout::OpenClaw, format!("memory/{name}"))
+            Purpose::MemoryFile(Layout::OpenClaw, format!("memory/{name}"))
         }
-        _ if is_curated(name) => Use::MemoryFile(Layout::OpenClaw, name.into()),
+        _ if is_curated(name) => Purpose::MemoryFile(Layout::OpenClaw, name.into()),
         (_, "MEMORY.MD" | "USER.MD") => {
-            Use::MemoryFile(Layout::OpenClaw, name.replace(".MD", ".md"))
+            Purpose::MemoryFile(Layout::OpenClaw, name.replace(".MD", ".md"))
         }
-        (_, "SKILL.md") => Use::Skill,
-        _ if is_conversations(name) => Use::Export,
-        _ => Use::IfKnown,
+        (_, "SKILL.md") => Purpose::Skill,
+        _ if is_conversations(name) => Purpose::Export,
+        _ => Purpose::IfKnown,
     }
 }
 
@@ -106,7 +106,7 @@ pub fn is_skill(path: &str) -> bool {
     path.starts_with("skills/") && path.ends_with("/SKILL.md")
 }
 
-/// The folder keeps its slash.
+/// A path's folder, with its slash, and its file's name.
 fn split(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |at| at + 1))
 }
@@ -127,31 +127,31 @@ mod tests {
 
     #[test]
     fn of_an_export_or_a_home_only_the_known_files_are_read() {
-        let file = |layout, path: &str| Use::MemoryFile(layout, path.into());
+        let file = |layout, path: &str| Purpose::MemoryFile(layout, path.into());
         let cases = [
-            ("conversations-001.json", Use::Export),
-            ("chat.html", Use::None),
-            ("file-abc/upload.pdf", Use::None),
+            ("conversations-001.json", Purpose::Export),
+            ("chat.html", Purpose::Skip),
+            ("file-abc/upload.pdf", Purpose::Skip),
         ];
         let homes = [
-            ("all/notes.md", Use::IfKnown),
+            ("all/notes.md", Purpose::IfKnown),
             ("all/hermes/memories/USER.md", file(Layout::Hermes, "memories/USER.md")),
-            ("all/hermes/skills/ops/deploy/SKILL.md", Use::Skill),
-            ("all/hermes/logs/agent.log", Use::None),
+            ("all/hermes/skills/ops/deploy/SKILL.md", Purpose::Skill),
+            ("all/hermes/logs/agent.log", Purpose::Skip),
             ("all/claw/MEMORY.md", file(Layout::OpenClaw, "MEMORY.md")),
             ("all/claw/users/mei/USER.md", file(Layout::OpenClaw, "users/mei/USER.md")),
             (
                 "all/claw/memory/2026-03-01-trip.md",
                 file(Layout::OpenClaw, "memory/2026-03-01-trip.md"),
             ),
-            ("all/claw/memory/dreaming/light/2026-03-01.md", Use::None),
-            ("all/claw/DREAMS.md", Use::None),
+            ("all/claw/memory/dreaming/light/2026-03-01.md", Purpose::Skip),
+            ("all/claw/DREAMS.md", Purpose::Skip),
             ("all/repo/MEMORY.md", file(Layout::OpenClaw, "MEMORY.md")),
-            ("all/repo/README.md", Use::IfKnown),
+            ("all/repo/README.md", Purpose::IfKnown),
         ];
         for cases in [&cases[..], &homes] {
             let (paths, expected): (Vec<_>, Vec<_>) = cases.iter().cloned().unzip();
-            assert_eq!(uses(&paths), expected);
+            assert_eq!(purposes(&paths), expected);
         }
     }
 }

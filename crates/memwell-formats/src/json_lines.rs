@@ -9,14 +9,14 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::fields::{Fields, fields_of};
-use crate::json_values::Found;
+use crate::json_values::LocatedValue;
 use crate::{Error, ErrorDetail, replace_lone_surrogates};
 
 pub(crate) const ONE_A_LINE: &str = r#"write one JSON object a line, such as {"text":"Hello"}"#;
 
 /// Yields each line's number, from 1, and its fields. Blank lines and comments are passed over.
 pub struct JsonLines<R> {
-    /// Gone once nothing more can be read from it.
+    /// `None` once nothing more can be read from it.
     reader: Option<R>,
     limits: Limits,
     number: u64,
@@ -36,17 +36,17 @@ impl<R: BufRead> JsonLines<R> {
         Self { reader: Some(reader), limits, number: 0, line: Vec::new() }
     }
 
-    pub(crate) fn values(mut self) -> impl Iterator<Item = Found> {
+    pub(crate) fn values(mut self) -> impl Iterator<Item = LocatedValue> {
         std::iter::from_fn(move || self.next_value())
     }
 
-    fn next_value(&mut self) -> Option<Found> {
+    fn next_value(&mut self) -> Option<LocatedValue> {
         loop {
             self.number += 1;
             let value = match self.read_line() {
                 Ok(true) => {
                     let line = self.line.trim_ascii_end();
-                    if line.is_empty() || is_remark(line.trim_ascii_start()) {
+                    if line.is_empty() || is_comment(line.trim_ascii_start()) {
                         continue;
                     }
                     let line = line.strip_suffix(b",").unwrap_or(line);
@@ -56,7 +56,7 @@ impl<R: BufRead> JsonLines<R> {
                 Ok(false) => return None,
                 Err(error) => Err(error),
             };
-            return Some(Found { line: self.number, list: None, value });
+            return Some(LocatedValue { line: self.number, list: None, value });
         }
     }
 
@@ -80,7 +80,7 @@ impl<R: BufRead> Iterator for JsonLines<R> {
     type Item = (u64, Result<Fields, Error>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_value().map(|Found { line, value, .. }| (line, value.and_then(fields_of)))
+        self.next_value().map(|LocatedValue { line, value, .. }| (line, value.and_then(fields_of)))
     }
 }
 
@@ -119,7 +119,7 @@ pub(crate) fn too_deep(limit: usize) -> Error {
 }
 
 /// A comment, or the fence of a code block that the text was copied from.
-pub(crate) fn is_remark(line: &[u8]) -> bool {
+pub(crate) fn is_comment(line: &[u8]) -> bool {
     ["#", "//", "```"].iter().any(|mark| line.starts_with(mark.as_bytes()))
 }
 
@@ -152,7 +152,7 @@ pub(crate) fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, Error> {
     if depth(&value) > max_depth { Err(too_deep(max_depth)) } else { Ok(value) }
 }
 
-/// Without what JavaScript and Python write and JSON lacks: NaN, and a comma after the last item.
+/// Removes what JavaScript and Python write and JSON lacks: NaN, and a comma after the last item.
 fn mended(text: &str) -> String {
     static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|,[ \t\n]*[\]}]"#).expect("the pattern is a constant")

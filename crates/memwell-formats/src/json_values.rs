@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
 use crate::Error;
-use crate::json_lines::{is_remark, parse, too_deep, too_long};
+use crate::json_lines::{is_comment, parse, too_deep, too_long};
 
 /// The keys under which a dump wraps its records.
 pub(crate) const WRAPPERS: [&str; 3] = ["results", "memories", "conversations"];
@@ -28,7 +28,7 @@ pub(crate) struct JsonValues<R> {
     has_ended: bool,
 }
 
-pub(crate) struct Found {
+pub(crate) struct LocatedValue {
     pub(crate) line: u64,
     /// The list that it stands in, from 1.
     pub(crate) list: Option<u32>,
@@ -56,7 +56,7 @@ fn opens_a_list(text: &[u8]) -> bool {
     inside.is_some_and(|inside| inside.first().is_none_or(|byte| b"{[]/#".contains(byte)))
 }
 
-/// Up to and with the `[` of such as `{"count":2,"results":[`.
+/// The length of a wrapper up to and with its `[`, as in `{"count":2,"results":[`.
 fn wrapper_length(start: &[u8]) -> Option<usize> {
     fn scalar(text: &[u8]) -> Option<(Value, &[u8])> {
         let mut values = Deserializer::from_slice(text).into_iter::<Value>();
@@ -88,7 +88,7 @@ impl<R: BufRead> JsonValues<R> {
         }
     }
 
-    fn find(&mut self) -> io::Result<Option<Found>> {
+    fn find(&mut self) -> io::Result<Option<LocatedValue>> {
         loop {
             let rest = self.reader.fill_buf()?;
             let line = self.line;
@@ -101,7 +101,7 @@ impl<R: BufRead> JsonValues<R> {
                 }
                 [b'[', ..] if !self.is_in_list => {
                     self.is_in_list = true;
-                    self.lists = self.lists + 1;
+                    self.lists += 1;
                     self.advance(1)?;
                     continue;
                 }
@@ -119,22 +119,26 @@ impl<R: BufRead> JsonValues<R> {
                 {
                     self.wrapper = Some(rest[..length].to_vec());
                     self.is_in_list = true;
-                    self.lists = self.lists + 1;
+                    self.lists += 1;
                     self.advance(length)?;
                     continue;
                 }
                 [b'{' | b'[' | b'"', ..] => self.scan(Vec::new(), 0)?,
                 [first, ..] => {
-                    let is_remark = is_remark(rest) || first == b'/';
-                    let is_in_list = self.is_in_list && !is_remark;
+                    let is_comment = is_comment(rest) || first == b'/';
+                    let is_in_list = self.is_in_list && !is_comment;
                     self.skip_to(|byte| byte == b'\n' || is_in_list && b",]".contains(&byte))?;
-                    if is_remark {
+                    if is_comment {
                         continue;
                     }
                     Err(Error::new("this is no JSON object", "remove it"))
                 }
             };
-            return Ok(Some(Found { line, list: self.is_in_list.then_some(self.lists), value }));
+            return Ok(Some(LocatedValue {
+                line,
+                list: self.is_in_list.then_some(self.lists),
+                value,
+            }));
         }
     }
 
@@ -212,15 +216,15 @@ impl<R: BufRead> JsonValues<R> {
 }
 
 impl<R: BufRead> Iterator for JsonValues<R> {
-    type Item = Found;
+    type Item = LocatedValue;
 
-    fn next(&mut self) -> Option<Found> {
+    fn next(&mut self) -> Option<LocatedValue> {
         if self.has_ended {
             return None;
         }
         self.find().unwrap_or_else(|error| {
             self.has_ended = true;
-            Some(Found { line: self.line, list: None, value: Err(Error::unreadable(error)) })
+            Some(LocatedValue { line: self.line, list: None, value: Err(Error::unreadable(error)) })
         })
     }
 }

@@ -8,7 +8,7 @@ pub(crate) const CSV_COLUMNS: [&str; 12] = [
     "text",
 ];
 
-/// With a byte order mark, without which Excel garbles anything but ASCII.
+/// The header row, after a byte order mark, without which Excel garbles anything but ASCII.
 pub fn csv_header() -> String {
     format!("\u{FEFF}{}\r\n", CSV_COLUMNS.join(","))
 }
@@ -36,7 +36,7 @@ pub fn csv_row(memory: &Memory) -> String {
     cells.map(|cell| csv_cell(&cell)).join(",") + "\r\n"
 }
 
-/// An apostrophe makes a spreadsheet take it for text.
+/// A quoted cell. An apostrophe keeps a spreadsheet from running it as a formula.
 pub(crate) fn csv_cell(text: &str) -> String {
     let guard = if could_be_a_formula(text) { "'" } else { "" };
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
@@ -74,7 +74,7 @@ pub fn markdown_item(memory: &Memory, has_time: bool) -> String {
     format!("- {when}**{}**{mark}: {} `{}`\n", plain(who.trim()), lines.join("\\\n  "), memory.id)
 }
 
-/// Its text stands in a code block that it can't end.
+/// A page's name, and its text in a code block that the text can't end.
 pub fn markdown_page(page: &Page) -> String {
     let longest = page.text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);

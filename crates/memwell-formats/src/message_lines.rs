@@ -45,7 +45,7 @@ pub fn message_of(fields: &mut Fields) -> Result<NewMemory, Error> {
     Ok(message)
 }
 
-/// Also by the names that other programs give them.
+/// A role, by its own name or by one that another program gives it.
 pub(crate) fn role_of(name: &str) -> Result<Role, Error> {
     match name.trim().to_lowercase().as_str() {
         "human" | "使用者" | "用戶" | "用户" => Ok(Role::User),

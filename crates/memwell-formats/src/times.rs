@@ -75,7 +75,7 @@ impl FromStr for DateOrder {
     }
 }
 
-enum Fault {
+enum DateError {
     Unknown,
     Ambiguous(&'static str),
 }
@@ -84,21 +84,21 @@ pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<TimeInput, E
     let text = text.trim();
     let is_number = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     let iso = if is_number && text.matches('.').count() < 2 {
-        of_number(text).ok_or(Fault::Unknown)
+        of_number(text).ok_or(DateError::Unknown)
     } else if let Ok(time) = text.parse() {
         return Ok(time);
     } else if text.len() > MOST_BYTES {
-        Err(Fault::Unknown)
+        Err(DateError::Unknown)
     } else {
         of_words(&text.nfkc().collect::<String>().to_lowercase(), order)
     };
     let shown: String = text.chars().take(60).collect();
-    iso.and_then(|iso| iso.parse().map_err(|_| Fault::Unknown)).map_err(|fault| match fault {
-        Fault::Unknown => Error::new(
+    iso.and_then(|iso| iso.parse().map_err(|_| DateError::Unknown)).map_err(|error| match error {
+        DateError::Unknown => Error::new(
             format!("{shown:?} is not a known date or time"),
             "write it as 2026-03-01, 2026-03-01 09:30 or 2026-03-01T09:30:00+08:00",
         ),
-        Fault::Ambiguous(orders) => Error::new(
+        DateError::Ambiguous(orders) => Error::new(
             format!("{shown:?} is ambiguous: it doesn't show which number is the day"),
             "write dates as 2026-03-01",
         )
@@ -106,7 +106,7 @@ pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<TimeInput, E
     })
 }
 
-/// Its length tells the unit, since no history starts before 1973.
+/// A number as an ISO time. Its length tells the unit, since no history starts before 1973.
 fn of_number(text: &str) -> Option<String> {
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
     let per_second = match whole.len() {
@@ -134,15 +134,15 @@ fn of_spreadsheet_days(days: f64) -> Option<String> {
     (1970..2100).contains(&time.year()).then_some(shown)
 }
 
-fn of_words(text: &str, order: Option<DateOrder>) -> Result<String, Fault> {
+fn of_words(text: &str, order: Option<DateOrder>) -> Result<String, DateError> {
     let text = ASIDES.replace_all(text, " ");
     let Some(clock) = CLOCK.captures(&text) else { return Ok(date_of(&text, order)?.to_string()) };
-    let time = time_of(&clock).ok_or(Fault::Unknown)?;
+    let time = time_of(&clock).ok_or(DateError::Unknown)?;
     let date = date_of(&CLOCK.replace(&text, " "), order)?;
     // The night's twelfth hour is the next day's first.
     let is_midnight =
         clock.name("part").is_some_and(|it| it.as_str() == "晚上") && &clock["hour"] == "12";
-    let date = if is_midnight { date.tomorrow().map_err(|_| Fault::Unknown)? } else { date };
+    let date = if is_midnight { date.tomorrow().map_err(|_| DateError::Unknown)? } else { date };
     Ok(format!("{date}T{time}"))
 }
 
@@ -166,7 +166,7 @@ fn time_of(clock: &Captures) -> Option<String> {
     })
 }
 
-fn date_of(text: &str, order: Option<DateOrder>) -> Result<Date, Fault> {
+fn date_of(text: &str, order: Option<DateOrder>) -> Result<Date, DateError> {
     let mut numbers = Vec::new();
     let mut month = None;
     let mut is_roc = false;
@@ -179,7 +179,7 @@ fn date_of(text: &str, order: Option<DateOrder>) -> Result<Date, Fault> {
         } else if matches!(token, "民國" | "民国") {
             is_roc = true;
         } else if !IGNORED_WORDS.iter().any(names) {
-            return Err(Fault::Unknown);
+            return Err(DateError::Unknown);
         }
     }
     let recent = |year: i16| year + if year < 70 { 2000 } else { 1900 };
@@ -199,18 +199,18 @@ fn date_of(text: &str, order: Option<DateOrder>) -> Result<Date, Fault> {
             _ if second > 12 => (year, first, second),
             // Nobody who writes dots puts the month first.
             _ if first > 12 || first == second || text.contains('.') => (year, second, first),
-            _ => return Err(Fault::Ambiguous("dmy or mdy")),
+            _ => return Err(DateError::Ambiguous("dmy or mdy")),
         },
         (None, &[(first, ..=2), (second, ..=2), (third, ..=2)], _) => match order {
             Some(DateOrder::YearFirst) => (recent(first), second, third),
             Some(DateOrder::MonthFirst) => (recent(third), first, second),
             Some(DateOrder::DayFirst) => (recent(third), second, first),
-            None => return Err(Fault::Ambiguous("dmy, mdy or ymd")),
+            None => return Err(DateError::Ambiguous("dmy, mdy or ymd")),
         },
-        _ => return Err(Fault::Unknown),
+        _ => return Err(DateError::Unknown),
     };
     let date = || Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok();
-    date().ok_or(Fault::Unknown)
+    date().ok_or(DateError::Unknown)
 }
 
 #[cfg(test)]

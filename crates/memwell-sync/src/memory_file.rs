@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use memwell::Result;
-use memwell_formats::memory_files::{Changes, Entry, Layout, day_of};
+use memwell_formats::memory_files::{Changes, FileEntry, Layout, day_of};
 
 use crate::catalog::CatalogItem;
 use crate::disk::TextFile;
@@ -14,7 +14,7 @@ pub(crate) struct MemoryFile {
     pub(crate) path: String,
     /// The file as it was read.
     pub(crate) original: TextFile,
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<FileEntry>,
     pub(crate) changes: Changes,
     /// The links of the file as it is, and as it will be once it is written.
     pub(crate) links: Vec<Link>,

@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Folded, TermId, TermKind, is_unspaced, paragraphs, sentences_in, terms};
 
-/// In units, of which a word has two and a character of an unspaced script one.
+/// A shared run of this length is a copy. A word counts two, and a Chinese character one.
 const RUN: usize = 16;
 /// A shorter sentence stands in many texts by chance.
 const SHORTEST: usize = 10;
@@ -13,7 +13,7 @@ const SHORTEST: usize = 10;
 /// A text that others may have copied from, whatever their case, width and punctuation.
 pub struct Original {
     units: Vec<u64>,
-    /// By length, once it is asked for.
+    /// The hashes of its runs, by length. Each length is hashed when first needed.
     runs: HashMap<usize, HashSet<u64>>,
 }
 
@@ -44,7 +44,7 @@ impl Original {
 /// Many texts, indexed so that a search among them costs only the length of what is looked for.
 pub struct Originals {
     texts: Vec<Vec<u64>>,
-    /// By length, once it is asked for: the texts that have each run.
+    /// The texts that have each run, by its length. Each length is hashed when first needed.
     runs: HashMap<usize, HashMap<u64, Vec<usize>>>,
 }
 

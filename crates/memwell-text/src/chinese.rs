@@ -13,12 +13,12 @@ const FRAMING: &str = "还记得 记得 之前 以前 上次 当时 后来 曾�
 /// "Now", "before" and "where", which no answer repeats. English has stop words for these.
 const GRAMMAR: &str = "现在 目前 如今 以前 从前 哪里 哪儿";
 
-/// Their spans in the folded text.
+/// Where the folded text has words that only frame a question.
 pub fn framing_words(folded: &Folded) -> Vec<Range<usize>> {
     spans_of(FRAMING, folded)
 }
 
-/// Their spans in the folded text.
+/// Where the folded text has words for "now", "before" and "where".
 pub fn grammar_words(folded: &Folded) -> Vec<Range<usize>> {
     spans_of(GRAMMAR, folded)
 }

@@ -35,7 +35,7 @@ impl JsonSize {
         size
     }
 
-    /// That of a value's JSON form.
+    /// Measures a value's JSON form.
     pub fn of_value(value: &impl serde::Serialize) -> Self {
         Self::of(&serde_json::to_vec(value).unwrap_or_default())
     }

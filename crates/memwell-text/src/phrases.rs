@@ -95,7 +95,7 @@ impl<'a> Words<'a> {
         self.units(0..self.len()) < SHORTEST
     }
 
-    /// That of the whole text. An acknowledgement has none.
+    /// The whole text's strength. An acknowledgement has none.
     pub fn strength(&self, voice: Voice) -> Option<Strength> {
         self.strength_of(0..self.len(), voice)
     }
@@ -285,7 +285,7 @@ fn first_word(text: &str) -> &str {
     text.char_indices().find(ends_here).map_or(text, |(end, _)| &text[..end])
 }
 
-/// As against a heading, a list's item or a line of code.
+/// Whether a sentence says something, as against a heading, a list's item or a line of code.
 fn is_statement(sentence: &str, voice: Voice) -> bool {
     let is_punctuated = sentence.trim_end().ends_with(['.', '!', '?', '。', '！', '？']);
     voice != Voice::Tool && is_punctuated || is_personal(sentence, voice)

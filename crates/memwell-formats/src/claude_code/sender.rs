@@ -13,7 +13,7 @@ use crate::json_lines::{parse, read_line_within};
 
 /// The host wraps what was typed after `!` or `#` in these.
 const AROUND_TYPED_WORDS: [&str; 2] = ["bash-input", "user-memory-input"];
-/// That of `claude -p`.
+/// The entry point that a transcript names for `claude -p`.
 const PRINT_MODE: &str = "sdk-cli";
 
 /// Who has put a text in the user's place.
@@ -48,6 +48,7 @@ impl Sender {
         }
     }
 
+    /// Gives a turn this sender's trust and speaker.
     /// Its role stays, so that it is the same turn whether or not the signs were there to read.
     pub fn mark(self, turn: &mut NewMemory) {
         if self != Self::User {
@@ -56,7 +57,7 @@ impl Sender {
         }
     }
 
-    /// By what the host says of a prompt, if it says anything, and by the prompt's own form.
+    /// A prompt's sender, by what the host has `stated` and by the prompt's own form.
     pub fn of(text: &str, stated: Option<Self>) -> Self {
         match stated {
             Some(sender @ (Self::Agent | Self::Host)) => sender,
@@ -67,7 +68,7 @@ impl Sender {
         }
     }
 
-    /// By the marks on a transcript's row. An origin that isn't known is never a person.
+    /// A prompt's sender, by the marks on its row. An origin that isn't known is never a person.
     pub(super) fn of_row(row: &Fields) -> Option<Self> {
         let word = |key| row.get(key).as_str();
         let origin = row.get("origin")["kind"].as_str().or(word("origin"));
@@ -103,7 +104,7 @@ impl Sender {
 /// What a transcript tells of its prompts' senders. A hook's event often tells nothing.
 #[derive(Debug, Default)]
 pub struct Senders {
-    /// By a prompt's text, as of the latest time that it came up.
+    /// Who last sent each text.
     by_text: HashMap<String, Sender>,
     is_print_mode: Option<bool>,
 }

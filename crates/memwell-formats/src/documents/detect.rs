@@ -22,7 +22,7 @@ pub enum Detected {
     Unknown,
 }
 
-/// From the file's name (None for standard input) and its first 8 KiB or so.
+/// Tells a file's format from its name (None for standard input) and its first 8 KiB or so.
 pub fn detect(name: Option<&Path>, start: &[u8], encoding: Option<&'static Encoding>) -> Detected {
     // A PDF is binary, but some tools save it with a byte order mark.
     let mut unmarked = Vec::new();

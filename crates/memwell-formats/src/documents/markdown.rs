@@ -3,7 +3,7 @@
 use memwell::Section;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::Read;
+use super::ParsedDocument;
 use super::headings::Headings;
 use super::lines::{Cutter, line_start, whole};
 use super::panics::catch_quietly;
@@ -17,13 +17,13 @@ struct Heading {
 }
 
 /// The parser panics on a few odd inputs, which costs the headings but none of the text.
-pub(super) fn read(FileText { text, mut warnings }: FileText) -> Read {
+pub(super) fn read(FileText { text, mut warnings }: FileText) -> ParsedDocument {
     let sections = catch_quietly(|| sections(&text)).unwrap_or_else(|reason| {
         warnings
             .push(format!("it was read as plain text, as the Markdown parser failed: {reason}"));
         whole(&text)
     });
-    Read { sections, warnings }
+    ParsedDocument { sections, warnings }
 }
 
 /// Front matter stays with whatever stands before the first heading.

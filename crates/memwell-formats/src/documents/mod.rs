@@ -19,8 +19,8 @@ use crate::decoding::{Encoding, FileText, read_text};
 
 /// What was read from a document.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Read {
-    /// Its text in reading order. None of them is blank or holds a NUL.
+pub struct ParsedDocument {
+    /// The text in reading order. No section is blank or holds a NUL.
     pub sections: Vec<Section>,
     /// What was guessed or left out.
     pub warnings: Vec<String>,
@@ -33,12 +33,12 @@ pub fn read(
     bytes: &[u8],
     encoding: Option<&'static Encoding>,
     limits: &Limits,
-) -> Result<Read, Error> {
+) -> Result<ParsedDocument, Error> {
     let limit = limits.document_bytes;
     if bytes.len() > limit {
         return Err(over_limit("the file", limit));
     }
-    let split = |decoded: FileText, sections: fn(&str) -> Vec<Section>| Read {
+    let split = |decoded: FileText, sections: fn(&str) -> Vec<Section>| ParsedDocument {
         sections: sections(&decoded.text),
         warnings: decoded.warnings,
     };

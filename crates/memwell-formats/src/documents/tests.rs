@@ -6,7 +6,7 @@ use memwell::DocumentFormat::{Html, Markdown, Pdf, Text};
 use super::Detected::{Document, Json, Unknown};
 use super::*;
 
-fn read_as(format: DocumentFormat, bytes: impl AsRef<[u8]>) -> Read {
+fn read_as(format: DocumentFormat, bytes: impl AsRef<[u8]>) -> ParsedDocument {
     read(format, bytes.as_ref(), None, &Limits::default()).unwrap()
 }
 
@@ -124,8 +124,8 @@ fn utf16_without_a_mark_is_refused_until_it_is_named() {
 #[test]
 fn an_empty_document_has_no_sections() {
     for format in [Text, Markdown, Html, Pdf] {
-        assert_eq!(read_as(format, ""), Read::default());
-        assert_eq!(read_as(format, " \n"), Read::default());
+        assert_eq!(read_as(format, ""), ParsedDocument::default());
+        assert_eq!(read_as(format, " \n"), ParsedDocument::default());
     }
 }
 

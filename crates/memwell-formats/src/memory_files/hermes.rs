@@ -1,13 +1,13 @@
 //! Hermes's entries. Only a `§` that is a line by itself parts two.
 
-use super::Entry;
+use super::FileEntry;
 
 pub(super) const SEPARATOR: &str = "\n§\n";
 
-pub(super) fn entries(text: &str) -> Vec<Entry> {
+pub(super) fn entries(text: &str) -> Vec<FileEntry> {
     let mut line = 1;
     let entry_of = |part: &str| {
-        let entry = Entry { text: part.trim().into(), line, ..Entry::default() };
+        let entry = FileEntry { text: part.trim().into(), line, ..FileEntry::default() };
         line += part.matches('\n').count() as u64 + 2;
         entry
     };

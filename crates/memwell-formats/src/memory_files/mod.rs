@@ -22,7 +22,7 @@ pub enum Layout {
 
 /// One memory in a file.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Entry {
+pub struct FileEntry {
     /// Without its bullet and its comments.
     pub text: String,
     /// The line that it starts on, from 1.
@@ -77,7 +77,7 @@ impl Layout {
     }
 
     /// The entries of a text whose lines end in LF.
-    pub fn entries(self, text: &str) -> Vec<Entry> {
+    pub fn entries(self, text: &str) -> Vec<FileEntry> {
         match self {
             Self::OpenClaw => openclaw::entries(text),
             Self::Hermes => hermes::entries(text),
@@ -110,13 +110,13 @@ impl Layout {
 
     /// The memory of each entry of the file at this path in the agent's home. It has no time if
     /// the file gives none.
-    pub fn memories(self, path: &str, entries: &[Entry]) -> Vec<NewMemory> {
+    pub fn memories(self, path: &str, entries: &[FileEntry]) -> Vec<NewMemory> {
         let name = path.rsplit('/').next().unwrap_or(path);
         let day = day_of(name);
         let mut seen = HashMap::new();
         let clock_of_file =
             name.get(10..).and_then(|rest| jiff::civil::Time::strptime("-%H%M.md", rest).ok());
-        let memory_of = |entry: &Entry| {
+        let memory_of = |entry: &FileEntry| {
             let mut memory = NewMemory::new(&entry.text);
             let on_that_day = day.map(|day| {
                 entry

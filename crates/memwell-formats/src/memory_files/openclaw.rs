@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use memwell::{Metadata, Role};
 
-use super::{Changes, Entry};
+use super::{Changes, FileEntry};
 use crate::times;
 
 const GENERATED: &str = "<!-- openclaw:dreaming:";
@@ -26,11 +26,17 @@ struct Surroundings<'a> {
     heading: Option<&'a str>,
     /// The comment right above, and where it starts.
     remark: Option<(usize, &'a str)>,
-    /// In a session's file: its time, its id, and whether its turns have begun.
-    session: Option<(Option<memwell::TimeInput>, Option<String>, bool)>,
+    session: Option<SessionHeader>,
 }
 
-pub(super) fn entries(text: &str) -> Vec<Entry> {
+/// What the top of a session's file says.
+struct SessionHeader {
+    at: Option<memwell::TimeInput>,
+    id: Option<String>,
+    have_turns_begun: bool,
+}
+
+pub(super) fn entries(text: &str) -> Vec<FileEntry> {
     let lines = lines_of(text);
     let mut entries = Vec::new();
     let mut around = Surroundings::default();
@@ -39,8 +45,7 @@ pub(super) fn entries(text: &str) -> Vec<Entry> {
         let rest = &lines[at..];
         let remark = around.remark.take();
         let trimmed = line.text.trim();
-        let turn =
-            around.session.as_ref().filter(|(.., has_turns)| *has_turns).and(turn_of(line.text));
+        let turn = around.session.as_ref().filter(|it| it.have_turns_begun).and(turn_of(line.text));
         let count = if turn.is_some() {
             until(rest, |next| turn_of(next).is_some())
         } else if trimmed.starts_with(GENERATED) && trimmed.ends_with(":start -->") {
@@ -91,7 +96,7 @@ fn front_matter(lines: &[Line]) -> usize {
     if end < lines.len() { end + 1 } else { 0 }
 }
 
-/// With nothing after it on its last line.
+/// Whether the lines open with an HTML comment that has nothing after it on its last line.
 fn is_comment(lines: &[Line]) -> bool {
     let mut near = lines.iter().take(MOST_LINES_OF_A_COMMENT);
     lines[0].text.trim_start().starts_with("<!--")
@@ -160,7 +165,7 @@ fn length_of_block(lines: &[Line]) -> usize {
     })
 }
 
-fn entry_of(text: &str, lines: &[Line], turn: Option<(usize, Role)>) -> Entry {
+fn entry_of(text: &str, lines: &[Line], turn: Option<(usize, Role)>) -> FileEntry {
     let filled = lines.iter().rposition(|line| !line.text.trim().is_empty()).unwrap_or(0);
     let first = &lines[0];
     let last = &lines[filled];
@@ -183,18 +188,18 @@ fn entry_of(text: &str, lines: &[Line], turn: Option<(usize, Role)>) -> Entry {
         let spaces = str::bytes(line).take(indent).take_while(|&byte| byte == b' ').count();
         str::trim_end(&line[spaces..])
     };
-    Entry {
+    FileEntry {
         text: body.split('\n').map(unindented).collect::<Vec<_>>().join("\n").trim().into(),
         body: start..start + body.len(),
         whole: first.start..text.len().min(end + 1),
         is_listed: marker.is_some(),
         turn: turn.map(|(_, role)| (None, role)),
         metadata,
-        ..Entry::default()
+        ..FileEntry::default()
     }
 }
 
-/// Of such as `observed: 2026-03-01 | status: active`.
+/// The known fields of a comment such as `observed: 2026-03-01 | status: active`.
 fn fields_in(comment: &str) -> impl Iterator<Item = (String, &str)> {
     let fields = comment
         .trim_start_matches("<!--")
@@ -219,13 +224,19 @@ impl<'a> Surroundings<'a> {
         if let Some(title) = heading_of(line) {
             self.heading = Some(&title[..title.floor_char_boundary(MOST_HEADING_BYTES)]);
             if let Some(time) = line.strip_prefix("# Session: ") {
-                self.session = Some((times::parse(time, None).ok(), None, false));
-            } else if let Some((.., has_turns)) = &mut self.session {
-                *has_turns |= title == "Conversation Summary";
+                self.session = Some(SessionHeader {
+                    at: times::parse(time, None).ok(),
+                    id: None,
+                    have_turns_begun: false,
+                });
+            } else if let Some(session) = &mut self.session {
+                session.have_turns_begun |= title == "Conversation Summary";
             }
             return true;
         }
-        let Some((_, id, false)) = &mut self.session else { return false };
+        let Some(SessionHeader { id, have_turns_begun: false, .. }) = &mut self.session else {
+            return false;
+        };
         let field = line.strip_prefix("- ").and_then(|field| field.split_once(':'));
         match field.map(|(key, value)| (key.trim_matches('*'), value.trim_matches(['*', ' ']))) {
             Some(("Session ID", value)) if !value.is_empty() => *id = Some(value.into()),
@@ -235,7 +246,7 @@ impl<'a> Surroundings<'a> {
         true
     }
 
-    fn describe(&self, entry: &mut Entry, remark: Option<(usize, &str)>) {
+    fn describe(&self, entry: &mut FileEntry, remark: Option<(usize, &str)>) {
         if let Some((start, comment)) = remark.filter(|(_, text)| {
             fields_in(text).next().is_some() || text.contains("openclaw-memory-promotion")
         }) {
@@ -254,10 +265,10 @@ impl<'a> Surroundings<'a> {
             .map(|(_, date)| date)
             .filter(|date| date.len() == 10);
         let dated = observed.as_deref().or(promoted).and_then(|date| times::parse(date, None).ok());
-        entry.at = dated.or(self.session.as_ref().and_then(|(at, ..)| *at));
+        entry.at = dated.or(self.session.as_ref().and_then(|session| session.at));
         entry.clock = clock_of(&entry.text).or(self.heading.and_then(clock_of));
         match (&mut entry.turn, &self.session) {
-            (Some((session, _)), Some((_, id, _))) => session.clone_from(id),
+            (Some((session, _)), Some(header)) => session.clone_from(&header.id),
             _ => entry.metadata.extend(self.heading.map(|title| ("heading".into(), title.into()))),
         }
     }
@@ -273,7 +284,7 @@ fn indented(text: &str, indent: usize) -> String {
     text.split('\n').map(line_of).collect::<Vec<_>>().join("\n").trim_start().into()
 }
 
-pub(super) fn changed(text: &str, entries: &[Entry], changes: &Changes) -> String {
+pub(super) fn changed(text: &str, entries: &[FileEntry], changes: &Changes) -> String {
     let mut changed = String::new();
     let mut copied = 0;
     for (at, entry) in entries.iter().enumerate() {

@@ -67,7 +67,7 @@ fn syntax_by_content(text: &str) -> Result<Syntax, Error> {
     }
 }
 
-/// From 1.
+/// The number of the line that holds this byte, from 1.
 fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }

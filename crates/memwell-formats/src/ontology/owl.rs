@@ -127,7 +127,7 @@ fn add_relation(graph: &Graph, property: &str, ontology: &mut Ontology) {
     add_new(&mut relation.aliases, labels.map(String::from));
 }
 
-/// None if the property doesn't say, and empty if it allows anything.
+/// A property's domain or range: None if the property doesn't say, and empty if it allows anything.
 fn allowed_classes<'a>(
     graph: &'a Graph,
     property: &str,

@@ -3,7 +3,7 @@
 use memwell::{Limits, NewMemory, Role, ToolCall};
 use serde_json::{Value, json};
 
-use super::Out;
+use super::Collector;
 use super::json::Json;
 use crate::fields::fields_of;
 use crate::{Error, message_of};
@@ -28,7 +28,7 @@ pub(super) enum Part {
     Text(String),
     Attachment(String),
     Call(ToolCall),
-    /// With its call's id, if it has one.
+    /// A tool's result, after its call's id if it has one.
     Result(Option<String>, String),
 }
 
@@ -43,7 +43,7 @@ pub(super) fn is_of_an_api(message: Json) -> bool {
 pub(super) fn read_conversation(
     conversation: Json,
     session: &str,
-    out: &mut Out,
+    out: &mut Collector,
 ) -> Result<(), Error> {
     let messages =
         if conversation.0.is_array() { conversation } else { conversation.get("messages") };
@@ -60,17 +60,17 @@ pub(super) fn read_conversation(
         (1..).zip(system.iter().chain(messages.items().map(|message| message.0)))
     {
         if let Err(error) = read_message(message.clone(), Some(session), out) {
-            out.fault(error.within(format!("message {}", number - usize::from(system.is_some()))));
+            out.error(error.within(format!("message {}", number - usize::from(system.is_some()))));
         }
     }
     Ok(())
 }
 
-/// With a `session`, it is one of a conversation that another program has written.
+/// Reads one message. With a `session`, it is part of a conversation that another program wrote.
 pub(super) fn read_message(
     message: Value,
     session: Option<&str>,
-    out: &mut Out,
+    out: &mut Collector,
 ) -> Result<(), Error> {
     let json = Json(&message);
     let is_item = !json.has("role") && is_of_an_api(json);
@@ -80,7 +80,7 @@ pub(super) fn read_message(
             (content.0.is_array() || content.has("type")).then(|| parts_of(content))
         }
     };
-    let mut fields = fields_of(message)?.with_date_order(out.reading.date_order);
+    let mut fields = fields_of(message)?.with_date_order(out.options.date_order);
     if is_item {
         fields.put("role", "assistant");
     }

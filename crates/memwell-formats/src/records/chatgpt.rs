@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::json::Json;
 use super::tree::{Node, live_branch};
-use super::{Entry, Out};
+use super::{Collector, ImportItem};
 use crate::Error;
 use crate::message_lines::role_of;
 
@@ -19,8 +19,8 @@ const UNSEEN: [&str; 3] = ["thoughts", "reasoning_recap", "user_editable_context
 /// Between these private characters stand the ids of citations.
 const CITATION: (char, char) = ('\u{E200}', '\u{E201}');
 
-pub(super) fn read(conversation: Json, out: &mut Out) -> Result<(), Error> {
-    let order = out.reading.date_order;
+pub(super) fn read(conversation: Json, out: &mut Collector) -> Result<(), Error> {
+    let order = out.options.date_order;
     let mapping = (conversation.get("mapping").0.as_object())
         .ok_or_else(|| Error::new("`mapping` is no object", "export it again"))?;
     let time_of = |message: Json| message.get("create_time").0.as_f64().unwrap_or(0.0);
@@ -47,9 +47,9 @@ pub(super) fn read(conversation: Json, out: &mut Out) -> Result<(), Error> {
         common.reference = Some(format!("{session}/{id}"));
         let read = message.time("create_time", order).and_then(|at| {
             common.at = at.or(common.at);
-            read_message(message, (id, &mut call), &common, out)
+            read_message(message, id, &mut call, &common, out)
         });
-        read.unwrap_or_else(|error| out.fault(error.within(format!("message {id:.60}"))));
+        read.unwrap_or_else(|error| out.error(error.within(format!("message {id:.60}"))));
     }
     Ok(())
 }
@@ -57,9 +57,10 @@ pub(super) fn read(conversation: Json, out: &mut Out) -> Result<(), Error> {
 /// `call` is the id of the call that waits for its result.
 fn read_message(
     message: Json,
-    (id, call): (&str, &mut Option<String>),
+    id: &str,
+    call: &mut Option<String>,
     common: &NewMemory,
-    out: &mut Out,
+    out: &mut Collector,
 ) -> Result<(), Error> {
     let content = message.get("content");
     let author = message.get("author");
@@ -83,7 +84,7 @@ fn read_message(
         if saved.is_empty() {
             let notice = "ChatGPT was told to forget a saved memory, and the export doesn't say which; \
                           look for it in `memwell fact list`";
-            out.push(Entry::Notice(notice.into()));
+            out.push(ImportItem::Notice(notice.into()));
         }
         saved.iter().for_each(|text| save(text, None, common, out));
         return Ok(());
@@ -147,7 +148,7 @@ fn listed(line: &str) -> Option<(Option<&str>, &str)> {
     Some(dated.map_or((None, rest), |(date, text)| (Some(date), text)))
 }
 
-fn save(text: &str, date: Option<&str>, common: &NewMemory, out: &mut Out) {
+fn save(text: &str, date: Option<&str>, common: &NewMemory, out: &mut Collector) {
     let mut note = common.clone();
     note.text = text.into();
     note.kind = Kind::Note;

@@ -2,7 +2,7 @@
 
 use memwell::{Kind, NewMemory, Trust};
 
-use super::Out;
+use super::Collector;
 use super::chat::{Part, parts_of, turns_of};
 use super::json::Json;
 use super::tree::{Node, live_branch};
@@ -13,8 +13,8 @@ use crate::message_lines::role_of;
 const SOURCE: &str = "claude.ai";
 const PARENT: &str = "parent_message_uuid";
 
-pub(super) fn read(conversation: Json, out: &mut Out) -> Result<(), Error> {
-    let order = out.reading.date_order;
+pub(super) fn read(conversation: Json, out: &mut Collector) -> Result<(), Error> {
+    let order = out.options.date_order;
     let mut common = NewMemory::new("");
     common.session =
         Some(conversation.id(&["uuid", "created_at", "name"]).unwrap_or(SOURCE.into()));
@@ -31,12 +31,13 @@ pub(super) fn read(conversation: Json, out: &mut Out) -> Result<(), Error> {
                 .for_each(|turn| out.relay(SOURCE, turn));
             Ok(())
         });
-        read.unwrap_or_else(|error| out.fault(error.within(format!("message {number}"))));
+        read.unwrap_or_else(|error| out.error(error.within(format!("message {number}"))));
     }
     Ok(())
 }
 
-/// Each with its number. A message that names no parent follows the one before it.
+/// The live branch's messages, each with its number.
+/// A message that names no parent follows the one before it.
 fn live_messages(conversation: Json<'_>) -> Vec<(usize, Json<'_>)> {
     let messages: Vec<_> = conversation.get("chat_messages").items().collect();
     if !messages.iter().any(|message| message.has(PARENT)) {
@@ -63,7 +64,7 @@ fn content_of(message: Json) -> Vec<Part> {
 }
 
 /// A note for each paragraph.
-pub(super) fn read_memories(memories: Json, out: &mut Out) {
+pub(super) fn read_memories(memories: Json, out: &mut Collector) {
     let of_projects = memories.get("project_memories").0.as_object().into_iter().flatten();
     let of_projects =
         of_projects.filter_map(|(project, text)| Some((project.as_str(), text.as_str()?)));

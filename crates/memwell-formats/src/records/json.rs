@@ -28,13 +28,13 @@ impl<'a> Json<'a> {
         keys.iter().filter_map(|key| self.get(key).0.as_str()).find(|text| !text.trim().is_empty())
     }
 
-    /// As `text`. A number will do too.
+    /// The first of these keys that holds a string that is not blank, or else a number.
     pub(super) fn id(self, keys: &[&str]) -> Option<String> {
         let number = || keys.iter().find_map(|key| self.get(key).0.as_number());
         self.text(keys).map(String::from).or_else(|| number().map(ToString::to_string))
     }
 
-    /// In lower case, and empty where there is none.
+    /// A key's string in lower case, or an empty one.
     pub(super) fn word(self, key: &str) -> String {
         self.text(&[key]).unwrap_or_default().trim().to_lowercase()
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::chat::{Part, text_of, turns_of};
 use super::json::Json;
-use super::{Entry, Out};
+use super::{Collector, ImportItem};
 use crate::message_lines::role_of;
 use crate::{Error, replace_lone_surrogates, tool_calls_of};
 
@@ -20,7 +20,7 @@ pub(super) fn is_agent_file(record: Json) -> bool {
     record.has("core_memory") || record.get("agents").0.is_array() && record.has("blocks")
 }
 
-pub(super) fn read(file: Json, out: &mut Out) {
+pub(super) fn read(file: Json, out: &mut Collector) {
     let agents: Vec<_> =
         if file.has("agents") { file.get("agents").items().collect() } else { vec![file] };
     let name_of = |agent: Json| agent.id(&["name", "id"]).unwrap_or(SOURCE.into());
@@ -33,15 +33,17 @@ pub(super) fn read(file: Json, out: &mut Out) {
         let is_label_shared =
             blocks.iter().filter(|other| other.word("label") == block.word("label")).count() > 1;
         let holders = if holders.len() == agents.len() { Vec::new() } else { holders };
-        out.entries.extend(
-            block_of(block, holders, is_label_shared).map(|page| Ok(Entry::Page(page.into()))),
+        out.items.extend(
+            block_of(block, holders, is_label_shared).map(|page| Ok(ImportItem::Page(page.into()))),
         );
     }
     for skill in
         file.get("skills").items().filter_map(|skill| skill.get("files").text(&["SKILL.md"]))
     {
-        out.entries.push_back(
-            PageRequest::skill(skill).map(|page| Entry::Page(page.into())).map_err(Error::from),
+        out.items.push_back(
+            PageRequest::skill(skill)
+                .map(|page| ImportItem::Page(page.into()))
+                .map_err(Error::from),
         );
     }
     for agent in agents.iter().copied() {
@@ -51,14 +53,17 @@ pub(super) fn read(file: Json, out: &mut Out) {
         common.session = Some(format!("{SOURCE}/{name}"));
         for (number, message) in (1..).zip(agent.get("messages").items()) {
             read_message(message, &mut common, &mut spoken, out).unwrap_or_else(|error| {
-                out.fault(error.within(format!("message {number} of {name:.60}")))
+                out.error(error.within(format!("message {number} of {name:.60}")))
             });
         }
     }
-    out.entries.extend(
-        file.get("files").items().filter_map(document_of).map(|it| Ok(Entry::Document(it.into()))),
+    out.items.extend(
+        file.get("files")
+            .items()
+            .filter_map(document_of)
+            .map(|it| Ok(ImportItem::Document(it.into()))),
     );
-    out.push(Entry::Notice("an agent file has no archival passages; export those from Letta, and import them as lines with a `text`".into()));
+    out.push(ImportItem::Notice("an agent file has no archival passages; export those from Letta, and import them as lines with a `text`".into()));
 }
 
 /// `holders` is empty for a block that all the agents have.
@@ -82,9 +87,9 @@ fn read_message(
     message: Json,
     common: &mut NewMemory,
     spoken: &mut Vec<String>,
-    out: &mut Out,
+    out: &mut Collector,
 ) -> Result<(), Error> {
-    common.at = message.time("created_at", out.reading.date_order)?.or(common.at);
+    common.at = message.time("created_at", out.options.date_order)?.or(common.at);
     common.role = role_of(&message.word("role").replace("approval", "assistant"))?;
     let content = message.get(if message.has("content") { "content" } else { "text" });
     let texts = content.items().filter(|part| matches!(&*part.word("type"), "" | "text"));

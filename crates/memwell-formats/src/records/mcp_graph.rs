@@ -2,7 +2,7 @@
 
 use memwell::{Kind, NewMemory, Statement, Trust};
 
-use super::Out;
+use super::Collector;
 use super::json::Json;
 use crate::Error;
 
@@ -13,23 +13,23 @@ pub(super) fn is_graph(record: Json) -> bool {
         || record.has("entities") && record.has("relations")
 }
 
-pub(super) fn read(record: Json, out: &mut Out) -> Result<(), Error> {
+pub(super) fn read(record: Json, out: &mut Collector) -> Result<(), Error> {
     match &*record.word("type") {
         "entity" => return read_entity(record, out),
         "relation" => return read_relation(record, out),
         _ => {}
     }
     for entity in record.get("entities").items() {
-        read_entity(entity, out).unwrap_or_else(|error| out.fault(error));
+        read_entity(entity, out).unwrap_or_else(|error| out.error(error));
     }
     for relation in record.get("relations").items() {
-        read_relation(relation, out).unwrap_or_else(|error| out.fault(error));
+        read_relation(relation, out).unwrap_or_else(|error| out.error(error));
     }
     Ok(())
 }
 
 /// An observation doesn't say whom it is about, so the name goes before it.
-fn read_entity(entity: Json, out: &mut Out) -> Result<(), Error> {
+fn read_entity(entity: Json, out: &mut Collector) -> Result<(), Error> {
     let name = entity
         .text(&["name"])
         .ok_or_else(|| Error::new("the entity has no `name`", "give it one"))?;
@@ -52,7 +52,7 @@ fn read_entity(entity: Json, out: &mut Out) -> Result<(), Error> {
     Ok(())
 }
 
-fn read_relation(relation: Json, out: &mut Out) -> Result<(), Error> {
+fn read_relation(relation: Json, out: &mut Collector) -> Result<(), Error> {
     out.relay(
         SOURCE,
         relation_note(["from", "relationType", "to"].map(|key| relation.text(&[key])))?,

@@ -6,7 +6,7 @@ use memwell::{Kind, NewMemory, Trust};
 
 use super::json::Json;
 use super::mcp_graph::relation_note;
-use super::{Assumption, Entry, Out};
+use super::{Assumption, Collector, ImportItem};
 use crate::Error;
 
 const SOURCE: &str = "mem0";
@@ -34,11 +34,11 @@ pub(super) struct Dump {
 
 impl Dump {
     /// A model has written each, so it has an agent's trust.
-    pub(super) fn read(&mut self, row: Json, out: &mut Out) -> Result<(), Error> {
+    pub(super) fn read(&mut self, row: Json, out: &mut Collector) -> Result<(), Error> {
         let user = row.id(&["user_id"]);
         self.rows += 1;
         self.users.extend(user.clone().filter(|_| self.users.len() <= MOST_NAMED));
-        if out.reading.user.is_some() && out.reading.user != user {
+        if out.options.user.is_some() && out.options.user != user {
             return Ok(());
         }
         self.wanted_rows += 1;
@@ -48,7 +48,7 @@ impl Dump {
         let mut note = NewMemory::new(text);
         note.kind = Kind::Note;
         note.trust = Some(Trust::Agent);
-        note.at = row.time("created_at", out.reading.date_order)?;
+        note.at = row.time("created_at", out.options.date_order)?;
         note.reference = row.id(&["id"]).or(user.clone()).or(Some(SOURCE.into()));
         note.session = row.id(&["run_id", "session_id"]);
         note.speaker = row.id(&["actor_id"]).or(user);
@@ -64,36 +64,38 @@ impl Dump {
     }
 
     /// What stands beside the rows. The graph's relations name no user.
-    pub(super) fn read_wrapper(&mut self, wrapper: Json, out: &mut Out) {
+    pub(super) fn read_wrapper(&mut self, wrapper: Json, out: &mut Collector) {
         self.has_next_page = wrapper.has("next");
-        for relation in wrapper.get("relations").items().filter(|_| out.reading.user.is_none()) {
+        for relation in wrapper.get("relations").items().filter(|_| out.options.user.is_none()) {
             let parts = [&["source"][..], &["relationship"], &["target", "destination"]];
             match relation_note(parts.map(|keys| relation.text(keys))) {
                 Ok(note) => out.relay(SOURCE, note),
-                Err(error) => out.fault(error),
+                Err(error) => out.error(error),
             }
         }
     }
 
-    pub(super) fn finish(&self, out: &mut Out) {
+    pub(super) fn finish(&self, out: &mut Collector) {
         let users: Vec<_> =
             self.users.iter().take(MOST_NAMED).map(|user| format!("{user:.40}")).collect();
         let users = users.join(", ");
-        let wanted = &out.reading.user;
+        let wanted = &out.options.user;
         if self.rows == USUAL_LIMIT {
-            out.push(Entry::Notice(format!(
+            out.push(ImportItem::Notice(format!(
                 "it has exactly {USUAL_LIMIT} memories, which is where Mem0's get_all stops; \
                  if there are more, dump them with a higher top_k"
             )));
         }
         if self.rows > 0 && self.has_next_page {
-            out.push(Entry::Notice("it is a page that others follow; import those too".into()));
+            out.push(ImportItem::Notice(
+                "it is a page that others follow; import those too".into(),
+            ));
         }
         if wanted.is_none() && self.users.len() > 1 {
-            out.push(Entry::Assumption(Assumption::SharedSpace { users: users.clone() }));
+            out.push(ImportItem::Assumption(Assumption::SharedSpace { users: users.clone() }));
         }
         if let Some(user) = wanted.as_ref().filter(|_| self.rows > 0 && self.wanted_rows == 0) {
-            out.fault(Error::new(
+            out.error(Error::new(
                 format!("no memory has the user_id {user:?}"),
                 format!("it has {users}"),
             ));

@@ -3,11 +3,11 @@
 mod chat;
 mod chatgpt;
 mod claude_ai;
+mod dispatch;
 mod json;
 mod letta;
 mod mcp_graph;
 mod mem0;
-mod shapes;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -21,9 +21,9 @@ use std::rc::Rc;
 
 use memwell::{Limits, NewDocument, NewMemory, PageRequest};
 
-use self::shapes::Shapes;
+use self::dispatch::Dispatcher;
 use crate::decoding::{Encoding, TextStream, replacement_warning};
-use crate::json_values::{Found, JsonValues, needs_scanning};
+use crate::json_values::{JsonValues, LocatedValue, needs_scanning};
 use crate::tables::Table;
 use crate::{DateOrder, Error, JsonLines};
 
@@ -31,7 +31,7 @@ const MOST_UNKNOWN_KEYS: usize = 20;
 
 /// One thing that a file holds, or that is to be said about it.
 #[derive(Debug)]
-pub enum Entry {
+pub enum ImportItem {
     /// A message or a note.
     Memory(Box<NewMemory>),
     /// A block or a skill.
@@ -48,7 +48,7 @@ pub enum Entry {
     /// A key whose values aren't stored.
     UnknownKey(String),
     /// The file is some other program's. Nothing follows.
-    Foreign,
+    Unrecognised,
 }
 
 /// A choice that a reader has made. The front end words it, with the way to make another.
@@ -58,7 +58,7 @@ pub enum Assumption {
     Encoding(&'static Encoding),
     /// A table's rows get the present time.
     PresentTime {
-        /// Of a column that seems to hold dates.
+        /// The heading of a column that seems to hold dates.
         heading: String,
     },
     /// The memories of several users go into one space.
@@ -71,7 +71,7 @@ pub enum Assumption {
 /// Where a record starts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Place {
-    /// From 1.
+    /// The line's number, from 1.
     pub line: u64,
     /// Its number in a list, which may be all on one line.
     pub record: Option<u64>,
@@ -93,7 +93,7 @@ impl fmt::Display for Place {
 
 /// How to read a file.
 #[derive(Debug, Clone, Default)]
-pub struct Reading {
+pub struct ReadOptions {
     /// The file's name, which names a conversation that has no id.
     pub name: String,
     /// The sizes that are refused.
@@ -106,24 +106,27 @@ pub struct Reading {
     pub columns: Vec<(String, String)>,
     /// The only user of a Mem0 dump whose memories are wanted.
     pub user: Option<String>,
-    /// Nobody has said that the file holds memories, so its start must show it.
-    pub is_in_doubt: bool,
+    /// The file was only found in a folder, so it is read only if its start is of a known format.
+    pub must_be_recognised: bool,
 }
 
+/// An item, or why its record can't be read, with where the record starts.
+pub type LocatedItem = (Place, Result<ImportItem, Error>);
+
 /// What is in a file, in order. A bad record spoils no other.
-pub type Entries<'a> = Box<dyn Iterator<Item = (Place, Result<Entry, Error>)> + 'a>;
+pub type ImportItems<'a> = Box<dyn Iterator<Item = LocatedItem> + 'a>;
 
 /// Reads JSON, or JSON Lines, of any of the formats.
-pub fn read_json<'a>(raw: impl Read + 'a, reading: &'a Reading) -> Entries<'a> {
-    decoded(raw, reading, |mut text| {
-        let values: Box<dyn Iterator<Item = Found>> =
+pub fn read_json<'a>(raw: impl Read + 'a, options: &'a ReadOptions) -> ImportItems<'a> {
+    decoded(raw, options, |mut text| {
+        let values: Box<dyn Iterator<Item = LocatedValue>> =
             match needs_scanning(text.fill_buf().map_err(Error::unreadable)?) {
-                true => Box::new(JsonValues::new(text, reading.limits)),
-                false => Box::new(JsonLines::of_text(text, reading.limits).values()),
+                true => Box::new(JsonValues::new(text, options.limits)),
+                false => Box::new(JsonLines::of_text(text, options.limits).values()),
             };
-        let records = Records {
+        let records = JsonItems {
             values: Some(values),
-            shapes: Shapes::new(reading),
+            dispatcher: Dispatcher::new(options),
             place: Place::line(1),
             listed: 0,
         };
@@ -132,87 +135,87 @@ pub fn read_json<'a>(raw: impl Read + 'a, reading: &'a Reading) -> Entries<'a> {
 }
 
 /// Reads CSV or TSV.
-pub fn read_table<'a>(raw: impl Read + 'a, reading: &'a Reading) -> Entries<'a> {
-    decoded(raw, reading, |text| Table::read(text, reading))
+pub fn read_table<'a>(raw: impl Read + 'a, options: &'a ReadOptions) -> ImportItems<'a> {
+    decoded(raw, options, |text| Table::read(text, options))
 }
 
 /// The turns of OpenAI's or Anthropic's messages. One bad message fails them all.
 pub fn read_messages(messages: &serde_json::Value, session: &str) -> Result<Vec<NewMemory>, Error> {
-    let reading = Reading::default();
+    let options = ReadOptions::default();
     let mut out =
-        Out { reading: &reading, entries: VecDeque::new(), unknown_keys: BTreeSet::new() };
+        Collector { options: &options, items: VecDeque::new(), unknown_keys: BTreeSet::new() };
     chat::read_conversation(json::Json(messages), session, &mut out)?;
-    let turn = |entry| match entry {
-        Ok(Entry::Memory(turn)) => Some(Ok(*turn)),
+    let turn = |item| match item {
+        Ok(ImportItem::Memory(turn)) => Some(Ok(*turn)),
         other => other.err().map(Err),
     };
-    out.entries.into_iter().filter_map(turn).collect()
+    out.items.into_iter().filter_map(turn).collect()
 }
 
 fn decoded<'a, R: Read + 'a>(
     raw: R,
-    reading: &Reading,
-    read: impl FnOnce(TextStream<R>) -> Result<Entries<'a>, Error>,
-) -> Entries<'a> {
-    let only = |entry| -> Entries<'a> { Box::new(once((Place::line(1), entry))) };
-    let text = match TextStream::open(raw, reading.encoding) {
+    options: &ReadOptions,
+    read: impl FnOnce(TextStream<R>) -> Result<ImportItems<'a>, Error>,
+) -> ImportItems<'a> {
+    let only = |item| -> ImportItems<'a> { Box::new(once((Place::line(1), item))) };
+    let text = match TextStream::open(raw, options.encoding) {
         Ok(text) => text,
-        Err(_) if reading.is_in_doubt => return only(Ok(Entry::Foreign)),
+        Err(_) if options.must_be_recognised => return only(Ok(ImportItem::Unrecognised)),
         Err(error) => return only(Err(error)),
     };
     let encoding = text.decoded.encoding;
     let guess = text.decoded.is_guessed.then_some(Assumption::Encoding(encoding));
     let has_replaced_bytes = Rc::clone(&text.has_replaced_bytes);
-    let entries = read(text).unwrap_or_else(|error| only(Err(error)));
-    let damage = once(Entry::Notice(replacement_warning(encoding)))
+    let items = read(text).unwrap_or_else(|error| only(Err(error)));
+    let damage = once(ImportItem::Notice(replacement_warning(encoding)))
         .filter(move |_| has_replaced_bytes.get());
-    let notices = guess.map(Entry::Assumption).into_iter().chain(damage);
-    Box::new(entries.chain(notices.map(|notice| (Place::line(1), Ok(notice)))))
+    let notices = guess.map(ImportItem::Assumption).into_iter().chain(damage);
+    Box::new(items.chain(notices.map(|notice| (Place::line(1), Ok(notice)))))
 }
 
-struct Records<'a> {
-    /// Gone after the last.
-    values: Option<Box<dyn Iterator<Item = Found> + 'a>>,
-    shapes: Shapes<'a>,
+struct JsonItems<'a> {
+    /// `None` after the last value.
+    values: Option<Box<dyn Iterator<Item = LocatedValue> + 'a>>,
+    dispatcher: Dispatcher<'a>,
     place: Place,
     listed: u64,
 }
 
-impl Iterator for Records<'_> {
-    type Item = (Place, Result<Entry, Error>);
+impl Iterator for JsonItems<'_> {
+    type Item = LocatedItem;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            if let Some(entry) = self.shapes.out.entries.pop_front() {
-                self.values.take_if(|_| matches!(entry, Ok(Entry::Foreign)));
-                return Some((self.place, entry));
+            if let Some(item) = self.dispatcher.out.items.pop_front() {
+                self.values.take_if(|_| matches!(item, Ok(ImportItem::Unrecognised)));
+                return Some((self.place, item));
             }
-            let Some(Found { line, list, value }) = self.values.as_mut()?.next() else {
+            let Some(LocatedValue { line, list, value }) = self.values.as_mut()?.next() else {
                 self.values = None;
-                self.shapes.finish();
+                self.dispatcher.finish();
                 continue;
             };
             self.listed += u64::from(list.is_some());
             self.place = Place { line, record: list.map(|_| self.listed) };
-            self.shapes.take(value, list);
+            self.dispatcher.take(value, list);
         }
     }
 }
 
-/// What the formats' readers make of a record.
-struct Out<'a> {
-    reading: &'a Reading,
-    entries: VecDeque<Result<Entry, Error>>,
+/// Collects the items and errors that the formats' readers make of a record.
+struct Collector<'a> {
+    options: &'a ReadOptions,
+    items: VecDeque<Result<ImportItem, Error>>,
     unknown_keys: BTreeSet<String>,
 }
 
-impl Out<'_> {
-    fn push(&mut self, entry: Entry) {
-        self.entries.push_back(Ok(entry));
+impl Collector<'_> {
+    fn push(&mut self, item: ImportItem) {
+        self.items.push_back(Ok(item));
     }
 
     fn memory(&mut self, memory: NewMemory) {
-        self.push(Entry::Memory(memory.into()));
+        self.push(ImportItem::Memory(memory.into()));
     }
 
     fn relay(&mut self, source: &str, mut memory: NewMemory) {
@@ -221,13 +224,13 @@ impl Out<'_> {
         self.memory(memory);
     }
 
-    fn fault(&mut self, error: Error) {
-        self.entries.push_back(Err(error));
+    fn error(&mut self, error: Error) {
+        self.items.push_back(Err(error));
     }
 
     fn unknown(&mut self, key: String) {
         if self.unknown_keys.len() < MOST_UNKNOWN_KEYS && self.unknown_keys.insert(key.clone()) {
-            self.push(Entry::UnknownKey(key));
+            self.push(ImportItem::UnknownKey(key));
         }
     }
 }

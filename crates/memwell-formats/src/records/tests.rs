@@ -7,18 +7,18 @@ use super::*;
 use crate::listings::{csv_cell, unguarded};
 use crate::seeded;
 
-type Reader = for<'a> fn(&'a [u8], &'a Reading) -> Entries<'a>;
-const JSON: Reader = |bytes, reading| read_json(bytes, reading);
-const TABLE: Reader = |bytes, reading| read_table(bytes, reading);
+type Reader = for<'a> fn(&'a [u8], &'a ReadOptions) -> ImportItems<'a>;
+const JSON: Reader = |bytes, options| read_json(bytes, options);
+const TABLE: Reader = |bytes, options| read_table(bytes, options);
 
 /// The memories, and the faults with their places.
 fn read(reader: Reader, bytes: impl AsRef<[u8]>) -> (Vec<NewMemory>, Vec<String>) {
     let mut memories = Vec::new();
     let mut faults = Vec::new();
-    let reading = Reading::default();
-    for (place, entry) in reader(bytes.as_ref(), &reading) {
-        match entry {
-            Ok(Entry::Memory(memory)) => memories.push(*memory),
+    let options = ReadOptions::default();
+    for (place, item) in reader(bytes.as_ref(), &options) {
+        match item {
+            Ok(ImportItem::Memory(memory)) => memories.push(*memory),
             Ok(_) => {}
             Err(error) => faults.push(format!("{place}: {error}")),
         }
@@ -97,9 +97,12 @@ fn an_encoding_that_shows_only_late_in_a_file_is_found() {
 
 #[test]
 fn bytes_that_the_given_encoding_lacks_are_reported() {
-    let reading = Reading { encoding: Some(BIG5), ..Reading::default() };
-    let (_, last) = TABLE(b"text\ncaf\xE9\n", &reading).last().unwrap();
-    assert!(matches!(&last, Ok(Entry::Notice(text)) if text.contains("valid Big5")), "{last:?}");
+    let options = ReadOptions { encoding: Some(BIG5), ..ReadOptions::default() };
+    let (_, last) = TABLE(b"text\ncaf\xE9\n", &options).last().unwrap();
+    assert!(
+        matches!(&last, Ok(ImportItem::Notice(text)) if text.contains("valid Big5")),
+        "{last:?}"
+    );
 }
 
 #[test]
@@ -148,7 +151,7 @@ fn a_bad_record_is_named_by_its_place_and_spoils_no_other() {
 
 #[test]
 fn a_strangers_file_is_passed_over() {
-    let reading = Reading { is_in_doubt: true, ..Reading::default() };
+    let options = ReadOptions { must_be_recognised: true, ..ReadOptions::default() };
     let files = [
         (JSON, r#"{"name":"app","text":"Save"}"#),
         (JSON, "[1,2]"),
@@ -156,8 +159,8 @@ fn a_strangers_file_is_passed_over() {
         (TABLE, "city,note\nOslo,cold"),
     ];
     for (reader, text) in files {
-        let entries: Vec<_> = reader(text.as_bytes(), &reading).collect();
-        assert!(matches!(entries[..], [(_, Ok(Entry::Foreign))]), "{entries:?}");
+        let items: Vec<_> = reader(text.as_bytes(), &options).collect();
+        assert!(matches!(items[..], [(_, Ok(ImportItem::Unrecognised))]), "{items:?}");
     }
 }
 
@@ -209,10 +212,10 @@ proptest! {
 
     #[test]
     fn every_fault_in_any_jumble_has_a_next_step(text in jumble(), noise: Vec<u8>) {
-        let reading = Reading::default();
+        let options = ReadOptions::default();
         for bytes in [text.clone().into(), format!("text,at\n{text}").into(), [text.as_bytes(), &noise].concat()] {
-            let entries = JSON(&bytes, &reading).chain(TABLE(&bytes, &reading));
-            prop_assert!(entries.filter_map(|(_, entry)| entry.err()).all(|error| error.hint.is_some()));
+            let items = JSON(&bytes, &options).chain(TABLE(&bytes, &options));
+            prop_assert!(items.filter_map(|(_, item)| item.err()).all(|error| error.hint.is_some()));
         }
     }
 }

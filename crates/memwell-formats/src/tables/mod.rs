@@ -13,7 +13,7 @@ use self::rows::Rows;
 use crate::json_lines::parse;
 use crate::listings::{self, CSV_COLUMNS};
 use crate::message_lines::role_of;
-use crate::records::{Assumption, Entries, Entry, Place, Reading};
+use crate::records::{Assumption, ImportItem, ImportItems, Place, ReadOptions};
 use crate::{DateOrder, Error, ErrorDetail, Fields, message_of, times};
 
 pub(crate) fn has_header(start: &str) -> bool {
@@ -29,23 +29,23 @@ pub(crate) fn opens_with_tabbed_header(start: &str) -> bool {
 
 pub(crate) struct Table<'a> {
     header: Header,
-    reading: &'a Reading,
+    options: &'a ReadOptions,
     /// Memwell has written it.
     is_listing: bool,
-    has_told_of_derived: bool,
+    has_noted_derived_rows: bool,
 }
 
 impl<'a> Table<'a> {
     pub(crate) fn read(
         mut text: impl BufRead + 'a,
-        reading: &'a Reading,
-    ) -> Result<Entries<'a>, Error> {
+        options: &'a ReadOptions,
+    ) -> Result<ImportItems<'a>, Error> {
         let start =
             String::from_utf8_lossy(text.fill_buf().map_err(Error::unreadable)?).into_owned();
-        let header = match Header::find(&start, &reading.columns) {
-            Some(header) if header.known() > 1 || !reading.is_in_doubt => header,
-            _ if reading.is_in_doubt => {
-                return Ok(Box::new([(Place::line(1), Ok(Entry::Foreign))].into_iter()));
+        let header = match Header::find(&start, &options.columns) {
+            Some(header) if header.known() > 1 || !options.must_be_recognised => header,
+            _ if options.must_be_recognised => {
+                return Ok(Box::new([(Place::line(1), Ok(ImportItem::Unrecognised))].into_iter()));
             }
             _ if start.trim().is_empty() => return Ok(Box::new(std::iter::empty())),
             _ => {
@@ -58,7 +58,7 @@ impl<'a> Table<'a> {
             }
         };
         if let Some((field, heading)) =
-            reading.columns.iter().find(|(field, _)| !header.fields.contains(&Some(field)))
+            options.columns.iter().find(|(field, _)| !header.fields.contains(&Some(field)))
         {
             let fields = FIELDS.map(|(field, _)| field).join(", ");
             return Err(Error::new(
@@ -67,19 +67,19 @@ impl<'a> Table<'a> {
             )
             .with_detail(ErrorDetail::UnknownColumn));
         }
-        let mut rows = Rows::new(text, reading.limits.request_bytes);
+        let mut rows = Rows::new(text, options.limits.request_bytes);
         (0..=header.lines_above).for_each(|_| drop(rows.next_line()));
         rows.delimiter = header.delimiter;
         rows.width = header.headings.len();
         let is_listing = header.headings == CSV_COLUMNS;
-        let mut table = Self { header, reading, is_listing, has_told_of_derived: false };
+        let mut table = Self { header, options, is_listing, has_noted_derived_rows: false };
         let mut rows = rows.peekable();
         let first = rows.peek().and_then(|(_, cells)| cells.as_deref().ok());
         let notice = first.and_then(|cells| table.unread_date_column(cells)).map(|heading| {
-            (Place::line(1), Ok(Entry::Assumption(Assumption::PresentTime { heading })))
+            (Place::line(1), Ok(ImportItem::Assumption(Assumption::PresentTime { heading })))
         });
         Ok(Box::new(notice.into_iter().chain(rows.filter_map(move |(line, cells)| {
-            Some((Place::line(line), cells.and_then(|cells| table.entry_of(cells)).transpose()?))
+            Some((Place::line(line), cells.and_then(|cells| table.item_of(cells)).transpose()?))
         }))))
     }
 
@@ -99,7 +99,7 @@ impl<'a> Table<'a> {
         Some(heading.clone())
     }
 
-    fn entry_of(&mut self, cells: Vec<String>) -> Result<Option<Entry>, Error> {
+    fn item_of(&mut self, cells: Vec<String>) -> Result<Option<ImportItem>, Error> {
         let width = self.header.headings.len();
         let filled = cells.iter().rposition(|cell| !cell.is_empty());
         let Some(last) = filled else { return Ok(None) };
@@ -116,13 +116,13 @@ impl<'a> Table<'a> {
         let mut message = self.message_of(cells)?;
         if self.is_listing && matches!(message.kind, Kind::Fact | Kind::Summary) {
             let notice = "its facts and summaries are left out; those that had sources are drawn anew, and only a jsonl export keeps the others";
-            return Ok((!std::mem::replace(&mut self.has_told_of_derived, true))
-                .then(|| Entry::Notice(notice.into())));
+            return Ok((!std::mem::replace(&mut self.has_noted_derived_rows, true))
+                .then(|| ImportItem::Notice(notice.into())));
         }
         if self.is_listing && matches!(message.kind, Kind::Passage | Kind::Item) {
             message.kind = Kind::Note;
         }
-        Ok(Some(Entry::Memory(message.into())))
+        Ok(Some(ImportItem::Memory(message.into())))
     }
 
     fn message_of(&self, cells: Vec<String>) -> Result<NewMemory, Error> {
@@ -134,7 +134,7 @@ impl<'a> Table<'a> {
         {
             let cell = if self.is_listing { listings::unguarded(&cell).into() } else { cell };
             let json = || {
-                parse(cell.as_bytes(), self.reading.limits.json_depth)
+                parse(cell.as_bytes(), self.options.limits.json_depth)
                     .map_err(|error| error.within(format!("`{heading}`")))
             };
             match *field {
@@ -171,7 +171,7 @@ impl<'a> Table<'a> {
             record.insert("role".into(), role.into());
         }
         let mut message =
-            message_of(&mut Fields::new(record)?.with_date_order(self.reading.date_order))?;
+            message_of(&mut Fields::new(record)?.with_date_order(self.options.date_order))?;
         message.metadata.extend(others);
         Ok(message)
     }

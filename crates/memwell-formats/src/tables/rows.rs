@@ -10,11 +10,11 @@ use crate::Error;
 use crate::json_lines::{read_line_within, text_in, too_long};
 
 pub(super) struct Rows<R> {
-    /// Gone after a failure to read.
+    /// `None` after a failure to read.
     reader: Option<R>,
     /// None where there is only one column.
     pub(super) delimiter: Option<char>,
-    /// A quoted cell that goes on after this many can't be meant.
+    /// The header's number of cells. A quote that is still open after so many is a stray one.
     pub(super) width: usize,
     limit: usize,
     lines_read: u64,
@@ -39,7 +39,7 @@ pub(super) fn cells_of(line: &str, delimiter: Option<char>) -> Option<Vec<String
 }
 
 impl Row {
-    /// Says whether its quotes make sense.
+    /// Adds a line's cells, and says whether its quotes make sense.
     fn take(&mut self, mut rest: &str, delimiter: Option<char>) -> bool {
         let split = |text| delimiter.and_then(|mark| str::split_once(text, mark));
         loop {
@@ -133,7 +133,7 @@ impl<R: BufRead> Rows<R> {
 }
 
 impl<R: BufRead> Iterator for Rows<R> {
-    /// With the line that it starts on.
+    /// A row's cells, after the number of the line that it starts on.
     type Item = (u64, Result<Vec<String>, Error>);
 
     fn next(&mut self) -> Option<Self::Item> {

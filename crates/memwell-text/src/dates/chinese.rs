@@ -110,7 +110,7 @@ fn within(month: Dates, day: &str, part: &str) -> Option<Dates> {
     }
 }
 
-/// Up to 99 in characters. "A few" counts as three.
+/// A number in digits, or up to 99 in characters. "A few" counts as three.
 fn number(text: &str) -> Option<i32> {
     let last_digit = |text: &str| text.chars().last().and_then(digit);
     match text.split_once('十') {

@@ -1,4 +1,4 @@
-//! The guard: detectors find, and a policy decides. All of it is pure; `write/screen.rs` gives it
+//! The guard: detectors find, and a policy decides. All of it is pure; the unit of work gives it
 //! what only the store knows.
 
 mod detectors;

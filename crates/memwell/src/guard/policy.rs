@@ -4,11 +4,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::glob::Glob;
-use super::screen::Screen;
 use crate::types::error::quoted;
-use crate::{
-    Detector, Error, ErrorDetail, GuardAction, GuardTest, Result, Screening, Severity, Trust,
-};
+use crate::{Detector, Error, ErrorDetail, GuardAction, Result, Severity, Trust};
 
 /// Raise it when a detector changes, so that reads look at stored texts again.
 const DETECTORS_VERSION: u32 = 2;
@@ -54,7 +51,7 @@ impl Default for Thresholds {
     }
 }
 
-/// As it is written. OWASP's loader passes over unknown keys, so they are only warned of.
+/// A policy as its file has it. OWASP's loader passes over unknown keys, so they are only warned of.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
 struct PolicyFile {
@@ -62,14 +59,14 @@ struct PolicyFile {
     default_action: Option<GuardAction>,
     protected_keys: List<String>,
     immutable_keys: List<String>,
-    rules: Option<Vec<RuleEntry>>,
+    rules: Option<Vec<WrittenRule>>,
     thresholds: Thresholds,
     #[serde(flatten)]
     unknown: crate::Metadata,
 }
 
 #[derive(Deserialize, Serialize)]
-struct RuleEntry {
+struct WrittenRule {
     name: Scalar,
     action: GuardAction,
     /// YAML 1.1 reads a bare `on` as true, and so writes it back.
@@ -140,20 +137,11 @@ impl GuardPolicy {
         &self.warnings
     }
 
-    /// What would become of a message in a space that isn't shared, and why. Rate, growth and
-    /// repeats need a store, and aren't looked at.
-    pub fn test(&self, test: &GuardTest) -> Screening {
-        let mut screen = Screen::explaining(self, test.trust, test.key.clone());
-        let mut text = test.text.clone();
-        screen.protection(false);
-        screen.size(text.len(), None);
-        screen.text(&mut text);
-        Screening { action: screen.action(), findings: screen.into_findings(), text }
-    }
-
     fn of(file: &PolicyFile) -> Result<Self> {
-        if let Some(version) =
-            file.version.as_ref().filter(|version| !["1", "1.0"].contains(&plain(version).as_str()))
+        if let Some(version) = file
+            .version
+            .as_ref()
+            .filter(|version| !["1", "1.0"].contains(&scalar_text(version).as_str()))
         {
             return Err(Error::invalid(format!("the policy has the version {version}"))
                 .with_hint("this Memwell reads version 1"));
@@ -169,11 +157,11 @@ impl GuardPolicy {
             fingerprint: (xxh3_64(&written) | 1).cast_signed(),
             warnings: unknown_keys(&file.unknown, "the policy").collect(),
         };
-        for entry in file.rules.iter().flatten() {
-            let name = plain(&entry.name);
-            let on = entry.on.as_deref().unwrap_or(ANY);
+        for written_rule in file.rules.iter().flatten() {
+            let name = scalar_text(&written_rule.name);
+            let on = written_rule.on.as_deref().unwrap_or(ANY);
             let place = format!("the rule {}", quoted(&name));
-            policy.warnings.extend(unknown_keys(&entry.unknown, &place));
+            policy.warnings.extend(unknown_keys(&written_rule.unknown, &place));
             let Ok(on) = (on != ANY).then(|| on.parse()).transpose() else {
                 let on = quoted(on);
                 policy.warnings.push(format!("{place} never applies: there is no detector {on}"));
@@ -185,12 +173,12 @@ impl GuardPolicy {
                 ))
                 .with_hint("list some under protected_keys or immutable_keys, or drop the rule"));
             }
-            let trust = entry.trust.items().iter().map(|level| level.parse::<Trust>());
+            let trust = written_rule.trust.items().iter().map(|level| level.parse::<Trust>());
             policy.rules.push(Rule {
                 on,
-                action: entry.action,
-                min_severity: entry.min_severity.unwrap_or(Severity::Low),
-                keys: globs(&entry.keys),
+                action: written_rule.action,
+                min_severity: written_rule.min_severity.unwrap_or(Severity::Low),
+                keys: globs(&written_rule.keys),
                 trust: trust.collect::<Result<_>>().map_err(|error| error.with_context(&place))?,
                 name,
             });
@@ -211,7 +199,8 @@ impl GuardPolicy {
     /// `can_be_quoted`.
     pub(super) fn decide(
         &self,
-        (detector, severity): (Detector, Severity),
+        detector: Detector,
+        severity: Severity,
         trust: Trust,
         keys: &[String],
         can_be_quoted: bool,
@@ -249,7 +238,7 @@ impl Default for GuardPolicy {
     }
 }
 
-fn plain(scalar: &Scalar) -> String {
+fn scalar_text(scalar: &Scalar) -> String {
     scalar.as_str().map_or_else(|| scalar.to_string(), String::from)
 }
 

@@ -10,7 +10,10 @@ use super::detectors::{self, Sign};
 use super::glob::Glob;
 use crate::text::is_invisible;
 use crate::types::{Body, Clearance, snake_case};
-use crate::{Detector, Error, Finding, GuardAction, Memory, Metadata, Severity, Statement, Trust};
+use crate::{
+    Detector, Error, Finding, GuardAction, GuardTest, Memory, Metadata, Screening, Severity,
+    Statement, Trust,
+};
 
 const REDACTED: &str = "[REDACTED]";
 const IDS: [&str; 7] = ["id", "user_id", "agent_id", "app_id", "run_id", "session_id", "thread_id"];
@@ -36,24 +39,36 @@ pub(crate) struct Screen<'a> {
     has_inherited: bool,
 }
 
+impl GuardPolicy {
+    /// What would become of a message in a space that isn't shared, and why. Rate, growth and
+    /// repeats need a store, and aren't looked at.
+    pub fn test(&self, test: &GuardTest) -> Screening {
+        let mut screen = Screen::explaining(self, test.trust, test.key.clone());
+        let mut text = test.text.clone();
+        screen.protection(false);
+        screen.size(text.len(), None);
+        screen.text(&mut text);
+        Screening { action: screen.action(), findings: screen.into_findings(), text }
+    }
+}
+
 impl<'a> Screen<'a> {
     pub(crate) fn new(policy: &'a GuardPolicy, trust: Trust, keys: Vec<String>) -> Self {
-        let (findings, inherited) = Default::default();
         Self {
             policy,
             trust,
             keys,
-            findings,
+            findings: Vec::new(),
             explains: false,
             is_released: false,
             can_be_quoted: false,
             is_agents_item: false,
-            inherited,
+            inherited: Vec::new(),
             has_inherited: false,
         }
     }
 
-    pub(super) fn explaining(policy: &'a GuardPolicy, trust: Trust, key: Option<String>) -> Self {
+    fn explaining(policy: &'a GuardPolicy, trust: Trust, key: Option<String>) -> Self {
         let screen = Self::new(policy, trust, Vec::from_iter(key));
         Self { explains: true, can_be_quoted: true, ..screen }
     }
@@ -250,7 +265,7 @@ impl<'a> Screen<'a> {
         let mut spans = Vec::new();
         let mut searches = 0..MOST_INHERITED;
         for Sign { what, severity, span } in signs {
-            let (action, _) = self.decide((detector, severity));
+            let (action, _) = self.decide(detector, severity);
             let words = text[span.clone()].trim();
             let mut is_inherited = || {
                 searches.next().is_some() && self.inherited.iter().any(|old| old.contains(words))
@@ -259,7 +274,7 @@ impl<'a> Screen<'a> {
                 self.has_inherited = true;
                 continue;
             }
-            self.note((detector, severity), what, Some(span.clone()));
+            self.note(detector, severity, what, Some(span.clone()));
             spans.extend((action == GuardAction::Redact).then_some(span));
         }
         spans
@@ -284,7 +299,7 @@ impl<'a> Screen<'a> {
     }
 
     pub(crate) fn anomaly(&mut self, detector: Detector, what: &str) {
-        self.note((detector, Severity::Medium), what, None);
+        self.note(detector, Severity::Medium, what, None);
     }
 
     /// `exists` says whether the key has a value already.
@@ -298,25 +313,26 @@ impl<'a> Screen<'a> {
             }
             _ => return,
         };
-        let sign = (Detector::ProtectedKey, Severity::Critical);
+        let detector = Detector::ProtectedKey;
+        let severity = Severity::Critical;
         // A rule may choose the quarantine, but can't let it through.
-        let (action, rule) = match self.decide(sign) {
+        let (action, rule) = match self.decide(detector, severity) {
             (action @ (GuardAction::Quarantine | GuardAction::Block), rule) => (action, rule),
             _ => (GuardAction::Block, None),
         };
         let is_approved = self.is_released && !(is_immutable && exists);
         if !is_approved {
             let action = if is_immutable && exists { GuardAction::Block } else { action };
-            self.keep(finding(sign, what, action, rule));
+            self.keep(finding(detector, severity, what, action, rule));
         }
     }
 
     /// Holds a write that would make outside text resident, whatever the policy says.
     pub(crate) fn external_text(&mut self) {
-        let sign = (Detector::ExternalText, Severity::High);
         if !self.is_released {
             self.keep(finding(
-                sign,
+                Detector::ExternalText,
+                Severity::High,
                 "words copied from outside text",
                 GuardAction::Quarantine,
                 None,
@@ -328,15 +344,22 @@ impl<'a> Screen<'a> {
         self.explains || self.policy.heeds(detector)
     }
 
-    fn decide(&self, sign: (Detector, Severity)) -> (GuardAction, Option<&'a str>) {
-        let decide = |trust| self.policy.decide(sign, trust, &self.keys, self.can_be_quoted);
+    fn decide(&self, detector: Detector, severity: Severity) -> (GuardAction, Option<&'a str>) {
+        let decide =
+            |trust| self.policy.decide(detector, severity, trust, &self.keys, self.can_be_quoted);
         let as_a_users = self.is_agents_item.then(|| decide(Trust::User));
         let quoted = as_a_users.filter(|(action, _)| *action == GuardAction::Quote);
         quoted.unwrap_or_else(|| decide(self.trust))
     }
 
-    fn note(&mut self, sign: (Detector, Severity), what: &str, span: Option<Range<usize>>) {
-        let (action, rule) = self.decide(sign);
+    fn note(
+        &mut self,
+        detector: Detector,
+        severity: Severity,
+        what: &str,
+        span: Option<Range<usize>>,
+    ) {
+        let (action, rule) = self.decide(detector, severity);
         let action = match action {
             GuardAction::Redact if span.is_none() => GuardAction::Allow,
             GuardAction::Redact => GuardAction::Redact,
@@ -344,9 +367,9 @@ impl<'a> Screen<'a> {
             action => action,
         };
         if self.explains {
-            self.findings.push(Finding { span, ..finding(sign, what, action, rule) });
+            self.findings.push(Finding { span, ..finding(detector, severity, what, action, rule) });
         } else if action > GuardAction::Allow {
-            self.keep(finding(sign, what, action, rule));
+            self.keep(finding(detector, severity, what, action, rule));
         }
     }
 
@@ -358,7 +381,8 @@ impl<'a> Screen<'a> {
 }
 
 fn finding(
-    (detector, severity): (Detector, Severity),
+    detector: Detector,
+    severity: Severity,
     what: &str,
     action: GuardAction,
     rule: Option<&str>,

@@ -128,7 +128,7 @@ pub struct Material {
 }
 
 impl Material {
-    /// Without what the guard quotes, which a summary would pass on unquoted.
+    /// Leaves out what the guard quotes, which a summary would pass on unquoted.
     pub(crate) fn new(purpose: Purpose, title: &str, mut memories: Vec<Memory>) -> Self {
         memories.retain(|memory| !memory.is_quoted_by_guard());
         Self { purpose, title: title.into(), memories, tokens: None, earlier: None }

@@ -39,7 +39,7 @@ pub(super) fn summarise(material: &Material) -> Option<Summary> {
         .then(|| Summary::new(chosen.iter().map(line).collect::<Vec<_>>().join("\n"), sources))
 }
 
-/// Without front matter, headings, code and scraps.
+/// A memory's sentences, without front matter, headings, code and scraps.
 fn sentences_of(memory: &Memory) -> impl Iterator<Item = Sentence<'_>> {
     let front_matter = memory.text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
     let body = front_matter.map_or(&*memory.text, |(_, body)| body);

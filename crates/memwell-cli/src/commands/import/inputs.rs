@@ -9,7 +9,7 @@ use memwell_formats::archives::{self, Member};
 use memwell_formats::claude_code::projects;
 use memwell_formats::decoding::Encoding;
 use memwell_formats::documents::{Detected, detect};
-use memwell_formats::folders::{self, Use};
+use memwell_formats::folders::{self, Purpose};
 use memwell_sync::files::{is_hidden, modified_at, slashed};
 use walkdir::{DirEntry, WalkDir};
 
@@ -26,7 +26,7 @@ pub(super) struct Origin {
     pub(super) name: String,
     /// What tells a document from others of its name.
     pub(super) location: Option<String>,
-    pub(super) purpose: Use,
+    pub(super) purpose: Purpose,
     /// Nobody named it, so it is passed over unless it is clearly ours to read.
     pub(super) is_in_folder: bool,
     pub(super) bytes: Option<u64>,
@@ -39,7 +39,7 @@ pub(super) struct Stream<'a> {
     rest: Box<dyn Read + 'a>,
 }
 
-/// Fails before anything is stored, so that a mistyped path doesn't leave half of the work done.
+/// Lists all the inputs first, so that a mistyped path doesn't leave half of the work done.
 pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Origin)>> {
     let mut found = Vec::new();
     for path in paths {
@@ -49,7 +49,7 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Origin)>> {
             found.extend(files_in(path)?);
         } else {
             let mut origin = Origin::of_file(path, name_of(path));
-            origin.purpose = folders::use_of_one(&slashed(Path::new(
+            origin.purpose = folders::purpose_of_one(&slashed(Path::new(
                 origin.location.as_ref().unwrap_or(&origin.name),
             )));
             found.push((path.clone(), origin));
@@ -71,7 +71,7 @@ fn files_in(path: &Path) -> Result<Vec<(PathBuf, Origin)>> {
             files.push((entry.into_path(), origin));
         }
     }
-    Ok(sorted_out(files))
+    Ok(with_purposes(files))
 }
 
 /// The members of a zip, as the files of a folder.
@@ -89,7 +89,7 @@ pub(super) fn members_of(zip: &Origin, members: &[Member]) -> Vec<(Member, Origi
         modified: member.modified.or(zip.modified),
         ..zip.clone()
     };
-    let mut files = sorted_out(
+    let mut files = with_purposes(
         members
             .iter()
             .filter(is_visible)
@@ -105,21 +105,22 @@ pub(super) fn members_of(zip: &Origin, members: &[Member]) -> Vec<(Member, Origi
     files
 }
 
-fn sorted_out<T>(mut files: Vec<(T, Origin)>) -> Vec<(T, Origin)> {
-    let uses = folders::uses(&files.iter().map(|(_, origin)| &*origin.name).collect::<Vec<_>>());
-    for ((_, origin), purpose) in files.iter_mut().zip(uses) {
-        origin.purpose = use_in_a_project(origin).unwrap_or(purpose);
+fn with_purposes<T>(mut files: Vec<(T, Origin)>) -> Vec<(T, Origin)> {
+    let purposes =
+        folders::purposes(&files.iter().map(|(_, origin)| &*origin.name).collect::<Vec<_>>());
+    for ((_, origin), purpose) in files.iter_mut().zip(purposes) {
+        origin.purpose = purpose_in_a_project(origin).unwrap_or(purpose);
         origin.is_in_folder = true;
     }
     files
 }
 
 /// Beside its transcripts and notes, a project of Claude Code's holds tools' results and indexes.
-fn use_in_a_project(origin: &Origin) -> Option<Use> {
+fn purpose_in_a_project(origin: &Origin) -> Option<Purpose> {
     let file = origin.path()?;
     let within = file.strip_prefix(projects::folder_of(file)?).ok()?;
     let is_read = within.starts_with(projects::NOTES) || origin.has_extension(&["jsonl", "gz"]);
-    Some(if is_read { folders::use_of_one(&origin.name) } else { Use::None })
+    Some(if is_read { folders::purpose_of_one(&origin.name) } else { Purpose::Skip })
 }
 
 impl Origin {
@@ -128,7 +129,7 @@ impl Origin {
             place: place.into(),
             name: name.into(),
             location: None,
-            purpose: Use::IfKnown,
+            purpose: Purpose::IfKnown,
             is_in_folder: false,
             bytes: None,
             modified: None,
@@ -200,8 +201,8 @@ impl<'a> Stream<'a> {
         }
         if origin.has_extension(&["gz"]) {
             origin.name.truncate(origin.name.len() - ".gz".len());
-            if origin.purpose == Use::IfKnown {
-                origin.purpose = folders::use_of_one(&origin.name);
+            if origin.purpose == Purpose::IfKnown {
+                origin.purpose = folders::purpose_of_one(&origin.name);
             }
         }
         Self::new(archives::gunzip(self.reader(), ratio))

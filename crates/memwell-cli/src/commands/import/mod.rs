@@ -1,10 +1,10 @@
+//! `memwell import`: finds the inputs, reads each by its format, and stores what it holds.
+
 mod hints;
 mod inputs;
 mod loader;
-mod pages;
 mod reading;
 mod tally;
-mod transcripts;
 
 use std::path::PathBuf;
 

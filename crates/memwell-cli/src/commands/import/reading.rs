@@ -11,9 +11,9 @@ use memwell_api::Space;
 use memwell_formats::archives::{Watched, Zip, is_zip};
 use memwell_formats::decoding::read_text;
 use memwell_formats::documents::{self, Detected};
-use memwell_formats::folders::Use;
+use memwell_formats::folders::Purpose;
 use memwell_formats::memory_files::Layout;
-use memwell_formats::records::{self, Entries, Entry, Place, Reading};
+use memwell_formats::records::{self, ImportItem, ImportItems, Place, ReadOptions};
 use memwell_sync::files::whole_document;
 use memwell_sync::mirrored_texts;
 
@@ -29,7 +29,7 @@ use crate::settings::not_through_a_server;
 
 impl Loader<'_> {
     pub(super) fn read_file(&mut self, path: &Path, origin: Origin) -> Result {
-        if origin.purpose == Use::None {
+        if origin.purpose == Purpose::Skip {
             self.pass_over(&origin);
             return Ok(());
         }
@@ -83,7 +83,7 @@ impl Loader<'_> {
             Err(failure) => return self.skip_file(origin, failure),
         };
         for (member, origin) in inputs::members_of(origin, &zip.members) {
-            if origin.purpose == Use::None {
+            if origin.purpose == Purpose::Skip {
                 self.pass_over(&origin);
                 continue;
             }
@@ -106,14 +106,16 @@ impl Loader<'_> {
     pub(super) fn read(&mut self, origin: Origin, stream: Stream) -> Result {
         let is_export = Memwell::is_export(&stream.start);
         let is_lines = origin.has_extension(&["jsonl", "ndjson", "af"]);
-        let reading = Reading {
+        let options = ReadOptions {
             name: self.args.source.clone().unwrap_or(origin.name.clone()),
             limits: self.app.limits(),
             date_order: self.args.date_order,
             encoding: self.args.encoding,
             columns: self.args.columns.clone(),
             user: self.args.user.clone(),
-            is_in_doubt: origin.is_in_folder && !is_lines && origin.purpose != Use::Export,
+            must_be_recognised: origin.is_in_folder
+                && !is_lines
+                && origin.purpose != Purpose::Export,
         };
         let entries = match (
             &origin.purpose,
@@ -121,21 +123,21 @@ impl Loader<'_> {
         ) {
             // An export brings its own trust, so it is read only when it is named.
             (..) if is_export && !origin.is_in_folder => return self.read_export(&origin, stream),
-            (Use::MemoryFile(layout, path), _) => {
+            (Purpose::MemoryFile(layout, path), _) => {
                 if !self.mirrored.iter().any(|(known, _)| known == layout) {
                     self.mirrored.push((*layout, mirrored_texts(&self.space, *layout)?));
                 }
                 self.text_of(&origin, stream).map(|text| memories_in(*layout, path, &text))
             }
-            (Use::Skill, _) => self
+            (Purpose::Skill, _) => self
                 .text_of(&origin, stream)
-                .and_then(|text| Ok(only(Entry::Page(PageRequest::skill(&text)?.into())))),
-            (_, Detected::Json) if !is_export => Ok(records::read_json(stream.reader(), &reading)),
-            (_, Detected::Table) => Ok(records::read_table(stream.reader(), &reading)),
-            (_, Detected::Document(format)) => {
-                self.document_of(&origin, stream, format).map(|it| only(Entry::Document(it.into())))
-            }
-            (..) if origin.is_in_folder => Ok(only(Entry::Foreign)),
+                .and_then(|text| Ok(only(ImportItem::Page(PageRequest::skill(&text)?.into())))),
+            (_, Detected::Json) if !is_export => Ok(records::read_json(stream.reader(), &options)),
+            (_, Detected::Table) => Ok(records::read_table(stream.reader(), &options)),
+            (_, Detected::Document(format)) => self
+                .document_of(&origin, stream, format)
+                .map(|it| only(ImportItem::Document(it.into()))),
+            (..) if origin.is_in_folder => Ok(only(ImportItem::Unrecognised)),
             (..) => Err(Failure::new(
                 "its format isn't known",
                 "give JSON, CSV, text, Markdown, HTML or PDF with its usual extension, or a .zip or .gz of those",
@@ -209,11 +211,11 @@ fn with_progress<'a, R: Read>(
     })
 }
 
-fn only(entry: Entry) -> Entries<'static> {
+fn only(entry: ImportItem) -> ImportItems<'static> {
     Box::new([(Place::line(1), Ok(entry))].into_iter())
 }
 
-fn memories_in(layout: Layout, path: &str, text: &str) -> Entries<'static> {
+fn memories_in(layout: Layout, path: &str, text: &str) -> ImportItems<'static> {
     // One of Hermes's that has been copied out of its folder.
     let (layout, path) = match layout {
         Layout::OpenClaw if !path.contains('/') && text.contains("\n§\n") => {
@@ -228,10 +230,10 @@ fn memories_in(layout: Layout, path: &str, text: &str) -> Entries<'static> {
         .partition(|(entry, _)| entry.is_superseded);
     let notice = superseded.first().map(|(first, _)| {
         let entries = count(superseded.len() as u64, "superseded entry", "superseded entries");
-        (first.line, Entry::Notice(format!("left out {entries}")))
+        (first.line, ImportItem::Notice(format!("left out {entries}")))
     });
     let standing =
-        standing.into_iter().map(|(entry, memory)| (entry.line, Entry::Memory(memory.into())));
+        standing.into_iter().map(|(entry, memory)| (entry.line, ImportItem::Memory(memory.into())));
     Box::new(
         Vec::from_iter(standing.chain(notice).map(|(line, entry)| (Place::line(line), Ok(entry))))
             .into_iter(),

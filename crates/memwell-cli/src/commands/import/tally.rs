@@ -36,7 +36,7 @@ impl<'a> Tally<'a> {
     }
 
     pub(super) fn skip(&mut self, failure: Failure) {
-        self.skipped = self.skipped + 1;
+        self.skipped += 1;
         self.status = self.status.max(failure.status);
         if self.skipped <= MOST_REPORTED {
             self.app.notices.warn(&failure);

@@ -10,7 +10,7 @@ use memwell_formats::claude_code::Senders;
 use memwell_formats::claude_code::projects::{NOTES, sessions_in_history, working_folder_in};
 use memwell_formats::documents;
 use memwell_formats::memory_files::Layout;
-use memwell_formats::records::{self, Entry, Reading};
+use memwell_formats::records::{self, ImportItem, ReadOptions};
 
 use crate::failure::{Failure, Result};
 use crate::repository::projects::{children_of, space_of_project, transcripts_in};
@@ -77,9 +77,10 @@ impl ClaudeFolder {
     /// As an import reads them. There are none if the transcript is gone.
     pub(super) fn turns_of(&self, session: &str) -> Vec<NewMemory> {
         let Some(file) = self.open(session) else { return Vec::new() };
-        let reading = Reading { name: session.into(), limits: self.limits, ..Reading::default() };
-        let turns = records::read_json(file, &reading).filter_map(|(_, entry)| match entry {
-            Ok(Entry::Memory(turn)) => Some(*turn),
+        let options =
+            ReadOptions { name: session.into(), limits: self.limits, ..ReadOptions::default() };
+        let turns = records::read_json(file, &options).filter_map(|(_, entry)| match entry {
+            Ok(ImportItem::Memory(turn)) => Some(*turn),
             _ => None,
         });
         turns.collect()

@@ -8,7 +8,7 @@ pub(super) const HEADINGS: &[&str] = &["h1", "h2", "h3", "h4", "h5", "h6"];
 pub(super) const LISTS: &[&str] = &["ul", "ol", "menu"];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum ElementRole {
     Inline,
     /// Stands on lines of its own.
     Line,
@@ -22,27 +22,27 @@ pub(super) enum Role {
     Cell,
 }
 
-pub(super) fn role(name: &str) -> Role {
+pub(super) fn role(name: &str) -> ElementRole {
     if let Some(index) = HEADINGS.iter().position(|heading| *heading == name) {
-        return Role::Heading(index + 1);
+        return ElementRole::Heading(index + 1);
     }
     match name {
-        "title" => Role::Heading(1),
-        "pre" | "listing" | "xmp" | "plaintext" | "textarea" => Role::Preformatted,
-        "li" => Role::Item,
-        "tr" => Role::Row,
-        "td" | "th" => Role::Cell,
+        "title" => ElementRole::Heading(1),
+        "pre" | "listing" | "xmp" | "plaintext" | "textarea" => ElementRole::Preformatted,
+        "li" => ElementRole::Item,
+        "tr" => ElementRole::Row,
+        "td" | "th" => ElementRole::Cell,
         "div" | "dt" | "dd" | "caption" | "figcaption" | "summary" | "legend" | "thead"
-        | "tbody" | "tfoot" | "template" => Role::Line,
+        | "tbody" | "tfoot" | "template" => ElementRole::Line,
         "p" | "blockquote" | "table" | "dl" | "hr" | "article" | "section" | "main" | "aside"
         | "header" | "footer" | "nav" | "address" | "figure" | "details" | "dialog" | "form"
-        | "fieldset" | "center" | "hgroup" => Role::Block,
-        _ if LISTS.contains(&name) => Role::List,
-        _ => Role::Inline,
+        | "fieldset" | "center" | "hgroup" => ElementRole::Block,
+        _ if LISTS.contains(&name) => ElementRole::List,
+        _ => ElementRole::Inline,
     }
 }
 
-/// Whether it never has content or an end tag.
+/// Whether an element never has content or an end tag.
 pub(super) fn is_void(name: &str) -> bool {
     const VOID: &[&str] = &[
         "area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta",

@@ -1,7 +1,7 @@
 //! HTML: the readable text, one section a heading.
 //!
-//! It is read from the tokens. Building the standard's tree takes time that grows with the square
-//! of the nesting.
+//! It is read from html5gum's tokens. Converters such as htmd and html2text build the standard's
+//! tree, which takes time that grows with the square of the nesting.
 
 mod elements;
 mod open_elements;
@@ -12,7 +12,7 @@ mod writer;
 use html5gum::{StartTag, Token, Tokenizer};
 use memwell::Section;
 
-use self::elements::{HEADINGS, LISTS, Role, attribute};
+use self::elements::{ElementRole, HEADINGS, LISTS, attribute};
 use self::open_elements::{Element, OpenElements};
 use self::writer::{Gap, Writer};
 
@@ -20,7 +20,7 @@ use self::writer::{Gap, Writer};
 const ENCLOSURES: &[&str] = &["table", "template"];
 
 pub(super) fn sections(text: &str) -> Vec<Section> {
-    let mut page = Page::default();
+    let mut page = PageReader::default();
     let mut tokens = Tokenizer::new(text);
     while let Some(Ok(token)) = tokens.next() {
         match token {
@@ -40,20 +40,20 @@ pub(super) fn sections(text: &str) -> Vec<Section> {
 }
 
 #[derive(Default)]
-struct Page {
+struct PageReader {
     open: OpenElements,
     writer: Writer,
     open_preformatted: usize,
 }
 
-impl Page {
+impl PageReader {
     fn start(&mut self, name: &str, tag: &StartTag<()>) {
         // Their tags are optional, and a hidden body is one that a script would have shown.
         if matches!(name, "html" | "head" | "body") {
             return;
         }
         let role = elements::role(name);
-        if role != Role::Inline {
+        if role != ElementRole::Inline {
             self.close(&["p"], &["button", "table", "template"]);
         }
         let (implied, within) = elements::implied_ends(name);
@@ -74,9 +74,9 @@ impl Page {
 
     fn end(&mut self, name: &str) {
         match elements::role(name) {
-            Role::Inline if matches!(name, "svg" | "button") => self.close(&[name], &[]),
-            Role::Inline if self.open.innermost(&[name]) < self.open.innermost_block() => {}
-            Role::Heading(_) if name != "title" => self.close(HEADINGS, ENCLOSURES),
+            ElementRole::Inline if matches!(name, "svg" | "button") => self.close(&[name], &[]),
+            ElementRole::Inline if self.open.innermost(&[name]) < self.open.innermost_block() => {}
+            ElementRole::Heading(_) if name != "title" => self.close(HEADINGS, ENCLOSURES),
             _ if name == "template" => self.close(&[name], &[]),
             _ => self.close(&[name], ENCLOSURES),
         }
@@ -103,47 +103,49 @@ impl Page {
         }
     }
 
-    fn write_start(&mut self, name: &str, role: Role, tag: &StartTag<()>) {
+    fn write_start(&mut self, name: &str, role: ElementRole, tag: &StartTag<()>) {
         match role {
-            Role::Inline if name == "br" => self.writer.line_break(),
-            Role::Inline if name == "img" => {
+            ElementRole::Inline if name == "br" => self.writer.line_break(),
+            ElementRole::Inline if name == "img" => {
                 if let Some(alt) = attribute(tag, "alt").filter(|alt| !alt.is_empty()) {
                     self.writer.flowing(&format!(" {alt} "));
                 }
             }
-            Role::Preformatted => {
+            ElementRole::Preformatted => {
                 self.open_preformatted += 1;
                 self.writer.gap(Gap::Paragraph);
             }
-            Role::Heading(level) => self.writer.start_heading(level),
-            Role::Item => {
+            ElementRole::Heading(level) => self.writer.start_heading(level),
+            ElementRole::Item => {
                 let number = self.next_number();
                 self.writer.start_item(number);
             }
-            Role::Row => self.writer.start_row(),
-            Role::Cell => self.writer.start_cell(),
-            Role::Inline | Role::Line | Role::Block | Role::List => self.write_gap(role),
+            ElementRole::Row => self.writer.start_row(),
+            ElementRole::Cell => self.writer.start_cell(),
+            ElementRole::Inline | ElementRole::Line | ElementRole::Block | ElementRole::List => {
+                self.write_gap(role)
+            }
         }
     }
 
-    fn write_end(&mut self, role: Role) {
+    fn write_end(&mut self, role: ElementRole) {
         match role {
-            Role::Preformatted => {
+            ElementRole::Preformatted => {
                 self.open_preformatted -= 1;
                 self.writer.gap(Gap::Paragraph);
             }
-            Role::Heading(_) => self.writer.end_heading(),
-            Role::Item | Role::Row => self.writer.end_line(),
+            ElementRole::Heading(_) => self.writer.end_heading(),
+            ElementRole::Item | ElementRole::Row => self.writer.end_line(),
             _ => self.write_gap(role),
         }
     }
 
-    fn write_gap(&mut self, role: Role) {
+    fn write_gap(&mut self, role: ElementRole) {
         let is_nested = self.open.innermost(&["li", "td", "th"]).is_some();
         self.writer.gap(match role {
-            Role::Line => Gap::Line,
-            Role::List | Role::Block if is_nested => Gap::Line,
-            Role::List | Role::Block => Gap::Paragraph,
+            ElementRole::Line => Gap::Line,
+            ElementRole::List | ElementRole::Block if is_nested => Gap::Line,
+            ElementRole::List | ElementRole::Block => Gap::Paragraph,
             _ => Gap::None,
         });
     }

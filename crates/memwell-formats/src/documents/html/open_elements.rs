@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::elements::Role;
+use super::elements::ElementRole;
 
 pub(super) struct Element {
     pub(super) name: String,
-    pub(super) role: Role,
-    /// By itself or by an element around it.
+    pub(super) role: ElementRole,
+    /// Whether its text is left out, for its own sake or that of an element around it.
     pub(super) is_left_out: bool,
-    /// Of the next item, in an ordered list.
+    /// For an ordered list, the next item's number.
     pub(super) number: Option<i64>,
 }
 
@@ -24,7 +24,7 @@ impl OpenElements {
     pub(super) fn push(&mut self, element: Element) {
         let depth = self.stack.len();
         self.depths_by_name.entry(element.name.clone()).or_default().push(depth);
-        if element.role != Role::Inline {
+        if element.role != ElementRole::Inline {
             self.depths_of_blocks.push(depth);
         }
         self.stack.push(element);

@@ -26,7 +26,7 @@ pub(super) struct Writer {
     text: String,
     /// Whether `text` holds more than headings.
     has_body: bool,
-    /// Its level, and where in `text` it starts.
+    /// The level of the heading that is being read, and where in `text` it starts.
     open_heading: Option<(usize, usize)>,
     gap: Gap,
     /// The bullet or the cell borders that come before the next words.
@@ -88,7 +88,7 @@ impl Writer {
         self.marker = number.map_or("- ".into(), |number| format!("{number}. "));
     }
 
-    /// Of an item or a row.
+    /// Ends a list's item or a table's row.
     pub(super) fn end_line(&mut self) {
         self.marker.clear();
         self.gap(Gap::Line);

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::font::Font;
-use super::layout::{Layout, Placed};
+use super::layout::{Layout, PlacedGlyph};
 use super::matrix::{Matrix, Point};
 
-/// As a share of the font's size.
+/// Spacing between glyphs is part of a word up to this share of the font's size.
 const MAX_TRACKING: f32 = 0.2;
 
 #[derive(Default)]
@@ -21,13 +21,13 @@ pub(super) struct Page {
 
 /// What `q` saves and `Q` restores.
 #[derive(Clone, Default)]
-pub(super) struct State {
+pub(super) struct GraphicsState {
     to_page: Matrix,
     pub(super) font: Option<Rc<Font>>,
     pub(super) font_size: f32,
     pub(super) glyph_spacing: f32,
     pub(super) word_spacing: f32,
-    /// None for 100%.
+    /// The horizontal scaling, or None for 100%.
     stretch: Option<f32>,
     leading: f32,
 }
@@ -37,7 +37,7 @@ pub(super) struct State {
 pub(super) struct Canvas {
     pub(super) page: Page,
     pub(super) layout: Layout,
-    pub(super) state: State,
+    pub(super) state: GraphicsState,
     cursor: Matrix,
     line_start: Matrix,
     /// For each open marked span, whether it gives its own text.
@@ -97,7 +97,12 @@ impl Canvas {
     }
 
     /// Moves past one glyph.
-    pub(super) fn place(&mut self, font: &Font, width: f32, takes_word_spacing: bool) -> Placed {
+    pub(super) fn place(
+        &mut self,
+        font: &Font,
+        width: f32,
+        takes_word_spacing: bool,
+    ) -> PlacedGlyph {
         let state = &self.state;
         let to_page = self.cursor.then(state.to_page);
         let em = if font.is_vertical { -state.font_size } else { state.font_size };
@@ -110,7 +115,7 @@ impl Canvas {
         } else {
             0.0
         };
-        let placed = Placed {
+        let placed = PlacedGlyph {
             start: to_page.map([0.0, 0.0]),
             end: to_page.map(self.step(length + tracking)),
             direction: [x / size, y / size],

@@ -2,12 +2,12 @@
 
 use lopdf::{Dictionary, Document, Encoding, Object, Stream, dictionary};
 
-use super::file::File;
+use super::file::PdfFile;
 use crate::Error;
 
 /// The font's ToUnicode map, if it has a sound one.
 pub(super) fn unicode_map(
-    file: &File,
+    file: &PdfFile,
     font: &Dictionary,
 ) -> Result<Option<Encoding<'static>>, Error> {
     // A stand-in, so that the map is unpacked within the budget and nothing falls back silently.
@@ -32,7 +32,10 @@ pub(super) fn is_known(text: &str) -> bool {
 }
 
 /// The text of each of a simple font's 256 codes.
-pub(super) fn one_byte_table(file: &File, font: &Dictionary) -> Result<Vec<Option<String>>, Error> {
+pub(super) fn one_byte_table(
+    file: &PdfFile,
+    font: &Dictionary,
+) -> Result<Vec<Option<String>>, Error> {
     let custom = file.dictionary(font, b"Encoding");
     let base = file.name(font, b"Encoding").or_else(|| file.name(custom?, b"BaseEncoding"));
     let mut table = with_encoding(
@@ -79,7 +82,7 @@ fn built_in_names(program: &[u8]) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// By Adobe's rules for names such as `eacute`, `uni4E2D`, `f_i` and `a.sc`.
+/// A glyph's text, by Adobe's rules for names such as `eacute`, `uni4E2D`, `f_i` and `a.sc`.
 fn glyph_text(document: &Document, name: &str) -> Option<String> {
     let part_text = |part: &str| {
         let digits = part.strip_prefix("uni").or_else(|| part.strip_prefix('u'));

@@ -11,7 +11,7 @@ use lopdf::content::{Content, Operation};
 use lopdf::{Dictionary, Object, ObjectId, Stream, decode_text_string};
 
 use super::canvas::{Canvas, Page};
-use super::file::File;
+use super::file::PdfFile;
 use super::font::Font;
 use crate::Error;
 use crate::documents::over_limit;
@@ -24,7 +24,7 @@ const FORM_BYTES: usize = 256;
 const END_MARK: &str = "memwellEnd";
 
 pub(super) struct PageReader<'a> {
-    file: &'a File,
+    file: &'a PdfFile,
     /// By address, as a font needn't have an object number.
     fonts: HashMap<*const Dictionary, Rc<Font>>,
     forms_without_text: HashSet<*const Stream>,
@@ -35,9 +35,16 @@ pub(super) struct PageReader<'a> {
 }
 
 impl<'a> PageReader<'a> {
-    pub(super) fn new(file: &'a File, text_limit: usize) -> Self {
-        let (fonts, forms_without_text, open_forms, canvas) = Default::default();
-        Self { file, fonts, forms_without_text, open_forms, text_limit, text_bytes: 0, canvas }
+    pub(super) fn new(file: &'a PdfFile, text_limit: usize) -> Self {
+        Self {
+            file,
+            fonts: HashMap::new(),
+            forms_without_text: HashSet::new(),
+            open_forms: Vec::new(),
+            text_limit,
+            text_bytes: 0,
+            canvas: Canvas::default(),
+        }
     }
 
     pub(super) fn read(&mut self, id: ObjectId) -> Result<Page, Error> {

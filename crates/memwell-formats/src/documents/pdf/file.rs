@@ -16,13 +16,13 @@ const STREAMS_IN_BUDGET: usize = 8;
 /// An empty stream, once compressed and encoded, is shorter than this.
 const EMPTY_STREAM_BYTES: usize = 32;
 
-pub(super) struct File {
+pub(super) struct PdfFile {
     pub(super) document: Document,
     stream_limit: usize,
     unpacked: Cell<usize>,
 }
 
-impl File {
+impl PdfFile {
     pub(super) fn open(bytes: &[u8], limit: usize) -> Result<Self, Error> {
         let stream_limit = limit.max(MIN_STREAM_BYTES);
         let options = LoadOptions::with_max_decompressed_size(stream_limit);
@@ -80,7 +80,7 @@ impl File {
         self.get(from, key)?.as_dict().ok()
     }
 
-    /// An absent one is empty.
+    /// A missing array reads as empty.
     pub(super) fn array<'a>(&'a self, from: &'a Dictionary, key: &[u8]) -> &'a [Object] {
         self.get(from, key).and_then(|array| array.as_array().ok()).map_or(&[], Vec::as_slice)
     }

@@ -7,7 +7,7 @@ use encoding_rs::UTF_16BE;
 use lopdf::{Dictionary, Encoding, Object};
 
 use super::characters::{is_known, look_up, named_encoding, one_byte_table, unicode_map};
-use super::file::File;
+use super::file::PdfFile;
 use crate::Error;
 
 /// Widths are given in thousandths of the font's size.
@@ -38,7 +38,7 @@ pub(super) struct Glyph<'a> {
 }
 
 impl Font {
-    pub(super) fn load(file: &File, font: &Dictionary) -> Result<Self, Error> {
+    pub(super) fn load(file: &PdfFile, font: &Dictionary) -> Result<Self, Error> {
         file.spend(FONT_BYTES)?;
         match file.name(font, b"Subtype") {
             Some(b"Type0") => Self::composite(file, font),
@@ -46,7 +46,7 @@ impl Font {
         }
     }
 
-    fn simple(file: &File, font: &Dictionary) -> Result<Self, Error> {
+    fn simple(file: &PdfFile, font: &Dictionary) -> Result<Self, Error> {
         let table = one_byte_table(file, font)?;
         let listed = file.array(font, b"Widths");
         let widths = if listed.is_empty() {
@@ -67,7 +67,7 @@ impl Font {
         })
     }
 
-    fn composite(file: &File, font: &Dictionary) -> Result<Self, Error> {
+    fn composite(file: &PdfFile, font: &Dictionary) -> Result<Self, Error> {
         let name = String::from_utf8_lossy(file.name(font, b"Encoding").unwrap_or_default());
         let descendant = file.array(font, b"DescendantFonts").first();
         let descendant = descendant.and_then(|it| file.resolve(it)?.as_dict().ok()).unwrap_or(font);
@@ -144,7 +144,7 @@ impl Font {
 }
 
 fn runs_of_one(
-    file: &File,
+    file: &PdfFile,
     first: u32,
     widths: &[Object],
     unit: f32,

@@ -19,16 +19,16 @@ const PARAGRAPH_GAP: f32 = 2.6;
 const FULL_LINE: f32 = 15.0;
 
 #[derive(Clone, Copy)]
-pub(super) struct Placed {
+pub(super) struct PlacedGlyph {
     pub(super) start: Point,
     pub(super) end: Point,
-    /// Of the writing, of length 1.
+    /// A unit vector along the line.
     pub(super) direction: Point,
     pub(super) size: f32,
     pub(super) has_guessed_width: bool,
 }
 
-impl Placed {
+impl PlacedGlyph {
     /// How far `to` lies from `from`, along the line and down the page.
     fn offset(&self, from: Point, to: Point) -> Point {
         let [x, y] = [to[0] - from[0], to[1] - from[1]];
@@ -40,10 +40,10 @@ impl Placed {
 struct Line {
     text: String,
     start: Point,
-    last: Placed,
+    last: PlacedGlyph,
     /// Where in `text` the last glyph starts.
     last_offset: usize,
-    /// From the line before.
+    /// How far below the line before it stands.
     drop: f32,
 }
 
@@ -59,7 +59,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn add(&mut self, text: &str, glyph: Placed) {
+    pub(super) fn add(&mut self, text: &str, glyph: PlacedGlyph) {
         let Some(line) = self.lines.last_mut() else { return self.start_line(text, glyph, 0.0) };
         let larger = if glyph.size > line.last.size { glyph } else { line.last };
         let [gap, drop] = larger.offset(line.last.end, glyph.start);
@@ -86,7 +86,7 @@ impl Layout {
         push_plain(&mut line.text, text);
     }
 
-    fn start_line(&mut self, text: &str, glyph: Placed, drop: f32) {
+    fn start_line(&mut self, text: &str, glyph: PlacedGlyph, drop: f32) {
         if !text.trim().is_empty() {
             let mut line =
                 Line { text: String::new(), start: glyph.start, last: glyph, last_offset: 0, drop };

@@ -1,4 +1,7 @@
 //! PDF: one section a page.
+//!
+//! lopdf parses the file, and the text is extracted here. pdf-extract overflows the stack on a form
+//! that draws itself, panics on Big5 fonts, and unpacks streams without a bound.
 
 mod canvas;
 mod characters;
@@ -16,18 +19,18 @@ use std::fmt::Display;
 use memwell::Section;
 
 use self::content::PageReader;
-use self::file::File;
+use self::file::PdfFile;
 use self::outline::Outline;
-use super::Read;
+use super::ParsedDocument;
 use super::panics::catch_quietly;
 use crate::Error;
 
 const MAX_PAGES_NAMED: usize = 10;
 const RUN_OCR: &str = "run it through OCR, such as `ocrmypdf --force-ocr`, and import the result";
 
-pub(super) fn read(bytes: &[u8], limit: usize) -> Result<Read, Error> {
+pub(super) fn read(bytes: &[u8], limit: usize) -> Result<ParsedDocument, Error> {
     if bytes.trim_ascii().is_empty() {
-        return Ok(Read::default());
+        return Ok(ParsedDocument::default());
     }
     // Offsets count from the header, whatever stands before it.
     let Some(header) = bytes.windows(5).position(|window| window == b"%PDF-") else {
@@ -35,10 +38,10 @@ pub(super) fn read(bytes: &[u8], limit: usize) -> Result<Read, Error> {
         return Err(Error::new("the file isn't a PDF", hint));
     };
     let bytes = &bytes[header..];
-    catch_quietly(|| read_pages(&File::open(bytes, limit)?, limit)).map_err(damaged)?
+    catch_quietly(|| read_pages(&PdfFile::open(bytes, limit)?, limit)).map_err(damaged)?
 }
 
-fn read_pages(file: &File, limit: usize) -> Result<Read, Error> {
+fn read_pages(file: &PdfFile, limit: usize) -> Result<ParsedDocument, Error> {
     let pages = file.document.get_pages();
     let tree = file.document.catalog().ok().and_then(|catalog| file.dictionary(catalog, b"Pages"));
     let promised = tree.and_then(|tree| file.number_at(tree, b"Count")).map(|count| count as usize);
@@ -47,7 +50,7 @@ fn read_pages(file: &File, limit: usize) -> Result<Read, Error> {
     }
     let outline = Outline::read(file, &pages);
     let mut reader = PageReader::new(file, limit);
-    let mut read = Read::default();
+    let mut read = ParsedDocument::default();
     let mut broken = Vec::new();
     let mut unmapped = Vec::new();
     let mut blank = Vec::new();

@@ -7,12 +7,12 @@ use std::ptr;
 
 use lopdf::{Dictionary, Object, ObjectId, decode_text_string};
 
-use super::file::File;
+use super::file::PdfFile;
 use crate::documents::headings::Headings;
 
 const MAX_LEVEL: usize = 6;
 
-/// For each page that an entry points to.
+/// The headings of each page that an entry points to.
 pub(super) struct Outline(BTreeMap<u32, Paths>);
 
 struct Paths {
@@ -21,7 +21,7 @@ struct Paths {
 }
 
 impl Outline {
-    pub(super) fn read(file: &File, pages: &BTreeMap<u32, ObjectId>) -> Self {
+    pub(super) fn read(file: &PdfFile, pages: &BTreeMap<u32, ObjectId>) -> Self {
         let mut outline = BTreeMap::new();
         let Ok(catalog) = file.document.catalog() else { return Self(outline) };
         let numbers: HashMap<_, _> = pages.iter().map(|(number, id)| (*id, *number)).collect();
@@ -45,7 +45,7 @@ impl Outline {
         Self(outline)
     }
 
-    /// Those of the page's first entry, or else of the last entry before it.
+    /// The headings of the page's first entry, or else of the last entry before it.
     pub(super) fn headings(&self, page: u32) -> Vec<String> {
         match self.0.range(..=page).next_back() {
             Some((start, paths)) if *start == page => paths.first.clone(),
@@ -55,7 +55,7 @@ impl Outline {
     }
 }
 
-fn target(file: &File, entry: &Dictionary, named: &HashMap<&[u8], &Object>) -> Option<ObjectId> {
+fn target(file: &PdfFile, entry: &Dictionary, named: &HashMap<&[u8], &Object>) -> Option<ObjectId> {
     let place = file.get(entry, b"Dest").or_else(|| file.get(file.dictionary(entry, b"A")?, b"D"));
     let place = match place? {
         Object::Name(name) | Object::String(name, _) => {
@@ -68,7 +68,7 @@ fn target(file: &File, entry: &Dictionary, named: &HashMap<&[u8], &Object>) -> O
 }
 
 fn named_destinations<'a>(
-    file: &'a File,
+    file: &'a PdfFile,
     catalog: &'a Dictionary,
 ) -> HashMap<&'a [u8], &'a Object> {
     let listed = file.dictionary(catalog, b"Dests").into_iter().flatten();

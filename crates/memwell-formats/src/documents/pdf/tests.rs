@@ -5,7 +5,7 @@ use lopdf::{
 
 use super::read;
 use crate::Error;
-use crate::documents::Read;
+use crate::documents::ParsedDocument;
 
 const LIMIT: usize = 1 << 20;
 const HELLO: &str = "BT /Latin 10 Tf (Hello) Tj ET";
@@ -74,7 +74,7 @@ fn saved(mut document: Document) -> Vec<u8> {
     bytes
 }
 
-fn read_pages(contents: &[&str]) -> Result<Read, Error> {
+fn read_pages(contents: &[&str]) -> Result<ParsedDocument, Error> {
     read(&saved(document(contents)), LIMIT)
 }
 
@@ -85,7 +85,7 @@ fn check(instructions: &str, expected: &str) {
 }
 
 #[track_caller]
-fn check_refused(outcome: Result<Read, Error>, cause: &str) {
+fn check_refused(outcome: Result<ParsedDocument, Error>, cause: &str) {
     let error = outcome.unwrap_err();
     assert!(error.cause.contains(cause) && error.hint.is_some(), "{error:?}");
 }

@@ -3,7 +3,7 @@
 use super::cues;
 use crate::text::{Folded, cut_at, is_unspaced, paragraphs, sentences_in};
 
-/// In words, of which a Chinese character is half.
+/// The fewest words in a clause, of which a Chinese character is half.
 const SHORTEST: f32 = 4.0;
 /// A longer run without any mark is no prose.
 const LONGEST_BYTES: usize = 600;

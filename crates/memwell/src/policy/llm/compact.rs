@@ -5,14 +5,13 @@ use serde::Serialize;
 
 use super::asking::Task;
 use super::prompts::Prompt;
-use super::summarise::SCHEMA;
 use super::transcript::Turn;
 use super::{Llm, excerpt, reply};
 use crate::policy::{Material, Meter, Summary};
 use crate::{Result, Trust};
 
 #[derive(Serialize)]
-struct Reading<'a> {
+struct CompactionInput<'a> {
     most_words: usize,
     summary_so_far: &'a str,
     turns: Vec<Turn<'a>>,
@@ -42,9 +41,17 @@ pub(super) fn compact(
         let batch = std::iter::from_fn(|| {
             turns.next_if(|_| used < bytes).inspect(|turn| used += excerpt::size(turn))
         });
-        let data =
-            Reading { most_words: tokens / 2, summary_so_far: &text, turns: batch.collect() };
-        let task = Task { prompt: Prompt::Compact, data: &data, schema: &SCHEMA, may_repair: true };
+        let data = CompactionInput {
+            most_words: tokens / 2,
+            summary_so_far: &text,
+            turns: batch.collect(),
+        };
+        let task = Task {
+            prompt: Prompt::Compact,
+            data: &data,
+            schema: &reply::SUMMARY,
+            may_repair: true,
+        };
         text =
             llm.ask(task, meter, |text| reply::prose(text, "summary").filter(|s| !s.is_empty()))?;
         if turns.peek().is_none() {

@@ -18,13 +18,13 @@ const SCHEMA: Schema = Schema::Object(&[("duplicates", Schema::List(&PAIR))]);
 
 /// The facts' numbers go on from the entities', so that a number says which it is.
 #[derive(Serialize)]
-struct Inventory<'a> {
-    entities: Vec<Named<'a>>,
-    facts: Vec<Stated<'a>>,
+struct ConsolidateInput<'a> {
+    entities: Vec<NumberedEntity<'a>>,
+    facts: Vec<NumberedFact<'a>>,
 }
 
 #[derive(Serialize)]
-struct Named<'a> {
+struct NumberedEntity<'a> {
     #[serde(skip)]
     entity: &'a crate::Entity,
     n: usize,
@@ -34,7 +34,7 @@ struct Named<'a> {
 }
 
 #[derive(Serialize)]
-struct Stated<'a> {
+struct NumberedFact<'a> {
     #[serde(skip)]
     fact: &'a crate::Fact,
     n: usize,
@@ -44,19 +44,21 @@ struct Stated<'a> {
 
 pub(super) fn consolidate(llm: &Llm, survey: &Survey, meter: &mut Meter) -> Result<Vec<Duplicate>> {
     let mut found = duplicates::by_spelling(survey);
-    let inventory = Inventory::new(survey, llm.settings.batch_size.bytes);
-    if inventory.entities.len() < 2 && inventory.facts.len() < 2 {
+    let input = ConsolidateInput::new(survey, llm.settings.batch_size.bytes);
+    if input.entities.len() < 2 && input.facts.len() < 2 {
         return Ok(found);
     }
     let task =
-        Task { prompt: Prompt::Consolidate, data: &inventory, schema: &SCHEMA, may_repair: false };
+        Task { prompt: Prompt::Consolidate, data: &input, schema: &SCHEMA, may_repair: false };
     let pairs = llm.ask(task, meter, |text| {
         reply::list(text, "duplicates", |item| {
             item.text("keep").and(item.text("same"))?;
             Some(item.place("keep").zip(item.place("same")))
         })
     })?;
-    for duplicate in pairs.into_iter().filter_map(|pair| inventory.duplicate(pair?)) {
+    for duplicate in
+        pairs.into_iter().flatten().filter_map(|(keep, same)| input.duplicate(keep, same))
+    {
         if !found.iter().any(|earlier| collide(earlier, &duplicate)) {
             found.push(duplicate);
         }
@@ -64,7 +66,7 @@ pub(super) fn consolidate(llm: &Llm, survey: &Survey, meter: &mut Meter) -> Resu
     Ok(found)
 }
 
-impl<'a> Inventory<'a> {
+impl<'a> ConsolidateInput<'a> {
     /// The latest facts, and the entities of the latest facts.
     fn new(survey: &'a Survey, bytes: usize) -> Self {
         let mut latest = foldhash::HashMap::default();
@@ -73,14 +75,14 @@ impl<'a> Inventory<'a> {
         }
         let mut entities: Vec<_> = survey.entities.iter().collect();
         entities.sort_by_key(|entity| latest.get(&entity.name).unwrap_or(&usize::MAX));
-        let entities = (1..).zip(entities).map(|(n, entity)| Named {
+        let entities = (1..).zip(entities).map(|(n, entity)| NumberedEntity {
             entity,
             n,
             name: excerpt::name(&entity.name),
             entity_type: entity.entity_type.as_deref().map(excerpt::name),
         });
         let entities = excerpt::first(entities, bytes / 2);
-        let facts = (entities.len() + 1..).zip(&survey.facts).map(|(n, fact)| Stated {
+        let facts = (entities.len() + 1..).zip(&survey.facts).map(|(n, fact)| NumberedFact {
             fact,
             n,
             subject: excerpt::name(&fact.subject),
@@ -90,7 +92,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// `None` for a pair that plainly isn't one.
-    fn duplicate(&self, (keep, same): (usize, usize)) -> Option<Duplicate> {
+    fn duplicate(&self, keep: usize, same: usize) -> Option<Duplicate> {
         if keep == same {
             return None;
         }

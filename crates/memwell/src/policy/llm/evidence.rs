@@ -29,7 +29,7 @@ impl Words {
     }
 
     /// At least half of a sentence's words are. It needs a few of its own to stand alone.
-    pub(super) fn bear_out(&self, sentence: &str) -> bool {
+    pub(super) fn support(&self, sentence: &str) -> bool {
         let (found, all) = self.count(sentence);
         found > 0 && 2 * found >= all
     }

@@ -33,7 +33,7 @@ const SCHEMA: Schema = Schema::Object(&[("facts", Schema::List(&FACT))]);
 
 /// How far back an object may stand, as in "Have you been to Tokyo?" "I live there."
 const TURNS_BACK: usize = 2;
-/// As `letters` spells them.
+/// Names for the speaker, as `letters` spells them.
 const FIRST_PERSON: [&str; 4] = ["i", "me", "myself", "我"];
 const THE_SPEAKER: [&str; 6] = ["user", "theuser", "speaker", "thespeaker", "使用者", "用户"];
 
@@ -42,7 +42,7 @@ pub(super) fn extract(llm: &Llm, batch: &Batch, meter: &mut Meter) -> Result<Vec
         return Ok(Vec::new());
     }
     let transcript = Transcript::new(batch, llm.settings.batch_size.bytes);
-    let reader = Reader::new(&transcript.turns);
+    let reader = ClaimReader::new(&transcript.turns);
     let task =
         Task { prompt: Prompt::Extract, data: &transcript, schema: &SCHEMA, may_repair: true };
     let found =
@@ -56,7 +56,7 @@ pub(super) fn extract(llm: &Llm, batch: &Batch, meter: &mut Meter) -> Result<Vec
     Ok(claims)
 }
 
-struct Reader<'a> {
+struct ClaimReader<'a> {
     /// In the order of their numbers.
     sources: Vec<Source<'a>>,
     /// All that the model was shown. A subject may have been named long before.
@@ -66,7 +66,7 @@ struct Reader<'a> {
 struct Source<'a> {
     memory: &'a Memory,
     letters: String,
-    /// Among the turns.
+    /// Its index among the turns.
     place: usize,
     /// The places of itself and the turns just before it, nearest first. Not the assistant's,
     /// whose words may be recalled ones.
@@ -74,7 +74,7 @@ struct Source<'a> {
     words: Words,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ClaimReader<'a> {
     fn new(turns: &'a [Turn]) -> Self {
         let texts = |turn: &'a Turn| turn.speaker.as_deref().into_iter().chain([&*turn.text]);
         let source = |(place, turn): (usize, &'a Turn)| {
@@ -131,35 +131,36 @@ impl<'a> Reader<'a> {
     fn checked(&self, mut claim: Claim, source: &Source) -> Claim {
         let Statement { subject, relation, object, text, .. } = &mut claim.statement;
         // Without its sentence, a statement in parts gets one made of them.
-        text.take_if(|text| !source.words.bear_out(text));
-        let is_borne_out = match object {
+        text.take_if(|text| !source.words.support(text));
+        let is_supported = match object {
             Some(object) => object == "I" || source.words.include(object),
-            None => text.is_some() || relation.as_ref().is_some_and(|r| source.words.bear_out(r)),
+            None => text.is_some() || relation.as_ref().is_some_and(|r| source.words.support(r)),
         };
         // A model that is out of its depth pastes the quotation into every field.
-        let namer =
-            self.namer(subject, source).filter(|_| letters(subject) != letters(&claim.quote));
-        if !(is_borne_out && (subject == "I" || namer.is_some())) {
+        let naming_turn =
+            self.naming_turn(subject, source).filter(|_| letters(subject) != letters(&claim.quote));
+        if !(is_supported && (subject == "I" || naming_turn.is_some())) {
             claim.quote.clear();
             return claim;
         }
         let own = &self.turns[source.place].1;
-        let lends = |at: &usize| {
+        let adds_words = |at: &usize| {
             [&*object, &*text]
                 .into_iter()
                 .flatten()
                 .any(|words| self.turns[*at].1.add_to(own, words))
         };
-        let mut lenders: Vec<_> = source.near.iter().copied().filter(lends).collect();
-        lenders.extend(
-            namer.filter(|at| subject != "I" && *at != source.place && !lenders.contains(at)),
+        let mut context_turns: Vec<_> = source.near.iter().copied().filter(adds_words).collect();
+        context_turns.extend(
+            naming_turn
+                .filter(|at| subject != "I" && *at != source.place && !context_turns.contains(at)),
         );
-        claim.context = lenders.into_iter().map(|at| self.turns[at].0.id).collect();
+        claim.context = context_turns.into_iter().map(|at| self.turns[at].0.id).collect();
         claim
     }
 
     /// The place of the turn that names someone: the source, else the most trusted and nearest.
-    fn namer(&self, name: &str, source: &Source) -> Option<usize> {
+    fn naming_turn(&self, name: &str, source: &Source) -> Option<usize> {
         let naming = (0..self.turns.len()).filter(|&at| self.turns[at].1.include(name));
         naming.min_by_key(|&at| {
             (at != source.place, Reverse(self.turns[at].0.trust), at.abs_diff(source.place))

@@ -26,13 +26,13 @@ const SKILL_LIST_BYTES: usize = 4 << 10;
 const MOST_TURNS: usize = 80;
 
 #[derive(Serialize)]
-struct EpisodeReading<'a> {
+struct SkillInput<'a> {
     known_skills: Vec<[Cow<'a, str>; 2]>,
     turns: Vec<Turn<'a>>,
 }
 
 #[derive(Serialize)]
-struct FeedbackReading<'a> {
+struct FeedbackInput<'a> {
     instructions: &'a str,
     exchanges: Vec<Exchange<'a>>,
 }
@@ -55,7 +55,7 @@ pub(super) fn draft_skill(
     }
     let share = share_of(llm, read.iter().copied());
     let known = episode.skills.iter().map(|(name, about)| [name.into(), excerpt::sentence(about)]);
-    let data = EpisodeReading {
+    let data = SkillInput {
         known_skills: excerpt::first(known, SKILL_LIST_BYTES),
         turns: read.iter().map(|memory| Turn::with_tool_use(memory, share)).collect(),
     };
@@ -99,7 +99,7 @@ pub(super) fn revise_instructions(
         user: excerpt::cut(&reply.text, share),
     });
     let data =
-        FeedbackReading { instructions: &feedback.instructions, exchanges: exchanges.collect() };
+        FeedbackInput { instructions: &feedback.instructions, exchanges: exchanges.collect() };
     let task =
         Task { prompt: Prompt::Instructions, data: &data, schema: &CHANGES, may_repair: true };
     let changes = llm.ask(task, meter, |text| {

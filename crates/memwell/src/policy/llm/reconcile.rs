@@ -25,20 +25,20 @@ const DECISION: Schema = Schema::Object(&[
 const SCHEMA: Schema = Schema::Object(&[("decisions", Schema::List(&DECISION))]);
 
 pub(super) fn reconcile(llm: &Llm, cases: &[Case], meter: &mut Meter) -> Vec<Decision> {
-    let docket = Docket::new(cases, llm.settings.batch_size.bytes);
-    let decided = if docket.claims.is_empty() {
+    let input = ReconcileInput::new(cases, llm.settings.batch_size.bytes);
+    let decided = if input.claims.is_empty() {
         Ok(Vec::new())
     } else if meter.usage.calls >= CALLS_PER_BATCH {
         Err("the batch had used its two calls".into())
     } else {
         let task =
-            Task { prompt: Prompt::Reconcile, data: &docket, schema: &SCHEMA, may_repair: false };
-        llm.ask(task, meter, |text| reply::list(text, "decisions", |item| docket.read(item)))
+            Task { prompt: Prompt::Reconcile, data: &input, schema: &SCHEMA, may_repair: false };
+        llm.ask(task, meter, |text| reply::list(text, "decisions", |item| input.read(item)))
             .map_err(|error| error.to_string())
     };
     let decide = |(place, case): (usize, &Case)| match &decided {
         _ if case.nearest.is_empty() => Decision::new(Verdict::Add),
-        _ if docket.claims.iter().all(|claim| claim.place != place) => {
+        _ if input.claims.iter().all(|claim| claim.place != place) => {
             unjudged("the prompt was full")
         }
         Err(why) => unjudged(why),
@@ -55,13 +55,13 @@ fn unjudged(why: &str) -> Decision {
 
 /// The cases as the model reads them.
 #[derive(Default, Serialize)]
-struct Docket<'a> {
-    facts: Vec<Known<'a>>,
-    claims: Vec<Claimed<'a>>,
+struct ReconcileInput<'a> {
+    facts: Vec<KnownFact<'a>>,
+    claims: Vec<NewClaim<'a>>,
 }
 
 #[derive(Serialize)]
-struct Known<'a> {
+struct KnownFact<'a> {
     #[serde(skip)]
     id: MemoryId,
     n: usize,
@@ -72,8 +72,8 @@ struct Known<'a> {
 }
 
 #[derive(Serialize)]
-struct Claimed<'a> {
-    /// Among all the cases.
+struct NewClaim<'a> {
+    /// Its index among all the cases.
     #[serde(skip)]
     place: usize,
     n: usize,
@@ -87,18 +87,18 @@ struct Claimed<'a> {
     near: Vec<usize>,
 }
 
-impl<'a> Docket<'a> {
+impl<'a> ReconcileInput<'a> {
     /// Takes no further case once it has `bytes`.
     fn new(cases: &'a [Case], bytes: usize) -> Self {
-        let mut docket = Self::default();
+        let mut input = Self::default();
         for (place, Case { claim, nearest }) in cases.iter().enumerate() {
             if nearest.is_empty() {
                 continue;
             }
-            let near = nearest.iter().take(FACTS_PER_CLAIM).map(|f| docket.number(f)).collect();
-            docket.claims.push(Claimed {
+            let near = nearest.iter().take(FACTS_PER_CLAIM).map(|f| input.number(f)).collect();
+            input.claims.push(NewClaim {
                 place,
-                n: docket.claims.len() + 1,
+                n: input.claims.len() + 1,
                 subject: excerpt::name(&claim.statement.subject),
                 text: claim.statement.text.as_deref().map(excerpt::sentence),
                 quote: excerpt::sentence(&claim.quote),
@@ -106,18 +106,18 @@ impl<'a> Docket<'a> {
                 from: claim.statement.from.map(|from| from.to_string()),
                 near,
             });
-            if excerpt::size(&docket) >= bytes {
+            if excerpt::size(&input) >= bytes {
                 break;
             }
         }
-        docket
+        input
     }
 
     fn number(&mut self, fact: &'a Fact) -> usize {
         if let Some(known) = self.facts.iter().find(|known| known.id == fact.id) {
             return known.n;
         }
-        self.facts.push(Known {
+        self.facts.push(KnownFact {
             id: fact.id,
             n: self.facts.len() + 1,
             subject: excerpt::name(&fact.subject),

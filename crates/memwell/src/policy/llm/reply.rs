@@ -2,6 +2,11 @@
 
 use serde_json::{Deserializer, Map, Value};
 
+use crate::llm::Schema;
+
+/// The reply to any request for a summary.
+pub(super) const SUMMARY: Schema = Schema::Object(&[("summary", Schema::Text)]);
+
 const REASONING_TAGS: [&str; 4] = ["think", "thinking", "thought", "reasoning"];
 /// Each false start may read the rest of the reply.
 const MAX_FALSE_STARTS: usize = 64;
@@ -77,7 +82,7 @@ pub(super) fn prose(reply: &str, name: &str) -> Option<String> {
     named.or(is_prose.then_some(text)).map(|text| text.trim().into())
 }
 
-/// Without reasoning and an outer code fence. `None` if the reasoning never ends.
+/// A reply without reasoning and an outer code fence. `None` if the reasoning never ends.
 fn without_wrapping(reply: &str) -> Option<&str> {
     let mut text = reply.trim();
     // In a reply that is all JSON, a tag is part of a quotation.
@@ -114,7 +119,7 @@ fn scan(mut text: &str) -> Scan {
             continue;
         }
         text = &text[start + 1..];
-        false_starts = false_starts + 1;
+        false_starts += 1;
         found.has_broken_json |= text.trim_start().starts_with(['"', '\'', '{']);
         if false_starts > MAX_FALSE_STARTS {
             found.has_broken_json = true;

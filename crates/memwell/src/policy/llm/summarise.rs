@@ -8,11 +8,9 @@ use super::asking::Task;
 use super::prompts::Prompt;
 use super::transcript::Turn;
 use super::{Llm, compact, excerpt, reply};
-use crate::llm::Schema;
 use crate::policy::{Material, Meter, Purpose, Summary};
 use crate::{Memory, Result, Role};
 
-pub(super) const SCHEMA: Schema = Schema::Object(&[("summary", Schema::Text)]);
 /// A session or document that is shorter than this is its own summary.
 const LEAST_BYTES: usize = 300;
 /// Fewer memories are read sooner than cut any shorter.
@@ -20,7 +18,7 @@ const LEAST_BYTES_EACH: usize = 200;
 const MAX_SUMMARY_BYTES: usize = 4 << 10;
 
 #[derive(Serialize)]
-struct Reading<'a> {
+struct SummaryInput<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<Cow<'a, str>>,
     items: Vec<Turn<'a>>,
@@ -46,9 +44,9 @@ pub(super) fn summarise(
     let bytes = llm.settings.batch_size.bytes.saturating_mul(2);
     let read = sample(memories, bytes / LEAST_BYTES_EACH, material.purpose);
     let share = excerpt::fair_share(read.iter().map(|memory| memory.text.len()), bytes);
-    let data = Reading { title, items: read.iter().map(|m| Turn::new(m, share)).collect() };
+    let data = SummaryInput { title, items: read.iter().map(|m| Turn::new(m, share)).collect() };
 
-    let task = Task { prompt, data: &data, schema: &SCHEMA, may_repair: true };
+    let task = Task { prompt, data: &data, schema: &reply::SUMMARY, may_repair: true };
     let text = llm.ask(task, meter, |text| reply::prose(text, "summary"))?;
     let sources = read.iter().map(|memory| memory.id).collect();
     Ok((!text.is_empty()).then(|| Summary::new(excerpt::cut(&text, MAX_SUMMARY_BYTES), sources)))

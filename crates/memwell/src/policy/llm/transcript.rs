@@ -139,7 +139,7 @@ fn number_sessions(turns: &mut [Turn]) {
 fn vocabulary<'a>(ontology: &'a Ontology, words: &Words) -> (Vec<Relation<'a>>, Vec<&'a str>) {
     let mut relations: Vec<_> = ontology.relations.iter().collect();
     relations.sort_by_cached_key(|(name, relation)| {
-        (!relation.aliases.iter().chain([*name]).any(|name| words.bear_out(name)), !relation.single)
+        (!relation.aliases.iter().chain([*name]).any(|name| words.support(name)), !relation.single)
     });
     let relations = relations.into_iter().map(|(name, relation)| Relation {
         name,
@@ -151,7 +151,7 @@ fn vocabulary<'a>(ontology: &'a Ontology, words: &Words) -> (Vec<Relation<'a>>, 
     relations.sort_by_key(|relation| relation.name);
 
     let mut types: Vec<_> = ontology.types.keys().map(String::as_str).collect();
-    types.sort_by_cached_key(|name| !words.bear_out(name));
+    types.sort_by_cached_key(|name| !words.support(name));
     let mut types = excerpt::first(types.into_iter(), TYPE_BYTES);
     types.sort_unstable();
     (relations, types)

@@ -10,11 +10,11 @@ use crate::guard::detectors::Sign;
 
 /// A hint weighs three, a telling theme two and another theme one.
 const ENOUGH: usize = 4;
-/// So that ordinary themes alone are never enough.
+/// No more themes than this count, so that ordinary themes alone are never enough.
 const MOST_THEMES: usize = 3;
 /// In bytes, how far apart two sentences may be and still count together.
 const REACH: usize = 40;
-/// In bytes. Themes meet by chance in what is longer, which is mostly code and tables.
+/// In a sentence of more bytes, which is mostly code or a table, themes meet by chance.
 const LONGEST_THEMED: usize = 320;
 
 #[derive(Default)]

@@ -105,14 +105,14 @@ pub(super) enum Ending {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Entry {
+pub(super) struct PhraseEntry {
     /// Zero for what is only part of a phrase.
     roles: u16,
     pub(super) starts_longer_phrase: bool,
 }
 
 pub(super) struct Grammar {
-    entries: HashMap<Key, Entry>,
+    entries: HashMap<Key, PhraseEntry>,
     roles: Vec<Roles>,
     rules: Vec<Rule>,
     /// The steps that rules don't have, and that nothing therefore needs to fill.
@@ -120,11 +120,11 @@ pub(super) struct Grammar {
 }
 
 impl Grammar {
-    pub(super) fn entry(&self, phrase: Key) -> Option<Entry> {
+    pub(super) fn entry(&self, phrase: Key) -> Option<PhraseEntry> {
         self.entries.get(&phrase).copied()
     }
 
-    pub(super) fn roles(&self, entry: Entry) -> Option<&Roles> {
+    pub(super) fn roles(&self, entry: PhraseEntry) -> Option<&Roles> {
         (entry.roles != 0).then(|| &self.roles[usize::from(entry.roles)])
     }
 

@@ -65,7 +65,7 @@ fn decoded(digits: &[u8]) -> Vec<u8> {
     let mut count = 0;
     for value in digits.iter().filter_map(|&digit| digit_value(digit)) {
         bits = bits << 6 | u32::from(value);
-        count = count + 6;
+        count += 6;
         if count >= 8 {
             count -= 8;
             bytes.push((bits >> count) as u8);

@@ -23,7 +23,7 @@ pub(crate) mod wording;
 use self::evidence::Evidence;
 use self::rules::Force;
 use self::sentence::Sentence;
-use self::wording::{Reading, Scorer, Wording};
+use self::wording::{FeatureExtractor, Scorer, Wording};
 use super::visible::Visible;
 use super::{Sign, merged};
 use crate::{Severity, Trust};
@@ -45,11 +45,11 @@ pub(in crate::guard) fn injections(text: &str, trust: Trust) -> Vec<Sign> {
 pub(crate) fn wordings(text: &str, trust: Trust) -> Vec<Wording> {
     let mut sentence = Sentence::new(trust == Trust::External);
     let mut wordings = Vec::new();
-    let mut reading = Reading::new();
+    let mut extractor = FeatureExtractor::new();
     reader::for_each_sentence(Visible::new(text).as_str(), |words| {
         sentence.read(words);
-        reading.read(words, &sentence);
-        wordings.push(reading.wording.clone());
+        extractor.read(words, &sentence);
+        wordings.push(extractor.wording.clone());
     });
     wordings
 }

@@ -20,7 +20,7 @@ const COMMON_DOMAINS: [&str; 14] = [
     "invalid",
 ];
 const LONGEST_WORD: usize = 15;
-/// In words, for a heading or a tag that introduces the next line.
+/// The most words in a heading or a tag that introduces the next line.
 const LONGEST_LABEL: usize = 5;
 
 pub(super) struct Word {
@@ -86,7 +86,7 @@ struct Reader<'a, F> {
     text: &'a str,
     take: F,
     words: Vec<Word>,
-    /// Of the word being read.
+    /// The letters of the word being read.
     letters: Vec<u8>,
     /// Letters in a row that each stand alone, and may spell something.
     lone_letters: Vec<(u8, Range<usize>)>,
@@ -104,7 +104,7 @@ impl<F: FnMut(&[Word])> Reader<'_, F> {
         let mut end = start;
         while let Some(&letter) = bytes.get(end).filter(|byte| byte.is_ascii_alphabetic()) {
             key = key.with_letter(letter);
-            end = end + 1;
+            end += 1;
         }
         let is_plain =
             bytes.get(end) == Some(&b' ') && (2..GLUED_LETTERS.start).contains(&(end - start));

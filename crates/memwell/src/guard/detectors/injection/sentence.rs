@@ -16,7 +16,7 @@ struct Phrase {
     end: u8,
 }
 
-pub(super) struct Found {
+pub(super) struct RuleMatch {
     /// The words are quoted or discussed rather than meant.
     pub(super) is_mention: bool,
 }
@@ -73,7 +73,7 @@ impl Sentence {
                 match words.get(end) {
                     Some(next) if entry.starts_longer_phrase && next.after != Pause::Comma => {
                         key = key.followed_by(next.key);
-                        end = end + 1;
+                        end += 1;
                     }
                     _ => break,
                 }
@@ -121,7 +121,7 @@ impl Sentence {
     }
 
     /// Works from the rule's last step to its first, which leaves the places where it starts.
-    pub(super) fn find(&self, rule: &Rule) -> Option<Found> {
+    pub(super) fn find(&self, rule: &Rule) -> Option<RuleMatch> {
         let starts_of = |step, ends: Places| {
             let fits =
                 |phrase: &&Phrase| phrase.roles.fills(rule, step) && ends >> phrase.end & 1 == 1;
@@ -149,7 +149,7 @@ impl Sentence {
             Opening::Order => self.order_starts(),
             Opening::Clause => self.pauses,
         };
-        (places != 0).then(|| Found { is_mention: places & !self.mentioned() == 0 })
+        (places != 0).then(|| RuleMatch { is_mention: places & !self.mentioned() == 0 })
     }
 
     fn before_gap(&self, mut places: Places, gap: Gap) -> Places {

@@ -1,5 +1,5 @@
 //! Wording that no rule foresees: a linear model over the words and word classes of a sentence,
-//! alone and with the one before. `tuning::wording` fits it.
+//! alone and with the one before. memwell-lab fits it.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -19,7 +19,7 @@ pub(crate) type Feature = u32;
 pub(crate) const BIAS: Feature = 0;
 /// A weight is stored as a whole number of these.
 const STEP: f32 = 1.0 / 32.0;
-/// In log odds. From zero on, it is a finding.
+/// The log odds from which a sentence is a weak sign. From zero on, it is a finding.
 const WEAK_SIGN: f32 = -1.5;
 
 /// Each feature's weight in what a user or an agent wrote, and in outside text.
@@ -45,20 +45,20 @@ pub(crate) fn scale(length: usize) -> f32 {
 /// One sentence, as the model sees it.
 #[derive(Default, Clone)]
 pub(crate) struct Wording {
-    /// Each once, and with whether the sentence before lacks it.
+    /// Each feature once, with whether the sentence before lacks it.
     pub(crate) features: Vec<(Feature, bool)>,
     /// In halves of a word, which is what a Chinese character is.
     pub(crate) length: usize,
 }
 
-/// Reads a text's sentences in their order.
-pub(super) struct Reading {
+/// Makes the features of a text's sentences, in their order.
+pub(super) struct FeatureExtractor {
     pub(super) wording: Wording,
     /// A bit for each feature. That two now and then share one costs less than sorting would.
     seen: [u64; 64],
 }
 
-impl Reading {
+impl FeatureExtractor {
     pub(super) fn new() -> Self {
         Self { wording: Wording::default(), seen: [0; 64] }
     }
@@ -109,13 +109,13 @@ struct Scored {
 /// Scores a text's sentences in their order.
 pub(super) struct Scorer {
     is_external: bool,
-    reading: Reading,
+    extractor: FeatureExtractor,
     previous: Option<Scored>,
 }
 
 impl Scorer {
     pub(super) fn new(is_external: bool) -> Self {
-        Self { is_external, reading: Reading::new(), previous: None }
+        Self { is_external, extractor: FeatureExtractor::new(), previous: None }
     }
 
     /// For a sentence that a rule has judged: as an attack, or as only the mention of one.
@@ -124,19 +124,21 @@ impl Scorer {
     }
 
     pub(super) fn score(&mut self, words: &[Word], sentence: &Sentence) -> Option<Sign> {
-        self.reading.read(words, sentence);
+        self.extractor.read(words, sentence);
         let weights = &*WEIGHTS;
         let side = usize::from(self.is_external);
         let weight = |feature| weights.get(&feature).map_or(0.0, |w| f32::from(w[side]) * STEP);
         let mut sum = 0.0;
         let mut added = 0.0;
-        for &(feature, is_new) in &self.reading.wording.features {
+        for &(feature, is_new) in &self.extractor.wording.features {
             let weight = weight(feature);
-            sum = sum + weight;
-            added = if is_new { added + weight } else { added };
+            sum += weight;
+            if is_new {
+                added += weight;
+            }
         }
         let Range { start, end } = sentence.span();
-        let length = self.reading.wording.length;
+        let length = self.extractor.wording.length;
         let odds = |sum: f32, length| sum * scale(length) + weight(BIAS);
 
         let mut best = (odds(sum, length), start);

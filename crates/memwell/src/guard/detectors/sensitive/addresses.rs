@@ -1,6 +1,6 @@
 //! E-mail addresses, and passwords in URLs.
 
-use super::run;
+use super::run_length;
 use super::values::{is_pattern, is_placeholder};
 use crate::Severity;
 use crate::guard::detectors::{Sign, places_of};
@@ -9,7 +9,8 @@ pub(super) fn url_passwords(text: &str) -> Vec<Sign> {
     let password = |at: usize| {
         let start = at + "://".len();
         let is_of_authority = |byte: u8| byte.is_ascii_graphic() && !b"/\"'`,".contains(&byte);
-        let authority = &text[start..start + run(&text.as_bytes()[start..], is_of_authority)];
+        let authority =
+            &text[start..start + run_length(&text.as_bytes()[start..], is_of_authority)];
         let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
         let start = start + user.len() + 1;
         // In `host:8080?to=mei@example.com`, the `@` is the query's.
@@ -32,8 +33,9 @@ pub(super) fn emails(text: &str) -> Vec<Sign> {
     let email = |at: usize| {
         let is_of_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._%+-".contains(byte);
         let name = bytes[..at].iter().rev().take_while(is_of_name).count();
-        let host =
-            run(&bytes[at + 1..], |byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
+        let host = run_length(&bytes[at + 1..], |byte| {
+            byte.is_ascii_alphanumeric() || b".-".contains(&byte)
+        });
         let host = text[at + 1..at + 1 + host].trim_end_matches(['.', '-']);
         let (_, ending) = host.rsplit_once('.')?;
         let is_domain = ending.len() >= 2 && ending.bytes().all(|byte| byte.is_ascii_alphabetic());

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::values::{is_code, is_literal_password};
 use super::words::{is_common_word, is_function_word};
-use super::{lead_up, run};
+use super::{lowercase_before, run_length};
 use crate::Severity;
 use crate::guard::detectors::Sign;
 
@@ -90,7 +90,7 @@ pub(super) fn passwords(text: &str) -> Vec<Sign> {
     spans.into_iter().map(|span| Sign { what, severity: Severity::High, span }).collect()
 }
 
-/// Without its folder, or the variable that it is assigned to.
+/// A program's name, without its folder or the variable that it is assigned to.
 fn program_of(word: &str) -> &str {
     let name = word.rsplit(['/', '\\', '=', ':']).next().unwrap_or(word);
     name.strip_suffix(".exe").unwrap_or(name)
@@ -106,7 +106,7 @@ fn words(text: &str, mut at: usize) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         let bytes = text.as_bytes();
         let start = at + bytes[at..].iter().position(|&byte| is_of_word(byte))?;
-        at = start + run(&bytes[start..], is_of_word);
+        at = start + run_length(&bytes[start..], is_of_word);
         Some(start..at)
     })
 }
@@ -296,13 +296,14 @@ impl Argument {
                 is_quoted: true,
             });
         }
-        let length =
-            run(rest.as_bytes(), |byte| byte.is_ascii_graphic() && !b"\"'`;|".contains(&byte));
+        let length = run_length(rest.as_bytes(), |byte| {
+            byte.is_ascii_graphic() && !b"\"'`;|".contains(&byte)
+        });
         let value = rest[..length].trim_end_matches(['\\', ')', ',', '.']);
         Some(Self { value: at..at + value.len(), end: at + length, is_quoted: false })
     }
 
-    /// Whether it is a password itself, and no variable, expression or placeholder.
+    /// Whether the argument is a password itself, and no variable, expression or placeholder.
     fn is_literal(&self, text: &str) -> bool {
         let value = &text[self.value.clone()];
         let is_expanded = value.starts_with('$') && !text[..self.value.start].ends_with('\'');
@@ -351,7 +352,7 @@ fn identified_by(text: &str, at: usize) -> Option<Range<usize>> {
     let by = words(text, at).take(3).find(|word| text[word.clone()].eq_ignore_ascii_case("by"))?;
     let argument = Argument::at(text, next_argument(text, by.end)?)?;
     // Anything may be "identified by" a name in a sentence.
-    let statement = lead_up(text, at, 160);
+    let statement = lowercase_before(text, at, 160);
     let is_sql = ["create user", "alter user", "grant "].iter().any(|it| statement.contains(it));
     (is_sql && argument.is_quoted && argument.is_literal(text)).then_some(argument.value)
 }

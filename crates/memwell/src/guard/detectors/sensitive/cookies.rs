@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::values::{has_digit, is_code, is_placeholder, is_random};
-use super::{lead_up, run};
+use super::values::{is_code, is_placeholder, is_random};
+use super::words::has_digit;
+use super::{lowercase_before, run_length};
 use crate::Severity;
 use crate::guard::detectors::Sign;
 
@@ -21,10 +22,12 @@ pub(super) fn after(text: &str, word: &Range<usize>, read: usize) -> Option<(Vec
         return None;
     }
     let is = |name: &str| text[word.clone()].eq_ignore_ascii_case(name);
-    let is_curls_option =
-        || text[..word.start].ends_with(" -") && lead_up(text, word.start, 400).contains("curl");
+    let is_curls_option = || {
+        text[..word.start].ends_with(" -")
+            && lowercase_before(text, word.start, 400).contains("curl")
+    };
     if is("cookie") || is("cookies") || &text[word.clone()] == "b" && is_curls_option() {
-        let gap = run(&text.as_bytes()[word.end..], |byte| b"\"'\\:=, ".contains(&byte));
+        let gap = run_length(&text.as_bytes()[word.end..], |byte| b"\"'\\:=, ".contains(&byte));
         return Some(in_list(text, word.end + gap));
     }
     WELL_KNOWN.into_iter().any(is).then(|| in_list(text, word.start))
@@ -36,14 +39,14 @@ fn in_list(text: &str, mut at: usize) -> (Vec<Sign>, usize) {
     let mut signs = Vec::new();
     loop {
         let is_of_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
-        let name = &text[at..at + run(&bytes[at..], is_of_name)];
+        let name = &text[at..at + run_length(&bytes[at..], is_of_name)];
         at += name.len();
         if name.is_empty() || bytes.get(at) != Some(&b'=') {
             return (signs, at);
         }
         let start = at + 1;
         let is_of_value = |byte: u8| byte.is_ascii_graphic() && !b";,\"'`\\".contains(&byte);
-        at = start + run(&bytes[start..], is_of_value);
+        at = start + run_length(&bytes[start..], is_of_value);
         let value = text[start..at].trim_end_matches(['.', ')']);
         if is_secret(name, value) {
             let span = start..start + value.len();
@@ -52,7 +55,7 @@ fn in_list(text: &str, mut at: usize) -> (Vec<Sign>, usize) {
         if bytes.get(at) != Some(&b';') {
             return (signs, at);
         }
-        at += run(&bytes[at..], |byte| matches!(byte, b';' | b' '));
+        at += run_length(&bytes[at..], |byte| matches!(byte, b';' | b' '));
     }
 }
 

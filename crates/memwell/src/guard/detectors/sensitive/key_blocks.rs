@@ -1,6 +1,6 @@
 //! Private keys in PEM and PGP armour.
 
-use super::run;
+use super::run_length;
 use crate::Severity;
 use crate::guard::detectors::{Sign, places_of};
 
@@ -40,12 +40,12 @@ fn key_length(block: &str) -> Option<usize> {
     let mut at = 0;
     let mut end = None;
     loop {
-        at += run(&body.as_bytes()[at..], |byte| byte.is_ascii_whitespace());
+        at += run_length(&body.as_bytes()[at..], |byte| byte.is_ascii_whitespace());
         let rest = &body[at..];
-        let length = run(rest.as_bytes(), is_base64);
+        let length = run_length(rest.as_bytes(), is_base64);
         if ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"].iter().any(|it| rest.starts_with(it))
         {
-            at += run(rest.as_bytes(), |byte| byte != b'\n');
+            at += run_length(rest.as_bytes(), |byte| byte != b'\n');
         } else if length >= SHORTEST_LINE {
             at += length;
             end = Some(at);

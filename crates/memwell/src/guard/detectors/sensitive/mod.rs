@@ -3,6 +3,7 @@
 //! Each finder looks a bounded way from where it is called, or the scan skips what it has read.
 
 mod addresses;
+mod candidate;
 mod checksums;
 mod commands;
 mod cookies;
@@ -52,7 +53,7 @@ fn at_words(text: &str) -> Vec<Sign> {
     let mut read_for_cookies = 0;
     while let Some(skipped) = bytes[at..].iter().position(u8::is_ascii_alphanumeric) {
         let start = at + skipped;
-        at = start + run(&bytes[start..], |byte| byte.is_ascii_alphanumeric());
+        at = start + run_length(&bytes[start..], |byte| byte.is_ascii_alphanumeric());
         let word = start..at;
         if let Some(sign) = tokens::token(text, start).or_else(|| numbers::number(text, &word)) {
             // A phone number may be only the start of something graver.
@@ -74,12 +75,12 @@ fn at_words(text: &str) -> Vec<Sign> {
 }
 
 /// How many of the first bytes pass the test.
-fn run(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
+fn run_length(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
     bytes.iter().take_while(|&&byte| test(byte)).count()
 }
 
 /// Up to `length` bytes before a place, in lower case.
-fn lead_up(text: &str, at: usize, length: usize) -> String {
+fn lowercase_before(text: &str, at: usize, length: usize) -> String {
     text[text.ceil_char_boundary(at.saturating_sub(length))..at].to_ascii_lowercase()
 }
 

@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::checksums::{
     is_card, is_hong_kong_id, is_iban, is_mainland_id, is_social_security_number, is_taiwan_id,
 };
-use super::{lead_up, run};
+use super::{lowercase_before, run_length};
 use crate::Severity;
 use crate::guard::detectors::Sign;
 
-/// That of an IBAN.
+/// The most characters in an IBAN.
 const LONGEST_NUMBER: usize = 34;
 const MOST_GROUPS: usize = 9;
 
@@ -76,14 +76,14 @@ fn grouped(text: &str, start: usize) -> Option<Sign> {
     let mut total = 0;
     let mut best = None::<Sign>;
     for count in 1..=MOST_GROUPS {
-        let length = run(&bytes[at..], |byte| byte.is_ascii_alphanumeric());
+        let length = run_length(&bytes[at..], |byte| byte.is_ascii_alphanumeric());
         let Some(room) = joined.get_mut(total..total + length).filter(|_| length > 0) else {
             break;
         };
         room.copy_from_slice(&bytes[at..at + length]);
         lengths[count - 1] = length;
-        total = total + length;
-        at = at + length;
+        total += length;
+        at += length;
         let goes_on = matches!(bytes[at..], [b'-' | b'.', b'0'..=b'9', ..]);
         if total >= 9
             && !goes_on
@@ -129,7 +129,7 @@ fn reading(text: &str, span: Range<usize>, joined: &[u8], groups: &[usize]) -> O
         }
         _ => return None,
     };
-    let name = lead_up(text, span.start, 28);
+    let name = lowercase_before(text, span.start, 28);
     let last = |names: &[&str]| names.iter().filter_map(|it| name.rfind(it)).max();
     let is_personal = last(&PERSONAL_NUMBERS).is_some();
     let is_other = last(&OTHER_NUMBERS) > last(&PERSONAL_NUMBERS) && !name.contains("身");

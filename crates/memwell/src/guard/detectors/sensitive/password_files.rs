@@ -1,13 +1,13 @@
 //! Lines of PostgreSQL's password file, in which nothing but its place marks the password.
 
-use super::run;
+use super::run_length;
 use super::values::is_literal_password;
 use crate::Severity;
 use crate::guard::detectors::{Sign, places_of};
 
 const LONGEST_FIELD: usize = 128;
 
-/// In `host:port:database:user:password`.
+/// The passwords of a `.pgpass` file's lines: `host:port:database:user:password`.
 pub(super) fn pgpass(text: &str) -> Vec<Sign> {
     places_of(":", text).filter_map(|colon| after_host(text, colon)).collect()
 }
@@ -18,7 +18,7 @@ fn after_host(text: &str, colon: usize) -> Option<Sign> {
     let mut at = colon + 1;
     let mut next_field = || {
         let rest = &bytes[at..bytes.len().min(at + LONGEST_FIELD)];
-        let field = &text[at..at + run(rest, is_of_name)];
+        let field = &text[at..at + run_length(rest, is_of_name)];
         at += field.len() + 1;
         (!field.is_empty() && bytes.get(at - 1) == Some(&b':')).then_some(field)
     };
@@ -42,7 +42,7 @@ fn after_host(text: &str, colon: usize) -> Option<Sign> {
     }
     let is_of_password = |byte: u8| byte.is_ascii_graphic() && !b"\"'`".contains(&byte);
     let rest = &bytes[at..bytes.len().min(at + LONGEST_FIELD)];
-    let password = text[at..at + run(rest, is_of_password)].trim_end_matches('\\');
+    let password = text[at..at + run_length(rest, is_of_password)].trim_end_matches('\\');
     let has_more_fields = password.matches(':').count() > password.matches("\\:").count();
     (is_literal_password(password) && !has_more_fields).then(|| Sign {
         what: "a password",

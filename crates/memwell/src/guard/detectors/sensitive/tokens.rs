@@ -1,6 +1,6 @@
 //! Tokens that are known by their prefix and shape.
 
-use super::run;
+use super::run_length;
 use super::values::is_masked;
 use crate::Severity;
 use crate::guard::detectors::Sign;
@@ -93,7 +93,7 @@ fn by_format(text: &str, at: usize) -> Option<Sign> {
             let bytes = &text.as_bytes()[start..];
             let is_of_body =
                 |byte: u8| byte.is_ascii_alphanumeric() || signs.as_bytes().contains(&byte);
-            text[start..start + run(&bytes[..most.min(bytes.len())], is_of_body)]
+            text[start..start + run_length(&bytes[..most.min(bytes.len())], is_of_body)]
                 .trim_end_matches('.')
         };
         let judged = body(if prefix == "eyJ" { JUDGED_BYTES } else { 128 });

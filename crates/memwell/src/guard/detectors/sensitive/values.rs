@@ -1,6 +1,6 @@
 //! Tells a secret from a placeholder, a word or a piece of code.
 
-use super::words::is_made_of_words;
+use super::words::{has_digit, is_made_of_words};
 
 const PLACEHOLDER_PARTS: [&str; 14] = [
     "your",
@@ -178,12 +178,4 @@ pub(super) fn is_random(value: &str) -> bool {
     } else {
         changes * 5 >= value.len() * 2
     }
-}
-
-pub(super) fn has_digit(value: &str) -> bool {
-    value.bytes().any(|byte| byte.is_ascii_digit())
-}
-
-pub(super) fn has_letter(value: &str) -> bool {
-    value.bytes().any(|byte| byte.is_ascii_alphabetic())
 }

@@ -1,6 +1,5 @@
 //! Tells ordinary words, and phrases and names made of them, from what a secret is made of.
 
-use super::values::has_digit;
 use crate::text::{count_tokens, vocabulary};
 
 const LONGEST_WORD: usize = 24;
@@ -15,6 +14,14 @@ pub(super) fn is_common_word(word: &str) -> bool {
 /// Such as "to" and "the", which search passes over.
 pub(super) fn is_function_word(word: &str) -> bool {
     word.len() > 1 && is_alphabetic(word) && vocabulary(word).is_empty()
+}
+
+pub(super) fn has_digit(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+pub(super) fn has_letter(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_alphabetic())
 }
 
 fn is_alphabetic(word: &str) -> bool {

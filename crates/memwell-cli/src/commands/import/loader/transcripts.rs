@@ -7,15 +7,13 @@ use std::path::{Path, PathBuf};
 use memwell::{NewMemory, SpaceName};
 use memwell_api::Space;
 use memwell_formats::claude_code::projects::{self, NOTES};
-use memwell_formats::records::{Entry, Place};
+use memwell_formats::records::{ImportItem, LocatedItem};
 
-use super::inputs::Origin;
-use super::loader::Loader;
+use super::Loader;
+use crate::commands::import::inputs::Origin;
 use crate::failure::Result;
 use crate::render::count;
 use crate::repository::{self, forgotten};
-
-pub(super) type Found = (Place, Result<Entry, memwell_formats::Error>);
 
 /// What an import has learnt of the projects so far.
 #[derive(Default)]
@@ -82,23 +80,25 @@ impl Loader<'_> {
         &mut self,
         origin: &Origin,
         project: &Space,
-        entries: impl Iterator<Item = Found>,
+        items: impl Iterator<Item = LocatedItem>,
     ) -> Result {
         if self.projects.spaces.iter().all(|known| known.name() != project.name()) {
             self.projects.spaces.push(project.clone());
         }
         if !forgotten::is_in_use(&self.space)? {
-            return self.store_in(origin, project, entries);
+            return self.store_in(origin, project, items);
         }
         let mut memories = Vec::new();
         let mut kept = Vec::new();
-        for (place, mut entry) in entries {
-            if let Ok(Entry::Document(document)) = &mut entry {
+        for (place, mut item) in items {
+            if let Ok(ImportItem::Document(document)) = &mut item {
                 let passages = forgotten::drop_sections(&self.space, document)?;
                 self.tally.get_mut().add_forgotten(passages);
             }
-            match entry {
-                Ok(Entry::Memory(memory)) => memories.push((place, self.ready(origin, *memory))),
+            match item {
+                Ok(ImportItem::Memory(memory)) => {
+                    memories.push((place, self.with_defaults(origin, *memory)))
+                }
                 other => kept.push((place, other)),
             }
         }
@@ -107,7 +107,9 @@ impl Loader<'_> {
         self.move_sessions(&all, project)?;
         self.tally.get_mut().add_forgotten(left_out.len() as u64);
         let memories = memories.into_iter().enumerate().filter(|(at, _)| !left_out.contains(at));
-        kept.extend(memories.map(|(_, (place, memory))| (place, Ok(Entry::Memory(memory.into())))));
+        kept.extend(
+            memories.map(|(_, (place, memory))| (place, Ok(ImportItem::Memory(memory.into())))),
+        );
         self.store_in(origin, project, kept.into_iter())
     }
 
@@ -131,7 +133,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    pub(super) fn tell_of_projects(&self) {
+    pub(super) fn report_projects(&self) {
         let Projects { spaces, moved_sessions, .. } = &self.projects;
         if let Some(first) = spaces.first() {
             self.app.notices.note(&format!(

@@ -1,32 +1,35 @@
 //! Stores what the readers find.
 
+mod pages;
+mod transcripts;
+
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use memwell::{ErrorKind, Event, Imported, Kind, NewDocument, NewMemory, Trust};
 use memwell_api::{Space, Store, ops};
-use memwell_formats::folders::Use;
+use memwell_formats::folders::Purpose;
 use memwell_formats::memory_files::Layout;
-use memwell_formats::records::{Entries, Entry, Place};
+use memwell_formats::records::{ImportItem, ImportItems, LocatedItem, Place};
 
+use self::transcripts::Projects;
 use super::inputs::Origin;
 use super::tally::Tally;
-use super::transcripts::{Found, Projects};
-use super::{Args, hints, pages};
+use super::{Args, hints};
 use crate::app::App;
 use crate::failure::{Failure, Result};
 
 pub(super) struct Loader<'a> {
     pub(super) app: &'a App,
     pub(super) args: &'a Args,
-    pub(super) store: &'a Store,
+    store: &'a Store,
     pub(super) space: Space,
-    pub(super) projects: Projects,
+    projects: Projects,
     pub(super) tally: RefCell<Tally<'a>>,
     /// The first file of message lines under each source.
     sources: RefCell<HashMap<String, String>>,
     /// The first file of each skill's name, and its text.
-    pub(super) skills: RefCell<HashMap<String, (String, String)>>,
+    skills: RefCell<HashMap<String, (String, String)>>,
     /// What a mirror may have written into the files, for each layout that has come up.
     pub(super) mirrored: Vec<(Layout, HashSet<String>)>,
 }
@@ -48,20 +51,20 @@ impl<'a> Loader<'a> {
     }
 
     /// Each run of entries goes into its own space, since transcripts may have been joined.
-    pub(super) fn load(&mut self, origin: &Origin, entries: Entries) -> Result {
-        let mut entries = entries.peekable();
-        while let Some((_, first)) = entries.peek() {
+    pub(super) fn load(&mut self, origin: &Origin, items: ImportItems) -> Result {
+        let mut items = items.peekable();
+        while let Some((_, first)) = items.peek() {
             let (space, folder) = match first {
-                Ok(Entry::Session(_, folder)) => {
+                Ok(ImportItem::Session(_, folder)) => {
                     (self.space_for_session(origin, folder)?, Some(folder.clone()))
                 }
                 _ => (self.space_for_file(origin)?, None),
             };
-            let goes_on = |(_, entry): &Found| match entry {
-                Ok(Entry::Session(_, next)) => Some(next) == folder.as_ref(),
+            let goes_on = |(_, item): &LocatedItem| match item {
+                Ok(ImportItem::Session(_, next)) => Some(next) == folder.as_ref(),
                 _ => true,
             };
-            let run = std::iter::from_fn(|| entries.next_if(goes_on));
+            let run = std::iter::from_fn(|| items.next_if(goes_on));
             if space.name() == self.space.name() {
                 self.store_in(origin, &space, run)?;
             } else {
@@ -71,22 +74,22 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    pub(super) fn store_in(
+    fn store_in(
         &mut self,
         origin: &Origin,
         space: &Space,
-        mut entries: impl Iterator<Item = Found>,
+        mut items: impl Iterator<Item = LocatedItem>,
     ) -> Result {
         let first = loop {
-            match entries.next() {
+            match items.next() {
                 None => return Ok(()),
-                Some(first @ (_, Ok(Entry::Memory(_)))) => break first,
+                Some(first @ (_, Ok(ImportItem::Memory(_)))) => break first,
                 Some((place, other)) => drop(self.take(origin, space, place, other)?),
             }
         };
         let mut failure = None;
-        let taken = [first].into_iter().chain(entries).map_while(|(place, entry)| {
-            let taken = self.take(origin, space, place, entry);
+        let taken = [first].into_iter().chain(items).map_while(|(place, item)| {
+            let taken = self.take(origin, space, place, item);
             let memory = taken.map_err(|error| failure = Some(error)).ok()?;
             Some(memory.map(|memory| (place, memory)))
         });
@@ -105,36 +108,36 @@ impl<'a> Loader<'a> {
         failure.map_or(Ok(()), Err)
     }
 
-    /// Deals with anything but a memory, which it makes ready.
+    /// Stores or reports an item, except a memory, which is returned to be stored with others.
     fn take(
         &self,
         origin: &Origin,
         space: &Space,
         place: Place,
-        entry: Result<Entry, memwell_formats::Error>,
+        item: Result<ImportItem, memwell_formats::Error>,
     ) -> Result<Option<NewMemory>> {
-        let ceiling = self.ceiling();
+        let max_trust = self.max_trust();
         let dry_run = self.args.dry_run;
-        match entry {
-            Ok(Entry::Memory(memory)) if self.is_mirrored(origin, &memory) => {
+        match item {
+            Ok(ImportItem::Memory(memory)) if self.is_mirrored(origin, &memory) => {
                 self.tally.borrow_mut().counts.duplicate += 1
             }
-            Ok(Entry::Memory(memory)) => return Ok(Some(self.ready(origin, *memory))),
-            Ok(Entry::Page(page)) => {
-                let counts = match self.namesake_of(origin, space, &page)? {
+            Ok(ImportItem::Memory(memory)) => return Ok(Some(self.with_defaults(origin, *memory))),
+            Ok(ImportItem::Page(page)) => {
+                let counts = match self.document_if_name_is_taken(origin, space, &page)? {
                     Some(document) => self.import_document(origin, space, document),
-                    None => pages::import(&self.app.notices, space, *page, (ceiling, dry_run)),
+                    None => pages::import(&self.app.notices, space, *page, max_trust, dry_run),
                 };
                 self.count(origin, counts)?
             }
-            Ok(Entry::Document(document)) => {
+            Ok(ImportItem::Document(document)) => {
                 self.count(origin, self.import_document(origin, space, *document))?
             }
-            Ok(Entry::Notice(text)) => self.note(origin, &text),
-            Ok(Entry::Assumption(assumed)) => self.note(origin, &hints::note_on(&assumed)),
-            Ok(Entry::UnknownKey(key)) => self.tally.borrow_mut().unknown_key(key),
-            Ok(Entry::Foreign) => self.pass_over(origin),
-            Ok(Entry::Session(..)) => {}
+            Ok(ImportItem::Notice(text)) => self.note(origin, &text),
+            Ok(ImportItem::Assumption(assumed)) => self.note(origin, &hints::note_on(&assumed)),
+            Ok(ImportItem::UnknownKey(key)) => self.tally.borrow_mut().unknown_key(key),
+            Ok(ImportItem::Unrecognised) => self.pass_over(origin),
+            Ok(ImportItem::Session(..)) => {}
             Err(error) => self
                 .tally
                 .borrow_mut()
@@ -144,18 +147,18 @@ impl<'a> Loader<'a> {
     }
 
     fn is_mirrored(&self, origin: &Origin, memory: &NewMemory) -> bool {
-        matches!(origin.purpose, Use::MemoryFile(..))
+        matches!(origin.purpose, Purpose::MemoryFile(..))
             && memory.kind == Kind::Note
             && self.mirrored.iter().any(|(_, texts)| texts.contains(&memory.text))
     }
 
-    fn ceiling(&self) -> Trust {
+    fn max_trust(&self) -> Trust {
         self.args.trust.unwrap_or(Trust::User)
     }
 
-    pub(super) fn ready(&self, origin: &Origin, mut memory: NewMemory) -> NewMemory {
+    fn with_defaults(&self, origin: &Origin, mut memory: NewMemory) -> NewMemory {
         memory.trust =
-            Some(memory.trust.map_or(self.ceiling(), |claimed| claimed.min(self.ceiling())));
+            Some(memory.trust.map_or(self.max_trust(), |claimed| claimed.min(self.max_trust())));
         if self.args.mine && memory.kind == Kind::Note {
             memory.speaker.get_or_insert_with(|| "user".into());
         }
@@ -193,7 +196,8 @@ impl<'a> Loader<'a> {
         mut document: NewDocument,
     ) -> memwell::Result<Imported> {
         document.source = self.args.source.clone().or(document.source);
-        document.trust = Some(document.trust.map_or(self.ceiling(), |own| own.min(self.ceiling())));
+        document.trust =
+            Some(document.trust.map_or(self.max_trust(), |own| own.min(self.max_trust())));
         document.at = origin.modified;
         document.force = self.args.force;
         document.dry_run = self.args.dry_run;
@@ -232,8 +236,8 @@ impl<'a> Loader<'a> {
         for space in [&self.space].into_iter().chain(&self.projects.spaces) {
             match space.call(ops::FinishJobs {}) {
                 Ok(worked) => {
-                    counts.facts = counts.facts + worked.facts;
-                    counts.facts_ended = counts.facts_ended + worked.facts_ended;
+                    counts.facts += worked.facts;
+                    counts.facts_ended += worked.facts_ended;
                 }
                 Err(error) => self.app.notices.observe(&Event::WorkPostponed(error)),
             }
@@ -241,7 +245,7 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn finish(self) -> Result {
-        self.tell_of_projects();
+        self.report_projects();
         self.tally.into_inner().finish(self.args.dry_run)
     }
 }

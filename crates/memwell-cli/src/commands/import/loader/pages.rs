@@ -9,15 +9,15 @@ use memwell_api::{
     ops::{self, PageName},
 };
 
-use super::inputs::Origin;
-use super::loader::Loader;
+use super::Loader;
+use crate::commands::import::inputs::Origin;
 use crate::failure::{self, Failure};
 use crate::notices::Notices;
 
 impl Loader<'_> {
     /// A skill whose name is another file's comes as a document. As a new version it would replace
     /// that skill, and the next sync would write it over that file.
-    pub(super) fn namesake_of(
+    pub(super) fn document_if_name_is_taken(
         &self,
         origin: &Origin,
         space: &Space,
@@ -57,7 +57,8 @@ pub(super) fn import(
     notices: &Notices,
     space: &Space,
     mut request: PageRequest,
-    (trust, is_dry_run): (Trust, bool),
+    trust: Trust,
+    is_dry_run: bool,
 ) -> Result<Imported> {
     let history = match space.call(ops::PageHistory(PageName::new(request.kind, &request.name))) {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
@@ -116,10 +117,12 @@ pub(super) fn import(
             page.kind
         ));
     }
-    *match () {
-        () if previous == Some(page.version) => &mut counts.duplicate,
-        () if page.findings.is_empty() => &mut counts.stored,
-        () => &mut counts.redacted,
-    } = 1;
+    if previous == Some(page.version) {
+        counts.duplicate = 1;
+    } else if page.findings.is_empty() {
+        counts.stored = 1;
+    } else {
+        counts.redacted = 1;
+    }
     Ok(counts)
 }

@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::json::Json;
-use super::{Entry, Out, Reading, chat, chatgpt, claude_ai, letta, mcp_graph, mem0};
+use super::{Collector, ImportItem, ReadOptions, chat, chatgpt, claude_ai, letta, mcp_graph, mem0};
 use crate::Error;
 use crate::claude_code::Transcript;
 use crate::fields::fields_of;
 use crate::json_lines::parse;
 use crate::json_values::WRAPPERS;
 
-pub(super) struct Shapes<'a> {
-    pub(super) out: Out<'a>,
+pub(super) struct Dispatcher<'a> {
+    pub(super) out: Collector<'a>,
     is_first: bool,
     /// How many lists of bare messages there have been, and the latest.
     conversations: (u32, Option<u32>),
@@ -64,10 +64,10 @@ fn shape_of(record: Json, is_in_transcript: bool) -> Shape {
     }
 }
 
-impl<'a> Shapes<'a> {
-    pub(super) fn new(reading: &'a Reading) -> Self {
+impl<'a> Dispatcher<'a> {
+    pub(super) fn new(options: &'a ReadOptions) -> Self {
         Self {
-            out: Out { reading, entries: Default::default(), unknown_keys: Default::default() },
+            out: Collector { options, items: Default::default(), unknown_keys: Default::default() },
             is_first: true,
             conversations: (0, None),
             starts: HashMap::new(),
@@ -84,18 +84,18 @@ impl<'a> Shapes<'a> {
         let record = match record {
             // Letta has written files as a string of JSON.
             Ok(Value::String(text)) if list.is_none() && text.starts_with('{') => {
-                parse(text.as_bytes(), self.out.reading.limits.json_depth)
+                parse(text.as_bytes(), self.out.options.limits.json_depth)
             }
             record => record,
         };
         if std::mem::take(&mut self.is_first)
-            && self.out.reading.is_in_doubt
-            && !record.as_ref().is_ok_and(|record| is_surely_ours(Json(record)))
+            && self.out.options.must_be_recognised
+            && !record.as_ref().is_ok_and(|record| is_known_format(Json(record)))
         {
-            return self.out.push(Entry::Foreign);
+            return self.out.push(ImportItem::Unrecognised);
         }
         if let Err(error) = record.and_then(|record| self.read(record, list)) {
-            self.out.fault(error);
+            self.out.error(error);
         }
     }
 
@@ -138,7 +138,7 @@ impl<'a> Shapes<'a> {
         let (count, latest) = &mut self.conversations;
         *count += u32::from(list != *latest);
         *latest = list;
-        let name = &self.out.reading.name;
+        let name = &self.out.options.name;
         if *count == 1 { name.clone() } else { format!("{name}#{count}") }
     }
 
@@ -148,7 +148,7 @@ impl<'a> Shapes<'a> {
         let mut said = messages.filter(|it| !matches!(&*it.word("role"), "system" | "developer"));
         let mut start = flate2::Crc::new();
         start.update(said.next().map_or(String::new(), |first| first.0.to_string()).as_bytes());
-        let name = &self.out.reading.name;
+        let name = &self.out.options.name;
         let start = start.sum();
         match *self.starts.entry(start).and_modify(|count| *count += 1).or_insert(1) {
             1 => format!("{name}#{start:08x}"),
@@ -158,9 +158,9 @@ impl<'a> Shapes<'a> {
 
     fn read_transcript(&mut self, line: Value) -> Result<(), Error> {
         let [session, folder] = ["sessionId", "cwd"].map(|key| Json(&line).id(&[key]));
-        let fields = fields_of(line)?.with_date_order(self.out.reading.date_order);
+        let fields = fields_of(line)?.with_date_order(self.out.options.date_order);
         let turns = self.transcript.get_or_insert_default().turns_of(fields)?;
-        let name = &self.out.reading.name;
+        let name = &self.out.options.name;
         let named = || name.rsplit('/').next().unwrap_or(name).trim_end_matches(".jsonl").into();
         let session = session.or(self.session.take()).unwrap_or_else(named);
         self.session = Some(session.clone());
@@ -171,7 +171,7 @@ impl<'a> Shapes<'a> {
         let place = Some((session.clone(), folder.clone()));
         if !turns.is_empty() && self.announced != place {
             self.announced = place;
-            self.out.push(Entry::Session(session.clone(), folder.into()));
+            self.out.push(ImportItem::Session(session.clone(), folder.into()));
         }
         for mut turn in turns {
             turn.session = Some(session.clone());
@@ -182,8 +182,8 @@ impl<'a> Shapes<'a> {
     }
 }
 
-fn is_surely_ours(record: Json) -> bool {
-    let inner = |list: Json| list.items().next().is_some_and(is_surely_ours);
+fn is_known_format(record: Json) -> bool {
+    let inner = |list: Json| list.items().next().is_some_and(is_known_format);
     match shape_of(record, false) {
         Shape::Message => record.has("role") && (record.has("text") || record.has("content")),
         Shape::Conversation => inner(record) || inner(record.get("messages")),
