@@ -160,6 +160,20 @@ def test_a_page_made_anew_is_not_taken_for_the_erased_one(server):
     assert api.put(path, json={"text": "Mei"}, headers={"If-Match": tag}).status_code == 412
 
 
+def test_an_error_has_its_data_and_a_next_step_for_each_front_end(server):
+    api = server.api()
+    stored = api.ok("POST", f"{SPACE}/memories", {"text": "The kiln is cold."})["id"]
+    path = f"{SPACE}/memories/{stored}"
+    stale = api.patch(path, json={"text": "The kiln is hot.", "if_version": 4}).json()
+    assert stale["data"] == {"type": "stale_version", "id": stored, "current": 1}
+    assert stale["hint"] == f"read it again, then edit that (GET /memories/{stored})"
+
+    api.ok("DELETE", path)
+    assert api.get(path).json()["data"] == {"type": "not_found", "what": "memory"}
+    reply = api.mcp({"space": "studio"}, "tools/call", name="get", arguments={"id": stored})
+    assert reply.json()["result"]["content"][0]["text"].endswith("`recall` and `list` give ids")
+
+
 def test_one_of_several_edits_of_a_version_wins(server):
     api = server.api()
     path = f"{SPACE}/memories/{api.ok('POST', f'{SPACE}/memories', {'text': 'Draft'})['id']}"

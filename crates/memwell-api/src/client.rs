@@ -1,7 +1,6 @@
 //! Calls a server's operations over HTTP.
 
 use std::io::{self, Read, Write};
-use std::sync::Arc;
 use std::time::Duration;
 
 use http::{Request, Response, Uri, header};
@@ -9,7 +8,6 @@ use memwell::{Copied, Error, ErrorKind, Imported, NewMemory, Result, SpaceName, 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, AsSendBody, Body, SendBody};
 
 use crate::ops;
@@ -47,23 +45,7 @@ impl Client {
             Error::new(ErrorKind::Invalid, "the server's URL is not of a form that is known")
                 .with_hint("write it as http://127.0.0.1:7470, and give a key with --key")
         })?;
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_local = host == "localhost"
-            || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback());
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but builds much faster"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(provider);
-        let config = Agent::config_builder()
-            .tls_config(tls.build())
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_connect(Some(Duration::from_secs(10)));
+        let config = memwell_http::api_config(&uri);
         let url = url.trim_end_matches('/').into();
         Ok(Self { agent: config.build().into(), url, key, writer: None, waits: true })
     }

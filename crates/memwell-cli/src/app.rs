@@ -59,7 +59,7 @@ impl App {
         Ok(Store::Remote(client))
     }
 
-    /// For a `command` that needs the database itself.
+    /// Opens the database itself, for a `command` that can't work through a server.
     pub(crate) fn open_here(&self, command: &str) -> Result<Memwell> {
         self.expect_no_server(command)?;
         let location = postgres::with_environment(self.location()?)?;
@@ -67,7 +67,7 @@ impl App {
         Ok(store.as_writer(self.settings.writer.clone(), Trust::Owner))
     }
 
-    /// As `open_here`. A mistyped path mustn't pass for an empty store.
+    /// Opens a database that exists already. A mistyped path mustn't pass for an empty store.
     pub(crate) fn open_existing(&self, command: &str) -> Result<Memwell> {
         self.expect_no_server(command)?;
         let location = self.location()?;
@@ -86,7 +86,7 @@ impl App {
         self.settings.db.clone().map_or_else(settings::default_db, Ok)
     }
 
-    /// For a host: its writes name the channel, and get no more trust than `ceiling`. On a server,
+    /// Opens the store so that writes name `channel`, with no more trust than `ceiling`. On a server,
     /// the key decides both.
     pub(crate) fn open_through(&self, channel: &str, ceiling: Trust) -> Result<Store> {
         Ok(match self.open()? {
@@ -106,7 +106,7 @@ impl App {
         self.space_in(&self.open()?, id)
     }
 
-    /// As `space_of`, in a store that is open already.
+    /// The space that was named, else the id's own, in a store that is open already.
     pub(crate) fn space_in(&self, store: &Store, id: MemoryId) -> Result<Space> {
         if self.settings.space.is_some() {
             return Ok(self.space(store));
@@ -159,18 +159,20 @@ impl App {
         Ok(Path::new(&settings::default_db()?).with_file_name("mirrors").join(name))
     }
 
-    /// In whichever encoding it was saved.
+    /// Reads a text file, in whichever encoding it was saved.
     pub(crate) fn text_file(&self, path: &Path) -> Result<String> {
         let read = || -> Result<_> {
             let file = File::open(path).map_err(|error| Failure::new(error, "check the path"))?;
             Ok(documents::decoded(&files::whole_document(file, &self.limits())?)?)
         };
         let (text, warnings) = read().map_err(|failure| failure.within(path.display()))?;
-        warnings.iter().for_each(|text| self.notices.note(&format!("{}: {text}", path.display())));
+        for warning in warnings {
+            self.notices.note(&format!("{}: {warning}", path.display()));
+        }
         Ok(text)
     }
 
-    /// As the config file has it. `template` is a file to use in the place of that one's.
+    /// A request with the config file's defaults. `template` overrides the file's template.
     pub(crate) fn context_request(&self, template: Option<&Path>) -> Result<ContextRequest> {
         let table = &self.settings.context;
         let mut request = ContextRequest::new(table.budget);

@@ -7,8 +7,8 @@ use memwell::policy::{Api, Llm, LlmSettings};
 use memwell::{Endpoint, Model};
 use serde::Deserialize;
 
+use crate::environment::variable;
 use crate::failure::{Failure, Result};
-use crate::settings::variable;
 
 struct Provider {
     name: &'static str,

@@ -47,13 +47,13 @@ impl Failure {
         ExitCode::from(self.status as u8)
     }
 
-    /// To standard error. Messages quote names and paths, which may hold anything.
+    /// Prints to standard error, escaped. Messages quote names and paths, which may hold anything.
     pub(crate) fn print(&self, label: console::StyledObject<&str>) {
         let mut text = format!("{}: {}\n", label.bold().for_stderr(), harmless(&self.message));
         if let Some(hint) = &self.hint {
             text += &format!("  {}: {}\n", style("hint").cyan().for_stderr(), harmless(hint));
         }
-        // There is nowhere left to tell of a failure here.
+        // There is nowhere left to report a failure here.
         _ = std::io::stderr().write_all(text.as_bytes());
     }
 }

@@ -162,7 +162,7 @@ impl ThresholdFlags {
         self.min_score.unwrap_or(if self.relevant { RecallRequest::RELEVANT } else { 0.0 })
     }
 
-    /// For what applies the shipped threshold unless told otherwise.
+    /// The threshold for a command that applies the shipped one by default.
     pub(crate) fn or_relevant(&self) -> f32 {
         self.min_score.unwrap_or(RecallRequest::RELEVANT)
     }

@@ -4,6 +4,7 @@ mod app;
 mod batch;
 mod commands;
 mod endpoints;
+mod environment;
 mod failure;
 mod flags;
 mod hints;
@@ -41,7 +42,7 @@ fn main() -> ExitCode {
     let Cli { command, flags } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && names_the_hook() => {
-            // There is nowhere left to tell of a failure here.
+            // There is nowhere left to report a failure here.
             _ = error.print();
             return ExitCode::FAILURE;
         }
@@ -56,7 +57,7 @@ fn main() -> ExitCode {
     command.run(flags).map_or_else(report, |()| ExitCode::SUCCESS)
 }
 
-/// For arguments that can't be parsed. A command's name may also be a flag's value.
+/// Whether arguments that can't be parsed were meant for `hook`. The word may also be a flag's value.
 fn names_the_hook() -> bool {
     let cli = Cli::command();
     let args = Vec::from_iter(std::env::args_os());

@@ -18,7 +18,7 @@ use crate::render::count;
 const BAR_AFTER: Duration = Duration::from_millis(300);
 /// Where there is no terminal, progress is a line now and then.
 const LINE_EVERY: Duration = Duration::from_secs(10);
-/// Of the notes on single claims, and of those on the guard's steps.
+/// How many notes are shown on dropped claims, and how many on the guard's actions.
 const MOST_NOTES: u32 = 10;
 
 #[derive(Default)]

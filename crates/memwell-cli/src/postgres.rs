@@ -2,14 +2,14 @@
 
 use memwell::ConnectionString;
 
+use crate::environment::variable;
 use crate::failure::Result;
-use crate::settings::variable;
 
-/// None of these changes which database is meant.
+/// libpq's variables and their keywords. None of them changes which database is meant.
 pub(crate) const VARIABLES: [(&str, &str); 3] =
     [("PGPASSWORD", "password"), ("PGSSLMODE", "sslmode"), ("PGSSLROOTCERT", "sslrootcert")];
 
-/// A file's path stays as it is.
+/// Fills a connection string's gaps from the environment. A file's path stays as it is.
 pub(crate) fn with_environment(location: String) -> Result<String> {
     if !ConnectionString::is_one(&location) {
         return Ok(location);

@@ -1,6 +1,6 @@
 //! A flag beats a variable, which beats the config file.
 
-use std::env::{self, VarError};
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use memwell_server::http;
 use serde::Deserialize;
 
 use crate::endpoints::{EmbeddingsTable, LlmTable};
+use crate::environment::variable;
 use crate::failure::{Failure, Result, Status};
 use crate::flags::{GlobalFlags, Policy};
 
@@ -208,17 +209,6 @@ fn guard_named(name: &str, limits: &Limits) -> Result<(GuardPolicy, String)> {
     read().map_err(|failure: Failure| failure.within(format!("the guard's policy {name}")))
 }
 
-/// An empty one counts as unset.
-pub(crate) fn variable(name: &str) -> Result<Option<String>> {
-    match env::var(name) {
-        Ok(value) => Ok(Some(value).filter(|value| !value.is_empty())),
-        Err(VarError::NotPresent) => Ok(None),
-        Err(VarError::NotUnicode(_)) => {
-            Err(Failure::new(format!("{name} is not valid UTF-8"), "correct or unset it"))
-        }
-    }
-}
-
 fn read_config(named: Option<PathBuf>) -> Result<ConfigFile> {
     let default = || {
         let folders = etcetera::choose_base_strategy().ok()?;
@@ -264,7 +254,7 @@ fn model_cache() -> Result<PathBuf> {
     Ok(cache.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache/huggingface/hub")))
 }
 
-/// Its present offset, where the machine's zone has no name.
+/// The machine's time zone, or its present offset where the zone has no name.
 fn machine_zone() -> Zone {
     let zone = jiff::tz::TimeZone::system();
     let offset = || {

@@ -83,7 +83,7 @@ impl Catalog {
         })
     }
 
-    /// Its id, and those of the facts that rest on it alone.
+    /// The item's id, and those of the facts that rest on it alone.
     pub(crate) fn with_its_facts(&self, item: &CatalogItem) -> Vec<MemoryId> {
         let drawn = self.items.iter().filter(|it| it.id != item.id && it.sources == [item.id]);
         [item].into_iter().chain(drawn).map(|item| item.id).collect()

@@ -21,7 +21,7 @@ pub(crate) const MIRRORED: [&str; 7] =
 pub(crate) struct TextFile {
     path: PathBuf,
     bytes: Option<Vec<u8>>,
-    /// With LF for every line ending.
+    /// The decoded text, with LF for every line ending.
     pub(crate) text: String,
     pub(crate) modified: Option<TimeInput>,
     /// What was guessed or replaced in reading it.
@@ -44,7 +44,7 @@ impl TextFile {
         Ok(Self { path, bytes, text, modified, warnings })
     }
 
-    /// In UTF-8, with the mark and the line endings that it had. A log is only added to where it
+    /// Writes UTF-8, with the file's byte order mark and line endings. A log is appended to where it
     /// can be, so that a program which has it open loses nothing.
     pub(crate) fn write(&self, text: &str, is_log: bool) -> Result<()> {
         let old = self.bytes.as_deref().unwrap_or_default();

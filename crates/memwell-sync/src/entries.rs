@@ -15,8 +15,9 @@ use crate::memory_file::MemoryFile;
 use crate::pairing::{self, Pair, Sides};
 use crate::state::Link;
 
-/// The same words may have been an entry before, and been edited into others.
-const MOST_LIVES: u32 = 20;
+/// How many refs to try for a new entry. Its words may have been stored before under the usual ref,
+/// and since been edited into others.
+const MOST_REFS: u32 = 20;
 
 pub(crate) struct Merge<'a, 'p> {
     pub(crate) pass: &'a mut SyncPass<'p>,
@@ -167,7 +168,7 @@ impl<'a, 'p> Merge<'a, 'p> {
                 self.pass.report.conflicts += 1;
                 self.pass.note(&place, "it has changed in the store too, so the file now has both versions; delete the one that is wrong");
             }
-            Err(error) if error.kind() == ErrorKind::Storage => return Err(error.into()),
+            Err(error) if error.kind() == ErrorKind::Storage => return Err(error),
             // As a memory of its own, it can wait for the owner.
             Err(error) => self.pass.note(
                 &place,
@@ -231,7 +232,7 @@ impl<'a, 'p> Merge<'a, 'p> {
 
     /// `None` if it isn't fit to be stored.
     fn store(&mut self, place: &str, mut memory: NewMemory) -> Result<Option<Remembered>> {
-        for _ in 0..MOST_LIVES {
+        for _ in 0..MOST_REFS {
             let stored =
                 self.pass.tolerate(place, self.pass.space.call(ops::Remember(memory.clone())))?;
             if stored.as_ref().and_then(|stored| stored.id).is_none_or(|id| self.placed.insert(id))

@@ -226,7 +226,8 @@ impl<'a> SyncPass<'a> {
         written.map(|written| self.report.written += u64::from(written))
     }
 
-    /// For an entry whose memory the store no longer shows. A person's words go only when they are erased.
+    /// Deals with an entry whose memory the store no longer shows. What a person wrote is removed only
+    /// if it has been erased.
     fn leave_or_remove(
         &mut self,
         file: &mut MemoryFile,
@@ -252,7 +253,7 @@ impl<'a> SyncPass<'a> {
         (self.mirrors.observer)(Notice::Guarded(text));
     }
 
-    /// Only the store's own failure ends the sync.
+    /// Reports an invalid or refused write and goes on. Any other error ends the sync.
     fn tolerate<T>(&mut self, place: &str, result: memwell::Result<T>) -> Result<Option<T>> {
         match result {
             Err(error) if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Refused) => {

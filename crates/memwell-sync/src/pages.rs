@@ -231,7 +231,7 @@ impl SyncPass<'_> {
                 self.space.call(ops::PageHistory(PageName::new(link.kind, &link.name)))
         {
             if error.kind() != ErrorKind::NotFound {
-                return Err(error.into());
+                return Err(error);
             }
             self.state.forgotten.insert(link.file.clone());
         }

@@ -18,9 +18,9 @@ pub(crate) enum Pair {
     New,
 }
 
-/// One file.
+/// One file, at the last sync and now.
 pub(crate) struct Sides<'a> {
-    /// As it was. What is left after pairing has been deleted.
+    /// The file's links at the last sync. Those left after pairing have been deleted from it.
     pub(crate) links: Vec<Option<Link>>,
     pub(crate) entries: Vec<(Digest, &'a str)>,
 }

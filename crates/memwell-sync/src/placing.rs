@@ -19,7 +19,7 @@ const HERMES: [usize; 2] = [2200, 1375];
 /// The rest is left for the agent's own entries.
 const OUR_PERCENT: usize = 75;
 
-/// In characters, of MEMORY.md and of USER.md.
+/// How many characters the host reads of MEMORY.md and of USER.md.
 pub(crate) struct HostLimits {
     layout: Layout,
     most: [usize; 2],
@@ -88,7 +88,9 @@ impl Merge<'_, '_> {
     ) -> Result<()> {
         let layout = self.pass.state.layout;
         if layout == Layout::Hermes {
-            files.iter_mut().for_each(|file| self.make_room(file));
+            for file in files.iter_mut() {
+                self.make_room(file);
+            }
         }
         let mut room = curated(layout).map(|path| {
             let length =
@@ -118,10 +120,9 @@ impl Merge<'_, '_> {
             if at == files.len() {
                 files.push(self.pass.read(&path)?);
             }
-            items
-                .into_iter()
-                .rev()
-                .for_each(|item| files[at].add_as_ours(item, self.pass.state.digest(&item.text)));
+            for item in items.into_iter().rev() {
+                files[at].add_as_ours(item, self.pass.state.digest(&item.text));
+            }
         }
         Ok(())
     }

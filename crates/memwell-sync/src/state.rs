@@ -27,7 +27,7 @@ pub(crate) struct State {
     salt: String,
     /// The latest change that the folder has followed, and its time, which tells histories apart.
     pub(crate) change: Option<(u64, Timestamp)>,
-    /// By path.
+    /// Each file's links, by its path.
     pub(crate) files: BTreeMap<String, Vec<Link>>,
     pub(crate) pages: BTreeMap<String, PageLink>,
     /// So that an editor's old copy of a file brings nothing back.

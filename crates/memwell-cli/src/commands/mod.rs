@@ -162,7 +162,7 @@ impl Command {
             flags.policy = Some(Policy::KeepAll);
         }
         if let Self::Setup(args) = self {
-            // It passes the flags on as they were given, and undoes even if the settings are broken.
+            // Setup passes the flags on as they were given, and undoes even if the settings are broken.
             return setup::run(flags, args);
         }
         let app = &mut App::new(flags)?;

@@ -5,9 +5,9 @@ use memwell_server::http::{Server, Service, telemetry};
 use serde_json::json;
 
 use crate::app::App;
+use crate::environment::variable;
 use crate::failure::{Failure, Result};
 use crate::output::print_json;
-use crate::settings::variable;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

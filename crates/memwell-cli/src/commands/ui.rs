@@ -10,7 +10,7 @@ use crate::app::App;
 use crate::failure::Result;
 use crate::notices::Notices;
 
-/// Always the same, so that bookmarks work, and not the one of `memwell serve`.
+/// A fixed port, so that bookmarks work. `memwell serve` has another.
 const USUAL_ADDRESS: &str = "127.0.0.1:7471";
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(app: &mut App, args: Args) -> Result {
     if let Some(url) = &app.settings.url {
-        // It checks the URL's form, before a browser is given it.
+        // Opening checks the URL's form, before a browser is given it.
         app.open()?;
         let page = page_at(app, url);
         app.output.show(&json!({"url": page}), |_| format!("The inspector is at {page}"))?;
@@ -59,7 +59,7 @@ pub(super) fn run(app: &mut App, args: Args) -> Result {
     server.run(announce).map_err(serve::failure)
 }
 
-/// It never has the key, which would then be in the browser's history and the list of processes.
+/// The page's address. It never has the key, which would then be in the browser's history and the list of processes.
 fn page_at(app: &App, server: &str) -> String {
     let space = app.settings.space.as_ref().map_or(String::new(), |space| {
         format!("#/memories?space={}", utf8_percent_encode(space.as_str(), NON_ALPHANUMERIC))

@@ -1,7 +1,8 @@
 //! What was forgotten in the personal space doesn't come back through a repository's.
 //!
 //! Tombstones are salted for one space and can't be copied. So the personal space is asked, by dry
-//! runs, what it would leave out.
+//! runs, what it would leave out. Unlike `Memwell::also_forgetting`, this works through a server too,
+//! and finds what is known only by its ref.
 
 use std::collections::{BTreeMap, HashSet};
 

@@ -9,15 +9,15 @@ use std::path::{Path, PathBuf};
 use memwell::SpaceName;
 use sha2::{Digest, Sha256};
 
+use crate::environment::variable;
 use crate::failure::{Failure, Result};
-use crate::settings::variable;
 
 const PREFIX: &str = "repo:";
-/// For what Claude Code has left without saying in which project. No hook reads it.
+/// The space for what Claude Code has left without saying in which project. No hook reads it.
 const UNPLACED: &str = "claude-code";
 const MOST_PATH_BYTES: usize = 200;
 
-/// For the project that the host names, or else for `folder` or the working folder. Outside any
+/// The space of the project that the host names, else of `folder` or the working folder. Outside any
 /// repository, the folder has a space of its own too.
 pub(crate) fn space(folder: Option<&Path>) -> Result<SpaceName> {
     let named = variable("CLAUDE_PROJECT_DIR")?.map(PathBuf::from).or(folder.map(Path::to_owned));
@@ -27,7 +27,7 @@ pub(crate) fn space(folder: Option<&Path>) -> Result<SpaceName> {
     space_of(&folder)
 }
 
-/// Whether it is a repository's, or the one for sessions whose repository isn't known.
+/// Whether the space is a repository's, or the one for sessions whose repository isn't known.
 pub(crate) fn is_its_space(name: &SpaceName) -> bool {
     name.as_str().starts_with(PREFIX) || name.as_str() == UNPLACED
 }
@@ -36,7 +36,7 @@ pub(crate) fn unplaced_space() -> Result<SpaceName> {
     Ok(UNPLACED.parse()?)
 }
 
-/// For a folder that a session once worked in, which may be gone or on another machine.
+/// The space of a folder that a session once worked in, which may be gone or on another machine.
 pub(crate) fn space_of_former(folder: &Path) -> Result<SpaceName> {
     // Another system's path would be taken for one below the working folder.
     if !folder.is_absolute() {

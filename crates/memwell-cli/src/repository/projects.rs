@@ -10,7 +10,7 @@ use memwell_formats::claude_code::projects::{folder_name_of, working_folder_in};
 use super::{space_of_former, unplaced_space};
 use crate::failure::Result;
 
-/// By its transcripts, and otherwise by its name.
+/// Finds the project's working folder by its transcripts, or else by its name.
 pub(crate) fn space_of_project(project: &Path, limits: Limits) -> Result<SpaceName> {
     let folder = folder_in_transcripts(project, limits).or_else(|| folder_by_name(project));
     folder.map_or_else(unplaced_space, |folder| space_of_former(&folder))
@@ -22,7 +22,7 @@ pub(crate) fn transcripts_in(project: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// In the order of their names. A folder that can't be read has none.
+/// The folder's entries, sorted by name. A folder that can't be read has none.
 pub(crate) fn children_of(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();

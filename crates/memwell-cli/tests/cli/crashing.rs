@@ -68,7 +68,9 @@ on_both_databases! {
             }
         }
         let stored = stored_refs(database);
-        assert!(!acknowledged.is_empty() && acknowledged.iter().all(|name| stored.contains(name)));
+        assert!(!acknowledged.is_empty(), "every write was killed before its reply");
+        let lost: Vec<_> = acknowledged.iter().filter(|name| !stored.contains(*name)).collect();
+        assert!(lost.is_empty(), "acknowledged and lost: {lost:?}");
 
         json(database, &["work"]);
         let stats = json(database, &["stats"]);

@@ -131,6 +131,23 @@ fn commands_print_the_same_through_a_server_as_on_the_database() {
 }
 
 #[test]
+fn a_list_of_several_pages_comes_whole_through_a_server() {
+    let mut terminal = Terminal::new();
+    let lines = (0..1001).map(|n| format!("{{\"text\":\"Hello\",\"session\":\"s{n}\"}}\n"));
+    std::fs::write(terminal.database.folder().join("many.jsonl"), lines.collect::<String>())
+        .unwrap();
+    terminal.type_in("--model|none|--policy|keep-all|import|many.jsonl");
+    let local = terminal.type_in("session|list");
+    assert_eq!(
+        local.lines().filter(|line| line.contains("1 memory")).count(),
+        1001,
+        "{local:.300}"
+    );
+    let _server = Server::behind(&mut terminal);
+    assert!(terminal.type_in("session|list") == local);
+}
+
+#[test]
 fn keys_backups_and_exports() {
     let mut terminal = Terminal::new();
     terminal.type_in("backup|copy.db");

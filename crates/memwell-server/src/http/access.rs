@@ -31,7 +31,7 @@ impl Caller {
         let sent = secret.clone();
         let look_up = move || Ok(store.authenticate(sent.as_deref())?);
         let found = match shared.token {
-            // Its parent has the database, so keys don't bear on it.
+            // A private server's parent process can open the database, so it needs no key.
             Some(_) => Authenticated::Keyless,
             None => shared.admission.look_up(shared.timeout, look_up).await?,
         };
@@ -71,7 +71,7 @@ impl Caller {
         }
     }
 
-    /// For a request that goes on for long. It blocks.
+    /// Checks the key again during a long request. This blocks on the database.
     pub(super) fn expect_unrevoked(&self, store: &Memwell) -> Result<()> {
         match store.authenticate(self.secret.as_deref())? {
             Authenticated::Unknown if !self.is_parent => Err(Problem::new(
@@ -104,7 +104,7 @@ impl Caller {
     }
 }
 
-/// Mem0's clients send it in ways of their own.
+/// The key in the request. Mem0's clients send it as `Token …` or in `X-API-Key`.
 fn secret_in(headers: &HeaderMap) -> Option<&str> {
     let text = |name: &str| headers.get(name)?.to_str().ok();
     let credentials = text("authorization").and_then(|text| text.split_once(' '));
@@ -120,7 +120,7 @@ pub(super) async fn demand_token(
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    // Comparing digests tells nothing by its time.
+    // Digests are compared, so that the time taken reveals nothing of the token.
     let sent = secret_in(request.headers()).map(Sha256::digest);
     match &shared.token {
         Some(token) if sent != Some(Sha256::digest(token)) => {

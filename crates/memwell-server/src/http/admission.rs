@@ -60,10 +60,10 @@ impl Sizes {
 
 /// What is still free of some [`Sizes`].
 struct Capacity {
-    /// For all that are running or waiting.
+    /// One permit for each request that is running or waiting.
     places: Arc<Semaphore>,
     quick: Arc<Semaphore>,
-    /// Apart, so that imports and dreams leave room for recalls.
+    /// Slow requests have permits of their own, so that imports and dreams leave room for recalls.
     slow: Arc<Semaphore>,
     body_bytes: Arc<Semaphore>,
 }
@@ -94,11 +94,11 @@ pub(super) struct Admission {
     capacity: Arc<Capacity>,
     places: usize,
     sizes_for_a_key: Sizes,
-    /// For looking up a key or the store's health, which mustn't wait behind work.
+    /// Permits for looking up a key or the store's health, which mustn't wait behind work.
     lookups: Arc<Semaphore>,
     parsers: Arc<Semaphore>,
     usual_rate: u32,
-    /// By the key's id.
+    /// Each key's allowance, by its id.
     allowances: Mutex<HashMap<String, Allowance>>,
 }
 

@@ -40,7 +40,7 @@ impl Incoming {
         Ok(bytes)
     }
 
-    /// With its share of the memory that bodies may take.
+    /// Reads the whole body, and takes its share of the memory that bodies may use.
     pub(super) async fn whole(
         &mut self,
         shared: &Shared,

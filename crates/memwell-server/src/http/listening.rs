@@ -52,7 +52,7 @@ pub(super) async fn listen(
         let connection =
             open.watch(builder.serve_connection(TokioIo::new(stream), service.clone()));
         tokio::spawn(async move {
-            // A client that hangs up, or says nothing, is no news.
+            // A client that hangs up, or says nothing, isn't worth logging.
             _ = connection.await;
             drop(place);
         });
@@ -68,7 +68,7 @@ pub(super) async fn listen(
     Ok(())
 }
 
-/// One may be waiting for a download or an LLM. Its job survives, and is free again when its lease ends.
+/// A worker may be waiting for a download or an LLM. Its job survives, and is free again when its lease ends.
 pub(super) fn stop_workers(workers: Vec<Worker>) {
     let (stopping, stopped) = mpsc::channel::<()>();
     std::thread::spawn(move || drop((workers, stopping)));

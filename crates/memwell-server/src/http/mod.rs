@@ -44,9 +44,9 @@ pub struct Settings {
     pub queue: usize,
     /// How many connections may be open.
     pub connections: usize,
-    /// For each key, unless it has a rate of its own. 0 is no limit.
+    /// The rate limit of each key that has none of its own. 0 is no limit.
     pub requests_per_second: u32,
-    /// For a request's headers, for its body, and for its work.
+    /// The time limit for each of a request's headers, body and work.
     pub timeout_seconds: u32,
 }
 
@@ -67,15 +67,15 @@ impl Default for Settings {
 
 /// What is served.
 pub struct Service {
-    /// The open store, with the name that writes have while there are no keys.
+    /// The open store.
     pub store: Memwell,
-    /// That name.
+    /// The writer's name on a store without keys, unless a request gives one.
     pub writer: memwell::Writer,
     /// The space of an MCP client that names none.
     pub space: SpaceName,
     /// What an MCP client's contexts start from.
     pub context: ContextRequest,
-    /// It serves only whoever has its token, as the store's owner, and stops when its input ends.
+    /// A private server serves only whoever has its token, as the store's owner, and stops when its input ends.
     pub is_private: bool,
 }
 
@@ -84,7 +84,7 @@ struct Shared {
     service: Service,
     limits: Limits,
     is_loopback: bool,
-    /// A private server's.
+    /// What a private server demands of each request.
     token: Option<String>,
     timeout: Duration,
     admission: Admission,
@@ -131,7 +131,7 @@ impl Server {
         Ok(Self { listener, settings, shared: Arc::new(shared) })
     }
 
-    /// With the port that it got.
+    /// The address that it listens on, with the port that the system gave it.
     pub fn address(&self) -> io::Result<SocketAddr> {
         self.listener.local_addr()
     }

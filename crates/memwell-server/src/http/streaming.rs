@@ -128,7 +128,7 @@ pub(super) async fn export(shared: &Shared, ticket: &Ticket, call: Call) -> Resu
             BufWriter::with_capacity(CHUNK_BYTES, BodyWriter { sender: sender.clone(), patience });
         if let Err(error) = call.store.space(call.space).export(&mut out) {
             drop(out.into_parts());
-            // If nobody reads any more, the missing last line tells.
+            // If nobody reads any more, the missing last line shows that the export failed.
             _ = sender.try_send(Err(error));
         }
         drop(turn);

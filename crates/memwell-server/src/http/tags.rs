@@ -78,7 +78,7 @@ pub(super) fn page_to_confirm<'a>(
     tag.contains('-').then(|| (tag, Arguments(names.collect())))
 }
 
-/// The write itself compares the version, and tells of a page that can't be read.
+/// The write itself compares the version, and reports a page that can't be read.
 pub(super) fn expect_same_page(tag: &str, now: Result<Vec<u8>>) -> Result<()> {
     let Ok(json) = now else { return Ok(()) };
     let page = Versioned::of(&json)?;

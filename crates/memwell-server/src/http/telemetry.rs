@@ -40,7 +40,7 @@ pub fn start_logging(with_requests: bool) {
     _ = tracing::subscriber::set_global_default(subscriber);
 }
 
-/// For `Options::observer`.
+/// Logs an event of the engine's; set it as `Options::observer`.
 pub fn log_event(event: &Event) {
     match event {
         Event::Downloading { model, done, total, .. } if done == total => {
@@ -67,20 +67,21 @@ pub fn log_event(event: &Event) {
 
 /// Whose request it is, as far as that has become known.
 #[derive(Clone, Default)]
-pub(super) struct Subject(Arc<[OnceLock<String>; 2]>);
+pub(super) struct Subject {
+    key: Arc<OnceLock<String>>,
+    space: Arc<OnceLock<String>>,
+}
 
 impl Subject {
     pub(super) fn note_key(head: &Parts, key: Option<&Key>) {
-        Self::note(head, 0, key.map(|key| key.id.as_str()));
+        if let Some((subject, key)) = head.extensions.get::<Self>().zip(key) {
+            subject.key.get_or_init(|| key.id.clone());
+        }
     }
 
     pub(super) fn note_space(head: &Parts, space: Option<&SpaceName>) {
-        Self::note(head, 1, space.map(SpaceName::as_str));
-    }
-
-    fn note(head: &Parts, field: usize, value: Option<&str>) {
-        if let Some((subject, value)) = head.extensions.get::<Self>().zip(value) {
-            subject.0[field].get_or_init(|| value.into());
+        if let Some((subject, space)) = head.extensions.get::<Self>().zip(space) {
+            subject.space.get_or_init(|| space.as_str().into());
         }
     }
 }
@@ -129,12 +130,13 @@ pub(super) async fn observe(
         .inc();
     shared.metrics.durations.get_or_create(&vec![("route", route.clone())]).observe(seconds);
 
-    let [key, space] = subject.0.each_ref().map(|field| field.get().map(String::as_str));
+    let key = subject.key.get().map(String::as_str);
+    let space = subject.space.get().map(String::as_str);
     let ms = (seconds * 1e4).round() / 10.0;
     let problem = response.extensions().get::<Problem>();
     let code = problem.map(|problem| problem.code.as_str());
     match problem.filter(|_| status >= 500) {
-        // Only the server's own failures are told in words, since the others quote the request.
+        // Only the server's own failures are logged in words, since the others quote the request.
         Some(Problem { detail, .. }) => {
             tracing::error!(target: "request", route, status, ms, key, space, code, error = detail, "request");
         }

@@ -47,7 +47,7 @@ impl Malformed {
     }
 }
 
-/// With U+FFFD for half an emoji and for what isn't UTF-8.
+/// The message as text, with U+FFFD for half an emoji and for what isn't UTF-8.
 pub(crate) fn mended(message: &[u8]) -> String {
     String::from_utf8_lossy(&replace_lone_surrogates(message)).into_owned()
 }

@@ -55,7 +55,7 @@ pub struct Scope {
 /// A tool's result.
 struct ToolReply {
     structured: Value,
-    /// For the model, where the JSON isn't the best way to read it.
+    /// What the model reads instead of the JSON, if anything.
     texts: Vec<String>,
 }
 

@@ -150,7 +150,7 @@ impl Scope {
         }))
     }
 
-    /// Of every readable space. A name stands for the first page that has it.
+    /// The pages of every readable space. A name stands for the first page that has it.
     pub(super) fn pages(&self, kind: PageKind) -> memwell::Result<Vec<Page>> {
         let mut pages = Vec::<Page>::new();
         for name in self.readable() {

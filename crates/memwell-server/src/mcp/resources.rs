@@ -15,7 +15,7 @@ const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-');
 const TYPE: &str = "text/plain";
 
 impl Scope {
-    /// They change at any time, so nothing may cache them.
+    /// Blocks change at any time, so nothing may cache them.
     pub(super) fn resources(&self) -> Result<ListResourcesResult, ErrorData> {
         let resource = |page: Page| {
             let uri = format!("{PREFIX}{}", utf8_percent_encode(&page.name, ENCODED));

@@ -19,7 +19,8 @@ pub(super) struct Stdio {
 }
 
 impl Stdio {
-    /// Also returns the thread that writes, which ends once this is dropped and all is written.
+    /// Returns the transport and its writing thread, which ends once the transport is dropped and
+    /// everything is written.
     pub(super) fn start(limits: Limits) -> (Self, JoinHandle<io::Result<()>>) {
         let (received, incoming) = tokio::sync::mpsc::channel(1);
         let (outgoing, to_write) = mpsc::channel();

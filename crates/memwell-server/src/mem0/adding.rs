@@ -107,11 +107,14 @@ fn turns(messages: Value) -> Result<Vec<NewMemory>> {
     };
     let mut turns = read_messages(&messages, OWN)?;
     turns.retain(|turn| turn.role != Role::System && !turn.text.trim().is_empty());
-    turns.iter_mut().for_each(|turn| (turn.tool_calls, turn.tool_call_id) = (Vec::new(), None));
+    for turn in &mut turns {
+        turn.tool_calls.clear();
+        turn.tool_call_id = None;
+    }
     Ok(turns)
 }
 
-/// Stored or deleted before.
+/// Whether the turn was stored, or deleted, before this request.
 fn is_known(result: &Remembered) -> bool {
     result.status == Status::Duplicate
         || result.status == Status::Blocked && result.findings.is_empty()

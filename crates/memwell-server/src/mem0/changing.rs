@@ -201,7 +201,7 @@ fn delete_users(users: &[User], message: &str) -> Result<Value> {
     Ok(json!({"message": message, "event_id": null, "count": count}))
 }
 
-/// It is a new start, so the same messages may be added again.
+/// Erases without tombstones, so that the same messages may be added again.
 fn erase(users: &Users, filter: &Filter, message: &str) -> Result<Value> {
     let kinds = KINDS.map(|kind| Predicate::Eq(vec!["kind".into()], json!(kind)));
     let mut count = 0;

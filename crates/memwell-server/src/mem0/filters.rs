@@ -19,7 +19,7 @@ const MOST_DOTS: usize = 64;
 const FIELDS: &str = "AND, OR, NOT, user_id, agent_id, app_id, run_id, created_at, updated_at, \
     timestamp, expiration_date, categories, keywords, memory_ids or metadata";
 
-/// Its predicate may test the path `user_id`, which no memory has.
+/// A filter of Mem0's. Its predicate may test the path `user_id`, which no memory has.
 pub(super) struct Filter(Predicate);
 
 impl Filter {
@@ -52,7 +52,7 @@ impl Filter {
         Self(All(Vec::new()))
     }
 
-    /// With no wildcard.
+    /// Matches the id exactly: `*` is no wildcard here.
     pub(super) fn of_entity(field: &str, id: String) -> Self {
         Self(Eq(if field == USER { vec![USER.into()] } else { own(field) }, id.into()))
     }
@@ -122,7 +122,7 @@ fn only_users<'a>(test: &'a Predicate, named: &mut BTreeSet<&'a str>) -> Option<
     }
 }
 
-/// With the tests of the user worked out. An empty `All` is true, and an empty `Any` false.
+/// The predicate with its tests of `user_id` evaluated. An empty `All` is true, and an empty `Any` false.
 fn for_user(test: &Predicate, user: &Value) -> Predicate {
     let constant = |holds| if holds { All(Vec::new()) } else { Any(Vec::new()) };
     let folded = |parts: &[Predicate], join: fn(_) -> _, decisive| {

@@ -79,7 +79,7 @@ impl Parameters {
         self.fields.remove(EXPIRY).map(date).transpose()
     }
 
-    /// Those that stand beside the other arguments.
+    /// Takes the ids that are given as arguments of their own, and not within `filters`.
     pub(super) fn ids(&mut self) -> Metadata {
         IDS.iter().filter_map(|name| self.fields.remove_entry(*name)).collect()
     }
@@ -106,7 +106,7 @@ pub(super) fn date_of(value: &Value) -> Result<Value> {
     Ok(time.split('T').next().into())
 }
 
-/// A number will do too.
+/// Reads an id, which may be a string or a number.
 pub(super) fn id_of(name: &str, value: &Value) -> Result<String> {
     match value {
         Value::String(id) if !id.trim().is_empty() => Ok(id.clone()),

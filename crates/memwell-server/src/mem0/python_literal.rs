@@ -30,7 +30,7 @@ fn with_jsons_words(text: &str) -> String {
     text.replace("True", "true").replace("False", "false").replace("None", "null")
 }
 
-/// From its opening quote to its closing one.
+/// Reads a string, from its opening quote to its closing one.
 fn string(chars: &mut Chars) -> Option<String> {
     let quote = chars.next()?;
     let mut text = String::new();

@@ -68,16 +68,19 @@ fn cycles(sources: &[(String, String)]) -> Vec<String> {
             siblings.insert((from[..=shared].join("/"), to[..=shared].join("/")));
         }
     }
-    // A use is in no cycle if nothing leads to its start, or nothing leads on from its end.
-    loop {
-        let all = siblings.clone();
-        siblings.retain(|(from, to)| {
-            all.iter().any(|it| it.1 == *from) && all.iter().any(|it| it.0 == *to)
-        });
-        if siblings.len() == all.len() {
-            return siblings.iter().map(|(from, to)| format!("{from} uses {to}")).collect();
-        }
+    let on_a_cycle = siblings.iter().filter(|(from, to)| reachable(&siblings, to).contains(from));
+    on_a_cycle.map(|(from, to)| format!("{from} uses {to}")).collect()
+}
+
+/// The modules that `start` uses, directly or through others.
+fn reachable<'a>(uses: &'a BTreeSet<(String, String)>, start: &'a String) -> BTreeSet<&'a String> {
+    let mut reached = BTreeSet::new();
+    let mut waiting = vec![start];
+    while let Some(module) = waiting.pop() {
+        let used = uses.iter().filter(|(from, _)| from == module).map(|(_, to)| to);
+        waiting.extend(used.filter(|to| reached.insert(*to)));
     }
+    reached
 }
 
 /// The files of a crate with a line that `is_wanted` picks, whatever the spacing.
@@ -116,6 +119,19 @@ fn an_upward_import_and_its_cycle_are_found_through_a_re_export() {
     .map(|(file, text)| (file.into(), text.into()));
     assert_eq!(upward_imports(&sources), ["store/jobs uses upkeep"]);
     assert_eq!(cycles(&sources), ["store uses upkeep", "upkeep uses store"]);
+}
+
+#[test]
+fn a_use_that_leads_from_one_cycle_to_another_is_part_of_neither() {
+    let sources = [
+        ("lib.rs", "mod a; mod b; mod c; mod d;"),
+        ("a.rs", "use crate::b;"),
+        ("b.rs", "use crate::{a, c};"),
+        ("c.rs", "use crate::d;"),
+        ("d.rs", "use crate::c;"),
+    ]
+    .map(|(file, text)| (file.into(), text.into()));
+    assert_eq!(cycles(&sources), ["a uses b", "b uses a", "c uses d", "d uses c"]);
 }
 
 #[test]

@@ -97,7 +97,7 @@ impl Queue {
         Ok(())
     }
 
-    /// With those that a process which was killed has left.
+    /// Takes the notes that are due, and those that a killed process had taken.
     fn take_all(&self) -> io::Result<Vec<PathBuf>> {
         for note in self.notes(DUE)? {
             fs::rename(&note, note.with_extension(TAKEN))?;

@@ -24,9 +24,9 @@ use crate::output::print_json;
 use crate::render::count;
 use crate::repository::{self, forgotten};
 
-/// Beyond this, the host shows the model only a preview. It counts UTF-16 units.
+/// Of a longer text, the host shows the model only a preview. It counts UTF-16 units.
 const MOST_CHARS: usize = 10_000;
-/// For each step. The host allows a prompt's hook 30 seconds, and the others more.
+/// The time limit of each step. The host allows a prompt's hook 30 seconds, and the others more.
 const DEADLINE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]

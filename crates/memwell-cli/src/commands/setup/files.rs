@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::entry::malformed;
 use crate::failure::{Failure, Result};
 
-/// As many as Linux follows.
+/// The longest chain of symbolic links that Linux follows.
 const MOST_LINKS: usize = 40;
 
 pub(super) fn unusable(path: &Path) -> impl Fn(io::Error) -> Failure {
@@ -63,7 +63,8 @@ impl Staged {
     }
 }
 
-/// Under the first free number. Beside a link and not its target, which is often in a repository.
+/// Saves the text under the first free backup number. For a link, the backup goes beside the link,
+/// since its target is often in a repository.
 pub(super) fn back_up(path: &Path, text: &str) -> Result<PathBuf> {
     let mut file = temporary_beside(path, text, metadata(path)?).map_err(unusable(path))?;
     let mut number = 1_u64;

@@ -30,7 +30,7 @@ impl Host {
         matches!(self, Self::ClaudeCode | Self::Codex)
     }
 
-    /// It gets a plug-in, which can call a running server too.
+    /// Whether the host gets a plug-in, which can call a running server too.
     pub(super) fn takes_a_plugin(self) -> bool {
         matches!(self, Self::Openclaw | Self::Hermes)
     }

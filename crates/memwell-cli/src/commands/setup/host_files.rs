@@ -7,8 +7,8 @@ use super::files::{absolute, read, unusable};
 use super::host::Host;
 use super::part::Part;
 use super::values;
+use crate::environment::variable;
 use crate::failure::{Failure, Result};
-use crate::settings::variable;
 
 impl Host {
     pub(super) fn files(self) -> Result<Vec<(PathBuf, Part)>> {

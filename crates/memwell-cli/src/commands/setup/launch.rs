@@ -7,9 +7,10 @@ use memwell::Model;
 
 use super::files::absolute;
 use super::host::Host;
+use crate::environment::variable;
 use crate::failure::{Failure, Result, Status};
 use crate::flags::GlobalFlags;
-use crate::settings::{Settings, guard_preset, not_through_a_server, variable};
+use crate::settings::{Settings, guard_preset, not_through_a_server};
 
 /// A host doesn't inherit the user's shell, so these settings go on its command lines.
 pub(super) const CARRIED_FLAGS: [&str; 7] =
@@ -18,9 +19,9 @@ pub(super) const CARRIED_FLAGS: [&str; 7] =
 pub(super) struct Launch {
     pub(super) binary: String,
     pub(super) server_args: Vec<String>,
-    /// For a POSIX shell.
+    /// The hook's command line, quoted for a POSIX shell.
     pub(super) hook_command: String,
-    /// For a plug-in, which starts the binary with these, or calls a server at `url`.
+    /// The flags that a plug-in starts the binary with, unless it calls a server at `url`.
     pub(super) flags: Vec<String>,
     pub(super) url: Option<String>,
     pub(super) space: Option<String>,
@@ -47,7 +48,7 @@ impl Launch {
     }
 }
 
-/// With the URL of a running server, if one is named.
+/// The settings to carry to the host as flags, and the URL of a running server if one is named.
 fn carried(host: Host, flags: GlobalFlags) -> Result<(Vec<String>, Option<String>)> {
     let given = |flag: Option<String>, name| flag.map_or_else(|| variable(name), |f| Ok(Some(f)));
     let db = given(flags.db.clone(), "MEMWELL_DB")?.map(|db| store(&db)).transpose()?;
@@ -107,7 +108,7 @@ fn store(db: &str) -> Result<String> {
     Err(refusal.with_status(Status::Usage))
 }
 
-/// Errs towards yes.
+/// Whether a URL or a connection string has a password. In doubt, it has.
 pub(super) fn holds_password(text: &str) -> bool {
     let user = text.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@'));
     let unspaced: String = text.to_lowercase().split_whitespace().collect();

@@ -17,7 +17,7 @@ const CONFIG: &[&str] = &["plugins", "entries", SERVER_NAME, "config"];
 pub(super) const OPENCLAW: Places = &[
     (&["plugins", "slots"], "memory"),
     (&["plugins"], "allow"),
-    // It would stay loaded for its dreams, and its tools would hide ours.
+    // OpenClaw's own memory would stay loaded for its dreams, and its tools would hide ours.
     (CORE, "enabled"),
     (ENTRY, "enabled"),
     // Without it, the host calls no hook that sees the conversation.

@@ -12,15 +12,15 @@ use memwell_formats::documents;
 use memwell_formats::memory_files::Layout;
 use memwell_formats::records::{self, ImportItem, ReadOptions};
 
+use crate::environment::variable;
 use crate::failure::{Failure, Result};
 use crate::repository::projects::{children_of, space_of_project, transcripts_in};
 use crate::repository::space_of_former;
-use crate::settings::variable;
 
 pub(super) struct ClaudeFolder {
     pub(super) limits: Limits,
     projects: Vec<PathBuf>,
-    /// By session.
+    /// Each session's transcript.
     transcripts: HashMap<String, PathBuf>,
     /// Each session's working folder.
     history: HashMap<String, PathBuf>,
@@ -61,7 +61,7 @@ impl ClaudeFolder {
         self.projects.iter().map(PathBuf::as_path).find(|project| file.starts_with(project))
     }
 
-    /// By its transcript, by the history of prompts, or by the folder that holds its tools' results.
+    /// Finds a session's space by its transcript, the history of prompts, or its tool results' folder.
     pub(super) fn space_of(&self, session: &str) -> Result<Option<SpaceName>> {
         let in_transcript =
             self.open(session).and_then(|file| working_folder_in(file, self.limits));
@@ -74,7 +74,7 @@ impl ClaudeFolder {
         self.projects.iter().find(holds_it).map(|it| space_of_project(it, self.limits)).transpose()
     }
 
-    /// As an import reads them. There are none if the transcript is gone.
+    /// The session's turns as an import reads them. There are none if the transcript is gone.
     pub(super) fn turns_of(&self, session: &str) -> Vec<NewMemory> {
         let Some(file) = self.open(session) else { return Vec::new() };
         let options =
