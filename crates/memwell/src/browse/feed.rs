@@ -41,7 +41,7 @@ impl Space {
                     .transpose()?
                     .flatten();
                 feed.next = logged.number.unsigned_abs();
-                count = count + ids.len();
+                count += ids.len();
                 let at = Timestamp::from_parts(logged.at, 0)?;
                 let action = logged.action;
                 let cause = logged.cause;

@@ -53,8 +53,8 @@ fn write_space(tx: &mut Tx, space: &SpaceRow, out: &mut dyn Write) -> Result<u64
     let mut memories = 0;
     for table in tx.tables_of_a_space()? {
         tx.each_record(&table, Some(space.id), &mut |record| {
-            rows = rows + 1;
-            memories = memories + u64::from(table.name == "memories");
+            rows += 1;
+            memories += u64::from(table.name == "memories");
             row(out, table.name, record)
         })?;
     }

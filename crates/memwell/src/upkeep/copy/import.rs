@@ -165,8 +165,8 @@ fn read_rows(tx: &mut Tx, space: Option<SpaceId>, lines: &mut Lines) -> Result<u
         if space.map(insert).transpose()? == Some(false) {
             return Err(Error::invalid("the line is there twice"));
         }
-        rows = rows + 1;
-        memories = memories + u64::from(table.name == "memories");
+        rows += 1;
+        memories += u64::from(table.name == "memories");
     }
 }
 
