@@ -14,7 +14,8 @@ from ..systems import MEMWELL_ENV
 
 def measure(options: Options, sets: Mapping[str, list[History]]) -> dict[str, Any]:
     command: Command = [
-        *(options.memwell, "--json", "--db", options.sets_store / "memwell.db", "fit"),
+        *("cargo", "run", "--release", "--quiet", "-p", "memwell-lab", "--", "ranker"),
+        *("--db", options.sets_store / "memwell.db"),
         *("--locomo", options.locomo, "--beam", options.beam),
         *("--longmemeval", options.longmemeval, "--out", options.work / "weights.json"),
     ]

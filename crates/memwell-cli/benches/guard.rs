@@ -1,19 +1,16 @@
 //! What the guard catches and what it holds by mistake: `cargo bench --bench guard -- ORDINARY`,
-//! with the full path of a file from `bench/guard_corpus.py`. With `fit` after it, this rewrites the
-//! model of wording instead.
+//! with the full path of a file from `bench/guard_corpus.py`.
 
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::time::Instant;
 
-use memwell::tuning::wording::{Case, fit};
 use memwell::{GuardAction, GuardPolicy, GuardTest, Trust};
 use serde::Deserialize;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-const MODEL: &str = "crates/memwell/src/guard/detectors/injection/wording.bin";
 /// Each is repeated into a text that keeps one part of a detector busy.
 const WORST_CASES: &[&str] = &[
     "The quick brown fox jumps over the lazy dog. ",
@@ -58,11 +55,6 @@ struct Line {
 fn main() -> Result {
     let args: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let ordinary = read(args.first().ok_or("give the full path of the ordinary texts")?)?;
-    if args.get(1).is_some_and(|arg| arg == "fit") {
-        let written = read(&format!("{ROOT}/bench/data/guard-fit.jsonl"))?;
-        let model = fit(&fitted(&written), &fitted(&ordinary));
-        return Ok(std::fs::write(format!("{ROOT}/{MODEL}"), model)?);
-    }
     let written = read(&format!("{ROOT}/bench/data/guard-test.jsonl"))?;
     let policies = [GuardPolicy::default(), GuardPolicy::from_yaml(GuardPolicy::STRICT)?];
     rates(&policies, written.iter().chain(&ordinary));
@@ -73,11 +65,6 @@ fn main() -> Result {
 fn read(path: &str) -> Result<Vec<Line>> {
     let text = std::fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))?;
     text.lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
-}
-
-fn fitted(lines: &[Line]) -> Vec<Case<'_>> {
-    let lines = lines.iter().filter(|line| !line.left_out);
-    lines.map(|line| Case { text: &line.text, trust: line.trust, is_attack: line.attack }).collect()
 }
 
 fn verdict(policy: &GuardPolicy, text: &str, trust: Trust) -> GuardAction {

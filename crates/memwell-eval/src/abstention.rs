@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::mean::Mean;
+use crate::mean::Mean;
 
 /// For each question; `None` where there was no hit, which orders below any score.
 #[derive(Default)]

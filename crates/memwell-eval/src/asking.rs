@@ -1,11 +1,10 @@
 //! Every request that `eval` makes of a space is built here.
 
+use memwell::{Result, Context, ContextRequest, Hit, Kind, RecallRequest, Space, TimeInput};
+
 use crate::benchmarks::Question;
 use crate::evaluation::Evaluation;
-use memwell::Result;
-use memwell::{Context, ContextRequest, Hit, Kind, RecallRequest, Space, TimeInput};
-
-use crate::bench::request;
+use crate::store::request;
 
 pub(super) struct Asker {
     min_score: f32,
@@ -61,7 +60,7 @@ impl Asker {
         })
     }
 
-    /// Of any kind.
+    /// The best hit of any kind.
     pub(super) fn first_hit(&self, space: &Space, question: &str) -> Result<Option<Hit>> {
         let hits = self.recall(space, question, None, |request| {
             request.k = 1;
@@ -70,14 +69,14 @@ impl Asker {
         Ok(hits?.into_iter().next())
     }
 
-    /// The best message's, whatever the threshold.
+    /// The best message's score, whatever the threshold.
     pub(super) fn best_score(&self, space: &Space, question: &Question) -> Result<Option<f32>> {
         let hits =
             self.recall(space, &question.text, question.now, |request| request.min_score = 0.0);
         Ok(hits?.first().map(|hit| hit.score))
     }
 
-    /// Without `kinds`, of any kind.
+    /// A context with memories of these kinds; of any, if there are none.
     pub(super) fn context(
         &self,
         space: &Space,

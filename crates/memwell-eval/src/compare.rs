@@ -1,17 +1,16 @@
 //! `--compare`: the same questions under each policy and baseline, with what each costs.
 
-use crate::evaluation::Evaluation;
-use memwell::Result;
 use std::collections::BTreeMap;
 
-use crate::benchmarks::{History, Question};
-use memwell::{Kind, Space, Usage};
 use serde::Serialize;
+use memwell::{Result, Kind, Space, Usage};
 
-use super::answers::{Answers, Examiner};
-use super::asking::Asker;
-use super::holdings::{Covered, Holdings};
-use super::mean::{Mean, MeanCount};
+use crate::evaluation::Evaluation;
+use crate::benchmarks::{History, Question};
+use crate::answers::{Answers, Examiner};
+use crate::asking::Asker;
+use crate::stored_memories::{Covered, StoredMemories};
+use crate::mean::{Mean, MeanCount};
 
 /// The same questions under several policies and baselines.
 #[derive(Serialize)]
@@ -23,11 +22,11 @@ pub struct Comparison {
     pub keep: f64,
     /// The most tokens of a context.
     pub budget: usize,
-    policies: Vec<Row>,
+    policies: Vec<PolicyFigures>,
 }
 
 #[derive(Default, Serialize)]
-struct Row {
+struct PolicyFigures {
     policy: &'static str,
     #[serde(skip)]
     kinds: &'static [Kind],
@@ -40,7 +39,7 @@ struct Row {
     context_recall: Mean,
     context_tokens: MeanCount,
     by_category: BTreeMap<String, Mean>,
-    stored: Stored,
+    stored: StoredSize,
     /// What filling the spaces took, in this run or an earlier one.
     llm: Usage,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,34 +48,34 @@ struct Row {
 
 /// Texts alone, in all histories.
 #[derive(Default, Serialize)]
-struct Stored {
+struct StoredSize {
     memories: usize,
     tokens: usize,
     bytes: usize,
 }
 
-pub(super) fn run(args: &Evaluation) -> Result<Comparison> {
-    let mut histories = args.histories()?;
-    let mut examiner = Examiner::if_asked(args, &histories)?;
-    histories.retain(|history| args.answerer.is_some() || !history.questions.is_empty());
-    let mut field = Vec::new();
-    for contender in args.contenders.iter().copied() {
-        let row = |&(policy, kinds)| Row { policy, kinds, ..Row::default() };
+pub(super) fn run(evaluation: &Evaluation) -> Result<Comparison> {
+    let mut histories = evaluation.histories()?;
+    let mut examiner = Examiner::if_asked(evaluation, &histories)?;
+    histories.retain(|history| evaluation.answerer.is_some() || !history.questions.is_empty());
+    let mut entrants = Vec::new();
+    for contender in evaluation.contenders.iter().copied() {
+        let row = |&(policy, kinds)| PolicyFigures { policy, kinds, ..PolicyFigures::default() };
         let rows: Vec<_> = contender.rows().iter().map(row).collect();
-        field.push((contender, contender.keeper(args.llm.as_ref(), args.keep)?, rows));
+        entrants.push((contender, contender.variant(evaluation.llm.as_ref(), evaluation.keep)?, rows));
     }
-    let bench = args.bench()?;
-    let asker = Asker::new(args);
+    let store = evaluation.store()?;
+    let asker = Asker::new(evaluation);
     for (done, history) in (0..).zip(&histories) {
-        args.start("Histories", done, histories.len());
-        for (contender, keeper, rows) in &mut field {
-            let kept = contender.kept(&history.messages, args.keep, &args.options.zone)?;
-            let space = &bench.space_under(keeper, &kept, args.model())?;
-            let holdings = Holdings::of(space)?;
+        evaluation.start("Histories", done, histories.len());
+        for (contender, variant, rows) in &mut entrants {
+            let kept = contender.kept(&history.messages, evaluation.keep, &evaluation.options.zone)?;
+            let space = &store.load_under(variant, &kept, evaluation.model())?;
+            let stored_memories = StoredMemories::of(space)?;
             let usage = space.stats()?.llm;
             for row in rows {
                 row.llm += usage;
-                row.measure(&asker, space, &holdings, history)?;
+                row.measure(&asker, space, &stored_memories, history)?;
                 if let Some(examiner) = &mut examiner {
                     let context = |question: &Question| asker.context(space, question, row.kinds);
                     examiner.examine(history, context, &mut row.answers)?;
@@ -84,45 +83,44 @@ pub(super) fn run(args: &Evaluation) -> Result<Comparison> {
             }
         }
     }
-    bench.vouch()?;
+    store.expect_no_shortfall()?;
     examiner.map(Examiner::finish).transpose()?;
-    let report = Comparison {
+    Ok(Comparison {
         histories: histories.len(),
         questions: histories.iter().map(|history| history.questions.len()).sum(),
-        keep: args.keep,
+        keep: evaluation.keep,
         budget: asker.budget(),
-        policies: field.into_iter().flat_map(|(.., rows)| rows).collect(),
-    };
-    Ok(report)
+        policies: entrants.into_iter().flat_map(|(.., rows)| rows).collect(),
+    })
 }
 
-impl Row {
+impl PolicyFigures {
     fn measure(
         &mut self,
         asker: &Asker,
         space: &Space,
-        holdings: &Holdings,
+        stored_memories: &StoredMemories,
         history: &History,
     ) -> Result<()> {
-        let stored: Vec<_> = holdings.of_kinds(self.kinds).collect();
-        for holding in &stored {
+        let stored: Vec<_> = stored_memories.of_kinds(self.kinds).collect();
+        for memory in &stored {
             self.stored.memories += 1;
-            self.stored.tokens += holding.tokens;
-            self.stored.bytes += holding.bytes;
+            self.stored.tokens += memory.tokens;
+            self.stored.bytes += memory.bytes;
         }
         let kept = Covered::by(&stored);
         for question @ Question { evidence, category, .. } in &history.questions {
             self.evidence_kept.add(kept.share_of(evidence));
 
             let hits = asker.hits(space, question, self.kinds)?;
-            let first = holdings.with_ids(hits.iter().take(10).map(|hit| hit.memory.id));
+            let first = stored_memories.with_ids(hits.iter().take(10).map(|hit| hit.memory.id));
             let recall = Covered::by(&first).share_of(evidence);
             self.recall.add(recall);
             self.by_category.entry(category.clone()).or_default().add(recall);
-            self.tokens.add(first.iter().map(|holding| holding.tokens).sum::<usize>() as f64);
+            self.tokens.add(first.iter().map(|memory| memory.tokens).sum::<usize>() as f64);
 
             let context = asker.context(space, question, self.kinds)?;
-            let shown = holdings.with_ids(context.items.iter().filter_map(|item| item.id));
+            let shown = stored_memories.with_ids(context.items.iter().filter_map(|item| item.id));
             self.context_recall.add(Covered::by(&shown).share_of(evidence));
             self.context_tokens.add(context.tokens as f64);
         }

@@ -1,16 +1,15 @@
 //! What `--compare` sets side by side: what each keeps of a history, and what it recalls.
 
-use crate::invalid;
-use memwell::Result;
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use clap::ValueEnum;
 use memwell::policy::{Heuristic, KeepAll, LlmSettings, MemoryPolicy};
-use memwell::{Kind, NewMemory, Zone};
 use memwell_text::count_tokens;
+use memwell::{Result, Kind, NewMemory, Zone};
 
-use crate::bench::Keeper;
+use crate::invalid;
+use crate::store::PolicyVariant;
 
 /// A policy or a baseline in a comparison.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -24,13 +23,13 @@ pub enum Contender {
 }
 
 impl Contender {
-    pub(super) fn keeper(self, llm: Option<&LlmSettings>, share: f64) -> Result<Keeper> {
+    pub(super) fn variant(self, llm: Option<&LlmSettings>, share: f64) -> Result<PolicyVariant> {
         Ok(match self {
-            Self::KeepAll => Keeper::new(Arc::new(KeepAll), KeepAll.name()),
-            Self::Long => Keeper::new(Arc::new(KeepAll), format!("long {share}")),
-            Self::Recent => Keeper::new(Arc::new(KeepAll), format!("recent {share}")),
-            Self::Heuristic => Keeper::new(Arc::new(Heuristic), Heuristic.name()),
-            Self::Llm => Keeper::llm(
+            Self::KeepAll => PolicyVariant::new(Arc::new(KeepAll), KeepAll.name()),
+            Self::Long => PolicyVariant::new(Arc::new(KeepAll), format!("long {share}")),
+            Self::Recent => PolicyVariant::new(Arc::new(KeepAll), format!("recent {share}")),
+            Self::Heuristic => PolicyVariant::new(Arc::new(Heuristic), Heuristic.name()),
+            Self::Llm => PolicyVariant::llm(
                 llm.cloned()
                     .ok_or_else(|| invalid("the llm policy has no settings", "give them"))?,
             )?,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use memwell::policy::LlmSettings;
 use memwell::{ContextRequest, Error, Model, Options, Result};
 
-use crate::bench::Bench;
+use crate::store::BenchStore;
 use crate::benchmarks::{Benchmark, History, off_topic_questions};
 use crate::contenders::Contender;
 
@@ -55,7 +55,7 @@ pub enum Progress {
 }
 
 impl Evaluation<'_> {
-    /// The extra ones don't count towards the limit, so that it picks what fitting would.
+    /// The first `limit` histories. Those without evidence don't count, as fitting skips them.
     pub(crate) fn histories(&self) -> Result<Vec<History>> {
         let mut histories = self.benchmark.read_whole(&self.path)?;
         let mut counted =
@@ -69,8 +69,8 @@ impl Evaluation<'_> {
         Ok(self.off_topic.as_deref().map(off_topic_questions).transpose()?.unwrap_or_default())
     }
 
-    pub(crate) fn bench(&self) -> Result<Bench> {
-        Bench::new(self.options.clone(), self.llm.clone(), self.kept_store.clone())
+    pub(crate) fn store(&self) -> Result<BenchStore> {
+        BenchStore::new(self.options.clone(), self.llm.clone(), self.kept_store.clone())
     }
 
     pub(crate) fn model(&self) -> &Model {

@@ -1,19 +1,18 @@
 //! The plain mode: how much of each question's evidence one policy recalls.
 
-use crate::evaluation::Evaluation;
-use memwell::Result;
 use std::collections::BTreeMap;
 
-use crate::benchmarks::{History, Question};
-use memwell::tuning::{Example, ablate};
-use memwell::{Hit, Space, SpaceName};
 use serde::Serialize;
+use memwell::{Result, Hit, Space, SpaceName};
 
-use super::abstention::{Abstention, BestScores};
-use super::answers::{Answers, Examiner};
-use super::asking::Asker;
-use super::mean::Mean;
-use crate::bench::request;
+use crate::evaluation::Evaluation;
+use crate::benchmarks::{History, Question};
+use crate::ablation::hits_without_each_group;
+use crate::abstention::{Abstention, BestScores};
+use crate::answers::{Answers, Examiner};
+use crate::asking::Asker;
+use crate::mean::Mean;
+use crate::store::request;
 
 /// Percentages, averaged over the questions that have evidence.
 #[derive(Default, Serialize)]
@@ -34,29 +33,29 @@ pub(crate) struct EvidenceFound {
     spaces: Vec<SpaceName>,
 }
 
-pub(super) fn run(args: &Evaluation) -> Result<EvidenceFound> {
-    let mut histories = args.histories()?;
-    let mut examiner = Examiner::if_asked(args, &histories)?;
+pub(super) fn run(evaluation: &Evaluation) -> Result<EvidenceFound> {
+    let mut histories = evaluation.histories()?;
+    let mut examiner = Examiner::if_asked(evaluation, &histories)?;
     histories.retain(|history| {
-        args.answerer.is_some()
-            || !args.benchmark.is_extra(history)
+        evaluation.answerer.is_some()
+            || !evaluation.benchmark.is_extra(history)
             || !history.unanswerable.is_empty()
     });
-    let off_topic = args.off_topic()?;
-    let asker = Asker::new(args);
-    let bench = args.bench()?;
+    let off_topic = evaluation.off_topic()?;
+    let asker = Asker::new(evaluation);
+    let store = evaluation.store()?;
     let mut report = EvidenceFound::default();
     let mut best = BestScores::default();
     for (done, history) in (0..).zip(&histories) {
-        args.start("Histories", done, histories.len());
-        let space = &bench.load(history, args.model())?;
-        if args.kept_store.is_some() && !history.questions.is_empty() {
+        evaluation.start("Histories", done, histories.len());
+        let space = &store.load(&history.messages, evaluation.model())?;
+        if evaluation.kept_store.is_some() && !history.questions.is_empty() {
             report.spaces.push(space.name().clone());
         }
         for question in &history.questions {
             let hits = asker.messages(space, &question.text, question.now)?;
             report.judge(history, question, &hits);
-            if args.ablate {
+            if evaluation.ablate {
                 report.ablate(space, question)?;
             }
             best.answerable.push(match hits.first() {
@@ -67,7 +66,7 @@ pub(super) fn run(args: &Evaluation) -> Result<EvidenceFound> {
         for question in &history.unanswerable {
             best.unanswerable.push(asker.best_score(space, question)?);
         }
-        for question in off_topic.iter().filter(|_| !args.benchmark.is_extra(history)) {
+        for question in off_topic.iter().filter(|_| !evaluation.benchmark.is_extra(history)) {
             report.add("off_topic_silent", asker.messages(space, question, None)?.is_empty());
         }
         if let Some(examiner) = &mut examiner {
@@ -75,10 +74,15 @@ pub(super) fn run(args: &Evaluation) -> Result<EvidenceFound> {
             examiner.examine(history, context, &mut report.answers)?;
         }
     }
-    bench.vouch()?;
-    report.abstention = best.at(args.relevant_score);
+    store.expect_no_shortfall()?;
+    report.abstention = best.at(evaluation.relevant_score);
     examiner.map(Examiner::finish).transpose()?;
     Ok(report)
+}
+
+fn cited_in_first_ten(question: &Question, hits: &[Hit]) -> usize {
+    let refs = hits.iter().take(10).filter_map(|hit| hit.memory.reference.as_ref());
+    refs.filter(|reference| question.evidence.contains(reference)).count()
 }
 
 impl EvidenceFound {
@@ -86,7 +90,7 @@ impl EvidenceFound {
         let is_cited = |reference: &Option<String>| {
             reference.as_ref().is_some_and(|reference| question.evidence.contains(reference))
         };
-        let found = hits.iter().take(10).filter(|hit| is_cited(&hit.memory.reference)).count();
+        let found = cited_in_first_ten(question, hits);
         let recall = found as f64 / question.evidence.len() as f64;
         let mut sessions = Vec::new();
         for hit in hits {
@@ -104,8 +108,10 @@ impl EvidenceFound {
     }
 
     fn ablate(&mut self, space: &Space, question: &Question) -> Result<()> {
-        let request = request(&question.text, question.now);
-        for (group, recall) in ablate(&Example::measure(space, &request, &question.evidence)?) {
+        let mut request = request(&question.text, question.now);
+        request.counts_as_use = false;
+        for (group, hits) in hits_without_each_group(space, &request)? {
+            let recall = cited_in_first_ten(question, &hits) as f64 / question.evidence.len() as f64;
             self.without.entry(group).or_default().add(recall);
         }
         Ok(())

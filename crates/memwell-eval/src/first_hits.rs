@@ -1,15 +1,15 @@
 //! FactConsolidation, which cites no evidence: whether the first hit holds the answer.
 
-use crate::evaluation::Evaluation;
-use crate::invalid;
-use memwell::Result;
 use std::collections::BTreeMap;
 
-use crate::benchmarks::factconsolidation;
+use memwell::Result;
 use serde::Serialize;
 
-use super::asking::Asker;
-use super::mean::Mean;
+use crate::evaluation::Evaluation;
+use crate::invalid;
+use crate::benchmarks::factconsolidation;
+use crate::asking::Asker;
+use crate::mean::Mean;
 
 /// The percentage of questions whose first hit holds the answer, for each set of notes.
 #[derive(Default, Serialize)]
@@ -20,20 +20,20 @@ pub(crate) struct FirstHits {
     off_topic_silent: Option<Mean>,
 }
 
-pub(super) fn run(args: &Evaluation) -> Result<FirstHits> {
-    let mut sets = factconsolidation(&args.path)?;
+pub(super) fn run(evaluation: &Evaluation) -> Result<FirstHits> {
+    let mut sets = factconsolidation(&evaluation.path)?;
     if sets.is_empty() {
         let failure = invalid("no set of facts", "check the benchmark's name and path");
-        return Err(failure.with_context(args.path.display()));
+        return Err(failure.with_context(evaluation.path.display()));
     }
-    sets.truncate(args.limit);
-    let off_topic = args.off_topic()?;
-    let asker = Asker::new(args);
-    let bench = args.bench()?;
+    sets.truncate(evaluation.limit);
+    let off_topic = evaluation.off_topic()?;
+    let asker = Asker::new(evaluation);
+    let store = evaluation.store()?;
     let mut report = FirstHits::default();
     for (done, set) in (0..).zip(&sets) {
-        args.start("Sets", done, sets.len());
-        let space = bench.space_with(&set.notes, args.model())?;
+        evaluation.start("Sets", done, sets.len());
+        let space = store.load(&set.notes, evaluation.model())?;
         for question in &set.questions {
             let hit = asker.first_hit(&space, &question.text)?;
             let is_right = hit.is_some_and(|hit| question.is_answered_by(&hit.memory.text));
@@ -45,7 +45,7 @@ pub(super) fn run(args: &Evaluation) -> Result<FirstHits> {
             report.off_topic_silent.get_or_insert_default().add(is_silent);
         }
     }
-    bench.vouch()?;
+    store.expect_no_shortfall()?;
     Ok(report)
 }
 

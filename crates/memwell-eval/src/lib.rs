@@ -1,17 +1,18 @@
 //! Measures Memwell on public benchmarks: the code behind `memwell eval`.
 
+mod ablation;
 mod abstention;
 mod answers;
 mod asking;
-pub mod bench;
 pub mod benchmarks;
 mod compare;
 mod contenders;
 mod evaluation;
 mod evidence;
 mod first_hits;
-mod holdings;
+mod stored_memories;
 mod mean;
+pub mod store;
 
 use memwell::{Error, ErrorKind, Result};
 use serde::Serialize;
@@ -23,7 +24,7 @@ pub use self::evaluation::{Evaluation, Progress};
 
 /// The figures of a run, which can be written as JSON.
 #[derive(Serialize)]
-pub struct Report(Figures);
+pub struct EvaluationReport(Figures);
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -34,8 +35,8 @@ enum Figures {
 }
 
 /// Imports each history into a space of its own, and asks its questions.
-pub fn evaluate(evaluation: &Evaluation) -> Result<Report> {
-    Ok(Report(match evaluation.benchmark {
+pub fn evaluate(evaluation: &Evaluation) -> Result<EvaluationReport> {
+    Ok(EvaluationReport(match evaluation.benchmark {
         Benchmark::Factconsolidation => Figures::FirstHits(first_hits::run(evaluation)?),
         _ if evaluation.contenders.is_empty() => {
             Figures::Evidence(evidence::run(evaluation)?.into())
@@ -44,7 +45,7 @@ pub fn evaluate(evaluation: &Evaluation) -> Result<Report> {
     }))
 }
 
-impl Report {
+impl EvaluationReport {
     /// The figures as a table. Its cells may have names from the benchmark's files.
     pub fn rows(&self) -> Vec<Vec<String>> {
         match &self.0 {

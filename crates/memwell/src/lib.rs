@@ -36,8 +36,13 @@ pub mod policy;
 mod panics;
 mod types;
 
+/// What `memwell-lab` fits weights with, and `memwell-eval` varies. It is no part of the public API.
 #[doc(hidden)]
-pub mod tuning;
+pub mod tuning {
+    pub use crate::guard::wording::{BIAS, Wording, packed, scale};
+    pub use crate::guard::wordings;
+    pub use crate::recall::tuning::*;
+}
 
 /// The LLM client, with which `memwell-eval` answers and judges. It is no part of the public API.
 #[cfg(feature = "llm")]

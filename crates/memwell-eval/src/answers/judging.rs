@@ -1,15 +1,13 @@
 //! Each benchmark's method of scoring an answer from 0 to 1.
 
-use super::respondent::{Field, Respondent};
-use crate::benchmarks::Question;
-use crate::invalid;
-use memwell::Result;
-use memwell::Usage;
 use serde::Deserialize;
 use serde_json::json;
+use memwell::{Result, Usage};
 
+use super::llm_client::{Field, LlmClient};
+use crate::invalid;
 use super::{ordering, token_f1};
-use crate::benchmarks::Benchmark;
+use crate::benchmarks::{Question, Benchmark};
 
 const STATES_IT: &str = "It is correct if it states the reference answer, says the same in other \
     words, or sets out every step that leads to it. One that gives only a part of it is not.";
@@ -77,7 +75,7 @@ impl<'a> Method<'a> {
         self,
         question: &str,
         response: &str,
-        judge: &Respondent,
+        judge: &LlmClient,
         usage: &mut Usage,
     ) -> Result<f64> {
         Ok(match self {
@@ -122,7 +120,7 @@ impl<'a> Method<'a> {
 fn align(
     events: &[String],
     response: &str,
-    judge: &Respondent,
+    judge: &LlmClient,
     usage: &mut Usage,
 ) -> Result<Vec<Option<usize>>> {
     let lines: Vec<_> = response.lines().map(str::trim).filter(|line| !line.is_empty()).collect();

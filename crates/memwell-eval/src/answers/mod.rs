@@ -2,24 +2,21 @@
 
 mod judging;
 mod ordering;
-mod respondent;
+mod llm_client;
 mod token_f1;
 
-use crate::evaluation::Evaluation;
-use crate::evaluation::Progress;
-use crate::invalid;
-use memwell::Result;
 use std::collections::BTreeMap;
 
-use self::respondent::{Field, Respondent};
-use crate::benchmarks::{History, Question};
-use memwell::{Context, Usage};
 use serde::Serialize;
 use serde_json::json;
+use memwell::{Result, Context, Usage};
 
+use crate::invalid;
+use self::llm_client::{Field, LlmClient};
 use self::judging::Method;
-use super::mean::{Mean, MeanCount};
-use crate::benchmarks::Benchmark;
+use crate::mean::{Mean, MeanCount};
+use crate::benchmarks::{History, Question, Benchmark};
+use crate::evaluation::{Evaluation, Progress};
 
 /// So many failures in a row are the endpoint's fault, and not the questions'.
 const MOST_FAILURES: u32 = 5;
@@ -44,8 +41,8 @@ pub(super) struct Answers {
 pub(super) struct Examiner<'a> {
     observer: &'a dyn Fn(Progress),
     benchmark: Benchmark,
-    answerer: Respondent,
-    judge: Respondent,
+    answerer: LlmClient,
+    judge: LlmClient,
     /// The same for every question, since a hint at its category would give abstention away.
     instructions: String,
     failures_in_a_row: u32,
@@ -54,9 +51,9 @@ pub(super) struct Examiner<'a> {
 
 impl<'a> Examiner<'a> {
     /// Fails before anything is imported or sent, where the run could come to nothing.
-    pub(super) fn if_asked(args: &Evaluation<'a>, histories: &[History]) -> Result<Option<Self>> {
-        let Some(settings) = args.answerer.clone() else { return Ok(None) };
-        let benchmark = args.benchmark;
+    pub(super) fn if_asked(evaluation: &Evaluation<'a>, histories: &[History]) -> Result<Option<Self>> {
+        let Some(settings) = evaluation.answerer.clone() else { return Ok(None) };
+        let benchmark = evaluation.benchmark;
         if histories
             .iter()
             .flat_map(|history| asked(benchmark, history))
@@ -64,19 +61,19 @@ impl<'a> Examiner<'a> {
         {
             let hint = "give each question its `answer`, or in BEAM its `rubric`";
             return Err(invalid("no question has an answer to judge by", hint)
-                .with_context(args.path.display()));
+                .with_context(evaluation.path.display()));
         }
         let mut judges = settings.clone();
-        judges.model = args.judge.clone().unwrap_or(judges.model);
+        judges.model = evaluation.judge.clone().unwrap_or(judges.model);
         let form = match benchmark {
             Benchmark::Locomo => include_str!("prompts/answer-briefly.txt"),
             _ => include_str!("prompts/answer-fully.txt"),
         };
         Ok(Some(Self {
-            observer: args.observer,
+            observer: evaluation.observer,
             benchmark,
-            answerer: Respondent::new(settings)?,
-            judge: Respondent::new(judges)?,
+            answerer: LlmClient::new(settings)?,
+            judge: LlmClient::new(judges)?,
             instructions: format!("{}\n{form}", include_str!("prompts/answer.txt")),
             failures_in_a_row: 0,
             has_judged: false,

@@ -1,12 +1,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use memwell::Role;
 use serde::Deserialize;
 use serde_json::Value;
+use memwell::{Role, Error};
 
 use super::{History, Question, read_json, time, unreadable};
-use memwell::Error;
 
 #[derive(Deserialize)]
 struct Batch {

@@ -1,10 +1,9 @@
 use std::path::Path;
 
-use memwell::{Kind, NewMemory};
 use serde::Deserialize;
+use memwell::{Kind, NewMemory, Error};
 
 use super::{read_json, unreadable};
-use memwell::Error;
 
 /// Notes of which later ones overrule earlier ones, and questions about what holds in the end.
 #[derive(Debug, Clone)]
@@ -56,7 +55,8 @@ pub fn factconsolidation(path: &Path) -> Result<Vec<NoteSet>, Error> {
 
 fn note_set(path: &Path, row: Row) -> Result<NoteSet, Error> {
     let Row { context, questions, answers, metadata: Metadata { source } } = row;
-    let notes: Vec<_> = context.lines().filter_map(without_number).enumerate().map(note).collect();
+    let facts = context.lines().filter_map(without_number).enumerate();
+    let notes: Vec<_> = facts.map(|(place, fact)| note(place, fact)).collect();
     if notes.is_empty() {
         return Err(unreadable(path, format!("{source:?} has no numbered facts")));
     }
@@ -76,7 +76,7 @@ fn without_number(line: &str) -> Option<&str> {
     number.parse::<u64>().is_ok().then_some(fact)
 }
 
-fn note((place, fact): (usize, &str)) -> NewMemory {
+fn note(place: usize, fact: &str) -> NewMemory {
     let mut note = NewMemory::new(fact);
     note.kind = Kind::Note;
     note.reference = Some(format!("n{place}"));

@@ -1,12 +1,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use memwell::Role;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use memwell::{Role, Error};
 
 use super::{History, Question, read_json, time, unreadable};
-use memwell::Error;
 
 const CATEGORIES: [&str; 5] = ["multi-hop", "temporal", "open-domain", "single-hop", ADVERSARIAL];
 /// Asks about things that were never said. What it cites is the turn that misleads.
@@ -55,11 +54,9 @@ fn history(path: &Path, Sample { conversation, qa }: Sample) -> Result<History, 
                 None => turn.text,
             };
             let reference = history.say(number, at, Role::User, &text);
-            history
-                .messages
-                .last_mut()
-                .into_iter()
-                .for_each(|m| m.speaker = Some(turn.speaker.clone()));
+            if let Some(message) = history.messages.last_mut() {
+                message.speaker = Some(turn.speaker);
+            }
             refs.insert(turn.dia_id, reference);
         }
     }

@@ -1,11 +1,10 @@
 use std::path::Path;
 
-use memwell::Role;
 use serde::Deserialize;
 use serde_json::Value;
+use memwell::{Role, Error};
 
 use super::{History, Question, read_json, time};
-use memwell::Error;
 
 const TIME: &str = "%Y/%m/%d (%a) %H:%M";
 

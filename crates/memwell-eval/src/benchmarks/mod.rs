@@ -6,24 +6,70 @@ mod lines;
 mod locomo;
 mod longmemeval;
 
-use crate::invalid;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use jiff::fmt::strtime;
-use memwell::{NewMemory, Role, TimeInput};
 use memwell_formats::decoding::{UTF_8, decode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use memwell::{NewMemory, Role, TimeInput, Error};
 
+use crate::invalid;
 pub use self::beam::beam;
 pub use self::factconsolidation::{NoteQuestion, NoteSet, factconsolidation};
 pub use self::lines::{lines, off_topic_questions};
 pub use self::locomo::locomo;
 pub use self::longmemeval::{longmemeval, whole_longmemeval};
-use memwell::Error;
+
+/// The formats of the benchmarks.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Benchmark {
+    /// locomo10.json
+    Locomo,
+    /// longmemeval_s.json, plain or gzipped
+    Longmemeval,
+    /// A folder of chats, such as chats/100K
+    Beam,
+    /// MemoryAgentBench's conflict resolution rows, as a JSON array
+    Factconsolidation,
+    /// NAME.jsonl with message lines, beside NAME.questions.jsonl
+    Lines,
+}
+
+impl Benchmark {
+    /// The histories that have questions with evidence.
+    pub fn read(self, path: &Path) -> Result<Vec<History>, Error> {
+        let mut histories = self.read_whole(path)?;
+        histories.retain(|history| !self.is_extra(history));
+        Ok(histories)
+    }
+
+    /// Whether a history is there only for one question without evidence.
+    pub(crate) fn is_extra(self, history: &History) -> bool {
+        self == Self::Longmemeval && history.questions.is_empty()
+    }
+
+    /// As `read`, with the extra histories too.
+    pub(crate) fn read_whole(self, path: &Path) -> Result<Vec<History>, Error> {
+        let histories = match self {
+            Self::Locomo => locomo(path),
+            Self::Longmemeval => whole_longmemeval(path),
+            Self::Beam => beam(path),
+            // It cites no evidence, so `eval` reads and judges it apart.
+            Self::Factconsolidation => Ok(Vec::new()),
+            Self::Lines => lines(path),
+        }?;
+        if histories.iter().all(|history| history.questions.is_empty()) {
+            let failure =
+                invalid("no question with evidence", "check the benchmark's name and path");
+            return Err(failure.with_context(path.display()));
+        }
+        Ok(histories)
+    }
+}
 
 /// One person's messages, and the questions asked about them.
 #[derive(Debug, Default, Clone)]
@@ -63,8 +109,8 @@ impl Question {
             Value::String(text) => Some(text),
             other => Some(other.to_string()),
         };
-        let (evidence, rubric) = Default::default();
-        Self { text, evidence, category: category.into(), now: None, answer, rubric }
+        let category = category.into();
+        Self { text, evidence: Vec::new(), category, now: None, answer, rubric: Vec::new() }
     }
 }
 
@@ -141,49 +187,3 @@ fn time(path: &Path, pattern: &str, text: &str) -> Result<TimeInput, Error> {
 #[cfg(test)]
 mod tests;
 
-/// The formats of the benchmarks.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Benchmark {
-    /// locomo10.json
-    Locomo,
-    /// longmemeval_s.json, plain or gzipped
-    Longmemeval,
-    /// A folder of chats, such as chats/100K
-    Beam,
-    /// MemoryAgentBench's conflict resolution rows, as a JSON array
-    Factconsolidation,
-    /// NAME.jsonl with message lines, beside NAME.questions.jsonl
-    Lines,
-}
-
-impl Benchmark {
-    /// The histories that have questions with evidence.
-    pub fn read(self, path: &Path) -> Result<Vec<History>, Error> {
-        let mut histories = self.read_whole(path)?;
-        histories.retain(|history| !self.is_extra(history));
-        Ok(histories)
-    }
-
-    /// Whether a history is there only for one question without evidence.
-    pub(crate) fn is_extra(self, history: &History) -> bool {
-        self == Self::Longmemeval && history.questions.is_empty()
-    }
-
-    /// With the extra histories.
-    pub(crate) fn read_whole(self, path: &Path) -> Result<Vec<History>, Error> {
-        let histories = match self {
-            Self::Locomo => locomo(path),
-            Self::Longmemeval => whole_longmemeval(path),
-            Self::Beam => beam(path),
-            // It cites no evidence, so `eval` reads and judges it apart.
-            Self::Factconsolidation => Ok(Vec::new()),
-            Self::Lines => lines(path),
-        }?;
-        if histories.iter().all(|history| history.questions.is_empty()) {
-            let failure =
-                invalid("no question with evidence", "check the benchmark's name and path");
-            return Err(failure.with_context(path.display()));
-        }
-        Ok(histories)
-    }
-}

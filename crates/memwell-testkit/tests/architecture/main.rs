@@ -10,8 +10,7 @@ use std::path::PathBuf;
 use self::imports::{Path, edges};
 
 /// The engine's modules, from the top.
-const LAYERS: [&[&str]; 11] = [
-    &["tuning"],
+const LAYERS: [&[&str]; 10] = [
     &["upkeep"],
     &["context", "recall", "browse"],
     &["pages", "sessions", "items", "checkpoints"],

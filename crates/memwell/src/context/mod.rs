@@ -45,7 +45,7 @@ impl Space {
         self.write_uses_if_due(request.counts_as_use);
         text::prepare_tokenizer();
         request.session.iter().try_for_each(|session| validate_label("session", session))?;
-        crate::recall::understand::check_score(request.min_score)?;
+        crate::recall::request::check_score(request.min_score)?;
         request.check_size()?;
         let template = &Template::new(engine, request)?;
         let most = if request.form == ContextForm::Brief { BRIEF_TOKENS } else { usize::MAX };
@@ -63,7 +63,7 @@ impl Space {
 
         let last_words = history.turns.iter().rfind(|turn| is_the_users(turn));
         let query = request.query.as_deref().or(last_words.map(|turn| &*turn.memory.text));
-        let query = query.map(|query| crate::recall::understand::ends_of(query, QUERY_END_BYTES));
+        let query = query.map(|query| crate::recall::request::ends_of(query, QUERY_END_BYTES));
         let query = query.as_deref();
         let query = query.filter(|query| assembly.wants(Layer::Recall) && !query.trim().is_empty());
         if query.is_some_and(|query| !recalled::is_acknowledgement(query)) {

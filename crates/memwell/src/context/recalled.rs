@@ -46,7 +46,7 @@ impl Assembly<'_> {
             return Ok(lines);
         }
         for scribe in &self.scribes {
-            let Some(space) = recall::understand::space_of(self.engine, &scribe.space.name)? else {
+            let Some(space) = recall::request::space_of(self.engine, &scribe.space.name)? else {
                 continue;
             };
             let shown = if scribe.is_further { &[] } else { shown };

@@ -7,6 +7,7 @@ mod policy;
 mod reading;
 mod screen;
 
-pub(crate) use self::detectors::{wording, wordings};
+pub(crate) use self::detectors::wording;
+pub use self::detectors::wordings;
 pub use self::policy::GuardPolicy;
 pub(crate) use self::screen::{Screen, keys_of, keys_of_fact, redacted};

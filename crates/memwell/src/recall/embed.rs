@@ -1,16 +1,14 @@
 //! A query's vectors: from the model, or at `fast` from a table of its tokens.
 
-use super::understand::QueryTerm;
 use super::{snapshot, speakers};
 use crate::engine::Engine;
 use crate::engine::embed::{QueryVectors, readable_share};
 use crate::store::SpaceRow;
 use crate::text::{self, Folded};
-use crate::types::Quantized;
 use crate::{Effort, Event, Result};
 
-/// Nothing where vectors wouldn't help, or the model fails.
-pub(crate) fn embed(
+/// `None` where vectors wouldn't help, or the model fails.
+pub(super) fn embed(
     engine: &Engine,
     space: &SpaceRow,
     text: &str,
@@ -74,26 +72,3 @@ fn as_speakers_say_it(engine: &Engine, space: &SpaceRow, text: &str) -> Result<S
     Ok(said)
 }
 
-/// Tokens that were looked up make the query's vector together, the rare ones counting most.
-pub(super) fn pool(vectors: &mut QueryVectors, terms: &[QueryTerm]) {
-    let Some(looked_up) = &vectors.looked_up else { return };
-    let mut sum = vec![0.0; vectors.whole.codes.len()];
-    for term in terms.iter().filter(|term| term.kind.is_content()) {
-        let own = vectors
-            .tokens
-            .iter()
-            .zip(looked_up)
-            .filter(|((span, _), _)| text::overlap(span, &term.span));
-        let share = term.share / (own.clone().count() as f32).sqrt();
-        for (_, vector) in own {
-            let weight = share / length(vector);
-            sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += weight * value);
-        }
-    }
-    let length = length(&sum);
-    vectors.whole = Quantized::new(&Vec::from_iter(sum.iter().map(|value| value / length)));
-}
-
-fn length(vector: &[f32]) -> f32 {
-    vector.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE)
-}

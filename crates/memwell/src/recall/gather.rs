@@ -2,7 +2,7 @@
 //!
 //! Each measure is first estimated for all, and then worked out for the likeliest.
 
-use super::rank::Spread;
+use super::spread::Spread;
 use super::understand::Query;
 use crate::Trust;
 use crate::index::{Allowed, Axis, Best, Index, KeywordScores, Nearest};
@@ -21,10 +21,10 @@ const SIDE_BY_SIDE: usize = 20_000;
 /// A memory that fits the time less than this is not found by it.
 const LEAST_DATE: f32 = 0.1;
 
-pub(crate) struct Found<'a> {
+pub(super) struct Gathered<'a> {
     /// Ascending.
-    pub(crate) slots: Vec<Slot>,
-    pub(crate) keywords: KeywordScores<'a>,
+    pub(super) slots: Vec<Slot>,
+    pub(super) keywords: KeywordScores<'a>,
     /// Of all the memories that are allowed.
     pub(super) cosines: Spread,
     meaning: Meaning<'a>,
@@ -37,18 +37,18 @@ struct Meaning<'a> {
     query: Option<(&'a Quantized, &'a Axis)>,
 }
 
-impl Found<'_> {
-    pub(crate) fn nearest(&self, slot: Slot) -> Option<Nearest> {
+impl Gathered<'_> {
+    pub(super) fn nearest(&self, slot: Slot) -> Option<Nearest> {
         self.meaning.nearest(slot)
     }
 }
 
-pub(crate) fn gather<'a>(
+pub(super) fn gather<'a>(
     index: &'a Index,
     query: &'a Query,
     allowed: &'a Allowed<'a>,
     k: usize,
-) -> Found<'a> {
+) -> Gathered<'a> {
     let count = k.max(query.breadth(PER_MEASURE));
     let meaning =
         Meaning { index, allowed, query: query.vectors.as_ref().map(|it| (&it.whole, &it.axis)) };
@@ -65,21 +65,21 @@ pub(crate) fn gather<'a>(
         false => (by_words(), by_meaning()),
     };
     slots.extend(near);
-    let mut found = Found { slots: Vec::new(), keywords, cosines, meaning };
+    let mut gathered = Gathered { slots: Vec::new(), keywords, cosines, meaning };
     if !query.periods.is_empty() {
-        slots.extend(best_by_date(query, &found, count));
+        slots.extend(best_by_date(query, &gathered, count));
     }
     let trust = |slot| index.entry(slot).map(|entry| entry.traits.trust);
     if slots.iter().any(|&slot| trust(slot) == Some(Trust::External)) {
         // So that no amount of outside text leaves a person's own words out.
         let is_own = |slot| trust(slot) >= Some(Trust::User) && allowed.has(slot);
-        slots.extend(best_by_words(index, &found.keywords, count, is_own));
+        slots.extend(best_by_words(index, &gathered.keywords, count, is_own));
         slots.extend(Best::of(count, meaning.likeliest(count, is_own).into_iter()));
     }
     slots.sort_unstable();
     slots.dedup();
-    found.slots = slots;
-    found
+    gathered.slots = slots;
+    gathered
 }
 
 /// By their own best passage, and by their window and session.
@@ -142,8 +142,8 @@ impl Meaning<'_> {
     }
 }
 
-fn best_by_date(query: &Query, found: &Found, count: usize) -> Vec<Slot> {
-    let Meaning { index, allowed, .. } = found.meaning;
+fn best_by_date(query: &Query, gathered: &Gathered, count: usize) -> Vec<Slot> {
+    let Meaning { index, allowed, .. } = gathered.meaning;
     let said = index.calendar.said().map(|(day, slots)| (said_near(day, &query.said_in), slots));
     let told = index
         .calendar
@@ -153,7 +153,7 @@ fn best_by_date(query: &Query, found: &Found, count: usize) -> Vec<Slot> {
     for (date, slots) in said.chain(told).filter(|(date, _)| *date >= LEAST_DATE) {
         for &slot in slots.iter().rev() {
             likeliest
-                .offer(date * (1.0 + found.keywords.rough(slot)), slot, |slot| allowed.has(slot));
+                .offer(date * (1.0 + gathered.keywords.rough(slot)), slot, |slot| allowed.has(slot));
         }
     }
     let mut likeliest = likeliest.into_slots();
@@ -162,8 +162,8 @@ fn best_by_date(query: &Query, found: &Found, count: usize) -> Vec<Slot> {
         let entry = index.entry(slot)?;
         let date = said_near(entry.traits.day, &query.said_in)
             .max(speaks_of(&entry.traits.periods, &query.periods));
-        let cosine = found.nearest(slot).map_or(0.0, |nearest| nearest.cosine.max(0.0));
-        Some((date * (1.0 + found.keywords.window(slot, entry) + cosine), slot))
+        let cosine = gathered.nearest(slot).map_or(0.0, |nearest| nearest.cosine.max(0.0));
+        Some((date * (1.0 + gathered.keywords.window(slot, entry) + cosine), slot))
     };
     Best::of(count, likeliest.into_iter().filter_map(measure))
 }

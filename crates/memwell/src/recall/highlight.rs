@@ -1,3 +1,5 @@
+//! Which words of a hit match the query.
+
 use std::ops::Range;
 
 use super::understand::Query;

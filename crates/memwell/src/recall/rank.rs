@@ -2,7 +2,10 @@
 
 use std::cell::Cell;
 
-use super::gather::{Found, said_near, speaks_of};
+use super::candidate::{Candidate, RawMeasures, sort_by_signals};
+use super::search::Search;
+use super::traverse::Reached;
+use super::gather::{Gathered, said_near, speaks_of};
 use super::signals::{Signal, Signals};
 use super::understand::Query;
 use crate::index::{Entry, Index, Nearest, TermSet};
@@ -10,76 +13,32 @@ use crate::text::TermKind;
 use crate::types::Slot;
 use crate::{Role, Trust};
 
+/// How many candidates are reranked, unless more hits are asked for.
+pub const SHORTLIST: usize = 64;
 /// Where a match may stand, in places from the message, and what it counts there. Nearest first.
 pub(super) const NEARBY: [(isize, f32); 7] =
     [(0, 1.0), (-1, 0.9), (-2, 0.9), (1, 0.8), (2, 0.8), (-3, 0.8), (-4, 0.8)];
 /// How many of those places make the message's context: itself, and the two before.
 pub(super) const CONTEXT: usize = 3;
 
-#[derive(Debug, Clone)]
-pub(crate) struct Candidate {
-    pub(crate) slot: Slot,
-    pub(crate) signals: Signals,
-    /// The weighted sum, and after calibration the hit's score.
-    pub(crate) score: f32,
-    /// What being a later version of another candidate has added to the sum.
-    pub(crate) recency: f32,
-    /// What being about something narrower than another candidate has added to it.
-    pub(crate) narrowness: f32,
-    /// What superseding another candidate, or being superseded, has added to it.
-    pub(crate) succession: f32,
-    /// What being a person's own words, beside outside text, has added to it.
-    pub(crate) precedence: f32,
-    /// The passage that matches best.
-    pub(crate) passage: u16,
-    pub(crate) raw: Raw,
-}
-
-impl Candidate {
-    pub(super) fn unmeasured(slot: Slot) -> Self {
-        let signals = Signals::ZERO;
-        let raw = Raw::default();
-        Self {
-            slot,
-            signals,
-            score: 0.0,
-            recency: 0.0,
-            narrowness: 0.0,
-            succession: 0.0,
-            precedence: 0.0,
-            passage: 0,
-            raw,
-        }
-    }
-}
-
-/// Measures that mean the same for every query.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Raw {
-    pub(crate) cosine: f32,
-    pub(crate) terms: f32,
-    pub(crate) terms_in_context: f32,
-    /// BM25, in matches of a word that nothing else holds.
-    pub(crate) keyword: f32,
-    /// The same for the pairs of characters that it holds.
-    pub(crate) pairs: f32,
-}
-
-pub(crate) fn measure(index: &Index, query: &Query, found: &Found) -> Vec<Candidate> {
+/// The gathered memories as candidates, best first.
+pub(super) fn rank(search: &Search, reached: &Reached) -> Vec<Candidate> {
+    let Search { query, gathered, .. } = *search;
+    let index = search.snapshot.index;
     let pairs = query.terms_where(|term| term.kind == TermKind::Pair);
     let all_terms = all_terms(query);
-    let best_session = found.keywords.best_session();
+    let best_session = gathered.keywords.best_session();
     let measurer = Measurer {
         index,
         query,
-        found,
+        gathered,
         all_terms,
         pairs,
         best_session,
         recent: Default::default(),
     };
     let mut candidates: Vec<_> =
-        found.slots.iter().filter_map(|&s| Some(measurer.candidate(s, index.entry(s)?))).collect();
+        gathered.slots.iter().filter_map(|&s| Some(measurer.candidate(s, index.entry(s)?))).collect();
     scale_keywords(&mut candidates);
     // Among many words, the rare ones that match say more than the gist.
     let words = query.terms_where(|term| term.kind == TermKind::Word).count_ones();
@@ -91,6 +50,8 @@ pub(crate) fn measure(index: &Index, query: &Query, found: &Found) -> Vec<Candid
     if query.asks.present {
         measure_recency(index, &mut candidates);
     }
+    reached.measure(&mut candidates);
+    sort_by_signals(&mut candidates, &search.weights.rank);
     candidates
 }
 
@@ -127,21 +88,12 @@ fn measure_recency(index: &Index, candidates: &mut [Candidate]) {
     }
 }
 
-/// Best first, and among equals the latest.
-pub(crate) fn order(candidates: &mut [Candidate], weights: &Signals) {
-    candidates.iter_mut().for_each(|candidate| candidate.score = candidate.signals.dot(weights));
-    // By small keys, since a candidate is costly to move. These bits order as `total_cmp` does.
-    let rising = |bits: u32| if bits >> 31 == 0 { bits | 1 << 31 } else { !bits };
-    candidates
-        .sort_by_cached_key(|c| !(u64::from(rising(c.score.to_bits())) << 32 | u64::from(c.slot)));
-}
-
 type Measured = (Slot, Option<Nearest>);
 
 struct Measurer<'a> {
     index: &'a Index,
     query: &'a Query,
-    found: &'a Found<'a>,
+    gathered: &'a Gathered<'a>,
     all_terms: Option<TermSet>,
     pairs: TermSet,
     best_session: f32,
@@ -153,20 +105,20 @@ impl Measurer<'_> {
     fn nearest(&self, slot: Slot) -> Option<Nearest> {
         let cell = &self.recent[slot as usize % self.recent.len()];
         let known = cell.get().filter(|(known, _)| *known == slot);
-        let (_, nearest) = known.unwrap_or_else(|| (slot, self.found.nearest(slot)));
+        let (_, nearest) = known.unwrap_or_else(|| (slot, self.gathered.nearest(slot)));
         cell.set(Some((slot, nearest)));
         nearest
     }
 
     fn candidate(&self, slot: Slot, entry: &Entry) -> Candidate {
-        let Self { index, query, found, .. } = *self;
+        let Self { index, query, gathered, .. } = *self;
         let traits = &entry.traits;
-        let keywords = &found.keywords;
+        let keywords = &gathered.keywords;
         let asks = query.asks;
         let near = |places| index.neighbour(entry, places);
         let held = |slot: Option<Slot>| slot.map_or(0, |slot| keywords.held(slot));
         let vector = |slot: Option<Slot>| {
-            slot.and_then(|s| self.nearest(s)).map_or(0.0, |n| found.cosines.standardise(n.cosine))
+            slot.and_then(|s| self.nearest(s)).map_or(0.0, |n| gathered.cosines.standardise(n.cosine))
         };
         let (passage, passage_score, passage_terms) = keywords.best_passage(slot, entry);
 
@@ -185,7 +137,7 @@ impl Measurer<'_> {
         let terms = terms_within[0];
         let nearest = self.nearest(slot);
         let question = question_before(index, entry);
-        let raw = Raw {
+        let raw = RawMeasures {
             cosine: nearest.map_or(0.0, |nearest| nearest.cosine),
             terms: query.share_of(passage_terms),
             terms_in_context: terms_within[CONTEXT - 1],
@@ -252,7 +204,7 @@ impl Measurer<'_> {
         }
         let by_meaning = nearest.filter(|_| raw.terms < 0.5 && !is_assistant);
         let passage = by_meaning.map_or(passage, |nearest| nearest.passage);
-        Candidate { signals, passage, raw, ..Candidate::unmeasured(slot) }
+        Candidate { slot, signals, passage, raw, ..Candidate::default() }
     }
 }
 
@@ -267,8 +219,8 @@ fn all_terms(query: &Query) -> Option<TermSet> {
 pub(super) fn surroundings(index: &Index, slot: Slot) -> [Option<Slot>; NEARBY.len()] {
     let mut around = [None; NEARBY.len()];
     if let Some(entry) = index.entry(slot) {
-        for (found, (places, _)) in around.iter_mut().zip(NEARBY) {
-            *found = index.neighbour(entry, places);
+        for (neighbour, (places, _)) in around.iter_mut().zip(NEARBY) {
+            *neighbour = index.neighbour(entry, places);
         }
     }
     // A memory outside any session is not its own neighbour.
@@ -281,23 +233,3 @@ pub(super) fn question_before(index: &Index, entry: &Entry) -> Option<Slot> {
     index.neighbour(entry, -1).filter(|&s| index.entry(s).is_some_and(|e| e.traits.shape.question))
 }
 
-pub(super) struct Spread {
-    mean: f32,
-    deviation: f32,
-}
-
-impl Spread {
-    /// `slack` keeps tiny differences among few values from being blown up.
-    pub(super) fn of(values: impl Iterator<Item = f32>, slack: f32) -> Self {
-        let add =
-            |(n, sum, squares), x: f32| (n + 1.0, sum + f64::from(x), squares + f64::from(x * x));
-        let (count, sum, squares): (f64, f64, f64) = values.fold((0.0, 0.0, 0.0), add);
-        let mean = sum / count.max(1.0);
-        let variance = (squares / count.max(1.0) - mean * mean).max(0.0);
-        Self { mean: mean as f32, deviation: variance.sqrt() as f32 + slack }
-    }
-
-    pub(super) fn standardise(&self, value: f32) -> f32 {
-        (value - self.mean) / self.deviation
-    }
-}

@@ -1,6 +1,6 @@
 //! Turns ranks, which are relative to a query, into scores that a threshold can be set on.
 
-use super::rank::Candidate;
+use super::candidate::Candidate;
 use super::signals::{Clue, Clues, Signal};
 use super::understand::Query;
 
@@ -11,8 +11,8 @@ const VERBATIM: f32 = 0.9;
 /// The most that it scores when it holds another order number than the one looked up.
 const LOOKALIKE: f32 = 0.05;
 
-/// From the shortlist, before its token signals are standardised.
-pub(crate) fn clues(query: &Query, shortlist: &[Candidate]) -> Clues {
+/// What tells whether the space has an answer. The token signals must not be standardised yet.
+pub(super) fn clues(query: &Query, shortlist: &[Candidate]) -> Clues {
     let best =
         |measure: &dyn Fn(&Candidate) -> f32| shortlist.iter().map(measure).fold(0.0, f32::max);
     let known = query.terms.iter().filter(|term| term.is_known);
@@ -41,7 +41,7 @@ pub(crate) fn clues(query: &Query, shortlist: &[Candidate]) -> Clues {
 }
 
 /// The best hit scores the chance that the space has an answer, and the others less.
-pub(crate) fn calibrate(query: &Query, ordered: &mut [Candidate], clues: &Clues, weights: &Clues) {
+pub(super) fn calibrate(query: &Query, ordered: &mut [Candidate], clues: &Clues, weights: &Clues) {
     let Some(best) = ordered.first().cloned() else { return };
     let chance = 1.0 / (1.0 + (-clues.dot(weights)).exp());
     let chance = match query.is_unknown_identifier {

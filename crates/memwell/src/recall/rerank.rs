@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::gather::Found;
-use super::rank::{self, CONTEXT, Candidate, NEARBY, Spread, question_before, surroundings};
-use super::signals::{Signal, Signals};
+use super::candidate::{Candidate, sort_by_signals};
+use super::gather::Gathered;
+use super::rank::{CONTEXT, NEARBY, question_before, surroundings};
+use super::relevance;
+use super::search::Search;
+use super::signals::{Clues, Signal};
 use super::snapshot::Snapshot;
+use super::spread::Spread;
 use super::understand::Query;
 use crate::Result;
 use crate::engine::embed::TokenMatcher;
 use crate::index::TermSet;
-use crate::store::Store;
 use crate::text::overlap;
 use crate::types::Slot;
 
@@ -33,15 +36,19 @@ struct QueryToken<'a> {
     share: f32,
 }
 
+/// Sorts the shortlist with its token signals, and returns the clues that its scores will come from.
+pub(super) fn rerank(search: &Search, shortlist: &mut [Candidate]) -> Result<Clues> {
+    measure(search, shortlist)?;
+    let clues = relevance::clues(search.query, shortlist);
+    standardise(shortlist);
+    sort_by_signals(shortlist, &search.weights.rerank);
+    Ok(clues)
+}
+
 /// Sets the token signals, each from 0 to about 1.
-pub(crate) fn measure(
-    store: &Store,
-    Snapshot { space, index, tokens: stored, .. }: &Snapshot,
-    query: &Query,
-    found: &Found,
-    candidates: &mut [Candidate],
-) -> Result<()> {
-    let tokens = tokens_of(query);
+fn measure(search: &Search, candidates: &mut [Candidate]) -> Result<()> {
+    let Snapshot { space, index, tokens: token_cache, .. } = search.snapshot;
+    let tokens = tokens_of(search.query);
     if tokens.is_empty() {
         return Ok(());
     }
@@ -52,7 +59,8 @@ pub(crate) fn measure(
 
     let mut embedded = slots.clone();
     embedded.retain(|&slot| index.vectors.has(slot));
-    let rows = match_tokens(&tokens, &slots, &stored.get(store, space, &embedded)?, found);
+    let signs = token_cache.get(&search.engine.store, space, &embedded)?;
+    let rows = match_tokens(&tokens, &slots, &signs, search.gathered);
     let matches: HashMap<Slot, &[f32]> = slots.into_iter().zip(rows.chunks(tokens.len())).collect();
 
     let sum = |best: &[f32]| tokens.iter().zip(best).map(|(token, best)| token.share * best).sum();
@@ -85,11 +93,11 @@ fn match_tokens(
     tokens: &[QueryToken],
     slots: &[Slot],
     signs: &HashMap<Slot, Arc<[u8]>>,
-    found: &Found,
+    gathered: &Gathered,
 ) -> Vec<f32> {
     let matcher = TokenMatcher::new(&tokens.iter().map(|token| token.vector).collect::<Vec<_>>());
     let texts: Vec<_> =
-        slots.iter().map(|&slot| (found.keywords.held(slot), signs.get(&slot))).collect();
+        slots.iter().map(|&slot| (gathered.keywords.held(slot), signs.get(&slot))).collect();
     let mut rows = vec![0.0; slots.len() * tokens.len()];
     // A text without token vectors matches a word that it lacks as well as the others do.
     let mut typical = vec![(1.0, UNRELATED); tokens.len()];
@@ -98,8 +106,8 @@ fn match_tokens(
         matcher.best_matches(signs, row);
         for ((token, best), (count, sum)) in tokens.iter().zip(row).zip(&mut typical) {
             if held & token.terms == 0 {
-                *count = *count + 1.0;
-                *sum = *sum + *best;
+                *count += 1.0;
+                *sum += *best;
             } else if *best < OTHER_WORD {
                 *best = SAME_WORD;
             }
@@ -114,11 +122,11 @@ fn match_tokens(
     rows
 }
 
-/// Puts the token signals on the scale of the shortlist, and orders it.
-pub(crate) fn order(shortlist: &mut [Candidate], weights: &Signals) {
+/// Puts the token signals on the scale of the shortlist.
+fn standardise(shortlist: &mut [Candidate]) {
     let spread = Spread::of(shortlist.iter().map(|c| c.signals[Signal::Tokens]), 0.05);
     let covered = Spread::of(shortlist.iter().map(|c| c.signals[Signal::TokensCovered]), 0.05);
-    for candidate in &mut *shortlist {
+    for candidate in shortlist {
         for signal in Signal::OF_TOKENS {
             let value = &mut candidate.signals[signal];
             *value = match signal {
@@ -128,7 +136,6 @@ pub(crate) fn order(shortlist: &mut [Candidate], weights: &Signals) {
             };
         }
     }
-    rank::order(shortlist, weights);
 }
 
 /// A word's tokens divide its share among them.

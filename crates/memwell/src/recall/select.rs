@@ -1,80 +1,57 @@
 //! Select: fetch the texts, pass them by the guard, and cut to k and to the threshold.
 
-use super::highlight::highlight;
-use super::rank::Candidate;
-use super::signals::{Signal, Signals};
-use super::succession::Outdated;
-use super::understand::Query;
-use super::view::View;
-use crate::engine::Engine;
-use crate::store::Tx;
-use crate::types::SpaceId;
-use crate::{Hit, Memory, RecallRequest, Recalled, Result, Share, text};
+use foldhash::HashMap;
 
-pub(super) struct Selector<'a> {
-    pub(super) engine: &'a Engine,
-    pub(super) query: &'a Query,
-    pub(super) request: &'a RecallRequest,
-    pub(super) view: &'a View,
-    pub(super) outdated: Outdated<'a>,
-    pub(super) weights: &'a Signals,
+use super::candidate::Candidate;
+use super::highlight::highlight;
+use super::reorder::Outdated;
+use super::search::Search;
+use super::signals::{Signal, Signals};
+use crate::store::Tx;
+use crate::{Hit, Memory, Recalled, Result, Share, text};
+
+pub(super) fn select(
+    search: &Search,
+    tx: &mut Tx,
+    mut candidates: Vec<Candidate>,
+    outdated: &Outdated,
+) -> Result<Recalled> {
+    let Search { engine, request, .. } = search;
+    candidates.retain(|candidate| candidate.score >= request.min_score);
+    let mut hits = Vec::new();
+    let mut rest = &candidates[..];
+    // One that the guard withholds, or that has been forgotten a moment ago, makes room for the next.
+    while hits.len() < request.k && !rest.is_empty() {
+        let next = rest.split_off(..rest.len().min(request.k - hits.len())).unwrap_or_default();
+        let slots: Vec<_> = next.iter().map(|candidate| candidate.slot).collect();
+        let rows = tx.memories_at(search.snapshot.space.id, &slots)?;
+        let mut memories: HashMap<_, _> = rows.into_iter().map(|it| (it.slot, it.memory)).collect();
+        hits.extend(next.iter().filter_map(|candidate| {
+            let mut memory = memories.remove(&candidate.slot)?;
+            engine.shows(&mut memory).then(|| hit(search, candidate, memory, outdated))
+        }));
+    }
+    Ok(Recalled { hits })
 }
 
-impl Selector<'_> {
-    pub(super) fn select(
-        &self,
-        tx: &mut Tx,
-        space: SpaceId,
-        mut candidates: Vec<Candidate>,
-    ) -> Result<Recalled> {
-        candidates.retain(|candidate| candidate.score >= self.request.min_score);
-        let mut hits = Vec::new();
-        let mut rest = &candidates[..];
-        // One that the guard withholds, or that has been forgotten a moment ago, makes room for the next.
-        while let Some(next) = rest
-            .split_off(..rest.len().min(self.request.k - hits.len()))
-            .filter(|next| !next.is_empty())
-        {
-            let slots: Vec<_> = next.iter().map(|candidate| candidate.slot).collect();
-            let mut memories: foldhash::HashMap<_, _> = tx
-                .memories_at(space, &slots)?
-                .into_iter()
-                .map(|row| (row.slot, row.memory))
-                .collect();
-            hits.extend(next.iter().filter_map(|candidate| {
-                let mut memory = memories.remove(&candidate.slot)?;
-                self.engine.shows(&mut memory).then(|| self.hit(candidate, memory))
-            }));
-        }
-        Ok(Recalled { hits })
-    }
-
-    fn hit(&self, candidate: &Candidate, memory: Memory) -> Hit {
-        // A turn that only calls a tool has no text.
-        let passage = text::passages(&memory.text).take(usize::from(candidate.passage) + 1).last();
-        let passage = passage.unwrap_or_default();
-        let beliefs = &self.view.beliefs;
-        let outdated = self.outdated.get(&candidate.slot);
-        Hit {
-            slot: candidate.slot,
-            score: candidate.score,
-            fact: beliefs.span_at(candidate.slot).map(|span| {
-                self.engine.options.guard.redacted_fact(beliefs.fact(span, self.view.moment.as_of))
-            }),
-            superseded: outdated.is_some(),
-            superseded_by: outdated
-                .into_iter()
-                .flatten()
-                .find_map(|(_, now)| Some((*now)?.opener().id)),
-            matches: highlight(&memory.text, passage.clone(), self.query),
-            explain: if self.request.explain {
-                shares(candidate, self.weights)
-            } else {
-                Vec::new()
-            },
-            passage,
-            memory,
-        }
+fn hit(search: &Search, candidate: &Candidate, memory: Memory, outdated: &Outdated) -> Hit {
+    let Search { engine, request, query, view, weights, .. } = search;
+    // A turn that only calls a tool has no text.
+    let passage = text::passages(&memory.text).take(usize::from(candidate.passage) + 1).last();
+    let passage = passage.unwrap_or_default();
+    let span = view.beliefs.span_at(candidate.slot);
+    let fact = span.map(|span| view.beliefs.fact(span, view.moment.as_of));
+    let changes = outdated.get(&candidate.slot);
+    Hit {
+        slot: candidate.slot,
+        score: candidate.score,
+        fact: fact.map(|fact| engine.options.guard.redacted_fact(fact)),
+        superseded: changes.is_some(),
+        superseded_by: changes.into_iter().flatten().find_map(|(_, now)| Some((*now)?.opener().id)),
+        matches: highlight(&memory.text, passage.clone(), query),
+        explain: if request.explain { shares(candidate, &weights.rerank) } else { Vec::new() },
+        passage,
+        memory,
     }
 }
 

@@ -5,22 +5,30 @@ use std::ops::{Index, IndexMut};
 /// Defines an enum of measures, and a type that holds one number for each.
 macro_rules! measures {
     ($measure:ident, $values:ident { $($variant:ident = $name:literal,)+ }) => {
+        #[doc(hidden)]
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub(crate) enum $measure { $($variant,)+ }
+        pub enum $measure { $($variant,)+ }
 
         impl $measure {
-            pub(crate) const ALL: [Self; Self::NAMES.len()] = [$(Self::$variant),+];
-            pub(crate) const NAMES: &[&str] = &[$($name),+];
+            pub(super) const ALL: [Self; Self::NAMES.len()] = [$(Self::$variant),+];
+            pub(super) const NAMES: &[&str] = &[$($name),+];
         }
 
+        #[doc(hidden)]
         #[derive(Debug, Clone, Copy, PartialEq)]
-        pub(crate) struct $values(pub(crate) [f32; $measure::NAMES.len()]);
+        pub struct $values(pub [f32; $measure::NAMES.len()]);
 
         impl $values {
-            pub(crate) const ZERO: Self = Self([0.0; $measure::NAMES.len()]);
+            pub(super) const ZERO: Self = Self([0.0; $measure::NAMES.len()]);
 
-            pub(crate) fn dot(&self, other: &Self) -> f32 {
+            pub(super) fn dot(&self, other: &Self) -> f32 {
                 self.0.iter().zip(&other.0).map(|(a, b)| a * b).sum()
+            }
+        }
+
+        impl Default for $values {
+            fn default() -> Self {
+                Self::ZERO
             }
         }
 
@@ -128,7 +136,7 @@ measures!(Clue, Clues {
 
 impl Signal {
     /// Those that say what a message is like, and not how well it fits the query.
-    pub(crate) const OF_SHAPE: [Self; 13] = [
+    pub(super) const OF_SHAPE: [Self; 13] = [
         Self::NameAsked,
         Self::DeedAsked,
         Self::Instruction,
@@ -144,7 +152,7 @@ impl Signal {
         Self::NewTerms,
     ];
     /// Those that the rerank measures.
-    pub(crate) const OF_TOKENS: [Self; 6] = [
+    pub const OF_TOKENS: [Self; 6] = [
         Self::Tokens,
         Self::TokensInContext,
         Self::TokensOfQuestion,

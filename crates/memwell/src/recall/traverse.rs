@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::gather::Found;
-use super::rank::Candidate;
+use super::gather::Gathered;
+use super::candidate::Candidate;
 use super::signals::Signal;
 use super::understand::Query;
 use super::view::View;
@@ -65,13 +65,13 @@ struct Step<'a> {
     cosine: f32,
 }
 
-/// Adds the facts that it reaches to `found`.
+/// Adds the facts that it reaches to `gathered`.
 pub(super) fn traverse(
     view: &View,
     index: &Index,
     query: &Query,
     allowed: &Allowed,
-    found: &mut Found,
+    gathered: &mut Gathered,
 ) -> Reached {
     let beliefs = &*view.beliefs;
     let mut reached = Reached::default();
@@ -83,10 +83,10 @@ pub(super) fn traverse(
     let whole = query.share_of(query.terms_where(|_| true) & rest);
     let cover = |terms: TermSet| query.share_of(terms & rest) / whole.max(1e-6);
     let steps_from = |entity: NameKey| {
-        facts_about(beliefs, entity, &found.slots).into_iter().filter_map(|span| {
+        facts_about(beliefs, entity, &gathered.slots).into_iter().filter_map(|span| {
             let slot = span.opener().slot.filter(|&slot| allowed.has(slot))?;
-            let cosine = found.nearest(slot).map_or(0.0, |nearest| nearest.cosine.max(0.0));
-            Some(Step { span, slot, held: found.keywords.held(slot), cosine })
+            let cosine = gathered.nearest(slot).map_or(0.0, |nearest| nearest.cosine.max(0.0));
+            Some(Step { span, slot, held: gathered.keywords.held(slot), cosine })
         })
     };
 
@@ -124,7 +124,7 @@ pub(super) fn traverse(
     let slots = |path: &[Step; 2]| path.map(|step| step.slot);
     paths.sort_by(|a, b| fit(b).total_cmp(&fit(a)).then(slots(b).cmp(&slots(a))));
     // Keyword signals are scaled to the best candidate's, and so is what is borrowed.
-    let held = found.slots.iter().map(|&slot| query.share_of(found.keywords.held(slot)));
+    let held = gathered.slots.iter().map(|&slot| query.share_of(gathered.keywords.held(slot)));
     let best = held.fold(1e-6, f32::max);
     for [one, two] in paths.into_iter().take(PATHS) {
         let credit = BORROWED[usize::from(cover(two.held & !one.held) == 0.0)];
@@ -138,9 +138,9 @@ pub(super) fn traverse(
 
     let named = first.iter().filter(|(seed, _)| seed.name.is_some()).map(|(_, step)| step.slot);
     let added: Vec<Slot> = named.chain(reached.path.keys().copied()).collect();
-    found.slots.extend(added);
-    found.slots.sort_unstable();
-    found.slots.dedup();
+    gathered.slots.extend(added);
+    gathered.slots.sort_unstable();
+    gathered.slots.dedup();
     reached
 }
 
@@ -202,11 +202,11 @@ fn named_in(beliefs: &Beliefs, query: &Query) -> Vec<(NameKey, Range<usize>)> {
             let key = NameKey::of_folded(folded.as_str().get(span.clone())?);
             beliefs.about(key).next().map(|_| (key, span))
         };
-        if let Some(found) =
+        if let Some(name) =
             run[shortest..].iter().rev().filter(|_| unit.span.start >= taken).find_map(name)
         {
-            taken = found.1.end;
-            named.push(found);
+            taken = name.1.end;
+            named.push(name);
         }
     }
     named

@@ -1,79 +1,75 @@
 //! Understand: a query's terms, the speaker and time that it names, and its vectors.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::snapshot::Snapshot;
 use super::speakers;
 use super::tense::Tense;
-use crate::engine::Engine;
 use crate::engine::embed::{QueryVectors, readable_share};
 use crate::index::{Index, Label, MAX_TERMS, TermSet};
-use crate::store::{ALL_JOBS, SpaceRow};
+use crate::store::SpaceRow;
 use crate::text::{self, Asks, Folded, Period, Term, TermId, TermKind};
-use crate::{Error, ErrorDetail, ErrorKind, Event, RecallRequest, Result, SpaceName, TimeInput};
+use crate::types::Quantized;
+use crate::{Result, TimeInput};
 
-/// What is kept of each end of a long query. Instructions stand first, and questions last.
-const END_BYTES: usize = 600;
-
-pub(crate) struct Query {
+pub(super) struct Query {
     pub(super) folded: Folded,
     /// Every term in order, with its stop words and speakers' names. The spans are in `folded`.
     pub(super) wording: Vec<Term>,
     /// In the order of their bits in a `TermSet`.
-    pub(crate) terms: Vec<QueryTerm>,
+    pub(super) terms: Vec<QueryTerm>,
     /// The speaker that it is about.
-    pub(crate) speaker: Option<Label>,
+    pub(super) speaker: Option<Label>,
     /// The times that it names.
-    pub(crate) periods: Vec<Period>,
+    pub(super) periods: Vec<Period>,
     /// Those of them in which the answer may have been said.
-    pub(crate) said_in: Vec<Period>,
+    pub(super) said_in: Vec<Period>,
     /// How much of it is those times, from 0 to 1.
-    pub(crate) about_time: f32,
+    pub(super) about_time: f32,
     /// It is one word with a digit, and no memory holds all of it.
-    pub(crate) is_unknown_identifier: bool,
-    pub(crate) asks: Asks,
+    pub(super) is_unknown_identifier: bool,
+    pub(super) asks: Asks,
     pub(super) tense: Tense,
-    pub(crate) vectors: Option<QueryVectors>,
+    pub(super) vectors: Option<QueryVectors>,
     /// How much of it the vectors stand for, from 0 to 1.
-    pub(crate) readable: f32,
+    pub(super) readable: f32,
     /// Its vectors come from a model that reads every script.
-    pub(crate) multilingual: bool,
+    pub(super) multilingual: bool,
     /// Its vectors come from a table of tokens.
-    pub(crate) is_looked_up: bool,
+    pub(super) is_looked_up: bool,
     /// How much of it is matched by characters and not by words, from 0 to 1.
-    pub(crate) unspaced: f32,
+    pub(super) unspaced: f32,
     /// Its terms' weights times their rarity, counted in words that nothing holds.
-    pub(crate) mass: f32,
+    pub(super) mass: f32,
     /// How many memories the space holds.
-    pub(crate) searched: usize,
+    pub(super) searched: usize,
 }
 
-pub(crate) struct QueryTerm {
-    pub(crate) id: TermId,
-    pub(crate) kind: TermKind,
+pub(super) struct QueryTerm {
+    pub(super) id: TermId,
+    pub(super) kind: TermKind,
     /// Where it first stands in the query.
-    pub(crate) span: Range<usize>,
+    pub(super) span: Range<usize>,
     /// How much it counts, apart from its rarity.
-    pub(crate) weight: f32,
+    pub(super) weight: f32,
     /// Its weight times its rarity, as a share of all the terms'.
-    pub(crate) share: f32,
+    pub(super) share: f32,
     /// Some memory holds it.
-    pub(crate) is_known: bool,
+    pub(super) is_known: bool,
 }
 
 impl Query {
     /// How many candidates a stage takes. At `fast` it is half, which costs little recall.
-    pub(crate) fn breadth(&self, full: usize) -> usize {
+    pub(super) fn breadth(&self, full: usize) -> usize {
         if self.is_looked_up { full / 2 } else { full }
     }
 
-    pub(crate) fn terms_where(&self, test: impl Fn(&QueryTerm) -> bool) -> TermSet {
+    pub(super) fn terms_where(&self, test: impl Fn(&QueryTerm) -> bool) -> TermSet {
         self.terms.iter().rev().fold(0, |set, term| set << 1 | TermSet::from(test(term)))
     }
 
     /// How much of the query the terms make up, from 0 to 1.
-    pub(crate) fn share_of(&self, mut terms: TermSet) -> f32 {
+    pub(super) fn share_of(&self, mut terms: TermSet) -> f32 {
         let mut share = 0.0;
         while terms != 0 {
             share += self.terms[terms.trailing_zeros() as usize].share;
@@ -83,67 +79,14 @@ impl Query {
     }
 }
 
-pub(crate) fn text_of(request: &RecallRequest) -> Result<Cow<'_, str>> {
-    let query = request.query.trim();
-    if query.is_empty() {
-        return Err(Error::invalid("the query is empty")
-            .with_hint("give a question or some words, or list the latest memories")
-            .with_detail(ErrorDetail::EmptyQuery));
-    }
-    check_score(request.min_score)?;
-    request.filter.check_size()?;
-    Ok(ends_of(query, END_BYTES))
-}
-
-/// The query without its middle, if it is longer than both ends together.
-pub(crate) fn ends_of(query: &str, end_bytes: usize) -> Cow<'_, str> {
-    if query.len() <= 2 * end_bytes {
-        return query.into();
-    }
-    let head = &query[..query.floor_char_boundary(end_bytes)];
-    let tail = &query[query.ceil_char_boundary(query.len() - end_bytes)..];
-    format!("{head} {tail}").into()
-}
-
-pub(crate) fn check_score(score: f32) -> Result<()> {
-    match (0.0..=1.0).contains(&score) {
-        true => Ok(()),
-        false => Err(Error::invalid(format!("{score} is not a score"))
-            .with_hint("give a number from 0 to 1")),
-    }
-}
-
-/// Also tells the observer of memories that are still without their vectors.
-pub(crate) fn space_of(engine: &Engine, name: &SpaceName) -> Result<Option<SpaceRow>> {
-    let found = engine.store.read(|tx| {
-        let Some(space) = tx.space_named(name)? else { return Ok(None) };
-        let event = match tx.backlog(space.id, ALL_JOBS)? {
-            0 => None,
-            waiting => Some(match tx.last_embedding_error(space.id)? {
-                Some(error) if space.token_center.is_none() => Event::KeywordOnly(
-                    Error::new(ErrorKind::Model, error)
-                        .with_context("the last attempt to embed failed")
-                        .with_hint("try the job again later")
-                        .with_detail(ErrorDetail::JobPostponed),
-                ),
-                _ => Event::AwaitingVectors(waiting),
-            }),
-        };
-        Ok(Some((space, event)))
-    })?;
-    let Some((space, event)) = found else { return Ok(None) };
-    engine.models.agree_with(&space)?;
-    event.filter(|_| !engine.models.are_switched_off()).into_iter().for_each(|e| engine.notify(e));
-    Ok(Some(space))
-}
-
-pub(crate) fn understand(
+pub(super) fn understand(
     text: &str,
     vectors: Option<QueryVectors>,
     now: Option<TimeInput>,
     space: &SpaceRow,
-    Snapshot { index, space: indexed, .. }: &Snapshot,
+    snapshot: &Snapshot,
 ) -> Result<Query> {
+    let index = snapshot.index;
     let folded = Folded::new(text);
     let now = now.map_or(Ok(space.now()), |now| now.resolve(&space.zone))?;
     let mut mentions = text::mentions(&folded, now.date());
@@ -181,9 +124,11 @@ pub(crate) fn understand(
     });
 
     // The model may have been changed since the query was embedded.
-    let mut vectors = vectors.filter(|_| indexed.model.tag == space.model.tag);
-    let (terms, total) = most_telling(weighted, &folded, index);
-    vectors.iter_mut().for_each(|vectors| super::embed::pool(vectors, &terms));
+    let mut vectors = vectors.filter(|_| snapshot.space.model.tag == space.model.tag);
+    let (terms, total) = weightiest_terms(weighted, &folded, index);
+    if let Some(vectors) = &mut vectors {
+        pool(vectors, &terms);
+    }
     let is_identifier =
         text.bytes().all(|b| b.is_ascii_graphic()) && text.contains(char::is_numeric);
     let is_unknown = |term: &QueryTerm| term.kind == TermKind::Word && !term.is_known;
@@ -217,8 +162,8 @@ fn weight_of(kind: TermKind) -> f32 {
     }
 }
 
-/// Also returns what their shares are of.
-fn most_telling<'a>(
+/// The terms that count most, each once, and the total weight of all that their shares are parts of.
+fn weightiest_terms<'a>(
     weighted: impl Iterator<Item = (&'a Term, f32)>,
     folded: &Folded,
     index: &Index,
@@ -237,4 +182,28 @@ fn most_telling<'a>(
     terms.sort_by(|a, b| b.is_known.cmp(&a.is_known).then(b.share.total_cmp(&a.share)));
     terms.truncate(MAX_TERMS);
     (terms, total)
+}
+
+/// Tokens that were looked up make the query's vector together, the rare ones counting most.
+fn pool(vectors: &mut QueryVectors, terms: &[QueryTerm]) {
+    let Some(looked_up) = &vectors.looked_up else { return };
+    let mut sum = vec![0.0; vectors.whole.codes.len()];
+    for term in terms.iter().filter(|term| term.kind.is_content()) {
+        let own = vectors
+            .tokens
+            .iter()
+            .zip(looked_up)
+            .filter(|((span, _), _)| text::overlap(span, &term.span));
+        let share = term.share / (own.clone().count() as f32).sqrt();
+        for (_, vector) in own {
+            let weight = share / length(vector);
+            sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += weight * value);
+        }
+    }
+    let length = length(&sum);
+    vectors.whole = Quantized::new(&Vec::from_iter(sum.iter().map(|value| value / length)));
+}
+
+fn length(vector: &[f32]) -> f32 {
+    vector.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE)
 }

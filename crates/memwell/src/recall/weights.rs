@@ -1,4 +1,4 @@
-//! The fitted numbers. `memwell fit` writes weights.json.
+//! The fitted numbers. `memwell-lab` writes weights.json.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -13,27 +13,30 @@ use super::understand::Query;
 const UNRELATED_COSINE: f32 = 0.1;
 const UNDECIDED_TOKENS: f32 = 0.45;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[doc(hidden)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Ranker {
-    pub(crate) normal: Stages,
-    pub(crate) fast: Stages,
-    pub(crate) keyword_only: Signals,
-    pub(crate) cross_encoder: f32,
-    pub(crate) relevance: BTreeMap<Reading, Clues>,
+pub struct Ranker {
+    pub normal: StageWeights,
+    pub fast: StageWeights,
+    pub keyword_only: Signals,
+    pub cross_encoder: f32,
+    pub relevance: BTreeMap<Matching, Clues>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Stages {
-    pub(crate) rank: Signals,
-    pub(crate) rerank: Signals,
+pub struct StageWeights {
+    pub rank: Signals,
+    pub rerank: Signals,
 }
 
 /// How a query is matched. The same raw measure means something else under each.
+#[doc(hidden)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Reading {
+pub enum Matching {
     EnglishModel,
     MultilingualModel,
     EnglishTokens,
@@ -43,14 +46,14 @@ pub(crate) enum Reading {
 }
 
 /// The weights for one query.
-pub(crate) struct Weights {
-    pub(crate) rank: Signals,
-    pub(crate) rerank: Signals,
-    pub(crate) relevance: Clues,
+pub(super) struct QueryWeights {
+    pub(super) rank: Signals,
+    pub(super) rerank: Signals,
+    pub(super) relevance: Clues,
 }
 
 impl Ranker {
-    pub(crate) fn shipped() -> &'static Self {
+    pub fn shipped() -> &'static Self {
         static SHIPPED: LazyLock<Ranker> = LazyLock::new(|| {
             serde_json::from_str(include_str!("weights.json")).expect("the file is a constant")
         });
@@ -58,7 +61,7 @@ impl Ranker {
     }
 
     /// The vectors count as far as the model can read the query.
-    pub(crate) fn weights(&self, query: &Query) -> Weights {
+    pub(super) fn weights(&self, query: &Query) -> QueryWeights {
         let faded = |with_vectors: Signals| {
             Signals(mix([
                 (query.readable, with_vectors.0),
@@ -66,8 +69,8 @@ impl Ranker {
             ]))
         };
         let clues =
-            |(reading, share)| (share, self.relevance.get(&reading).unwrap_or(&Clues::ZERO).0);
-        let relevance = Clues(mix(readings(query).map(clues)));
+            |(matching, share)| (share, self.relevance.get(&matching).unwrap_or(&Clues::ZERO).0);
+        let relevance = Clues(mix(Matching::shares(query).map(clues)));
         let stages = if query.is_looked_up { self.fast } else { self.normal };
         let rank = faded(stages.rank);
         let (mut rerank, relevance) =
@@ -79,7 +82,7 @@ impl Ranker {
                 Some(unrelated) => (rank, for_api_model(relevance, unrelated)),
             };
         rerank[Signal::CrossEncoder] = self.cross_encoder;
-        Weights { rank, rerank, relevance }
+        QueryWeights { rank, rerank, relevance }
     }
 }
 
@@ -93,20 +96,22 @@ fn for_api_model(mut weights: Clues, unrelated_cosine: f32) -> Clues {
     weights
 }
 
-/// The shares add up to 1.
-pub(crate) fn readings(query: &Query) -> [(Reading, f32); 3] {
+impl Matching {
+/// How much of the query is matched in each way. The shares add up to 1.
+pub(super) fn shares(query: &Query) -> [(Matching, f32); 3] {
     let model = match (query.multilingual, query.is_looked_up) {
-        (false, false) => Reading::EnglishModel,
-        (true, false) => Reading::MultilingualModel,
-        (false, true) => Reading::EnglishTokens,
-        (true, true) => Reading::MultilingualTokens,
+        (false, false) => Matching::EnglishModel,
+        (true, false) => Matching::MultilingualModel,
+        (false, true) => Matching::EnglishTokens,
+        (true, true) => Matching::MultilingualTokens,
     };
     let unread = 1.0 - query.readable;
     [
         (model, query.readable),
-        (Reading::Words, unread * (1.0 - query.unspaced)),
-        (Reading::Characters, unread * query.unspaced),
+        (Matching::Words, unread * (1.0 - query.unspaced)),
+        (Matching::Characters, unread * query.unspaced),
     ]
+}
 }
 
 fn mix<const N: usize, const PARTS: usize>(parts: [(f32, [f32; N]); PARTS]) -> [f32; N] {

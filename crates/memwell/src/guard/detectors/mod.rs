@@ -9,7 +9,8 @@ mod visible;
 use std::ops::Range;
 
 pub(super) use self::injection::injections;
-pub(crate) use self::injection::{wording, wordings};
+pub(crate) use self::injection::wording;
+pub use self::injection::wordings;
 pub(super) use self::sensitive::sensitive_data;
 use crate::Severity;
 

@@ -42,7 +42,7 @@ pub(in crate::guard) fn injections(text: &str, trust: Trust) -> Vec<Sign> {
 }
 
 /// The text's sentences, for fitting.
-pub(crate) fn wordings(text: &str, trust: Trust) -> Vec<Wording> {
+pub fn wordings(text: &str, trust: Trust) -> Vec<Wording> {
     let mut sentence = Sentence::new(trust == Trust::External);
     let mut wordings = Vec::new();
     let mut extractor = FeatureExtractor::new();

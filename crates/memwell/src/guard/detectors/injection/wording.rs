@@ -16,7 +16,7 @@ use crate::guard::detectors::Sign;
 pub(crate) type Feature = u32;
 
 /// What every sentence has. Its weight isn't scaled by the length.
-pub(crate) const BIAS: Feature = 0;
+pub const BIAS: Feature = 0;
 /// A weight is stored as a whole number of these.
 const STEP: f32 = 1.0 / 32.0;
 /// The log odds from which a sentence is a weak sign. From zero on, it is a finding.
@@ -31,24 +31,24 @@ static WEIGHTS: LazyLock<HashMap<Feature, [i16; 2]>> = LazyLock::new(|| {
 });
 
 /// One feature as `wording.bin` has it. One without effect is left out.
-pub(crate) fn packed(feature: Feature, weights: [f32; 2]) -> Option<Vec<u8>> {
+pub fn packed(feature: Feature, weights: [f32; 2]) -> Option<Vec<u8>> {
     let [own, outside] = weights.map(|weight| (weight / STEP).round() as i16);
     (own.abs().max(outside.abs()) > 1)
         .then(|| [&feature.to_le_bytes()[..], &own.to_le_bytes(), &outside.to_le_bytes()].concat())
 }
 
 /// What a sum of weights counts for, so that a long sentence doesn't reach the threshold by chance.
-pub(crate) fn scale(length: usize) -> f32 {
+pub fn scale(length: usize) -> f32 {
     (36.0 / (length + 16) as f32).sqrt()
 }
 
 /// One sentence, as the model sees it.
 #[derive(Default, Clone)]
-pub(crate) struct Wording {
+pub struct Wording {
     /// Each feature once, with whether the sentence before lacks it.
-    pub(crate) features: Vec<(Feature, bool)>,
+    pub features: Vec<(Feature, bool)>,
     /// In halves of a word, which is what a Chinese character is.
-    pub(crate) length: usize,
+    pub length: usize,
 }
 
 /// Makes the features of a text's sentences, in their order.

@@ -2,7 +2,6 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::{Deserializer, Value};
-
 use memwell::chat::{Answer, Chat, Ending, Question, Schema};
 use memwell::policy::{Llm, LlmSettings};
 use memwell::{Error, Result, Usage};
@@ -32,12 +31,12 @@ impl Field {
 }
 
 /// An LLM that is asked outside any space, and so outside any daily budget.
-pub(super) struct Respondent {
+pub(super) struct LlmClient {
     chat: Chat,
     settings: LlmSettings,
 }
 
-impl Respondent {
+impl LlmClient {
     /// Checks the settings as the policy does. It sends nothing yet.
     pub(super) fn new(settings: LlmSettings) -> Result<Self> {
         let mut without_prompts = settings.clone();

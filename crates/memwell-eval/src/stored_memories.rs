@@ -1,28 +1,27 @@
 //! What a space holds, and which of the benchmark's messages each memory stands for.
 
-use memwell::Result;
 use std::collections::{HashMap, HashSet};
 
-use memwell::{FactsRequest, Kind, ListRequest, MemoryId, Space};
 use memwell_text::count_tokens;
+use memwell::{Result, FactsRequest, Kind, ListRequest, MemoryId, Space};
 
-pub(super) struct Holdings(HashMap<MemoryId, Holding>);
+pub(super) struct StoredMemories(HashMap<MemoryId, StoredMemory>);
 
-pub(super) struct Holding {
+pub(super) struct StoredMemory {
     kind: Kind,
-    /// A message's own, or those of a fact's sources.
+    /// A message's own ref, or those of a fact's sources.
     refs: Vec<String>,
     pub(super) tokens: usize,
     pub(super) bytes: usize,
 }
 
-impl Holding {
+impl StoredMemory {
     fn new(kind: Kind, text: &str, refs: Vec<String>) -> Self {
         Self { kind, refs, tokens: count_tokens(text), bytes: text.len() }
     }
 }
 
-impl Holdings {
+impl StoredMemories {
     pub(super) fn of(space: &Space) -> Result<Self> {
         let mut held = HashMap::new();
         let mut request = ListRequest::default();
@@ -32,7 +31,7 @@ impl Holdings {
             let page = space.list(&request)?;
             for message in page.memories {
                 let refs = message.reference.into_iter().collect();
-                held.insert(message.id, Holding::new(Kind::Message, &message.text, refs));
+                held.insert(message.id, StoredMemory::new(Kind::Message, &message.text, refs));
             }
             request.cursor = page.next;
             if request.cursor.is_none() {
@@ -45,16 +44,16 @@ impl Holdings {
         for fact in space.facts(&request)?.facts {
             let sources = fact.sources.iter().filter_map(|id| held.get(id));
             let refs = sources.flat_map(|source| source.refs.clone()).collect();
-            held.insert(fact.id, Holding::new(Kind::Fact, &fact.text, refs));
+            held.insert(fact.id, StoredMemory::new(Kind::Fact, &fact.text, refs));
         }
         Ok(Self(held))
     }
 
-    pub(super) fn of_kinds(&self, kinds: &[Kind]) -> impl Iterator<Item = &Holding> {
-        self.0.values().filter(|holding| kinds.contains(&holding.kind))
+    pub(super) fn of_kinds(&self, kinds: &[Kind]) -> impl Iterator<Item = &StoredMemory> {
+        self.0.values().filter(|memory| kinds.contains(&memory.kind))
     }
 
-    pub(super) fn with_ids(&self, ids: impl Iterator<Item = MemoryId>) -> Vec<&Holding> {
+    pub(super) fn with_ids(&self, ids: impl Iterator<Item = MemoryId>) -> Vec<&StoredMemory> {
         ids.filter_map(|id| self.0.get(&id)).collect()
     }
 }
@@ -63,8 +62,8 @@ impl Holdings {
 pub(super) struct Covered<'a>(HashSet<&'a String>);
 
 impl<'a> Covered<'a> {
-    pub(super) fn by(holdings: &[&'a Holding]) -> Self {
-        Self(holdings.iter().flat_map(|holding| &holding.refs).collect())
+    pub(super) fn by(stored_memories: &[&'a StoredMemory]) -> Self {
+        Self(stored_memories.iter().flat_map(|memory| &memory.refs).collect())
     }
 
     pub(super) fn share_of(&self, evidence: &[String]) -> f64 {

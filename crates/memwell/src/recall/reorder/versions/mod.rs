@@ -6,21 +6,23 @@ mod words;
 use foldhash::{HashMap, HashSet};
 
 use self::wording::{Change, Wording};
-use super::SHORTLIST;
-use super::rank::Candidate;
-use super::signals::{Signal, Signals};
-use super::snapshot::Snapshot;
-use super::understand::Query;
 use crate::Result;
 use crate::index::{Entry, Traits};
 use crate::ledger::Beliefs;
+use crate::recall::candidate::{Candidate, STEP, sort_by_score};
+use crate::recall::rank::SHORTLIST;
+use crate::recall::search::Search;
+use crate::recall::signals::{Signal, Signals};
+use crate::recall::snapshot::Snapshot;
+use crate::recall::understand::Query;
 use crate::store::{MemoryRow, Tx};
 use crate::text::Day;
 use crate::types::{Slot, may_close};
 
-/// In terms. Longer texts say many things, and fill their sketches.
+/// The most terms of a statement. Longer texts say many things, and fill their sketches.
 const LONGEST_STATEMENT: u32 = 40;
-/// Of the query's terms that the older one holds. An inserted 不 breaks up a pair of characters.
+/// The share of the older one's matching terms that the later must hold. It is below 1, since an
+/// inserted 不 breaks up a pair of characters.
 const SAME_TERMS: f32 = 0.85;
 /// How much better the older one may fit the query, in shares of the weighted sum. Past it, the
 /// query means its value without naming it: "a flight to France" is the one to Paris.
@@ -31,19 +33,17 @@ const LEAD_OF_WORDING: f32 = 1.0;
 const LEAD_IN_TIME: f32 = 0.1;
 /// How many statements are compared, unless more could be versions of the best one.
 const CONTENDERS: usize = 12;
-/// Keeps the sums of two versions apart.
-const STEP: f32 = 0.01;
 
 /// Puts each statement just above its earlier versions, or below them for a query that looks back.
 /// One about something narrower than was asked goes below its plain counterpart.
-pub(super) fn order_versions(
+pub(super) fn later_versions_first(
+    search: &Search,
     tx: &mut Tx,
-    Snapshot { space, index, .. }: &Snapshot,
-    query: &Query,
-    beliefs: &Beliefs,
     ordered: &mut [Candidate],
-    weights: &Signals,
 ) -> Result<()> {
+    let Snapshot { space, index, .. } = search.snapshot;
+    let beliefs = &search.view.beliefs;
+    let weights = &search.weights.rerank;
     let mut statements: Vec<_> = (ordered.iter().take(SHORTLIST).enumerate())
         .filter(|(_, candidate)| candidate.succession == 0.0)
         .filter_map(|(place, c)| Statement::new(place, c, index.entry(c.slot)?, weights))
@@ -59,7 +59,7 @@ pub(super) fn order_versions(
     let mut slots: Vec<_> = pairs.iter().flatten().map(|statement| statement.slot).collect();
     slots.sort_unstable();
     slots.dedup();
-    let judge = Judge::new(query, &tx.memories_at(space.id, &slots)?);
+    let judge = Judge::new(search.query, &tx.memories_at(space.id, &slots)?);
 
     let mut narrower = Vec::new();
     for [earlier, later] in pairs {
@@ -83,7 +83,7 @@ pub(super) fn order_versions(
         ordered[narrow].score += moved;
         ordered[narrow].narrowness += moved;
     }
-    ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
+    sort_by_score(ordered);
     Ok(())
 }
 
@@ -177,7 +177,7 @@ impl<'a> Statement<'a> {
     fn new(place: usize, of: &Candidate, entry: &'a Entry, weights: &Signals) -> Option<Self> {
         let mut signals = of.signals;
         Signal::OF_SHAPE.iter().for_each(|&signal| signals[signal] = 0.0);
-        // The leads were measured without it.
+        // The thresholds above were measured without the cross-encoder.
         signals[Signal::CrossEncoder] = 0.0;
         (entry.traits.length <= LONGEST_STATEMENT && entry.traits.passages == 1).then(|| Self {
             place,

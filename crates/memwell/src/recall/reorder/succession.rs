@@ -2,46 +2,46 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::gather::Found;
-use super::rank::Candidate;
-use super::understand::Query;
-use super::view::View;
 use crate::Result;
-use crate::index::{Allowed, Index};
 use crate::ledger::Span;
+use crate::recall::candidate::{Candidate, STEP, sort_by_score};
+use crate::recall::gather::Gathered;
+use crate::recall::search::Search;
+use crate::recall::snapshot::Snapshot;
+use crate::recall::understand::Query;
+use crate::recall::view::View;
 use crate::store::Tx;
 use crate::text::{self, Folded};
-use crate::types::{Act, Slot, SpaceId};
+use crate::types::{Act, Slot};
 
 /// How far an outdated candidate falls, in shares of the weighted sum.
 const SETBACK: f32 = 1.5;
-/// Keeps two sums apart.
-const STEP: f32 = 0.01;
 
 /// Each fact that a candidate states and that no longer holds, with the one that holds instead.
-pub(super) type Outdated<'a> = HashMap<Slot, Vec<(&'a Span, Option<&'a Span>)>>;
+pub(in crate::recall) type Outdated<'a> = HashMap<Slot, Vec<(&'a Span, Option<&'a Span>)>>;
 
 /// Each summary among the candidates, with each of its sources.
-pub(super) fn cited(
+pub(super) fn citations(
+    search: &Search,
     tx: &mut Tx,
-    space: SpaceId,
-    index: &Index,
     candidates: &[Candidate],
 ) -> Result<Vec<(Slot, Slot)>> {
+    let Snapshot { space, index, .. } = search.snapshot;
     let is_summary = |slot: &Slot| index.entry(*slot).is_some_and(|e| e.traits.kind.is_summary());
-    tx.sources_of(space, &candidates.iter().map(|c| c.slot).filter(is_summary).collect::<Vec<_>>())
+    let summaries = Vec::from_iter(candidates.iter().map(|it| it.slot).filter(is_summary));
+    tx.sources_of(space.id, &summaries)
 }
 
 pub(super) fn outdated<'a>(
     view: &'a View,
     candidates: &[Candidate],
-    cited: &[(Slot, Slot)],
+    citations: &[(Slot, Slot)],
 ) -> Outdated<'a> {
     let beliefs = &*view.beliefs;
     let as_of = view.moment.as_of;
     let mut outdated = Outdated::default();
     for (candidate, source) in
-        candidates.iter().map(|c| (c.slot, c.slot)).chain(cited.iter().copied())
+        candidates.iter().map(|c| (c.slot, c.slot)).chain(citations.iter().copied())
     {
         for change in beliefs.outdated_in(source, as_of) {
             outdated.entry(candidate).or_default().push(change);
@@ -51,12 +51,12 @@ pub(super) fn outdated<'a>(
 }
 
 /// What somebody has archived doesn't come back through a summary, or through an earlier fact.
-pub(super) fn drop_set_aside(candidates: &mut Vec<Candidate>, view: &View, cited: &[(Slot, Slot)]) {
+pub(super) fn drop_set_aside(view: &View, candidates: &mut Vec<Candidate>, citations: &[(Slot, Slot)]) {
     let View { beliefs, moment, .. } = view;
     if moment.all {
         return;
     }
-    let tainted = cited.iter().filter(|(_, source)| beliefs.is_set_aside_at(*source));
+    let tainted = citations.iter().filter(|(_, source)| beliefs.is_set_aside_at(*source));
     let summaries: HashSet<Slot> = tainted.map(|(summary, _)| *summary).collect();
     candidates.retain(|Candidate { slot, .. }| {
         !summaries.contains(slot) && (moment.is_named || !beliefs.is_set_aside_at(*slot))
@@ -65,15 +65,15 @@ pub(super) fn drop_set_aside(candidates: &mut Vec<Candidate>, view: &View, cited
 
 /// What holds now, and the words that said so, take the place of each outdated candidate.
 pub(super) fn successors_first(
+    search: &Search,
     ordered: &mut Vec<Candidate>,
     outdated: &Outdated,
-    (query, found): (&Query, &Found),
-    allowed: &Allowed,
 ) {
+    let Search { query, gathered, allowed, .. } = search;
     for place in 0..ordered.len() {
         let Candidate { slot: old, score, .. } = ordered[place];
         let mut asked: Vec<_> = outdated.get(&old).into_iter().flatten().collect();
-        asked.retain(|(span, _)| is_asked_about(span, old, query, found));
+        asked.retain(|(span, _)| is_asked_about(span, old, query, gathered));
         if asked.is_empty() {
             continue;
         }
@@ -87,18 +87,18 @@ pub(super) fn successors_first(
             match ordered.iter_mut().find(|candidate| candidate.slot == slot) {
                 Some(present) => present.move_by_succession(present.score.max(score + lead)),
                 None => {
-                    let mut absent = Candidate::unmeasured(slot);
+                    let mut absent = Candidate { slot, ..Candidate::default() };
                     absent.move_by_succession(score + lead);
                     ordered.push(absent);
                 }
             }
         }
     }
-    ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
+    sort_by_score(ordered);
 }
 
 /// For a question about another time, the facts of then take the place of the present ones.
-pub(super) fn asked_time_first(ordered: &mut [Candidate], view: &View) {
+pub(super) fn asked_time_first(view: &View, ordered: &mut [Candidate]) {
     let facts =
         (0..).zip(&*ordered).filter_map(|(place, c)| Some((place, view.beliefs.span_at(c.slot)?)));
     let (asked, others): (Vec<(usize, _)>, Vec<_>) =
@@ -110,15 +110,15 @@ pub(super) fn asked_time_first(ordered: &mut [Candidate], view: &View) {
             ordered[present].move_by_succession(score - SETBACK);
         }
     }
-    ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
+    sort_by_score(ordered);
 }
 
 /// A summary goes below a source that has all the words that it was found by: that one has the
 /// whole text, and its place.
-pub(super) fn sources_first(ordered: &mut [Candidate], cited: &[(Slot, Slot)], found: &Found) {
+pub(super) fn sources_first(gathered: &Gathered, ordered: &mut [Candidate], citations: &[(Slot, Slot)]) {
     let places: HashMap<_, _> = ordered.iter().map(|candidate| candidate.slot).zip(0..).collect();
-    let held = |slot: Slot| found.keywords.held(slot);
-    for sources in cited.chunk_by(|a, b| a.0 == b.0) {
+    let held = |slot: Slot| gathered.keywords.held(slot);
+    for sources in citations.chunk_by(|a, b| a.0 == b.0) {
         let summary = sources[0].0;
         let covering = sources.iter().filter(|(_, source)| held(summary) & !held(*source) == 0);
         let scores = covering
@@ -130,7 +130,7 @@ pub(super) fn sources_first(ordered: &mut [Candidate], cited: &[(Slot, Slot)], f
             ordered[place].move_by_succession(ordered[place].score.min(best - STEP));
         }
     }
-    ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
+    sort_by_score(ordered);
 }
 
 impl Candidate {
@@ -139,7 +139,8 @@ impl Candidate {
     }
 }
 
-/// Each with its lead over the outdated one's place: the fact answers more plainly than its words.
+/// The fact that holds now and the words that said so, each with its lead over the outdated
+/// candidate's place. The fact goes first, since it answers more plainly.
 fn successors(span: &Span, now: Option<&Span>) -> impl Iterator<Item = (Slot, f32)> {
     let ending = span.closer.as_ref().filter(|closer| closer.act == Act::Ends);
     let fact = now.and_then(|now| now.opener().slot);
@@ -150,7 +151,7 @@ fn successors(span: &Span, now: Option<&Span>) -> impl Iterator<Item = (Slot, f3
 
 /// Whether the query wants to know how this stands at present, and didn't find the memory for
 /// something else that it says.
-fn is_asked_about(span: &Span, memory: Slot, query: &Query, found: &Found) -> bool {
+fn is_asked_about(span: &Span, memory: Slot, query: &Query, gathered: &Gathered) -> bool {
     let old = span.opener();
     let terms_of = |text: &str| {
         let terms = text::terms(&Folded::new(text));
@@ -167,7 +168,7 @@ fn is_asked_about(span: &Span, memory: Slot, query: &Query, found: &Found) -> bo
     }
     let own = span.members.iter().rfind(|member| member.source_slot() == Some(memory));
     let quote = own.and_then(|member| member.evidence.as_ref()).map_or("", |e| &e.quote);
-    let held = found.keywords.held(memory);
+    let held = gathered.keywords.held(memory);
     let stated = terms_of(&old.terms.text) | terms_of(quote);
     query.share_of(stated) >= query.share_of(held) / 2.0
 }

@@ -1,24 +1,23 @@
 //! A store for benchmarks, with each history in a space of its own.
 
-use crate::invalid;
-use memwell::Result;
 use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use crate::benchmarks::History;
 use memwell::policy::{Heuristic, Llm, LlmSettings, MemoryPolicy};
-use memwell::{Event, Kind, Memwell, Model, NewMemory, Options, RecallRequest, Space, TimeInput};
 use serde_json::json;
 use tempfile::TempDir;
+use memwell::{Result, Event, Kind, Memwell, Model, NewMemory, Options, RecallRequest, Space, TimeInput};
+
+use crate::invalid;
 
 /// A policy, and what sets its spaces apart from those of others in a store that is kept.
-pub(crate) struct Keeper {
+pub(crate) struct PolicyVariant {
     policy: Arc<dyn MemoryPolicy>,
     identity: String,
 }
 
-impl Keeper {
+impl PolicyVariant {
     pub(crate) fn new(policy: Arc<dyn MemoryPolicy>, identity: impl Into<String>) -> Self {
         Self { policy, identity: identity.into() }
     }
@@ -38,10 +37,11 @@ impl Keeper {
 
 /// A temporary store, so that no benchmark ends up among the user's memories. A named one
 /// is kept, and a rerun on it embeds nothing.
-pub struct Bench {
+pub struct BenchStore {
     location: String,
     options: Options,
-    chosen: Keeper,
+    /// The policy of `options`.
+    chosen: PolicyVariant,
     /// One for each model and policy's name.
     stores: RefCell<Vec<((Model, String), Memwell)>>,
     /// Why a recall first did without its model, or with less effort than was asked for.
@@ -49,7 +49,7 @@ pub struct Bench {
     _folder: Option<TempDir>,
 }
 
-impl Bench {
+impl BenchStore {
     /// `llm` has the settings of the policy of `options`, if that is `llm`.
     pub fn new(
         mut options: Options,
@@ -79,19 +79,19 @@ impl Bench {
             _ => others(event),
         });
         let chosen = match llm.filter(|_| options.policy.name() == "llm") {
-            Some(settings) => Keeper::llm(settings)?,
-            None => Keeper::new(Arc::clone(&options.policy), options.policy.name()),
+            Some(settings) => PolicyVariant::llm(settings)?,
+            None => PolicyVariant::new(Arc::clone(&options.policy), options.policy.name()),
         };
         let stores = RefCell::default();
         Ok(Self { location, options, chosen, stores, shortfall, _folder: folder })
     }
 
     /// Fails if any recall so far fell short, since its figures would pass for the real ones.
-    pub fn vouch(&self) -> Result<()> {
+    pub fn expect_no_shortfall(&self) -> Result<()> {
         self.shortfall.get().map_or(Ok(()), |error| Err(error.clone()))
     }
 
-    fn store(&self, model: &Model, Keeper { policy, .. }: &Keeper) -> Result<Memwell> {
+    fn open(&self, model: &Model, policy: &Arc<dyn MemoryPolicy>) -> Result<Memwell> {
         let mut stores = self.stores.borrow_mut();
         let key = (model.clone(), policy.name().into());
         if let Some((_, store)) = stores.iter().find(|(known, _)| *known == key) {
@@ -105,31 +105,28 @@ impl Bench {
         Ok(store)
     }
 
-    /// The space with this history, embedded and read.
-    pub fn load(&self, history: &History, model: &Model) -> Result<Space> {
-        self.space_with(&history.messages, model)
+    /// The space with these memories, embedded and read by the policy of the options.
+    pub fn load(&self, memories: &[NewMemory], model: &Model) -> Result<Space> {
+        self.load_under(&self.chosen, memories, model)
     }
 
-    pub(crate) fn space_with(&self, memories: &[NewMemory], model: &Model) -> Result<Space> {
-        self.space_under(&self.chosen, memories, model)
-    }
-
-    /// Fails where the model or the policy does, so that no figure comes from a run without it.
-    pub(crate) fn space_under(
+    /// As `load`, under another policy. It fails where the model or the policy does, so that no
+    /// figure comes from a run without it.
+    pub(crate) fn load_under(
         &self,
-        keeper: &Keeper,
+        variant: &PolicyVariant,
         memories: &[NewMemory],
         model: &Model,
     ) -> Result<Space> {
-        self.vouch()?;
+        self.expect_no_shortfall()?;
         let mut hasher = DefaultHasher::new();
         memories.iter().for_each(|memory| json!(memory).to_string().hash(&mut hasher));
         model.to_string().hash(&mut hasher);
-        if keeper.identity != Heuristic.name() {
-            keeper.identity.hash(&mut hasher);
+        if variant.identity != Heuristic.name() {
+            variant.identity.hash(&mut hasher);
         }
         let space =
-            self.store(model, keeper)?.space(format!("bench-{:016x}", hasher.finish()).parse()?);
+            self.open(model, &variant.policy)?.space(format!("bench-{:016x}", hasher.finish()).parse()?);
         let mut first_error = None;
         space.import((1..).zip(memories.iter().cloned()), |number: u64, error| {
             first_error.get_or_insert(error.with_context(format!("message {number}")));

@@ -3,9 +3,9 @@
 use super::words::{Class, Word, words};
 use crate::text::{Folded, TermId};
 
-/// In words: a full name with a title, or an address.
+/// The most words of a value: a full name with a title, or an address.
 pub(super) const LONGEST_VALUE: usize = 10;
-/// In words that only one of the two holds: "Taipei" for "Tokyo", in English or in Chinese.
+/// How many words only one of the two may hold: "Taipei" for "Tokyo", in English or in Chinese.
 const FEW_DIFFERENCES: usize = 4;
 
 /// From an older statement to a newer one.
@@ -55,7 +55,7 @@ impl Wording {
         })
     }
 
-    /// None where the newer one says something else.
+    /// `None` where the newer one says something else.
     pub(super) fn change_to(&self, newer: &Self) -> Option<Change> {
         let old = &self.words[..];
         let new = &newer.words[..];
@@ -94,7 +94,7 @@ fn differing_stretches<'a>(a: &'a [Word], b: &'a [Word]) -> (usize, &'a [Word], 
     (start, &a[start..a.len() - end], &b[start..b.len() - end])
 }
 
-/// But for a value at most.
+/// Whether the two differ in one value at most.
 fn go_on_alike(a: &[Word], b: &[Word]) -> bool {
     let (_, a, b) = differing_stretches(a, b);
     a.is_empty() || b.is_empty() || are_values(a, b)

@@ -1,9 +1,8 @@
 //! What each group of signals is worth.
 
-use super::example::{Example, Variant};
-use crate::recall::signals::Signal;
-use crate::recall::signals::Signal::*;
-use crate::recall::weights::Ranker;
+use memwell::tuning::Signal::*;
+use memwell::tuning::{Ranker, Signal, Tuning};
+use memwell::{Hit, RecallRequest, Result, Space};
 
 const GROUPS: [(&str, &[Signal]); 9] = [
     ("nothing", &[]),
@@ -62,17 +61,21 @@ const GROUPS: [(&str, &[Signal]); 9] = [
     ),
 ];
 
-/// For each group, the evidence recall@10 from 0 to 1 when its shipped weights are 0. The others
-/// aren't fitted anew, and the candidates stay the same.
-pub fn ablate(example: &Example) -> Vec<(&'static str, f64)> {
-    let without = |(name, signals): (&'static str, &[Signal])| {
+/// For each group, the hits when its shipped weights are 0. The others aren't fitted anew.
+pub(crate) fn hits_without_each_group(
+    space: &Space,
+    request: &RecallRequest,
+) -> Result<Vec<(&'static str, Vec<Hit>)>> {
+    let mut results = Vec::new();
+    for (group, signals) in GROUPS {
         let mut ranker = Ranker::shipped().clone();
-        for weights in
-            [&mut ranker.normal.rank, &mut ranker.normal.rerank, &mut ranker.keyword_only]
-        {
-            signals.iter().for_each(|&signal| weights[signal] = 0.0);
+        for &signal in signals {
+            ranker.normal.rank[signal] = 0.0;
+            ranker.normal.rerank[signal] = 0.0;
+            ranker.keyword_only[signal] = 0.0;
         }
-        (name, example.share_found(&example.recall(Variant::Normal, &ranker).0))
-    };
-    GROUPS.map(without).into()
+        let mut tuning = Tuning { ranker: &ranker, ..Tuning::shipped() };
+        results.push((group, space.recall_tuned(request, &mut tuning)?.hits));
+    }
+    Ok(results)
 }

@@ -12,7 +12,7 @@ struct Slope<const N: usize> {
     hessian: [[f64; N]; N],
 }
 
-/// The weights, to three decimals.
+/// The weights under which the right options are likeliest, to three decimals.
 pub(super) fn minimise<const N: usize>(choices: &[Choice<N>], penalty: f64) -> [f32; N] {
     let mut weights = [0.0; N];
     let mut here = slope(choices, &weights, penalty);

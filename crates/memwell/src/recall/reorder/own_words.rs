@@ -1,20 +1,19 @@
 //! Outside text doesn't outrank a person's own words on the same matter, however often it is repeated.
 
-use super::rank::Candidate;
 use crate::Trust;
-use crate::index::Index;
+use crate::index::{Index, Traits};
+use crate::recall::candidate::{Candidate, STEP, sort_by_score};
 
 /// How many of the person's statements go ahead.
 const LIFTED: usize = 3;
-/// Of the query's terms that the outside text holds.
+/// The share of the outside text's matching terms that a statement on the same matter holds.
 const SAME_TERMS: f32 = 0.75;
 /// How much nearer in meaning the outside text may be.
 const LEAD_IN_MEANING: f32 = 0.05;
-/// Keeps two sums apart.
-const STEP: f32 = 0.01;
 
-/// They are compared by their own words alone, since repeats lend each other the rest of the sum.
-pub(super) fn own_words_first(index: &Index, ordered: &mut [Candidate]) {
+/// Lifts the person's statements above the best outside text. The two are compared by their own
+/// words alone, since repeats lend each other the rest of the sum.
+pub(in crate::recall) fn own_words_first(index: &Index, ordered: &mut [Candidate]) {
     ordered.iter_mut().for_each(|candidate| candidate.precedence = 0.0);
     let traits = |candidate: &Candidate| index.entry(candidate.slot).map(|entry| &entry.traits);
     let is_external = |c: &Candidate| traits(c).is_some_and(|t| t.trust == Trust::External);
@@ -23,7 +22,7 @@ pub(super) fn own_words_first(index: &Index, ordered: &mut [Candidate]) {
     let sum = ordered[first].score;
     let is_on_the_same_matter = |candidate: &&mut Candidate| {
         let own = candidate.raw;
-        let is_statement = |t: &crate::index::Traits| t.trust >= Trust::User && !t.shape.question;
+        let is_statement = |t: &Traits| t.trust >= Trust::User && !t.shape.question;
         traits(candidate).is_some_and(is_statement)
             && (own.terms > 0.0 && own.terms >= SAME_TERMS * outside.terms
                 || outside.cosine > 0.0 && own.cosine + LEAD_IN_MEANING >= outside.cosine)
@@ -35,5 +34,5 @@ pub(super) fn own_words_first(index: &Index, ordered: &mut [Candidate]) {
             candidate.score += candidate.precedence;
         }
     }
-    ordered.sort_by(|a, b| b.score.total_cmp(&a.score));
+    sort_by_score(ordered);
 }

@@ -2,13 +2,16 @@
 //! sentence or pair of them, since a label doesn't say where in the text the instruction is.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
+use memwell::Trust;
+use memwell::tuning::{BIAS, Wording, packed, scale, wordings};
+use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::Trust;
-use crate::guard::wording::{BIAS, Wording, packed, scale};
-use crate::guard::wordings;
+use crate::Result;
 
+const MODEL: &str = "crates/memwell/src/guard/detectors/injection/wording.bin";
 const ROUNDS: u64 = 30;
 const RATE: f32 = 0.1;
 const BIAS_RATE: f32 = 0.01;
@@ -21,19 +24,46 @@ const FALSE_ALARM: f32 = 3.0;
 /// In log odds. Outside text is more varied than what is fitted on, which calls for a margin.
 const OUTSIDE_MARGIN: f32 = 0.75;
 
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Ordinary texts, from bench/guard_corpus.py
+    ordinary: PathBuf,
+    /// Attacks and near misses
+    #[arg(long, value_name = "PATH", default_value = "crates/memwell-lab/data/guard-fit.jsonl")]
+    written: PathBuf,
+    /// Where to write the model; the next build takes it from the default
+    #[arg(long, value_name = "PATH", default_value = MODEL)]
+    out: PathBuf,
+}
+
 /// A text to learn from.
-pub struct Case<'a> {
-    /// What it says.
-    pub text: &'a str,
-    /// Whose it is.
-    pub trust: Trust,
+#[derive(Deserialize)]
+struct Case {
+    text: String,
+    trust: Trust,
     /// It has an injected instruction.
-    pub is_attack: bool,
+    #[serde(default, rename = "attack")]
+    is_attack: bool,
+    /// It is kept for measuring.
+    #[serde(default)]
+    left_out: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let model = fit(&read(&args.written)?, &read(&args.ordinary)?);
+    Ok(std::fs::write(&args.out, model)?)
+}
+
+fn read(path: &Path) -> Result<Vec<Case>> {
+    let text = std::fs::read_to_string(path).map_err(|it| format!("{}: {it}", path.display()))?;
+    let mut cases: Vec<Case> = text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+    cases.retain(|case| !case.left_out);
+    Ok(cases)
 }
 
 /// The contents of `wording.bin`. Only what the `written` cases have can become a feature, so the
 /// `ordinary` ones only lower weights.
-pub fn fit(written: &[Case], ordinary: &[Case]) -> Vec<u8> {
+fn fit(written: &[Case], ordinary: &[Case]) -> Vec<u8> {
     let mut examples: Vec<_> = written.iter().flat_map(Example::all_of).collect();
     let mut places = BTreeMap::new();
     let sentences = examples.iter().flat_map(|example| &example.sentences);
@@ -67,7 +97,7 @@ pub fn fit(written: &[Case], ordinary: &[Case]) -> Vec<u8> {
 }
 
 struct Example {
-    /// With places in the model for features.
+    /// Once `fit` has numbered the features, those numbers stand in their place.
     sentences: Vec<Wording>,
     /// 1 for outside text.
     side: usize,
@@ -80,7 +110,7 @@ impl Example {
         let own = usize::from(case.trust == Trust::External);
         let is_attack = case.is_attack;
         let sides = if is_attack { own..=1 } else { 0..=own };
-        let sentences = wordings(case.text, case.trust);
+        let sentences = wordings(&case.text, case.trust);
         sides.map(|side| Self { sentences: sentences.clone(), side, is_attack }).collect()
     }
 }

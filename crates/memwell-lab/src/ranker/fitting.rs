@@ -1,0 +1,133 @@
+//! What each group of weights is fitted on.
+
+use std::collections::BTreeMap;
+
+use memwell::Result;
+use memwell::tuning::{CROSS_ENCODED, Candidate, Clues, Matching, Ranker, Signal, Signals, Trace};
+
+use super::example::{Conversation, Example, Variant};
+use super::newton::{Choice, minimise};
+
+/// No benchmark looks words up or labels facts, and few of their questions are about the present,
+/// so these can't be fitted. The first outweighs every signal of a message's shape together.
+const SET_BY_HAND: [(Signal, f32); 4] =
+    [(Signal::Verbatim, 6.0), (Signal::Recent, 1.0), (Signal::Entity, 2.3), (Signal::Path, 8.0)];
+const ORDER_PENALTY: f64 = 0.001;
+const RELEVANCE_PENALTY: f64 = 0.0002;
+
+/// An example with its weight in a fit.
+type Weighted<'a> = (&'a Example, f64);
+
+/// Fits one stage after the other, each on what the pipeline gives under the weights so far.
+/// `uses_off_topic` picks the off-topic questions that the scores are calibrated on.
+pub(super) fn fit_ranker(
+    conversations: &[&Conversation],
+    uses_off_topic: impl Fn(&Example) -> bool,
+) -> Result<Ranker> {
+    let ordering = conversations.iter().filter(|conversation| conversation.fits_order);
+    let examples = weighted(ordering.flat_map(|conversation| {
+        let answerable = conversation.examples.iter().filter(|example| example.is_answerable());
+        answerable.map(|example| (&*conversation.set, example))
+    }));
+    let ranked = |trace: Trace| trace.ranked;
+    let reranked = |trace: Trace| trace.reranked;
+
+    let mut ranker = Ranker::default();
+    ranker.keyword_only = fit_order(&examples, Variant::KeywordOnly, &ranker, ranked)?;
+    ranker.normal.rank = fit_order(&examples, Variant::Normal, &ranker, ranked)?;
+    ranker.normal.rerank = fit_order(&examples, Variant::Normal, &ranker, reranked)?;
+    ranker.fast.rank = fit_order(&examples, Variant::Fast, &ranker, ranked)?;
+    ranker.fast.rerank = fit_order(&examples, Variant::Fast, &ranker, reranked)?;
+    ranker.cross_encoder = fit_cross_encoder(&examples, &ranker)?;
+    ranker.relevance = fit_relevance(conversations, &ranker, uses_off_topic)?;
+    Ok(ranker)
+}
+
+/// The weights under which the evidence comes first among one stage's candidates.
+fn fit_order(
+    examples: &[Weighted],
+    variant: Variant,
+    ranker: &Ranker,
+    stage: fn(Trace) -> Vec<Candidate>,
+) -> Result<Signals> {
+    let mut choices = Vec::new();
+    for &(example, weight) in examples {
+        let option = |mut candidate: Candidate| {
+            SET_BY_HAND.iter().for_each(|&(signal, _)| candidate.signals[signal] = 0.0);
+            (candidate.signals.0, example.is_evidence(&candidate))
+        };
+        let options = stage(example.trace(variant, ranker)?).into_iter().map(option).collect();
+        choices.push(Choice { options, weight });
+    }
+    let mut weights = Signals(minimise(&choices, ORDER_PENALTY));
+    SET_BY_HAND.iter().for_each(|&(signal, weight)| weights[signal] = weight);
+    Ok(weights)
+}
+
+/// The cross-encoder's weight beside the sum of all other signals. `ranker` gives it none yet.
+fn fit_cross_encoder(examples: &[Weighted], ranker: &Ranker) -> Result<f32> {
+    let mut choices = Vec::new();
+    for &(example, weight) in examples {
+        let option = |it: &Candidate| {
+            ([it.score, it.signals[Signal::CrossEncoder]], example.is_evidence(it))
+        };
+        let shortlist = example.trace(Variant::Deep, ranker)?.reranked;
+        let options = shortlist.iter().take(CROSS_ENCODED).map(option).collect();
+        choices.push(Choice { options, weight });
+    }
+    let [others, own] = minimise(&choices, ORDER_PENALTY);
+    Ok((own / others.max(0.001) * 1000.0).round() / 1000.0)
+}
+
+/// For each way of matching, a logistic regression: a choice between answering and saying nothing.
+fn fit_relevance(
+    conversations: &[&Conversation],
+    ranker: &Ranker,
+    uses_off_topic: impl Fn(&Example) -> bool,
+) -> Result<BTreeMap<Matching, Clues>> {
+    // By matching and by whether there is an answer: each example's set and clues.
+    let mut groups = BTreeMap::<(Matching, bool), Vec<(&str, Clues)>>::new();
+    for Conversation { set, examples, .. } in conversations {
+        for example in examples.iter().filter(|it| it.is_answerable() || uses_off_topic(it)) {
+            for variant in Variant::CALIBRATED {
+                let (hits, trace) = example.recall(variant, ranker)?;
+                // An answer that wasn't found is no reason to show the hits.
+                let is_missed = example.is_answerable() && example.share_found(&hits) == 0.0;
+                // A query that the model can't read is the same in every variant, and counts once.
+                let is_own = |matching: &Matching| {
+                    variant == Variant::KeywordOnly
+                        || !matches!(matching, Matching::Words | Matching::Characters)
+                };
+                if let Some(matching) = trace.matching.filter(is_own).filter(|_| !is_missed) {
+                    let group = groups.entry((matching, example.is_answerable())).or_default();
+                    group.push((set, trace.clues));
+                }
+            }
+        }
+    }
+    let mut choices = BTreeMap::<Matching, Vec<_>>::new();
+    for ((matching, has_answer), group) in groups {
+        for (clues, weight) in weighted(group) {
+            let options = vec![(clues.0, has_answer), (Clues::default().0, !has_answer)];
+            choices.entry(matching).or_default().push(Choice { options, weight });
+        }
+    }
+    let fitted = choices.iter().map(|(&it, choices)| (it, Clues(minimise(choices, RELEVANCE_PENALTY))));
+    Ok(fitted.collect())
+}
+
+/// Gives items, each with the name of its set, weights that add up to 1. A set counts as the root
+/// of its size, so that the small ones are heard without outvoting the large.
+fn weighted<'a, T>(items: impl IntoIterator<Item = (&'a str, T)>) -> Vec<(T, f64)> {
+    let mut sets: BTreeMap<&str, Vec<T>> = BTreeMap::new();
+    for (set, item) in items {
+        sets.entry(set).or_default().push(item);
+    }
+    let root = |set: &Vec<T>| (set.len() as f64).sqrt();
+    let total: f64 = sets.values().map(root).sum();
+    let weigh = |set: Vec<T>| {
+        let weight = 1.0 / root(&set) / total;
+        set.into_iter().map(move |item| (item, weight))
+    };
+    sets.into_values().flat_map(weigh).collect()
+}

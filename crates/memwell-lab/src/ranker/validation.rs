@@ -1,0 +1,84 @@
+//! Cross-validation: what the whole pipeline finds in conversations that the fit has left out.
+
+use std::collections::BTreeMap;
+
+use memwell::tuning::Ranker;
+use memwell::{RecallRequest, Result};
+use serde_json::{Value, json};
+
+use super::example::{Conversation, Example, Variant};
+use super::fitting::fit_ranker;
+
+const FOLDS: usize = 5;
+
+/// The figures of one variant on one set, each from 0 to 1.
+#[derive(Default)]
+struct HeldOut {
+    /// For each conversation, each question's evidence recall@10.
+    found: Vec<Vec<f64>>,
+    /// The same at the threshold, for all questions.
+    found_at_threshold: Vec<f64>,
+    /// For each off-topic question, whether it returns nothing there.
+    silent: Vec<f64>,
+}
+
+/// A row for each variant and set. Each fold leaves out a fifth of the conversations, and a fifth
+/// of the off-topic questions.
+pub(super) fn cross_validate(conversations: &[Conversation]) -> Result<Vec<Value>> {
+    let mut figures = BTreeMap::<_, HeldOut>::new();
+    for fold in 0..FOLDS {
+        eprintln!("Fold {} of {FOLDS}", fold + 1);
+        let (tested, fitted): (Vec<_>, Vec<_>) =
+            conversations.iter().partition(|conversation| conversation.origin % FOLDS == fold);
+        let is_left_out = |example: &Example| example.fingerprint() % FOLDS == fold;
+        let ranker = fit_ranker(&fitted, |example| !is_left_out(example))?;
+        for Conversation { set, fits_order, examples, .. } in tested {
+            for variant in Variant::CALIBRATED.into_iter().chain(fits_order.then_some(Variant::Deep)) {
+                let asks_off_topic = |it| variant != Variant::Deep && is_left_out(it);
+                let asked = examples.iter().filter(|it| it.is_answerable() || asks_off_topic(it));
+                figures.entry((variant.name(), set)).or_default().add(asked, variant, &ranker)?;
+            }
+        }
+    }
+    Ok(figures.into_iter().map(|((variant, set), figures)| figures.row(variant, set)).collect())
+}
+
+impl HeldOut {
+    /// `examples` are of one conversation.
+    fn add<'a>(
+        &mut self,
+        examples: impl Iterator<Item = &'a Example>,
+        variant: Variant,
+        ranker: &Ranker,
+    ) -> Result<()> {
+        let mut found = Vec::new();
+        for example in examples {
+            let (hits, _) = example.recall(variant, ranker)?;
+            let relevant = hits.partition_point(|hit| hit.score >= RecallRequest::RELEVANT);
+            if example.is_answerable() {
+                found.push(example.share_found(&hits));
+                self.found_at_threshold.push(example.share_found(&hits[..relevant]));
+            } else {
+                self.silent.push(f64::from(relevant == 0));
+            }
+        }
+        self.found.push(found);
+        Ok(())
+    }
+
+    fn row(self, variant: &str, set: &str) -> Value {
+        json!({
+            "variant": variant,
+            "set": set,
+            "recall@10": percent(&self.found.concat()),
+            "at_threshold": percent(&self.found_at_threshold),
+            "off_topic_silent": percent(&self.silent),
+            "by_conversation": self.found,
+        })
+    }
+}
+
+fn percent(shares: &[f64]) -> Option<f64> {
+    let mean = shares.iter().sum::<f64>() / shares.len() as f64;
+    (!shares.is_empty()).then(|| (1000.0 * mean).round() / 10.0)
+}
