@@ -1,6 +1,6 @@
 //! Every request that `eval` makes of a space is built here.
 
-use memwell::{Result, Context, ContextRequest, Hit, Kind, RecallRequest, Space, TimeInput};
+use memwell::{Context, ContextRequest, Hit, Kind, RecallRequest, Result, Space, TimeInput};
 
 use crate::benchmarks::Question;
 use crate::evaluation::Evaluation;

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use memwell::{Kind, Result, Space, Usage};
 use serde::Serialize;
-use memwell::{Result, Kind, Space, Usage};
 
-use crate::evaluation::Evaluation;
-use crate::benchmarks::{History, Question};
 use crate::answers::{Answers, Examiner};
 use crate::asking::Asker;
-use crate::stored_memories::{Covered, StoredMemories};
+use crate::benchmarks::{History, Question};
+use crate::evaluation::Evaluation;
 use crate::mean::{Mean, MeanCount};
+use crate::stored_memories::{Covered, StoredMemories};
 
 /// The same questions under several policies and baselines.
 #[derive(Serialize)]
@@ -62,14 +62,19 @@ pub(super) fn run(evaluation: &Evaluation) -> Result<Comparison> {
     for contender in evaluation.contenders.iter().copied() {
         let row = |&(policy, kinds)| PolicyFigures { policy, kinds, ..PolicyFigures::default() };
         let rows: Vec<_> = contender.rows().iter().map(row).collect();
-        entrants.push((contender, contender.variant(evaluation.llm.as_ref(), evaluation.keep)?, rows));
+        entrants.push((
+            contender,
+            contender.variant(evaluation.llm.as_ref(), evaluation.keep)?,
+            rows,
+        ));
     }
     let store = evaluation.store()?;
     let asker = Asker::new(evaluation);
     for (done, history) in (0..).zip(&histories) {
         evaluation.start("Histories", done, histories.len());
         for (contender, variant, rows) in &mut entrants {
-            let kept = contender.kept(&history.messages, evaluation.keep, &evaluation.options.zone)?;
+            let kept =
+                contender.kept(&history.messages, evaluation.keep, &evaluation.options.zone)?;
             let space = &store.load_under(variant, &kept, evaluation.model())?;
             let stored_memories = StoredMemories::of(space)?;
             let usage = space.stats()?.llm;

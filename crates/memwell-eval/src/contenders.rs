@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 use memwell::policy::{Heuristic, KeepAll, LlmSettings, MemoryPolicy};
+use memwell::{Kind, NewMemory, Result, Zone};
 use memwell_text::count_tokens;
-use memwell::{Result, Kind, NewMemory, Zone};
 
 use crate::invalid;
 use crate::store::PolicyVariant;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use memwell::policy::LlmSettings;
 use memwell::{ContextRequest, Error, Model, Options, Result};
 
-use crate::store::BenchStore;
 use crate::benchmarks::{Benchmark, History, off_topic_questions};
 use crate::contenders::Contender;
+use crate::store::BenchStore;
 
 /// A request for [`evaluate`](crate::evaluate).
 pub struct Evaluation<'a> {

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use memwell::{Hit, Result, Space, SpaceName};
 use serde::Serialize;
-use memwell::{Result, Hit, Space, SpaceName};
 
-use crate::evaluation::Evaluation;
-use crate::benchmarks::{History, Question};
 use crate::ablation::hits_without_each_group;
 use crate::abstention::{Abstention, BestScores};
 use crate::answers::{Answers, Examiner};
 use crate::asking::Asker;
+use crate::benchmarks::{History, Question};
+use crate::evaluation::Evaluation;
 use crate::mean::Mean;
 use crate::store::request;
 
@@ -111,7 +111,8 @@ impl EvidenceFound {
         let mut request = request(&question.text, question.now);
         request.counts_as_use = false;
         for (group, hits) in hits_without_each_group(space, &request)? {
-            let recall = cited_in_first_ten(question, &hits) as f64 / question.evidence.len() as f64;
+            let recall =
+                cited_in_first_ten(question, &hits) as f64 / question.evidence.len() as f64;
             self.without.entry(group).or_default().add(recall);
         }
         Ok(())

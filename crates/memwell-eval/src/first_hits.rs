@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use memwell::Result;
 use serde::Serialize;
 
+use crate::asking::Asker;
+use crate::benchmarks::factconsolidation;
 use crate::evaluation::Evaluation;
 use crate::invalid;
-use crate::benchmarks::factconsolidation;
-use crate::asking::Asker;
 use crate::mean::Mean;
 
 /// The percentage of questions whose first hit holds the answer, for each set of notes.

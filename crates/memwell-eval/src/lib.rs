@@ -10,9 +10,9 @@ mod contenders;
 mod evaluation;
 mod evidence;
 mod first_hits;
-mod stored_memories;
 mod mean;
 pub mod store;
+mod stored_memories;
 
 use memwell::{Error, ErrorKind, Result};
 use serde::Serialize;

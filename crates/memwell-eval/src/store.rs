@@ -5,9 +5,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use memwell::policy::{Heuristic, Llm, LlmSettings, MemoryPolicy};
+use memwell::{
+    Event, Kind, Memwell, Model, NewMemory, Options, RecallRequest, Result, Space, TimeInput,
+};
 use serde_json::json;
 use tempfile::TempDir;
-use memwell::{Result, Event, Kind, Memwell, Model, NewMemory, Options, RecallRequest, Space, TimeInput};
 
 use crate::invalid;
 
@@ -125,8 +127,9 @@ impl BenchStore {
         if variant.identity != Heuristic.name() {
             variant.identity.hash(&mut hasher);
         }
-        let space =
-            self.open(model, &variant.policy)?.space(format!("bench-{:016x}", hasher.finish()).parse()?);
+        let space = self
+            .open(model, &variant.policy)?
+            .space(format!("bench-{:016x}", hasher.finish()).parse()?);
         let mut first_error = None;
         space.import((1..).zip(memories.iter().cloned()), |number: u64, error| {
             first_error.get_or_insert(error.with_context(format!("message {number}")));

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use memwell::{FactsRequest, Kind, ListRequest, MemoryId, Result, Space};
 use memwell_text::count_tokens;
-use memwell::{Result, FactsRequest, Kind, ListRequest, MemoryId, Space};
 
 pub(super) struct StoredMemories(HashMap<MemoryId, StoredMemory>);
 

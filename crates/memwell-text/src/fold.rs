@@ -41,11 +41,13 @@ impl Folded {
         Self { text, origins }
     }
 
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.text
     }
 
     /// The bytes of the original that a span, which isn't empty, came from.
+    #[inline]
     pub fn origin(&self, span: &Range<usize>) -> Range<usize> {
         if self.origins.is_empty() {
             return span.clone();

@@ -43,6 +43,7 @@ pub use self::shape::{
 pub use self::terms::{Term, TermId, TermKind, terms};
 pub use self::tokens::{count_tokens, prepare_tokenizer, rarity};
 
+#[inline]
 pub fn overlap(a: &std::ops::Range<usize>, b: &std::ops::Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
 }

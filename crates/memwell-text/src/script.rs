@@ -1,5 +1,6 @@
 /// Whether the character belongs to a script that is searched by characters and pairs of them:
 /// one without spaces between words, or Korean, where particles cling to them.
+#[inline]
 pub fn is_unspaced(character: char) -> bool {
     matches!(character as u32,
         0x0E00..=0x0EFF // Thai, Lao

@@ -42,6 +42,7 @@ pub enum TermKind {
 
 impl TermKind {
     /// It says something by itself: it is no stop word, and isn't made of other terms.
+    #[inline]
     pub fn is_content(self) -> bool {
         matches!(self, Self::Word | Self::Character)
     }

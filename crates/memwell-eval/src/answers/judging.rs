@@ -1,13 +1,13 @@
 //! Each benchmark's method of scoring an answer from 0 to 1.
 
+use memwell::{Result, Usage};
 use serde::Deserialize;
 use serde_json::json;
-use memwell::{Result, Usage};
 
 use super::llm_client::{Field, LlmClient};
-use crate::invalid;
 use super::{ordering, token_f1};
-use crate::benchmarks::{Question, Benchmark};
+use crate::benchmarks::{Benchmark, Question};
+use crate::invalid;
 
 const STATES_IT: &str = "It is correct if it states the reference answer, says the same in other \
     words, or sets out every step that leads to it. One that gives only a part of it is not.";

@@ -1,10 +1,10 @@
 //! An LLM that answers and judges.
 
-use serde::de::DeserializeOwned;
-use serde_json::{Deserializer, Value};
 use memwell::chat::{Answer, Chat, Ending, Question, Schema};
 use memwell::policy::{Llm, LlmSettings};
 use memwell::{Error, Result, Usage};
+use serde::de::DeserializeOwned;
+use serde_json::{Deserializer, Value};
 
 /// The one field of a reply.
 #[derive(Clone, Copy)]

@@ -1,22 +1,22 @@
 //! `--answer`: an LLM answers each question from a context, and the answer is judged.
 
 mod judging;
-mod ordering;
 mod llm_client;
+mod ordering;
 mod token_f1;
 
 use std::collections::BTreeMap;
 
+use memwell::{Context, Result, Usage};
 use serde::Serialize;
 use serde_json::json;
-use memwell::{Result, Context, Usage};
 
-use crate::invalid;
-use self::llm_client::{Field, LlmClient};
 use self::judging::Method;
-use crate::mean::{Mean, MeanCount};
-use crate::benchmarks::{History, Question, Benchmark};
+use self::llm_client::{Field, LlmClient};
+use crate::benchmarks::{Benchmark, History, Question};
 use crate::evaluation::{Evaluation, Progress};
+use crate::invalid;
+use crate::mean::{Mean, MeanCount};
 
 /// So many failures in a row are the endpoint's fault, and not the questions'.
 const MOST_FAILURES: u32 = 5;
@@ -51,7 +51,10 @@ pub(super) struct Examiner<'a> {
 
 impl<'a> Examiner<'a> {
     /// Fails before anything is imported or sent, where the run could come to nothing.
-    pub(super) fn if_asked(evaluation: &Evaluation<'a>, histories: &[History]) -> Result<Option<Self>> {
+    pub(super) fn if_asked(
+        evaluation: &Evaluation<'a>,
+        histories: &[History],
+    ) -> Result<Option<Self>> {
         let Some(settings) = evaluation.answerer.clone() else { return Ok(None) };
         let benchmark = evaluation.benchmark;
         if histories

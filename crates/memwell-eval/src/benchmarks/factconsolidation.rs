@@ -1,7 +1,7 @@
 use std::path::Path;
 
+use memwell::{Error, Kind, NewMemory};
 use serde::Deserialize;
-use memwell::{Kind, NewMemory, Error};
 
 use super::{read_json, unreadable};
 

@@ -1,9 +1,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use memwell::{Error, Role};
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use memwell::{Role, Error};
 
 use super::{History, Question, read_json, time, unreadable};
 

@@ -1,8 +1,8 @@
 use std::path::Path;
 
+use memwell::{Error, Role};
 use serde::Deserialize;
 use serde_json::Value;
-use memwell::{Role, Error};
 
 use super::{History, Question, read_json, time};
 

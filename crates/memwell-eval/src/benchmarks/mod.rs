@@ -12,17 +12,17 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use jiff::fmt::strtime;
+use memwell::{Error, NewMemory, Role, TimeInput};
 use memwell_formats::decoding::{UTF_8, decode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use memwell::{NewMemory, Role, TimeInput, Error};
 
-use crate::invalid;
 pub use self::beam::beam;
 pub use self::factconsolidation::{NoteQuestion, NoteSet, factconsolidation};
 pub use self::lines::{lines, off_topic_questions};
 pub use self::locomo::locomo;
 pub use self::longmemeval::{longmemeval, whole_longmemeval};
+use crate::invalid;
 
 /// The formats of the benchmarks.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -186,4 +186,3 @@ fn time(path: &Path, pattern: &str, text: &str) -> Result<TimeInput, Error> {
 
 #[cfg(test)]
 mod tests;
-

@@ -59,7 +59,11 @@ pub(super) struct Example {
 }
 
 impl Example {
-    pub(super) fn new(space: &Space, request: RecallRequest, evidence: HashMap<String, u32>) -> Self {
+    pub(super) fn new(
+        space: &Space,
+        request: RecallRequest,
+        evidence: HashMap<String, u32>,
+    ) -> Self {
         Self { space: space.clone(), request, evidence, cross_scores: RefCell::default() }
     }
 

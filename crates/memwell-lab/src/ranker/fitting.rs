@@ -112,7 +112,8 @@ fn fit_relevance(
             choices.entry(matching).or_default().push(Choice { options, weight });
         }
     }
-    let fitted = choices.iter().map(|(&it, choices)| (it, Clues(minimise(choices, RELEVANCE_PENALTY))));
+    let fitted =
+        choices.iter().map(|(&it, choices)| (it, Clues(minimise(choices, RELEVANCE_PENALTY))));
     Ok(fitted.collect())
 }
 

@@ -90,7 +90,8 @@ fn conversations(args: &Args, store: &BenchStore) -> Result<Vec<Conversation>> {
         let slots = slots_by_ref(&space)?;
         let mut examples = Vec::new();
         for question in &history.questions {
-            let evidence = question.evidence.iter().filter_map(|it| Some((it.clone(), *slots.get(it)?)));
+            let evidence =
+                question.evidence.iter().filter_map(|it| Some((it.clone(), *slots.get(it)?)));
             let request = request(&question.text, question.now);
             examples.push(Example::new(&space, request, evidence.collect()));
         }
@@ -142,4 +143,3 @@ fn cases(args: &Args) -> Result<Vec<Case>> {
 fn is_chinese(text: &str) -> bool {
     text.contains(|character| ('\u{4E00}'..='\u{9FFF}').contains(&character))
 }
-

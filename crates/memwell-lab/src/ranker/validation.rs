@@ -33,7 +33,9 @@ pub(super) fn cross_validate(conversations: &[Conversation]) -> Result<Vec<Value
         let is_left_out = |example: &Example| example.fingerprint() % FOLDS == fold;
         let ranker = fit_ranker(&fitted, |example| !is_left_out(example))?;
         for Conversation { set, fits_order, examples, .. } in tested {
-            for variant in Variant::CALIBRATED.into_iter().chain(fits_order.then_some(Variant::Deep)) {
+            for variant in
+                Variant::CALIBRATED.into_iter().chain(fits_order.then_some(Variant::Deep))
+            {
                 let asks_off_topic = |it| variant != Variant::Deep && is_left_out(it);
                 let asked = examples.iter().filter(|it| it.is_answerable() || asks_off_topic(it));
                 figures.entry((variant.name(), set)).or_default().add(asked, variant, &ranker)?;

@@ -31,6 +31,7 @@ pub struct Period {
 }
 
 impl Period {
+    #[inline]
     pub fn days(self) -> i32 {
         self.last - self.first + 1
     }

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use super::history::TURN_TOKENS;
 use super::layout::Layout;
-use super::sheet::{MemoryLine, Scribe};
+use super::lines::{LineRenderer, MemoryLine};
 use crate::policy::Condenser;
 use crate::sessions::{History, Turn, last_that_fit};
 use crate::types::Slot;
@@ -16,7 +16,7 @@ const RESULTS_KEPT: [usize; 4] = [usize::MAX, 3, 1, 0];
 const SUMMARY_ATTEMPTS: usize = 4;
 
 pub(super) struct Conversation<'a> {
-    scribe: &'a Scribe<'a>,
+    renderer: &'a LineRenderer<'a>,
     history: &'a History,
     /// Of the stored summary and the live turns. It is made once, however often they are fitted.
     condenser: OnceCell<Condenser<'a>>,
@@ -33,23 +33,23 @@ pub(super) struct Fitted<'a> {
 }
 
 impl<'c> Conversation<'c> {
-    pub(super) fn new(scribe: &'c Scribe<'c>, history: &'c History) -> Self {
-        Self { scribe, history, condenser: OnceCell::new() }
+    pub(super) fn new(renderer: &'c LineRenderer<'c>, history: &'c History) -> Self {
+        Self { renderer, history, condenser: OnceCell::new() }
     }
 
     pub(super) fn fit<'a>(&self, mut layout: Layout<'a>, ceiling: usize) -> Result<Fitted<'a>> {
-        let note = |note| self.scribe.memory(Layer::Session, note, &note.text);
+        let note = |note| self.renderer.memory(Layer::Session, note, &note.text);
         let notes = self.history.notes.iter().rev().map(note).collect();
         let share = if self.history.turns.is_empty() { 1 } else { 2 };
         let for_notes = layout.tokens + ceiling.saturating_sub(layout.tokens) / share;
-        let notes_left_out = layout.fill(for_notes, notes, |sheet, mut notes| {
+        let notes_left_out = layout.fill(for_notes, notes, |input, mut notes| {
             notes.reverse();
-            sheet.notes = notes;
+            input.notes = notes;
         })?;
         let is_whole = notes_left_out.is_empty();
         let mut fitted = Fitted { layout, shown: Vec::new(), notes_left_out, is_whole };
 
-        let has_turns = fitted.layout.sheet.form != ContextForm::Brief;
+        let has_turns = fitted.layout.input.form != ContextForm::Brief;
         let live: Vec<_> = self.history.live().collect();
         let stored = self.history.summary.as_ref().map(|row| &row.memory);
         let results = live.iter().filter(|turn| turn.is_result()).count();
@@ -102,11 +102,12 @@ impl<'c> Conversation<'c> {
         lines.reverse();
         let summary = summary.map(|summary| match summary.trust {
             Trust::External => crate::text::quote(&summary.source, &summary.text),
-            _ => self.scribe.escaper.text(&summary.text),
+            _ => self.renderer.escaper.text(&summary.text),
         });
-        let fits = fitted
-            .layout
-            .try_to(ceiling, |sheet| (sheet.summary, sheet.turns) = (summary, lines))?;
+        let fits = fitted.layout.try_to(ceiling, |input| {
+            input.summary = summary;
+            input.turns = lines;
+        })?;
         if fits {
             fitted.shown = shown;
         }
@@ -116,10 +117,10 @@ impl<'c> Conversation<'c> {
     fn line(&self, turn: &Turn, clears: bool) -> MemoryLine {
         let is_stub = turn.is_cleared || clears && turn.is_worth_clearing();
         let text = if is_stub { &turn.stub() } else { &turn.memory.text };
-        let mut line = self.scribe.memory(Layer::Session, &turn.memory, text);
+        let mut line = self.renderer.memory(Layer::Session, &turn.memory, text);
         // A stub is Memwell's own words.
         line.external &= !is_stub;
-        line.source = turn.tool.as_deref().map_or(line.source, |tool| self.scribe.name(tool));
+        line.source = turn.tool.as_deref().map_or(line.source, |tool| self.renderer.name(tool));
         line
     }
 
@@ -132,8 +133,8 @@ impl<'c> Conversation<'c> {
         let mut room = ceiling.saturating_sub(layout.tokens);
         for _ in 0..SUMMARY_ATTEMPTS {
             let Some(summary) = condenser.summary(shown, room) else { break };
-            let text = self.scribe.escaper.text(&summary.text);
-            let with = layout.with(|sheet| sheet.summary = Some(text))?;
+            let text = self.renderer.escaper.text(&summary.text);
+            let with = layout.with(|input| input.summary = Some(text))?;
             if with.tokens <= ceiling {
                 *layout = with;
                 break;

@@ -39,7 +39,8 @@ pub(super) fn read(
     }
 }
 
-pub(super) fn is_the_users(Turn { memory, .. }: &Turn) -> bool {
+pub(super) fn is_the_users(turn: &Turn) -> bool {
+    let memory = &turn.memory;
     memory.role == Role::User && memory.trust > Trust::External && memory.text != ARCHIVED
 }
 

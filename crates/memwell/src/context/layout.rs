@@ -1,7 +1,7 @@
 //! Fits lines into a budget. A template may spend any number of tokens on a line, so nothing is
-//! estimated: a sheet is only ever taken after it has been rendered and counted.
+//! estimated: lines are only ever taken after they have been rendered and counted.
 
-use super::sheet::{Line, Sheet};
+use super::lines::{Line, TemplateInput};
 use super::template::Template;
 use crate::Result;
 use crate::text::count_tokens;
@@ -9,30 +9,30 @@ use crate::text::count_tokens;
 /// After a line that doesn't fit, how often smaller ones are tried.
 const ROUNDS: usize = 4;
 
-/// A sheet, with what it counts to.
+/// A template's input, with the tokens of the text that it gives.
 #[derive(Clone)]
 pub(super) struct Layout<'a> {
     pub(super) template: &'a Template<'a>,
-    pub(super) sheet: Sheet,
+    pub(super) input: TemplateInput,
     pub(super) tokens: usize,
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn new(template: &'a Template<'a>, sheet: Sheet) -> Result<Self> {
-        Ok(Self { tokens: count_tokens(&template.render(&sheet)?), template, sheet })
+    pub(super) fn new(template: &'a Template<'a>, input: TemplateInput) -> Result<Self> {
+        Ok(Self { tokens: count_tokens(&template.render(&input)?), template, input })
     }
 
-    pub(super) fn with(&self, change: impl FnOnce(&mut Sheet)) -> Result<Self> {
-        let mut sheet = self.sheet.clone();
-        change(&mut sheet);
-        Self::new(self.template, sheet)
+    pub(super) fn with(&self, change: impl FnOnce(&mut TemplateInput)) -> Result<Self> {
+        let mut input = self.input.clone();
+        change(&mut input);
+        Self::new(self.template, input)
     }
 
     /// Makes the change if the whole then has at most `ceiling` tokens, and says whether it did.
     pub(super) fn try_to(
         &mut self,
         ceiling: usize,
-        change: impl FnOnce(&mut Sheet),
+        change: impl FnOnce(&mut TemplateInput),
     ) -> Result<bool> {
         let changed = self.with(change)?;
         let fits = changed.tokens <= ceiling;
@@ -48,7 +48,7 @@ impl<'a> Layout<'a> {
         &mut self,
         ceiling: usize,
         mut waiting: Vec<L>,
-        place: impl Fn(&mut Sheet, Vec<L>),
+        place: impl Fn(&mut TemplateInput, Vec<L>),
     ) -> Result<Vec<L>> {
         let mut taken = Vec::new();
         let mut left_out = Vec::new();
@@ -62,7 +62,7 @@ impl<'a> Layout<'a> {
             let mut count = most;
             while fitting < most {
                 let lines = [&taken[..], &waiting[..count]].concat();
-                match self.try_to(ceiling, |sheet| place(sheet, lines))? {
+                match self.try_to(ceiling, |input| place(input, lines))? {
                     true => fitting = count,
                     false => most = count - 1,
                 }

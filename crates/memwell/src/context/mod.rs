@@ -3,15 +3,15 @@
 mod conversation;
 mod history;
 mod layout;
+mod lines;
 mod recalled;
 mod resident;
-mod sheet;
 mod template;
 
 use self::conversation::Conversation;
 use self::history::is_the_users;
 use self::layout::Layout;
-use self::sheet::{Line, MemoryLine, Scribe, Sheet};
+use self::lines::{Line, LineRenderer, MemoryLine, TemplateInput};
 use self::template::Template;
 use crate::engine::Engine;
 use crate::sessions::History;
@@ -34,7 +34,7 @@ struct Assembly<'a> {
     template: &'a Template<'a>,
     budget: usize,
     /// One for each space that exists, the asked one first.
-    scribes: Vec<Scribe<'a>>,
+    renderers: Vec<LineRenderer<'a>>,
     context: Context,
 }
 
@@ -52,14 +52,14 @@ impl Space {
         let budget = request.budget.min(most);
         let session_budget = if wants(request, template, Layer::Session) { budget } else { 0 };
         let (spaces, history) = read(engine, &self.name, request, session_budget)?;
-        let scribe = |space| Scribe {
+        let renderer = |space| LineRenderer {
             escaper: &template.escaper,
             space,
             is_further: space.name != self.name,
         };
-        let scribes = spaces.iter().map(scribe).collect();
+        let renderers = spaces.iter().map(renderer).collect();
         let mut assembly =
-            Assembly { engine, request, template, budget, scribes, context: Context::default() };
+            Assembly { engine, request, template, budget, renderers, context: Context::default() };
 
         let last_words = history.turns.iter().rfind(|turn| is_the_users(turn));
         let query = request.query.as_deref().or(last_words.map(|turn| &*turn.memory.text));
@@ -71,7 +71,7 @@ impl Space {
             spaces.iter().try_for_each(|space| crate::recall::prepare(engine, space))?;
         }
 
-        let mut layout = Layout::new(template, Sheet::empty(request.form))?;
+        let mut layout = Layout::new(template, TemplateInput::empty(request.form))?;
         if layout.tokens > budget {
             let message = format!("the template alone takes {} tokens", layout.tokens);
             return Err(
@@ -127,7 +127,7 @@ impl Assembly<'_> {
             + history.unread.iter().filter(|turn| turn.is_the_users).count();
         let is_due = turns > 0 && turns.is_multiple_of(self.request.nudge_every as usize);
         if is_due && self.wants(Layer::Nudge) && self.request.form != ContextForm::Brief {
-            let fits = layout.try_to(self.budget, |sheet| sheet.nudge = true)?;
+            let fits = layout.try_to(self.budget, |input| input.nudge = true)?;
             let report = self.context.layers.entry(Layer::Nudge).or_default();
             report.shown = fits.into();
             report.left_out = (!fits).into();
@@ -145,8 +145,8 @@ impl Assembly<'_> {
     ) -> Result<Layout<'l>> {
         let budget = self.budget;
         let room = self.budget - resident.tokens;
-        let scribe = self.scribes.first().filter(|_| self.wants(Layer::Session));
-        let conversation = scribe.map(|scribe| Conversation::new(scribe, history));
+        let renderer = self.renderers.first().filter(|_| self.wants(Layer::Session));
+        let conversation = renderer.map(|renderer| Conversation::new(renderer, history));
         let ceiling = if query.is_some() { resident.tokens + room / 5 * 3 } else { budget };
         let mut fitted =
             conversation.as_ref().map(|c| c.fit(resident.clone(), ceiling)).transpose()?;
@@ -162,9 +162,9 @@ impl Assembly<'_> {
 
         let mut layout = fitted.as_ref().map_or(&resident, |fitted| &fitted.layout).clone();
         let mut left_out =
-            layout.fill(budget, recalled.unwrap_or_default(), |sheet, mut lines| {
+            layout.fill(budget, recalled.unwrap_or_default(), |input, mut lines| {
                 lines.sort_by_key(|line| line.order);
-                sheet.memories = lines;
+                input.memories = lines;
             })?;
         let has_room_to_spare = ceiling < budget && budget - layout.tokens > room / 20;
         if let (Some(conversation), Some(fitted)) = (&conversation, &mut fitted)
@@ -172,13 +172,13 @@ impl Assembly<'_> {
             && has_room_to_spare
         {
             let without_session =
-                resident.with(|sheet| sheet.memories = layout.sheet.memories.clone())?;
+                resident.with(|input| input.memories = layout.input.memories.clone())?;
             if without_session.tokens <= budget {
                 *fitted = conversation.fit(without_session, budget)?;
                 layout = fitted.layout.clone();
                 let is_shown =
                     |line: &MemoryLine| fitted.shown.iter().any(|s| Some(s.1) == line.item.id);
-                layout.try_to(budget, |sheet| sheet.memories.retain(|line| !is_shown(line)))?;
+                layout.try_to(budget, |input| input.memories.retain(|line| !is_shown(line)))?;
                 left_out.retain(|line| !is_shown(line));
             }
         }
@@ -187,20 +187,21 @@ impl Assembly<'_> {
         Ok(layout)
     }
 
-    fn finish(self, Layout { sheet, tokens, .. }: &Layout, history: &History) -> Result<Context> {
+    fn finish(self, layout: &Layout, history: &History) -> Result<Context> {
+        let Layout { input, tokens, .. } = layout;
         let live_turns = history.live().count() + history.live_unread().count();
         let turns_wanted = if self.wants(Layer::Session) { live_turns } else { 0 };
         let Self { mut context, template, engine, request, .. } = self;
-        context.text = template.render(sheet)?;
+        context.text = template.render(input)?;
         context.tokens = *tokens;
-        let pages = sheet.blocks.iter().chain(&sheet.skills).map(Line::item);
+        let pages = input.blocks.iter().chain(&input.skills).map(Line::item);
         let memories =
-            sheet.memories.iter().chain(&sheet.notes).chain(&sheet.turns).map(Line::item);
+            input.memories.iter().chain(&input.notes).chain(&input.turns).map(Line::item);
         context.items = pages.chain(memories).cloned().collect();
 
         let mut counted = 0;
         for layer in LAYERS {
-            let text = template.render(&sheet.up_to(layer))?;
+            let text = template.render(&input.up_to(layer))?;
             if layer == Layer::Skills {
                 let same = text.bytes().zip(context.text.bytes()).take_while(|(a, b)| a == b);
                 context.resident_bytes = context.text.floor_char_boundary(same.count());
@@ -211,11 +212,11 @@ impl Assembly<'_> {
             report.shown += context.items.iter().filter(|item| item.layer == layer).count();
             report.left_out += context.left_out.iter().filter(|item| item.layer == layer).count();
             if layer == Layer::Session {
-                report.left_out += turns_wanted - sheet.turns.len();
+                report.left_out += turns_wanted - input.turns.len();
             }
         }
         if request.counts_as_use {
-            engine.uses.note(sheet.memories.iter().filter_map(|line| line.item.id));
+            engine.uses.note(input.memories.iter().filter_map(|line| line.item.id));
         }
         Ok(context)
     }

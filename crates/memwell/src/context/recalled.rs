@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::Assembly;
-use super::sheet::{MemoryLine, Scribe};
-use crate::store::Tx;
+use super::lines::{LineRenderer, MemoryLine};
+use crate::store::{SpaceRow, Tx};
 use crate::text::{Asks, Folded, count_tokens};
 use crate::types::Slot;
 use crate::{
@@ -27,7 +27,7 @@ const WHOLE_TOKENS: usize = 160;
 const INDEX_LINE_BYTES: usize = 90;
 
 impl Assembly<'_> {
-    /// The most worthwhile first. `shown` are the turns that the model sees anyway.
+    /// The lines for a query, the most worthwhile first. `shown` are the turns that the model sees anyway.
     pub(super) fn recalled(
         &self,
         query: &str,
@@ -45,12 +45,13 @@ impl Assembly<'_> {
         if is_acknowledgement(query) {
             return Ok(lines);
         }
-        for scribe in &self.scribes {
-            let Some(space) = recall::request::space_of(self.engine, &scribe.space.name)? else {
+        for renderer in &self.renderers {
+            let Some(space) = recall::request::space_of(self.engine, &renderer.space.name)? else {
                 continue;
             };
-            let shown = if scribe.is_further { &[] } else { shown };
-            let mut passed_over = self.engine.store.read(|tx| shown_elsewhere(tx, scribe))?;
+            let shown = if renderer.is_further { &[] } else { shown };
+            let mut passed_over =
+                self.engine.store.read(|tx| shown_elsewhere(tx, renderer.space))?;
             passed_over.extend(shown.iter().map(|(slot, _)| slot));
             let search = |passed_over: &[Slot]| {
                 recall::search(self.engine, &space, &request, recall::Among::AllBut(passed_over))
@@ -68,7 +69,7 @@ impl Assembly<'_> {
             }
             keep_worthwhile(&mut hits, self.request.min_score, space.next_slot);
             without_echoes(&mut hits, shown);
-            lines.extend(hits.iter().map(|hit| self.line(scribe, hit)));
+            lines.extend(hits.iter().map(|hit| self.line(renderer, hit)));
         }
         let worth = |line: &MemoryLine| {
             line.item.score.unwrap_or(0.0) / (line.item.tokens as f32 + LINE_TOKENS).powf(THRIFT)
@@ -77,7 +78,7 @@ impl Assembly<'_> {
         Ok(lines)
     }
 
-    fn line(&self, scribe: &Scribe, hit: &Hit) -> MemoryLine {
+    fn line(&self, renderer: &LineRenderer, hit: &Hit) -> MemoryLine {
         let text = &hit.memory.text;
         let most = WHOLE_TOKENS.max(self.budget / 4);
         let shown = match self.request.form {
@@ -85,7 +86,7 @@ impl Assembly<'_> {
             _ if text.len() <= most || count_tokens(text) <= most => Cow::from(text),
             _ => excerpt(text, hit.passage.start, hit.passage.end).into(),
         };
-        let mut line = scribe.memory(Layer::Recall, &hit.memory, &shown);
+        let mut line = renderer.memory(Layer::Recall, &hit.memory, &shown);
         let change = match &hit.fact {
             Some(fact) => period(fact),
             None => hit.superseded.then(|| "since superseded".into()),
@@ -98,7 +99,7 @@ impl Assembly<'_> {
     }
 }
 
-/// Folded, with single spaces for whatever is no letter or digit.
+/// The text folded, with single spaces for whatever is no letter or digit.
 fn plain(text: &str) -> String {
     let folded = Folded::new(text);
     let words = folded.as_str().split(|c: char| !c.is_alphanumeric());
@@ -132,7 +133,7 @@ fn keep_worthwhile(hits: &mut Vec<Hit>, min_score: f32, memories: Slot) {
 }
 
 /// The memories behind the profile and the skills, which have layers of their own.
-fn shown_elsewhere(tx: &mut Tx, Scribe { space, .. }: &Scribe) -> Result<Vec<Slot>> {
+fn shown_elsewhere(tx: &mut Tx, space: &SpaceRow) -> Result<Vec<Slot>> {
     let profiles = tx.profiles(space.id)?;
     let skills = tx.pages(space.id, PageKind::Skill)?.into_iter().filter_map(|row| row.slot);
     Ok(profiles.iter().map(|row| row.slot).chain(skills).collect())

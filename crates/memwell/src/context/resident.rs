@@ -3,7 +3,7 @@
 
 use super::Assembly;
 use super::layout::Layout;
-use super::sheet::{Line, PageLine, Scribe};
+use super::lines::{Line, PageLine};
 use crate::{Layer, Page, PageKind, Result, Trust, ledger, pages};
 
 impl Assembly<'_> {
@@ -11,23 +11,23 @@ impl Assembly<'_> {
     pub(super) fn add_blocks(&mut self, layout: &mut Layout) -> Result<()> {
         let blocks = self.pages(Layer::Blocks, PageKind::Block)?;
         let budget = self.budget;
-        let all = layout.with(|sheet| sheet.blocks.clone_from(&blocks))?;
+        let all = layout.with(|input| input.blocks.clone_from(&blocks))?;
         if all.tokens <= budget {
             *layout = all;
             return Ok(());
         }
         let labels = |lines: &[PageLine]| lines.iter().map(|line| line.label.clone()).collect();
         // Room for naming them all is set aside first.
-        layout.try_to(budget / 2, |sheet| sheet.blocks_left_out = labels(&blocks))?;
+        layout.try_to(budget / 2, |input| input.blocks_left_out = labels(&blocks))?;
         let mut left_out = Vec::new();
         for block in blocks {
-            if !layout.try_to(budget, |sheet| sheet.blocks.push(block.clone()))? {
+            if !layout.try_to(budget, |input| input.blocks.push(block.clone()))? {
                 left_out.push(block);
             }
         }
         let missing: Vec<String> = labels(&left_out);
-        if !layout.try_to(budget, |sheet| sheet.blocks_left_out.clone_from(&missing))? {
-            layout.try_to(budget, |sheet| sheet.blocks_left_out.clear())?;
+        if !layout.try_to(budget, |input| input.blocks_left_out.clone_from(&missing))? {
+            layout.try_to(budget, |input| input.blocks_left_out.clear())?;
         }
         self.context.warnings.push(format!(
             "the resident blocks alone need {} tokens, over the budget of {budget}; left out: {}",
@@ -43,16 +43,17 @@ impl Assembly<'_> {
         // A third of what the blocks leave, unless nothing else is asked for.
         let parts = if self.wants(Layer::Recall) || self.wants(Layer::Session) { 3 } else { 1 };
         let ceiling = layout.tokens + (self.budget - layout.tokens) / parts;
-        let left_out = layout.fill(ceiling, skills, |sheet, skills| sheet.skills = skills)?;
+        let left_out = layout.fill(ceiling, skills, |input, skills| input.skills = skills)?;
         self.leave_out(left_out.iter().map(Line::item));
         Ok(())
     }
 
-    /// The owner's first, so that no agent can crowd them out, and dreaming's last. Then space by
+    /// A layer's pages: the owner's first, so that no agent can crowd them out, and dreaming's last. Then space by
     /// space, by name.
     fn pages(&self, layer: Layer, kind: PageKind) -> Result<Vec<PageLine>> {
         let mut lines = Vec::new();
-        for scribe @ Scribe { space, .. } in self.scribes.iter().filter(|_| self.wants(layer)) {
+        for renderer in self.renderers.iter().filter(|_| self.wants(layer)) {
+            let space = renderer.space;
             let store = &self.engine.store;
             let beliefs = match kind {
                 PageKind::Block => ledger::beliefs_if_cached(self.engine, space)?,
@@ -68,7 +69,7 @@ impl Assembly<'_> {
                 let is_owners = page.trust == Trust::Owner;
                 (!page.settings.read_only, !is_owners, page.generated)
             };
-            lines.extend(pages.map(|page| (rank(page), scribe.page(layer, page))));
+            lines.extend(pages.map(|page| (rank(page), renderer.page(layer, page))));
         }
         lines.sort_by_key(|(rank, _)| *rank);
         Ok(lines.into_iter().map(|(_, line)| line).collect())

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use super::{Entry, Index, Labels, Traits};
+use super::{Index, IndexEntry, Labels, Traits};
 use crate::types::{MemoryTest, Slot};
 use crate::{Error, Filter, Kind, Result, TimeInput, Timestamp, Writer, Zone};
 
@@ -16,7 +16,7 @@ const ENUMERATED_FIELDS: [&str; 3] = ["kind", "role", "trust"];
 /// Room for the values of each, of which `Kind` has the most.
 const MOST_VALUES: usize = 12;
 
-type Test<'a> = dyn Fn(Slot, &Entry) -> bool + Sync + 'a;
+type Test<'a> = dyn Fn(Slot, &IndexEntry) -> bool + Sync + 'a;
 
 /// The memories that a request is about. Each is tested when it is asked about, so that a search
 /// needn't go through all.
@@ -25,8 +25,9 @@ pub(crate) struct Allowed<'a> {
     test: Box<Test<'a>>,
     /// Where the outline settles it for most memories, the kinds that are wanted.
     plain_kinds: Option<&'a [Kind]>,
-    /// Both ascend.
+    /// If there are these, no others are allowed. They ascend.
     only: Option<Vec<Slot>>,
+    /// These aren't allowed. They ascend.
     except: Vec<Slot>,
     is_cancelled: Box<dyn Fn() -> bool + Sync + 'a>,
 }
@@ -46,8 +47,8 @@ impl<'a> Allowed<'a> {
             }
     }
 
-    /// Ascending.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = (Slot, &Entry)> {
+    /// The allowed memories, by slot.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (Slot, &IndexEntry)> {
         self.index.entries().filter(|(slot, _)| self.has(*slot))
     }
 
@@ -115,11 +116,11 @@ impl Index {
         let test = filter.predicate.as_ref().map(|it| MemoryTest::new(it, zone)).transpose()?;
         let test = test.filter(|test| test.reads_only(&INDEXED_FIELDS));
         let meets_predicate = test.map(|test| self.entry_test(test));
-        let meets_conditions = |entry: &Entry| {
+        let meets_conditions = |entry: &IndexEntry| {
             let metadata = self.metadata_of(entry);
             metadata.is_some_and(|it| filter.metadata.iter().all(|test| test.is_met_by(&it)))
         };
-        let meets = move |entry: &Entry| {
+        let meets = move |entry: &IndexEntry| {
             (filter.kinds.is_empty() || filter.kinds.contains(&entry.traits.kind))
                 && entry.traits.in_session_until.is_none_or(|end| session.is_some() && now < end)
                 && (entry.audience.is_none() || entry.audience == reader)
@@ -131,7 +132,8 @@ impl Index {
                 && (filter.metadata.is_empty() || meets_conditions(entry))
                 && meets_predicate.as_ref().is_none_or(|meets| meets(entry))
         };
-        let test = Box::new(move |slot, entry: &Entry| meets(entry) && shows(slot, &entry.traits));
+        let test =
+            Box::new(move |slot, entry: &IndexEntry| meets(entry) && shows(slot, &entry.traits));
         Ok(Allowed {
             index: self,
             test,
@@ -143,7 +145,7 @@ impl Index {
     }
 
     /// `test` must read only `INDEXED_FIELDS`.
-    fn entry_test(&self, test: MemoryTest) -> impl Fn(&Entry) -> bool + Sync {
+    fn entry_test(&self, test: MemoryTest) -> impl Fn(&IndexEntry) -> bool + Sync {
         let reads_metadata = test.reads_metadata();
         let is_enumerated = test.reads_only(&ENUMERATED_FIELDS);
         let verdicts = vec![OnceLock::new(); if is_enumerated { MOST_VALUES.pow(3) } else { 0 }];
@@ -163,7 +165,7 @@ impl Index {
         }
     }
 
-    fn field_of(&self, entry: &Entry, name: &str) -> Value {
+    fn field_of(&self, entry: &IndexEntry, name: &str) -> Value {
         match name {
             "kind" => entry.traits.kind.as_str().into(),
             "role" => entry.traits.role.as_str().into(),

@@ -4,7 +4,7 @@
 //! gets a rough score, and the exact ones are worked out for whichever are asked about.
 
 use super::postings::Posting;
-use super::{Best, Entry, Index, WINDOW, window};
+use super::{Index, IndexEntry, TopK, WINDOW, window};
 use crate::text::{FIRST_PERSON, SECOND_PERSON, TermId};
 use crate::types::Slot;
 
@@ -23,9 +23,9 @@ pub(crate) struct KeywordScores<'a> {
     terms: Vec<Weighted<'a>>,
     /// For each 64 slots, which of them hold a term, and how many before them do.
     holders: Vec<(u64, u32)>,
-    /// Of those that do, by slot.
+    /// The memories that hold a term, by slot.
     matches: Vec<Match>,
-    /// By label.
+    /// Each session's score, by label.
     sessions: Vec<f32>,
     mean_passage: f32,
     mean_window: f32,
@@ -53,6 +53,7 @@ impl Index {
     }
 
     /// The weight of a term that so many memories hold.
+    #[inline]
     pub(crate) fn rarity(&self, frequency: usize) -> f32 {
         idf(frequency as f32, self.len())
     }
@@ -85,7 +86,7 @@ impl Index {
         let mut count = 0;
         for (bits, before) in &mut scores.holders {
             *before = count;
-            count = count + bits.count_ones();
+            count += bits.count_ones();
         }
         scores.matches.resize(count as usize, Match::default());
         let mut tally = Tally { counts: vec![0; scores.sessions.len()], touched: Vec::new() };
@@ -102,15 +103,17 @@ impl<'a> KeywordScores<'a> {
         let Weighted { postings, rarity, .. } = self.terms[bit];
         for postings in postings.chunk_by(|a, b| a.slot == b.slot) {
             let slot = postings[0].slot;
-            let outline = index.outlines[postings[0].slot as usize];
+            let outline = index.outlines[slot as usize];
             let counts = || postings.iter().map(|posting| u32::from(posting.count));
             let length = f32::from(outline.passage_length) / self.mean_passage;
             let Some(place) = self.place_of(slot) else { continue };
             let found = &mut self.matches[place];
             found.slot = slot;
-            found.held = found.held | 1 << bit;
+            found.held |= 1 << bit;
             found.rough += rarity * saturate(counts().max().unwrap_or(0), length);
-            outline.session().into_iter().for_each(|session| sessions.add(session, counts().sum()));
+            if let Some(session) = outline.session() {
+                sessions.add(session, counts().sum());
+            }
         }
         let count = index.totals.sessions;
         let length = index.totals.session_length.max(1);
@@ -122,6 +125,7 @@ impl<'a> KeywordScores<'a> {
         });
     }
 
+    #[inline]
     fn place_of(&self, slot: Slot) -> Option<usize> {
         let &(bits, before) = self.holders.get(slot as usize / 64)?;
         let own = 1 << (slot % 64);
@@ -129,11 +133,13 @@ impl<'a> KeywordScores<'a> {
     }
 
     /// The terms that a memory holds.
+    #[inline]
     pub(crate) fn held(&self, slot: Slot) -> TermSet {
         self.place_of(slot).map_or(0, |place| self.matches[place].held)
     }
 
-    /// Those of them that stand in a sentence with "I", and in one with "you".
+    /// The terms of a memory that stand in a sentence with "I", and in one with "you".
+    #[inline]
     pub(crate) fn persons(&self, slot: Slot) -> [TermSet; 2] {
         bits(self.held(slot)).fold([0; 2], |[own, other], bit| {
             let persons = self.postings(bit, slot).fold(0, |all, posting| all | posting.persons);
@@ -142,7 +148,8 @@ impl<'a> KeywordScores<'a> {
         })
     }
 
-    /// No less than its best passage's score, and the same for a memory that has only one.
+    /// A memory's estimated score: no less than its best passage's score, and the same for a memory that has only one.
+    #[inline]
     pub(crate) fn rough(&self, slot: Slot) -> f32 {
         self.place_of(slot).map_or(0.0, |place| self.matches[place].rough)
     }
@@ -150,11 +157,12 @@ impl<'a> KeywordScores<'a> {
     /// The wanted memories that seem best by their own words, and by those around them too.
     pub(crate) fn likeliest(
         &self,
-        [alone, together]: [usize; 2],
+        alone_count: usize,
+        together_count: usize,
         is_wanted: impl Fn(Slot) -> bool,
     ) -> [Vec<Slot>; 2] {
-        let mut alone = Best::new(alone);
-        let mut together = Best::new(together);
+        let mut alone = TopK::new(alone_count);
+        let mut together = TopK::new(together_count);
         for (place, own) in self.matches.iter().enumerate().rev() {
             // Turns mostly arrive in order, so the slots beside it stand in for its neighbours.
             let is_near = |other: &&Match| other.slot.abs_diff(own.slot) as usize <= WINDOW;
@@ -168,7 +176,8 @@ impl<'a> KeywordScores<'a> {
         [alone.into_slots(), together.into_slots()]
     }
 
-    pub(crate) fn session(&self, entry: &Entry) -> Option<f32> {
+    #[inline]
+    pub(crate) fn session(&self, entry: &IndexEntry) -> Option<f32> {
         entry.session.map(|session| self.sessions[session as usize])
     }
 
@@ -177,7 +186,7 @@ impl<'a> KeywordScores<'a> {
     }
 
     /// The number, score and terms of a memory's best passage: the first, among equals.
-    pub(crate) fn best_passage(&self, slot: Slot, entry: &Entry) -> (u16, f32, TermSet) {
+    pub(crate) fn best_passage(&self, slot: Slot, entry: &IndexEntry) -> (u16, f32, TermSet) {
         let held = self.held(slot);
         if entry.traits.passages == 1 || held == 0 {
             return (0, self.rough(slot), held);
@@ -196,8 +205,8 @@ impl<'a> KeywordScores<'a> {
         scored.fold((0, 0.0, 0), |best, next| if next.1 > best.1 { next } else { best })
     }
 
-    /// Of a memory together with its neighbours.
-    pub(crate) fn window(&self, slot: Slot, entry: &Entry) -> f32 {
+    /// The score of a memory together with its neighbours.
+    pub(crate) fn window(&self, slot: Slot, entry: &IndexEntry) -> f32 {
         let slots = self.index.window_of(&slot, entry);
         let held = slots.iter().fold(0, |all, &slot| all | self.held(slot));
         let score = |bit: usize| {
@@ -210,6 +219,7 @@ impl<'a> KeywordScores<'a> {
         bits(held).map(score).fold(0.0, |sum, score| sum + score)
     }
 
+    #[inline]
     fn postings(&self, bit: usize, slot: Slot) -> impl Iterator<Item = &'a Posting> {
         let all = self.terms[bit].postings;
         let first = all.partition_point(|posting| posting.slot < slot);
@@ -217,15 +227,18 @@ impl<'a> KeywordScores<'a> {
     }
 }
 
+#[inline]
 fn bits(terms: TermSet) -> impl Iterator<Item = usize> {
     let rest = std::iter::successors(Some(terms), |rest| Some(rest & rest.wrapping_sub(1)));
     rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
+#[inline]
 fn idf(holding: f32, all: usize) -> f32 {
     ((all as f32 + 1.0) / (holding + 0.5)).ln()
 }
 
+#[inline]
 fn saturate(count: u32, relative_length: f32) -> f32 {
     let count = count as f32;
     count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * relative_length))
@@ -238,6 +251,7 @@ struct Tally {
 }
 
 impl Tally {
+    #[inline]
     fn add(&mut self, place: u32, count: u32) {
         let total = &mut self.counts[place as usize];
         if *total == 0 {

@@ -2,8 +2,7 @@
 //!
 //! What it answers depends on the memories that it holds, never on how it was loaded.
 
-mod best;
-mod block;
+mod analysis;
 mod calendar;
 mod filter;
 mod hamming;
@@ -12,6 +11,7 @@ mod labels;
 mod outline;
 mod postings;
 mod segment;
+mod top_k;
 mod vectors;
 
 use std::borrow::Cow;
@@ -19,8 +19,7 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub(crate) use self::best::Best;
-pub(crate) use self::block::{Block, Traits};
+pub(crate) use self::analysis::{AnalysedBatch, Traits};
 use self::calendar::Calendar;
 pub(crate) use self::filter::{Allowed, INDEXED_FIELDS};
 pub(crate) use self::keywords::{KeywordScores, MAX_TERMS, TermSet};
@@ -28,8 +27,9 @@ pub(crate) use self::labels::{Label, Labels};
 use self::outline::Outline;
 use self::postings::Postings;
 pub(crate) use self::segment::{FORMAT, pack, unpack};
+pub(crate) use self::top_k::TopK;
 use self::vectors::Vectors;
-pub(crate) use self::vectors::{Axis, Nearest, Sheet};
+pub(crate) use self::vectors::{Axis, NearestPassage, SegmentVectors};
 use crate::Metadata;
 use crate::text::JsonSize;
 use crate::types::Slot;
@@ -37,7 +37,7 @@ use crate::types::Slot;
 #[derive(Default)]
 pub(crate) struct Index {
     /// By slot.
-    entries: Vec<Option<Entry>>,
+    entries: Vec<Option<IndexEntry>>,
     outlines: Vec<Outline>,
     postings: Postings,
     pub(crate) calendar: Calendar,
@@ -54,7 +54,7 @@ pub(crate) struct Index {
     totals: Totals,
 }
 
-pub(crate) struct Entry {
+pub(crate) struct IndexEntry {
     pub(crate) traits: Traits,
     pub(crate) speaker: Option<Label>,
     /// The session in which it is a turn.
@@ -105,7 +105,7 @@ impl LazyMetadata {
     }
 }
 
-impl Entry {
+impl IndexEntry {
     fn heap_bytes(&self) -> usize {
         let metadata = self.metadata.as_deref().map_or(0, |metadata| {
             let parsed = metadata.parsed.get().map_or(0, |_| metadata.parsed_bytes());
@@ -118,26 +118,30 @@ impl Entry {
 }
 
 impl Index {
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.totals.memories as usize
     }
 
-    pub(crate) fn entry(&self, slot: Slot) -> Option<&Entry> {
+    #[inline]
+    pub(crate) fn entry(&self, slot: Slot) -> Option<&IndexEntry> {
         self.entries.get(slot as usize)?.as_ref()
     }
 
-    pub(crate) fn entries(&self) -> impl Iterator<Item = (Slot, &Entry)> {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (Slot, &IndexEntry)> {
         (0..).zip(&self.entries).filter_map(|(slot, entry)| Some((slot, entry.as_ref()?)))
     }
 
     /// The memory that many places later in the same session, or earlier if negative.
-    pub(crate) fn neighbour(&self, entry: &Entry, places: isize) -> Option<Slot> {
+    #[inline]
+    pub(crate) fn neighbour(&self, entry: &IndexEntry, places: isize) -> Option<Slot> {
         let position = (entry.position as usize).checked_add_signed(places)?;
         self.sessions[entry.session? as usize].get(position).copied()
     }
 
     /// The memory and those beside it, in order.
-    pub(crate) fn window_of<'a>(&'a self, slot: &'a Slot, entry: &Entry) -> &'a [Slot] {
+    #[inline]
+    pub(crate) fn window_of<'a>(&'a self, slot: &'a Slot, entry: &IndexEntry) -> &'a [Slot] {
         entry.session.map_or(std::slice::from_ref(slot), |session| {
             window(&self.sessions[session as usize], entry.position as usize)
         })
@@ -149,6 +153,7 @@ impl Index {
     }
 
     /// How many of a memory's terms haven't come up for a long while before it.
+    #[inline]
     pub(crate) fn new_terms(&self, slot: Slot) -> u32 {
         self.postings.new_terms(slot)
     }
@@ -171,7 +176,7 @@ impl Index {
             + self.vectors.bytes()
     }
 
-    fn metadata_of<'a>(&self, entry: &'a Entry) -> Option<Cow<'a, Metadata>> {
+    fn metadata_of<'a>(&self, entry: &'a IndexEntry) -> Option<Cow<'a, Metadata>> {
         let metadata = entry.metadata.as_deref()?;
         if let Some(parsed) = metadata.parsed.get() {
             return parsed.as_ref().map(Cow::Borrowed);
@@ -189,18 +194,17 @@ impl Index {
     }
 
     /// Adds memories to empty slots. Call `settle` before searching.
-    pub(crate) fn add(&mut self, block: Block) {
-        for document in block.documents {
+    pub(crate) fn add(&mut self, batch: AnalysedBatch) {
+        for document in batch.documents {
             let is_turn =
                 !document.traits.kind.is_derived() && document.traits.in_session_until.is_none();
             // Pending turns are neighbours only of their own writer's, so they move no other's rank.
-            let thread = document.session.as_ref().filter(|_| is_turn).map(|name| match &document
-                .audience
-            {
-                Some(person) => format!("{name}\0{person}"),
-                None => name.clone(),
-            });
-            let entry = Entry {
+            let thread_of = |session: &String| match &document.audience {
+                Some(person) => format!("{session}\0{person}"),
+                None => session.clone(),
+            };
+            let thread = document.session.as_ref().filter(|_| is_turn).map(thread_of);
+            let entry = IndexEntry {
                 speaker: document.speaker.map(|name| self.speakers.acquire(&name)),
                 session: thread.map(|name| self.session_names.acquire(&name)),
                 filed_under: document.session.map(|name| self.session_names.acquire(&name)),
@@ -227,8 +231,8 @@ impl Index {
             self.calendar.add(document.slot, &entry.traits);
             *grow_to_hold(&mut self.entries, document.slot) = Some(entry);
         }
-        let mut rest = &block.postings[..];
-        for (term, count) in block.terms {
+        let mut rest = &batch.postings[..];
+        for (term, count) in batch.terms {
             self.postings.add(term, rest.split_off(..count as usize).unwrap_or_default());
         }
     }
@@ -296,6 +300,7 @@ fn table_bytes<K, V>(table: &foldhash::HashMap<K, V>) -> usize {
     heap_bytes(table.capacity() * (size_of::<(K, V)>() + 1) * 8 / 7)
 }
 
+#[inline]
 fn window<T>(items: &[T], position: usize) -> &[T] {
     &items[position.saturating_sub(WINDOW)..items.len().min(position + WINDOW + 1)]
 }

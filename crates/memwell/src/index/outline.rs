@@ -1,20 +1,20 @@
 //! The little that a scan needs of each memory, kept apart so that a million fit in the cache.
 
-use super::{Entry, Label};
+use super::{IndexEntry, Label};
 use crate::Kind;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Outline {
-    /// The label plus one, or 0.
+    /// Its session's label plus one, or 0.
     session: u32,
-    /// The mean, in terms.
+    /// The mean number of terms in its passages.
     pub(super) passage_length: u16,
     /// Its kind, if only that can keep it out of the usual view.
     pub(super) plain_kind: Option<Kind>,
 }
 
 impl Outline {
-    pub(super) fn of(entry: &Entry) -> Self {
+    pub(super) fn of(entry: &IndexEntry) -> Self {
         let traits = &entry.traits;
         let is_plain = !(traits.archived || traits.hidden || traits.kind.is_fact())
             && traits.in_session_until.is_none()
@@ -28,6 +28,7 @@ impl Outline {
         }
     }
 
+    #[inline]
     pub(super) fn session(self) -> Option<Label> {
         self.session.checked_sub(1)
     }

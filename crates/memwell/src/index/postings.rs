@@ -47,6 +47,7 @@ impl PostingList {
         place_of(slots.start)..place_of(slots.end)
     }
 
+    #[inline]
     fn in_segment(&self, segment: u32) -> &[Posting] {
         let slots = slots_in_segment(segment);
         // While an index loads, the whole list lies before the segment, which spares the search.
@@ -63,6 +64,7 @@ impl Postings {
         self.lists.get(&term).map_or((&[], 0), |list| (&list.postings, list.memories))
     }
 
+    #[inline]
     pub(super) fn new_terms(&self, slot: Slot) -> u32 {
         self.new_terms.get(slot as usize).copied().unwrap_or(0)
     }
@@ -156,6 +158,7 @@ impl Postings {
     }
 }
 
+#[inline]
 fn count_memories(postings: &[Posting]) -> usize {
     postings.chunk_by(|a, b| a.slot == b.slot).count()
 }

@@ -6,7 +6,7 @@ use serde_bytes::ByteBuf;
 use simsimd::SpatialSimilarity;
 
 use super::hamming::{Word, count_differing};
-use super::{Best, grow_to_hold, list_bytes};
+use super::{TopK, grow_to_hold, list_bytes};
 use crate::types::{Quantized, Slot, segment_of, slots_in_segment};
 
 /// A prime, so that it falls in step with nothing that repeats.
@@ -14,31 +14,30 @@ const SAMPLE_STEP: usize = 31;
 
 #[derive(Default)]
 pub(crate) struct Vectors {
-    /// By segment.
-    sheets: Vec<Sheet>,
+    segments: Vec<SegmentVectors>,
 }
 
 /// One segment's vectors, in the form in which they are packed too.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Sheet {
+pub(crate) struct SegmentVectors {
     /// A memory's passages stand together, in order.
-    rows: Vec<Row>,
+    rows: Vec<PassageRow>,
     codes: ByteBuf,
     /// For each 64 dimensions, a word for each row: the order in which SIMD compares them.
     signs: Vec<ByteBuf>,
-    /// By place in the segment.
+    /// Each memory's first row, by its place in the segment.
     first_rows: Vec<Option<u32>>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Row {
+struct PassageRow {
     slot: Slot,
     scale: f32,
 }
 
 /// A memory's passage that is nearest to a query.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Nearest {
+pub(crate) struct NearestPassage {
     pub(crate) cosine: f32,
     pub(crate) passage: u16,
 }
@@ -54,7 +53,7 @@ impl Axis {
         Self(Quantized::new(&values).codes.into_iter().map(i64::from).collect())
     }
 
-    /// In whole numbers, so that every machine packs the same bytes.
+    /// It computes in whole numbers, so that every machine packs the same bytes.
     fn signs(&self, codes: &[i8]) -> Vec<Word> {
         let length: i64 = self.0.iter().map(|value| value * value).sum();
         let along: i64 = self.0.iter().zip(codes).map(|(a, &code)| a * i64::from(code)).sum();
@@ -67,15 +66,15 @@ impl Axis {
     }
 }
 
-impl Sheet {
-    /// Unless the slot has vectors already.
+impl SegmentVectors {
+    /// It does nothing if the slot has vectors already.
     pub(crate) fn add(&mut self, slot: Slot, passages: &[Quantized], axis: &Axis) {
         if self.rows_of(slot).is_some() || passages.is_empty() {
             return;
         }
         *grow_to_hold(&mut self.first_rows, place_of(slot)) = Some(self.rows.len() as u32);
         for Quantized { scale, codes } in passages {
-            self.rows.push(Row { slot, scale: *scale });
+            self.rows.push(PassageRow { slot, scale: *scale });
             self.codes.extend_from_slice(bytemuck::cast_slice(codes));
             for (column, word) in (0..).zip(axis.signs(codes)) {
                 grow_to_hold(&mut self.signs, column).extend(word);
@@ -83,6 +82,7 @@ impl Sheet {
         }
     }
 
+    #[inline]
     fn rows_of(&self, slot: Slot) -> Option<impl Iterator<Item = usize>> {
         let first = (*self.first_rows.get(place_of(slot) as usize)?)? as usize;
         Some((first..self.rows.len()).take_while(move |&row| self.rows[row].slot == slot))
@@ -104,52 +104,59 @@ impl Sheet {
     }
 }
 
+#[inline]
 fn place_of(slot: Slot) -> u32 {
     slot - slots_in_segment(segment_of(slot)).start
 }
 
 impl Vectors {
-    pub(crate) fn sheet_of(&mut self, slot: Slot) -> &mut Sheet {
-        grow_to_hold(&mut self.sheets, segment_of(slot))
+    pub(crate) fn of_segment_with(&mut self, slot: Slot) -> &mut SegmentVectors {
+        grow_to_hold(&mut self.segments, segment_of(slot))
     }
 
+    #[inline]
     pub(crate) fn has(&self, slot: Slot) -> bool {
-        self.sheets.get(segment_of(slot) as usize).is_some_and(|it| it.rows_of(slot).is_some())
+        self.segments.get(segment_of(slot) as usize).is_some_and(|it| it.rows_of(slot).is_some())
     }
 
-    /// The first, among equals.
-    pub(crate) fn nearest(&self, query: &Quantized, slot: Slot) -> Option<Nearest> {
-        let sheet = self.sheets.get(segment_of(slot) as usize)?;
+    /// The memory's passage that is nearest to the query: the first, among equals.
+    #[inline]
+    pub(crate) fn nearest(&self, query: &Quantized, slot: Slot) -> Option<NearestPassage> {
+        let segment = self.segments.get(segment_of(slot) as usize)?;
         let width = query.codes.len();
         let measure = |(passage, row): (u16, usize)| {
-            let codes = bytemuck::cast_slice(sheet.codes.get(row * width..(row + 1) * width)?);
-            let cosine = i8::dot(codes, &query.codes)? as f32 * sheet.rows[row].scale * query.scale;
-            Some(Nearest { cosine, passage })
+            let codes = bytemuck::cast_slice(segment.codes.get(row * width..(row + 1) * width)?);
+            let cosine =
+                i8::dot(codes, &query.codes)? as f32 * segment.rows[row].scale * query.scale;
+            Some(NearestPassage { cosine, passage })
         };
-        let passages = (0..=u16::MAX).zip(sheet.rows_of(slot)?).filter_map(measure);
+        let passages = (0..=u16::MAX).zip(segment.rows_of(slot)?).filter_map(measure);
         passages.reduce(|best, next| if next.cosine > best.cosine { next } else { best })
     }
 
     /// The wanted slots that have a passage whose signs agree most with the query's, ascending.
     pub(crate) fn likeliest(
         &self,
-        (query, axis): (&Quantized, &Axis),
+        query: &Quantized,
+        axis: &Axis,
         count: usize,
         is_wanted: impl Fn(Slot) -> bool,
     ) -> Vec<Slot> {
         let query = axis.signs(&query.codes);
         let mut differing =
-            Vec::with_capacity(self.sheets.iter().map(|sheet| sheet.rows.len()).sum());
-        self.sheets.iter().for_each(|sheet| count_differing(&query, &sheet.signs, &mut differing));
+            Vec::with_capacity(self.segments.iter().map(|segment| segment.rows.len()).sum());
+        self.segments
+            .iter()
+            .for_each(|segment| count_differing(&query, &segment.signs, &mut differing));
         let within = |most: u16| {
-            let mut best = Best::new(count);
+            let mut best = TopK::new(count);
             let mut rest = &differing[..];
-            for sheet in &self.sheets {
-                let counts = rest.split_off(..sheet.rows.len()).unwrap_or_default();
+            for segment in &self.segments {
+                let counts = rest.split_off(..segment.rows.len()).unwrap_or_default();
                 for row in rows_within(counts, most) {
-                    let slot = sheet.rows[row].slot;
+                    let slot = segment.rows[row].slot;
                     let nearest =
-                        sheet.rows_of(slot).and_then(|rows| rows.min_by_key(|&it| counts[it]));
+                        segment.rows_of(slot).and_then(|rows| rows.min_by_key(|&it| counts[it]));
                     let is_due = |slot| nearest == Some(row) && is_wanted(slot);
                     best.offer(f32::from(u16::MAX - counts[row]), slot, is_due);
                 }
@@ -174,22 +181,23 @@ impl Vectors {
     pub(super) fn remove(&mut self, slots: &[Slot]) {
         for gone in slots.chunk_by(|&a, &b| segment_of(a) == segment_of(b)) {
             if gone.iter().any(|&slot| self.has(slot)) {
-                self.sheet_of(gone[0]).retain(|slot| gone.binary_search(&slot).is_err());
+                self.of_segment_with(gone[0]).retain(|slot| gone.binary_search(&slot).is_err());
             }
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let bytes = |sheet: &Sheet| {
-            let columns: usize = sheet.signs.iter().map(|column| list_bytes(column)).sum();
-            let rows = list_bytes(&sheet.rows) + list_bytes(&sheet.first_rows);
-            rows + list_bytes(&sheet.codes) + list_bytes(&sheet.signs) + columns
+        let bytes = |segment: &SegmentVectors| {
+            let columns: usize = segment.signs.iter().map(|column| list_bytes(column)).sum();
+            let rows = list_bytes(&segment.rows) + list_bytes(&segment.first_rows);
+            rows + list_bytes(&segment.codes) + list_bytes(&segment.signs) + columns
         };
-        list_bytes(&self.sheets) + self.sheets.iter().map(bytes).sum::<usize>()
+        list_bytes(&self.segments) + self.segments.iter().map(bytes).sum::<usize>()
     }
 }
 
-/// Most stretches have none, which SIMD tells at a glance.
+/// The rows whose counts are at most `most`. Most stretches have none, which SIMD finds quickly.
+#[inline]
 fn rows_within(counts: &[u16], most: u16) -> impl Iterator<Item = usize> {
     const STRETCH: usize = 32;
     let has_any =

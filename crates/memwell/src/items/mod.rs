@@ -18,7 +18,7 @@ use crate::{
 };
 
 impl Space {
-    /// Puts a value under a key, and erases the one that was there. What the guard would hold is refused.
+    /// Puts a value under a key, and erases the one that was there.
     ///
     /// The guard refuses what it would hold, since a key that was written must be readable.
     pub fn put_item(&self, new: NewItem) -> Result<Remembered> {
@@ -150,7 +150,7 @@ pub(crate) fn check_labels(labels: &[String]) -> Result<()> {
     )
 }
 
-/// Stored keys depend on this.
+/// The digest by which an item is found. Changing it would lose every stored item.
 fn key_of(space: &SpaceRow, source: &str, key: &str) -> Digest {
     space.digest(&["item", source, key].map(str::as_bytes))
 }

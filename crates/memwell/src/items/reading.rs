@@ -13,7 +13,7 @@ use crate::{
 
 /// How many values are in memory at once while they are tested.
 const CHUNK: usize = 16;
-/// Each is tested on every namespace.
+/// Patterns are limited, since each is tested on every namespace.
 const MOST_PATTERNS: usize = 100;
 
 impl Space {
@@ -56,7 +56,7 @@ impl Space {
     }
 }
 
-/// By namespace, and the oldest first. It may stop once it has `enough`.
+/// The items that a request is about, by namespace and the oldest first. It may stop once it has `enough`.
 pub(crate) fn matching(
     tx: &mut Tx,
     space: &SpaceRow,
@@ -66,10 +66,9 @@ pub(crate) fn matching(
     let mut items = tx.items_under(space.id, &request.prefix)?;
     items.sort_unstable_by_key(|item| (item.created_at, item.slot));
     let mut ranks = HashMap::new();
-    items
-        .iter()
-        .enumerate()
-        .for_each(|(at, item)| _ = ranks.entry(item.namespace.clone()).or_insert(at));
+    for (place, item) in items.iter().enumerate() {
+        ranks.entry(item.namespace.clone()).or_insert(place);
+    }
     items.sort_by_cached_key(|item| ranks[&item.namespace]);
     let slots: Vec<_> = items.iter().map(|item| item.slot).collect();
     let Some(predicate) = &request.predicate else { return Ok(slots) };
@@ -95,11 +94,11 @@ pub(crate) fn shown(
     refresh: bool,
 ) -> Result<Vec<Item>> {
     rows.retain_mut(|(row, _)| !row.memory.archived && engine.shows(&mut row.memory));
-    let mortal = rows.iter().filter(|(row, _)| refresh && row.memory.expires_at.is_some());
-    let mortal: Vec<_> = mortal.map(|(row, _)| row.slot).collect();
-    if !mortal.is_empty() {
+    let expiring = rows.iter().filter(|(row, _)| refresh && row.memory.expires_at.is_some());
+    let expiring: Vec<_> = expiring.map(|(row, _)| row.slot).collect();
+    if !expiring.is_empty() {
         // As with its counts of use, a key that only reads keeps what it needs.
-        engine.own_store.write(space.id, |tx, space| tx.refresh_items(space.id, &mortal))?;
+        engine.own_store.write(space.id, |tx, space| tx.refresh_items(space.id, &expiring))?;
     }
     let item_of = |(MemoryRow { memory, .. }, score): (MemoryRow, _)| Item {
         id: memory.id,

@@ -218,6 +218,7 @@ impl Beliefs {
         self.by_assertion.get(&assertion).map(Arc::as_ref)
     }
 
+    #[inline]
     pub(crate) fn span_at(&self, slot: Slot) -> Option<&Span> {
         self.by_slot.get(&slot).map(Arc::as_ref)
     }

@@ -49,6 +49,7 @@ impl Span {
         }
     }
 
+    #[inline]
     pub(crate) fn opener(&self) -> &Assertion {
         &self.members[0]
     }
@@ -66,6 +67,7 @@ impl Span {
         self.members.iter().filter(|member| member.trust >= self.opener().trust)
     }
 
+    #[inline]
     pub(crate) fn status_at(&self, micros: i64) -> FactStatus {
         match self.void {
             Some(status) => status,
@@ -75,6 +77,7 @@ impl Span {
         }
     }
 
+    #[inline]
     pub(crate) fn holds_at(&self, micros: i64) -> bool {
         self.status_at(micros) == FactStatus::Current
     }

@@ -71,4 +71,3 @@ fn as_speakers_say_it(engine: &Engine, space: &SpaceRow, text: &str) -> Result<S
     }
     Ok(said)
 }
-

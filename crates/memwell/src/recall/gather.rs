@@ -5,13 +5,13 @@
 use super::spread::Spread;
 use super::understand::Query;
 use crate::Trust;
-use crate::index::{Allowed, Axis, Best, Index, KeywordScores, Nearest};
+use crate::index::{Allowed, Axis, Index, KeywordScores, NearestPassage, TopK};
 use crate::text::{Day, Period};
 use crate::types::{Quantized, Slot};
 
 /// How many candidates each measure names, unless more hits are asked for.
 const PER_MEASURE: usize = 128;
-/// How many times as many are measured exactly.
+/// For each candidate, how many memories get an exact measure after the estimate by signs or words.
 const BY_SIGNS: usize = 8;
 const BY_WORDS: usize = 3;
 /// How many memories stand for all in the cosines' mean and deviation, where there are too many.
@@ -22,10 +22,10 @@ const SIDE_BY_SIDE: usize = 20_000;
 const LEAST_DATE: f32 = 0.1;
 
 pub(super) struct Gathered<'a> {
-    /// Ascending.
+    /// The candidates, ascending.
     pub(super) slots: Vec<Slot>,
     pub(super) keywords: KeywordScores<'a>,
-    /// Of all the memories that are allowed.
+    /// How the query's cosines are spread over all the memories that are allowed.
     pub(super) cosines: Spread,
     meaning: Meaning<'a>,
 }
@@ -38,7 +38,8 @@ struct Meaning<'a> {
 }
 
 impl Gathered<'_> {
-    pub(super) fn nearest(&self, slot: Slot) -> Option<Nearest> {
+    #[inline]
+    pub(super) fn nearest(&self, slot: Slot) -> Option<NearestPassage> {
         self.meaning.nearest(slot)
     }
 }
@@ -74,7 +75,7 @@ pub(super) fn gather<'a>(
         // So that no amount of outside text leaves a person's own words out.
         let is_own = |slot| trust(slot) >= Some(Trust::User) && allowed.has(slot);
         slots.extend(best_by_words(index, &gathered.keywords, count, is_own));
-        slots.extend(Best::of(count, meaning.likeliest(count, is_own).into_iter()));
+        slots.extend(TopK::of(count, meaning.likeliest(count, is_own).into_iter()));
     }
     slots.sort_unstable();
     slots.dedup();
@@ -82,14 +83,14 @@ pub(super) fn gather<'a>(
     gathered
 }
 
-/// By their own best passage, and by their window and session.
+/// The best memories by their own best passage, and by their window and session.
 fn best_by_words(
     index: &Index,
     keywords: &KeywordScores,
     count: usize,
     is_wanted: impl Fn(Slot) -> bool,
 ) -> Vec<Slot> {
-    let [alone, anchors] = keywords.likeliest([count.saturating_mul(BY_WORDS), count], &is_wanted);
+    let [alone, anchors] = keywords.likeliest(count.saturating_mul(BY_WORDS), count, &is_wanted);
     let passage = |slot| Some((keywords.best_passage(slot, index.entry(slot)?).1, slot));
     let mut around: Vec<Slot> = Vec::new();
     for slot in &anchors {
@@ -102,29 +103,31 @@ fn best_by_words(
         Some((keywords.window(slot, entry) + keywords.session(entry).unwrap_or(0.0) / 4.0, slot))
     };
     [
-        Best::of(count, alone.into_iter().filter_map(passage)),
-        Best::of(count, around.into_iter().filter_map(window)),
+        TopK::of(count, alone.into_iter().filter_map(passage)),
+        TopK::of(count, around.into_iter().filter_map(window)),
     ]
     .concat()
 }
 
 impl Meaning<'_> {
-    fn nearest(self, slot: Slot) -> Option<Nearest> {
+    #[inline]
+    fn nearest(self, slot: Slot) -> Option<NearestPassage> {
         self.index.vectors.nearest(self.query.filter(|_| self.allowed.has(slot))?.0, slot)
     }
 
-    /// With their cosines. They are all that are wanted, unless there are `BY_SIGNS` times `count`.
+    /// The wanted memories whose signs are nearest, at most `BY_SIGNS` times `count`, with their cosines.
     fn likeliest(self, count: usize, is_wanted: impl Fn(Slot) -> bool) -> Vec<(f32, Slot)> {
-        let Some(query) = self.query else { return Vec::new() };
+        let Some((query, axis)) = self.query else { return Vec::new() };
         let vectors = &self.index.vectors;
-        let slots = vectors.likeliest(query, count.saturating_mul(BY_SIGNS), is_wanted).into_iter();
-        slots.filter_map(|slot| Some((vectors.nearest(query.0, slot)?.cosine, slot))).collect()
+        let slots =
+            vectors.likeliest(query, axis, count.saturating_mul(BY_SIGNS), is_wanted).into_iter();
+        slots.filter_map(|slot| Some((vectors.nearest(query, slot)?.cosine, slot))).collect()
     }
 
     fn best(self, count: usize) -> (Vec<Slot>, Spread) {
         let measured = self.likeliest(count, |slot| self.allowed.has(slot));
         let mut slots =
-            Best::of(count, measured.iter().map(|&(cosine, slot)| (1.0 + cosine, slot)));
+            TopK::of(count, measured.iter().map(|&(cosine, slot)| (1.0 + cosine, slot)));
         // An answer may share nothing with the query but the question before it.
         let after = |slot| self.index.neighbour(self.index.entry(slot)?, 1);
         let answers: Vec<_> = slots.iter().filter_map(|&slot| after(slot)).collect();
@@ -145,15 +148,16 @@ impl Meaning<'_> {
 fn best_by_date(query: &Query, gathered: &Gathered, count: usize) -> Vec<Slot> {
     let Meaning { index, allowed, .. } = gathered.meaning;
     let said = index.calendar.said().map(|(day, slots)| (said_near(day, &query.said_in), slots));
-    let told = index
+    let mentioned = index
         .calendar
         .mentioned()
         .map(|(period, slots)| (speaks_of(&[period], &query.periods), slots));
-    let mut likeliest = Best::new(count.saturating_mul(BY_SIGNS));
-    for (date, slots) in said.chain(told).filter(|(date, _)| *date >= LEAST_DATE) {
+    let mut likeliest = TopK::new(count.saturating_mul(BY_SIGNS));
+    for (date, slots) in said.chain(mentioned).filter(|(date, _)| *date >= LEAST_DATE) {
         for &slot in slots.iter().rev() {
-            likeliest
-                .offer(date * (1.0 + gathered.keywords.rough(slot)), slot, |slot| allowed.has(slot));
+            likeliest.offer(date * (1.0 + gathered.keywords.rough(slot)), slot, |slot| {
+                allowed.has(slot)
+            });
         }
     }
     let mut likeliest = likeliest.into_slots();
@@ -165,10 +169,12 @@ fn best_by_date(query: &Query, gathered: &Gathered, count: usize) -> Vec<Slot> {
         let cosine = gathered.nearest(slot).map_or(0.0, |nearest| nearest.cosine.max(0.0));
         Some((date * (1.0 + gathered.keywords.window(slot, entry) + cosine), slot))
     };
-    Best::of(count, likeliest.into_iter().filter_map(measure))
+    TopK::of(count, likeliest.into_iter().filter_map(measure))
 }
 
-/// From 1 within a period down to 0. Things are mostly told afterwards, so days before count double.
+/// How near a day is to the times asked about: 1 within a period, and down to 0. People mostly speak
+/// of things afterwards, so days before count double.
+#[inline]
 pub(super) fn said_near(day: Day, asked: &[Period]) -> f32 {
     let distance = |period: &Period| (2 * (period.first - day)).max(day - period.last).max(0);
     asked.iter().map(distance).min().map_or(0.0, |days| (-days as f32 / 7.0).exp())
@@ -176,11 +182,16 @@ pub(super) fn said_near(day: Day, asked: &[Period]) -> f32 {
 
 /// How well the times that a memory mentions fit those asked about. "Last year" is a poor fit for
 /// one day of it.
+#[inline]
 pub(super) fn speaks_of(mentioned: &[Period], asked: &[Period]) -> f32 {
-    let fit = |told: &Period, asked: &Period| {
-        let gap = (told.first - asked.last).max(asked.first - told.last).max(0);
-        let precision = (asked.days().max(7) as f32 / told.days() as f32).min(1.0);
+    let fit = |mentioned_period: &Period, asked: &Period| {
+        let gap =
+            (mentioned_period.first - asked.last).max(asked.first - mentioned_period.last).max(0);
+        let precision = (asked.days().max(7) as f32 / mentioned_period.days() as f32).min(1.0);
         (-gap as f32 / 2.0).exp() * precision.sqrt()
     };
-    mentioned.iter().flat_map(|told| asked.iter().map(|asked| fit(told, asked))).fold(0.0, f32::max)
+    mentioned
+        .iter()
+        .flat_map(|mentioned_period| asked.iter().map(|asked| fit(mentioned_period, asked)))
+        .fold(0.0, f32::max)
 }

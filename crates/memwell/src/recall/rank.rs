@@ -3,12 +3,12 @@
 use std::cell::Cell;
 
 use super::candidate::{Candidate, RawMeasures, sort_by_signals};
-use super::search::Search;
-use super::traverse::Reached;
 use super::gather::{Gathered, said_near, speaks_of};
+use super::search::Search;
 use super::signals::{Signal, Signals};
+use super::traverse::Reached;
 use super::understand::Query;
-use crate::index::{Entry, Index, Nearest, TermSet};
+use crate::index::{Index, IndexEntry, NearestPassage, TermSet};
 use crate::text::TermKind;
 use crate::types::Slot;
 use crate::{Role, Trust};
@@ -37,8 +37,11 @@ pub(super) fn rank(search: &Search, reached: &Reached) -> Vec<Candidate> {
         best_session,
         recent: Default::default(),
     };
-    let mut candidates: Vec<_> =
-        gathered.slots.iter().filter_map(|&s| Some(measurer.candidate(s, index.entry(s)?))).collect();
+    let mut candidates: Vec<_> = gathered
+        .slots
+        .iter()
+        .filter_map(|&s| Some(measurer.candidate(s, index.entry(s)?)))
+        .collect();
     scale_keywords(&mut candidates);
     // Among many words, the rare ones that match say more than the gist.
     let words = query.terms_where(|term| term.kind == TermKind::Word).count_ones();
@@ -55,7 +58,7 @@ pub(super) fn rank(search: &Search, reached: &Reached) -> Vec<Candidate> {
     candidates
 }
 
-/// To a maximum of 4, which is about the range of the standardised signals.
+/// Scales the keyword signals to a maximum of 4, which is about the range of the standardised signals.
 fn scale_keywords(candidates: &mut [Candidate]) {
     use Signal::*;
     let terms = [Terms, TermsInContext, TermsNearby, TermsOfQuestion, TermsOfSelf];
@@ -76,7 +79,7 @@ fn stand_in_for_missing_vectors(index: &Index, candidates: &mut [Candidate]) {
     }
 }
 
-/// From 0 for the earliest candidate to 1 for the latest.
+/// Sets `Recent`, from 0 for the earliest candidate to 1 for the latest.
 fn measure_recency(index: &Index, candidates: &mut [Candidate]) {
     let at = |candidate: &Candidate| index.entry(candidate.slot).map_or(0, |entry| entry.traits.at);
     let mut times: Vec<i64> = candidates.iter().map(at).collect();
@@ -88,7 +91,7 @@ fn measure_recency(index: &Index, candidates: &mut [Candidate]) {
     }
 }
 
-type Measured = (Slot, Option<Nearest>);
+type Measured = (Slot, Option<NearestPassage>);
 
 struct Measurer<'a> {
     index: &'a Index,
@@ -97,12 +100,12 @@ struct Measurer<'a> {
     all_terms: Option<TermSet>,
     pairs: TermSet,
     best_session: f32,
-    /// The last few, by slot: the candidates ascend, and many are each other's neighbours.
+    /// The last few cosines, by slot: the candidates ascend, and many are each other's neighbours.
     recent: [Cell<Option<Measured>>; 8],
 }
 
 impl Measurer<'_> {
-    fn nearest(&self, slot: Slot) -> Option<Nearest> {
+    fn nearest(&self, slot: Slot) -> Option<NearestPassage> {
         let cell = &self.recent[slot as usize % self.recent.len()];
         let known = cell.get().filter(|(known, _)| *known == slot);
         let (_, nearest) = known.unwrap_or_else(|| (slot, self.gathered.nearest(slot)));
@@ -110,7 +113,7 @@ impl Measurer<'_> {
         nearest
     }
 
-    fn candidate(&self, slot: Slot, entry: &Entry) -> Candidate {
+    fn candidate(&self, slot: Slot, entry: &IndexEntry) -> Candidate {
         let Self { index, query, gathered, .. } = *self;
         let traits = &entry.traits;
         let keywords = &gathered.keywords;
@@ -118,7 +121,8 @@ impl Measurer<'_> {
         let near = |places| index.neighbour(entry, places);
         let held = |slot: Option<Slot>| slot.map_or(0, |slot| keywords.held(slot));
         let vector = |slot: Option<Slot>| {
-            slot.and_then(|s| self.nearest(s)).map_or(0.0, |n| gathered.cosines.standardise(n.cosine))
+            slot.and_then(|s| self.nearest(s))
+                .map_or(0.0, |n| gathered.cosines.standardise(n.cosine))
         };
         let (passage, passage_score, passage_terms) = keywords.best_passage(slot, entry);
 
@@ -216,6 +220,7 @@ fn all_terms(query: &Query) -> Option<TermSet> {
 }
 
 /// The memory at each of the places in `NEARBY`.
+#[inline]
 pub(super) fn surroundings(index: &Index, slot: Slot) -> [Option<Slot>; NEARBY.len()] {
     let mut around = [None; NEARBY.len()];
     if let Some(entry) = index.entry(slot) {
@@ -229,7 +234,7 @@ pub(super) fn surroundings(index: &Index, slot: Slot) -> [Option<Slot>; NEARBY.l
 }
 
 /// The message before, where it ends in a question.
-pub(super) fn question_before(index: &Index, entry: &Entry) -> Option<Slot> {
+#[inline]
+pub(super) fn question_before(index: &Index, entry: &IndexEntry) -> Option<Slot> {
     index.neighbour(entry, -1).filter(|&s| index.entry(s).is_some_and(|e| e.traits.shape.question))
 }
-

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::engine::Engine;
 use crate::store::{ALL_JOBS, SpaceRow};
-use crate::{Error, ErrorDetail, ErrorKind, Event, Missing, RecallRequest, Result, SpaceName};
+use crate::{Error, ErrorDetail, ErrorKind, Event, RecallRequest, Result, SpaceName};
 
 /// What is kept of each end of a long query. Instructions stand first, and questions last.
 const END_BYTES: usize = 600;

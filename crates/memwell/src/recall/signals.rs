@@ -21,6 +21,7 @@ macro_rules! measures {
         impl $values {
             pub(super) const ZERO: Self = Self([0.0; $measure::NAMES.len()]);
 
+            #[inline]
             pub(super) fn dot(&self, other: &Self) -> f32 {
                 self.0.iter().zip(&other.0).map(|(a, b)| a * b).sum()
             }
@@ -35,12 +36,14 @@ macro_rules! measures {
         impl Index<$measure> for $values {
             type Output = f32;
 
+            #[inline]
             fn index(&self, measure: $measure) -> &f32 {
                 &self.0[measure as usize]
             }
         }
 
         impl IndexMut<$measure> for $values {
+            #[inline]
             fn index_mut(&mut self, measure: $measure) -> &mut f32 {
                 &mut self.0[measure as usize]
             }

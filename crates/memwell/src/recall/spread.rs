@@ -16,6 +16,7 @@ impl Spread {
         Self { mean: mean as f32, deviation: variance.sqrt() as f32 + slack }
     }
 
+    #[inline]
     pub(super) fn standardise(&self, value: f32) -> f32 {
         (value - self.mean) / self.deviation
     }

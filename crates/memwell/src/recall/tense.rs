@@ -23,7 +23,7 @@ pub(super) struct Tense {
 }
 
 impl Tense {
-    /// From the folded query.
+    /// `text` is the folded query.
     pub(super) fn of(text: &str) -> Self {
         if says(text, PRESENT) {
             return Self { is_past: false, earlier: Vec::new() };

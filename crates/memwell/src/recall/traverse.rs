@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::gather::Gathered;
 use super::candidate::Candidate;
+use super::gather::Gathered;
 use super::signals::Signal;
 use super::understand::Query;
 use super::view::View;
@@ -16,7 +16,7 @@ use crate::text::{self, Shape, TermKind};
 use crate::types::built_in::USER;
 use crate::types::{NameKey, Slot};
 
-/// In words, or in characters of Chinese.
+/// The most words of a name, or characters in Chinese.
 const LONGEST_NAME: usize = 10;
 /// An entity with more facts than this, as the user may have, leads only to those already gathered.
 const MOST_FACTS_FOLLOWED: usize = 1000;
@@ -24,12 +24,12 @@ const FIRST_STEPS: usize = 32;
 const PATHS: usize = 32;
 /// "I" and "my" are in too many questions to count as much as a name.
 const ASKER: f32 = 0.5;
-/// Of a fact of the asker's with the query, for a path to start there without a shared word.
+/// The cosine with the query at which a path starts from a fact of the asker's without a shared word.
 const NEAR_IN_MEANING: f32 = 0.3;
 /// How far a fact is credited with the terms that only the other fact of its path holds: where the
 /// second step brings in a term of the query, and where it doesn't. One fact with all is ahead.
 const BORROWED: [f32; 2] = [0.8, 0.5];
-/// Tells paths apart by meaning, where their words don't.
+/// The weight of the other fact's cosine. It tells paths apart by meaning, where their words don't.
 const OF_COSINE: f32 = 0.1;
 
 /// What the graph says of each fact that it reaches.
@@ -58,7 +58,7 @@ struct Seed {
 
 /// A fact that can be recalled, and how it matches the query.
 #[derive(Clone, Copy)]
-struct Step<'a> {
+struct Hop<'a> {
     span: &'a Span,
     slot: Slot,
     held: TermSet,
@@ -86,7 +86,7 @@ pub(super) fn traverse(
         facts_about(beliefs, entity, &gathered.slots).into_iter().filter_map(|span| {
             let slot = span.opener().slot.filter(|&slot| allowed.has(slot))?;
             let cosine = gathered.nearest(slot).map_or(0.0, |nearest| nearest.cosine.max(0.0));
-            Some(Step { span, slot, held: gathered.keywords.held(slot), cosine })
+            Some(Hop { span, slot, held: gathered.keywords.held(slot), cosine })
         })
     };
 
@@ -103,7 +103,7 @@ pub(super) fn traverse(
             first.push((seed, step));
         }
     }
-    let fit = |step: &Step| cover(step.held) + step.cosine;
+    let fit = |step: &Hop| cover(step.held) + step.cosine;
     first.sort_by(|(_, a), (_, b)| fit(b).total_cmp(&fit(a)).then(b.slot.cmp(&a.slot)));
     first.truncate(FIRST_STEPS);
 
@@ -120,8 +120,8 @@ pub(super) fn traverse(
         let second = steps_from(middle).filter(|two| two.slot != one.slot);
         paths.extend(second.filter(|two| is_lead || cover(two.held) > 0.0).map(|two| [*one, two]));
     }
-    let fit = |[one, two]: &[Step; 2]| cover(one.held | two.held) + (one.cosine + two.cosine) / 2.0;
-    let slots = |path: &[Step; 2]| path.map(|step| step.slot);
+    let fit = |[one, two]: &[Hop; 2]| cover(one.held | two.held) + (one.cosine + two.cosine) / 2.0;
+    let slots = |path: &[Hop; 2]| path.map(|step| step.slot);
     paths.sort_by(|a, b| fit(b).total_cmp(&fit(a)).then(slots(b).cmp(&slots(a))));
     // Keyword signals are scaled to the best candidate's, and so is what is borrowed.
     let held = gathered.slots.iter().map(|&slot| query.share_of(gathered.keywords.held(slot)));

@@ -69,6 +69,7 @@ impl Query {
     }
 
     /// How much of the query the terms make up, from 0 to 1.
+    #[inline]
     pub(super) fn share_of(&self, mut terms: TermSet) -> f32 {
         let mut share = 0.0;
         while terms != 0 {

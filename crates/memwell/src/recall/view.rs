@@ -12,7 +12,7 @@ use crate::text::{self, Day, Period};
 use crate::types::{DAY_MICROS, MemoryTest, Slot};
 use crate::{FactStatus, Filter, Result, Timestamp, Viewpoint, Writer, Zone};
 
-/// Few, since each may take megabytes.
+/// Few rows are read at once, since each may take megabytes.
 const ROWS_AT_ONCE: usize = 32;
 
 pub(crate) struct View {
@@ -21,10 +21,10 @@ pub(crate) struct View {
     /// What was said after this is hidden, unless it tells of that time.
     said_by: i64,
     /// The time that the query itself asks about.
-    asked: Option<Asked>,
+    asked: Option<AskedTime>,
 }
 
-enum Asked {
+enum AskedTime {
     /// "Where did I live before?"
     Earlier,
     /// "Where did I live in 2021?"
@@ -47,8 +47,8 @@ impl View {
         let periods: Vec<_> = query.periods.iter().filter(is_asked).copied().collect();
         let asked = match &periods[..] {
             _ if self.moment.is_named || query.asks.present => None,
-            [] => query.tense.names_an_earlier_time().then_some(Asked::Earlier),
-            _ => Some(Asked::During(periods)),
+            [] => query.tense.names_an_earlier_time().then_some(AskedTime::Earlier),
+            _ => Some(AskedTime::During(periods)),
         };
         Self { asked, ..self }
     }
@@ -61,8 +61,8 @@ impl View {
                 && span.end.is_none_or(|end| day(end) > period.first)
         };
         match (&self.asked, span.status_at(self.moment.as_of)) {
-            (Some(Asked::Earlier), FactStatus::Ended) => true,
-            (Some(Asked::During(periods)), FactStatus::Ended | FactStatus::Upcoming) => {
+            (Some(AskedTime::Earlier), FactStatus::Ended) => true,
+            (Some(AskedTime::During(periods)), FactStatus::Ended | FactStatus::Upcoming) => {
                 periods.iter().any(overlaps)
             }
             _ => false,
@@ -83,6 +83,7 @@ impl View {
         Ok(if is_usual { allowed.showing_the_usual(filter) } else { allowed })
     }
 
+    #[inline]
     fn shows(&self, slot: Slot, traits: &Traits) -> bool {
         let Self { beliefs, moment, .. } = self;
         if traits.hidden && !moment.all {

@@ -97,21 +97,21 @@ fn for_api_model(mut weights: Clues, unrelated_cosine: f32) -> Clues {
 }
 
 impl Matching {
-/// How much of the query is matched in each way. The shares add up to 1.
-pub(super) fn shares(query: &Query) -> [(Matching, f32); 3] {
-    let model = match (query.multilingual, query.is_looked_up) {
-        (false, false) => Matching::EnglishModel,
-        (true, false) => Matching::MultilingualModel,
-        (false, true) => Matching::EnglishTokens,
-        (true, true) => Matching::MultilingualTokens,
-    };
-    let unread = 1.0 - query.readable;
-    [
-        (model, query.readable),
-        (Matching::Words, unread * (1.0 - query.unspaced)),
-        (Matching::Characters, unread * query.unspaced),
-    ]
-}
+    /// How much of the query is matched in each way. The shares add up to 1.
+    pub(super) fn shares(query: &Query) -> [(Matching, f32); 3] {
+        let model = match (query.multilingual, query.is_looked_up) {
+            (false, false) => Matching::EnglishModel,
+            (true, false) => Matching::MultilingualModel,
+            (false, true) => Matching::EnglishTokens,
+            (true, true) => Matching::MultilingualTokens,
+        };
+        let unread = 1.0 - query.readable;
+        [
+            (model, query.readable),
+            (Matching::Words, unread * (1.0 - query.unspaced)),
+            (Matching::Characters, unread * query.unspaced),
+        ]
+    }
 }
 
 fn mix<const N: usize, const PARTS: usize>(parts: [(f32, [f32; N]); PARTS]) -> [f32; N] {

@@ -38,7 +38,7 @@ pub(crate) struct Turn {
 }
 
 impl History {
-    /// As the caller may see it.
+    /// The whole session, as the caller may see it.
     pub(crate) fn read(
         engine: &Engine,
         tx: &mut Tx,
@@ -104,7 +104,7 @@ impl History {
         all.filter(|exchange| !exchange[0].is_compacted).collect()
     }
 
-    /// Of the summary and the turns that it doesn't stand for.
+    /// The tokens of the summary and the turns that it doesn't stand for.
     pub(crate) fn tokens(&self) -> usize {
         let summary = self.summary.as_ref().map_or(0, |row| count_tokens(&row.memory.text));
         summary + self.live().map(Turn::tokens).sum::<usize>()
@@ -125,7 +125,9 @@ impl Turn {
     pub(crate) fn without_outside_text(&self) -> Memory {
         let mut memory = self.memory.clone();
         if memory.is_quoted() {
-            (memory.text, memory.tool_calls, memory.speaker) = Default::default();
+            memory.text.clear();
+            memory.tool_calls.clear();
+            memory.speaker = None;
         }
         memory
     }
@@ -156,7 +158,8 @@ fn visible(engine: &Engine, mut rows: Vec<MemoryRow>) -> Vec<MemoryRow> {
     rows
 }
 
-/// A tool's result that the guard holds leaves a stub, since no model takes a call without its result.
+/// Turns a withheld memory into a stub, and says whether to show it: only for a tool's result, since
+/// no model takes a call without its result.
 fn stand_in(engine: &Engine, memory: &mut Memory) -> bool {
     let is_due = memory.tool_call_id.is_some()
         && matches!(memory.held, None | Some(Hold::Quarantined))

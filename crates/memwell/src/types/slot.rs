@@ -6,10 +6,12 @@ use super::Slot;
 
 const SLOTS: u32 = 1024;
 
+#[inline]
 pub(crate) fn segment_of(slot: Slot) -> u32 {
     slot / SLOTS
 }
 
+#[inline]
 pub(crate) fn slots_in_segment(segment: u32) -> Range<Slot> {
     let start = segment.saturating_mul(SLOTS);
     start..start.saturating_add(SLOTS)

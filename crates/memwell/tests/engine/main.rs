@@ -38,6 +38,7 @@ mod pages;
 mod paging;
 mod poisoning;
 mod random_operations;
+mod ranking;
 mod recalling;
 mod relaying;
 mod releases;

@@ -13,7 +13,7 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
 use self::process::Process;
-use super::sheet::Sheet;
+use super::lines::TemplateInput;
 use crate::engine::Engine;
 use crate::text::Escaper;
 use crate::{ContextRequest, Error, ErrorDetail, Layer, Result};
@@ -23,12 +23,12 @@ const MOST_SOURCE_BYTES: usize = 64 << 10;
 
 pub(super) struct Template<'a> {
     engine: &'a Engine,
-    renderer: Renderer<'a>,
+    runner: Runner<'a>,
     variables: HashSet<String>,
     pub(super) escaper: Escaper,
 }
 
-enum Renderer<'a> {
+enum Runner<'a> {
     Here(Box<Program<'a>>),
     Apart(Process),
 }
@@ -41,19 +41,19 @@ impl<'a> Template<'a> {
                 "the template is over the limit of {MOST_SOURCE_BYTES} bytes"
             )));
         }
-        let (renderer, variables) = match &engine.options.template_process {
+        let (runner, variables) = match &engine.options.template_process {
             Some((program, argument)) if source != ContextRequest::TEMPLATE => {
                 let process = Process::start(program, argument)?;
                 let variables = process.ask(source)?;
-                (Renderer::Apart(process), variables)
+                (Runner::Apart(process), variables)
             }
             _ => {
                 let program = Program::compile(source)?;
                 let variables = program.variables()?;
-                (Renderer::Here(program.into()), variables)
+                (Runner::Here(program.into()), variables)
             }
         };
-        let template = Self { engine, renderer, variables, escaper: Escaper::new(source) };
+        let template = Self { engine, runner, variables, escaper: Escaper::new(source) };
         match super::LAYERS.into_iter().any(|layer| template.has(layer)) {
             true => Ok(template),
             false => Err(fault("the template shows no layer, such as `blocks` or `memories`")),
@@ -71,11 +71,11 @@ impl<'a> Template<'a> {
         names.iter().any(|name| self.variables.contains(*name))
     }
 
-    pub(super) fn render(&self, sheet: &Sheet) -> Result<String> {
+    pub(super) fn render(&self, input: &TemplateInput) -> Result<String> {
         self.engine.store.expect_not_cancelled()?;
-        match &self.renderer {
-            Renderer::Here(program) => program.render(sheet),
-            Renderer::Apart(process) => process.ask(sheet),
+        match &self.runner {
+            Runner::Here(program) => program.render(input),
+            Runner::Apart(process) => process.ask(input),
         }
     }
 }
@@ -101,9 +101,9 @@ impl<'a> Program<'a> {
         Ok(self.0.get_template(NAME).map_err(fault)?.undeclared_variables(false))
     }
 
-    fn render(&self, sheet: &impl Serialize) -> Result<String> {
+    fn render(&self, input: &impl Serialize) -> Result<String> {
         let template = self.0.get_template(NAME).map_err(fault)?;
-        Ok(template.render(minijinja::value::Serde(sheet)).map_err(fault)?.trim().into())
+        Ok(template.render(minijinja::value::Serde(input)).map_err(fault)?.trim().into())
     }
 }
 

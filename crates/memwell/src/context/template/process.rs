@@ -1,5 +1,5 @@
 //! Both ends of the pipe to a template's process. Each message is a line of JSON: first the
-//! template, answered with its variables, and then sheets, each answered with its text.
+//! template, answered with its variables, and then inputs, each answered with its text.
 
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Write};
@@ -86,10 +86,10 @@ impl ContextRequest {
     }
 }
 
-fn render(program: &Program, sheet: &str) -> Result<String> {
-    let values: serde_json::Value = serde_json::from_str(sheet).map_err(fault)?;
+fn render(program: &Program, input: &str) -> Result<String> {
+    let values: serde_json::Value = serde_json::from_str(input).map_err(fault)?;
     let text = program.render(&values)?;
-    let limit = FREE_BYTES + MOST_GROWTH * sheet.len();
+    let limit = FREE_BYTES + MOST_GROWTH * input.len();
     if text.len() > limit {
         return Err(fault(format!("the template writes over the limit of {limit} bytes")));
     }

@@ -51,7 +51,11 @@ pub(super) fn outdated<'a>(
 }
 
 /// What somebody has archived doesn't come back through a summary, or through an earlier fact.
-pub(super) fn drop_set_aside(view: &View, candidates: &mut Vec<Candidate>, citations: &[(Slot, Slot)]) {
+pub(super) fn drop_set_aside(
+    view: &View,
+    candidates: &mut Vec<Candidate>,
+    citations: &[(Slot, Slot)],
+) {
     let View { beliefs, moment, .. } = view;
     if moment.all {
         return;
@@ -64,11 +68,7 @@ pub(super) fn drop_set_aside(view: &View, candidates: &mut Vec<Candidate>, citat
 }
 
 /// What holds now, and the words that said so, take the place of each outdated candidate.
-pub(super) fn successors_first(
-    search: &Search,
-    ordered: &mut Vec<Candidate>,
-    outdated: &Outdated,
-) {
+pub(super) fn successors_first(search: &Search, ordered: &mut Vec<Candidate>, outdated: &Outdated) {
     let Search { query, gathered, allowed, .. } = search;
     for place in 0..ordered.len() {
         let Candidate { slot: old, score, .. } = ordered[place];
@@ -115,7 +115,11 @@ pub(super) fn asked_time_first(view: &View, ordered: &mut [Candidate]) {
 
 /// A summary goes below a source that has all the words that it was found by: that one has the
 /// whole text, and its place.
-pub(super) fn sources_first(gathered: &Gathered, ordered: &mut [Candidate], citations: &[(Slot, Slot)]) {
+pub(super) fn sources_first(
+    gathered: &Gathered,
+    ordered: &mut [Candidate],
+    citations: &[(Slot, Slot)],
+) {
     let places: HashMap<_, _> = ordered.iter().map(|candidate| candidate.slot).zip(0..).collect();
     let held = |slot: Slot| gathered.keywords.held(slot);
     for sources in citations.chunk_by(|a, b| a.0 == b.0) {

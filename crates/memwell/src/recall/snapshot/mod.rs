@@ -9,7 +9,7 @@ use std::sync::{Arc, mpsc};
 
 use self::token_cache::TokenCache;
 use crate::engine::{Cached, Engine};
-use crate::index::{Block, Index, Sheet};
+use crate::index::{AnalysedBatch, Index, SegmentVectors};
 use crate::ledger::Beliefs;
 use crate::store::{Logged, Part, SpaceRow, Tx};
 use crate::types::{Slot, segments_before};
@@ -71,7 +71,7 @@ impl Cached for CachedIndex {
         index.add(packing::analyse(parts.map(|slots| tx.memories_at(space.id, slots)))?);
         for run in runs(&slots_unless(ChangeAction::Stored)) {
             packing::read_vectors(tx, space, run, |slot, passages, axis| {
-                index.vectors.sheet_of(slot).add(slot, passages, axis);
+                index.vectors.of_segment_with(slot).add(slot, passages, axis);
             })?;
         }
         index.settle();
@@ -85,23 +85,24 @@ impl Cached for CachedIndex {
 
 /// One thread reads and unpacks the segments, while another joins them.
 fn load(tx: &mut Tx, space: &SpaceRow) -> Result<Index> {
-    let (unpacked, to_join) = mpsc::sync_channel::<(Slot, Block, Sheet)>(4);
+    let (unpacked, to_join) = mpsc::sync_channel::<(Slot, AnalysedBatch, SegmentVectors)>(4);
     std::thread::scope(|scope| {
         let joining = scope.spawn(move || {
             let mut index = Index::default();
-            for (start, block, sheet) in to_join {
-                index.add(block);
-                *index.vectors.sheet_of(start) = sheet;
+            for (start, batch, vectors) in to_join {
+                index.add(batch);
+                *index.vectors.of_segment_with(start) = vectors;
             }
             index
         });
         for (number, slots) in segments_before(space.next_slot) {
-            let block = packing::unpacked(tx, space, number, Part::Text)?;
-            let block = block.map_or_else(|| packing::text_of(tx, space, slots.clone()), Ok)?;
-            let sheet = packing::unpacked(tx, space, number, Part::Vectors)?;
-            let sheet = sheet.map_or_else(|| packing::sheet_of(tx, space, slots.clone()), Ok)?;
+            let batch = packing::unpacked(tx, space, number, Part::Text)?;
+            let batch = batch.map_or_else(|| packing::text_of(tx, space, slots.clone()), Ok)?;
+            let vectors = packing::unpacked(tx, space, number, Part::Vectors)?;
+            let vectors =
+                vectors.map_or_else(|| packing::vectors_of(tx, space, slots.clone()), Ok)?;
             // It fails only after a panic, which the join passes on.
-            _ = unpacked.send((slots.start, block, sheet));
+            _ = unpacked.send((slots.start, batch, vectors));
         }
         drop(unpacked);
         Ok(joining.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

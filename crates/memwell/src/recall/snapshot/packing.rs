@@ -6,12 +6,12 @@ use serde::de::DeserializeOwned;
 
 use crate::engine::Engine;
 use crate::engine::embed::TokenSpace;
-use crate::index::{self, Axis, Block, FORMAT, Sheet};
+use crate::index::{self, AnalysedBatch, Axis, FORMAT, SegmentVectors};
 use crate::store::{Logged, MemoryRow, Part, SpaceRow, Store, Tx};
 use crate::types::{Quantized, Slot, SpaceId, segment_of, slots_in_segment};
 use crate::{ChangeAction, Event, Result};
 
-/// Few, since each may take megabytes.
+/// Few rows are read at once, since each may take megabytes.
 pub(super) const ROWS_AT_ONCE: usize = 32;
 
 /// Packs the full segments that aren't packed. They only save time, so a failure is just reported.
@@ -73,7 +73,7 @@ fn missing(tx: &mut Tx, id: SpaceId) -> Result<Vec<(u32, Part)>> {
 pub(crate) fn build(tx: &mut Tx, space: &SpaceRow, number: u32, part: Part) -> Result<Vec<u8>> {
     match part {
         Part::Text => index::pack(number, &text_of(tx, space, slots_in_segment(number))?),
-        Part::Vectors => index::pack(number, &sheet_of(tx, space, slots_in_segment(number))?),
+        Part::Vectors => index::pack(number, &vectors_of(tx, space, slots_in_segment(number))?),
     }
 }
 
@@ -86,7 +86,7 @@ pub(super) fn unpacked<T: DeserializeOwned>(
     Ok(tx.segment(space.id, number, part)?.and_then(|bytes| index::unpack(number, &bytes)))
 }
 
-pub(super) fn text_of(tx: &mut Tx, space: &SpaceRow, slots: Range<Slot>) -> Result<Block> {
+pub(super) fn text_of(tx: &mut Tx, space: &SpaceRow, slots: Range<Slot>) -> Result<AnalysedBatch> {
     let parts = slots
         .clone()
         .step_by(ROWS_AT_ONCE)
@@ -94,18 +94,24 @@ pub(super) fn text_of(tx: &mut Tx, space: &SpaceRow, slots: Range<Slot>) -> Resu
     analyse(parts)
 }
 
-/// Holds one part's rows at a time.
-pub(super) fn analyse(parts: impl Iterator<Item = Result<Vec<MemoryRow>>>) -> Result<Block> {
+/// Analyses the rows for the index, with only one part in memory at a time.
+pub(super) fn analyse(
+    parts: impl Iterator<Item = Result<Vec<MemoryRow>>>,
+) -> Result<AnalysedBatch> {
     let mut failure = None;
     let parts = parts.map_while(|part| part.map_err(|error| failure = Some(error)).ok());
-    let block = Block::analyse(parts.flatten().map(|row| (row.slot, row.memory)));
-    failure.map_or(Ok(block), Err)
+    let batch = AnalysedBatch::analyse(parts.flatten().map(|row| (row.slot, row.memory)));
+    failure.map_or(Ok(batch), Err)
 }
 
-pub(super) fn sheet_of(tx: &mut Tx, space: &SpaceRow, slots: Range<Slot>) -> Result<Sheet> {
-    let mut sheet = Sheet::default();
-    read_vectors(tx, space, slots, |slot, passages, axis| sheet.add(slot, passages, axis))?;
-    Ok(sheet)
+pub(super) fn vectors_of(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    slots: Range<Slot>,
+) -> Result<SegmentVectors> {
+    let mut vectors = SegmentVectors::default();
+    read_vectors(tx, space, slots, |slot, passages, axis| vectors.add(slot, passages, axis))?;
+    Ok(vectors)
 }
 
 pub(super) fn read_vectors(

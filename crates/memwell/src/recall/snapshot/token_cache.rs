@@ -22,7 +22,7 @@ pub(crate) struct TokenCache {
 }
 
 impl TokenCache {
-    /// For those of `slots` that have any.
+    /// The token vectors of those of `slots` that have any.
     pub(crate) fn get(&self, store: &Store, space: &SpaceRow, slots: &[Slot]) -> Result<Signs> {
         let mut found: Signs = {
             let (held, _) = &*self.held.lock().unpoisoned();

@@ -5,9 +5,9 @@ mod words;
 
 use foldhash::{HashMap, HashSet};
 
-use self::wording::{Change, Wording};
+use self::wording::{Difference, Phrasing};
 use crate::Result;
-use crate::index::{Entry, Traits};
+use crate::index::{IndexEntry, Traits};
 use crate::ledger::Beliefs;
 use crate::recall::candidate::{Candidate, STEP, sort_by_score};
 use crate::recall::rank::SHORTLIST;
@@ -46,7 +46,7 @@ pub(super) fn later_versions_first(
     let weights = &search.weights.rerank;
     let mut statements: Vec<_> = (ordered.iter().take(SHORTLIST).enumerate())
         .filter(|(_, candidate)| candidate.succession == 0.0)
-        .filter_map(|(place, c)| Statement::new(place, c, index.entry(c.slot)?, weights))
+        .filter_map(|(place, c)| ShortStatement::new(place, c, index.entry(c.slot)?, weights))
         .collect();
     keep_contenders(&mut statements);
     statements.sort_unstable_by_key(|statement| (statement.entry.traits.at, statement.slot));
@@ -59,16 +59,16 @@ pub(super) fn later_versions_first(
     let mut slots: Vec<_> = pairs.iter().flatten().map(|statement| statement.slot).collect();
     slots.sort_unstable();
     slots.dedup();
-    let judge = Judge::new(search.query, &tx.memories_at(space.id, &slots)?);
+    let comparer = VersionComparer::new(search.query, &tx.memories_at(space.id, &slots)?);
 
     let mut narrower = Vec::new();
     for [earlier, later] in pairs {
         let sum = ordered[later.place].score;
         let rival = ordered[earlier.place].score;
-        let moved = match judge.verdict(earlier, later) {
-            Some(Verdict::Later) => sum.max(rival + STEP),
-            Some(Verdict::Earlier) => sum.min(rival - STEP),
-            Some(Verdict::Plain { plain, narrow }) => {
+        let moved = match comparer.precedence(earlier, later) {
+            Some(Precedence::Later) => sum.max(rival + STEP),
+            Some(Precedence::Earlier) => sum.min(rival - STEP),
+            Some(Precedence::Plain { plain, narrow }) => {
                 narrower.push((plain, narrow));
                 continue;
             }
@@ -95,7 +95,7 @@ fn may_compete(beliefs: &Beliefs, a: Slot, b: Slot) -> bool {
 }
 
 /// Which of two statements goes first.
-enum Verdict {
+enum Precedence {
     Later,
     Earlier,
     /// By their places in the shortlist.
@@ -106,19 +106,19 @@ enum Verdict {
 }
 
 /// Reads two statements in the light of the query.
-struct Judge {
-    wordings: HashMap<Slot, Wording>,
+struct VersionComparer {
+    wordings: HashMap<Slot, Phrasing>,
     /// Those that the query's tense looks behind.
     outdated: HashSet<Slot>,
     /// The end of the time that the query names.
     asked_until: Option<Day>,
 }
 
-impl Judge {
+impl VersionComparer {
     fn new(query: &Query, rows: &[MemoryRow]) -> Self {
         // With its stop words and speakers' names, which may be all that tells two statements apart.
         let asked: Vec<_> = query.wording.iter().map(|term| term.id).collect();
-        let wording = |row: &MemoryRow| (row.slot, Wording::of(&row.memory.text, &asked));
+        let wording = |row: &MemoryRow| (row.slot, Phrasing::of(&row.memory.text, &asked));
         let wordings: HashMap<_, _> = rows.iter().map(wording).collect();
         let outdated =
             wordings.iter().filter(|(_, wording)| query.tense.looks_behind(wording.text()));
@@ -129,29 +129,29 @@ impl Judge {
         }
     }
 
-    fn verdict(&self, earlier: &Statement, later: &Statement) -> Option<Verdict> {
+    fn precedence(&self, earlier: &ShortStatement, later: &ShortStatement) -> Option<Precedence> {
         let old = self.wordings.get(&earlier.slot)?;
         let new = self.wordings.get(&later.slot)?;
-        let change = old.change_to(new)?;
-        let lead = if change == Change::Value { LEAD_OF_VALUE } else { LEAD_OF_WORDING };
+        let difference = old.difference_to(new)?;
+        let lead = if difference == Difference::Value { LEAD_OF_VALUE } else { LEAD_OF_WORDING };
         let earlier_may_win = !new.is_named_beside(old) && later.fit - earlier.fit <= lead;
         let later_may_win = !old.is_named_beside(new) && earlier.fit - later.fit <= lead;
-        let plain_first = |plain: &Statement, narrow: &Statement| Verdict::Plain {
+        let plain_first = |plain: &ShortStatement, narrow: &ShortStatement| Precedence::Plain {
             plain: plain.place,
             narrow: narrow.place,
         };
         let is_outranked = !may_close(later.entry.traits.trust, earlier.entry.traits.trust);
-        match change {
-            Change::Narrower => earlier_may_win.then(|| plain_first(earlier, later)),
-            Change::Wider => later_may_win.then(|| plain_first(later, earlier)),
+        match difference {
+            Difference::Narrower => earlier_may_win.then(|| plain_first(earlier, later)),
+            Difference::Wider => later_may_win.then(|| plain_first(later, earlier)),
             _ if is_outranked || self.looks_back(earlier, later) => {
-                earlier_may_win.then_some(Verdict::Earlier)
+                earlier_may_win.then_some(Precedence::Earlier)
             }
-            _ => later_may_win.then_some(Verdict::Later),
+            _ => later_may_win.then_some(Precedence::Later),
         }
     }
 
-    fn looks_back(&self, earlier: &Statement, later: &Statement) -> bool {
+    fn looks_back(&self, earlier: &ShortStatement, later: &ShortStatement) -> bool {
         let traits = &later.entry.traits;
         // A time that the statement mentions may be its subject: "the 2024 budget".
         match self.asked_until.filter(|_| !traits.says_when) {
@@ -162,19 +162,19 @@ impl Judge {
 }
 
 /// What the index knows of a short candidate.
-struct Statement<'a> {
+struct ShortStatement<'a> {
     /// In the shortlist.
     place: usize,
     slot: Slot,
-    entry: &'a Entry,
+    entry: &'a IndexEntry,
     /// Its sum without the signals of its shape, which favour whatever was said first.
     fit: f32,
     terms: f32,
     time: f32,
 }
 
-impl<'a> Statement<'a> {
-    fn new(place: usize, of: &Candidate, entry: &'a Entry, weights: &Signals) -> Option<Self> {
+impl<'a> ShortStatement<'a> {
+    fn new(place: usize, of: &Candidate, entry: &'a IndexEntry, weights: &Signals) -> Option<Self> {
         let mut signals = of.signals;
         Signal::OF_SHAPE.iter().for_each(|&signal| signals[signal] = 0.0);
         // The thresholds above were measured without the cross-encoder.
@@ -190,7 +190,7 @@ impl<'a> Statement<'a> {
     }
 
     fn may_replace(&self, earlier: &Self) -> bool {
-        let voice = |e: &Entry| (e.speaker, e.traits.role, e.traits.shape.question);
+        let voice = |e: &IndexEntry| (e.speaker, e.traits.role, e.traits.shape.question);
         voice(self.entry) == voice(earlier.entry)
             && self.terms > SAME_TERMS * earlier.terms
             && earlier.fit - self.fit <= LEAD_OF_VALUE
@@ -200,7 +200,7 @@ impl<'a> Statement<'a> {
 }
 
 /// Comparing the whole shortlist would take longer than a keyword search.
-fn keep_contenders(statements: &mut Vec<Statement>) {
+fn keep_contenders(statements: &mut Vec<ShortStatement>) {
     statements.sort_by(|a, b| b.fit.total_cmp(&a.fit));
     let near_best = statements.partition_point(|s| statements[0].fit - s.fit <= LEAD_OF_VALUE);
     statements.truncate(near_best.max(CONTENDERS));
@@ -208,7 +208,7 @@ fn keep_contenders(statements: &mut Vec<Statement>) {
 
 /// The pairs whose texts are worth fetching, each with its earlier one first. They are in the order
 /// of their later ones, so that a statement has found its place before the next is put beside it.
-fn likely_pairs<'a>(by_time: &'a [Statement<'a>]) -> Vec<[&'a Statement<'a>; 2]> {
+fn likely_pairs<'a>(by_time: &'a [ShortStatement<'a>]) -> Vec<[&'a ShortStatement<'a>; 2]> {
     let pairs = (by_time.iter().enumerate())
         .flat_map(|(count, later)| by_time[..count].iter().map(move |earlier| [earlier, later]));
     pairs.filter(|[earlier, later]| later.may_replace(earlier)).collect()

@@ -13,16 +13,16 @@ const ASIDES: &str = "new update updated correction changed instead today yester
     already always often sometimes never longer anymore actually currently apparently finally \
     现在 目前 如今 最近 已经 其实 更新 更正 改 新 不再 不 没";
 
-pub(super) struct Word {
+pub(super) struct ClassifiedWord {
     pub(super) id: TermId,
-    pub(super) class: Class,
+    pub(super) class: WordClass,
     pub(super) is_character: bool,
     /// A comma, colon or semicolon stands before it.
     pub(super) follows_pause: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Class {
+pub(super) enum WordClass {
     /// Begins with a digit, or with a capital within the sentence.
     Name,
     Content,
@@ -34,19 +34,19 @@ pub(super) enum Class {
     Function,
 }
 
-impl Word {
+impl ClassifiedWord {
     pub(super) fn is_content(&self) -> bool {
-        matches!(self.class, Class::Name | Class::Content)
+        matches!(self.class, WordClass::Name | WordClass::Content)
     }
 }
 
 /// The number of a list's item, if it has one, and the words after it.
-pub(super) fn words(original: &str, folded: &Folded) -> (Option<TermId>, Vec<Word>) {
+pub(super) fn words(original: &str, folded: &Folded) -> (Option<TermId>, Vec<ClassifiedWord>) {
     let text = folded.as_str();
     let mut terms = text::terms(folded);
     terms.retain(|term| is_single_word(term, text));
     let number = starts_with_list_number(text).then(|| terms.remove(0).id);
-    let word = |(place, term): (usize, &Term)| Word {
+    let word = |(place, term): (usize, &Term)| ClassifiedWord {
         id: term.id,
         class: class_of(term, place == 0, original, folded),
         is_character: text[term.span.start..].starts_with(is_unspaced),
@@ -69,7 +69,7 @@ fn starts_with_list_number(text: &str) -> bool {
     mark.len() < number.len() && rest.is_some_and(|rest| !rest.starts_with(char::is_numeric))
 }
 
-fn class_of(term: &Term, is_first: bool, original: &str, folded: &Folded) -> Class {
+fn class_of(term: &Term, is_first: bool, original: &str, folded: &Folded) -> WordClass {
     static EACH_ASIDE: LazyLock<Vec<&str>> = LazyLock::new(|| ASIDES.split(' ').collect());
     let text = folded.as_str();
     let span = &term.span;
@@ -87,18 +87,18 @@ fn class_of(term: &Term, is_first: bool, original: &str, folded: &Folded) -> Cla
     let is_adverb = initial.is_lowercase() && spelling.ends_with("ly") && spelling != "family";
 
     if initial.is_numeric() || (initial.is_uppercase() && !is_first && spelling != "i") {
-        Class::Name
+        WordClass::Name
     } else if is_adverb || EACH_ASIDE.iter().copied().any(is_part_of) {
-        Class::Aside
+        WordClass::Aside
     } else if ARTICLES.contains(&spelling) {
-        Class::Article
+        WordClass::Article
     } else if LINKS.contains(&spelling) {
-        Class::Link
+        WordClass::Link
     } else if FUNCTION_CHARACTERS.contains(&spelling)
         || (term.kind == TermKind::Stop && !is_character)
     {
-        Class::Function
+        WordClass::Function
     } else {
-        Class::Content
+        WordClass::Content
     }
 }

@@ -2,15 +2,15 @@
 
 use crate::types::Slot;
 
-/// Among equals, the later slots.
-pub(crate) struct Best {
+/// Among equals, it keeps the later slots.
+pub(crate) struct TopK {
     kept: Vec<(f32, Slot)>,
     count: usize,
     least: f32,
 }
 
-impl Best {
-    /// Of those that measure above zero.
+impl TopK {
+    /// It keeps the best `count` of those that measure above zero.
     pub(crate) fn new(count: usize) -> Self {
         Self { kept: Vec::new(), count, least: f32::MIN_POSITIVE }
     }
@@ -32,7 +32,7 @@ impl Best {
         }
     }
 
-    /// Ascending.
+    /// The slots that it has kept, ascending.
     pub(crate) fn into_slots(mut self) -> Vec<Slot> {
         self.cut();
         let mut slots: Vec<_> = self.kept.into_iter().map(|(_, slot)| slot).collect();
@@ -65,8 +65,8 @@ mod tests {
         for count in [0, 1, 50, usize::MAX] {
             let mut expected: Vec<_> = sorted.iter().take(count).map(|(_, slot)| *slot).collect();
             expected.sort_unstable();
-            assert_eq!(Best::of(count, measured.iter().copied()), expected);
-            assert_eq!(Best::of(count, measured.iter().copied().rev()), expected);
+            assert_eq!(TopK::of(count, measured.iter().copied()), expected);
+            assert_eq!(TopK::of(count, measured.iter().copied().rev()), expected);
         }
     }
 }

@@ -17,7 +17,7 @@ const MAX_PERIODS: usize = 8;
 const MOST_SEARCHED_BYTES: usize = 64 << 20;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Block {
+pub(crate) struct AnalysedBatch {
     pub(super) documents: Vec<Document>,
     /// Each with the number of its postings. In order, so that equal memories give equal bytes.
     pub(super) terms: Vec<(TermId, u32)>,
@@ -50,7 +50,7 @@ pub(crate) struct Traits {
     /// For a note that belongs to its session alone, when it ends.
     pub(crate) in_session_until: Option<i64>,
     pub(crate) day: Day,
-    /// In terms, without stop words.
+    /// The number of its terms, without stop words.
     pub(crate) length: u32,
     pub(crate) passages: u16,
     pub(crate) shape: Shape,
@@ -62,7 +62,7 @@ pub(crate) struct Traits {
     pub(crate) sketch: [u64; 2],
 }
 
-impl Block {
+impl AnalysedBatch {
     /// What is quarantined is left out whole, so that it bears on no score.
     pub(crate) fn analyse(memories: impl IntoIterator<Item = (Slot, impl Borrow<Memory>)>) -> Self {
         let mut postings = HashMap::default();
@@ -108,21 +108,16 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
             && memmem::find(memory.text.as_bytes(), words.as_bytes()).is_some()
     };
     for words in labels.filter(|words| !is_in_text(words)) {
-        text::terms(&Folded::new(words))
-            .iter()
-            .for_each(|term| post(postings, term.id, (slot, 0), 0));
+        for term in text::terms(&Folded::new(words)) {
+            post(postings, term.id, slot, 0, 0);
+        }
     }
     let sentences = text::persons_by_sentence(&folded);
     for term in text::terms(&folded) {
         let last_byte = folded.origin(&term.span).end - 1;
         let passage = ends.partition_point(|&end| end <= last_byte).min(usize::from(passages) - 1);
         let sentence = sentences.partition_point(|&(end, _)| end <= term.span.start);
-        post(
-            postings,
-            term.id,
-            (slot, passage as u16),
-            sentences.get(sentence).map_or(0, |it| it.1),
-        );
+        post(postings, term.id, slot, passage as u16, sentences.get(sentence).map_or(0, |it| it.1));
         if term.kind.is_content() {
             length += 1;
             sketch[(term.id >> 6) as usize % 2] |= 1 << (term.id % 64);
@@ -153,7 +148,8 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
 fn post(
     postings: &mut HashMap<TermId, Vec<Posting>>,
     term: TermId,
-    (slot, passage): (Slot, u16),
+    slot: Slot,
+    passage: u16,
     persons: u8,
 ) {
     let list = postings.entry(term).or_default();

@@ -11,7 +11,7 @@ use crate::{ContextForm, ContextItem, Kind, Layer, Memory, Page, Role, Trust};
 const NAME_CHARS: usize = 80;
 
 #[derive(Clone, Serialize)]
-pub(super) struct Sheet {
+pub(super) struct TemplateInput {
     pub(super) form: ContextForm,
     pub(super) blocks: Vec<PageLine>,
     pub(super) blocks_left_out: Vec<String>,
@@ -24,7 +24,7 @@ pub(super) struct Sheet {
     pub(super) nudge: bool,
 }
 
-impl Sheet {
+impl TemplateInput {
     pub(super) fn empty(form: ContextForm) -> Self {
         Self {
             form,
@@ -39,20 +39,22 @@ impl Sheet {
         }
     }
 
-    /// With nothing of the layers after this one.
+    /// A copy with nothing of the layers after this one.
     pub(super) fn up_to(&self, last: Layer) -> Self {
-        let mut sheet = self.clone();
+        let mut input = self.clone();
         if last < Layer::Skills {
-            sheet.skills.clear();
+            input.skills.clear();
         }
         if last < Layer::Recall {
-            sheet.memories.clear();
+            input.memories.clear();
         }
         if last < Layer::Session {
-            (sheet.notes, sheet.summary, sheet.turns) = Default::default();
+            input.notes.clear();
+            input.summary = None;
+            input.turns.clear();
         }
-        sheet.nudge &= last == Layer::Nudge;
-        sheet
+        input.nudge &= last == Layer::Nudge;
+        input
     }
 }
 
@@ -120,14 +122,14 @@ impl Line for MemoryLine {
 }
 
 /// Makes the lines of one space.
-pub(super) struct Scribe<'a> {
+pub(super) struct LineRenderer<'a> {
     pub(super) escaper: &'a Escaper,
     pub(super) space: &'a SpaceRow,
     /// It is not the space that was asked, so its lines name it.
     pub(super) is_further: bool,
 }
 
-impl Scribe<'_> {
+impl LineRenderer<'_> {
     pub(super) fn page(&self, layer: Layer, page: &Page) -> PageLine {
         let value =
             if layer == Layer::Blocks { self.escaper.text(&page.text) } else { String::new() };
@@ -174,7 +176,8 @@ impl Scribe<'_> {
             arguments: self.escaper.text(&call.arguments),
         };
         let calls = memory.tool_calls.iter().filter(|_| layer == Layer::Session && !external);
-        let (calls, text): (Vec<_>, _) = (calls.map(call).collect(), self.escaper.text(text));
+        let calls: Vec<_> = calls.map(call).collect();
+        let text = self.escaper.text(text);
         let texts = calls.iter().map(|call| &call.arguments).chain([&text]);
         let tokens = texts.map(|text| count_tokens(text)).sum();
         let at = memory.at.to_string();
