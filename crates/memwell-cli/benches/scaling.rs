@@ -96,7 +96,9 @@ const OPERATIONS: &[(&str, Step, Step)] = &[
     ("a short session", NOTHING, |it| it.space.session(&SessionRequest::new("s0")).map(drop)),
     ("a page of sessions", NOTHING, |it| it.space.sessions().map(drop)),
     ("a page of the log", NOTHING, |it| it.space.log(&Default::default()).map(drop)),
-    ("a page of the feed", NOTHING, |it| it.space.feed(&Default::default()).map(drop)),
+    ("one change of the feed", NOTHING, |it| {
+        it.space.feed(&request(json!({"limit": 1}))).map(drop)
+    }),
     ("held writes", NOTHING, |it| it.space.held(&Default::default()).map(drop)),
     ("jobs", NOTHING, |it| it.space.jobs().map(drop)),
     ("stats", NOTHING, |it| it.space.stats().map(drop)),

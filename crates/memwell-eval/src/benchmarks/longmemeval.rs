@@ -28,15 +28,8 @@ struct Turn {
 }
 
 /// Reads LongMemEval's `longmemeval_s.json`, or another of its files, plain or gzipped. Each
-/// question has a history of its own, and only those with evidence are returned.
+/// question has a history of its own.
 pub fn longmemeval(path: &Path) -> Result<Vec<History>, Error> {
-    let mut histories = whole_longmemeval(path)?;
-    histories.retain(|history| !history.questions.is_empty());
-    Ok(histories)
-}
-
-/// As [`longmemeval`], with the histories of the unanswerable and the uncited questions.
-pub fn whole_longmemeval(path: &Path) -> Result<Vec<History>, Error> {
     let mut histories = Vec::new();
     for item in read_json::<Vec<Item>>(path)? {
         let mut history = History::default();

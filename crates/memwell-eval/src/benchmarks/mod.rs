@@ -21,7 +21,7 @@ pub use self::beam::beam;
 pub use self::factconsolidation::{NoteQuestion, NoteSet, factconsolidation};
 pub use self::lines::{lines, off_topic_questions};
 pub use self::locomo::locomo;
-pub use self::longmemeval::{longmemeval, whole_longmemeval};
+pub use self::longmemeval::longmemeval;
 use crate::invalid;
 
 /// The formats of the benchmarks.
@@ -56,7 +56,7 @@ impl Benchmark {
     pub(crate) fn read_whole(self, path: &Path) -> Result<Vec<History>, Error> {
         let histories = match self {
             Self::Locomo => locomo(path),
-            Self::Longmemeval => whole_longmemeval(path),
+            Self::Longmemeval => longmemeval(path),
             Self::Beam => beam(path),
             // It cites no evidence, so `eval` reads and judges it apart.
             Self::Factconsolidation => Ok(Vec::new()),

@@ -73,10 +73,10 @@ fn longmemeval_is_read_gzipped_and_without_its_unanswerable_questions() {
     write!(file, "{}", json!([item("a"), item("b_abs")])).unwrap();
     file.finish().unwrap();
     assert_eq!(
-        spelled(longmemeval(&path)),
+        spelled(Benchmark::Longmemeval.read(&path)),
         ["s0 2023-05-20T02:21:00+00:00 user: In Oslo", r#"update Where? ["m0"]"#]
     );
-    let whole = whole_longmemeval(&path).unwrap();
+    let whole = longmemeval(&path).unwrap();
     let counts: Vec<_> = whole.iter().map(|h| (h.questions.len(), h.unanswerable.len())).collect();
     assert_eq!(counts, [(1, 0), (0, 1)]);
 }

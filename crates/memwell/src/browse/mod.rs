@@ -74,9 +74,12 @@ impl Space {
         })?;
         let total = page.len() as u64;
         page.retain(|key| after.is_none_or(|after| *key < after));
-        page.sort_unstable_by(|a, b| b.cmp(a));
         let has_more = page.len() > request.limit;
-        page.truncate(request.limit);
+        if has_more {
+            page.select_nth_unstable_by(request.limit, |a, b| b.cmp(a));
+            page.truncate(request.limit);
+        }
+        page.sort_unstable_by(|a, b| b.cmp(a));
 
         let slots: Vec<_> = page.iter().map(|(_, slot)| *slot).collect();
         let mut rows = engine.store.read(|tx| tx.memories_at(space.id, &slots))?;

@@ -494,7 +494,7 @@ pub(super) fn read_id(row: &mut Row) -> Result<MemoryId> {
     Ok(MemoryId { space: row.take()?, number: row.take()? })
 }
 
-fn by_slot(mut rows: Vec<MemoryRow>) -> Vec<MemoryRow> {
+pub(super) fn by_slot(mut rows: Vec<MemoryRow>) -> Vec<MemoryRow> {
     rows.sort_by_key(|row| row.slot);
     rows.dedup_by_key(|row| row.slot);
     rows

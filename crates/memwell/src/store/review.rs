@@ -1,7 +1,7 @@
 //! What holding, releasing, rolling back and scanning need of the memories.
 
 use super::driver::{Row, params};
-use super::memories::{SELECT, audience, json, labels, read};
+use super::memories::{SELECT, audience, by_slot, json, labels, read};
 use super::{MemoryRow, Tx};
 use crate::types::{Slot, SpaceId};
 use crate::{Hold, Memory, Result, Version};
@@ -9,8 +9,9 @@ use crate::{Hold, Memory, Result, Version};
 impl Tx<'_> {
     /// Whoever wrote them, by slot.
     pub(crate) fn held_memories(&mut self, space: SpaceId) -> Result<Vec<MemoryRow>> {
-        let sql = format!("{SELECT} AND held IS NOT NULL AND kind <> 'summary' ORDER BY slot");
-        self.all(&sql, &params![space], read)
+        // With `ORDER BY slot`, SQLite would go through the whole space by its primary key.
+        let sql = format!("{SELECT} AND held IS NOT NULL AND kind <> 'summary'");
+        self.all(&sql, &params![space], read).map(by_slot)
     }
 
     /// The caller's own pending edits of pages, by slot.
