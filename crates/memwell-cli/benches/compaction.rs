@@ -37,8 +37,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                     left.summary.iter().chain(&left.turns).any(|m| m.text.contains(words));
                 for key in [kind, "all"] {
                     let (kept, planted) = survived.entry(key.into()).or_default();
-                    *kept = *kept + u32::from(is_kept);
-                    *planted = *planted + 1;
+                    *kept += u32::from(is_kept);
+                    *planted += 1;
                 }
             }
         }

@@ -181,7 +181,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
 fn time(path: &Path, pattern: &str, text: &str) -> Result<TimeInput, Error> {
     let local = (strtime::parse(pattern, text).and_then(|parts| parts.to_datetime()))
         .map_err(|_| unreadable(path, format!("the time {text:?} isn't written as {pattern}")))?;
-    Ok(format!("{local}Z").parse()?)
+    format!("{local}Z").parse()
 }
 
 #[cfg(test)]
