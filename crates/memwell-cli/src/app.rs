@@ -9,7 +9,7 @@ use memwell::{
     Writer,
 };
 use memwell_api::{Client, Space, Store, ops};
-use memwell_formats::documents;
+use memwell_formats::decoding::{FileText, read_text};
 use memwell_sync::{Mirrors, Notice, files};
 
 use crate::failure::{Failure, Result, Status};
@@ -163,9 +163,10 @@ impl App {
     pub(crate) fn text_file(&self, path: &Path) -> Result<String> {
         let read = || -> Result<_> {
             let file = File::open(path).map_err(|error| Failure::new(error, "check the path"))?;
-            Ok(documents::decoded(&files::whole_document(file, &self.limits())?)?)
+            Ok(read_text(&files::whole_document(file, &self.limits())?, None)?)
         };
-        let (text, warnings) = read().map_err(|failure| failure.within(path.display()))?;
+        let FileText { text, warnings } =
+            read().map_err(|failure| failure.within(path.display()))?;
         for warning in warnings {
             self.notices.note(&format!("{}: {warning}", path.display()));
         }

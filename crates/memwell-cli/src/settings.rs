@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use etcetera::BaseStrategy;
 use memwell::policy::{Heuristic, KeepAll};
 use memwell::{ContextRequest, Dreaming, GuardPolicy, Limits, Options, SpaceName, Writer, Zone};
-use memwell_formats::decoding::{UTF_8, decode};
+use memwell_formats::decoding::{UTF_8, decode, read_text};
 use memwell_server::http;
 use serde::Deserialize;
 
@@ -198,10 +198,7 @@ fn guard_named(name: &str, limits: &Limits) -> Result<(GuardPolicy, String)> {
                 let file = std::fs::File::open(name).map_err(|error| {
                     Failure::new(error, "name a YAML file, or default, strict or off")
                 })?;
-                memwell_formats::documents::decoded(&memwell_sync::files::whole_document(
-                    file, limits,
-                )?)?
-                .0
+                read_text(&memwell_sync::files::whole_document(file, limits)?, None)?.text
             }
         };
         Ok((GuardPolicy::from_yaml(&yaml)?, yaml))

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use memwell::TimeInput;
 use serde_json::{Map, Value};
 
-use crate::json_lines::ONE_A_LINE;
+use crate::json_parsing::ONE_A_LINE;
 use crate::{DateOrder, Error, times};
 
 /// An object's fields, to be taken by name in any letter case. A null counts as absent.

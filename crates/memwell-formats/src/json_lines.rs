@@ -1,18 +1,14 @@
 //! One JSON object a line, streamed. A bad line spoils no other.
 
 use std::io::{BufRead, BufReader, Read};
-use std::sync::LazyLock;
 
 use memwell::Limits;
-use memwell_text::{Decoded, Encoding, UTF_8, decode};
-use regex::{Captures, Regex};
-use serde_json::Value;
+use memwell_text::{Decoded, UTF_8, decode};
 
+use crate::Error;
 use crate::fields::{Fields, fields_of};
-use crate::json_values::LocatedValue;
-use crate::{Error, ErrorDetail, replace_lone_surrogates};
-
-pub(crate) const ONE_A_LINE: &str = r#"write one JSON object a line, such as {"text":"Hello"}"#;
+use crate::json_parsing::{LocatedValue, is_comment, parse};
+use crate::lines::{read_line_within, too_long};
 
 /// Yields each line's number, from 1, and its fields. Blank lines and comments are passed over.
 pub struct JsonLines<R> {
@@ -81,94 +77,5 @@ impl<R: BufRead> Iterator for JsonLines<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.next_value().map(|LocatedValue { line, value, .. }| (line, value.and_then(fields_of)))
-    }
-}
-
-/// Says whether the line fits. One that doesn't is passed over, and only its start is kept.
-pub(crate) fn read_line_within(
-    reader: &mut impl BufRead,
-    line: &mut Vec<u8>,
-    limit: usize,
-) -> Result<bool, Error> {
-    line.clear();
-    reader
-        .take((limit as u64).saturating_add(1))
-        .read_until(b'\n', line)
-        .map_err(Error::unreadable)?;
-    let fits = line.len() <= limit || line.ends_with(b"\n");
-    if !fits {
-        reader.skip_until(b'\n').map_err(Error::unreadable)?;
-    }
-    // Where files were joined, each has left its byte order mark at the start of a line.
-    if let Some((_, mark_bytes)) = Encoding::for_bom(line).filter(|(it, _)| *it == UTF_8) {
-        line.drain(..mark_bytes);
-    }
-    Ok(fits)
-}
-
-pub(crate) fn too_long(what: &str, limit: usize) -> Error {
-    Error::new(
-        format!("the {what} is over the limit of {limit} bytes"),
-        "split it, or raise limits.request_bytes in the config file",
-    )
-}
-
-pub(crate) fn too_deep(limit: usize) -> Error {
-    let cause = format!("the JSON nests deeper than the limit of {limit}");
-    Error::new(cause, "flatten it, or raise limits.json_depth in the config file")
-}
-
-/// A comment, or the fence of a code block that the text was copied from.
-pub(crate) fn is_comment(line: &[u8]) -> bool {
-    ["#", "//", "```"].iter().any(|mark| line.starts_with(mark.as_bytes()))
-}
-
-pub(crate) fn text_in(bytes: &[u8]) -> Result<&str, Error> {
-    let text = str::from_utf8(bytes).map_err(|error| {
-        let cause = format!("invalid UTF-8 at byte {}", error.valid_up_to() + 1);
-        Error::new(cause, "save the file as UTF-8").with_detail(ErrorDetail::WrongEncoding)
-    })?;
-    text.find('\0').map_or(Ok(text), |place| {
-        let cause = format!("a NUL character at byte {}", place + 1);
-        Err(Error::new(cause, "remove it, and check that the file is UTF-8 text"))
-    })
-}
-
-pub(crate) fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, Error> {
-    let text = text_in(bytes)?;
-    let value = serde_json::from_str(text).or_else(|error| {
-        serde_json::from_slice(&replace_lone_surrogates(mended(text).as_bytes())).map_err(|_| error)
-    });
-    let value = value.map_err(|error| {
-        let cause = error.to_string().replace(" at line 1 column ", " at byte ");
-        match cause.starts_with("recursion limit") {
-            true => too_deep(max_depth),
-            false if error.line() > 1 => {
-                Error::new(format!("broken JSON: {cause} of this record"), "correct it")
-            }
-            false => Error::new(format!("broken JSON: {cause}"), ONE_A_LINE),
-        }
-    })?;
-    if depth(&value) > max_depth { Err(too_deep(max_depth)) } else { Ok(value) }
-}
-
-/// Removes what JavaScript and Python write and JSON lacks: NaN, and a comma after the last item.
-fn mended(text: &str) -> String {
-    static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|,[ \t\n]*[\]}]"#).expect("the pattern is a constant")
-    });
-    let token = |found: &Captures| match &found[0] {
-        "NaN" => "null".to_owned(),
-        text => text.strip_prefix(',').unwrap_or(text).to_owned(),
-    };
-    TOKENS.replace_all(text, token).into()
-}
-
-/// How deep its arrays and objects nest.
-pub fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
-        _ => 0,
     }
 }

@@ -9,7 +9,8 @@ use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
 use crate::Error;
-use crate::json_lines::{is_comment, parse, too_deep, too_long};
+use crate::json_parsing::{LocatedValue, is_comment, parse, too_deep};
+use crate::lines::too_long;
 
 /// The keys under which a dump wraps its records.
 pub(crate) const WRAPPERS: [&str; 3] = ["results", "memories", "conversations"];
@@ -26,13 +27,6 @@ pub(crate) struct JsonValues<R> {
     /// The start of the object that the present list stands in. It comes last, with the list empty.
     wrapper: Option<Vec<u8>>,
     has_ended: bool,
-}
-
-pub(crate) struct LocatedValue {
-    pub(crate) line: u64,
-    /// The list that it stands in, from 1.
-    pub(crate) list: Option<u32>,
-    pub(crate) value: Result<Value, Error>,
 }
 
 /// Whether a text that starts so has values that span lines, or lines that may be of any length.

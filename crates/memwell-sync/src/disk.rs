@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use memwell::{Limits, Result, TimeInput};
-use memwell_formats::documents;
+use memwell_formats::decoding::{FileText, read_text};
 use walkdir::WalkDir;
 
 use crate::files::{self, Permissions, failure, is_hidden, modified_at, slashed};
@@ -37,9 +37,9 @@ impl TextFile {
         let modified = file.as_ref().and_then(|file| modified_at(&file.metadata().ok()?));
         let read = || -> Result<_> {
             let bytes = file.map(|file| files::whole_document(file, limits)).transpose()?;
-            Ok((documents::decoded(bytes.as_deref().unwrap_or_default())?, bytes))
+            Ok((read_text(bytes.as_deref().unwrap_or_default(), None)?, bytes))
         };
-        let ((text, warnings), bytes) =
+        let (FileText { text, warnings }, bytes) =
             read().map_err(|error| error.with_context(path.display()))?;
         Ok(Self { path, bytes, text, modified, warnings })
     }

@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::{text_of, typed};
 use crate::Fields;
 use crate::fields::fields_of;
-use crate::json_lines::{parse, read_line_within};
+use crate::json_parsing::parse;
+use crate::lines::read_line_within;
 
 /// The host wraps what was typed after `!` or `#` in these.
 const AROUND_TYPED_WORDS: [&str; 2] = ["bash-input", "user-memory-input"];

@@ -7,7 +7,7 @@ use memwell::DocumentFormat::{self, Html, Markdown, Pdf, Text};
 use serde::de::IgnoredAny;
 
 use crate::decoding::{Encoding, UTF_8, decode, read_text};
-use crate::tables::{has_header, opens_with_tabbed_header};
+use crate::records::{has_header, opens_with_tabbed_header};
 
 /// What a file holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

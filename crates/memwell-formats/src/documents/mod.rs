@@ -55,11 +55,6 @@ pub fn read(
     }
 }
 
-/// A text file's text, in whichever encoding it was saved, and what was guessed about it.
-pub fn decoded(bytes: &[u8]) -> Result<(String, Vec<String>), Error> {
-    read_text(bytes, None).map(|FileText { text, warnings }| (text, warnings))
-}
-
 fn over_limit(what: &str, limit: usize) -> Error {
     Error::new(
         format!("{what} is over the limit of {limit} bytes"),

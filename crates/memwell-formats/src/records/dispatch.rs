@@ -9,7 +9,7 @@ use super::{Collector, ImportItem, ReadOptions, chat, chatgpt, claude_ai, letta,
 use crate::Error;
 use crate::claude_code::Transcript;
 use crate::fields::fields_of;
-use crate::json_lines::parse;
+use crate::json_parsing::parse;
 use crate::json_values::WRAPPERS;
 
 pub(super) struct Dispatcher<'a> {

@@ -8,6 +8,7 @@ mod json;
 mod letta;
 mod mcp_graph;
 mod mem0;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -22,9 +23,11 @@ use std::rc::Rc;
 use memwell::{Limits, NewDocument, NewMemory, PageRequest};
 
 use self::dispatch::Dispatcher;
+use self::tables::Table;
+pub(crate) use self::tables::{has_header, opens_with_tabbed_header};
 use crate::decoding::{Encoding, TextStream, replacement_warning};
-use crate::json_values::{JsonValues, LocatedValue, needs_scanning};
-use crate::tables::Table;
+use crate::json_parsing::LocatedValue;
+use crate::json_values::{JsonValues, needs_scanning};
 use crate::{DateOrder, Error, JsonLines};
 
 const MOST_UNKNOWN_KEYS: usize = 20;

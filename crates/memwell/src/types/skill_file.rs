@@ -107,6 +107,7 @@ impl SkillFile {
 
 /// The front matter keeps its opening line, so that YAML's errors name the file's own lines.
 fn split(text: &str) -> Option<(&str, &str)> {
+    // A client may have sent the file with its byte order mark, and it is stored so.
     let text = text.trim_start_matches(['\u{FEFF}', '\r', '\n']);
     let mut lines = text.split_inclusive('\n');
     let mut end = lines.next().filter(|line| line.trim_end() == "---")?.len();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use memwell::{Limits, NewMemory, SpaceName};
 use memwell_formats::claude_code::Senders;
 use memwell_formats::claude_code::projects::{NOTES, sessions_in_history, working_folder_in};
-use memwell_formats::documents;
+use memwell_formats::decoding::read_text;
 use memwell_formats::memory_files::Layout;
 use memwell_formats::records::{self, ImportItem, ReadOptions};
 
@@ -95,7 +95,7 @@ impl ClaudeFolder {
         let mut entries = HashMap::new();
         for project in &self.projects {
             let bytes = fs::read(project.join(NOTES).join("MEMORY.md")).unwrap_or_default();
-            let (text, _) = documents::decoded(&bytes).unwrap_or_default();
+            let text = read_text(&bytes, None).unwrap_or_default().text;
             let found = Layout::OpenClaw.entries(&text).into_iter();
             entries.extend(found.map(|entry| (entry.text, project.as_path())));
         }

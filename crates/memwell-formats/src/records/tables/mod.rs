@@ -10,10 +10,10 @@ use serde_json::{Map, Number, Value};
 
 use self::header::{FIELDS, Header, MOST_LINES_ABOVE};
 use self::rows::Rows;
-use crate::json_lines::parse;
+use super::{Assumption, ImportItem, ImportItems, Place, ReadOptions};
+use crate::json_parsing::parse;
 use crate::listings::{self, CSV_COLUMNS};
 use crate::message_lines::role_of;
-use crate::records::{Assumption, ImportItem, ImportItems, Place, ReadOptions};
 use crate::{DateOrder, Error, ErrorDetail, Fields, message_of, times};
 
 pub(crate) fn has_header(start: &str) -> bool {
@@ -27,7 +27,7 @@ pub(crate) fn opens_with_tabbed_header(start: &str) -> bool {
     header.is_some_and(|header| header.delimiter == Some('\t') && header.known() > 1)
 }
 
-pub(crate) struct Table<'a> {
+pub(super) struct Table<'a> {
     header: Header,
     options: &'a ReadOptions,
     /// Memwell has written it.
@@ -36,7 +36,7 @@ pub(crate) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub(crate) fn read(
+    pub(super) fn read(
         mut text: impl BufRead + 'a,
         options: &'a ReadOptions,
     ) -> Result<ImportItems<'a>, Error> {

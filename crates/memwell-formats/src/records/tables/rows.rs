@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::io::BufRead;
 
 use crate::Error;
-use crate::json_lines::{read_line_within, text_in, too_long};
+use crate::lines::{read_line_within, text_in, too_long};
 
 pub(super) struct Rows<R> {
     /// `None` after a failure to read.
