@@ -20,6 +20,10 @@ pub fn decode<R: Read>(mut raw: R, given: Option<&'static Encoding>) -> Decoded<
     let failure = raw.by_ref().take(wanted).read_to_end(&mut start).err();
     let known = Encoding::for_bom(&start).map(|(marked, _)| marked).or(given);
     let encoding = known.unwrap_or_else(|| {
+        // The detector would say the same, but takes up to a quarter of a second over it.
+        if str::from_utf8(&start).err().is_none_or(|error| error.error_len().is_none()) {
+            return UTF_8;
+        }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         // Never the last bytes, since the sample or the file may be cut inside a character.
         detector.feed(&start, false);
