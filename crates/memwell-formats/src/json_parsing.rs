@@ -46,13 +46,14 @@ pub(crate) fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, Error> {
     if depth(&value) > max_depth { Err(too_deep(max_depth)) } else { Ok(value) }
 }
 
-/// Removes what JavaScript and Python write and JSON lacks: NaN, and a comma after the last item.
+/// Mends what JavaScript and Python write and JSON lacks: NaN, Infinity, and a trailing comma.
 fn mended(text: &str) -> String {
     static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|,[ \t\n]*[\]}]"#).expect("the pattern is a constant")
+        Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|-?Infinity|,[ \t\n]*[\]}]"#)
+            .expect("the pattern is a constant")
     });
     let token = |found: &Captures| match &found[0] {
-        "NaN" => "null".to_owned(),
+        "NaN" | "Infinity" | "-Infinity" => "null".to_owned(),
         text => text.strip_prefix(',').unwrap_or(text).to_owned(),
     };
     TOKENS.replace_all(text, token).into()

@@ -2,6 +2,7 @@
 
 use memwell::{NewMemory, Role, ToolCall};
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Fields};
 
@@ -47,14 +48,14 @@ pub fn message_of(fields: &mut Fields) -> Result<NewMemory, Error> {
 
 /// A role, by its own name or by one that another program gives it.
 pub(crate) fn role_of(name: &str) -> Result<Role, Error> {
-    match name.trim().to_lowercase().as_str() {
+    // A Chinese keyboard may type letters in full width.
+    let name: String = name.trim().nfkc().collect();
+    match name.to_lowercase().as_str() {
         "human" | "使用者" | "用戶" | "用户" => Ok(Role::User),
         "ai" | "bot" | "model" | "gpt" | "助理" | "助手" => Ok(Role::Assistant),
         "developer" | "系統" | "系统" => Ok(Role::System),
         "function" | "工具" => Ok(Role::Tool),
-        _ => {
-            name.trim().parse().map_err(|error: memwell::Error| Error::from(error).within("`role`"))
-        }
+        _ => name.parse().map_err(|error: memwell::Error| Error::from(error).within("`role`")),
     }
 }
 

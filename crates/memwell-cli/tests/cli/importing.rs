@@ -439,3 +439,24 @@ fn a_conversation_is_known_wherever_it_stands_and_unread_dates_are_named() {
     fs::write(database.folder().join("t.csv"), "Datum,Text\n2020-03-01,Hallo\n").unwrap();
     assert!(import(&database, &["t.csv"]).err.contains("--column 'at=Datum'"));
 }
+
+#[test]
+fn a_file_that_needs_an_option_is_told_its_flag() {
+    let unmarked = "text\n台北 is rainy\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let cases: [(Vec<u8>, &str, [&str; 2]); 3] = [
+        (unmarked, "UTF-16 without a byte order mark", ["--encoding", "utf-16le"]),
+        ("Said\n台北 is rainy\n".into(), "a column of text", ["--column", "text=Said"]),
+        ("at,text\n03/04/2026,台北 is rainy\n".into(), "ambiguous", ["--date-order", "dmy"]),
+    ];
+    for (bytes, cause, [flag, value]) in cases {
+        let database = Database::sqlite();
+        let path = database.folder().join("table.csv");
+        fs::write(&path, bytes).unwrap();
+        let path = path.to_str().unwrap();
+        let refused = import(&database, &[path]);
+        assert_eq!(refused.status, Some(1));
+        assert!(refused.err.contains(cause) && refused.err.contains(flag), "{}", refused.err);
+        assert_eq!(import(&database, &[path, flag, value]).status, Some(0));
+        assert_eq!(shown(&database), ["user/user: 台北 is rainy"]);
+    }
+}

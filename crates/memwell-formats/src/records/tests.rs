@@ -42,9 +42,10 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         ),
         (
             JSON,
-            "[\n {\n  \"at\": \"1 March 2026\", \"role\": \"assistant\",\n  \"text\": \"WORDS\",\n },\n {\"at\": 1772357400, \"text\": \"b\", \"speaker\": NaN},\n]",
+            "[\n {\n  \"at\": \"1 March 2026\", \"role\": \"assistant\",\n  \"text\": \"WORDS\",\n },\n {\"at\": 1772357400, \"text\": \"b\", \"speaker\": NaN, \"ref\": -Infinity},\n]",
         ),
         (TABLE, "at,role,text\n2026-03-01,assistant,\"WORDS\"\n2026-03-01T09:30:00Z,,b\n"),
+        (TABLE, "```csv\nat,role,text\n2026-03-01,assistant,WORDS\n1772357400,user,b\n```\n"),
         (
             TABLE,
             "sep=;\nMemory;;\n\nDate; ROLE ;Content;\n\n01.03.2026;Assistant;WORDS;\n;;;\nDate; ROLE ;Content;\n1772357400;;b",
@@ -103,6 +104,21 @@ fn bytes_that_the_given_encoding_lacks_are_reported() {
         matches!(&last, Ok(ImportItem::Notice(text)) if text.contains("valid Big5")),
         "{last:?}"
     );
+}
+
+#[test]
+fn a_role_may_be_typed_in_full_width() {
+    assert_eq!(read(TABLE, "role,text\nｔｏｏｌ,a").0[0].role, memwell::Role::Tool);
+}
+
+#[test]
+fn a_stray_byte_in_utf8_spoils_only_its_record_once_the_encoding_is_named() {
+    let bytes = ["text\n我對花生過敏，上週搬到東京\n".as_bytes(), b"caf\xE9\n"].concat();
+    let (stored, faults) = texts(TABLE, &bytes);
+    assert!(stored.is_empty() && faults[0].contains("damaged text"), "{stored:?}");
+    let options = ReadOptions { encoding: Some(encoding_rs::UTF_8), ..ReadOptions::default() };
+    let items: Vec<_> = TABLE(&bytes, &options).map(|(_, item)| item).collect();
+    assert!(matches!(items[..], [Ok(ImportItem::Memory(_)), Err(_)]), "{items:?}");
 }
 
 #[test]

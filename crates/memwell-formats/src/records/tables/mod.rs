@@ -104,7 +104,9 @@ impl<'a> Table<'a> {
         let filled = cells.iter().rposition(|cell| !cell.is_empty());
         let Some(last) = filled else { return Ok(None) };
         let is_comment = width > 1 && last == 0 && cells[0].starts_with('#') && cells.len() < width;
-        if is_comment || cells == self.header.headings {
+        // It ends the code block that the table was copied from.
+        let is_fence = cells == ["```"];
+        if is_comment || is_fence || cells == self.header.headings {
             return Ok(None);
         }
         if last >= width {
