@@ -39,7 +39,7 @@ pub fn decode<R: Read>(mut raw: R, given: Option<&'static Encoding>) -> Decoded<
 
 /// A file's text, to be read as UTF-8.
 pub struct Decoded<R> {
-    text: DecodeReaderBytes<Chain<Cursor<Vec<u8>>, Rest<R>>, Vec<u8>>,
+    text: DecodeReaderBytes<SampleAndRest<R>, Vec<u8>>,
     /// What the file is read as.
     pub encoding: &'static Encoding,
     /// The encoding is a legacy one that nobody has named, so the user should be told.
@@ -51,6 +51,8 @@ impl<R: Read> Read for Decoded<R> {
         self.text.read(buffer)
     }
 }
+
+type SampleAndRest<R> = Chain<Cursor<Vec<u8>>, Rest<R>>;
 
 /// What follows the sample. A failure in reading the sample comes after the bytes that were read.
 struct Rest<R> {

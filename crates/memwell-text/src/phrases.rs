@@ -86,6 +86,10 @@ impl<'a> Words<'a> {
         self.words.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
     pub fn ids(&self, range: Range<usize>) -> impl Iterator<Item = u64> {
         self.words[range].iter().map(|word| word.id)
     }
