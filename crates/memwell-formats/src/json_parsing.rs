@@ -6,7 +6,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::lines::text_in;
-use crate::{Error, replace_lone_surrogates};
+use crate::{Error, sanitize_json};
 
 pub(crate) const ONE_A_LINE: &str = r#"write one JSON object a line, such as {"text":"Hello"}"#;
 
@@ -31,7 +31,7 @@ pub(crate) fn is_comment(line: &[u8]) -> bool {
 pub(crate) fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, Error> {
     let text = text_in(bytes)?;
     let value = serde_json::from_str(text).or_else(|error| {
-        serde_json::from_slice(&replace_lone_surrogates(mended(text).as_bytes())).map_err(|_| error)
+        serde_json::from_slice(&sanitize_json(mended(text).as_bytes())).map_err(|_| error)
     });
     let value = value.map_err(|error| {
         let cause = error.to_string().replace(" at line 1 column ", " at byte ");

@@ -12,6 +12,7 @@ mod fields;
 pub mod folders;
 mod json_lines;
 mod json_parsing;
+mod json_sanitizing;
 mod json_values;
 mod lines;
 pub mod listings;
@@ -20,15 +21,14 @@ mod message_lines;
 pub mod ontology;
 mod query_lines;
 pub mod records;
-mod surrogates;
 mod times;
 
 pub use crate::error::{Error, ErrorDetail};
 pub use crate::fields::{Fields, time_of};
 pub use crate::json_lines::JsonLines;
+pub use crate::json_sanitizing::sanitize_json;
 pub use crate::message_lines::{message_of, tool_calls_of};
 pub use crate::query_lines::{context_query_of, query_of};
-pub use crate::surrogates::replace_lone_surrogates;
 pub use crate::times::DateOrder;
 
 #[cfg(test)]

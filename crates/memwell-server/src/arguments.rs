@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use memwell::Limits;
 use memwell_api::{JSON_IN_A_QUERY, Problem, Route, ops};
-use memwell_formats::replace_lone_surrogates;
+use memwell_formats::sanitize_json;
 use serde_json::{Map, Value};
 
 use crate::Result;
@@ -17,7 +17,7 @@ impl Arguments {
         if body.trim_ascii().is_empty() {
             return Ok(Self::default());
         }
-        match serde_json::from_slice(&replace_lone_surrogates(body)) {
+        match serde_json::from_slice(&sanitize_json(body)) {
             Ok(Value::Object(fields)) => Ok(Self(fields)),
             Ok(_) => Err(Problem::invalid("the body is not a JSON object").hint("wrap it in {…}")),
             Err(error) => Err(Problem::new(
@@ -45,9 +45,7 @@ impl Arguments {
         let is_literal =
             ["integer", "number", "boolean"].into_iter().any(is) || name == JSON_IN_A_QUERY;
         let literal = is_literal
-            .then(|| {
-                serde_json::from_slice::<Value>(&replace_lone_surrogates(text.as_bytes())).ok()
-            })
+            .then(|| serde_json::from_slice::<Value>(&sanitize_json(text.as_bytes())).ok())
             .flatten();
         self.add(name, literal.filter(|value| !value.is_null()).unwrap_or_else(|| text.into()))
     }

@@ -127,7 +127,7 @@ fn text_of(content: Json) -> String {
 
 /// What a call of the memory tool saves. A call that asks to forget saves nothing.
 fn written(text: &str) -> Vec<String> {
-    let json = crate::replace_lone_surrogates(text.as_bytes());
+    let json = crate::sanitize_json(text.as_bytes());
     let Ok(command @ Value::Object(_)) = serde_json::from_slice(&json) else {
         let asks_to_forget = ["forget ", "忘記", "忘记"]
             .iter()

@@ -10,7 +10,7 @@ use super::chat::{Part, text_of, turns_of};
 use super::json::Json;
 use super::{Collector, ImportItem};
 use crate::message_lines::role_of;
-use crate::{Error, replace_lone_surrogates, tool_calls_of};
+use crate::{Error, sanitize_json, tool_calls_of};
 
 const SOURCE: &str = "letta";
 /// An agent speaks by calling this. What stands in its message is then its own thoughts.
@@ -140,7 +140,7 @@ fn unwrapped(text: String) -> Option<String> {
 
 /// Null if the text is no JSON.
 fn json_in(text: &str) -> Value {
-    serde_json::from_slice(&replace_lone_surrogates(text.as_bytes())).unwrap_or_default()
+    serde_json::from_slice(&sanitize_json(text.as_bytes())).unwrap_or_default()
 }
 
 fn document_of(file: Json) -> Option<NewDocument> {

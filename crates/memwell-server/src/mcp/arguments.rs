@@ -2,7 +2,7 @@
 
 use memwell::{ErrorDetail, Limits, Missing};
 use memwell_api::Problem;
-use memwell_formats::replace_lone_surrogates;
+use memwell_formats::sanitize_json;
 use rmcp::model::{JsonObject, Tool};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -72,7 +72,7 @@ impl ToolArguments {
         let unquoted = || {
             let json = value.as_str()?.as_bytes();
             Limits::default().check_json(json).ok()?;
-            serde_json::from_slice(&replace_lone_surrogates(json)).ok()
+            serde_json::from_slice(&sanitize_json(json)).ok()
         };
         let read = T::deserialize(&value).or_else(|error| unquoted().ok_or(error));
         read.map(Some).map_err(|error| Refusal(format!("`{name}`: {:.200}", error.to_string())))

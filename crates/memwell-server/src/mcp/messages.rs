@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Read;
 
 use memwell::Limits;
-use memwell_formats::replace_lone_surrogates;
+use memwell_formats::sanitize_json;
 use rmcp::model::{ClientJsonRpcMessage, ErrorCode};
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value, json};
@@ -49,7 +49,7 @@ impl Malformed {
 
 /// The message as text, with U+FFFD for half an emoji and for what isn't UTF-8.
 pub(crate) fn mended(message: &[u8]) -> String {
-    String::from_utf8_lossy(&replace_lone_surrogates(message)).into_owned()
+    String::from_utf8_lossy(&sanitize_json(message)).into_owned()
 }
 
 pub(crate) fn parse(json: &str, mut limits: Limits) -> Result<ClientJsonRpcMessage, Malformed> {

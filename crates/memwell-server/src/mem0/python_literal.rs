@@ -3,14 +3,14 @@
 use std::str::Chars;
 
 use memwell::Limits;
-use memwell_formats::replace_lone_surrogates;
+use memwell_formats::sanitize_json;
 use serde_json::Value;
 
 /// JSON is read too.
 pub(super) fn parse(text: &str, limits: &Limits) -> Option<Value> {
     let parse_json = |json: &str| {
         limits.check_json(json.as_bytes()).ok()?;
-        serde_json::from_slice(&replace_lone_surrogates(json.as_bytes())).ok()
+        serde_json::from_slice(&sanitize_json(json.as_bytes())).ok()
     };
     if let Some(value) = parse_json(text) {
         return Some(value);

@@ -14,7 +14,7 @@ use memwell::{
 };
 use memwell_api::{Space, Store, ops};
 use memwell_formats::claude_code::{HookInput, Senders, Transcript};
-use memwell_formats::{JsonLines, replace_lone_surrogates};
+use memwell_formats::{JsonLines, sanitize_json};
 use memwell_sync::files::whole_document;
 use serde_json::json;
 
@@ -143,7 +143,7 @@ fn answer(event: &str, context: Option<&Context>, notice: Option<String>) -> Res
 
 fn read_input(limits: &Limits) -> Result<HookInput> {
     let bytes = whole_document(std::io::stdin().lock(), limits)?;
-    serde_json::from_slice(&replace_lone_surrogates(&bytes)).map_err(|error| {
+    serde_json::from_slice(&sanitize_json(&bytes)).map_err(|error| {
         Failure::new(
             error,
             "Claude Code runs this command; `memwell setup claude-code` has it do so",

@@ -7,7 +7,7 @@ const ESCAPE_BYTES: usize = r"\ud83d".len();
 
 /// The JSON without a byte order mark, and with `\ufffd` in the place of each escaped surrogate that
 /// lacks its other half. The escapes are of one length, so a parser's error names the right byte.
-pub fn replace_lone_surrogates(json: &[u8]) -> Cow<'_, [u8]> {
+pub fn sanitize_json(json: &[u8]) -> Cow<'_, [u8]> {
     // Not decoded, since the limits on a request are checked on its bytes as UTF-8.
     let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
     let mut mended = Cow::Borrowed(json);
@@ -57,7 +57,7 @@ mod tests {
             (r"\", r"\"),
             ("\u{FEFF}{}", "{}"),
         ] {
-            assert_eq!(replace_lone_surrogates(json.as_bytes()), expected.as_bytes(), "{json}");
+            assert_eq!(sanitize_json(json.as_bytes()), expected.as_bytes(), "{json}");
         }
     }
 }
