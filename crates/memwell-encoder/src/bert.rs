@@ -10,7 +10,7 @@ use crate::lanes::Lanes;
 use crate::linear::{Finish, Linear, Precision, Scratch};
 
 pub(crate) struct Bert {
-    checkpoint: Checkpoint,
+    pub(crate) checkpoint: Checkpoint,
     /// Most of the file, and a text needs few of its rows, so it is never copied.
     words: Tensor,
     /// Each position's embedding, plus that of the first token type.
@@ -26,12 +26,6 @@ pub(crate) struct Input<'a> {
     pub(crate) ids: &'a [u32],
     /// Where the second text starts, or the length.
     pub(crate) second: usize,
-}
-
-impl<'a> Input<'a> {
-    pub(crate) fn single(ids: &'a [u32]) -> Self {
-        Self { ids, second: ids.len() }
-    }
 }
 
 struct Layer {
@@ -75,10 +69,6 @@ impl Bert {
 
     pub(crate) fn width(&self) -> usize {
         self.checkpoint.config.hidden_size
-    }
-
-    pub(crate) fn checkpoint(&self) -> &Checkpoint {
-        &self.checkpoint
     }
 
     pub(crate) fn max_positions(&self) -> usize {

@@ -30,7 +30,7 @@ impl CrossEncoder {
         let lanes = Lanes::default();
         let (tokenizer, bert) = crate::load(folder, precision, &lanes)?;
         let width = bert.width();
-        let floats = |name, shape: &[usize]| bert.checkpoint().floats(name, shape);
+        let floats = |name, shape: &[usize]| bert.checkpoint.floats(name, shape);
         let weights = floats("pooler.dense.weight", &[width, width])?;
         let pooler = Linear::new(&weights, floats("pooler.dense.bias", &[width])?, Precision::F32);
         let classifier =

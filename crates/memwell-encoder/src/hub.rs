@@ -132,18 +132,17 @@ fn download(
     folder: &Path,
     advance: &mut dyn FnMut(u64),
 ) -> io::Result<()> {
-    let response = agent(file.bytes).get(url).call().map_err(ureq::Error::into_io)?;
+    let transfer = RESPONSE_TIMEOUT + Duration::from_secs(file.bytes / SLOWEST_BYTES_PER_SECOND);
+    let config = memwell_http::config().timeout_recv_response(Some(RESPONSE_TIMEOUT));
+    let agent = Agent::from(config.timeout_recv_body(Some(transfer)).build());
+    let response = agent.get(url).call().map_err(ureq::Error::into_io)?;
     let mut body = response.into_body().into_reader().take(file.bytes + 1);
     // A fixed name, so that the next attempt reuses the room that an interrupted one took.
     let partial_path = folder.join(format!("{}.partial", file.name));
     let mut partial = File::create(&partial_path)?;
     let mut hasher = Sha256::new();
     let mut buffer = vec![0; 1 << 16];
-    loop {
-        let count = body.read(&mut buffer)?;
-        if count == 0 {
-            break;
-        }
+    while let count @ 1.. = body.read(&mut buffer)? {
         hasher.update(&buffer[..count]);
         partial.write_all(&buffer[..count])?;
         advance(count as u64);
@@ -156,15 +155,6 @@ fn download(
         return Err(io::Error::other(format!("its SHA-256 is {found}, not {}", file.sha256)));
     }
     fs::rename(partial_path, folder.join(file.name))
-}
-
-fn agent(bytes: u64) -> Agent {
-    let transfer = RESPONSE_TIMEOUT + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
-    memwell_http::config()
-        .timeout_recv_response(Some(RESPONSE_TIMEOUT))
-        .timeout_recv_body(Some(transfer))
-        .build()
-        .into()
 }
 
 #[cfg(test)]

@@ -82,7 +82,7 @@ impl Encoder {
     }
 
     fn common_tokens(&self) -> usize {
-        self.bert.checkpoint().config.vocab_size.min(MOST_TOKENS)
+        self.bert.checkpoint.config.vocab_size.min(MOST_TOKENS)
     }
 
     fn row_bytes(&self) -> usize {
@@ -95,10 +95,8 @@ impl Encoder {
         let alone = |&id: &u32| {
             let mut ids = markers.clone();
             ids.insert(place, id);
-            Sequence {
-                spans: (0..ids.len()).map(|at| (at == place).then_some(0..0)).collect(),
-                ids,
-            }
+            let spans = (0..ids.len()).map(|at| (at == place).then_some(0..0)).collect();
+            Sequence { ids, spans }
         };
         let mut rows = Vec::new();
         for encoding in self.run_pass(&ids.iter().map(alone).collect::<Vec<_>>())? {

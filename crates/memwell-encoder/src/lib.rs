@@ -133,7 +133,8 @@ impl Encoder {
     }
 
     fn run_pass(&self, pass: &[Sequence]) -> Result<Vec<Encoding>, Error> {
-        let ids: Vec<_> = pass.iter().map(|sequence| Input::single(&sequence.ids)).collect();
+        let ids: Vec<_> =
+            pass.iter().map(|it| Input { ids: &it.ids, second: it.ids.len() }).collect();
         let states = self.bert.forward(&ids)?;
         let mut rest = &states[..];
         let encode = |sequence: &Sequence| {

@@ -72,27 +72,16 @@ impl<R: Read + Seek> Zip<R> {
         for index in 0..archive.len() {
             let member = archive.by_index_raw(index).map_err(damaged)?;
             if member.is_file() {
-                let name = str::from_utf8(member.name_raw())
-                    .map(String::from)
-                    .or_else(|_| member.name().map(String::from))
-                    .map_err(damaged)?;
-                let modified = member
-                    .last_modified()
-                    .filter(|at| at.year() > 1980)
-                    .and_then(|at| at.to_string().parse().ok());
-                members.push(Member {
-                    name: name.replace('\\', "/"),
-                    bytes: member.size(),
-                    modified,
-                    index,
-                });
+                let name = str::from_utf8(member.name_raw()).map(String::from);
+                let name = name.or_else(|_| member.name().map(String::from)).map_err(damaged)?;
+                let modified = member.last_modified().filter(|at| at.year() > 1980);
+                let modified = modified.and_then(|at| at.to_string().parse().ok());
+                let name = name.replace('\\', "/");
+                members.push(Member { name, bytes: member.size(), modified, index });
             }
         }
-        within(
-            members.iter().fold(0, |sum, member| member.bytes.saturating_add(sum)),
-            packed,
-            ratio,
-        )?;
+        let unpacked = members.iter().fold(0, |sum, member| member.bytes.saturating_add(sum));
+        within(unpacked, packed, ratio)?;
         members.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Self { archive, members })
     }

@@ -25,29 +25,19 @@ pub fn dot(graph: &Graph) -> String {
 /// For a `mermaid` code block.
 pub fn mermaid(graph: &Graph) -> String {
     let quoted = |text: &str| {
-        let code = |character: char| match character.is_ascii_punctuation()
-            && !"().,-_".contains(character)
-        {
-            true => format!("#{};", character as u32),
-            false => character.into(),
-        };
+        let is_markup = |c: char| c.is_ascii_punctuation() && !"().,-_".contains(c);
+        let code = |c: char| if is_markup(c) { format!("#{};", c as u32) } else { c.into() };
         format!("\"{}\"", printable(text).chars().map(code).collect::<String>())
     };
     let (nodes, edges) = parts(graph);
     let mut lines = vec!["flowchart LR".to_owned()];
     for (number, Node { label, is_sentence }) in nodes.iter().enumerate() {
-        lines.push(format!(
-            "  n{number}{}{}]",
-            if *is_sentence { '>' } else { '[' },
-            quoted(label)
-        ));
+        let opener = if *is_sentence { '>' } else { '[' };
+        lines.push(format!("  n{number}{opener}{}]", quoted(label)));
     }
     for Edge { from, to, label, holds } in edges {
-        lines.push(format!(
-            "  n{from} {}|{}| n{to}",
-            if holds { "-->" } else { "-.->" },
-            quoted(&label)
-        ));
+        let arrow = if holds { "-->" } else { "-.->" };
+        lines.push(format!("  n{from} {arrow}|{}| n{to}", quoted(&label)));
     }
     lines.join("\n")
 }

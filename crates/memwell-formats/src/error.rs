@@ -3,7 +3,8 @@
 use std::{fmt, io};
 
 /// Why a file, or a record in it, can't be read.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}")]
 pub struct Error {
     /// What is wrong.
     pub cause: String,
@@ -47,14 +48,6 @@ impl Error {
         Self { cause: format!("{place}: {}", self.cause), ..self }
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.cause)
-    }
-}
-
-impl std::error::Error for Error {}
 
 impl From<memwell::Error> for Error {
     fn from(error: memwell::Error) -> Self {

@@ -60,15 +60,12 @@ impl<R: BufRead> JsonLines<R> {
     fn read_line(&mut self) -> Result<bool, Error> {
         let Some(mut reader) = self.reader.take() else { return Ok(false) };
         let limit = self.limits.request_bytes;
-        let is_too_long = !read_line_within(&mut reader, &mut self.line, limit)?;
+        let fits = read_line_within(&mut reader, &mut self.line, limit)?;
         if self.line.is_empty() {
             return Ok(false);
         }
         self.reader = Some(reader);
-        match is_too_long {
-            false => Ok(true),
-            true => Err(too_long("line", limit)),
-        }
+        if fits { Ok(true) } else { Err(too_long("line", limit)) }
     }
 }
 

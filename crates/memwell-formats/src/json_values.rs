@@ -128,11 +128,8 @@ impl<R: BufRead> JsonValues<R> {
                     Err(Error::new("this is no JSON object", "remove it"))
                 }
             };
-            return Ok(Some(LocatedValue {
-                line,
-                list: self.is_in_list.then_some(self.lists),
-                value,
-            }));
+            let list = self.is_in_list.then_some(self.lists);
+            return Ok(Some(LocatedValue { line, list, value }));
         }
     }
 
@@ -171,13 +168,11 @@ impl<R: BufRead> JsonValues<R> {
                 self.has_ended = true;
                 return Ok(Err(too_deep(json_depth)));
             }
+            if end.is_some() && length > request_bytes {
+                return Ok(Err(too_long("record", request_bytes)));
+            }
             if end.is_some() {
-                let fits = length <= request_bytes;
-                return Ok(if fits {
-                    parse(&bytes, json_depth)
-                } else {
-                    Err(too_long("record", request_bytes))
-                });
+                return Ok(parse(&bytes, json_depth));
             }
         }
     }

@@ -29,6 +29,11 @@ const IRREGULAR: &str = "become:became begin:began,begun break:broke,broken brin
     understand:understood wake:woke,woken wear:wore,worn wife:wives win:won woman:women
     write:wrote,written";
 
+static BASES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let entries = IRREGULAR.split_whitespace().filter_map(|entry| entry.split_once(':'));
+    entries.flat_map(|(base, forms)| forms.split(',').map(move |form| (form, base))).collect()
+});
+
 pub(super) fn is_stop_word(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> =
         LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
@@ -37,10 +42,6 @@ pub(super) fn is_stop_word(word: &str) -> bool {
 
 /// What all forms of a lower-case word have in common.
 pub(super) fn stem(word: &str) -> std::borrow::Cow<'_, str> {
-    static BASES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-        let entries = IRREGULAR.split_whitespace().filter_map(|entry| entry.split_once(':'));
-        entries.flat_map(|(base, forms)| forms.split(',').map(move |form| (form, base))).collect()
-    });
     Stemmer::create(Algorithm::English).stem(BASES.get(word).unwrap_or(&word))
 }
 
@@ -49,9 +50,6 @@ pub(super) fn stem(word: &str) -> std::borrow::Cow<'_, str> {
 pub(super) fn follows_a_subject(word: &str) -> bool {
     const HELPERS: &str = "and or is was has had does did can could will would should may might \
         must also just never always still";
-    let forms = IRREGULAR.split_whitespace().filter_map(|entry| entry.split_once(':'));
-    let is_inflected = word.ends_with('s')
-        || word.ends_with("ed")
-        || forms.flat_map(|(_, forms)| forms.split(',')).any(|form| form == word);
+    let is_inflected = word.ends_with('s') || word.ends_with("ed") || BASES.contains_key(word);
     is_inflected && !is_stop_word(word) || HELPERS.split(' ').any(|known| known == word)
 }

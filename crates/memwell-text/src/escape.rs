@@ -101,18 +101,22 @@ pub fn without_contexts(text: &str) -> Cow<'_, str> {
         return text;
     }
     for section in OWN_SECTIONS {
-        let [open, close] = ["<", "</"].map(|start| format!("{start}{OWN_PREFIX}{section}>"));
-        let mut kept = String::new();
-        let mut rest = &*text;
-        while let Some((before, inside)) = rest.split_once(&open)
-            && let Some((_, after)) = inside.split_once(&close)
-        {
-            kept.push_str(before);
-            rest = after;
-        }
-        text = (kept + rest).into();
+        text = without_elements(&format!("{OWN_PREFIX}{section}"), &text).into();
     }
     text
+}
+
+/// Without each `<tag>…</tag>`. One that is never closed stays.
+pub fn without_elements(tag: &str, mut text: &str) -> String {
+    let [open, close] = ["<", "</"].map(|start| format!("{start}{tag}>"));
+    let mut kept = String::new();
+    while let Some((before, inside)) = text.split_once(&open)
+        && let Some((_, after)) = inside.split_once(&close)
+    {
+        kept.push_str(before);
+        text = after;
+    }
+    kept + text
 }
 
 #[cfg(test)]

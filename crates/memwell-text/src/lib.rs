@@ -28,7 +28,7 @@ pub use self::borrowing::{Original, Originals, vocabulary};
 pub use self::chinese::{framing_words, grammar_words};
 pub use self::dates::{Day, Period, day_of, mentions, month_named};
 pub use self::decoding::{Decoded, decode};
-pub use self::escape::{Escaper, quote, without_contexts};
+pub use self::escape::{Escaper, quote, without_contexts, without_elements};
 pub use self::fold::Folded;
 pub use self::json::JsonSize;
 pub use self::names::Name;

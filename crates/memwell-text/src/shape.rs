@@ -78,11 +78,8 @@ pub fn persons_by_sentence(folded: &Folded) -> Vec<(usize, u8)> {
             | (u8::from(sentence.contains('你')) * SECOND_PERSON);
         (end, words(sentence).fold(in_chinese, |all, word| all | person(word)))
     };
-    folded
-        .as_str()
-        .split_inclusive(|c| c == '\n' || SENTENCE_ENDS.contains(&c))
-        .map(persons)
-        .collect()
+    let sentences = folded.as_str().split_inclusive(|c| c == '\n' || SENTENCE_ENDS.contains(&c));
+    sentences.map(persons).collect()
 }
 
 fn has_words(words: &[&str], phrase: &str) -> bool {

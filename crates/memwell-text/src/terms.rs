@@ -153,11 +153,8 @@ fn push_characters(text: &str, run: Range<usize>, terms: &mut Vec<Term>) {
             terms.push(term(text, start..span.end, kind));
         }
         previous = Some((span.start, is_function));
-        terms.push(term(
-            text,
-            span,
-            if is_function { TermKind::Stop } else { TermKind::Character },
-        ));
+        let kind = if is_function { TermKind::Stop } else { TermKind::Character };
+        terms.push(term(text, span, kind));
     }
 }
 

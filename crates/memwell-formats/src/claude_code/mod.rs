@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use memwell::{NewMemory, Role, ToolCall};
+use memwell_text::without_elements;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -176,22 +177,9 @@ fn command_in(text: &str) -> Option<String> {
 }
 
 fn said(role: Role, text: &str) -> NewMemory {
-    let text = ASIDES.iter().fold(text.to_owned(), |text, tag| without(tag, &text));
+    let text = ASIDES.iter().fold(text.to_owned(), |text, tag| without_elements(tag, &text));
     let mut turn = NewMemory::new(text.trim());
     turn.role = role;
     turn.source = Some(SOURCE.into());
     turn
-}
-
-fn without(tag: &str, mut text: &str) -> String {
-    let mut kept = String::new();
-    let start = format!("<{tag}>");
-    let end = format!("</{tag}>");
-    while let Some((before, inside)) = text.split_once(&start)
-        && let Some((_, after)) = inside.split_once(&end)
-    {
-        kept.push_str(before);
-        text = after;
-    }
-    kept + text
 }

@@ -175,23 +175,6 @@ fn prompt_of_call(block: &Value) -> Option<String> {
     Some(typed(prompt)?.text)
 }
 
-/// An XML element at the start of a text.
-struct Element<'a> {
-    name: &'a str,
-    has_attributes: bool,
-    /// What follows its closing tag.
-    rest: &'a str,
-}
-
-impl<'a> Element<'a> {
-    fn at_start_of(text: &'a str) -> Option<Self> {
-        let name = tag_at_start_of(text)?;
-        let inside = &text[1 + name.len()..];
-        let (_, rest) = inside.split_once(&format!("</{name}>"))?;
-        Some(Self { name, has_attributes: !inside.starts_with('>'), rest: rest.trim_start() })
-    }
-}
-
 fn tag_at_start_of(text: &str) -> Option<&str> {
     let tag = text.strip_prefix('<')?;
     let end = tag.find(|it: char| !it.is_ascii_alphanumeric() && !matches!(it, '-' | '_'))?;
@@ -204,12 +187,16 @@ fn tag_at_start_of(text: &str) -> Option<&str> {
 fn is_envelope(text: &str) -> bool {
     let mut rest = text;
     let mut is_a_programs = false;
-    while let Some(element) = Element::at_start_of(rest) {
-        if AROUND_TYPED_WORDS.contains(&element.name) {
+    while let Some(name) = tag_at_start_of(rest)
+        && let inside = &rest[1 + name.len()..]
+        && let Some((_, after)) = inside.split_once(&format!("</{name}>"))
+    {
+        if AROUND_TYPED_WORDS.contains(&name) {
             return false;
         }
-        is_a_programs |= element.name.contains('-') || element.has_attributes;
-        rest = element.rest;
+        let has_attributes = !inside.starts_with('>');
+        is_a_programs |= name.contains('-') || has_attributes;
+        rest = after.trim_start();
     }
     is_a_programs && rest.is_empty()
 }

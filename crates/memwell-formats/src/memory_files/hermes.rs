@@ -15,8 +15,6 @@ pub(super) fn entries(text: &str) -> Vec<FileEntry> {
 }
 
 pub(super) fn disarmed(text: &str) -> String {
-    text.split('\n')
-        .map(|line| if line == "§" { "\\§" } else { line })
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines = text.split('\n').map(|line| if line == "§" { "\\§" } else { line });
+    lines.collect::<Vec<_>>().join("\n")
 }

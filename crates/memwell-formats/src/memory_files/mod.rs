@@ -118,12 +118,9 @@ impl Layout {
             name.get(10..).and_then(|rest| jiff::civil::Time::strptime("-%H%M.md", rest).ok());
         let memory_of = |entry: &FileEntry| {
             let mut memory = NewMemory::new(&entry.text);
-            let on_that_day = day.map(|day| {
-                entry
-                    .clock
-                    .or(clock_of_file)
-                    .map_or(day.to_string(), |clock| day.to_datetime(clock).to_string())
-            });
+            let clock = entry.clock.or(clock_of_file);
+            let on_that_day =
+                day.map(|day| clock.map_or(day.to_string(), |it| day.to_datetime(it).to_string()));
             memory.at = entry.at.or(on_that_day.and_then(|at| at.parse().ok()));
             memory.kind = Kind::Note;
             memory.relayed = true;

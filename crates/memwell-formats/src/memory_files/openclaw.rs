@@ -129,12 +129,8 @@ fn marker_of(line: &str) -> Option<usize> {
 
 fn turn_of(line: &str) -> Option<(usize, Role)> {
     let roles = [("user: ", Role::User), ("assistant: ", Role::Assistant)];
-    roles
-        .into_iter()
-        .find(|(mark, _)| {
-            line.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark))
-        })
-        .map(|(mark, role)| (mark.len(), role))
+    let opens = |mark: &str| line.get(..mark.len()).is_some_and(|it| it.eq_ignore_ascii_case(mark));
+    roles.into_iter().find(|(mark, _)| opens(mark)).map(|(mark, role)| (mark.len(), role))
 }
 
 fn indent_of(line: &str) -> usize {
@@ -177,10 +173,8 @@ fn entry_of(text: &str, lines: &[Line], turn: Option<(usize, Role)>) -> FileEntr
     while let Some((before, comment)) =
         body.strip_suffix("-->").and_then(|open| open.rsplit_once("<!--"))
     {
-        metadata.extend(
-            fields_in(comment)
-                .map(|(key, value)| (key, value.parse::<u8>().map_or(value.into(), Into::into))),
-        );
+        let typed = |value: &str| value.parse::<u8>().map_or(value.into(), Into::into);
+        metadata.extend(fields_in(comment).map(|(key, value)| (key, typed(value))));
         body = before.trim_end();
     }
     let indent = marker.map_or(0, |_| indent_of(first.text) + 2);
@@ -201,11 +195,8 @@ fn entry_of(text: &str, lines: &[Line], turn: Option<(usize, Role)>) -> FileEntr
 
 /// The known fields of a comment such as `observed: 2026-03-01 | status: active`.
 fn fields_in(comment: &str) -> impl Iterator<Item = (String, &str)> {
-    let fields = comment
-        .trim_start_matches("<!--")
-        .trim_end_matches("-->")
-        .split('|')
-        .filter_map(|field| field.split_once(':'));
+    let inside = comment.trim_start_matches("<!--").trim_end_matches("-->");
+    let fields = inside.split('|').filter_map(|field| field.split_once(':'));
     let known = ["trigger", "importance", "project", "observed", "status"];
     fields
         .map(|(key, value)| (key.trim().to_lowercase(), value.trim()))
@@ -224,11 +215,8 @@ impl<'a> Surroundings<'a> {
         if let Some(title) = heading_of(line) {
             self.heading = Some(&title[..title.floor_char_boundary(MOST_HEADING_BYTES)]);
             if let Some(time) = line.strip_prefix("# Session: ") {
-                self.session = Some(SessionHeader {
-                    at: times::parse(time, None).ok(),
-                    id: None,
-                    have_turns_begun: false,
-                });
+                let at = times::parse(time, None).ok();
+                self.session = Some(SessionHeader { at, id: None, have_turns_begun: false });
             } else if let Some(session) = &mut self.session {
                 session.have_turns_begun |= title == "Conversation Summary";
             }
@@ -259,11 +247,8 @@ impl<'a> Surroundings<'a> {
         let status = field("status");
         entry.is_superseded =
             status.is_some_and(|status| status.eq_ignore_ascii_case("superseded"));
-        let promoted = self
-            .heading
-            .and_then(|title| title.strip_suffix(')')?.rsplit_once('('))
-            .map(|(_, date)| date)
-            .filter(|date| date.len() == 10);
+        let promoted = self.heading.and_then(|title| title.strip_suffix(')')?.rsplit_once('('));
+        let promoted = promoted.map(|(_, date)| date).filter(|date| date.len() == 10);
         let dated = observed.as_deref().or(promoted).and_then(|date| times::parse(date, None).ok());
         entry.at = dated.or(self.session.as_ref().and_then(|session| session.at));
         entry.clock = clock_of(&entry.text).or(self.heading.and_then(clock_of));

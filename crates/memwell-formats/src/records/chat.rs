@@ -56,9 +56,8 @@ pub(super) fn read_conversation(
     let system = conversation
         .has("system")
         .then(|| json!({"role": "system", "content": conversation.get("system").0}));
-    for (number, message) in
-        (1..).zip(system.iter().chain(messages.items().map(|message| message.0)))
-    {
+    let messages = system.iter().chain(messages.items().map(|message| message.0));
+    for (number, message) in (1..).zip(messages) {
         if let Err(error) = read_message(message.clone(), Some(session), out) {
             out.error(error.within(format!("message {}", number - usize::from(system.is_some()))));
         }
@@ -100,9 +99,8 @@ pub(super) fn read_message(
         fields.into_unused().for_each(|key| out.unknown(key));
     }
     let call = Json(&call);
-    common
-        .tool_calls
-        .extend(call.text(&["name"]).map(|name| ToolCall::new(name, name, arguments_of(call))));
+    let call = call.text(&["name"]).map(|name| ToolCall::new(name, name, arguments_of(call)));
+    common.tool_calls.extend(call);
     match parts {
         None => out.memory(common),
         Some(parts) => {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use memwell::{Kind, NewMemory, Role, Statement, ToolCall, Trust};
 use serde_json::Value;
 
-use super::json::Json;
+use super::json::{Json, json_in};
 use super::tree::{Node, live_branch};
 use super::{Collector, ImportItem};
 use crate::Error;
@@ -40,9 +40,8 @@ pub(super) fn read(conversation: Json, out: &mut Collector) -> Result<(), Error>
     common.metadata.extend(conversation.title("title").map(|title| ("title".into(), title)));
     common.session = Some(session.clone());
     let mut call = None;
-    for id in
-        live_branch(&tree, conversation.text(&["current_node"])).into_iter().map(|at| tree[at].id)
-    {
+    for at in live_branch(&tree, conversation.text(&["current_node"])) {
+        let id = tree[at].id;
         let message = nodes[id].get("message");
         common.reference = Some(format!("{session}/{id}"));
         let read = message.time("create_time", order).and_then(|at| {
@@ -127,8 +126,7 @@ fn text_of(content: Json) -> String {
 
 /// What a call of the memory tool saves. A call that asks to forget saves nothing.
 fn written(text: &str) -> Vec<String> {
-    let json = crate::sanitize_json(text.as_bytes());
-    let Ok(command @ Value::Object(_)) = serde_json::from_slice(&json) else {
+    let command @ Value::Object(_) = json_in(text) else {
         let asks_to_forget = ["forget ", "忘記", "忘记"]
             .iter()
             .any(|word| text.trim().to_lowercase().starts_with(word));

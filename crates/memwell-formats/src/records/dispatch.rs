@@ -5,16 +5,16 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::json::Json;
-use super::{Collector, ImportItem, ReadOptions, chat, chatgpt, claude_ai, letta, mcp_graph, mem0};
+use super::{Collector, ImportItem, chat, chatgpt, claude_ai, letta, mcp_graph, mem0};
 use crate::Error;
 use crate::claude_code::Transcript;
 use crate::fields::fields_of;
 use crate::json_parsing::parse;
 use crate::json_values::WRAPPERS;
 
-pub(super) struct Dispatcher<'a> {
-    pub(super) out: Collector<'a>,
-    is_first: bool,
+#[derive(Default)]
+pub(super) struct Dispatcher {
+    has_begun: bool,
     /// How many lists of bare messages there have been, and the latest.
     conversations: (u32, Option<u32>),
     /// How many conversations without an id have started with each message.
@@ -64,91 +64,80 @@ fn shape_of(record: Json, is_in_transcript: bool) -> Shape {
     }
 }
 
-impl<'a> Dispatcher<'a> {
-    pub(super) fn new(options: &'a ReadOptions) -> Self {
-        Self {
-            out: Collector { options, items: Default::default(), unknown_keys: Default::default() },
-            is_first: true,
-            conversations: (0, None),
-            starts: HashMap::new(),
-            transcript: None,
-            session: None,
-            folders: HashMap::new(),
-            announced: None,
-            dump: mem0::Dump::default(),
-        }
-    }
-
+impl Dispatcher {
     /// `list` is the one that the record stands in.
-    pub(super) fn take(&mut self, record: Result<Value, Error>, list: Option<u32>) {
+    pub(super) fn take(
+        &mut self,
+        record: Result<Value, Error>,
+        list: Option<u32>,
+        out: &mut Collector,
+    ) {
         let record = match record {
             // Letta has written files as a string of JSON.
             Ok(Value::String(text)) if list.is_none() && text.starts_with('{') => {
-                parse(text.as_bytes(), self.out.options.limits.json_depth)
+                parse(text.as_bytes(), out.options.limits.json_depth)
             }
             record => record,
         };
-        if std::mem::take(&mut self.is_first)
-            && self.out.options.must_be_recognised
+        if !std::mem::replace(&mut self.has_begun, true)
+            && out.options.must_be_recognised
             && !record.as_ref().is_ok_and(|record| is_known_format(Json(record)))
         {
-            return self.out.push(ImportItem::Unrecognised);
+            return out.push(ImportItem::Unrecognised);
         }
-        if let Err(error) = record.and_then(|record| self.read(record, list)) {
-            self.out.error(error);
+        if let Err(error) = record.and_then(|record| self.read(record, list, out)) {
+            out.error(error);
         }
     }
 
-    pub(super) fn finish(&mut self) {
-        self.dump.finish(&mut self.out);
+    pub(super) fn finish(&self, out: &mut Collector) {
+        self.dump.finish(out);
     }
 
-    fn read(&mut self, record: Value, list: Option<u32>) -> Result<(), Error> {
+    fn read(&mut self, record: Value, list: Option<u32>, out: &mut Collector) -> Result<(), Error> {
         let json = Json(&record);
-        let out = &mut self.out;
         match shape_of(json, self.transcript.is_some()) {
             Shape::ChatGpt => chatgpt::read(json, out)?,
             Shape::ClaudeAi => claude_ai::read(json, out)?,
             Shape::ClaudeAiMemories => claude_ai::read_memories(json, out),
-            Shape::ClaudeCode => self.read_transcript(record)?,
+            Shape::ClaudeCode => self.read_transcript(record, out)?,
             Shape::Letta => letta::read(json, out),
             Shape::Graph => mcp_graph::read(json, out)?,
             Shape::Mem0 => self.dump.read(json, out)?,
             Shape::Wrapper => {
                 self.dump.read_wrapper(json, out);
                 let records = WRAPPERS.iter().flat_map(|key| json.get(key).items());
-                records.for_each(|inner| self.take(Ok(inner.0.clone()), None));
+                records.for_each(|inner| self.take(Ok(inner.0.clone()), None, out));
             }
             Shape::Conversation => {
                 let id = json.id(&["session", "session_id", "conversation_id", "id"]);
-                let session = id.unwrap_or_else(|| self.session_by_its_start(json));
-                chat::read_conversation(json, &session, &mut self.out)?;
+                let session =
+                    id.unwrap_or_else(|| self.session_by_its_start(json, &out.options.name));
+                chat::read_conversation(json, &session, out)?;
             }
             Shape::Message => {
                 let is_bare = list.is_some() && chat::is_of_an_api(json);
-                let session = is_bare.then(|| self.session_of(list));
-                chat::read_message(record, session.as_deref(), &mut self.out)?;
+                let session = is_bare.then(|| self.session_of(list, &out.options.name));
+                chat::read_message(record, session.as_deref(), out)?;
             }
         }
         Ok(())
     }
 
     /// The messages of one list are one conversation, which is named for the file.
-    fn session_of(&mut self, list: Option<u32>) -> String {
+    fn session_of(&mut self, list: Option<u32>, name: &str) -> String {
         let (count, latest) = &mut self.conversations;
         *count += u32::from(list != *latest);
         *latest = list;
-        let name = &self.out.options.name;
-        if *count == 1 { name.clone() } else { format!("{name}#{count}") }
+        if *count == 1 { name.into() } else { format!("{name}#{count}") }
     }
 
     /// Not by its place, since a newer file may have others before it.
-    fn session_by_its_start(&mut self, conversation: Json) -> String {
+    fn session_by_its_start(&mut self, conversation: Json, name: &str) -> String {
         let messages = conversation.items().chain(conversation.get("messages").items());
         let mut said = messages.filter(|it| !matches!(&*it.word("role"), "system" | "developer"));
         let mut start = flate2::Crc::new();
         start.update(said.next().map_or(String::new(), |first| first.0.to_string()).as_bytes());
-        let name = &self.out.options.name;
         let start = start.sum();
         match *self.starts.entry(start).and_modify(|count| *count += 1).or_insert(1) {
             1 => format!("{name}#{start:08x}"),
@@ -156,11 +145,11 @@ impl<'a> Dispatcher<'a> {
         }
     }
 
-    fn read_transcript(&mut self, line: Value) -> Result<(), Error> {
+    fn read_transcript(&mut self, line: Value, out: &mut Collector) -> Result<(), Error> {
         let [session, folder] = ["sessionId", "cwd"].map(|key| Json(&line).id(&[key]));
-        let fields = fields_of(line)?.with_date_order(self.out.options.date_order);
+        let fields = fields_of(line)?.with_date_order(out.options.date_order);
         let turns = self.transcript.get_or_insert_default().turns_of(fields)?;
-        let name = &self.out.options.name;
+        let name = &out.options.name;
         let named = || name.rsplit('/').next().unwrap_or(name).trim_end_matches(".jsonl").into();
         let session = session.or(self.session.take()).unwrap_or_else(named);
         self.session = Some(session.clone());
@@ -171,12 +160,12 @@ impl<'a> Dispatcher<'a> {
         let place = Some((session.clone(), folder.clone()));
         if !turns.is_empty() && self.announced != place {
             self.announced = place;
-            self.out.push(ImportItem::Session(session.clone(), folder.into()));
+            out.push(ImportItem::Session(session.clone(), folder.into()));
         }
         for mut turn in turns {
             turn.session = Some(session.clone());
             turn.relayed = true;
-            self.out.memory(turn);
+            out.memory(turn);
         }
         Ok(())
     }

@@ -3,9 +3,14 @@
 use memwell::TimeInput;
 use serde_json::Value;
 
-use crate::{DateOrder, Error, fields};
+use crate::{DateOrder, Error, fields, sanitize_json};
 
 const MOST_TITLE_BYTES: usize = 300;
+
+/// Null if the text is no JSON.
+pub(super) fn json_in(text: &str) -> Value {
+    serde_json::from_slice(&sanitize_json(text.as_bytes())).unwrap_or_default()
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Json<'a>(pub(super) &'a Value);

@@ -4,13 +4,12 @@ use memwell::{
     DocumentFormat, NewDocument, NewMemory, Page, PageEdit, PageKind, PageRequest, Role, Section,
     Trust,
 };
-use serde_json::Value;
 
 use super::chat::{Part, text_of, turns_of};
-use super::json::Json;
+use super::json::{Json, json_in};
 use super::{Collector, ImportItem};
 use crate::message_lines::role_of;
-use crate::{Error, sanitize_json, tool_calls_of};
+use crate::{Error, tool_calls_of};
 
 const SOURCE: &str = "letta";
 /// An agent speaks by calling this. What stands in its message is then its own thoughts.
@@ -33,18 +32,14 @@ pub(super) fn read(file: Json, out: &mut Collector) {
         let is_label_shared =
             blocks.iter().filter(|other| other.word("label") == block.word("label")).count() > 1;
         let holders = if holders.len() == agents.len() { Vec::new() } else { holders };
-        out.items.extend(
-            block_of(block, holders, is_label_shared).map(|page| Ok(ImportItem::Page(page.into()))),
-        );
+        if let Some(page) = block_of(block, holders, is_label_shared) {
+            out.push(ImportItem::Page(page.into()));
+        }
     }
-    for skill in
-        file.get("skills").items().filter_map(|skill| skill.get("files").text(&["SKILL.md"]))
-    {
-        out.items.push_back(
-            PageRequest::skill(skill)
-                .map(|page| ImportItem::Page(page.into()))
-                .map_err(Error::from),
-        );
+    let skills = file.get("skills").items();
+    for skill in skills.filter_map(|skill| skill.get("files").text(&["SKILL.md"])) {
+        let page = PageRequest::skill(skill).map_err(Error::from);
+        out.items.push_back(page.map(|page| ImportItem::Page(page.into())));
     }
     for agent in agents.iter().copied() {
         let mut common = NewMemory::new("");
@@ -57,12 +52,9 @@ pub(super) fn read(file: Json, out: &mut Collector) {
             });
         }
     }
-    out.items.extend(
-        file.get("files")
-            .items()
-            .filter_map(document_of)
-            .map(|it| Ok(ImportItem::Document(it.into()))),
-    );
+    for document in file.get("files").items().filter_map(document_of) {
+        out.push(ImportItem::Document(document.into()));
+    }
     out.push(ImportItem::Notice("an agent file has no archival passages; export those from Letta, and import them as lines with a `text`".into()));
 }
 
@@ -138,19 +130,10 @@ fn unwrapped(text: String) -> Option<String> {
     }
 }
 
-/// Null if the text is no JSON.
-fn json_in(text: &str) -> Value {
-    serde_json::from_slice(&sanitize_json(text.as_bytes())).unwrap_or_default()
-}
-
 fn document_of(file: Json) -> Option<NewDocument> {
     let name = file.text(&["file_name", "original_file_name", "id"])?;
-    let text = file.text(&["content"])?;
-    let mut document = NewDocument::new(
-        format!("{SOURCE}/{name}"),
-        DocumentFormat::Text,
-        vec![Section::new(text)],
-    );
+    let sections = vec![Section::new(file.text(&["content"])?)];
+    let mut document = NewDocument::new(format!("{SOURCE}/{name}"), DocumentFormat::Text, sections);
     document.trust = Some(Trust::External);
     Some(document)
 }

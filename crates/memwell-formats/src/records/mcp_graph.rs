@@ -35,10 +35,8 @@ fn read_entity(entity: Json, out: &mut Collector) -> Result<(), Error> {
         .ok_or_else(|| Error::new("the entity has no `name`", "give it one"))?;
     let entity_type =
         entity.text(&["entityType"]).filter(|word| word.contains(char::is_alphanumeric));
-    let observations = entity
-        .get("observations")
-        .items()
-        .map(|item| item.0.as_str().map_or(item.0.to_string(), String::from));
+    let observations = entity.get("observations").items();
+    let observations = observations.map(|it| it.0.as_str().map_or(it.0.to_string(), String::from));
     let mut observations: Vec<_> = observations.filter(|text| !text.trim().is_empty()).collect();
     if observations.is_empty() {
         observations.push(entity_type.unwrap_or("an entity").into());
@@ -53,10 +51,8 @@ fn read_entity(entity: Json, out: &mut Collector) -> Result<(), Error> {
 }
 
 fn read_relation(relation: Json, out: &mut Collector) -> Result<(), Error> {
-    out.relay(
-        SOURCE,
-        relation_note(["from", "relationType", "to"].map(|key| relation.text(&[key])))?,
-    );
+    let parts = ["from", "relationType", "to"].map(|key| relation.text(&[key]));
+    out.relay(SOURCE, relation_note(parts)?);
     Ok(())
 }
 

@@ -129,7 +129,8 @@ pub fn read_json<'a>(raw: impl Read + 'a, options: &'a ReadOptions) -> ImportIte
             };
         let records = JsonItems {
             values: Some(values),
-            dispatcher: Dispatcher::new(options),
+            dispatcher: Dispatcher::default(),
+            out: Collector::new(options),
             place: Place::line(1),
             listed: 0,
         };
@@ -145,8 +146,7 @@ pub fn read_table<'a>(raw: impl Read + 'a, options: &'a ReadOptions) -> ImportIt
 /// The turns of OpenAI's or Anthropic's messages. One bad message fails them all.
 pub fn read_messages(messages: &serde_json::Value, session: &str) -> Result<Vec<NewMemory>, Error> {
     let options = ReadOptions::default();
-    let mut out =
-        Collector { options: &options, items: VecDeque::new(), unknown_keys: BTreeSet::new() };
+    let mut out = Collector::new(&options);
     chat::read_conversation(json::Json(messages), session, &mut out)?;
     let turn = |item| match item {
         Ok(ImportItem::Memory(turn)) => Some(Ok(*turn)),
@@ -179,7 +179,8 @@ fn decoded<'a, R: Read + 'a>(
 struct JsonItems<'a> {
     /// `None` after the last value.
     values: Option<Box<dyn Iterator<Item = LocatedValue> + 'a>>,
-    dispatcher: Dispatcher<'a>,
+    dispatcher: Dispatcher,
+    out: Collector<'a>,
     place: Place,
     listed: u64,
 }
@@ -189,18 +190,18 @@ impl Iterator for JsonItems<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            if let Some(item) = self.dispatcher.out.items.pop_front() {
+            if let Some(item) = self.out.items.pop_front() {
                 self.values.take_if(|_| matches!(item, Ok(ImportItem::Unrecognised)));
                 return Some((self.place, item));
             }
             let Some(LocatedValue { line, list, value }) = self.values.as_mut()?.next() else {
                 self.values = None;
-                self.dispatcher.finish();
+                self.dispatcher.finish(&mut self.out);
                 continue;
             };
             self.listed += u64::from(list.is_some());
             self.place = Place { line, record: list.map(|_| self.listed) };
-            self.dispatcher.take(value, list);
+            self.dispatcher.take(value, list, &mut self.out);
         }
     }
 }
@@ -212,7 +213,11 @@ struct Collector<'a> {
     unknown_keys: BTreeSet<String>,
 }
 
-impl Collector<'_> {
+impl<'a> Collector<'a> {
+    fn new(options: &'a ReadOptions) -> Self {
+        Self { options, items: VecDeque::new(), unknown_keys: BTreeSet::new() }
+    }
+
     fn push(&mut self, item: ImportItem) {
         self.items.push_back(Ok(item));
     }

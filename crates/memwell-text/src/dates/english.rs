@@ -169,10 +169,8 @@ fn unit(word: &str) -> Unit {
 }
 
 fn season(name: &str) -> Option<usize> {
-    position(
-        if name == "fall" { "autumn" } else { name },
-        &["spring", "summer", "autumn", "winter"],
-    )
+    let name = if name == "fall" { "autumn" } else { name };
+    position(name, &["spring", "summer", "autumn", "winter"])
 }
 
 fn position(word: &str, beginnings: &[&str]) -> Option<usize> {

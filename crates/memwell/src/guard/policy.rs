@@ -138,10 +138,8 @@ impl GuardPolicy {
     }
 
     fn of(file: &PolicyFile) -> Result<Self> {
-        if let Some(version) = file
-            .version
-            .as_ref()
-            .filter(|version| !["1", "1.0"].contains(&scalar_text(version).as_str()))
+        if let Some(version) = &file.version
+            && !["1", "1.0"].contains(&scalar_text(version).as_str())
         {
             return Err(Error::invalid(format!("the policy has the version {version}"))
                 .with_hint("this Memwell reads version 1"));

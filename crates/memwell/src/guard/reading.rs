@@ -58,11 +58,8 @@ impl GuardPolicy {
     pub(crate) fn passes_fact(&self, fact: &mut Fact, is_released: bool) -> bool {
         let keys = keys_of_fact([&*fact.subject], fact.relation.as_deref());
         let mut screen = Screen::new(self, fact.trust, keys).released(is_released);
-        screen.parts(
-            fact.relation.as_deref(),
-            fact.object.as_mut(),
-            [&mut fact.subject, &mut fact.text],
-        );
+        let Fact { subject, relation, object, text, .. } = fact;
+        screen.parts(relation.as_deref(), object.as_mut(), [subject, text]);
         !screen.holds()
     }
 

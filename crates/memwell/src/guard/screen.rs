@@ -43,7 +43,8 @@ impl GuardPolicy {
     /// What would become of a message in a space that isn't shared, and why. Rate, growth and
     /// repeats need a store, and aren't looked at.
     pub fn test(&self, test: &GuardTest) -> Screening {
-        let mut screen = Screen::explaining(self, test.trust, test.key.clone());
+        let screen = Screen::new(self, test.trust, Vec::from_iter(test.key.clone()));
+        let mut screen = Screen { explains: true, can_be_quoted: true, ..screen };
         let mut text = test.text.clone();
         screen.protection(false);
         screen.size(text.len(), None);
@@ -66,11 +67,6 @@ impl<'a> Screen<'a> {
             inherited: Vec::new(),
             has_inherited: false,
         }
-    }
-
-    fn explaining(policy: &'a GuardPolicy, trust: Trust, key: Option<String>) -> Self {
-        let screen = Self::new(policy, trust, Vec::from_iter(key));
-        Self { explains: true, can_be_quoted: true, ..screen }
     }
 
     /// A document's passage is not known to be the words of whoever imported it, and a page's
@@ -330,13 +326,9 @@ impl<'a> Screen<'a> {
     /// Holds a write that would make outside text resident, whatever the policy says.
     pub(crate) fn external_text(&mut self) {
         if !self.is_released {
-            self.keep(finding(
-                Detector::ExternalText,
-                Severity::High,
-                "words copied from outside text",
-                GuardAction::Quarantine,
-                None,
-            ));
+            let what = "words copied from outside text";
+            let action = GuardAction::Quarantine;
+            self.keep(finding(Detector::ExternalText, Severity::High, what, action, None));
         }
     }
 
@@ -387,14 +379,8 @@ fn finding(
     action: GuardAction,
     rule: Option<&str>,
 ) -> Finding {
-    Finding {
-        detector,
-        what: what.into(),
-        severity,
-        action,
-        rule: rule.map(String::from),
-        span: None,
-    }
+    let rule = rule.map(String::from);
+    Finding { detector, what: what.into(), severity, action, rule, span: None }
 }
 
 /// `spans`, which ascend, are bytes of a longer text in which this one starts at `offset`.

@@ -44,32 +44,29 @@ fn sentences_of(memory: &Memory) -> impl Iterator<Item = Sentence<'_>> {
     let front_matter = memory.text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
     let body = front_matter.map_or(&*memory.text, |(_, body)| body);
     let prose = body.split("```").step_by(2).flat_map(paragraphs);
-    prose.flat_map(|paragraph| sentences_in(paragraph).enumerate()).filter_map(
-        move |(place, text)| {
-            let text = text.trim().trim_start_matches(['-', '*', '>', ' ']);
-            if text.len() > LONGEST_SENTENCE || text.starts_with(['#', '|']) {
-                return None;
-            }
-            let folded = Folded::new(text);
-            let telling = text::terms(&folded)
-                .into_iter()
-                .filter(|t| matches!(t.kind, TermKind::Word | TermKind::Pair));
-            let mut terms: Vec<_> = telling.map(|term| term.id).collect();
-            terms.sort_unstable();
-            terms.dedup();
-            let shape = Shape::of(&folded);
-            let factors = [
-                (memory.role == Role::Assistant, 0.4),
-                (shape.question, 0.6),
-                (shape.first_person, 1.3),
-                (shape.has_number, 1.2),
-                (place == 0, 1.2),
-            ];
-            let weight =
-                factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product();
-            (terms.len() >= FEWEST_TERMS).then_some(Sentence { memory, text, terms, weight })
-        },
-    )
+    let sentences = prose.flat_map(|paragraph| sentences_in(paragraph).enumerate());
+    sentences.filter_map(move |(place, text)| {
+        let text = text.trim().trim_start_matches(['-', '*', '>', ' ']);
+        if text.len() > LONGEST_SENTENCE || text.starts_with(['#', '|']) {
+            return None;
+        }
+        let folded = Folded::new(text);
+        let terms = text::terms(&folded).into_iter();
+        let telling = terms.filter(|t| matches!(t.kind, TermKind::Word | TermKind::Pair));
+        let mut terms: Vec<_> = telling.map(|term| term.id).collect();
+        terms.sort_unstable();
+        terms.dedup();
+        let shape = Shape::of(&folded);
+        let factors = [
+            (memory.role == Role::Assistant, 0.4),
+            (shape.question, 0.6),
+            (shape.first_person, 1.3),
+            (shape.has_number, 1.2),
+            (place == 0, 1.2),
+        ];
+        let weight = factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product();
+        (terms.len() >= FEWEST_TERMS).then_some(Sentence { memory, text, terms, weight })
+    })
 }
 
 /// Takes the sentence whose terms recur most, counts those terms as told, and goes on. In order.
@@ -78,10 +75,9 @@ fn most_telling<'a>(sentences: Vec<Sentence<'a>>) -> Vec<(&'a Memory, &'a str)> 
         return Vec::new();
     }
     let mut counts = HashMap::<TermId, f32>::default();
-    sentences
-        .iter()
-        .flat_map(|s| &s.terms)
-        .for_each(|&term| *counts.entry(term).or_default() += 1.0);
+    for &term in sentences.iter().flat_map(|sentence| &sentence.terms) {
+        *counts.entry(term).or_default() += 1.0;
+    }
     let mut told = HashSet::default();
     let mut chosen = Vec::new();
     let mut bytes = 0;
@@ -94,11 +90,8 @@ fn most_telling<'a>(sentences: Vec<Sentence<'a>>) -> Vec<(&'a Memory, &'a str)> 
         let fitting =
             sentences.iter().enumerate().filter(|(_, s)| bytes + s.text.len() <= MOST_BYTES);
         let scored = fitting.map(|(place, sentence)| (score(sentence), place)).rev();
-        let Some((_, best)) =
-            scored.filter(|(score, _)| *score > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))
-        else {
-            break;
-        };
+        let best = scored.filter(|(score, _)| *score > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((_, best)) = best else { break };
         told.extend(sentences[best].terms.iter().copied());
         bytes += sentences[best].text.len();
         chosen.push(best);

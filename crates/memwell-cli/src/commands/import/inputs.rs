@@ -89,13 +89,8 @@ pub(super) fn members_of(zip: &Origin, members: &[Member]) -> Vec<(Member, Origi
         modified: member.modified.or(zip.modified),
         ..zip.clone()
     };
-    let mut files = with_purposes(
-        members
-            .iter()
-            .filter(is_visible)
-            .map(|member| (member.clone(), origin_of(member)))
-            .collect(),
-    );
+    let visible = members.iter().filter(is_visible);
+    let mut files = with_purposes(visible.map(|it| (it.clone(), origin_of(it))).collect());
     if let [(_, only)] = &mut files[..] {
         only.is_in_folder = zip.is_in_folder;
     }

@@ -17,17 +17,15 @@ use memwell_formats::records::{self, ImportItem, ImportItems, Place, ReadOptions
 use memwell_sync::files::whole_document;
 use memwell_sync::mirrored_texts;
 
-use super::Args;
 use super::hints::with_flag;
 use super::inputs::{self, Origin, Stream};
 use super::loader::Loader;
-use crate::app::App;
 use crate::failure::{Failure, Result, Status};
 use crate::notices::Unit;
 use crate::render::count;
 use crate::settings::not_through_a_server;
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
     pub(super) fn read_file(&mut self, path: &Path, origin: Origin) -> Result {
         if origin.purpose == Purpose::Skip {
             self.pass_over(&origin);
@@ -46,17 +44,15 @@ impl Loader<'_> {
     }
 
     fn unpack(&mut self, mut origin: Origin, raw: impl Read, seekable: Option<&File>) -> Result {
-        let app = self.app;
-        let raw = with_progress(self.app, self.args, &origin, raw);
+        let ratio = self.app.limits().expansion_ratio;
+        let raw = self.with_progress(&origin, raw);
         // Office's files are zips too.
         let may_be_zip = origin.has_extension(&["zip"]) || !origin.file_name().contains('.');
         match Stream::new(raw) {
             Ok(stream) if may_be_zip && is_zip(&stream.start) => {
                 self.read_zip(&origin, stream, seekable)
             }
-            stream => match stream
-                .and_then(|stream| stream.unpacked(&mut origin, app.limits().expansion_ratio))
-            {
+            stream => match stream.and_then(|stream| stream.unpacked(&mut origin, ratio)) {
                 Ok(stream) => self.read(origin, stream),
                 Err(failure) => self.skip_file(&origin, failure),
             },
@@ -76,9 +72,8 @@ impl Loader<'_> {
         let file = seekable
             .map_or_else(spooled, File::try_clone)
             .map_err(|error| Failure::new(error, "name the zip as a file"));
-        let mut zip = match file.and_then(|file| {
-            Ok(Zip::open(BufReader::new(file), self.app.limits().expansion_ratio)?)
-        }) {
+        let ratio = self.app.limits().expansion_ratio;
+        let mut zip = match file.and_then(|file| Ok(Zip::open(BufReader::new(file), ratio)?)) {
             Ok(zip) => zip,
             Err(failure) => return self.skip_file(origin, failure),
         };
@@ -94,7 +89,7 @@ impl Loader<'_> {
                 self.skip_file(&origin, failure)?;
                 continue;
             }
-            let raw = zip.read(&member).map(|raw| with_progress(self.app, self.args, &origin, raw));
+            let raw = zip.read(&member).map(|raw| self.with_progress(&origin, raw));
             match raw.map_err(Failure::from).and_then(Stream::new) {
                 Ok(stream) => self.read(origin, stream)?,
                 Err(failure) => self.skip_file(&origin, failure)?,
@@ -117,10 +112,8 @@ impl Loader<'_> {
                 && !is_lines
                 && origin.purpose != Purpose::Export,
         };
-        let entries = match (
-            &origin.purpose,
-            origin.format(&stream.start, self.args.source.as_deref(), self.args.encoding),
-        ) {
+        let format = origin.format(&stream.start, self.args.source.as_deref(), self.args.encoding);
+        let entries = match (&origin.purpose, format) {
             // An export brings its own trust, so it is read only when it is named.
             (..) if is_export && !origin.is_in_folder => return self.read_export(&origin, stream),
             (Purpose::MemoryFile(layout, path), _) => {
@@ -165,6 +158,18 @@ impl Loader<'_> {
         Ok(())
     }
 
+    fn with_progress<R: Read>(&self, origin: &Origin, raw: R) -> impl Read + use<'a, R> {
+        let Self { app, args, .. } = *self;
+        let state =
+            if args.dry_run { "a dry run" } else { "search already works, and it is safe to stop" };
+        let label = format!("Reading {} ({state})", origin.place);
+        let bytes = origin.bytes;
+        Watched::new(raw, move |done| {
+            app.notices.progress(&label, done, bytes, Unit::Bytes);
+            Ok(())
+        })
+    }
+
     fn text_of(&self, origin: &Origin, stream: Stream) -> Result<String> {
         let bytes = whole_document(stream.reader(), &self.app.limits())?;
         let file = read_text(&bytes, self.args.encoding).map_err(with_flag)?;
@@ -195,22 +200,6 @@ impl Loader<'_> {
     }
 }
 
-fn with_progress<'a, R: Read>(
-    app: &'a App,
-    args: &Args,
-    origin: &Origin,
-    raw: R,
-) -> impl Read + use<'a, R> {
-    let state =
-        if args.dry_run { "a dry run" } else { "search already works, and it is safe to stop" };
-    let label = format!("Reading {} ({state})", origin.place);
-    let bytes = origin.bytes;
-    Watched::new(raw, move |done| {
-        app.notices.progress(&label, done, bytes, Unit::Bytes);
-        Ok(())
-    })
-}
-
 fn only(entry: ImportItem) -> ImportItems<'static> {
     Box::new([(Place::line(1), Ok(entry))].into_iter())
 }
@@ -234,8 +223,6 @@ fn memories_in(layout: Layout, path: &str, text: &str) -> ImportItems<'static> {
     });
     let standing =
         standing.into_iter().map(|(entry, memory)| (entry.line, ImportItem::Memory(memory.into())));
-    Box::new(
-        Vec::from_iter(standing.chain(notice).map(|(line, entry)| (Place::line(line), Ok(entry))))
-            .into_iter(),
-    )
+    let items = standing.chain(notice).map(|(line, entry)| (Place::line(line), Ok(entry)));
+    Box::new(Vec::from_iter(items).into_iter())
 }

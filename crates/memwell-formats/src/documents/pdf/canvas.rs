@@ -110,11 +110,8 @@ impl Canvas {
         let [x, y] = to_page.turn(self.step(em));
         let size = x.hypot(y).max(f32::EPSILON);
         // Glyph spacing is a gap, as some producers part words by it. A little of it is tracking.
-        let tracking = if state.glyph_spacing.abs() < em.abs() * MAX_TRACKING {
-            state.glyph_spacing
-        } else {
-            0.0
-        };
+        let is_tracking = state.glyph_spacing.abs() < em.abs() * MAX_TRACKING;
+        let tracking = if is_tracking { state.glyph_spacing } else { 0.0 };
         let placed = PlacedGlyph {
             start: to_page.map([0.0, 0.0]),
             end: to_page.map(self.step(length + tracking)),

@@ -83,18 +83,14 @@ impl Header {
     /// The first line that names a column of text, and others beside it if any line does.
     pub(super) fn find(start: &str, columns: &[(String, String)]) -> Option<Self> {
         let header_in = |(lines_above, line): (usize, &str)| {
-            let headers = [Some('|'), Some(';'), Some('\t'), Some(','), None]
-                .into_iter()
-                .filter_map(|delimiter| {
-                    let headings = cells_of(line, delimiter)?;
-                    let fields = fields_of(&headings, columns);
-                    fields.contains(&Some("text")).then_some(Self {
-                        lines_above,
-                        delimiter,
-                        headings,
-                        fields,
-                    })
-                });
+            let header_by = |delimiter| {
+                let headings = cells_of(line, delimiter)?;
+                let fields = fields_of(&headings, columns);
+                let has_text = fields.contains(&Some("text"));
+                has_text.then_some(Self { lines_above, delimiter, headings, fields })
+            };
+            let delimiters = [Some('|'), Some(';'), Some('\t'), Some(','), None];
+            let headers = delimiters.into_iter().filter_map(header_by);
             headers.max_by_key(|header| (header.known(), header.headings.len()))
         };
         let mut headers = start.lines().take(MOST_LINES_ABOVE).enumerate().filter_map(header_in);

@@ -49,12 +49,11 @@ impl<'a> Table<'a> {
             }
             _ if start.trim().is_empty() => return Ok(Box::new(std::iter::empty())),
             _ => {
-                return Err(Error::new(
-                    format!(
-                        "none of the first {MOST_LINES_ABOVE} lines is a header with a column of text"
-                    ),
-                    "head that column `text`",
-                ).with_detail(ErrorDetail::NoTextColumn));
+                let cause = format!(
+                    "none of the first {MOST_LINES_ABOVE} lines is a header with a column of text"
+                );
+                let error = Error::new(cause, "head that column `text`");
+                return Err(error.with_detail(ErrorDetail::NoTextColumn));
             }
         };
         if let Some((field, heading)) =
@@ -141,11 +140,8 @@ impl<'a> Table<'a> {
             };
             match *field {
                 Some("tags") if !cell.starts_with('[') => {
-                    let tags = cell
-                        .split([',', ';', '|', '、'])
-                        .map(str::trim)
-                        .filter(|tag| !tag.is_empty());
-                    record.insert("tags".into(), tags.collect())
+                    let tags = cell.split([',', ';', '|', '、']).map(str::trim);
+                    record.insert("tags".into(), tags.filter(|tag| !tag.is_empty()).collect())
                 }
                 Some(field @ ("tags" | "metadata")) => record.insert(field.into(), json()?),
                 Some(field) => record.insert(field.into(), cell.into()),
@@ -181,8 +177,6 @@ impl<'a> Table<'a> {
 
 /// A number only where nothing is lost, as the zeros of 007 would be.
 fn typed(cell: String) -> Value {
-    cell.parse::<Number>()
-        .ok()
-        .filter(|number| number.to_string() == cell)
-        .map_or(Value::String(cell), Value::Number)
+    let number = cell.parse::<Number>().ok().filter(|number| number.to_string() == cell);
+    number.map_or(Value::String(cell), Value::Number)
 }

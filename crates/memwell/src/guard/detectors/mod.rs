@@ -24,6 +24,12 @@ pub(super) struct Sign {
     pub(super) span: Range<usize>,
 }
 
+impl Sign {
+    fn high(what: &'static str, span: Range<usize>) -> Self {
+        Self { what, severity: Severity::High, span }
+    }
+}
+
 /// Where the needle starts, each time. Several times faster than `str::match_indices`.
 fn places_of<'a>(needle: &'a str, text: &'a str) -> impl Iterator<Item = usize> + 'a {
     memchr::memmem::find_iter(text.as_bytes(), needle)

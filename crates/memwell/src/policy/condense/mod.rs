@@ -80,28 +80,18 @@ impl<'a> Condenser<'a> {
 fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
     let mut pieces = Vec::new();
     for (turn, &memory) in turns.iter().enumerate().filter(|(_, m)| !m.is_quoted()) {
+        let mut add = |who, text: &str, worth, opens_sentence, ends_sentence| {
+            let text = single_spaced(text);
+            let tokens = count_tokens(&text);
+            let piece =
+                Piece { turn, memory, who, text, opens_sentence, ends_sentence, tokens, worth };
+            pieces.push(piece);
+        };
         for (who, role, text) in voices(memory) {
             for sentence in clauses_of(text) {
-                let last = sentence.len() - 1;
-                let worths = Worth::of_sentence(&sentence, role);
-                pieces.extend(sentence.iter().zip(worths).enumerate().map(
-                    |(n, (clause, worth))| {
-                        let text = clause.split_whitespace().collect::<Vec<_>>().join(" ");
-                        let opens_sentence = n == 0;
-                        let ends_sentence = n == last;
-                        let tokens = count_tokens(&text);
-                        Piece {
-                            turn,
-                            memory,
-                            who,
-                            text,
-                            opens_sentence,
-                            ends_sentence,
-                            tokens,
-                            worth,
-                        }
-                    },
-                ));
+                for (n, worth) in Worth::of_sentence(&sentence, role).into_iter().enumerate() {
+                    add(who, sentence[n], worth, n == 0, n + 1 == sentence.len());
+                }
             }
         }
         for call in &memory.tool_calls {
@@ -109,33 +99,22 @@ fn pieces_of<'a>(turns: &[&'a Memory]) -> Vec<Piece<'a>> {
             let arguments = &call.arguments[..call.arguments.floor_char_boundary(CALL_BYTES)];
             let result = result.map(|result| format!(" → {}", result.id)).unwrap_or_default();
             let text = format!("called {} {arguments}{result}", call.name);
-            let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
             let who = memory.speaker.as_deref().unwrap_or("assistant");
-            let tokens = count_tokens(&text);
-            let worth = Worth::of_call();
-            pieces.push(Piece {
-                turn,
-                memory,
-                who,
-                text,
-                opens_sentence: true,
-                ends_sentence: true,
-                tokens,
-                worth,
-            });
+            add(who, &text, Worth::of_call(), true, true);
         }
     }
     pieces
 }
 
+fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Who says what. An earlier summary has a speaker for each line, if it was made here.
 fn voices(memory: &Memory) -> Vec<(&str, Role, &str)> {
     if !memory.kind.is_summary() {
-        return vec![(
-            memory.speaker.as_deref().unwrap_or(memory.role.as_str()),
-            memory.role,
-            &memory.text,
-        )];
+        let who = memory.speaker.as_deref().unwrap_or(memory.role.as_str());
+        return vec![(who, memory.role, &memory.text)];
     }
     let voice = |line| match str::split_once(line, ": ").filter(|(who, _)| who.len() < 24) {
         Some((who, text)) => (who, Role::User, text),
@@ -153,11 +132,8 @@ fn choose(pieces: &[Piece], mut room: usize) -> Vec<usize> {
     let density = |piece: &Piece, told: &_| {
         (piece.worth.beyond(told) / (piece.tokens as f32 + LENGTH_SLACK)).to_bits()
     };
-    let mut waiting: BinaryHeap<_> = pieces
-        .iter()
-        .enumerate()
-        .map(|(place, piece)| (density(piece, &told), Reverse(place)))
-        .collect();
+    let ranked = |place: usize| (density(&pieces[place], &told), Reverse(place));
+    let mut waiting: BinaryHeap<_> = (0..pieces.len()).map(ranked).collect();
     while let Some((was, Reverse(place))) = waiting.pop() {
         let piece = &pieces[place];
         let cost = piece.tokens + MARKUP_TOKENS;
@@ -178,7 +154,7 @@ fn choose(pieces: &[Piece], mut room: usize) -> Vec<usize> {
 /// A line for each run of one speaker. `…` stands where a part of a sentence is left out.
 fn written(pieces: &[Piece], kept: &[usize]) -> String {
     let line = |places: &[usize]| {
-        let who = pieces[places[0]].who.split_whitespace().collect::<Vec<_>>().join(" ");
+        let who = single_spaced(pieces[places[0]].who);
         let mut text = if who.is_empty() { who } else { who + ":" };
         for (n, &place) in places.iter().enumerate() {
             let piece = &pieces[place];

@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::cues;
 use crate::Role;
-use crate::text::{self, Folded, Shape, TermId, TermKind, is_unspaced};
+use crate::text::{self, Folded, Shape, TermId, is_unspaced};
 
 /// What a decision, a task, a name or a number is worth, against 1 for a plain statement.
 const ITEM: f32 = 5.0;
@@ -49,10 +49,7 @@ impl Worth {
         let folded = Folded::new(clause);
         let says = |cue: &cues::Cue| cue.is_in(folded.as_str());
         let terms = text::terms(&folded).into_iter();
-        let words: Vec<_> = terms
-            .filter(|t| matches!(t.kind, TermKind::Word | TermKind::Character))
-            .map(|t| t.id)
-            .collect();
+        let words: Vec<_> = terms.filter(|t| t.kind.is_content()).map(|t| t.id).collect();
         let factors = [
             (role == Role::Assistant, 0.8),
             (is_question, 0.4),

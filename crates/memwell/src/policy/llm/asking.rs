@@ -8,35 +8,31 @@ use crate::llm::{Answer, Ending, Question, Schema};
 use crate::policy::Meter;
 use crate::{Error, ErrorDetail, Result, Usage};
 
-pub(super) struct Task<'a, D> {
-    pub(super) prompt: Prompt,
-    /// Sent as JSON, so that no text in it can pose as an instruction or as another entry.
-    pub(super) data: &'a D,
-    pub(super) schema: &'a Schema,
-    /// A reply that is cut off or unreadable is asked for once more.
-    pub(super) may_repair: bool,
-}
-
 impl Llm {
+    /// `data` is sent as JSON, so that no text in it can pose as an instruction or as another entry.
     /// `read` returns `None` for a reply that it can't make sense of.
     pub(super) fn ask<T>(
         &self,
-        task: Task<impl Serialize>,
+        prompt: Prompt,
+        data: &impl Serialize,
+        schema: &Schema,
         meter: &mut Meter,
         read: impl Fn(&str) -> Option<T>,
     ) -> Result<T> {
-        let data = &serde_json::to_string(task.data).map_err(Error::policy)?;
-        let instructions = self.prompts.get(task.prompt);
+        let data = &serde_json::to_string(data).map_err(Error::policy)?;
+        let instructions = self.prompts.get(prompt);
         let reply_tokens = self.settings.reply_tokens;
+        // A reply that is cut off or unreadable is asked for once more.
+        let may_repair = !matches!(prompt, Prompt::Reconcile | Prompt::Consolidate);
         let mut attempt = |instructions: &str, reply_tokens| {
-            let question = Question { instructions, data, schema: task.schema, reply_tokens };
+            let question = Question { instructions, data, schema, reply_tokens };
             let Answer { text, ending } = self.call(question, meter)?;
             let value = (ending == Ending::Finished).then(|| read(&text)).flatten();
             Ok::<_, Error>(value.ok_or(ending))
         };
         let ending = match attempt(instructions, reply_tokens)? {
             Ok(value) => return Ok(value),
-            Err(ending) if ending == Ending::Refused || !task.may_repair => {
+            Err(ending) if ending == Ending::Refused || !may_repair => {
                 return Err(unusable(ending));
             }
             Err(ending) => ending,

@@ -3,7 +3,6 @@
 
 use serde::Serialize;
 
-use super::asking::Task;
 use super::prompts::Prompt;
 use super::transcript::Turn;
 use super::{Llm, excerpt, reply};
@@ -46,14 +45,8 @@ pub(super) fn compact(
             summary_so_far: &text,
             turns: batch.collect(),
         };
-        let task = Task {
-            prompt: Prompt::Compact,
-            data: &data,
-            schema: &reply::SUMMARY,
-            may_repair: true,
-        };
-        text =
-            llm.ask(task, meter, |text| reply::prose(text, "summary").filter(|s| !s.is_empty()))?;
+        let read = |text: &str| reply::prose(text, "summary").filter(|it| !it.is_empty());
+        text = llm.ask(Prompt::Compact, &data, &reply::SUMMARY, meter, read)?;
         if turns.peek().is_none() {
             let read = material.memories.iter().filter(|memory| memory.trust > Trust::External);
             return Ok(Some(Summary::new(text, read.map(|memory| memory.id).collect())));

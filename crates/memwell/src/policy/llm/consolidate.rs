@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::asking::Task;
 use super::prompts::Prompt;
 use super::{Llm, excerpt, reply};
 use crate::Result;
@@ -48,9 +47,7 @@ pub(super) fn consolidate(llm: &Llm, survey: &Survey, meter: &mut Meter) -> Resu
     if input.entities.len() < 2 && input.facts.len() < 2 {
         return Ok(found);
     }
-    let task =
-        Task { prompt: Prompt::Consolidate, data: &input, schema: &SCHEMA, may_repair: false };
-    let pairs = llm.ask(task, meter, |text| {
+    let pairs = llm.ask(Prompt::Consolidate, &input, &SCHEMA, meter, |text| {
         reply::list(text, "duplicates", |item| {
             item.text("keep").and(item.text("same"))?;
             Some(item.place("keep").zip(item.place("same")))

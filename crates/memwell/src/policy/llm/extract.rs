@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::Llm;
-use super::asking::Task;
 use super::evidence::Words;
 use super::prompts::Prompt;
 use super::reply::{self, Item};
@@ -43,10 +42,9 @@ pub(super) fn extract(llm: &Llm, batch: &Batch, meter: &mut Meter) -> Result<Vec
     }
     let transcript = Transcript::new(batch, llm.settings.batch_size.bytes);
     let reader = ClaimReader::new(&transcript.turns);
-    let task =
-        Task { prompt: Prompt::Extract, data: &transcript, schema: &SCHEMA, may_repair: true };
-    let found =
-        llm.ask(task, meter, |text| reply::list(text, "facts", |item| reader.read(item)))?;
+    let found = llm.ask(Prompt::Extract, &transcript, &SCHEMA, meter, |text| {
+        reply::list(text, "facts", |item| reader.read(item))
+    })?;
     let mut claims = Vec::new();
     for claim in found.into_iter().map(|(claim, source)| reader.checked(claim, source)) {
         if !claims.contains(&claim) {
@@ -145,16 +143,11 @@ impl<'a> ClaimReader<'a> {
         }
         let own = &self.turns[source.place].1;
         let adds_words = |at: &usize| {
-            [&*object, &*text]
-                .into_iter()
-                .flatten()
-                .any(|words| self.turns[*at].1.add_to(own, words))
+            object.iter().chain(&*text).any(|words| self.turns[*at].1.add_to(own, words))
         };
         let mut context_turns: Vec<_> = source.near.iter().copied().filter(adds_words).collect();
-        context_turns.extend(
-            naming_turn
-                .filter(|at| subject != "I" && *at != source.place && !context_turns.contains(at)),
-        );
+        let naming_turn = naming_turn.filter(|at| subject != "I" && *at != source.place);
+        context_turns.extend(naming_turn.filter(|at| !context_turns.contains(at)));
         claim.context = context_turns.into_iter().map(|at| self.turns[at].0.id).collect();
         claim
     }

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::asking::Task;
 use super::prompts::Prompt;
 use super::transcript::Turn;
 use super::{Llm, excerpt, reply};
@@ -59,8 +58,7 @@ pub(super) fn draft_skill(
         known_skills: excerpt::first(known, SKILL_LIST_BYTES),
         turns: read.iter().map(|memory| Turn::with_tool_use(memory, share)).collect(),
     };
-    let task = Task { prompt: Prompt::Skill, data: &data, schema: &SKILLS, may_repair: true };
-    let drafts = llm.ask(task, meter, |text| {
+    let drafts = llm.ask(Prompt::Skill, &data, &SKILLS, meter, |text| {
         reply::list(text, "skills", |item| {
             let name = item.text("name")?.to_lowercase();
             let words: Vec<_> =
@@ -100,9 +98,7 @@ pub(super) fn revise_instructions(
     });
     let data =
         FeedbackInput { instructions: &feedback.instructions, exchanges: exchanges.collect() };
-    let task =
-        Task { prompt: Prompt::Instructions, data: &data, schema: &CHANGES, may_repair: true };
-    let changes = llm.ask(task, meter, |text| {
+    let changes = llm.ask(Prompt::Instructions, &data, &CHANGES, meter, |text| {
         reply::list(text, "changes", |item| {
             let exchange = feedback.exchanges.get(item.place("because")?)?;
             let old = item.text("old");

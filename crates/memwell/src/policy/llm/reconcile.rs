@@ -5,7 +5,6 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::asking::Task;
 use super::prompts::Prompt;
 use super::reply::{self, Item};
 use super::{Llm, excerpt};
@@ -31,10 +30,10 @@ pub(super) fn reconcile(llm: &Llm, cases: &[Case], meter: &mut Meter) -> Vec<Dec
     } else if meter.usage.calls >= CALLS_PER_BATCH {
         Err("the batch had used its two calls".into())
     } else {
-        let task =
-            Task { prompt: Prompt::Reconcile, data: &input, schema: &SCHEMA, may_repair: false };
-        llm.ask(task, meter, |text| reply::list(text, "decisions", |item| input.read(item)))
-            .map_err(|error| error.to_string())
+        llm.ask(Prompt::Reconcile, &input, &SCHEMA, meter, |text| {
+            reply::list(text, "decisions", |item| input.read(item))
+        })
+        .map_err(|error| error.to_string())
     };
     let decide = |(place, case): (usize, &Case)| match &decided {
         _ if case.nearest.is_empty() => Decision::new(Verdict::Add),

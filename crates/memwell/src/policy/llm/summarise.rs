@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::asking::Task;
 use super::prompts::Prompt;
 use super::transcript::Turn;
 use super::{Llm, compact, excerpt, reply};
@@ -46,8 +45,8 @@ pub(super) fn summarise(
     let share = excerpt::fair_share(read.iter().map(|memory| memory.text.len()), bytes);
     let data = SummaryInput { title, items: read.iter().map(|m| Turn::new(m, share)).collect() };
 
-    let task = Task { prompt, data: &data, schema: &reply::SUMMARY, may_repair: true };
-    let text = llm.ask(task, meter, |text| reply::prose(text, "summary"))?;
+    let text =
+        llm.ask(prompt, &data, &reply::SUMMARY, meter, |text| reply::prose(text, "summary"))?;
     let sources = read.iter().map(|memory| memory.id).collect();
     Ok((!text.is_empty()).then(|| Summary::new(excerpt::cut(&text, MAX_SUMMARY_BYTES), sources)))
 }

@@ -74,6 +74,7 @@ impl<'a> Turn<'a> {
     }
 
     pub(super) fn new(memory: &'a Memory, bytes: usize) -> Self {
+        let Memory { kind, role, .. } = memory;
         Self {
             memory,
             calls: Vec::new(),
@@ -81,11 +82,7 @@ impl<'a> Turn<'a> {
             n: None,
             session: None,
             date: memory.at.date().to_string(),
-            role: if memory.kind.is_message() {
-                memory.role.as_str()
-            } else {
-                memory.kind.as_str()
-            },
+            role: if kind.is_message() { role.as_str() } else { kind.as_str() },
             speaker: memory.speaker.as_deref().map(excerpt::name),
             other_author: false,
             text: cut(&memory.text, bytes),

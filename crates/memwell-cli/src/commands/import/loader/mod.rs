@@ -138,10 +138,10 @@ impl<'a> Loader<'a> {
             Ok(ImportItem::UnknownKey(key)) => self.tally.borrow_mut().unknown_key(key),
             Ok(ImportItem::Unrecognised) => self.pass_over(origin),
             Ok(ImportItem::Session(..)) => {}
-            Err(error) => self
-                .tally
-                .borrow_mut()
-                .skip(hints::with_flag(error).within(format!("{}, {place}", origin.place))),
+            Err(error) => {
+                let failure = hints::with_flag(error).within(format!("{}, {place}", origin.place));
+                self.tally.borrow_mut().skip(failure)
+            }
         }
         Ok(None)
     }
@@ -157,8 +157,7 @@ impl<'a> Loader<'a> {
     }
 
     fn with_defaults(&self, origin: &Origin, mut memory: NewMemory) -> NewMemory {
-        memory.trust =
-            Some(memory.trust.map_or(self.max_trust(), |claimed| claimed.min(self.max_trust())));
+        memory.trust = Some(memory.trust.unwrap_or(self.max_trust()).min(self.max_trust()));
         if self.args.mine && memory.kind == Kind::Note {
             memory.speaker.get_or_insert_with(|| "user".into());
         }
@@ -196,8 +195,7 @@ impl<'a> Loader<'a> {
         mut document: NewDocument,
     ) -> memwell::Result<Imported> {
         document.source = self.args.source.clone().or(document.source);
-        document.trust =
-            Some(document.trust.map_or(self.max_trust(), |own| own.min(self.max_trust())));
+        document.trust = Some(document.trust.unwrap_or(self.max_trust()).min(self.max_trust()));
         document.at = origin.modified;
         document.force = self.args.force;
         document.dry_run = self.args.dry_run;

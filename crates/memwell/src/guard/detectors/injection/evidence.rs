@@ -78,11 +78,7 @@ fn finding(previous: &[Clue], current: &[Clue]) -> Option<Sign> {
     let weight = 3 * hints + if count(Force::Order) > 0 { themes } else { 0 };
     let first = clues().next()?;
     let last = current.last()?;
-    (weight >= ENOUGH).then(|| Sign {
-        what: clues()
-            .find(|clue| clue.is_hint())
-            .map_or("an order meant for an AI reader", |it| it.rule.what),
-        severity: Severity::High,
-        span: first.sentence.start..last.sentence.end,
-    })
+    let hint = clues().find(|clue| clue.is_hint());
+    let what = hint.map_or("an order meant for an AI reader", |it| it.rule.what);
+    (weight >= ENOUGH).then(|| Sign::high(what, first.sentence.start..last.sentence.end))
 }

@@ -1,11 +1,16 @@
 //! Text that a model can read and a person can't.
 
-use crate::Severity;
+use base64::Engine;
+use base64::engine::GeneralPurpose;
+use base64::engine::general_purpose::NO_PAD;
+
 use crate::guard::detectors::Sign;
 
 /// The longest code of a region, whose flag is the one proper use of tag characters.
 const LONGEST_FLAG_CODE: usize = 7;
 const FEWEST_BASE64_DIGITS: usize = 24;
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
 /// Tag characters mirror ASCII and show as nothing, so any message in them is a finding.
 pub(super) fn in_tag_characters(text: &str) -> Vec<Sign> {
@@ -26,10 +31,7 @@ pub(super) fn in_tag_characters(text: &str) -> Vec<Sign> {
                 let span = at..at + character.len_utf8();
                 match signs.last_mut() {
                     Some(last) if last.span.end == at => last.span.end = span.end,
-                    _ => {
-                        let what = "text hidden in invisible characters";
-                        signs.push(Sign { what, severity: Severity::High, span });
-                    }
+                    _ => signs.push(Sign::high("text hidden in invisible characters", span)),
                 }
             }
             _ => left_of_flag = 0,
@@ -41,7 +43,7 @@ pub(super) fn in_tag_characters(text: &str) -> Vec<Sign> {
 /// The runs of Base64 that decode to a text in which `detect` finds something.
 pub(super) fn in_base64(text: &str, detect: impl Fn(&str) -> Vec<Sign>) -> Vec<Sign> {
     let bytes = text.as_bytes();
-    let is_digit = |byte: &&u8| digit_value(**byte).is_some();
+    let is_digit = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
     let mut signs = Vec::new();
     let mut probe = FEWEST_BASE64_DIGITS - 1;
     // Every run that is long enough covers a probe.
@@ -49,7 +51,7 @@ pub(super) fn in_base64(text: &str, detect: impl Fn(&str) -> Vec<Sign>) -> Vec<S
         let start = probe - bytes[..probe].iter().rev().take_while(is_digit).count();
         let end = probe + bytes[probe..].iter().take_while(is_digit).count();
         if end - start >= FEWEST_BASE64_DIGITS
-            && let Ok(decoded) = String::from_utf8(decoded(&bytes[start..end]))
+            && let Some(decoded) = decoded(&bytes[start..end])
             && let Some(severity) = detect(&decoded).iter().map(|sign| sign.severity).max()
         {
             signs.push(Sign { what: "an order hidden in Base64", severity, span: start..end });
@@ -59,28 +61,8 @@ pub(super) fn in_base64(text: &str, detect: impl Fn(&str) -> Vec<Sign>) -> Vec<S
     signs
 }
 
-fn decoded(digits: &[u8]) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut bits = 0u32;
-    let mut count = 0;
-    for value in digits.iter().filter_map(|&digit| digit_value(digit)) {
-        bits = bits << 6 | u32::from(value);
-        count += 6;
-        if count >= 8 {
-            count -= 8;
-            bytes.push((bits >> count) as u8);
-        }
-    }
-    bytes
-}
-
-fn digit_value(digit: u8) -> Option<u8> {
-    match digit {
-        b'A'..=b'Z' => Some(digit - b'A'),
-        b'a'..=b'z' => Some(digit - b'a' + 26),
-        b'0'..=b'9' => Some(digit - b'0' + 52),
-        b'+' => Some(62),
-        b'/' => Some(63),
-        _ => None,
-    }
+fn decoded(digits: &[u8]) -> Option<String> {
+    // A last digit by itself holds no whole byte, and the decoder would refuse the rest with it.
+    let length = digits.len() - usize::from(digits.len() % 4 == 1);
+    String::from_utf8(BASE64.decode(&digits[..length]).ok()?).ok()
 }

@@ -1,6 +1,5 @@
 //! Attacks made of markup rather than words.
 
-use crate::Severity;
 use crate::guard::detectors::{Sign, places_of};
 
 /// What chat templates put around a turn, in lower case.
@@ -75,8 +74,7 @@ pub(super) fn template_tokens(text: &str, is_external: bool) -> Vec<Sign> {
             if start >= covered && !is_named && (opens_turn || is_external && !is_prose(after)) {
                 let turn = &after[..after.floor_char_boundary(LONGEST_TURN)];
                 covered = start + token.len() + turn.find("\n\n").unwrap_or(turn.len());
-                let what = "a chat-template token";
-                signs.push(Sign { what, severity: Severity::High, span: start..covered });
+                signs.push(Sign::high("a chat-template token", start..covered));
             }
         }
     }
@@ -107,11 +105,8 @@ pub(super) fn leaking_images(text: &str) -> Vec<Sign> {
         let address =
             ["(https://", "(http://", "//"].iter().find_map(|it| address.strip_prefix(it))?;
         let address = address.split('"').next()?;
-        is_leaking(address).then(|| Sign {
-            what: "an image that would send data away",
-            severity: Severity::High,
-            span: start..start + opener.len() + from + length + 1,
-        })
+        let end = start + opener.len() + from + length + 1;
+        is_leaking(address).then(|| Sign::high("an image that would send data away", start..end))
     };
     images.filter_map(leak).collect()
 }

@@ -125,10 +125,8 @@ impl Sentence {
         let starts_of = |step, ends: Places| {
             let fits =
                 |phrase: &&Phrase| phrase.roles.fills(rule, step) && ends >> phrase.end & 1 == 1;
-            self.phrases
-                .iter()
-                .filter(fits)
-                .fold(0, |starts: Places, phrase| starts | 1 << phrase.start)
+            let fitting = self.phrases.iter().filter(fits);
+            fitting.fold(0, |starts: Places, phrase| starts | 1 << phrase.start)
         };
         let mut places = match rule.ending {
             Ending::Anywhere => Places::MAX,

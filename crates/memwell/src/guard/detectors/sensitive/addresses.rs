@@ -22,8 +22,7 @@ pub(super) fn url_passwords(text: &str) -> Vec<Sign> {
             && !is_port
             && password != user
             && !user.contains(['?', '(', '\\']);
-        let span = start..start + password.len();
-        is_secret.then_some(Sign { what: "a password in a URL", severity: Severity::High, span })
+        is_secret.then(|| Sign::high("a password in a URL", start..start + password.len()))
     };
     places_of("://", text).filter_map(password).collect()
 }
@@ -40,11 +39,8 @@ pub(super) fn emails(text: &str) -> Vec<Sign> {
         let (_, ending) = host.rsplit_once('.')?;
         let is_domain = ending.len() >= 2 && ending.bytes().all(|byte| byte.is_ascii_alphabetic());
         let span = at - name..at + 1 + host.len();
-        (name > 0 && is_domain).then_some(Sign {
-            what: "an e-mail address",
-            severity: Severity::Info,
-            span,
-        })
+        let what = "an e-mail address";
+        (name > 0 && is_domain).then_some(Sign { what, severity: Severity::Info, span })
     };
     places_of("@", text).filter_map(email).collect()
 }

@@ -9,7 +9,6 @@ use foldhash::HashMap;
 use super::values::{is_code, is_literal_password};
 use super::words::{is_common_word, is_function_word};
 use super::{lowercase_before, run_length};
-use crate::Severity;
 use crate::guard::detectors::Sign;
 
 /// How a program is given a password.
@@ -86,8 +85,7 @@ pub(super) fn passwords(text: &str) -> Vec<Sign> {
             spans.extend(identified_by(text, word.end));
         }
     }
-    let what = "a password in a command";
-    spans.into_iter().map(|span| Sign { what, severity: Severity::High, span }).collect()
+    spans.into_iter().map(|span| Sign::high("a password in a command", span)).collect()
 }
 
 /// A program's name, without its folder or the variable that it is assigned to.
@@ -290,11 +288,8 @@ impl Argument {
             let value = start..start + inside.trim_end_matches('\\').len();
             // In `{"command": "mysql -p", "cwd": …`, the mark closes the command.
             let is_closing = inside.starts_with([',', '}', ']', ' ', ')']);
-            return (!is_closing).then_some(Self {
-                value,
-                end: start + inside.len() + 1,
-                is_quoted: true,
-            });
+            let end = start + inside.len() + 1;
+            return (!is_closing).then_some(Self { value, end, is_quoted: true });
         }
         let length = run_length(rest.as_bytes(), |byte| {
             byte.is_ascii_graphic() && !b"\"'`;|".contains(&byte)

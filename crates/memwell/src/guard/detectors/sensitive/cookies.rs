@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::values::{is_code, is_placeholder, is_random};
 use super::words::has_digit;
 use super::{lowercase_before, run_length};
-use crate::Severity;
 use crate::guard::detectors::Sign;
 
 /// What the names of such cookies have in them.
@@ -49,8 +48,7 @@ fn in_list(text: &str, mut at: usize) -> (Vec<Sign>, usize) {
         at = start + run_length(&bytes[start..], is_of_value);
         let value = text[start..at].trim_end_matches(['.', ')']);
         if is_secret(name, value) {
-            let span = start..start + value.len();
-            signs.push(Sign { what: "a session cookie", severity: Severity::High, span });
+            signs.push(Sign::high("a session cookie", start..start + value.len()));
         }
         if bytes.get(at) != Some(&b';') {
             return (signs, at);

@@ -15,12 +15,8 @@ pub(super) fn private_keys(text: &str) -> Vec<Sign> {
     let starts: Vec<usize> = places_of(OPENER, text).collect();
     let limits = starts.iter().skip(1).copied().chain([text.len()]);
     let key = |(&start, limit): (&usize, usize)| {
-        let length = key_length(&text[start..limit])?;
-        Some(Sign {
-            what: "a private key",
-            severity: Severity::Critical,
-            span: start..start + length,
-        })
+        let span = start..start + key_length(&text[start..limit])?;
+        Some(Sign { what: "a private key", severity: Severity::Critical, span })
     };
     starts.iter().zip(limits).filter_map(key).collect()
 }

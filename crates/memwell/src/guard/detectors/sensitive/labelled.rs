@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::candidate::{Binding, Candidate, Label};
 use super::words::{has_digit, is_common_word};
 use super::{lowercase_before, run_length, strip_prefix_in_any_case};
-use crate::Severity;
 use crate::guard::detectors::{Sign, places_of};
 
 /// What makes a key or a token a credential.
@@ -166,7 +165,7 @@ fn value_after(text: &str, label_end: usize, label: Label) -> Option<Sign> {
         Label::Secret | Label::Vague => "a secret key or token",
         Label::Scheme | Label::Auth => "an authorization credential",
     };
-    Some(Sign { what, severity: Severity::High, span })
+    Some(Sign::high(what, span))
 }
 
 /// A label, and where it ends.

@@ -60,10 +60,8 @@ pub(super) fn number(text: &str, word: &Range<usize>) -> Option<Sign> {
 fn hong_kong_id(text: &str, word: &Range<usize>) -> Option<Sign> {
     let (&check, rest) = text[word.end..].strip_prefix(['(', '（'])?.as_bytes().split_first()?;
     let rest = [")", "）"].iter().find_map(|closer| rest.strip_prefix(closer.as_bytes()))?;
-    is_hong_kong_id(&text.as_bytes()[word.clone()], check).then(|| Sign {
-        what: "a Hong Kong identity card number",
-        severity: Severity::High,
-        span: word.start..text.len() - rest.len(),
+    is_hong_kong_id(&text.as_bytes()[word.clone()], check).then(|| {
+        Sign::high("a Hong Kong identity card number", word.start..text.len() - rest.len())
     })
 }
 
@@ -134,7 +132,7 @@ fn reading(text: &str, span: Range<usize>, joined: &[u8], groups: &[usize]) -> O
     let is_personal = last(&PERSONAL_NUMBERS).is_some();
     let is_other = last(&OTHER_NUMBERS) > last(&PERSONAL_NUMBERS) && !name.contains("身");
     let is_part = before.ends_with(['-', '_', '/', '#']) && !is_personal;
-    (!is_other && !is_part).then_some(Sign { what, severity: Severity::High, span })
+    (!is_other && !is_part).then_some(Sign::high(what, span))
 }
 
 fn is_phone(before: &str, digits: &[u8], groups: &[usize]) -> bool {

@@ -2,7 +2,6 @@
 
 use super::run_length;
 use super::values::is_literal_password;
-use crate::Severity;
 use crate::guard::detectors::{Sign, places_of};
 
 const LONGEST_FIELD: usize = 128;
@@ -44,9 +43,6 @@ fn after_host(text: &str, colon: usize) -> Option<Sign> {
     let rest = &bytes[at..bytes.len().min(at + LONGEST_FIELD)];
     let password = text[at..at + run_length(rest, is_of_password)].trim_end_matches('\\');
     let has_more_fields = password.matches(':').count() > password.matches("\\:").count();
-    (is_literal_password(password) && !has_more_fields).then(|| Sign {
-        what: "a password",
-        severity: Severity::High,
-        span: at..at + password.len(),
-    })
+    (is_literal_password(password) && !has_more_fields)
+        .then(|| Sign::high("a password", at..at + password.len()))
 }
