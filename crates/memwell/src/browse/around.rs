@@ -29,10 +29,7 @@ impl Space {
             (row.slot == middle || !row.memory.hidden) && engine.shows(&mut row.memory)
         });
         rows.sort_by_key(|row| (row.memory.at.unix_micros(), row.slot));
-        Ok(Around {
-            memories: rows.into_iter().map(|row| row.memory).collect(),
-            has_earlier,
-            has_later,
-        })
+        let memories = rows.into_iter().map(|row| row.memory).collect();
+        Ok(Around { memories, has_earlier, has_later })
     }
 }

@@ -8,7 +8,6 @@ mod stats;
 
 use std::collections::BTreeSet;
 
-use crate::engine::Engine;
 use crate::recall::snapshot;
 use crate::recall::view::{self, View};
 use crate::store::SpaceRow;
@@ -93,37 +92,11 @@ impl Space {
     }
 }
 
-/// `text` is a whole id, or one that a context has shortened.
-fn find_id(engine: &Engine, text: &str, names: &[SpaceName]) -> Result<MemoryId> {
-    let Some(numbers) = MemoryId::numbers_starting(text) else { return text.parse() };
-    let found = engine.store.read(|tx| {
-        let mut found = Vec::new();
-        for name in BTreeSet::from_iter(names) {
-            if let Some(space) = tx.space_named(name)? {
-                found.extend(tx.ids_within(space.id, numbers.clone())?);
-            }
-        }
-        Ok(found)
-    })?;
-    match found[..] {
-        [id] => Ok(id),
-        [] => Err(Error::new(ErrorKind::NotFound, format!("no memory here has the id {text}"))
-            .with_hint("it may have been forgotten, or be in another space")),
-        _ => {
-            let ids: Vec<_> = found.iter().map(MemoryId::to_string).collect();
-            Err(Error::invalid(format!("{text} stands for more than one memory"))
-                .with_hint(format!("give one of {}", ids.join(", "))))
-        }
-    }
-}
-
 fn read_cursor(cursor: &str) -> Result<(i64, Slot)> {
     let read = || {
         let (at, slot) = cursor.split_once('.')?;
-        Some((
-            u64::from_str_radix(at, 16).ok()?.cast_signed(),
-            Slot::from_str_radix(slot, 16).ok()?,
-        ))
+        let at = u64::from_str_radix(at, 16).ok()?.cast_signed();
+        Some((at, Slot::from_str_radix(slot, 16).ok()?))
     };
     read().ok_or_else(|| {
         Error::invalid(format!("{} is not a cursor", quoted(cursor)))
@@ -134,7 +107,26 @@ fn read_cursor(cursor: &str) -> Result<(i64, Slot)> {
 impl Memwell {
     /// The id that `text` stands for: a whole one, or a short one from a context of these spaces.
     pub fn find_id(&self, text: &str, spaces: &[SpaceName]) -> Result<MemoryId> {
-        find_id(&self.engine, text, spaces)
+        let Some(numbers) = MemoryId::numbers_starting(text) else { return text.parse() };
+        let found = self.engine.store.read(|tx| {
+            let mut found = Vec::new();
+            for name in BTreeSet::from_iter(spaces) {
+                if let Some(space) = tx.space_named(name)? {
+                    found.extend(tx.ids_within(space.id, numbers.clone())?);
+                }
+            }
+            Ok(found)
+        })?;
+        match found[..] {
+            [id] => Ok(id),
+            [] => Err(Error::new(ErrorKind::NotFound, format!("no memory here has the id {text}"))
+                .with_hint("it may have been forgotten, or be in another space")),
+            _ => {
+                let ids: Vec<_> = found.iter().map(MemoryId::to_string).collect();
+                Err(Error::invalid(format!("{text} stands for more than one memory"))
+                    .with_hint(format!("give one of {}", ids.join(", "))))
+            }
+        }
     }
 
     /// Every space, by name.
@@ -148,15 +140,9 @@ impl Memwell {
             let (page, next) =
                 self.engine.paging.cut_sorted(tx.spaces()?, |space| space.name.to_string())?;
             let mut spaces = Vec::new();
-            for SpaceRow { id, name, zone, model, is_shared, .. } in page {
+            for SpaceRow { id, name, zone, model, is_shared: shared, .. } in page {
                 let memories = tx.count_by_kind(id)?.values().sum();
-                spaces.push(SpaceSummary {
-                    name,
-                    memories,
-                    zone,
-                    model: model.name,
-                    shared: is_shared,
-                });
+                spaces.push(SpaceSummary { name, memories, zone, model: model.name, shared });
             }
             Ok(Spaces { spaces, next })
         })

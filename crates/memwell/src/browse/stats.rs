@@ -2,9 +2,7 @@
 
 use crate::ledger::{self, Beliefs, Moment};
 use crate::store::{SpaceRow, Tx};
-use crate::{
-    Health, JobStats, Kind, Memwell, Operation, Portion, Result, Space, Stats, Timestamp, Zone,
-};
+use crate::{Health, JobStats, Kind, Memwell, Operation, Portion, Result, Space, Stats, Timestamp};
 
 fn count(tx: &mut Tx, space: SpaceRow, beliefs: &Beliefs) -> Result<Stats> {
     let (sessions, embedded) = tx.count_sessions_and_embedded(space.id)?;
@@ -44,31 +42,6 @@ fn count(tx: &mut Tx, space: SpaceRow, beliefs: &Beliefs) -> Result<Stats> {
     })
 }
 
-fn empty(model: String, zone: Zone) -> Stats {
-    Stats {
-        memories: Default::default(),
-        sessions: 0,
-        checkpoints: 0,
-        embedded: 0,
-        changes: 0,
-        jobs: Default::default(),
-        current_facts: 0,
-        archived: 0,
-        hidden: 0,
-        held: Default::default(),
-        pages: Default::default(),
-        proposals: 0,
-        operations: Default::default(),
-        dropped_claims: 0,
-        used: Default::default(),
-        llm: Default::default(),
-        llm_today: Default::default(),
-        last_dream_at: None,
-        model,
-        zone,
-    }
-}
-
 impl Memwell {
     /// Whether the database answers, and whether jobs fail. It is quick.
     pub fn health(&self) -> Result<Health> {
@@ -95,7 +68,10 @@ impl Space {
                 let beliefs = ledger::beliefs(engine, &space)?;
                 engine.store.read(|tx| count(tx, space, &beliefs))?
             }
-            None => empty(engine.new_space_model()?.name, engine.options.zone.clone()),
+            None => {
+                let model = engine.new_space_model()?.name;
+                Stats { model, zone: engine.options.zone.clone(), ..Stats::default() }
+            }
         };
         for kind in [Kind::Message, Kind::Note, Kind::Passage, Kind::Fact, Kind::Summary] {
             stats.memories.entry(kind).or_default();

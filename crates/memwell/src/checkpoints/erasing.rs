@@ -6,6 +6,7 @@ use super::{check_writer, part_key};
 use crate::store::{CheckpointOutline, Digest, SpaceRow, Thread, Tx};
 use crate::types::error::quoted;
 use crate::types::validate_label;
+use crate::unit_of_work::UnitOfWork;
 use crate::{CheckpointScope, Error, ErrorKind, Forgotten, Result, Space, Trust};
 
 impl Space {
@@ -19,7 +20,7 @@ impl Space {
         let Some(space) = engine.find_space(&self.name)? else { return Ok(Forgotten::default()) };
         let checkpoints = engine.write(space.id, |work| {
             let (threads, runs) = match scope {
-                Sessions(_) => return erase_sessions(work.tx, work.space, ids, asker),
+                Sessions(_) => return erase_sessions(work, ids, asker),
                 Runs(_) => (work.tx.threads_of_runs(work.space.id, ids)?, Some(&ids[..])),
                 OlderIn(_) => (work.tx.threads_of(work.space.id, ids)?, None),
             };
@@ -35,13 +36,9 @@ impl Space {
 }
 
 /// Returns how many checkpoints have gone.
-pub(crate) fn erase_sessions(
-    tx: &mut Tx,
-    space: &SpaceRow,
-    sessions: &[String],
-    asker: Trust,
-) -> Result<u64> {
-    let threads = tx.threads_of(space.id, sessions)?;
+pub(crate) fn erase_sessions(work: &mut UnitOfWork, ids: &[String], asker: Trust) -> Result<u64> {
+    let UnitOfWork { tx, space, .. } = work;
+    let threads = tx.threads_of(space.id, ids)?;
     let erase = |thread: &Thread| {
         check_writer(space, asker, thread).and_then(|()| tx.erase_thread(space.id, &thread.key))
     };
@@ -89,9 +86,8 @@ fn with_ancestors<'a>(
     let mut walked = HashSet::new();
     for (heir, part) in named.iter().flat_map(|it| it.inherits.iter().map(move |part| (it, part))) {
         let lacks = |it: &&CheckpointOutline| {
-            it.versions
-                .get(part)
-                .is_none_or(|version| !stored.contains(&part_key(space, part, version)))
+            let version = it.versions.get(part);
+            version.is_none_or(|version| !stored.contains(&part_key(space, part, version)))
         };
         let mut next = parent_of(heir);
         while let Some(ancestor) = next.filter(|it| walked.insert((&*it.id, part))) {

@@ -5,11 +5,10 @@ mod erasing;
 use std::collections::HashMap;
 
 pub(crate) use self::erasing::erase_sessions;
-use crate::engine::Engine;
 use crate::store::{CheckpointOutline, CheckpointRange, Digest, SpaceRow, Thread, Tx};
 use crate::types::error::quoted;
 use crate::types::{validate_depth, validate_label, without_nul};
-use crate::unit_of_work::screening;
+use crate::unit_of_work::{UnitOfWork, screening};
 use crate::{
     Blob, Checkpoint, CheckpointPart, CheckpointWrite, CheckpointWrites, Checkpoints,
     CheckpointsRequest, Error, Predicate, Result, Space, Trust,
@@ -26,20 +25,15 @@ impl Space {
     pub fn put_checkpoint(&self, new: &Checkpoint) -> Result<()> {
         let engine = &self.engine;
         validate(&new.session, &new.namespace, &new.id, &new.writes)?;
-        [("parent", &new.parent), ("run", &new.run)]
-            .iter()
-            .try_for_each(|(field, id)| id.iter().try_for_each(|id| validate_label(field, id)))?;
+        new.parent.iter().try_for_each(|id| validate_label("parent", id))?;
+        new.run.iter().try_for_each(|id| validate_label("run", id))?;
         validate_depth(&new.metadata, &engine.options.limits)?;
         engine.write(engine.space_for_writing(&self.name)?.id, |work| {
-            let thread = open(engine, work.tx, work.space, &new.session, &new.namespace)?;
+            let thread = open(work, &new.session, &new.namespace)?;
             work.tx.save_checkpoint(work.space.id, &thread, new)?;
             for CheckpointPart { name, version, data } in &new.parts {
-                work.tx.save_part(
-                    work.space.id,
-                    &thread,
-                    &part_key(work.space, name, version),
-                    data,
-                )?;
+                let part = part_key(work.space, name, version);
+                work.tx.save_part(work.space.id, &thread, &part, data)?;
             }
             new.writes
                 .iter()
@@ -52,7 +46,7 @@ impl Space {
         let engine = &self.engine;
         validate(&new.session, &new.namespace, &new.checkpoint, &new.writes)?;
         engine.write(engine.space_for_writing(&self.name)?.id, |work| {
-            let thread = open(engine, work.tx, work.space, &new.session, &new.namespace)?;
+            let thread = open(work, &new.session, &new.namespace)?;
             new.writes.iter().try_for_each(|write| {
                 work.tx.save_write(work.space.id, &thread, &new.checkpoint, write)
             })
@@ -66,7 +60,7 @@ impl Space {
         let Some(space) = engine.find_space(&self.name)? else { return Ok(()) };
         engine.write(space.id, |work| {
             for source in work.tx.threads_of(work.space.id, &[from.into()])? {
-                let target = open(engine, work.tx, work.space, to, &source.namespace)?;
+                let target = open(work, to, &source.namespace)?;
                 work.tx.copy_thread(work.space.id, &source.key, &target)?;
             }
             Ok(())
@@ -75,7 +69,6 @@ impl Space {
 
     /// A page of checkpoints, with their parts and writes.
     pub fn checkpoints(&self, request: &CheckpointsRequest) -> Result<Checkpoints> {
-        let engine = &self.engine;
         let CheckpointsRequest { session, namespace, id, before, predicate, .. } = request;
         session.iter().try_for_each(|session| validate_label("session", session))?;
         predicate.as_ref().map_or(Ok(()), Predicate::check_size)?;
@@ -96,7 +89,7 @@ impl Space {
         let mut end = ends.into_iter().flatten().min().unwrap_or((AFTER_ALL.into(), Vec::new()));
         let first = id.as_deref().unwrap_or_default();
         let limit = request.limit.min(MOST_AT_ONCE);
-        engine.store.read(|tx| {
+        self.engine.store.read(|tx| {
             let mut found = Checkpoints::default();
             let Some(space) = tx.space_named(&self.name)?.filter(|_| limit > 0) else {
                 return Ok(found);
@@ -130,10 +123,8 @@ impl Space {
                         found.checkpoints.push(checkpoint);
                     }
                     if found.checkpoints.len() == limit || page_bytes > PAGE_BYTES {
-                        return Ok(Checkpoints {
-                            next: Some(Blob([&*end.1, &end.0].concat())),
-                            ..found
-                        });
+                        found.next = Some(Blob([&*end.1, &end.0].concat()));
+                        return Ok(found);
                     }
                 }
                 if is_last {
@@ -175,13 +166,10 @@ fn whole(
 
 fn bytes_of(checkpoint: &Checkpoint) -> usize {
     let parts = checkpoint.parts.iter().map(|part| part.data.0.len());
-    let writes = (checkpoint.writes.iter()).map(|write| {
-        size_of_val(write)
-            + write.task.len()
-            + write.path.len()
-            + write.name.len()
-            + write.data.0.len()
-    });
+    let writes =
+        checkpoint.writes.iter().map(|CheckpointWrite { task, path, name, data, .. }| {
+            size_of::<CheckpointWrite>() + task.len() + path.len() + name.len() + data.0.len()
+        });
     checkpoint.namespace.len() + checkpoint.state.0.len() + parts.chain(writes).sum::<usize>()
 }
 
@@ -196,13 +184,8 @@ fn validate(session: &str, namespace: &str, id: &str, writes: &[CheckpointWrite]
 }
 
 /// The thread, which the caller may write to.
-fn open(
-    engine: &Engine,
-    tx: &mut Tx,
-    space: &SpaceRow,
-    session: &str,
-    namespace: &str,
-) -> Result<Digest> {
+fn open(work: &mut UnitOfWork, session: &str, namespace: &str) -> Result<Digest> {
+    let UnitOfWork { engine, tx, space, .. } = work;
     let key = thread_key(space, session, namespace);
     let trust = engine.trust(None, Trust::User);
     let old = tx.thread(space.id, &key)?;

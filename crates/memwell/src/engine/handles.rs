@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::Engine;
+use crate::store::RequestBudget;
 use crate::{Cause, Error, MemoryId, Paging, Result, SpaceName, Trust, Writer};
 
 /// An open store. Clones share it, and any number of threads and processes may use it at once.
@@ -21,32 +22,29 @@ impl Memwell {
 
     /// The same store, whose writes wait for all their jobs or for none, whatever the options say.
     pub fn waiting_for_jobs(&self, waits: bool) -> Self {
-        let mut engine = self.engine.clone();
-        engine.waits = Some(waits);
-        Self { engine }
+        Self { engine: Engine { waits: Some(waits), ..self.engine.clone() } }
     }
 
     /// The same store for one request to a server. Once `is_cancelled` is set, its work soon fails
     /// and changes nothing, and no read loads more than [`Limits::read_bytes`] at once.
     /// Neither applies after the request has committed a write.
     pub fn for_request(&self, is_cancelled: Arc<AtomicBool>) -> Self {
-        Self { engine: self.engine.for_request(is_cancelled) }
+        let mut engine = self.engine.clone();
+        let budget = RequestBudget::new(is_cancelled, engine.options.limits.read_bytes);
+        engine.store.budget = Some(Arc::new(budget));
+        Self { engine }
     }
 
     /// The same store, whose imports and captures also keep out what `other` has forgotten. It is
     /// for a space whose contexts draw on that one.
     pub fn also_forgetting(&self, other: SpaceName) -> Self {
-        let mut engine = self.engine.clone();
-        engine.also_forgotten_in = Some(other);
-        Self { engine }
+        Self { engine: Engine { also_forgotten_in: Some(other), ..self.engine.clone() } }
     }
 
     /// The same store, whose lists of spaces, keys, facts, entities, pages, sessions and held writes
     /// return one page, with the cursor of the next.
     pub fn paged(&self, paging: Paging) -> Self {
-        let mut engine = self.engine.clone();
-        engine.paging = paging;
-        Self { engine }
+        Self { engine: Engine { paging, ..self.engine.clone() } }
     }
 
     /// The options that the store was opened with.

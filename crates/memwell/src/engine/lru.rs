@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use crate::types::SpaceId;
 
 /// A value for each space. No operation goes through all of them, apart from `retain`.
+#[derive(Default)]
 pub(super) struct Lru<T> {
     capacity_bytes: usize,
     total_bytes: usize,
@@ -23,13 +24,7 @@ struct Entry<T> {
 
 impl<T: Clone + Default> Lru<T> {
     pub(super) fn new(capacity_bytes: usize) -> Self {
-        Self {
-            capacity_bytes,
-            total_bytes: 0,
-            by_space: HashMap::new(),
-            by_use: BTreeMap::new(),
-            uses: 0,
-        }
+        Self { capacity_bytes, ..Self::default() }
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -11,7 +11,6 @@ mod uses;
 
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use self::cache::Cache;
 pub(crate) use self::cache::Cached;
@@ -19,10 +18,10 @@ use self::embed::Models;
 pub use self::handles::{Memwell, Space};
 pub use self::options::{Dreaming, Options};
 use self::uses::Uses;
-use crate::store::{RequestBudget, SpaceModel, SpaceRow, Store};
+use crate::store::{SpaceModel, SpaceRow, Store};
 use crate::{
-    Access, Asserted, Cause, Error, Event, Fact, Key, Memory, MemoryId, Page, Paging, Result,
-    SpaceName, Trust, Writer,
+    Access, Asserted, Cause, Error, Event, Fact, Memory, MemoryId, Page, Paging, Result, SpaceName,
+    Trust, Writer,
 };
 
 /// An open store in one caller's hands. Clones are cheap.
@@ -95,20 +94,6 @@ impl Engine {
         let mut engine = self.clone();
         engine.store.writer = writer;
         engine.ceiling = ceiling.min(self.ceiling);
-        engine
-    }
-
-    /// A handle that has a key keeps it, so that its reach never grows.
-    pub(crate) fn with_key(&self, key: &Key) -> Self {
-        let mut engine = self.as_writer(key.name.clone(), key.trust);
-        engine.store.key.get_or_insert_with(|| Arc::new(key.clone()));
-        engine
-    }
-
-    pub(crate) fn for_request(&self, is_cancelled: Arc<AtomicBool>) -> Self {
-        let mut engine = self.clone();
-        let budget = RequestBudget::new(is_cancelled, engine.options.limits.read_bytes);
-        engine.store.budget = Some(Arc::new(budget));
         engine
     }
 

@@ -191,10 +191,8 @@ impl Beliefs {
     fn entities_of(&self, span: &Span) -> impl Iterator<Item = NameKey> + use<> {
         let (subject, object) = self.ends_of(span);
         let is_filed = span.void != Some(FactStatus::Withdrawn);
-        [subject]
-            .into_iter()
-            .chain(object.filter(|&object| object != subject))
-            .filter(move |_| is_filed)
+        let other = object.filter(|&object| object != subject);
+        [subject].into_iter().chain(other).filter(move |_| is_filed)
     }
 
     pub(crate) fn spans(&self) -> impl DoubleEndedIterator<Item = &Span> + Clone {
@@ -349,12 +347,8 @@ fn spans_of(lane: Lane, entries: &[LaneEntry], known_at: i64) -> Vec<Arc<Span>> 
         let was_a_fact = opener.act == Act::Holds && opener.slot.is_some() && !opener.is_held;
         let withdrawal =
             opener.withdrawal.filter(|it| was_a_fact && it.at.unix_micros() <= known_at)?;
-        let void = Some(FactStatus::Withdrawn);
-        Some(Span {
-            void,
-            successor: withdrawal.replacement,
-            ..Span::opened_by(lane, *value, opener)
-        })
+        let span = Span::opened_by(lane, *value, opener);
+        Some(Span { void: Some(FactStatus::Withdrawn), successor: withdrawal.replacement, ..span })
     });
     let timeline = Timeline::new(lane, standing.cloned().collect());
     let mut spans: Vec<_> = timeline.spans.into_iter().chain(withdrawn).map(Arc::new).collect();

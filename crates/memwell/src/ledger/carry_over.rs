@@ -41,9 +41,9 @@ pub(crate) fn carry_over(
     if moves.is_empty() {
         return Ok(());
     }
-    moves
-        .into_iter()
-        .for_each(|(id, evidence)| revision.amend(id, |a| a.evidence = Some(evidence)));
+    for (id, evidence) in moves {
+        revision.amend(id, |assertion| assertion.evidence = Some(evidence));
+    }
     revision.commit(work)
 }
 

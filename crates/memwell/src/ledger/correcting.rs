@@ -27,7 +27,7 @@ impl Space {
             let (_, span) = open(work, id, trust)?;
             // A new value may belong to another lane, and a new name joins lanes.
             let mut revision = Revision::open(work, Extent::Subjects(&[span.lane.subject]))?;
-            check_change(engine, work.space, &revision, span.opener(), trust)?;
+            check_change(work, &revision, span.opener(), trust)?;
             let old = span.opener();
             let was = &old.terms;
             let sentence = match &object {
@@ -73,24 +73,15 @@ impl Space {
             );
             let (from, until) = statement::in_order(times)?;
 
+            let writer = engine.writer();
             let said_by = |member: &Assertion| -> Result<Assertion> {
                 let trust = if keeps_sources { trust.min(old.trust) } else { trust };
                 let id = MemoryId::random(work.space.id)?;
                 let evidence = member.evidence.clone().filter(|_| keeps_sources);
-                Ok(Assertion {
-                    from,
-                    until,
-                    evidence,
-                    is_released: guard.clearance().is_released,
-                    ..Assertion::new(
-                        id,
-                        Act::Holds,
-                        terms.clone(),
-                        member.said_at,
-                        trust,
-                        engine.writer(),
-                    )
-                })
+                let is_released = guard.clearance().is_released;
+                let said =
+                    Assertion::new(id, Act::Holds, terms.clone(), member.said_at, trust, writer);
+                Ok(Assertion { from, until, evidence, is_released, ..said })
             };
             let new = said_by(old)?;
             rename(work.tx, &mut revision, old, &new)?;
@@ -98,11 +89,10 @@ impl Space {
             revision.withdraw(&wrong, Grounds::Corrected, Some(new.id));
             let outcome = revision.assert(new, None);
             if outcome.reason == Grounds::Outranked {
-                return Err(Error::invalid(
-                    "a more trusted fact holds at that time, so nothing was changed",
-                )
-                .with_hint("the fact's history shows it")
-                .with_detail(ErrorDetail::MoreTrustedFact { id }));
+                let cause = "a more trusted fact holds at that time, so nothing was changed";
+                return Err(Error::invalid(cause)
+                    .with_hint("the fact's history shows it")
+                    .with_detail(ErrorDetail::MoreTrustedFact { id }));
             }
             let repeats = span.supporters().skip(1).filter(|member| member.merges.is_none());
             for member in repeats.filter(|member| keeps_sources && member.evidence.is_some()) {
@@ -122,7 +112,7 @@ impl Space {
         let trust = engine.trust(request.trust, Trust::User);
         engine.write(space_of(engine, &self.name, id)?.id, |work| {
             let (mut revision, span) = open(work, id, trust)?;
-            check_change(engine, work.space, &revision, span.opener(), trust)?;
+            check_change(work, &revision, span.opener(), trust)?;
             let now = work.space.now();
             let from = statement::resolved(request.at, work.space)?;
             let at = from.unwrap_or(now);
@@ -132,14 +122,9 @@ impl Space {
                 _ => None,
             };
             let fact = span.opener();
-            let ending = Assertion::new(
-                MemoryId::random(work.space.id)?,
-                Act::Ends,
-                fact.terms.clone(),
-                now,
-                trust,
-                engine.writer(),
-            );
+            let step = MemoryId::random(work.space.id)?;
+            let ending =
+                Assertion::new(step, Act::Ends, fact.terms.clone(), now, trust, engine.writer());
             let outcome =
                 revision.assert(Assertion { from, target: Some(fact.id), ..ending }, None);
             match refusal {
@@ -168,7 +153,7 @@ impl Space {
                 return Err(withdrawn(id));
             }
             check_trust(&step, trust)?;
-            check_change(engine, work.space, &revision, &step, trust)?;
+            check_change(work, &revision, &step, trust)?;
             let beliefs = Beliefs::of(&revision.ledger, LATEST);
             let opened = beliefs.span(id).filter(|span| span.opener().id == id);
             let ids = opened.map_or(vec![id], |span| span.members.iter().map(|m| m.id).collect());
@@ -240,14 +225,13 @@ pub(super) fn open(work: &mut UnitOfWork, id: MemoryId, trust: Trust) -> Result<
 
 /// These changes can't wait for approval, so they are the owner's wherever one would be needed.
 fn check_change(
-    engine: &Engine,
-    space: &SpaceRow,
+    work: &UnitOfWork,
     revision: &Revision,
     fact: &Assertion,
     trust: Trust,
 ) -> Result<()> {
-    screening::unless_shared(space, trust, "correct, end or undo a fact")?;
-    let mut guard = Screen::new(&engine.options.guard, trust, revision.keys_of(&fact.terms));
+    screening::unless_shared(work.space, trust, "correct, end or undo a fact")?;
+    let mut guard = Screen::new(&work.options().guard, trust, revision.keys_of(&fact.terms));
     guard.protection(true);
     if guard.holds() { Err(guard.refusal()) } else { Ok(()) }
 }

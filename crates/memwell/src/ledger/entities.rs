@@ -25,8 +25,6 @@ impl Space {
     }
 
     /// Undoes the merge of `alias`, and returns the entity that it has left. Dreams won't redo it.
-    ///
-    /// Returns the entity that the alias has left.
     pub fn split_entity(&self, alias: &str) -> Result<Entity> {
         let engine = &self.as_owner(Cause::Entity, "split an entity")?;
         change(engine, &self.name, alias, |_, revision, alias| {

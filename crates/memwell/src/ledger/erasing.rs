@@ -86,10 +86,8 @@ pub(crate) fn assertions_to_erase(
         doomed.extend(members.map(|member| member.id).chain(facts.iter().copied()));
         // Copies of the same words that were withdrawn, as by an edit, would keep them on disk.
         let facts: HashSet<_> = facts.iter().collect();
-        let places: HashSet<_> =
-            (all.iter().filter(|a| a.act == Act::Holds && facts.contains(&a.id)))
-                .map(|fact| lanes.place(&fact.terms))
-                .collect();
+        let stating = all.iter().filter(|a| a.act == Act::Holds && facts.contains(&a.id));
+        let places: HashSet<_> = stating.map(|fact| lanes.place(&fact.terms)).collect();
         let is_copy =
             |a: &Assertion| !a.stands_at(LATEST) && places.contains(&lanes.place(&a.terms));
         doomed.extend(all.iter().filter(|a| is_copy(a)).map(|a| a.id));
@@ -118,9 +116,8 @@ impl<'a> Restatements<'a> {
     fn new(ledger: &'a Ledger, lanes: &'a Lanes) -> Self {
         let mut by_place = HashMap::<_, Vec<_>>::default();
         if ledger.assertions.iter().any(|assertion| assertion.target.is_some()) {
-            for own in
-                ledger.assertions.iter().filter(|a| a.act == Act::Holds && a.target.is_none())
-            {
+            let holding = ledger.assertions.iter().filter(|a| a.act == Act::Holds);
+            for own in holding.filter(|a| a.target.is_none()) {
                 by_place.entry(lanes.place(&own.terms)).or_default().push(&**own);
             }
         }
@@ -160,12 +157,8 @@ fn erase_names<'a>(
 ) -> Result<Vec<String>> {
     let ledger = &revision.ledger;
     let merged = &revision.lanes.names;
-    let left: HashMap<NameKey, &Name> = ledger
-        .assertions
-        .iter()
-        .flat_map(|a| a.terms.names())
-        .map(|name| (name.key, name))
-        .collect();
+    let left = ledger.assertions.iter().flat_map(|a| a.terms.names());
+    let left: HashMap<NameKey, &Name> = left.map(|name| (name.key, name)).collect();
     let gone = gone.flat_map(|a| a.terms.names()).filter(|name| !left.contains_key(&name.key));
     let spellings: HashMap<NameKey, String> =
         gone.map(|name| (name.key, name.spelling.clone())).collect();

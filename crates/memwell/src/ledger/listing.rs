@@ -6,7 +6,7 @@ use super::beliefs::{Beliefs, Moment};
 use super::cache;
 use super::names::name_of;
 use super::reading::{self, Extent};
-use super::records::{LATEST, Ledger};
+use super::records::{LATEST, Lanes, Ledger};
 use super::timeline::Span;
 use super::vocabulary::Vocabulary;
 use crate::engine::Engine;
@@ -23,11 +23,8 @@ impl Space {
     pub fn facts(&self, request: &FactsRequest) -> Result<Facts> {
         let engine = &self.engine;
         let (beliefs, moment) = self.beliefs_at(&request.viewpoint)?;
-        let vocabulary = &beliefs.lanes.vocabulary;
-        let subject = request
-            .subject
-            .as_deref()
-            .map(|name| beliefs.lanes.names.entity(name_of(name, None).key));
+        let Lanes { names, vocabulary } = &beliefs.lanes;
+        let subject = request.subject.as_deref().map(|name| names.entity(name_of(name, None).key));
         let relation =
             request.relation.as_deref().map(|name| vocabulary.relation_key(NameKey::of(name)));
         let is_wanted = |span: &&Span| {
@@ -75,12 +72,9 @@ impl Space {
     pub fn entities(&self) -> Result<Entities> {
         let (beliefs, _) = self.beliefs_at(&Viewpoint::default())?;
         let guard = &self.engine.options.guard;
-        let all = beliefs
-            .entities_among(beliefs.entity_keys())
-            .into_iter()
-            .map(|entity| guard.redacted_entity(entity));
-        let (entities, next) =
-            self.engine.paging.cut(all.collect(), |entity| entity.name.clone())?;
+        let all = beliefs.entities_among(beliefs.entity_keys());
+        let all = all.into_iter().map(|entity| guard.redacted_entity(entity)).collect();
+        let (entities, next) = self.engine.paging.cut(all, |entity| entity.name.clone())?;
         Ok(Entities { entities, next })
     }
 

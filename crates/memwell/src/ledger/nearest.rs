@@ -63,9 +63,8 @@ impl Nearest {
     /// Those with the same object first, and the latest first among them.
     pub(crate) fn to(&self, claim: &Terms) -> Vec<Fact> {
         let mut nearest: Vec<Fact> = Vec::new();
-        for fact in
-            keys_of(&self.lanes, claim).iter().filter_map(|key| self.filed.get(key)).flatten()
-        {
+        let keys = keys_of(&self.lanes, claim);
+        for fact in keys.iter().filter_map(|key| self.filed.get(key)).flatten() {
             if nearest.len() < MOST_RELATED && nearest.iter().all(|known| known.id != fact.id) {
                 nearest.push(fact.clone());
             }
@@ -77,9 +76,6 @@ impl Nearest {
 fn keys_of(lanes: &Lanes, terms: &Terms) -> Vec<[NameKey; 2]> {
     let subject = lanes.names.entity(terms.subject.key);
     let object = terms.object.as_ref().map(|object| lanes.names.entity(object.key));
-    object
-        .into_iter()
-        .chain(lanes.vocabulary.relation_of(terms))
-        .map(|key| [subject, key])
-        .collect()
+    let relation = lanes.vocabulary.relation_of(terms);
+    object.into_iter().chain(relation).map(|key| [subject, key]).collect()
 }

@@ -67,10 +67,8 @@ impl Lanes {
         let subject = self.names.entity(terms.subject.key);
         let object = terms.object.as_ref().map(|object| self.names.entity(object.key));
         let Some(relation) = &terms.relation else {
-            return (
-                Lane { subject, relation: None, object: Some(NameKey::of(&terms.text)) },
-                None,
-            );
+            let sentence = NameKey::of(&terms.text);
+            return (Lane { subject, relation: None, object: Some(sentence) }, None);
         };
         let known = self.vocabulary.relation(relation.key);
         let key = known.map_or(relation.key, |known| known.name.key);

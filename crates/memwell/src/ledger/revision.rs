@@ -56,12 +56,8 @@ impl Revision {
                 ledger = reading::read(work.tx, space, Extent::All)?;
             }
             let beliefs = Beliefs::of(&ledger, LATEST);
-            types.extend(
-                beliefs
-                    .entity_keys()
-                    .into_iter()
-                    .filter_map(|key| Some((key, beliefs.type_of(key)?))),
-            );
+            let typed = |key| Some((key, beliefs.type_of(key)?));
+            types.extend(beliefs.entity_keys().into_iter().filter_map(typed));
         }
         let (next_number, now) = work.tx.next_assertion(space)?;
         Ok(Self {
@@ -281,20 +277,17 @@ impl Revision {
             let subjects = names.aliases(subject).map(|(_, alias)| alias);
             let subjects =
                 subjects.chain([&*rival.subject.spelling, names.spelling(&rival.subject)]);
-            keys.extend(keys_of_fact(
-                subjects,
-                rival.relation.as_ref().map(|name| &*name.spelling),
-            ));
+            let relation = rival.relation.as_ref().map(|name| &*name.spelling);
+            keys.extend(keys_of_fact(subjects, relation));
         }
         Vec::from_iter(keys)
     }
 
     /// Whether the statement's subject has had a value for its relation, other than this one.
     pub(super) fn has_other_value(&self, terms: &Terms) -> bool {
-        let lanes = &self.lanes;
         let place = self.lanes.place(terms);
         self.ledger.assertions.iter().filter(|a| a.stands_at(LATEST)).any(|assertion| {
-            let other = lanes.place(&assertion.terms);
+            let other = self.lanes.place(&assertion.terms);
             (other.0.subject, other.0.relation) == (place.0.subject, place.0.relation)
                 && other != place
         })
@@ -351,12 +344,8 @@ impl Revision {
         let facts = beliefs.spans().filter(|span| span.void.is_none()).map(Span::opener);
         let new: Vec<_> = facts.filter(|opener| opener.slot.is_none()).collect();
         let cited: Vec<_> = new.iter().filter_map(|opener| opener.source_slot()).collect();
-        let sources: HashMap<_, _> = work
-            .tx
-            .memories_at(work.space.id, &cited)?
-            .into_iter()
-            .map(|row| (row.slot, row.memory))
-            .collect();
+        let sources = work.tx.memories_at(work.space.id, &cited)?.into_iter();
+        let sources: HashMap<_, _> = sources.map(|row| (row.slot, row.memory)).collect();
         let source_of = |opener: &Assertion| sources.get(&opener.source_slot()?);
         let rows: Vec<NewRow> = new.iter().map(|a| memory_of(a, source_of(a)).into()).collect();
 
@@ -365,10 +354,8 @@ impl Revision {
             self.keep(Assertion { slot: Some(slot), ..opener.clone() });
         }
         let all = self.ledger.assertions.iter().map(Arc::as_ref);
-        work.tx.save_assertions(
-            work.space,
-            &all.filter(|a| self.changed.contains(&a.number)).collect::<Vec<_>>(),
-        )?;
+        let changed: Vec<_> = all.filter(|a| self.changed.contains(&a.number)).collect();
+        work.tx.save_assertions(work.space, &changed)?;
         for merge in self.ledger.merges.iter().filter(|m| self.changed_merges.contains(&m.number)) {
             work.tx.save_merge(work.space.id, merge)?;
         }
@@ -407,18 +394,8 @@ fn outcome<'a>(assertion: &Assertion, spans: &'a [Span]) -> (Asserted, Option<&'
     let span = own.or(closed);
     let fact = span.map_or(assertion, Span::opener);
     let replaced = closed.filter(|old| own.is_some() && !old.has(id)).map(|old| old.opener().id);
-    (
-        Asserted {
-            id: fact.id,
-            op,
-            reason,
-            text: fact.terms.text.clone(),
-            replaced,
-            step: id,
-            findings: Vec::new(),
-        },
-        span,
-    )
+    let text = fact.terms.text.clone();
+    (Asserted { id: fact.id, op, reason, text, replaced, step: id, findings: Vec::new() }, span)
 }
 
 fn why_nothing_ended(ending: &Assertion, spans: &[Span]) -> Grounds {
@@ -430,6 +407,7 @@ fn why_nothing_ended(ending: &Assertion, spans: &[Span]) -> Grounds {
 }
 
 fn memory_of(opener: &Assertion, source: Option<&Memory>) -> Memory {
+    let text = opener.terms.text.clone();
     Memory {
         speaker: source.and_then(|source| source.speaker.clone()),
         session: source.and_then(|source| source.session.clone()),
@@ -438,12 +416,6 @@ fn memory_of(opener: &Assertion, source: Option<&Memory>) -> Memory {
         clearance: Clearance { policy: 0, is_released: opener.is_released },
         created_at: opener.recorded_at,
         updated_at: opener.recorded_at,
-        ..Memory::plain(
-            opener.id,
-            Kind::Fact,
-            opener.terms.text.clone(),
-            opener.said_at,
-            opener.trust,
-        )
+        ..Memory::plain(opener.id, Kind::Fact, text, opener.said_at, opener.trust)
     }
 }

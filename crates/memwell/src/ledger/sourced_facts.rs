@@ -6,10 +6,10 @@ use super::revision::Revision;
 use super::{Vocabulary, statement};
 use crate::guard::Screen;
 use crate::policy::{Decision, Verdict};
-use crate::store::{NewRow, SpaceRow};
+use crate::store::NewRow;
 use crate::types::{Act, Assertion, Evidence, Slot, Terms};
 use crate::unit_of_work::UnitOfWork;
-use crate::{Asserted, Limits, Memory, MemoryId, NewMemory, Options, Result, Statement, Zone};
+use crate::{Asserted, Limits, Memory, MemoryId, NewMemory, Result, Statement, Zone};
 
 /// In the place of a policy's name.
 const GIVEN: &str = "given";
@@ -24,7 +24,6 @@ pub(crate) fn validate(new: &NewMemory, limits: &Limits) -> Result<()> {
 /// Returns what became of each, with its source. A text that is held states nothing.
 pub(crate) fn state<'a>(
     work: &mut UnitOfWork,
-
     rows: impl Iterator<Item = (Slot, &'a NewRow)>,
 ) -> Result<Vec<(MemoryId, Asserted)>> {
     let stating: Vec<_> = rows
@@ -37,8 +36,7 @@ pub(crate) fn state<'a>(
     let vocabulary = read_vocabulary(work.tx, work.space.id)?;
     let mut assertions = Vec::new();
     for (slot, source, fact) in stating {
-        let assertion =
-            assertion_of(work.space, work.options(), &vocabulary, slot, source, fact.clone())?;
+        let assertion = assertion_of(work, &vocabulary, slot, source, fact.clone())?;
         assertions.extend(assertion.map(|assertion| (source.id, assertion)));
     }
     let claims: Vec<_> = assertions.iter().map(|(_, assertion)| &assertion.terms).collect();
@@ -55,13 +53,13 @@ pub(crate) fn state<'a>(
 
 /// The fact's words may be others than its source's, so they pass the guard by themselves.
 fn assertion_of(
-    space: &SpaceRow,
-    options: &Options,
+    work: &UnitOfWork,
     vocabulary: &Vocabulary,
     slot: Slot,
     source: &Memory,
     mut fact: Statement,
 ) -> Result<Option<Assertion>> {
+    let options = work.options();
     let mut guard = Screen::new(&options.guard, source.trust, Vec::new());
     guard.statement(&mut fact);
     let mut terms =
@@ -70,17 +68,13 @@ fn assertion_of(
     if guard.holds() {
         return Ok(None);
     }
-    let (from, until) = statement::times_of(&fact, &space.zone)?;
+    let (from, until) = statement::times_of(&fact, &work.space.zone)?;
     let quote = source.text.clone();
     let policy = GIVEN.into();
     let evidence = Some(Evidence { slot, source: source.id, quote, policy, context: Vec::new() });
-    let id = MemoryId::random(space.id)?;
-    Ok(Some(Assertion {
-        from,
-        until,
-        evidence,
-        ..Assertion::new(id, Act::Holds, terms, source.at, source.trust, &source.writer)
-    }))
+    let id = MemoryId::random(work.space.id)?;
+    let said = Assertion::new(id, Act::Holds, terms, source.at, source.trust, &source.writer);
+    Ok(Some(Assertion { from, until, evidence, ..said }))
 }
 
 /// A fact that is only a subject has the text as its sentence.
@@ -92,11 +86,6 @@ fn terms_of(
     limits: &Limits,
 ) -> Result<Terms> {
     let text = fact.text.clone().or(fact.relation.is_none().then(|| text.into()));
-    statement::terms_of(
-        &Statement { text, ..fact.clone() },
-        Act::Holds,
-        speaker,
-        vocabulary,
-        limits,
-    )
+    let fact = Statement { text, ..fact.clone() };
+    statement::terms_of(&fact, Act::Holds, speaker, vocabulary, limits)
 }

@@ -70,10 +70,8 @@ pub(crate) fn times_of(statement: &Statement, zone: &Zone) -> Result<Times> {
 pub(crate) fn in_order(times: Times) -> Result<Times> {
     match times {
         (Some(from), Some(until)) if until.unix_micros() <= from.unix_micros() => {
-            Err(Error::invalid(format!(
-                "it would end at {until}, which isn't after its start at {from}"
-            ))
-            .with_hint("give a later end or an earlier start"))
+            let cause = format!("it would end at {until}, which isn't after its start at {from}");
+            Err(Error::invalid(cause).with_hint("give a later end or an earlier start"))
         }
         _ => Ok(times),
     }

@@ -27,7 +27,6 @@ impl Space {
 
 fn state(
     work: &mut UnitOfWork,
-
     mut new: NewFact,
     writer: &Writer,
     is_released: bool,
@@ -41,12 +40,8 @@ fn state(
         return Err(Error::no_fact(id));
     }
     let given = terms_of(&new.statement)?;
-    let trust = screening::traced(
-        work.tx,
-        work.space,
-        new.trust.unwrap_or(Trust::User),
-        &statement::words_of(&new.statement),
-    )?;
+    let words = statement::words_of(&new.statement);
+    let trust = screening::traced(work.tx, work.space, new.trust.unwrap_or(Trust::User), &words)?;
     let old = new.replaces.map(|id| open(work, id, trust)).transpose()?.map(|(_, span)| span);
 
     let mut touched: Vec<_> = old.iter().map(|old| &old.opener().terms).chain([&given]).collect();
@@ -71,12 +66,9 @@ fn state(
     revision.fit(&mut terms)?;
     let (from, until) = statement::times_of(&new.statement, &work.space.zone)?;
     let said = statement::resolved(new.at, work.space)?.unwrap_or(work.space.now());
-    let assertion = Assertion {
-        from,
-        until,
-        is_released,
-        ..Assertion::new(MemoryId::random(work.space.id)?, Act::Holds, terms, said, trust, writer)
-    };
+    let id = MemoryId::random(work.space.id)?;
+    let undated = Assertion::new(id, Act::Holds, terms, said, trust, writer);
+    let assertion = Assertion { from, until, is_released, ..undated };
 
     let hold = if is_released { None } else { screening::hold(&guard, work.space, writer)? };
     let outcome = match hold {
@@ -109,91 +101,49 @@ fn assert(revision: &mut Revision, assertion: Assertion, old: Option<&Span>) -> 
 /// A held note's metadata. Its text is the fact's sentence.
 #[derive(Serialize, Deserialize)]
 struct HeldFact {
+    #[serde(flatten, with = "StoredStatement")]
+    statement: Statement,
+    at: TimeInput,
+    replaces: Option<MemoryId>,
+}
+
+/// A statement under the names that it is stored by, which aren't all those of its JSON.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Statement")]
+struct StoredStatement {
     subject: String,
     relation: Option<String>,
     object: Option<String>,
+    #[serde(skip)]
+    text: Option<String>,
     subject_type: Option<String>,
     object_type: Option<String>,
     fact_type: FactType,
     from: Option<TimeInput>,
     until: Option<TimeInput>,
-    at: TimeInput,
-    replaces: Option<MemoryId>,
 }
 
 fn wait(
     work: &mut UnitOfWork,
-
     assertion: &Assertion,
     statement: Statement,
     replaces: Option<MemoryId>,
     guard: &Screen,
     hold: Hold,
 ) -> Result<Asserted> {
-    let Statement {
-        subject,
-        relation,
-        object,
-        text,
-        subject_type,
-        object_type,
-        fact_type,
-        from,
-        until,
-    } = statement;
-    let at = assertion.said_at.into();
-    let parts = HeldFact {
-        subject,
-        relation,
-        object,
-        subject_type,
-        object_type,
-        fact_type,
-        from,
-        until,
-        at,
-        replaces,
-    };
-    let waiting = HeldWrite::new(Intent::Fact, text.unwrap_or_default(), None, parts)?;
+    let text = statement.text.clone().unwrap_or_default();
+    let parts = HeldFact { statement, at: assertion.said_at.into(), replaces };
+    let waiting = HeldWrite::new(Intent::Fact, text, None, parts)?;
     let Memory { id, text, .. } = waiting.store(work, guard, hold, &assertion.writer)?;
     let reason = if hold == Hold::Pending { Grounds::Pending } else { Grounds::Quarantined };
-    Ok(Asserted {
-        id,
-        op: Operation::Noop,
-        reason,
-        text,
-        replaced: None,
-        step: id,
-        findings: Vec::new(),
-    })
+    let op = Operation::Noop;
+    Ok(Asserted { id, op, reason, text, replaced: None, step: id, findings: Vec::new() })
 }
 
 /// States the fact that a note stands for. What it was to replace may have gone meanwhile.
 pub(crate) fn release(work: &mut UnitOfWork, note: &Memory) -> Result<()> {
-    let HeldFact {
-        subject,
-        relation,
-        object,
-        subject_type,
-        object_type,
-        fact_type,
-        from,
-        until,
-        at,
-        mut replaces,
-    } = HeldWrite::parts_of(note)?;
-    let text = Some(note.text.clone());
-    let statement = Statement {
-        subject,
-        relation,
-        object,
-        text,
-        subject_type,
-        object_type,
-        fact_type,
-        from,
-        until,
-    };
+    let HeldFact { mut statement, at, mut replaces } = HeldWrite::parts_of(note)?;
+    statement.text = Some(note.text.clone());
     if let Some(id) = replaces
         && let Err(error) = open(work, id, note.trust)
     {
@@ -209,7 +159,6 @@ pub(crate) fn release(work: &mut UnitOfWork, note: &Memory) -> Result<()> {
 /// For a fact that a scan has erased: `statement` is what the guard has left of it. Returns its new id.
 pub(crate) fn restate(
     work: &mut UnitOfWork,
-
     old: &Assertion,
     statement: Statement,
     guard: &Screen,

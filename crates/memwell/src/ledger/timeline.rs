@@ -107,10 +107,8 @@ impl Timeline {
         let mut events: Vec<_> =
             entries.iter().map(|e| (held_before(e, &recent_changes), e)).collect();
         events.sort_by_key(|(before, (assertion, _))| position(assertion, *before));
-        let spans = Vec::new();
-        let latest = None;
-        let last_position = None;
-        let mut timeline = Self { lane, entries: Vec::new(), spans, latest, last_position };
+        let mut timeline =
+            Self { lane, entries: vec![], spans: vec![], latest: None, last_position: None };
         for (before, entry) in events {
             timeline.step(entry, before);
         }

@@ -33,15 +33,8 @@ impl Vocabulary {
         for layer in [&built_in.relations, &own.relations] {
             let known = layer.iter().map(|(name, relation)| {
                 let single = relation.single;
-                let opposite = relation.opposite.as_deref();
-                (
-                    Arc::new(KnownRelation {
-                        name: name.clone().into(),
-                        single,
-                        opposite: opposite.map(NameKey::of),
-                    }),
-                    relation,
-                )
+                let opposite = relation.opposite.as_deref().map(NameKey::of);
+                (Arc::new(KnownRelation { name: name.clone().into(), single, opposite }), relation)
             });
             // A relation's own name beats another's alias.
             for (known, relation) in known.clone() {

@@ -48,16 +48,12 @@ impl Space {
             sources.retain_mut(|row| engine.shows(&mut row.memory));
             let read: Vec<_> = steps.values().filter_map(|a| a.source_slot()).chain(slot).collect();
             let guard = &engine.options.guard;
+            let facts = spans.iter().map(|span| guard.redacted_fact(beliefs.fact(span, now)));
+            let steps = steps.values().map(|assertion| guard.redacted_step(assertion.step()));
             Ok(Why {
                 memory: row.map(|row| row.memory),
-                facts: spans
-                    .iter()
-                    .map(|span| guard.redacted_fact(beliefs.fact(span, now)))
-                    .collect(),
-                steps: steps
-                    .values()
-                    .map(|assertion| guard.redacted_step(assertion.step()))
-                    .collect(),
+                facts: facts.collect(),
+                steps: steps.collect(),
                 sources: sources.into_iter().map(|row| row.memory).collect(),
                 usage: tx.usage_on(space, &read)?,
             })

@@ -32,13 +32,8 @@ impl Rejection {
 
     pub(super) fn is_about_length(&self) -> bool {
         self.status == 413
-            || self.mentions(&[
-                "context length",
-                "context_length",
-                "context size",
-                "context window",
-            ])
-            || self.mentions(&["too long", "too large", "maximum allowed"])
+            || self.mentions(&["context length", "context_length", "context size"])
+            || self.mentions(&["context window", "too long", "too large", "maximum allowed"])
     }
 
     pub(super) fn is_about_credit(&self) -> bool {
@@ -46,37 +41,29 @@ impl Rejection {
     }
 
     fn describe(&self, table: &str) -> (String, String) {
+        let to_fit = match table {
+            "llm" => "enlarge the model's context, or lower llm.batch_bytes or llm.reply_tokens",
+            _ => "give the model a context and a batch of at least 1,024 tokens",
+        };
+        let asks_to_wait;
         let (what, hint) = match (self.status, self.retry_after) {
-            (300..=399, _) => {
-                ("redirects elsewhere".into(), format!("set {table}.url to the final URL"))
+            (300..=399, _) => ("redirects elsewhere", format!("set {table}.url to the final URL")),
+            (401 | 403, _) => ("wants a valid key", format!("check {table}.key, or its variable")),
+            (404, _) => {
+                ("knows no such route or model", format!("check {table}.url and the model's name"))
             }
-            (401 | 403, _) => {
-                ("wants a valid key".into(), format!("check {table}.key, or its variable"))
-            }
-            (404, _) => (
-                "knows no such route or model".into(),
-                format!("check {table}.url and the model's name"),
-            ),
             _ if self.is_about_credit() => {
-                ("says that the account has no credit".into(), format!("add some; {LATER}"))
+                ("says that the account has no credit", format!("add some; {LATER}"))
             }
             (_, Some(wait)) if !wait.is_zero() => {
-                (format!("asks for a wait of {} s", wait.as_secs()), LATER.into())
+                asks_to_wait = format!("asks for a wait of {} s", wait.as_secs());
+                (asks_to_wait.as_str(), LATER.into())
             }
-            (429, _) => ("limits the rate of requests".into(), LATER.into()),
-            _ if self.is_about_length() => (
-                "finds the request too long".into(),
-                match table {
-                    "llm" => {
-                        "enlarge the model's context, or lower llm.batch_bytes or llm.reply_tokens"
-                    }
-                    _ => "give the model a context and a batch of at least 1,024 tokens",
-                }
-                .into(),
-            ),
-            (408 | 500.., _) => ("is failing or overloaded".into(), LATER.into()),
+            (429, _) => ("limits the rate of requests", LATER.into()),
+            _ if self.is_about_length() => ("finds the request too long", to_fit.into()),
+            (408 | 500.., _) => ("is failing or overloaded", LATER.into()),
             _ => (
-                "rejects the request".into(),
+                "rejects the request",
                 format!(
                     "check the model's name and the [{table}] settings, and see the server's log"
                 ),

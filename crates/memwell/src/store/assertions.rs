@@ -136,14 +136,14 @@ impl Tx<'_> {
     ) -> Result<Vec<NameKey>> {
         const SQL: &str = "SELECT subject_key FROM memwell_assertions WHERE space = $1 AND id = $2
             UNION SELECT subject_key FROM memwell_assertions WHERE space = $1 AND source_slot = $3";
-        self.all(SQL, &params![id.space, id.number, source], |row| row.take().map(NameKey))
+        self.all(SQL, &params![id.space, id.number, source], Row::take)
     }
 
     /// The subjects of the facts whose memories are at `slots`. One may come more than once.
     pub(crate) fn subjects_at(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<NameKey>> {
         const SQL: &str = "SELECT subject_key FROM memwell_assertions WHERE space = $1
             AND id IN (SELECT id FROM memwell_memories WHERE space = $1 AND slot IN (…))";
-        self.for_keys(SQL, &params![space], slots, |row| row.take().map(NameKey))
+        self.for_keys(SQL, &params![space], slots, Row::take)
     }
 
     /// The subjects of what was drawn from the memories at `slots`. One may come more than once.
@@ -154,7 +154,7 @@ impl Tx<'_> {
     ) -> Result<Vec<NameKey>> {
         const SQL: &str =
             "SELECT subject_key FROM memwell_assertions WHERE space = $1 AND source_slot IN (…)";
-        self.for_keys(SQL, &params![space], slots, |row| row.take().map(NameKey))
+        self.for_keys(SQL, &params![space], slots, Row::take)
     }
 
     /// The number and time of recording for the next assertion. Neither ever goes back, whatever
@@ -233,19 +233,9 @@ fn select(condition: &str) -> String {
     format!("SELECT {COLUMNS} FROM memwell_assertions WHERE space = $1 {condition}")
 }
 
-impl ToParam for NameKey {
-    fn to_param(&self) -> Param<'_> {
-        Param::Integer(self.0)
-    }
-}
-
 fn context_of(assertion: &Assertion) -> Option<String> {
     let pairs: Vec<_> = assertion.cited().skip(1).map(|(slot, id)| (slot, id.number)).collect();
     (!pairs.is_empty()).then(|| serde_json::json!(pairs).to_string())
-}
-
-fn read_context(space: SpaceId, pairs: Vec<(Slot, i64)>) -> Vec<(Slot, MemoryId)> {
-    pairs.into_iter().map(|(slot, number)| (slot, MemoryId { space, number })).collect()
 }
 
 fn write<'a>(
@@ -257,7 +247,6 @@ fn write<'a>(
     let text = |value: Option<&'a str>| value.map_or(Param::Null, Param::Text);
     let name = |name: &'a Option<Name>| text(name.as_ref().map(|name| name.spelling.as_str()));
     let id = |id: Option<MemoryId>| number(id.map(|id| id.number));
-    let micros = |at: Option<Timestamp>| number(at.map(Timestamp::unix_micros));
     let offset = |at: Option<Timestamp>| number(at.map(|at| at.offset_seconds().into()));
     let Assertion { terms, from, until, said_at, withdrawal, .. } = assertion;
     let evidence = assertion.evidence.as_ref();
@@ -273,13 +262,13 @@ fn write<'a>(
         terms.subject_type.to_param(),
         terms.object_type.to_param(),
         terms.fact_type.as_str().to_param(),
-        micros(*from),
+        from.to_param(),
         offset(*from),
-        micros(*until),
+        until.to_param(),
         offset(*until),
-        micros(Some(*said_at)),
+        said_at.to_param(),
         offset(Some(*said_at)),
-        micros(Some(assertion.recorded_at)),
+        assertion.recorded_at.to_param(),
         assertion.trust.as_str().to_param(),
         number(evidence.map(|evidence| evidence.slot.into())),
         id(evidence.map(|evidence| evidence.source)),
@@ -293,7 +282,7 @@ fn write<'a>(
         id(assertion.cause),
         id(assertion.merges),
         id(assertion.replaced),
-        micros(withdrawal.map(|withdrawal| withdrawal.at)),
+        number(withdrawal.map(|withdrawal| withdrawal.at.unix_micros())),
         text(withdrawal.map(|withdrawal| withdrawal.grounds.as_str())),
         id(withdrawal.and_then(|withdrawal| withdrawal.replacement)),
         assertion.slot.to_param(),
@@ -318,6 +307,9 @@ fn read(row: &mut Row) -> Result<Arc<Assertion>> {
         (Some(micros), Some(offset)) => Timestamp::from_parts(micros, offset).map(Some),
         _ => Ok(None),
     };
+    let with_ids = |cited: Vec<(Slot, i64)>| {
+        cited.into_iter().map(|(slot, number)| (slot, MemoryId { space, number })).collect()
+    };
     let act = |code: String| ACTS.iter().find(|(_, known)| *known == code).map(|(act, _)| *act);
     Ok(Arc::new(Assertion {
         number: row.take()?,
@@ -335,16 +327,12 @@ fn read(row: &mut Row) -> Result<Arc<Assertion>> {
         from: time(row)?,
         until: time(row)?,
         said_at: Timestamp::from_parts(row.take()?, row.take()?)?,
-        recorded_at: Timestamp::from_parts(row.take()?, 0)?,
+        recorded_at: row.time()?,
         trust: row.parse()?,
         evidence: match (row.take()?, id(row)?, row.take()?, row.take()?, row.json()) {
-            (Some(slot), Some(source), Some(quote), Some(policy), context) => Some(Evidence {
-                slot,
-                source,
-                quote,
-                policy,
-                context: read_context(space, context),
-            }),
+            (Some(slot), Some(source), Some(quote), Some(policy), cited) => {
+                Some(Evidence { slot, source, quote, policy, context: with_ids(cited) })
+            }
             _ => None,
         },
         op: row.parse()?,

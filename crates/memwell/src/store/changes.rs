@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use super::{MemoryRow, Part, SpaceRow, Tx};
 use crate::types::{Slot, SpaceId};
 use crate::{Cause, ChangeAction, Detector, Error, MemoryId, Result, Writer};
@@ -60,7 +60,7 @@ impl Tx<'_> {
         let at = *self.logged_at.get_or_insert(now);
         space.changed_at = now;
         let ranges = write_ranges(slots);
-        let writer = self.writer.as_str();
+        let writer = self.writer;
         let code = action.as_str();
         let cause = self.cause.as_str();
         let row = params![space.id, space.last_change, at, writer, code, cause, detectors, ranges];
@@ -103,20 +103,14 @@ impl Tx<'_> {
         const SQL: &str = "SELECT slot, id FROM memwell_memories WHERE space = $1
             AND (held IS NULL OR held <> 'pending' OR audience = $2) AND slot IN (…)";
         let person = self.writer.person();
-        let mut found: Vec<(Slot, i64)> =
-            self.for_keys(SQL, &params![space, person], slots, |row| {
-                Ok((row.take()?, row.take()?))
-            })?;
+        let mut found = self.for_keys(SQL, &params![space, person], slots, Row::pair::<Slot, _>)?;
         found.sort_unstable();
         Ok(found.into_iter().map(|(_, number)| MemoryId { space, number }).collect())
     }
 
     pub(crate) fn changes_after(&mut self, space: SpaceId, number: i64) -> Result<Vec<Logged>> {
-        self.all(
-            &format!("{SELECT} AND number > $2 ORDER BY number"),
-            &params![space, number],
-            read,
-        )
+        let sql = format!("{SELECT} AND number > $2 ORDER BY number");
+        self.all(&sql, &params![space, number], read)
     }
 
     /// The memories that somebody has archived or hidden and not brought back, each with which of

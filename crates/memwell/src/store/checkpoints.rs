@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::de::DeserializeOwned;
+use serde_json::json;
 
 use super::driver::{Param, Row, ToParam, params};
 use super::{Digest, Tx};
@@ -78,8 +78,7 @@ impl Tx<'_> {
     pub(crate) fn save_thread(&mut self, space: SpaceId, thread: &Thread) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_threads (space, thread, session, namespace, trust)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (space, thread) DO UPDATE SET trust = $5";
-        let Thread { key, session, namespace, .. } = thread;
-        let trust = thread.trust.as_str();
+        let Thread { key, session, namespace, trust } = thread;
         self.execute(SQL, &params![space, key, session, namespace, trust]).map(drop)
     }
 
@@ -93,24 +92,12 @@ impl Tx<'_> {
                 (space, thread, id, parent, run, versions, inherits, metadata, state)
             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (space, thread, id) DO UPDATE
             SET parent = $4, run = $5, versions = $6, inherits = $7, metadata = $8, state = $9";
-        let json = [
-            serde_json::json!(new.versions),
-            new.inherits.clone().into(),
-            new.metadata.clone().into(),
-        ];
-        let [versions, inherits, metadata] = json.map(|it| it.to_string());
+        let Checkpoint { parent, run, state: Blob(state), .. } = new;
+        let versions = json!(new.versions).to_string();
+        let inherits = json!(new.inherits).to_string();
+        let metadata = json!(new.metadata).to_string();
         let id = new.id.as_bytes();
-        let values = params![
-            space,
-            thread,
-            id,
-            new.parent,
-            new.run,
-            versions,
-            inherits,
-            metadata,
-            new.state.0
-        ];
+        let values = params![space, thread, id, parent, run, versions, inherits, metadata, state];
         self.execute(SQL, &values).map(drop)
     }
 
@@ -140,9 +127,8 @@ impl Tx<'_> {
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
              ON CONFLICT (space, thread, id, task, number) DO {otherwise}"
         );
-        let CheckpointWrite { task, path, name, data, .. } = write;
+        let CheckpointWrite { task, path, index, name, data } = write;
         let id = checkpoint.as_bytes();
-        let index = i64::from(write.index);
         self.execute(&sql, &params![space, thread, id, task, index, path, name, data.0]).map(drop)
     }
 
@@ -165,10 +151,8 @@ impl Tx<'_> {
             "{OUTLINES} AND id >= $2 AND id <= $3 AND (id < $3 OR thread < $4) {scope}
              ORDER BY id DESC, thread DESC LIMIT $5"
         );
-        let values = params![space, range.first_id, range.last_id, range.end_thread, limit]
-            .into_iter()
-            .chain(key);
-        self.all(&sql, &Vec::from_iter(values), read_outline)
+        let values = params![space, range.first_id, range.last_id, range.end_thread, limit];
+        self.all(&sql, &[&values, key.as_slice()].concat(), read_outline)
     }
 
     /// The latest first.
@@ -189,8 +173,7 @@ impl Tx<'_> {
     ) -> Result<Blob> {
         const SQL: &str =
             "SELECT state FROM memwell_checkpoints WHERE space = $1 AND thread = $2 AND id = $3";
-        let id = id.as_bytes();
-        self.value(SQL, &params![space, thread, id]).map(Blob)
+        self.value(SQL, &params![space, thread, id.as_bytes()]).map(Blob)
     }
 
     pub(crate) fn parts(
@@ -220,10 +203,8 @@ impl Tx<'_> {
     ) -> Result<Vec<CheckpointWrite>> {
         const SQL: &str = "SELECT task, path, number, name, data FROM memwell_checkpoint_writes
             WHERE space = $1 AND thread = $2 AND id = $3";
-        let id = id.as_bytes();
-        let mut writes = self.all(SQL, &params![space, thread, id], |row| {
-            let task = row.take()?;
-            let path = row.take()?;
+        let mut writes = self.all(SQL, &params![space, thread, id.as_bytes()], |row| {
+            let (task, path) = row.pair()?;
             let index = row.take()?;
             Ok(CheckpointWrite { task, path, index, name: row.take()?, data: Blob(row.take()?) })
         })?;
@@ -304,16 +285,13 @@ fn read_thread(row: &mut Row) -> Result<Thread> {
 }
 
 fn read_outline(row: &mut Row) -> Result<CheckpointOutline> {
-    fn json<T: DeserializeOwned>(row: &mut Row) -> Result<T> {
-        serde_json::from_str(&row.take::<String>()?).map_err(Error::damaged)
-    }
     Ok(CheckpointOutline {
         thread: row.take()?,
         id: String::from_utf8(row.take()?).map_err(Error::damaged)?,
         parent: row.take()?,
         run: row.take()?,
-        versions: json(row)?,
-        inherits: json(row)?,
-        metadata: json(row)?,
+        versions: row.required_json()?,
+        inherits: row.required_json()?,
+        metadata: row.required_json()?,
     })
 }

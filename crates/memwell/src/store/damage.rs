@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::de::IgnoredAny;
 
-use super::driver::{Cell, Row, legible, params};
+use super::driver::{Cell, Row, ToParam, legible, params};
 use super::tables::Table;
 use super::{Tx, memories};
 use crate::types::SpaceId;

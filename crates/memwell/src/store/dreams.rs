@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Tx;
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use crate::types::{Slot, SpaceId};
 use crate::{DreamAction, Error, Kind, MemoryId, Result, Trust, Usage};
 
@@ -87,12 +87,8 @@ impl Tx<'_> {
         space: SpaceId,
         slots: &[Slot],
     ) -> Result<Vec<MemoryOutline>> {
-        self.for_keys(
-            &format!("{SELECT_OUTLINES} AND slot IN (…)"),
-            &params![space],
-            slots,
-            read_outline,
-        )
+        let sql = format!("{SELECT_OUTLINES} AND slot IN (…)");
+        self.for_keys(&sql, &params![space], slots, read_outline)
     }
 
     pub(crate) fn outlines_of_sessions(
@@ -130,8 +126,7 @@ impl Tx<'_> {
         const SQL: &str = "SELECT COUNT(*), MAX(created_at) FROM memwell_memories
             WHERE space = $1 AND kind IN ('message', 'note') AND held IS NULL AND slot >=
                 (SELECT COALESCE(MAX(next_slot), 0) FROM memwell_dreams WHERE space = $1)";
-        let found = self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
-        Ok(found.unwrap_or_default())
+        Ok(self.first(SQL, &params![space], Row::pair)?.unwrap_or_default())
     }
 }
 

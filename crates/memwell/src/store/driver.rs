@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
 
-use crate::types::SpaceId;
-use crate::{Error, Result, Writer};
+use crate::types::{NameKey, SpaceId};
+use crate::{Error, Result, Timestamp, Trust, Writer};
 
 pub(super) trait Driver: Send {
     /// Runs statements that have no parameters.
@@ -75,7 +75,12 @@ to_param! {
     i64 => |value| Param::Integer(*value);
     u32 => |value| Param::Integer((*value).into());
     bool => |value| Param::Integer((*value).into());
+    i32 => |value| Param::Integer((*value).into());
     SpaceId => |value| Param::Integer(value.0);
+    NameKey => |value| Param::Integer(value.0);
+    Timestamp => |value| Param::Integer(value.unix_micros());
+    Trust => |value| Param::Text(value.as_str());
+    Writer => |value| Param::Text(value.as_str());
     str => |value| Param::Text(value);
     &str => |value| Param::Text(value);
     String => |value| Param::Text(value);
@@ -96,11 +101,7 @@ impl<T: ToParam> ToParam for Option<T> {
 }
 
 macro_rules! params {
-    ($($value:expr),* $(,)?) => {{
-        #[allow(unused_imports)]
-        use $crate::store::driver::ToParam;
-        [$($value.to_param()),*]
-    }};
+    ($($value:expr),* $(,)?) => { [$($value.to_param()),*] };
 }
 pub(super) use params;
 
@@ -165,6 +166,19 @@ impl Row {
         T::from_cell(cell).ok_or_else(unfit)
     }
 
+    pub(super) fn pair<A: FromCell, B: FromCell>(&mut self) -> Result<(A, B)> {
+        Ok((self.take()?, self.take()?))
+    }
+
+    /// Microseconds, as a time in UTC.
+    pub(super) fn time(&mut self) -> Result<Timestamp> {
+        Timestamp::from_parts(self.take()?, 0)
+    }
+
+    pub(super) fn optional_time(&mut self) -> Result<Option<Timestamp>> {
+        self.take::<Option<_>>()?.map(|micros| Timestamp::from_parts(micros, 0)).transpose()
+    }
+
     /// Reads the next cells, or if they are damaged gives `fallback`.
     pub(super) fn read_or<T>(
         &mut self,
@@ -180,6 +194,11 @@ impl Row {
             Some(json) => serde_json::from_str(&json).map_err(Error::damaged),
             None => Ok(T::default()),
         })
+    }
+
+    /// As `json`, for a value that no default could stand for.
+    pub(super) fn required_json<T: DeserializeOwned>(&mut self) -> Result<T> {
+        serde_json::from_str(&self.take::<String>()?).map_err(Error::damaged)
     }
 
     pub(super) fn parse_optional<T: FromStr<Err = Error>>(&mut self) -> Result<Option<T>> {
@@ -214,6 +233,7 @@ from_cell! {
     u32 => Integer(value) value.try_into().ok();
     bool => Integer(value) Some(value != 0);
     SpaceId => Integer(value) Some(SpaceId(value));
+    NameKey => Integer(value) Some(NameKey(value));
     Vec<u8> => Bytes(value) Some(value);
 }
 

@@ -1,7 +1,7 @@
 //! What shapes the graph: merges, types that were set by hand, and ontologies.
 
-use super::Tx;
-use super::driver::params;
+use super::driver::{ToParam, params};
+use super::{Tx, now_micros};
 use crate::types::{Merge, Name, NameKey, SpaceId};
 use crate::{Error, Ontology, Result};
 
@@ -50,13 +50,12 @@ impl Tx<'_> {
         const SQL: &str = "INSERT INTO memwell_entity_types (space, name_key, name, type, set_at)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (space, name_key)
             DO UPDATE SET type = excluded.type, set_at = excluded.set_at";
-        let now = super::now_micros();
-        self.execute(SQL, &params![space, name.key.0, name.spelling, set, now]).map(drop)
+        self.execute(SQL, &params![space, name.key, name.spelling, set, now_micros()]).map(drop)
     }
 
     pub(crate) fn erase_entity_types(&mut self, space: SpaceId, names: &[NameKey]) -> Result<()> {
         const SQL: &str = "DELETE FROM memwell_entity_types WHERE space = $1 AND name_key IN (…)";
-        self.execute_for_keys(SQL, space, &names.iter().map(|key| key.0).collect::<Vec<_>>())
+        self.execute_for_keys(SQL, space, names)
     }
 
     pub(crate) fn ontologies(&mut self, space: SpaceId) -> Result<Vec<(i64, Ontology)>> {
@@ -74,7 +73,6 @@ impl Tx<'_> {
         const SQL: &str = "INSERT INTO memwell_ontologies (space, set_in, set_at, definition)
             VALUES ($1, $2, $3, $4)";
         let definition = serde_json::to_string(ontology).map_err(Error::invalid)?;
-        let change = space.next_change();
-        self.execute(SQL, &params![space.id, change, at, definition]).map(drop)
+        self.execute(SQL, &params![space.id, space.next_change(), at, definition]).map(drop)
     }
 }

@@ -1,6 +1,6 @@
 //! What only items need of the memories: their namespaces and lifetimes.
 
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use super::memories::{SELECT, read};
 use super::{Digest, MemoryRow, Tx, now_micros};
 use crate::types::{Slot, SpaceId};
@@ -35,9 +35,8 @@ impl Tx<'_> {
         const MARK: &str = "UPDATE memwell_memories SET namespace = $3, lifetime = $4
             WHERE space = $1 AND slot = $2";
         const REVIVE: &str = "DELETE FROM memwell_tombstones WHERE space = $1 AND ref_key = $2";
-        let namespace = joined(namespace);
         let lifetime = lifetime.map(Lifetime::micros);
-        self.execute(MARK, &params![space, slot, namespace, lifetime])?;
+        self.execute(MARK, &params![space, slot, joined(namespace), lifetime])?;
         self.execute(REVIVE, &params![space, key]).map(drop)
     }
 
@@ -47,9 +46,8 @@ impl Tx<'_> {
         prefix: &[String],
     ) -> Result<Vec<ItemOutline>> {
         let [first, end] = range_of(prefix);
-        let now = now_micros();
         let sql = format!("SELECT slot, namespace, created_at {LIVE}");
-        self.all(&sql, &params![space, first, end, now], |row| {
+        self.all(&sql, &params![space, first, end, now_micros()], |row| {
             Ok(ItemOutline { slot: row.take()?, namespace: row.take()?, created_at: row.take()? })
         })
     }
@@ -61,20 +59,15 @@ impl Tx<'_> {
         prefix: &[String],
     ) -> Result<Vec<String>> {
         let [first, end] = range_of(prefix);
-        let now = now_micros();
-        self.all(
-            &format!("SELECT DISTINCT source {LIVE}"),
-            &params![space, first, end, now],
-            Row::take,
-        )
+        let sql = format!("SELECT DISTINCT source {LIVE}");
+        self.all(&sql, &params![space, first, end, now_micros()], Row::take)
     }
 
     /// No index knows when an item ends, so this is no change.
     pub(crate) fn refresh_items(&mut self, space: SpaceId, slots: &[Slot]) -> Result<()> {
         const SQL: &str = "UPDATE memwell_memories SET expires_at = lifetime + $2
             WHERE space = $1 AND lifetime IS NOT NULL AND slot IN (…)";
-        let now = now_micros();
-        self.for_keys(SQL, &params![space, now], slots, |_| Ok(())).map(drop)
+        self.for_keys(SQL, &params![space, now_micros()], slots, |_| Ok(())).map(drop)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::driver::{Param, Row, params};
+use super::driver::{Param, Row, ToParam, params};
 use super::{SpaceRow, Tx, now_micros};
 use crate::types::{Slot, SpaceId};
 use crate::{Error, JobStats, Result};
@@ -150,11 +150,8 @@ impl Tx<'_> {
         let now = now_micros();
         let implausible = now + IMPLAUSIBLE_MICROS;
         let due = if heed_backoff { now } else { i64::MAX };
-        self.first(
-            &sql,
-            &params![space, created_in.start, created_in.end, now, implausible, due],
-            read,
-        )
+        let values = params![space, created_in.start, created_in.end, now, implausible, due];
+        self.first(&sql, &values, read)
     }
 
     pub(crate) fn embedding_jobs(&mut self, space: SpaceId) -> Result<Vec<Job>> {
@@ -174,7 +171,7 @@ impl Tx<'_> {
             FROM (SELECT DISTINCT created_in FROM memwell_jobs
                   WHERE space = $1 AND policy IS NULL AND created_in >= $2) AS j
             ORDER BY j.created_in";
-        self.all(SQL, &params![space, first], |row| Ok((row.take()?, row.take()?)))
+        self.all(SQL, &params![space, first], Row::pair)
     }
 
     /// Oldest first, so that facts are reconciled in the order in which they were told.
@@ -192,8 +189,7 @@ impl Tx<'_> {
 
     pub(crate) fn lease_job(&mut self, space: SpaceId, job: &Job, lease: Duration) -> Result<()> {
         let sql = format!("UPDATE memwell_jobs SET leased_until = $5 WHERE {THIS_JOB}");
-        let until = after(lease);
-        self.execute(&sql, &[&job.key(&space)[..], &params![until]].concat()).map(drop)
+        self.execute(&sql, &[&job.key(&space)[..], &params![after(lease)]].concat()).map(drop)
     }
 
     pub(crate) fn fail_job(
@@ -245,11 +241,8 @@ impl Tx<'_> {
         const COUNTS: &str = "SELECT COUNT(*), COUNT(error) FROM memwell_jobs WHERE space = $1";
         const POLICIES: &str = "SELECT policy, COUNT(*) FROM memwell_jobs
             WHERE space = $1 AND policy IS NOT NULL GROUP BY policy";
-        let counts = self.first(COUNTS, &params![space], |row| Ok((row.take()?, row.take()?)))?;
-        let (pending, failed) = counts.unwrap_or_default();
-        let by_policy =
-            self.all(POLICIES, &params![space], |row| Ok((row.take()?, row.take()?)))?;
-        let by_policy = by_policy.into_iter().collect();
+        let (pending, failed) = self.first(COUNTS, &params![space], Row::pair)?.unwrap_or_default();
+        let by_policy = self.all(POLICIES, &params![space], Row::pair)?.into_iter().collect();
         let last_error = self.last_error(space, "1 = 1")?;
         Ok(JobStats { pending, failed, last_error, by_policy })
     }
@@ -257,7 +250,7 @@ impl Tx<'_> {
     /// How many there are in all spaces, and how many of those have failed.
     pub(crate) fn count_all_jobs(&mut self) -> Result<(u64, u64)> {
         const SQL: &str = "SELECT COUNT(*), COUNT(error) FROM memwell_jobs";
-        Ok(self.first(SQL, &[], |row| Ok((row.take()?, row.take()?)))?.unwrap_or_default())
+        Ok(self.first(SQL, &[], Row::pair)?.unwrap_or_default())
     }
 
     fn last_error(&mut self, space: SpaceId, condition: &str) -> Result<Option<String>> {

@@ -1,9 +1,9 @@
 //! Keys, by the digests of their secrets.
 
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use super::tables::{Record, Table};
 use super::{Tx, now_micros};
-use crate::{Error, Key, Result, Timestamp};
+use crate::{Key, Result};
 
 const SELECT: &str =
     "SELECT id, name, access, trust, spaces, prefixes, rate, created_at, revoked_at
@@ -13,16 +13,12 @@ impl Tx<'_> {
     pub(crate) fn insert_key(&mut self, digest: &[u8; 32], key: &Key) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_keys
             (digest, id, name, access, trust, spaces, prefixes, rate, created_at) VALUES (…)";
-        let [spaces, prefixes] =
-            [serde_json::json!(key.spaces), serde_json::json!(key.prefixes)].map(|l| l.to_string());
-        let name = key.name.as_str();
+        let Key { id, name, trust, rate, created_at, .. } = key;
+        let spaces = serde_json::json!(key.spaces).to_string();
+        let prefixes = serde_json::json!(key.prefixes).to_string();
         let access = key.access.as_str();
-        let trust = key.trust.as_str();
-        let at = key.created_at.unix_micros();
-        self.insert(
-            SQL,
-            &[params![digest, key.id, name, access, trust, spaces, prefixes, key.rate, at]],
-        )
+        let row = params![digest, id, name, access, trust, spaces, prefixes, rate, created_at];
+        self.insert(SQL, &[row])
     }
 
     pub(crate) fn keys(&mut self) -> Result<Vec<Key>> {
@@ -47,22 +43,20 @@ impl Tx<'_> {
     pub(crate) fn revoke_key(&mut self, id: &str) -> Result<()> {
         const SQL: &str =
             "UPDATE memwell_keys SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL";
-        let now = now_micros();
-        self.execute(SQL, &params![id, now]).map(drop)
+        self.execute(SQL, &params![id, now_micros()]).map(drop)
     }
 }
 
 fn read(row: &mut Row) -> Result<Key> {
-    let time = |micros| Timestamp::from_parts(micros, 0);
     Ok(Key {
         id: row.take()?,
         name: row.take()?,
         access: row.parse()?,
         trust: row.parse()?,
-        spaces: serde_json::from_str(&row.take::<String>()?).map_err(Error::damaged)?,
-        prefixes: serde_json::from_str(&row.take::<String>()?).map_err(Error::damaged)?,
+        spaces: row.required_json()?,
+        prefixes: row.required_json()?,
         rate: row.take()?,
-        created_at: time(row.take()?)?,
-        revoked_at: row.take::<Option<i64>>()?.map(time).transpose()?,
+        created_at: row.time()?,
+        revoked_at: row.optional_time()?,
     })
 }

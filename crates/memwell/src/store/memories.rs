@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::Serialize;
 
-use super::driver::{Param, Row, params};
+use super::driver::{Param, Row, ToParam, params};
 use super::{SpaceRow, Tx, VectorKey};
 use crate::types::{Clearance, Slot, SpaceId};
 use crate::{
@@ -113,7 +113,6 @@ impl Tx<'_> {
         for ((row, slot), ((tags, metadata), place, calls, findings)) in
             rows.iter().zip(slots.clone()).zip(&columns)
         {
-            use super::driver::ToParam;
             let memory = &row.memory;
             values.push([
                 space.id.to_param(),
@@ -121,7 +120,7 @@ impl Tx<'_> {
                 memory.id.number.to_param(),
                 memory.kind.as_str().to_param(),
                 memory.version.to_param(),
-                Param::Integer(memory.at.unix_micros()),
+                memory.at.to_param(),
                 Param::Integer(memory.at.offset_seconds().into()),
                 memory.role.as_str().to_param(),
                 memory.speaker.to_param(),
@@ -134,8 +133,8 @@ impl Tx<'_> {
                 row.content_key.to_param(),
                 row.document_key.to_param(),
                 Param::Integer(space.next_change()),
-                Param::Integer(memory.created_at.unix_micros()),
-                Param::Integer(memory.updated_at.unix_micros()),
+                memory.created_at.to_param(),
+                memory.updated_at.to_param(),
                 place.to_param(),
                 tags.to_param(),
                 metadata.to_param(),
@@ -143,7 +142,7 @@ impl Tx<'_> {
                 calls.to_param(),
                 memory.tool_call_id.to_param(),
                 memory.session_only.to_param(),
-                memory.expires_at.map_or(Param::Null, |at| Param::Integer(at.unix_micros())),
+                memory.expires_at.to_param(),
                 memory.held.map_or(Param::Null, |hold| Param::Text(hold.as_str())),
                 audience(memory).map_or(Param::Null, Param::Text),
                 findings.to_param(),
@@ -170,14 +169,12 @@ impl Tx<'_> {
             FROM memwell_memories WHERE space = $1 AND ref_key IN (…)";
         const FORGOTTEN: &str =
             "SELECT ref_key FROM memwell_tombstones WHERE space = $1 AND ref_key IN (…)";
-        let person = self.writer.person();
-        let stored = self.for_keys(STORED, &params![space, person], keys, |row| {
+        let stored = self.for_keys(STORED, &params![space, self.writer.person()], keys, |row| {
             let key = row.take()?;
             let id = read_id(row)?;
             let content_key = row.take()?;
             let held = row.parse_optional()?;
-            let created_in = row.take()?;
-            let is_anothers = row.take()?;
+            let (created_in, is_anothers) = row.pair()?;
             Ok((key, KnownRef::Stored { id, content_key, held, created_in, is_anothers }))
         })?;
         let forgotten = self.for_keys(FORGOTTEN, &params![space], keys, |row| {
@@ -278,26 +275,12 @@ impl Tx<'_> {
                 updated_at = $4, trust = $6, source = $7, place = $8, text = $9, vector_key = NULL,
                 state = 'active', writer = $10, cleared_by = $11, is_released = $12
             WHERE space = $1 AND slot = $2";
-        let at = new.at.unix_micros();
-        let offset = i64::from(new.at.offset_seconds());
-        let trust = new.trust.as_str();
+        let Memory { version, at, trust, source, text, writer, .. } = new;
+        let Clearance { policy, is_released: released } = new.clearance;
+        let offset = at.offset_seconds();
         let place = json(&new.place, false)?;
-        let Memory { version, source, text, .. } = new;
-        let writer = new.writer.as_str();
-        let Clearance { policy, is_released } = new.clearance;
         let values = params![
-            space,
-            slot,
-            version,
-            at,
-            offset,
-            trust,
-            source,
-            place,
-            text,
-            writer,
-            policy,
-            is_released
+            space, slot, version, at, offset, trust, source, place, text, writer, policy, released
         ];
         self.execute(SQL, &values).map(drop)
     }
@@ -314,19 +297,10 @@ impl Tx<'_> {
         let MemoryRow { slot, vector_key, memory, .. } = row;
         self.execute(KEEP, &params![space, slot])?;
         let (tags, metadata) = labels(&memory.tags, &memory.metadata)?;
-        let at = memory.updated_at.unix_micros();
-        let editor = self.writer.as_str();
-        let values = params![
-            space,
-            slot,
-            memory.version,
-            at,
-            vector_key,
-            tags,
-            metadata,
-            memory.text,
-            editor
-        ];
+        let Memory { version, updated_at, text, .. } = memory;
+        let editor = self.writer;
+        let values =
+            params![space, slot, version, updated_at, vector_key, tags, metadata, text, editor];
         self.execute(REPLACE, &values).map(drop)
     }
 
@@ -339,7 +313,7 @@ impl Tx<'_> {
                 text: row.take()?,
                 tags: row.json(),
                 metadata: row.json(),
-                updated_at: Timestamp::from_parts(row.take()?, 0)?,
+                updated_at: row.time()?,
             })
         })
     }
@@ -405,16 +379,14 @@ impl Tx<'_> {
     pub(crate) fn count_archived_and_hidden(&mut self, space: SpaceId) -> Result<(u64, u64)> {
         const SQL: &str = "SELECT COUNT(*), COUNT(hidden_with) FROM memwell_memories
             WHERE space = $1 AND state = 'archived'";
-        let counts = self.first(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
-        Ok(counts.unwrap_or_default())
+        Ok(self.first(SQL, &params![space], Row::pair)?.unwrap_or_default())
     }
 
     pub(crate) fn count_by_kind(&mut self, space: SpaceId) -> Result<BTreeMap<Kind, u64>> {
         let sql = format!(
             "SELECT kind, COUNT(*) FROM memwell_memories WHERE space = $1 AND {VISIBLE} GROUP BY kind"
         );
-        let person = self.writer.person();
-        let counts = self.all(&sql, &params![space, person], |row| {
+        let counts = self.all(&sql, &params![space, self.writer.person()], |row| {
             Ok((row.read_or(Kind::Note, Row::parse), row.take::<u64>()?))
         })?;
         let mut totals = BTreeMap::new();
@@ -430,9 +402,7 @@ impl Tx<'_> {
             "SELECT COUNT(DISTINCT session), COUNT(vector_key)
              FROM memwell_memories WHERE space = $1 AND {VISIBLE}"
         );
-        let person = self.writer.person();
-        let counts =
-            self.first(&sql, &params![space, person], |row| Ok((row.take()?, row.take()?)))?;
+        let counts = self.first(&sql, &params![space, self.writer.person()], Row::pair)?;
         Ok(counts.unwrap_or_default())
     }
 
@@ -440,7 +410,7 @@ impl Tx<'_> {
     pub(crate) fn count_versions(&mut self, space: SpaceId) -> Result<Vec<(Slot, u32)>> {
         const SQL: &str =
             "SELECT slot, COUNT(*) FROM memwell_versions WHERE space = $1 GROUP BY slot";
-        self.all(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))
+        self.all(SQL, &params![space], Row::pair)
     }
 }
 
@@ -469,14 +439,14 @@ pub(super) fn read(row: &mut Row) -> Result<MemoryRow> {
         tags: row.json(),
         metadata: row.json(),
         version: row.take()?,
-        created_at: row.read_or(epoch, read_time),
-        updated_at: row.read_or(epoch, read_time),
+        created_at: row.read_or(epoch, Row::time),
+        updated_at: row.read_or(epoch, Row::time),
         archived: row.take::<String>()? == "archived",
         hidden: row.take::<Option<Slot>>()?.is_some(),
         tool_calls: row.json(),
         tool_call_id: row.take()?,
         session_only: row.take()?,
-        expires_at: row.take::<Option<_>>()?.map(|at| Timestamp::from_parts(at, 0)).transpose()?,
+        expires_at: row.optional_time()?,
         writer: row.take()?,
         held: row.read_or(Some(Hold::Quarantined), Row::parse_optional),
         findings: row.json(),
@@ -498,10 +468,6 @@ pub(super) fn by_slot(mut rows: Vec<MemoryRow>) -> Vec<MemoryRow> {
     rows.sort_by_key(|row| row.slot);
     rows.dedup_by_key(|row| row.slot);
     rows
-}
-
-fn read_time(row: &mut Row) -> Result<Timestamp> {
-    Timestamp::from_parts(row.take()?, 0)
 }
 
 /// The tags and the metadata as their columns hold them.

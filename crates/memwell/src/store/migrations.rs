@@ -1,6 +1,6 @@
 //! The format version: the number of migrations that a store has been through.
 
-use super::driver::{Access, Row, params};
+use super::driver::{Access, Row, ToParam, params};
 use super::{Store, Tx, now_micros};
 use crate::{Error, Result};
 
@@ -14,7 +14,8 @@ impl Store {
     /// refused before anything is written.
     pub(super) fn migrate(&self, migrations: &[&str]) -> Result<()> {
         let pending = self.read(|tx| tx.pending(migrations))?;
-        self.outside_transaction(|driver| driver.adopt())?;
+        let (loan, driver) = self.pool.lend(|driver| driver.adopt())?;
+        loan.give_back(driver);
         if pending.is_empty() {
             return Ok(());
         }
@@ -23,8 +24,7 @@ impl Store {
             for (version, script) in tx.pending(migrations)? {
                 tx.driver.script(script)?;
                 let sql = "INSERT INTO memwell_migrations (version, applied_at) VALUES ($1, $2)";
-                let now = now_micros();
-                tx.execute(sql, &params![version, now])?;
+                tx.execute(sql, &params![version, now_micros()])?;
             }
             let spaces = tx.all("SELECT id FROM memwell_spaces", &[], Row::take)?;
             spaces.into_iter().try_for_each(|space| tx.fill_lane_keys(space))

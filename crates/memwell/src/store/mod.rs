@@ -139,12 +139,6 @@ impl Store {
         self.pool.is_postgres()
     }
 
-    fn outside_transaction(&self, action: impl Fn(&mut dyn Driver) -> Result<()>) -> Result<()> {
-        let (loan, driver) = self.pool.lend(action)?;
-        loan.give_back(driver);
-        Ok(())
-    }
-
     fn transact<T>(&self, access: Access, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
         self.transact_and("COMMIT", access, body)
     }
@@ -155,8 +149,6 @@ impl Store {
         access: Access,
         body: impl FnOnce(&mut Tx) -> Result<T>,
     ) -> Result<T> {
-        let writer = &self.writer;
-        let cause = self.cause;
         let key = self.key.as_deref();
         if access != Access::Read && key.is_some_and(|key| key.access == crate::Access::Read) {
             return Err(
@@ -169,8 +161,8 @@ impl Store {
         let (loan, mut driver) = self.pool.lend(|driver| driver.begin(access))?;
         let mut tx = Tx {
             driver: &mut *driver,
-            writer,
-            cause,
+            writer: &self.writer,
+            cause: self.cause,
             key,
             budget,
             access,

@@ -1,9 +1,9 @@
 //! Every version of every page, what generated ones rest on, and the outcomes of skills.
 
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use super::{SpaceRow, Tx};
 use crate::types::{Clearance, Slot, SpaceId};
-use crate::{Error, Outcome, Page, PageKind, PageName, Result, Timestamp, Writer};
+use crate::{Error, Outcome, Page, PageKind, PageName, Result, Writer};
 
 const SELECT: &str = "SELECT page, base, slot, kind, name, text, version, settings, action, trust,
     is_generated, updated_at, writer, cleared_by, is_released FROM memwell_pages WHERE space = $1";
@@ -66,7 +66,7 @@ impl Tx<'_> {
     pub(crate) fn file_sizes(&mut self, space: SpaceId) -> Result<Vec<(String, u64)>> {
         const SQL: &str = "SELECT name, octet_length(text) + CAST(0 AS BIGINT) FROM memwell_pages
             WHERE space = $1 AND is_latest = 1 AND kind = 'file' AND action <> 'deleted'";
-        let mut sizes = self.all(SQL, &params![space], |row| Ok((row.take()?, row.take()?)))?;
+        let mut sizes = self.all(SQL, &params![space], Row::pair)?;
         sizes.sort_unstable();
         Ok(sizes)
     }
@@ -115,29 +115,15 @@ impl Tx<'_> {
         let PageRow { id, base, slot, page } = row;
         let change = space.next_change();
         let space = space.id;
-        let Page { name, text, version, generated, writer, clearance, .. } = page;
+        let Page { name, text, version, trust, generated, writer, updated_at, .. } = page;
+        let Clearance { policy, is_released: released } = page.clearance;
         let settings = settings(page)?;
-        let at = page.updated_at.unix_micros();
-        let [kind, action, trust] = [page.kind.as_str(), page.action.as_str(), page.trust.as_str()];
+        let kind = page.kind.as_str();
+        let action = page.action.as_str();
         self.execute(RETIRE, &params![space, id, version])?;
         let values = params![
-            space,
-            id,
-            version,
-            base,
-            slot,
-            kind,
-            name,
-            action,
-            trust,
-            writer.as_str(),
-            generated,
-            at,
-            settings,
-            text,
-            clearance.policy,
-            clearance.is_released,
-            change
+            space, id, version, base, slot, kind, name, action, trust, writer, generated,
+            updated_at, settings, text, policy, released, change
         ];
         self.execute(INSERT, &values)?;
         let rows: Vec<_> = sources.iter().map(|slot| params![space, id, version, slot]).collect();
@@ -159,7 +145,7 @@ impl Tx<'_> {
     ) -> Result<Vec<(Writer, Option<Slot>)>> {
         const SQL: &str = "SELECT writer, held_as FROM memwell_pages
             WHERE space = $1 AND page = $2 AND version > $3";
-        self.all(SQL, &params![space, page, version], |row| Ok((row.take()?, row.take()?)))
+        self.all(SQL, &params![space, page, version], Row::pair)
     }
 
     /// Changes history, which only erasure and redaction may.
@@ -169,11 +155,8 @@ impl Tx<'_> {
         let PageRow { id, page, .. } = row;
         let settings = settings(&row.page)?;
         self.has_erased = true;
-        self.execute(
-            SQL,
-            &params![space, id, page.version, settings, page.text, page.clearance.policy],
-        )
-        .map(drop)
+        let values = params![space, id, page.version, settings, page.text, page.clearance.policy];
+        self.execute(SQL, &values).map(drop)
     }
 
     pub(crate) fn erase_pages(&mut self, space: SpaceId, pages: &[PageId]) -> Result<()> {
@@ -215,8 +198,7 @@ impl Tx<'_> {
         slots: &[Slot],
     ) -> Result<Vec<(PageId, u32)>> {
         const SQL: &str = "SELECT page, version FROM memwell_page_sources WHERE space = $1 AND source_slot IN (…)";
-        let mut versions: Vec<(PageId, u32)> =
-            self.for_keys(SQL, &params![space], slots, |row| Ok((row.take()?, row.take()?)))?;
+        let mut versions = self.for_keys(SQL, &params![space], slots, Row::pair)?;
         versions.sort_unstable();
         versions.dedup();
         Ok(versions)
@@ -258,12 +240,8 @@ impl Tx<'_> {
     ) -> Result<()> {
         const SQL: &str = "INSERT INTO memwell_outcomes
             (space, page, created_in, version, at, writer, success, note) VALUES (…)";
-        let Outcome { version, success, note, writer, .. } = outcome;
-        let at = outcome.at.unix_micros();
-        self.insert(
-            SQL,
-            &[params![space, page, change, version, at, writer.as_str(), success, note]],
-        )
+        let Outcome { version, at, writer, success, note } = outcome;
+        self.insert(SQL, &[params![space, page, change, version, at, writer, success, note]])
     }
 
     /// Each with the change that recorded it.
@@ -308,12 +286,9 @@ impl Tx<'_> {
 
 fn read_outcome(row: &mut Row) -> Result<(i64, Outcome)> {
     let change = row.take()?;
-    let success = row.take()?;
-    let note = row.take()?;
+    let (success, note) = row.pair()?;
     let version = row.take()?;
-    let at = Timestamp::from_parts(row.take()?, 0)?;
-    let writer = row.take()?;
-    Ok((change, Outcome { success, note, version, at, writer }))
+    Ok((change, Outcome { success, note, version, at: row.time()?, writer: row.take()? }))
 }
 
 fn read(row: &mut Row) -> Result<PageRow> {
@@ -329,7 +304,7 @@ fn read(row: &mut Row) -> Result<PageRow> {
         action: row.parse()?,
         trust: row.parse()?,
         generated: row.take()?,
-        updated_at: Timestamp::from_parts(row.take()?, 0)?,
+        updated_at: row.time()?,
         writer: row.take()?,
         held: None,
         findings: Vec::new(),

@@ -1,9 +1,9 @@
 //! What holding, releasing, rolling back and scanning need of the memories.
 
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use super::memories::{SELECT, audience, by_slot, json, labels, read};
 use super::{MemoryRow, Tx};
-use crate::types::{Slot, SpaceId};
+use crate::types::{Clearance, Slot, SpaceId};
 use crate::{Hold, Memory, Result, Version};
 
 impl Tx<'_> {
@@ -22,8 +22,7 @@ impl Tx<'_> {
         let sql = format!(
             "{SELECT} AND held IS NOT NULL AND audience = $2 AND intent = 'page_edit' ORDER BY slot"
         );
-        let person = self.writer.person();
-        self.all(&sql, &params![space, person], read)
+        self.all(&sql, &params![space, self.writer.person()], read)
     }
 
     pub(crate) fn count_held(&mut self, space: SpaceId) -> Result<Vec<(Hold, u64)>> {
@@ -38,20 +37,12 @@ impl Tx<'_> {
         const SQL: &str = "UPDATE memwell_memories SET held = $3, audience = $4, findings = $5,
             cleared_by = $6, is_released = $7, vector_key = $8 WHERE space = $1 AND slot = $2";
         let MemoryRow { slot, vector_key, memory, .. } = row;
-        let Memory { held, findings, clearance, .. } = memory;
-        let held = held.map(Hold::as_str);
+        let Clearance { policy, is_released } = memory.clearance;
+        let held = memory.held.map(Hold::as_str);
         let audience = audience(memory);
-        let findings = json(findings, findings.is_empty())?;
-        let values = params![
-            space,
-            slot,
-            held,
-            audience,
-            findings,
-            clearance.policy,
-            clearance.is_released,
-            vector_key
-        ];
+        let findings = json(&memory.findings, memory.findings.is_empty())?;
+        let values =
+            params![space, slot, held, audience, findings, policy, is_released, vector_key];
         self.execute(SQL, &values).map(drop)
     }
 

@@ -1,7 +1,7 @@
 //! Packed pieces of the index, which spare a new process from analysing every text again.
 
 use super::Tx;
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use crate::Result;
 use crate::types::{Slot, SpaceId, segment_of};
 

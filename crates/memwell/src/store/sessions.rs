@@ -1,10 +1,10 @@
 //! What only sessions need of the memories: their order, compaction, clearing and lifetimes.
 
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use super::memories::{self, SELECT, VISIBLE};
 use super::{MemoryRow, Tx, now_micros};
 use crate::types::{Slot, SpaceId};
-use crate::{MemoryId, Result, SessionOutline, Timestamp, Trust};
+use crate::{MemoryId, Result, SessionOutline, Trust};
 
 /// How a turn has been shortened.
 pub(crate) struct TurnMark {
@@ -32,13 +32,12 @@ impl Tx<'_> {
              WHERE space = $1 AND session IS NOT NULL AND kind IN ('message', 'note') AND {VISIBLE}
              GROUP BY session ORDER BY MAX(at) DESC, MAX(slot) DESC"
         );
-        let person = self.writer.person();
-        self.all(&sql, &params![space, person], |row| {
+        self.all(&sql, &params![space, self.writer.person()], |row| {
             Ok(SessionOutline {
                 session: row.take()?,
                 memories: row.take()?,
-                first_at: Timestamp::from_parts(row.take()?, 0)?,
-                last_at: Timestamp::from_parts(row.take()?, 0)?,
+                first_at: row.time()?,
+                last_at: row.time()?,
             })
         })
     }
@@ -70,8 +69,7 @@ impl Tx<'_> {
                 AND (at, slot) < ($4, $5) AND hidden_with IS NULL AND {VISIBLE}"
         );
         let person = self.writer.person();
-        let at = first.memory.at.unix_micros();
-        self.all(&sql, &params![space, person, session, at, first.slot], |row| {
+        self.all(&sql, &params![space, person, session, first.memory.at, first.slot], |row| {
             Ok(TurnOutline {
                 slot: row.take()?,
                 id: memories::read_id(row)?,
@@ -144,8 +142,6 @@ impl Tx<'_> {
     ) -> Result<()> {
         const SQL: &str = "UPDATE memwell_memories SET trust = $2, speaker = $3, cleared_by = 0
             WHERE space = $1 AND slot IN (…)";
-        let trust = trust.as_str();
-        let speaker = speaker.map(String::from);
         self.for_keys(SQL, &params![space, trust, speaker], slots, |_| Ok(())).map(drop)
     }
 
@@ -158,7 +154,6 @@ impl Tx<'_> {
     pub(crate) fn expired(&mut self, space: SpaceId) -> Result<Vec<Slot>> {
         const SQL: &str = "SELECT slot FROM memwell_memories
             WHERE space = $1 AND expires_at IS NOT NULL AND expires_at <= $2";
-        let now = now_micros();
-        self.all(SQL, &params![space, now], Row::take)
+        self.all(SQL, &params![space, now_micros()], Row::take)
     }
 }

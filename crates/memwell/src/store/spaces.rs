@@ -2,7 +2,7 @@
 
 use sha2::{Digest as _, Sha256};
 
-use super::driver::{Param, Row, params};
+use super::driver::{Param, Row, ToParam, params};
 use super::{Store, Tx, now_micros};
 use crate::types::{Slot, SpaceId, random_bytes};
 use crate::{Error, Result, SpaceName, Timestamp, Zone};
@@ -51,6 +51,12 @@ impl SpaceRow {
     /// The number that its next change gets.
     pub(crate) fn next_change(&self) -> i64 {
         self.last_change + 1
+    }
+
+    /// Makes every process drop its copy of the index, once the row is saved.
+    pub(crate) fn renew_epoch(&mut self) -> Result<()> {
+        self.epoch = new_epoch()?;
+        Ok(())
     }
 
     /// A salted digest. Stored keys and tombstones depend on this.
@@ -183,14 +189,6 @@ impl Tx<'_> {
             space.changed_at
         ];
         self.execute(SQL, &values).map(drop)
-    }
-}
-
-impl SpaceRow {
-    /// Makes every process drop its copy of the index, once the row is saved.
-    pub(crate) fn renew_epoch(&mut self) -> Result<()> {
-        self.epoch = new_epoch()?;
-        Ok(())
     }
 }
 

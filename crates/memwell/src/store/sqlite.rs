@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::ffi::SQLITE_CORRUPT_INDEX;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
@@ -62,9 +63,8 @@ impl Sqlite {
             let name = row.take::<String>()?.replace('"', "\"\"");
             copy.execute(&row.take::<String>()?, &[])?;
             if is_table {
-                copy.script(&format!(
-                    r#"INSERT INTO main."{name}" SELECT * FROM original."{name}""#
-                ))?;
+                let sql = format!(r#"INSERT INTO main."{name}" SELECT * FROM original."{name}""#);
+                copy.script(&sql)?;
             }
         }
         copy.script("DETACH original").map(|()| copy)
@@ -241,9 +241,7 @@ fn numbered(sql: &str) -> String {
 }
 
 fn is_damaged_index(error: &rusqlite::Error) -> bool {
-    error
-        .sqlite_error()
-        .is_some_and(|it| it.extended_code.get() == rusqlite::ffi::SQLITE_CORRUPT_INDEX)
+    error.sqlite_error().is_some_and(|it| it.extended_code.get() == SQLITE_CORRUPT_INDEX)
 }
 
 fn is_busy(error: &rusqlite::Error) -> bool {

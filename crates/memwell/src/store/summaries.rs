@@ -1,6 +1,6 @@
 //! What each summary is of, and what it was made from.
 
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use super::{Digest, Tx};
 use crate::Result;
 use crate::types::purpose::Purpose;
@@ -56,11 +56,9 @@ impl Tx<'_> {
             "INSERT INTO memwell_summaries (space, slot, purpose, topic, material)
             VALUES ($1, $2, $3, $4, $5)";
         const SOURCES: &str = "INSERT INTO memwell_sources (space, slot, source_slot) VALUES (…)";
-        self.execute(
-            SUMMARY,
-            &params![space, row.slot, row.purpose.as_str(), row.topic, row.material],
-        )?;
-        let rows: Vec<_> = sources.iter().map(|source| params![space, row.slot, source]).collect();
+        let SummaryRow { slot, purpose, topic, material } = row;
+        self.execute(SUMMARY, &params![space, slot, purpose.as_str(), topic, material])?;
+        let rows: Vec<_> = sources.iter().map(|source| params![space, slot, source]).collect();
         self.insert(SOURCES, &rows)
     }
 
@@ -72,8 +70,7 @@ impl Tx<'_> {
     ) -> Result<Vec<(Slot, Slot)>> {
         const SQL: &str =
             "SELECT slot, source_slot FROM memwell_sources WHERE space = $1 AND slot IN (…)";
-        let mut pairs =
-            self.for_keys(SQL, &params![space], slots, |row| Ok((row.take()?, row.take()?)))?;
+        let mut pairs = self.for_keys(SQL, &params![space], slots, Row::pair)?;
         pairs.sort_unstable();
         Ok(pairs)
     }

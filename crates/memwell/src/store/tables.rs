@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
 use super::Tx;
-use super::driver::{Cell, Param, legible, params};
+use super::driver::{Cell, Param, Row, ToParam, legible, params};
 use crate::types::SpaceId;
 use crate::types::error::quoted;
 use crate::{Error, Metadata, Result};
@@ -77,7 +77,7 @@ impl Tx<'_> {
     pub(crate) fn table(&mut self, name: &'static str) -> Result<Table> {
         let sql = self.driver.columns_query();
         let full = format!("memwell_{name}");
-        let columns = self.all(sql, &params![full], |row| Ok((row.take()?, row.take()?)))?;
+        let columns = self.all(sql, &params![full], Row::pair)?;
         Ok(Table { name, columns })
     }
 

@@ -3,7 +3,7 @@
 
 use foldhash::HashSet;
 
-use super::driver::{Param, Row, params};
+use super::driver::{Row, ToParam, params};
 use super::{Digest, Tx};
 use crate::Result;
 use crate::types::{Slot, SpaceId};
@@ -29,8 +29,7 @@ impl Tx<'_> {
             "INSERT INTO memwell_tombstones (space, ref_key) VALUES (…) ON CONFLICT DO NOTHING";
         // In the index's order, each of its pages is written once.
         keys.sort_unstable();
-        let rows: Vec<_> =
-            keys.iter().map(|key| [Param::Integer(space.0), Param::Bytes(key)]).collect();
+        let rows: Vec<_> = keys.iter().map(|key| params![space, key]).collect();
         self.insert(SQL, &rows)
     }
 

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use super::{Tx, now_micros};
 use crate::types::{Slot, SpaceId, random_bytes};
-use crate::{MemoryId, Result, Timestamp, Usage, Use};
+use crate::{MemoryId, Result, Usage, Use};
 
 const SUM: &str = "SELECT CAST(COALESCE(SUM(calls), 0) AS BIGINT),
     CAST(COALESCE(SUM(input_tokens), 0) AS BIGINT), CAST(COALESCE(SUM(output_tokens), 0) AS BIGINT),
@@ -91,8 +91,5 @@ fn read_usage(row: &mut Row) -> Result<Usage> {
 }
 
 fn read_use(row: &mut Row) -> Result<Use> {
-    let recall_count = row.take()?;
-    let at = row.take::<Option<_>>()?;
-    let last_recalled_at = at.map(|at| Timestamp::from_parts(at, 0)).transpose()?;
-    Ok(Use { recall_count, last_recalled_at })
+    Ok(Use { recall_count: row.take()?, last_recalled_at: row.optional_time()? })
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use super::{SpaceRow, Tx};
 use crate::types::{Slot, SpaceId, TextVectors};
 use crate::{Memory, Result};

@@ -6,7 +6,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::driver::{Access, Row, params};
+use super::driver::{Access, Row, ToParam, params};
 use super::{Store, Tx};
 use crate::Result;
 use crate::types::random_bytes;

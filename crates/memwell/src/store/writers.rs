@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Tx;
-use super::driver::{Row, params};
+use super::driver::{Row, ToParam, params};
 use crate::types::SpaceId;
 use crate::{Result, Timestamp, Trust};
 
@@ -25,6 +25,6 @@ impl Tx<'_> {
         const SQL: &str = "SELECT at FROM memwell_changes
             WHERE space = $1 AND action = 'stored' AND writer LIKE $2 ORDER BY number LIMIT 1";
         let writers = format!("%/{channel}");
-        self.first(SQL, &params![space, writers], |row| Timestamp::from_parts(row.take()?, 0))
+        self.first(SQL, &params![space, writers], Row::time)
     }
 }

@@ -93,12 +93,8 @@ pub(crate) fn validate_labels(tags: &[String], metadata: &Metadata, limits: &Lim
 pub(crate) fn validate_depth(metadata: &Metadata, limits: &Limits) -> Result<()> {
     let depth = limits.json_depth.min(MAX_JSON_DEPTH);
     if metadata.values().any(|value| nests_deeper(value, depth.saturating_sub(1))) {
-        return Err(Error::over_limit(
-            format!("the metadata nests deeper than the limit of {depth}"),
-            "flatten it",
-            "json_depth",
-            depth,
-        ));
+        let cause = format!("the metadata nests deeper than the limit of {depth}");
+        return Err(Error::over_limit(cause, "flatten it", "json_depth", depth));
     }
     Ok(())
 }
@@ -114,12 +110,8 @@ pub(crate) fn validate_label(field: &str, label: &str) -> Result<()> {
 
 pub(crate) fn check_size(what: &str, bytes: usize, limit: usize, setting: &str) -> Result<()> {
     if bytes > limit {
-        return Err(Error::over_limit(
-            format!("{what} has {bytes} bytes, over the limit of {limit}"),
-            "split it",
-            setting,
-            limit,
-        ));
+        let cause = format!("{what} has {bytes} bytes, over the limit of {limit}");
+        return Err(Error::over_limit(cause, "split it", setting, limit));
     }
     Ok(())
 }

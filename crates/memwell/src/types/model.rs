@@ -46,10 +46,9 @@ impl FromStr for Model {
         } else if let Some(folder) = std::fs::canonicalize(name).ok().filter(|path| path.is_dir()) {
             Ok(Self::Folder(folder))
         } else {
+            let hint = "use all-MiniLM-L6-v2, multilingual, api:NAME, none, or a model's folder";
             Err(Error::invalid(format!("{} is neither a model nor a folder", quoted(name)))
-                .with_hint(
-                    "use all-MiniLM-L6-v2, multilingual, api:NAME, none, or a model's folder",
-                ))
+                .with_hint(hint))
         }
     }
 }

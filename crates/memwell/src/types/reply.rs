@@ -59,11 +59,8 @@ impl Remembered {
             _ => Status::Stored,
         };
         let id = Some(memory.id).filter(|_| status != Status::Blocked);
-        Self {
-            findings: memory.findings.clone(),
-            held: id.and(memory.held),
-            ..Self::plain(id, status)
-        }
+        let findings = memory.findings.clone();
+        Self { findings, held: id.and(memory.held), ..Self::plain(id, status) }
     }
 }
 
@@ -372,7 +369,7 @@ pub struct SpaceSummary {
 }
 
 /// The reply to [`crate::Space::stats`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Stats {
     /// How many memories there are of each kind.

@@ -41,14 +41,11 @@ impl SkillFile {
             .with_hint("move the details into its body"));
         }
         let declared = [&fields["metadata"]["parameters"], &fields["parameters"]];
+        let parameters = declared.into_iter().flat_map(parameters).map(checked);
         Ok(Self {
             name: page_names::checked(PageKind::Skill, &name)?,
             description,
-            parameters: declared
-                .into_iter()
-                .flat_map(parameters)
-                .map(checked)
-                .collect::<Result<_>>()?,
+            parameters: parameters.collect::<Result<_>>()?,
             body: body.trim_matches(['\r', '\n']).into(),
         })
     }

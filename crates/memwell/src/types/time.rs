@@ -194,6 +194,13 @@ impl Zone {
     pub const UTC: Self = Self(TimeZone::UTC);
 }
 
+/// UTC.
+impl Default for Zone {
+    fn default() -> Self {
+        Self::UTC
+    }
+}
+
 impl FromStr for Zone {
     type Err = Error;
 

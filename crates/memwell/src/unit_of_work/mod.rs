@@ -86,13 +86,14 @@ impl Engine {
             events = work.events;
             let repeated_changes = work.repeated_changes;
             has_erased = tx.has_erased();
+            let has_queued_jobs = tx.has_queued_jobs();
             let changes = first_change..space.next_change();
             Ok(Committed {
                 reply,
                 space: space.clone(),
                 changes,
                 repeated_changes,
-                has_queued_jobs: tx.has_queued_jobs(),
+                has_queued_jobs,
             })
         });
         let committed = committed.map_err(|error| self.log_if_refused(space, error))?;

@@ -22,7 +22,10 @@ pub(crate) fn memory(screen: Screen, space: &SpaceRow, memory: &mut Memory) -> R
     screen.protection(false);
     screen.size(memory.text.len(), None);
     screen.memory(memory);
-    settle(screen, space, memory)
+    memory.held = hold(&screen, space, &memory.writer)?;
+    memory.clearance = screen.clearance();
+    memory.findings = screen.into_findings();
+    Ok(())
 }
 
 /// As `memory`, for one that is written by itself.
@@ -43,13 +46,6 @@ pub(crate) fn single(engine: &Engine, space: &SpaceRow, new: &mut Memory) -> Res
     memory(screen, space, new)
 }
 
-fn settle(screen: Screen, space: &SpaceRow, memory: &mut Memory) -> Result<()> {
-    memory.held = hold(&screen, space, &memory.writer)?;
-    memory.clearance = screen.clearance();
-    memory.findings = screen.into_findings();
-    Ok(())
-}
-
 pub(crate) fn hold(screen: &Screen, space: &SpaceRow, writer: &Writer) -> Result<Option<Hold>> {
     let is_pending = is_pending(space, writer, screen.trust())?;
     Ok(if screen.holds() { Some(Hold::Quarantined) } else { is_pending.then_some(Hold::Pending) })
@@ -59,12 +55,10 @@ pub(crate) fn hold(screen: &Screen, space: &SpaceRow, writer: &Writer) -> Result
 pub(crate) fn is_pending(space: &SpaceRow, writer: &Writer, trust: Trust) -> Result<bool> {
     let is_pending = space.is_shared && trust < Trust::Owner;
     if is_pending && !writer.is_named() {
-        return Err(Error::refused(format!(
-            "the space `{}` is shared, and this writer has no name",
-            space.name
-        ))
-        .with_hint("write with the trust owner, or under a name")
-        .with_detail(ErrorDetail::UnnamedWriter));
+        let cause = format!("the space `{}` is shared, and this writer has no name", space.name);
+        return Err(Error::refused(cause)
+            .with_hint("write with the trust owner, or under a name")
+            .with_detail(ErrorDetail::UnnamedWriter));
     }
     Ok(is_pending)
 }
@@ -146,9 +140,8 @@ pub(crate) fn repeats(
         let shared = words.intersection(&earlier).count();
         shared > 1 && shared as f32 >= SAME_WORDS * words.len().max(earlier.len()) as f32
     };
-    if tx.latest_agent_texts(space)?.iter().filter(says_the_same).count()
-        >= guard.thresholds.repeats
-    {
+    let repeats = tx.latest_agent_texts(space)?.iter().filter(says_the_same).count();
+    if repeats >= guard.thresholds.repeats {
         screen.anomaly(Detector::SelfReinforcement, "an agent's repeat of its own notes");
     }
     Ok(())

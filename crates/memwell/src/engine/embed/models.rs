@@ -68,10 +68,10 @@ impl Models {
             Some(asked) if asked.has_vectors() && asked.tag != space.model.tag => {
                 let name = &space.name;
                 let has = &space.model.name;
-                let asked = &asked.name;
+                let asked = asked.name;
                 Err(Error::invalid(format!("the space `{name}` has the model {has}, not {asked}"))
                     .with_hint("name no model, or reindex with this one")
-                    .with_detail(ErrorDetail::OtherModel { asked: asked.to_string() }))
+                    .with_detail(ErrorDetail::OtherModel { asked }))
             }
             _ => Ok(()),
         }

@@ -53,10 +53,9 @@ impl TokenSpace {
             values.chunks_exact_mut(block).for_each(hadamard);
             // Deals the values out, so that the next round mixes those of different blocks.
             for (number, values) in values.chunks_exact(block).enumerate() {
-                dealt
-                    .chunks_exact_mut(blocks)
-                    .zip(values)
-                    .for_each(|(hand, &it)| hand[number] = it);
+                for (hand, &value) in dealt.chunks_exact_mut(blocks).zip(values) {
+                    hand[number] = value;
+                }
             }
             std::mem::swap(&mut values, &mut dealt);
         }

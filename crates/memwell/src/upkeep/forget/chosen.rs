@@ -58,7 +58,7 @@ pub(super) fn erase(
     }
     if let ForgetScope::Session(session) = &request.scope {
         forgotten.checkpoints =
-            checkpoints::erase_sessions(work.tx, work.space, std::slice::from_ref(session), trust)?;
+            checkpoints::erase_sessions(work, std::slice::from_ref(session), trust)?;
     }
     if forgotten.erased > 0 && work.tx.has_threads(work.space.id)? {
         forgotten.out_of_reach.push("checkpoints, which go only with their session".into());

@@ -33,11 +33,10 @@ impl LocalModels {
             Some(Model::Folder(folder)) => Some(folder.clone()),
             _ => None,
         };
+        let hub =
+            Hub { cache: options.model_cache.clone(), endpoint: options.model_endpoint.clone() };
         Self {
-            hub: Hub {
-                cache: options.model_cache.clone(),
-                endpoint: options.model_endpoint.clone(),
-            },
+            hub,
             asked_folder,
             is_responsive: options.responsive,
             observer: Arc::clone(&options.observer),
@@ -92,11 +91,6 @@ impl LocalModels {
         texts: &[&str],
         within: Duration,
     ) -> Result<Vec<f32>> {
-        let model = self.cross_encoder()?;
-        Ok(model.score(query, texts, Instant::now() + within)?)
-    }
-
-    fn cross_encoder(&self) -> Result<Arc<CrossEncoder>> {
         let cell = &self.cross_encoder;
         let preset = &Preset::CROSS_ENCODER;
         let hub = self.hub.clone();
@@ -106,10 +100,11 @@ impl LocalModels {
                 .map_err(|error| error.with_hint("try again when online"))?;
             Ok(Arc::new(CrossEncoder::load(&folder, Precision::Int8)?))
         };
-        match self.is_responsive && !cell.is_ready() && !self.is_downloaded(preset) {
-            true => cell.get_later("the cross-encoder", make),
-            false => cell.get(make),
-        }
+        let model = match self.is_responsive && !cell.is_ready() && !self.is_downloaded(preset) {
+            true => cell.get_later("the cross-encoder", make)?,
+            false => cell.get(make)?,
+        };
+        Ok(model.score(query, texts, Instant::now() + within)?)
     }
 
     pub(super) fn damaged_files(&self, model: &SpaceModel) -> Option<String> {
