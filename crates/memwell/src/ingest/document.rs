@@ -42,8 +42,7 @@ fn validate_copies(document: &NewDocument) -> Result<()> {
 
 /// In a shared space each writer's documents are their own, so that none replaces another's.
 pub(crate) fn key_of(space: &SpaceRow, document: &NewDocument, writer: &Writer) -> Result<Digest> {
-    let is_pending = screening::is_pending(space, writer, document.trust.unwrap_or(Trust::User))?;
-    if !is_pending {
+    if !screening::is_pending(space, writer, document.trust.unwrap_or(Trust::User))? {
         return Ok(key_of_location(space, &document.location));
     }
     Ok(space.digest(&["document", &document.location, writer.person()].map(str::as_bytes)))
@@ -61,10 +60,6 @@ pub(crate) fn key_of_passage(
     occurrence: u32,
 ) -> Digest {
     space.digest(&[document_key, text.as_bytes(), &occurrence.to_le_bytes()])
-}
-
-fn speaker_of(document: &NewDocument) -> Option<String> {
-    document.mine.then(|| USER.into())
 }
 
 /// A passage is known by its words, so one that an edit of the file leaves alone keeps its id,
@@ -109,7 +104,7 @@ pub(crate) fn passages(
                 kind: Kind::Passage,
                 at: document.at,
                 trust: document.trust,
-                speaker: speaker_of(document),
+                speaker: document.mine.then(|| USER.into()),
                 source: Some(document.source.as_ref().unwrap_or(&document.location).clone()),
                 tags: document.tags.clone(),
                 metadata: document.metadata.clone(),

@@ -28,13 +28,7 @@ impl Space {
         memories: impl IntoIterator<Item = (P, NewMemory)>,
         on_skip: impl FnMut(P, Error),
     ) -> Result<Imported> {
-        import(
-            &self.engine.with_cause(Cause::Import),
-            &self.name,
-            ImportMode::Store,
-            memories,
-            on_skip,
-        )
+        import(self, ImportMode::Store, memories, on_skip)
     }
 
     /// Counts what [`Self::import`] would do, and changes nothing.
@@ -43,20 +37,19 @@ impl Space {
         memories: impl IntoIterator<Item = (P, NewMemory)>,
         on_skip: impl FnMut(P, Error),
     ) -> Result<Imported> {
-        import(&self.engine, &self.name, ImportMode::Preview, memories, on_skip)
+        import(self, ImportMode::Preview, memories, on_skip)
     }
 }
 
 fn import<P>(
-    engine: &Engine,
-    name: &SpaceName,
+    space: &Space,
     mode: ImportMode,
     memories: impl IntoIterator<Item = (P, NewMemory)>,
     on_skip: impl FnMut(P, Error),
 ) -> Result<Imported> {
     let mut import = Import {
-        engine,
-        name,
+        engine: &space.engine.with_cause(Cause::Import),
+        name: &space.name,
         mode,
         on_skip,
         ingest: None,

@@ -103,12 +103,10 @@ pub(crate) fn report_findings(engine: &Engine, outcome: Remembered) {
 /// Without an id where another writer's pending memory has the ref.
 fn conflict(memory: &Memory, stored: Option<MemoryId>) -> Error {
     let reference = quoted(memory.reference.as_deref().unwrap_or(""));
+    let source = quoted(&memory.source);
     let cause = |state| {
-        let source = quoted(&memory.source);
-        Error::new(
-            ErrorKind::Conflict,
-            format!("the ref {reference} of the source {source} is {state}"),
-        )
+        let message = format!("the ref {reference} of the source {source} is {state}");
+        Error::new(ErrorKind::Conflict, message)
     };
     match stored {
         Some(id) => cause("stored with other content")

@@ -12,16 +12,14 @@ impl Space {
     }
 
     /// Stores up to 1,000 memories in one transaction. If one is invalid or in conflict, none is stored.
-    ///
-    /// One transaction. A fault in any of them stores none.
     pub fn remember_all(&self, memories: Vec<NewMemory>) -> Result<RememberedAll> {
         let engine = &self.engine.with_cause(Cause::Remember);
         let count = memories.len();
         if count > MOST_AT_ONCE {
-            return Err(Error::invalid(format!(
-                "{count} memories are over the limit of {MOST_AT_ONCE}"
-            ))
-            .with_hint("write them in several batches, or import them"));
+            let message = format!("{count} memories are over the limit of {MOST_AT_ONCE}");
+            return Err(
+                Error::invalid(message).with_hint("write them in several batches, or import them")
+            );
         }
         let at = |number: usize| {
             move |error: Error| {

@@ -61,7 +61,7 @@ pub(crate) fn draft(
         Error::policy(format!("a summary by the policy {} was refused: {cause}", policy.name()))
     };
     let Some(summary) = summary else { return Ok(None) };
-    match admit_own(engine, topic, title, rows, summary) {
+    match admit(engine, topic, title, rows, summary, IfHeld::LeaveSentencesOut) {
         // The guard has left nothing of it, and would do the same the next time.
         Err(error) if !error.refused_findings().is_empty() => Ok(None),
         result => result.map(Some).map_err(refused),
@@ -70,35 +70,15 @@ pub(crate) fn draft(
 
 /// What becomes of a summary that the guard would hold.
 #[derive(PartialEq)]
-enum IfHeld {
+pub(crate) enum IfHeld {
+    /// For one that a caller gives.
     Refuse,
+    /// For Memwell's own. Sentences that passed one by one may read as an attack side by side.
     LeaveSentencesOut,
 }
 
-/// For a summary that a caller gives. `rows` are what it may draw on.
+/// `rows` are what the summary may draw on.
 pub(crate) fn admit(
-    engine: &Engine,
-    topic: Topic,
-    title: &str,
-    rows: &[MemoryRow],
-    summary: Summary,
-) -> Result<Draft> {
-    screened(engine, topic, title, rows, summary, IfHeld::Refuse)
-}
-
-/// As `admit`, for one that Memwell has written. Sentences that passed one by one may read as an
-/// attack side by side, and are then left out.
-pub(crate) fn admit_own(
-    engine: &Engine,
-    topic: Topic,
-    title: &str,
-    rows: &[MemoryRow],
-    summary: Summary,
-) -> Result<Draft> {
-    screened(engine, topic, title, rows, summary, IfHeld::LeaveSentencesOut)
-}
-
-fn screened(
     engine: &Engine,
     topic: Topic,
     title: &str,
@@ -216,18 +196,13 @@ pub(crate) fn store<'a>(
     let mut stored = Vec::new();
     for draft in drafts {
         let sources: Vec<_> = draft.sources.iter().map(|(slot, _)| *slot).collect();
-        let rows = work.tx.memories_at(work.space.id, &sources)?;
-        let rows = rows
-            .iter()
-            .filter(|row| !row.memory.hidden && row.memory.is_visible_to(&draft.memory.writer));
-        if rows.map(state_of).eq(draft.sources.iter().copied()) {
+        let mut rows = work.tx.memories_at(work.space.id, &sources)?;
+        rows.retain(|row| !row.memory.hidden && row.memory.is_visible_to(&draft.memory.writer));
+        if rows.iter().map(state_of).eq(draft.sources.iter().copied()) {
             let slot = work.insert_unlogged(&[&NewRow::from(draft.memory.clone())])?.start;
             let Topic { purpose, key: topic, material } = draft.topic;
-            work.tx.insert_summary(
-                work.space.id,
-                &SummaryRow { slot, purpose, topic, material },
-                &sources,
-            )?;
+            let row = SummaryRow { slot, purpose, topic, material };
+            work.tx.insert_summary(work.space.id, &row, &sources)?;
             stored.push((slot, draft));
         }
     }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::versions::{self, PageState};
 use super::{editing, no_page};
-use crate::engine::Engine;
 use crate::guard::Screen;
 use crate::store::{SpaceRow, Tx};
 use crate::text::quote;
@@ -14,13 +13,15 @@ use crate::types::{Clearance, SpaceId};
 use crate::unit_of_work::{UnitOfWork, screening};
 use crate::{
     Cause, Error, ErrorKind, FileCommand, FileReply, FileRequest, Hold, Page, PageAction, PageEdit,
-    PageKind, PageRequest, Result, Space, SpaceName, Trust, explanation,
+    PageKind, PageRequest, Result, Space, Trust, explanation,
 };
 
 const FILE: PageKind = PageKind::File;
 const LISTED_LEVELS: usize = 2;
 /// On each side of an edited line.
 const SNIPPET_LINES: usize = 2;
+const EDITED: &str =
+    "The memory file has been edited. Here is the snippet showing the change (with line numbers):";
 
 impl Space {
     /// Runs a command of Anthropic's memory tool on the files under `/memories`.
@@ -37,9 +38,7 @@ impl Space {
         let existing =
             |path: &str| engine.find_space(&self.name)?.ok_or_else(|| no_page(FILE, path));
         match command {
-            FileCommand::View { path, view_range } => {
-                view(engine, &self.name, &page_names::path(&path)?, view_range)
-            }
+            FileCommand::View { path, view_range } => view(self, &path, view_range),
             FileCommand::Create { path, file_text } => {
                 let create = request(&path, PageEdit::Set(file_text));
                 let page = write(PageRequest { if_version: if_version.or(Some(0)), ..create });
@@ -55,16 +54,14 @@ impl Space {
                 let edit =
                     PageEdit::Replace { old: old_str.clone(), new: new_str.unwrap_or_default() };
                 engine.write(existing(&path)?.id, |work| {
-                let before = PageState::as_seen(work.tx, work.space.id, FILE, &path)?.latest;
-                let text = before.map(|row| row.page.text).unwrap_or_default();
-                let page = versions::write(work, request(&path, edit), None)?;
-                let line = editing::line_of(&text, text.find(&old_str).unwrap_or(0));
-                let snippet =
-                    numbered(&page, line.saturating_sub(SNIPPET_LINES), line + SNIPPET_LINES);
-                let heading = "The memory file has been edited. Here is the snippet showing the \
-                               change (with line numbers):";
-                Ok(reply(format!("{heading}\n{snippet}"), page))
-            })
+                    let before = PageState::as_seen(work.tx, work.space.id, FILE, &path)?.latest;
+                    let text = before.map(|row| row.page.text).unwrap_or_default();
+                    let page = versions::write(work, request(&path, edit), None)?;
+                    let line = editing::line_of(&text, text.find(&old_str).unwrap_or(0));
+                    let snippet =
+                        numbered(&page, line.saturating_sub(SNIPPET_LINES), line + SNIPPET_LINES);
+                    Ok(reply(format!("{EDITED}\n{snippet}"), page))
+                })
             }
             FileCommand::Insert { path, insert_line: after_line, insert_text: text } => {
                 let page = write(request(&path, PageEdit::Insert { after_line, text }))?;
@@ -157,13 +154,8 @@ fn rename(work: &mut UnitOfWork, from: &PageRequest, to: &str) -> Result<Option<
                 return Err(guard.refusal());
             }
         }
-        let blank = versions::blank(
-            FILE,
-            &name,
-            Some(&row),
-            row.page.trust.min(writer),
-            work.engine.writer(),
-        );
+        let trust = row.page.trust.min(writer);
+        let blank = versions::blank(FILE, &name, Some(&row), trust, work.engine.writer());
         // A rule may apply to the new name that didn't to the old.
         let blank = Page { clearance: Clearance { policy: 0, ..row.page.clearance }, ..blank };
         let page = Page { text: row.page.text.clone(), action: PageAction::Renamed, ..blank };
@@ -185,14 +177,10 @@ pub(super) fn check_vacant(files: &[(String, u64)], path: &str) -> Result<()> {
     })
 }
 
-fn view(
-    engine: &Engine,
-    space: &SpaceName,
-    path: &str,
-    range: Option<[i64; 2]>,
-) -> Result<FileReply> {
+fn view(Space { engine, name }: &Space, path: &str, range: Option<[i64; 2]>) -> Result<FileReply> {
+    let path = &*page_names::path(path)?;
     let (page, files) = engine.store.read(|tx| {
-        let Some(space) = tx.space_named(space)? else { return Ok((None, Vec::new())) };
+        let Some(space) = tx.space_named(name)? else { return Ok((None, Vec::new())) };
         Ok(match PageState::as_seen(tx, space.id, FILE, path)?.live() {
             Some(row) => (Some(super::shown(engine, row.page.clone())?), Vec::new()),
             None => (None, sizes(tx, space.id)?),

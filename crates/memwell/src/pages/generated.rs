@@ -25,23 +25,14 @@ impl Generated {
         mut sources: Vec<Slot>,
         limits: &Limits,
     ) -> Result<Self> {
-        let blank = versions::blank(
-            kind,
-            &page_names::checked(kind, name)?,
-            found.latest.as_ref(),
-            trust,
-            &Writer::memwell(),
-        );
+        let name = page_names::checked(kind, name)?;
+        let blank = versions::blank(kind, &name, found.latest.as_ref(), trust, &Writer::memwell());
         let mut page = Page { text, generated: true, ..blank };
         versions::check_writer(kind, trust, None)?;
         versions::admit_text(&mut page, limits)?;
         sources.sort_unstable();
         sources.dedup();
         Ok(Self { page, sources })
-    }
-
-    pub(crate) fn commit(&self, work: &mut UnitOfWork, found: &PageState) -> Result<Page> {
-        versions::commit(work, found.latest.as_ref(), self.page.clone(), &self.sources)
     }
 
     pub(crate) fn propose(&self, work: &mut UnitOfWork, found: &PageState) -> Result<PageId> {

@@ -2,26 +2,23 @@
 
 use super::{editing, versions};
 use crate::guard::Screen;
-use crate::store::{SpaceRow, Tx};
 use crate::types::check_size;
-use crate::unit_of_work::screening;
+use crate::unit_of_work::{UnitOfWork, screening};
 use crate::{Options, Page, PageKind, PageRequest, Result, Trust};
 
 /// Redacts the request, so that it can wait as it is. Also returns the trust of its words.
-pub(super) fn before<'a>(
-    tx: &mut Tx,
-    space: &SpaceRow,
-    options: &'a Options,
+pub(super) fn before<'a, 'work: 'a>(
+    UnitOfWork { engine, tx, space, .. }: &mut UnitOfWork<'work, '_>,
     request: &mut PageRequest,
     live: Option<&'a Page>,
     is_released: bool,
 ) -> Result<(Screen<'a>, Trust)> {
-    let policy = &options.guard;
+    let Options { guard: policy, limits, .. } = &engine.options;
     let writer = versions::writer_of(request.kind, request.trust);
     let words = editing::new_words(&mut request.edit);
     let mut traced = writer;
     if let Some(words) = &words {
-        check_size("the text", words.len(), options.limits.text_bytes, "text_bytes")?;
+        check_size("the text", words.len(), limits.text_bytes, "text_bytes")?;
         let old: foldhash::HashSet<_> = live.iter().flat_map(|page| page.text.lines()).collect();
         let added: Vec<_> = words.lines().filter(|line| !old.contains(line)).collect();
         traced = screening::traced(tx, space, writer, &added.join("\n"))?;
@@ -49,8 +46,7 @@ pub(super) fn before<'a>(
 
 /// Edits that each pass may make a text that doesn't.
 pub(super) fn after(
-    tx: &mut Tx,
-    space: &SpaceRow,
+    UnitOfWork { tx, space, .. }: &mut UnitOfWork,
     guard: &mut Screen,
     live: Option<&Page>,
     page: &mut Page,

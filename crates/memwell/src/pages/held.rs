@@ -31,7 +31,6 @@ struct HeldEdit {
 /// `made` is the page that the request would make.
 pub(crate) fn hold(
     work: &mut UnitOfWork,
-
     request: PageRequest,
     made: &Page,
     screen: &Screen,
@@ -47,9 +46,8 @@ pub(crate) fn hold(
         PageEdit::Delete => (PageAction::Deleted, String::new(), None, None),
         _ => (PageAction::Set, made.text.clone(), None, None),
     };
-    let base = PageState::named(work.tx, work.space.id, page, &name)?
-        .latest
-        .map_or(0, |row| row.page.version);
+    let latest = PageState::named(work.tx, work.space.id, page, &name)?.latest;
+    let base = latest.map_or(0, |row| row.page.version);
     let source = Some(name.clone());
     let parts = HeldEdit { page, name, edit, base, old, after_line, description, limit, agents };
     HeldWrite::new(Intent::PageEdit, text, source, parts)?.store(work, screen, hold, &made.writer)
@@ -73,11 +71,8 @@ fn request_of(note: &Memory) -> Result<(PageRequest, u32)> {
 
 /// A whole text, or a deletion, overwrites only the page that it was made on, and the edits that
 /// its writer had made before it.
-pub(crate) fn release(
-    work: &mut UnitOfWork,
-
-    MemoryRow { slot, memory: note, .. }: &MemoryRow,
-) -> Result<()> {
+pub(crate) fn release(work: &mut UnitOfWork, row: &MemoryRow) -> Result<()> {
+    let MemoryRow { slot, memory: note, .. } = row;
     let (request, base) = request_of(note)?;
     let kind = request.kind;
     let name = request.name.clone();
@@ -144,16 +139,13 @@ pub(crate) fn overlay(
             continue;
         };
         let trust = live.map_or(note.trust, |page| page.trust.min(note.trust));
+        let is_cleared = live.is_none_or(|page| page.clearance == note.clearance);
         let mut page = Page {
             action,
             text,
-            version: old.as_ref().map_or(0, |row| row.page.version) + 1,
+            version: versions::next_version(old.as_ref()),
             held: Some((Hold::Pending, note.id)),
-            clearance: if live.is_none_or(|page| page.clearance == note.clearance) {
-                note.clearance
-            } else {
-                Default::default()
-            },
+            clearance: if is_cleared { note.clearance } else { Default::default() },
             updated_at: note.created_at,
             ..versions::blank(kind, &request.name, old.as_ref(), trust, &note.writer)
         };

@@ -17,7 +17,15 @@ pub(crate) fn update(
     if page.kind == PageKind::Block || page.text.trim().is_empty() {
         return slot.map_or(Ok(()), |slot| remove(work, slot)).map(|()| None);
     }
-    let mut new = admit::stamp(memory_of(page), work.space, &page.writer, None)?;
+    let passage = NewMemory {
+        kind: Kind::Passage,
+        role: Role::System,
+        trust: Some(page.trust),
+        source: Some(page.name.clone()),
+        tags: vec![page.kind.to_string()],
+        ..NewMemory::new(&page.text)
+    };
+    let mut new = admit::stamp(passage, work.space, &page.writer, None)?;
     new.memory.version = page.version;
     new.memory.clearance = page.clearance;
     new.memory.place = Some(Box::new(Place {
@@ -50,15 +58,4 @@ pub(crate) fn remove(work: &mut UnitOfWork, slot: Slot) -> Result<()> {
 fn stored(tx: &mut Tx, space: &SpaceRow, slot: Slot) -> Result<MemoryRow> {
     let lost = || Error::damaged("a page has lost the memory that it is recalled by");
     tx.memories_at(space.id, &[slot])?.pop().ok_or_else(lost)
-}
-
-fn memory_of(page: &Page) -> NewMemory {
-    NewMemory {
-        kind: Kind::Passage,
-        role: Role::System,
-        trust: Some(page.trust),
-        source: Some(page.name.clone()),
-        tags: vec![page.kind.to_string()],
-        ..NewMemory::new(&page.text)
-    }
 }

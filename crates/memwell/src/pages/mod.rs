@@ -49,7 +49,7 @@ impl Space {
     /// A page as it is now.
     pub fn page(&self, kind: PageKind, name: &str) -> Result<Page> {
         let engine = &self.engine;
-        read(engine, &self.name, kind, name, |tx, space, found| {
+        read(self, kind, name, |tx, space, found| {
             let Some(mut row) = found.live().cloned() else { return Ok(None) };
             profile::bring_up_to_date(tx, space, &engine.options, None, &mut row)?;
             shown(engine, row.page).map(Some)
@@ -59,7 +59,7 @@ impl Space {
     /// Every version of a page, which may have been deleted.
     pub fn page_history(&self, kind: PageKind, name: &str) -> Result<Pages> {
         let engine = &self.engine;
-        read(engine, &self.name, kind, name, |tx, space, found| {
+        read(self, kind, name, |tx, space, found| {
             let Some(latest) = found.latest else { return Ok(None) };
             let versions = tx.page_versions(space.id, latest.id)?.into_iter();
             let mut pages: Vec<_> = versions.map(|row| row.page).collect();
@@ -97,16 +97,12 @@ fn write(engine: &Engine, name: &SpaceName, request: PageRequest) -> Result<Page
 
 /// The page after the guard on reads.
 fn shown(engine: &Engine, mut page: Page) -> Result<Page> {
-    match engine.options.guard.passes_page(&mut page) {
-        true => Ok(page),
-        false => Err(Error::refused(format!(
-            "the guard withholds the {} {}",
-            page.kind,
-            quoted(&page.name)
-        ))
-        .with_hint("it was stored under another policy; a scan puts it up for review")
-        .with_detail(ErrorDetail::Withheld)),
+    if engine.options.guard.passes_page(&mut page) {
+        return Ok(page);
     }
+    Err(Error::refused(format!("the guard withholds the {} {}", page.kind, quoted(&page.name)))
+        .with_hint("it was stored under another policy; a scan puts it up for review")
+        .with_detail(ErrorDetail::Withheld))
 }
 
 /// Those that the caller sees, by name. `beliefs` are the space's, if the process has them at hand.
@@ -129,15 +125,14 @@ pub(crate) fn visible(
 
 /// `body` returns `None` where what it needs of the page isn't there.
 fn read<T>(
-    engine: &Engine,
-    space: &SpaceName,
+    space: &Space,
     kind: PageKind,
     name: &str,
     body: impl FnOnce(&mut Tx, &SpaceRow, PageState) -> Result<Option<T>>,
 ) -> Result<T> {
     let name = &page_names::checked(kind, name)?;
-    let found = engine.store.read(|tx| {
-        let Some(space) = tx.space_named(space)? else { return Ok(None) };
+    let found = space.engine.store.read(|tx| {
+        let Some(space) = tx.space_named(&space.name)? else { return Ok(None) };
         let found = PageState::as_seen(tx, space.id, kind, name)?;
         body(tx, &space, found)
     })?;

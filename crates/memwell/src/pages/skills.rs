@@ -18,9 +18,8 @@ const MOST_GROWTH: usize = 4;
 impl Space {
     /// A skill, with the arguments filled in.
     pub fn skill(&self, name: &str, arguments: &Arguments) -> Result<Skill> {
-        let engine = &self.engine;
-        super::read(engine, &self.name, PageKind::Skill, name, |tx, space, found| {
-            found.live().map(|row| skill_of(engine, tx, space, row, arguments)).transpose()
+        super::read(self, PageKind::Skill, name, |tx, space, found| {
+            found.live().map(|row| skill_of(&self.engine, tx, space, row, arguments)).transpose()
         })
     }
 
@@ -37,25 +36,15 @@ impl Space {
             let found = PageState::named(work.tx, work.space.id, PageKind::Skill, name)?;
             let row = found.live().ok_or_else(missing)?;
             screening::is_pending(work.space, engine.writer(), engine.trust(None, Trust::Owner))?;
-            if screening::traced(
-                work.tx,
-                work.space,
-                Trust::Agent,
-                new.note.as_deref().unwrap_or_default(),
-            )? < Trust::Agent
-            {
+            let note = new.note.as_deref().unwrap_or_default();
+            if screening::traced(work.tx, work.space, Trust::Agent, note)? < Trust::Agent {
                 return Err(Error::refused("the note is copied from outside text")
                     .with_hint("say in your own words what happened"));
             }
             let version = row.page.version;
             let at = work.space.now().in_utc();
-            let outcome = Outcome {
-                success: new.success,
-                note: new.note,
-                version,
-                at,
-                writer: engine.writer().clone(),
-            };
+            let writer = engine.writer().clone();
+            let outcome = Outcome { success: new.success, note: new.note, version, at, writer };
             work.log(ChangeAction::Paged, &[])?;
             work.tx.insert_outcome(work.space.id, row.id, work.space.last_change, &outcome)?;
             skill_of(engine, work.tx, work.space, row, &Arguments::new())
@@ -92,17 +81,14 @@ fn skill_of(
         let is_own = writer.is_named() && writer.person() == engine.writer().person();
         note.take_if(|_| screen.holds() || space.is_shared && !is_own);
     }
-    let SkillFile { name, description, parameters, .. } = file;
-    let version = row.page.version;
-    let trust = row.page.trust;
     Ok(Skill {
-        name,
-        description,
+        name: file.name,
+        description: file.description,
         body,
-        parameters,
+        parameters: file.parameters,
         missing,
-        version,
-        trust,
+        version: row.page.version,
+        trust: row.page.trust,
         successes,
         failures,
         outcomes,

@@ -52,7 +52,6 @@ impl PageState {
 /// that the request has waited as.
 pub(crate) fn write(
     work: &mut UnitOfWork,
-
     mut request: PageRequest,
     released: Option<&Memory>,
 ) -> Result<Page> {
@@ -61,12 +60,8 @@ pub(crate) fn write(
     let author = released.map_or(work.tx.writer, |note| &note.writer);
     let writer = writer_of(kind, request.trust);
     let is_pending = released.is_none() && screening::is_pending(work.space, author, writer)?;
-    let mut found = if is_pending { PageState::as_seen } else { PageState::named }(
-        work.tx,
-        work.space.id,
-        kind,
-        name,
-    )?;
+    let read = if is_pending { PageState::as_seen } else { PageState::named };
+    let mut found = read(work.tx, work.space.id, kind, name)?;
     // An agent's rewrite of the owner's skill is worth a look, and not an error.
     let is_proposal = kind == PageKind::Skill
         && found.live().is_some_and(|row| is_closed_to(&row.page, writer))
@@ -86,17 +81,10 @@ pub(crate) fn write(
     }
     let live = found.live().map(|row| &row.page);
 
-    let (mut guard, trust) = guarding::before(
-        work.tx,
-        work.space,
-        work.options(),
-        &mut request,
-        live,
-        released.is_some(),
-    )?;
+    let (mut guard, trust) = guarding::before(work, &mut request, live, released.is_some())?;
     let (mut page, sources) = edited(work.tx, work.space.id, &found, &request, trust, author)?;
     configure(&mut page, &request, writer, found.latest.is_some())?;
-    guarding::after(work.tx, work.space, &mut guard, live, &mut page)?;
+    guarding::after(work, &mut guard, live, &mut page)?;
     if !page.is_deleted() {
         admit_text(&mut page, &work.options().limits)?;
     }
@@ -118,10 +106,7 @@ pub(crate) fn write(
         let hold = if guard.holds() { Hold::Quarantined } else { Hold::Pending };
         let held = Some((hold, held::hold(work, request, &page, &guard, hold)?.id));
         let shown = match hold {
-            Hold::Pending => Page {
-                version: found.latest.as_ref().map_or(0, |row| row.page.version) + 1,
-                ..page
-            },
+            Hold::Pending => Page { version: next_version(found.latest.as_ref()), ..page },
             _ => live.cloned().unwrap_or_else(|| blank(kind, name, None, trust, author)),
         };
         return Ok(Page { held, findings: guard.into_findings(), ..shown });
@@ -182,8 +167,7 @@ fn edited(
     writer: Trust,
     author: &Writer,
 ) -> Result<(Page, Vec<Slot>)> {
-    let kind = request.kind;
-    let name = &request.name;
+    let PageRequest { kind, ref name, .. } = *request;
     let live = || found.live().ok_or_else(|| no_page(kind, name));
     let mut page = blank(kind, name, found.latest.as_ref(), writer, author);
     let base = found.live().map(|row| &row.page);
@@ -220,8 +204,7 @@ fn edited(
 }
 
 fn accepted<'a>(found: &'a PageState, request: &PageRequest, writer: Trust) -> Result<&'a PageRow> {
-    let kind = request.kind;
-    let name = &request.name;
+    let PageRequest { kind, ref name, .. } = *request;
     let version = found.version();
     let proposal = found.proposal.as_ref().ok_or_else(|| no_proposal(kind, name))?;
     if writer < Trust::Owner {
@@ -323,6 +306,10 @@ pub(crate) fn admit_text(page: &mut Page, limits: &Limits) -> Result<()> {
     Ok(())
 }
 
+pub(super) fn next_version(latest: Option<&PageRow>) -> u32 {
+    latest.map_or(0, |row| row.page.version) + 1
+}
+
 /// Stores `page` as the version after `latest`.
 pub(crate) fn commit(
     work: &mut UnitOfWork,
@@ -330,7 +317,7 @@ pub(crate) fn commit(
     mut page: Page,
     sources: &[Slot],
 ) -> Result<Page> {
-    page.version = latest.map_or(0, |row| row.page.version) + 1;
+    page.version = next_version(latest);
     page.updated_at = work.space.now().in_utc();
     let slot = mirror::update(work, latest.and_then(|row| row.slot), &page)?;
     let id = latest.map_or_else(|| random_bytes().map(i64::from_le_bytes), |row| Ok(row.id))?;
@@ -355,11 +342,10 @@ pub(crate) fn propose(
             let name = quoted(&page.name);
             let message =
                 format!("another proposal for the {} {name} waits for the owner", page.kind);
+            let hint = "keep its new lines in yours, or propose again once the owner has accepted \
+                        or rejected it";
             return Err(Error::new(ErrorKind::Conflict, message)
-                .with_hint(
-                    "keep its new lines in yours, or propose again once the owner has accepted or \
-                 rejected it",
-                )
+                .with_hint(hint)
                 .with_detail(ErrorDetail::ProposalWaits));
         }
         work.tx.erase_pages(work.space.id, &[earlier.id])?;

@@ -3,7 +3,7 @@
 use super::{History, Turn, existing};
 use crate::engine::Engine;
 use crate::ingest::forgotten;
-use crate::ingest::summary::{self, Draft, Topic};
+use crate::ingest::summary::{self, Draft, IfHeld, Topic};
 use crate::policy::{Material, Purpose, Summary, condense};
 use crate::store::{MemoryRow, SpaceRow, Tx};
 use crate::text::count_tokens;
@@ -165,14 +165,13 @@ fn draft(
         ..Material::new(Purpose::Compaction, &request.session, covered.iter().map(unread).collect())
     };
     let policy = &*engine.options.policy;
+    let admit = |it| summary::admit(engine, topic, title, &rows, it, IfHeld::LeaveSentencesOut);
     let written =
         engine.metered(space, policy, 0..0, |meter| match policy.summarise(&material, meter)? {
             Some(summary) if count_tokens(&summary.text) > tokens => {
                 Err(Error::policy(format!("its summary was over {tokens} tokens")))
             }
-            summary => {
-                summary.map(|s| summary::admit_own(engine, topic, title, &rows, s)).transpose()
-            }
+            summary => summary.map(admit).transpose(),
         });
     if let Ok(Some(draft)) = written.map_err(|error| engine.notify(Event::SummaryPicked(error))) {
         return Ok(draft);
@@ -181,7 +180,7 @@ fn draft(
         Error::invalid(format!("no summary fits the {tokens} tokens that the last turns leave"))
             .with_hint("allow more tokens, keep fewer turns, or clear the tool results")
     })?;
-    summary::admit_own(engine, topic, title, &rows, picked)
+    admit(picked)
 }
 
 /// Whoever wrote the summary has read every turn, so it is trusted no more than the least of them.
@@ -203,7 +202,8 @@ fn given(
         memory.clearance.is_released |= memory.is_quoted_by_guard();
     }
     let sources = rows.iter().map(|row| row.memory.id).collect();
-    let mut draft = summary::admit(engine, topic, title, &rows, Summary::new(text, sources))?;
+    let summary = Summary::new(text, sources);
+    let mut draft = summary::admit(engine, topic, title, &rows, summary, IfHeld::Refuse)?;
     let memory = &mut draft.memory;
     if screening::is_pending(space, engine.writer(), memory.trust)? {
         memory.held = Some(Hold::Pending);

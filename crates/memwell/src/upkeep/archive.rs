@@ -1,33 +1,28 @@
 //! Archiving memories, and bringing them back.
 
-use crate::engine::Engine;
 use crate::ledger::{self, Beliefs, Extent, LATEST};
 use crate::store::Tx;
 use crate::types::{Slot, SpaceId};
 use crate::unit_of_work::screening;
-use crate::{Cause, ChangeAction, Error, MemoryId, Moved, Result, Space, SpaceName, Trust};
+use crate::{Cause, ChangeAction, Error, MemoryId, Moved, Result, Space, Trust};
 
 impl Space {
     /// Keeps memories out of recall, without erasing them.
     pub fn archive(&self, ids: &[MemoryId]) -> Result<Moved> {
-        shift(&self.engine.with_cause(Cause::Archive), &self.name, ids, ChangeAction::Archived)
+        shift(self, ids, ChangeAction::Archived)
     }
 
     /// Brings memories back from the archive.
     pub fn unarchive(&self, ids: &[MemoryId]) -> Result<Moved> {
-        shift(&self.engine.with_cause(Cause::Archive), &self.name, ids, ChangeAction::Restored)
+        shift(self, ids, ChangeAction::Restored)
     }
 }
 
-fn shift(
-    engine: &Engine,
-    name: &SpaceName,
-    ids: &[MemoryId],
-    action: ChangeAction,
-) -> Result<Moved> {
+fn shift(space: &Space, ids: &[MemoryId], action: ChangeAction) -> Result<Moved> {
+    let engine = &space.engine.with_cause(Cause::Archive);
     let Some(&first) = ids.first() else { return Ok(Moved::default()) };
-    let space = engine.find_space(name)?.ok_or_else(|| Error::no_memory(first))?;
-    let moved = engine.write(space.id, |work| {
+    let space = engine.find_space(&space.name)?.ok_or_else(|| Error::no_memory(first))?;
+    engine.write(space.id, |work| {
         let rows = work.tx.memories_by_id(work.space.id, ids)?;
         let trust = engine.trust(None, Trust::Owner);
         screening::unless_shared(work.space, trust, "archive a memory or bring it back")?;
@@ -51,9 +46,8 @@ fn shift(
             }
         };
         work.log_any(action, &moved)?;
-        Ok(moved.len() as u64)
-    })?;
-    Ok(Moved { moved })
+        Ok(Moved { moved: moved.len() as u64 })
+    })
 }
 
 /// Returns those that nobody had set aside before. One that a dream has archived is among them,

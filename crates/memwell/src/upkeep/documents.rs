@@ -10,7 +10,7 @@ use crate::ingest::summary::Topic;
 use crate::ingest::{Ingest, document};
 use crate::ledger::carry_over::{carry_over, origin_of};
 use crate::policy::Purpose;
-use crate::store::{Digest, Job, KnownRef, MemoryRow, NewRow, SpaceRow, Task};
+use crate::store::{Digest, Job, KnownRef, MemoryRow, NewRow, Task};
 use crate::types::Slot;
 use crate::types::error::quoted;
 use crate::unit_of_work::{UnitOfWork, is_blocked, is_read_by, screening};
@@ -35,7 +35,13 @@ impl Space {
         let mut ingest = Ingest::new(engine, space);
         if document.dry_run {
             ingest.take_out_forgotten(&mut rows)?;
-            return preview(engine, &ingest.space, &document, key, &rows);
+            if ingest.space.last_change > 0 {
+                let replace = |work: &mut UnitOfWork| replace(work, &document, key, &rows);
+                return engine.write_or_dry_run(ingest.space.id, true, replace);
+            }
+            let mut counts = Imported::default();
+            rows.iter().for_each(|row| counts.count(&Remembered::of(&row.memory)));
+            return Ok(counts);
         }
         let mut counts =
             ingest.record(&mut rows, |work, rows| replace(work, &document, key, rows))?;
@@ -45,21 +51,6 @@ impl Space {
         counts.add_facts(ingest.finish().iter().map(|(_, fact)| fact));
         Ok(counts)
     }
-}
-
-fn preview(
-    engine: &Engine,
-    space: &SpaceRow,
-    document: &NewDocument,
-    key: Digest,
-    rows: &[NewRow],
-) -> Result<Imported> {
-    if space.last_change > 0 {
-        return engine.write_or_dry_run(space.id, true, |work| replace(work, document, key, rows));
-    }
-    let mut counts = Imported::default();
-    rows.iter().for_each(|row| counts.count(&Remembered::of(&row.memory)));
-    Ok(counts)
 }
 
 /// How a new version's passages stand to the stored ones.
@@ -80,7 +71,6 @@ struct PassageDiff<'a> {
 
 fn replace(
     work: &mut UnitOfWork,
-
     document: &NewDocument,
     key: Digest,
     rows: &[NewRow],
@@ -151,9 +141,7 @@ fn replace(
     let topic = Topic::new(work.space, Purpose::Document, key, []);
     let summaries = work.tx.summaries_of(work.space.id, &[topic.key])?.into_iter();
     let gone: Vec<Slot> = summaries.map(|summary| summary.slot).chain(slots_of(&dropped)).collect();
-    if !gone.is_empty() {
-        erase(work, &gone, &[])?;
-    }
+    erase(work, &gone, &[])?;
     take_out(work, &mut outdated, Hold::Replaced)?;
     Ok(counts)
 }
@@ -166,11 +154,10 @@ fn check_trust(engine: &Engine, document: &NewDocument, stored: &[MemoryRow]) ->
         return Ok(());
     };
     let name = quoted(&document.location);
-    Err(Error::refused(format!(
-        "{name} is stored with the trust {old}, which {trust} can't replace"
-    ))
-    .with_hint(format!("import it with the trust {old}, or force it to a lower one"))
-    .with_detail(ErrorDetail::DocumentMoreTrusted))
+    let message = format!("{name} is stored with the trust {old}, which {trust} can't replace");
+    Err(Error::refused(message)
+        .with_hint(format!("import it with the trust {old}, or force it to a lower one"))
+        .with_detail(ErrorDetail::DocumentMoreTrusted))
 }
 
 fn compare<'a>(
@@ -179,9 +166,8 @@ fn compare<'a>(
     stored: &[MemoryRow],
     counts: &mut Imported,
 ) -> Result<PassageDiff<'a>> {
-    let known = work
-        .tx
-        .known_refs(work.space.id, &Vec::from_iter(rows.iter().filter_map(|row| row.ref_key)))?;
+    let keys: Vec<_> = rows.iter().filter_map(|row| row.ref_key).collect();
+    let known = work.tx.known_refs(work.space.id, &keys)?;
     work.repeated_changes.extend(known.values().filter_map(|known| known.created_in()));
     let by_id: HashMap<_, _> = stored.iter().map(|row| (row.memory.id, row)).collect();
     let mut comparison = PassageDiff::default();
@@ -189,16 +175,12 @@ fn compare<'a>(
         let new = &row.memory;
         let waits = new.held.is_some() || is_blocked(new);
         let same = match row.ref_key.and_then(|key| known.get(&key)) {
-            Some(KnownRef::Forgotten) => {
-                counts.count(&Remembered::plain(None, Status::Blocked));
-                continue;
-            }
             Some(KnownRef::Stored { id, .. }) => by_id.get(id).copied(),
-            None if row.is_forgotten => {
+            None if !row.is_forgotten => None,
+            Some(KnownRef::Forgotten) | None => {
                 counts.count(&Remembered::plain(None, Status::Blocked));
                 continue;
             }
-            None => None,
         };
         let is_replaced = same.is_some_and(|old| old.memory.held == Some(Hold::Replaced));
         let Some(MemoryRow { slot, memory: old, .. }) =

@@ -4,7 +4,7 @@ use super::erasure::erase;
 use crate::engine::Engine;
 use crate::guard::{Screen, keys_of};
 use crate::ingest::forgotten;
-use crate::store::{MemoryRow, SpaceRow, Tx};
+use crate::store::{MemoryRow, SpaceRow};
 use crate::types::{Body, validate_content};
 use crate::unit_of_work::{UnitOfWork, screening};
 use crate::{
@@ -32,7 +32,7 @@ impl Space {
                 return Ok(new);
             }
             validate_content(&new.text, &new.tags, &new.metadata, &engine.options.limits)?;
-            screen(engine, work.tx, work.space, old, &mut new)?;
+            screen(work, old, &mut new)?;
             if relayed {
                 forgotten::refuse_in(work.tx, work.space, &new.text, &old.text)?;
             }
@@ -46,11 +46,8 @@ fn check(engine: &Engine, space: &SpaceRow, old: &Memory, if_version: Option<u32
     let editor = engine.trust(None, Trust::Owner);
     check_kind(old)?;
     if editor < old.trust {
-        return Err(Error::refused(format!(
-            "{id} has the trust {}, which {editor} can't change",
-            old.trust
-        ))
-        .with_hint("remember what is true now instead"));
+        let message = format!("{id} has the trust {}, which {editor} can't change", old.trust);
+        return Err(Error::refused(message).with_hint("remember what is true now instead"));
     }
     if old.held.is_none() {
         screening::unless_shared(space, editor, "edit what everybody sees")?;
@@ -87,13 +84,8 @@ fn check_kind(memory: &Memory) -> Result<()> {
 }
 
 /// An edit that would have to wait is refused, so that it can't take the memory out of recall.
-fn screen(
-    engine: &Engine,
-    tx: &mut Tx,
-    space: &SpaceRow,
-    old: &Memory,
-    new: &mut Memory,
-) -> Result<()> {
+fn screen(work: &mut UnitOfWork, old: &Memory, new: &mut Memory) -> Result<()> {
+    let UnitOfWork { engine, tx, space, .. } = work;
     let guard = &engine.options.guard;
     // Words that were let in only as a quotation are judged again.
     let mut as_read = old.clone();
@@ -138,9 +130,7 @@ pub(crate) fn replace(work: &mut UnitOfWork, mut row: MemoryRow, new: Memory) ->
     if is_reworded {
         ledger::withdraw_drawn_from(work, row.slot)?;
         let summaries = work.tx.summaries_citing(work.space.id, &[row.slot])?;
-        if !summaries.is_empty() {
-            erase(work, &summaries, &[])?;
-        }
+        erase(work, &summaries, &[])?;
         pages::generated::scrub(work, &[row.slot], &[])?;
     }
     Ok(row.memory)

@@ -44,6 +44,9 @@ fn cascade(
     spared: &[Slot],
     facts: &[MemoryId],
 ) -> Result<Erased> {
+    if roots.is_empty() && facts.is_empty() {
+        return Ok(Erased::default());
+    }
     let space = work.space.id;
     let mut revision = Revision::open(work, Extent::All)?;
     let mut slots: BTreeSet<Slot> = roots.iter().copied().collect();

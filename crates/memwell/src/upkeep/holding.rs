@@ -35,9 +35,6 @@ pub(crate) fn take_out(work: &mut UnitOfWork, rows: &mut [MemoryRow], hold: Hold
             summaries.extend(work.tx.summaries_citing(work.space.id, &slots_of(&facts))?);
         }
     }
-    if summaries.is_empty() {
-        return Ok(());
-    }
     let erased = erase(work, &summaries, &[])?;
     resummarising::queue(work, &erased, &HashSet::default())
 }
@@ -55,20 +52,16 @@ fn save_holds(tx: &mut Tx, space: &SpaceRow, rows: &mut [MemoryRow], hold: Hold)
 /// correction, and the others are read for facts.
 pub(crate) fn bring_back(
     work: &mut UnitOfWork,
-
     rows: &mut [MemoryRow],
     action: ChangeAction,
 ) -> Result<()> {
     if rows.is_empty() {
         return Ok(());
     }
-    let mut read = HashSet::default();
     let were_in =
         rows.iter().any(|row| matches!(row.memory.held, Some(Hold::RolledBack | Hold::Replaced)));
     clear_holds(work.tx, work.space, rows)?;
-    if were_in {
-        read = bring_back_facts(work)?;
-    }
+    let read = if were_in { bring_back_facts(work)? } else { HashSet::default() };
     let unread: Vec<_> = rows.iter().filter(|row| !read.contains(&row.slot)).collect();
     // Each in a job of its own run of slots, so that the memories between aren't read twice.
     for run in unread.chunk_by(|a, b| a.slot + 1 == b.slot) {

@@ -26,7 +26,7 @@ use crate::{
 impl Space {
     /// Moves memories to another space, with their versions, their state and their facts.
     pub fn move_memories(&self, ids: &[MemoryId], to: &SpaceName) -> Result<Moved> {
-        self.move_selection(Selection::Ids(ids), to)
+        self.move_selection(to, &[], |tx, space| tx.memories_by_id(space, ids))
     }
 
     /// Moves a session. With its `transcript`, a later import knows even the redacted turns again.
@@ -36,22 +36,37 @@ impl Space {
         transcript: Vec<NewMemory>,
         to: &SpaceName,
     ) -> Result<Moved> {
-        self.move_selection(Selection::Session { session, transcript }, to)
+        self.move_selection(to, &transcript, |tx, space| tx.memories_of_session(space, session))
     }
 
-    fn move_selection(&self, selection: Selection, to: &SpaceName) -> Result<Moved> {
-        let engine = self.engine.stores_owner_only("move memories")?.with_cause(Cause::Import);
-        move_to(&engine, &self.name, to, selection)
-    }
-}
-
-enum Selection<'a> {
-    Ids(&'a [MemoryId]),
     /// `transcript` has the turns as they were first given, which the guard may have redacted.
-    Session {
-        session: &'a str,
-        transcript: Vec<NewMemory>,
-    },
+    fn move_selection(
+        &self,
+        to: &SpaceName,
+        transcript: &[NewMemory],
+        select: impl Fn(&mut Tx, SpaceId) -> Result<Vec<MemoryRow>>,
+    ) -> Result<Moved> {
+        let engine = &self.engine.stores_owner_only("move memories")?.with_cause(Cause::Import);
+        let Some(source) = engine.find_space(&self.name)?.filter(|_| self.name != *to) else {
+            return Ok(Moved { moved: 0 });
+        };
+        let contents = engine.store.read(|tx| {
+            let rows = select(tx, source.id)?;
+            let originals = originals_by_id(engine, tx, &source, transcript)?;
+            read_source(tx, &source, rows, originals)
+        })?;
+        if contents.memories.is_empty() {
+            return Ok(Moved { moved: 0 });
+        }
+        let target = engine.space_for_writing(to)?;
+        engine.commit(target.id, |work| write_target(work, &contents))?;
+        let slots: Vec<_> = contents.memories.iter().map(|moving| moving.slot).collect();
+        engine.commit(source.id, |work| {
+            let erased = erase(work, &slots, &[])?;
+            resummarising::queue(work, &erased, &HashSet::default())
+        })?;
+        Ok(Moved { moved: slots.len() as u64 })
+    }
 }
 
 /// A memory on its way.
@@ -71,42 +86,12 @@ struct MovedRows {
     facts: Vec<Memory>,
 }
 
-fn move_to(
-    engine: &Engine,
-    from: &SpaceName,
-    to: &SpaceName,
-    selection: Selection,
-) -> Result<Moved> {
-    let Some(source) = engine.find_space(from)?.filter(|_| from != to) else {
-        return Ok(Moved { moved: 0 });
-    };
-    let contents = engine.store.read(|tx| read_source(engine, tx, &source, &selection))?;
-    if contents.memories.is_empty() {
-        return Ok(Moved { moved: 0 });
-    }
-    let target = engine.space_for_writing(to)?;
-    engine.commit(target.id, |work| write_target(work, &contents))?;
-    let slots: Vec<_> = contents.memories.iter().map(|moving| moving.slot).collect();
-    engine.commit(source.id, |work| {
-        let erased = erase(work, &slots, &[])?;
-        resummarising::queue(work, &erased, &HashSet::default())
-    })?;
-    Ok(Moved { moved: slots.len() as u64 })
-}
-
 fn read_source(
-    engine: &Engine,
     tx: &mut Tx,
     space: &SpaceRow,
-    selection: &Selection,
+    mut rows: Vec<MemoryRow>,
+    mut originals: HashMap<MemoryId, NewMemory>,
 ) -> Result<MovedRows> {
-    let (mut rows, mut originals) = match selection {
-        Selection::Ids(ids) => (tx.memories_by_id(space.id, ids)?, HashMap::default()),
-        Selection::Session { session, transcript } => (
-            tx.memories_of_session(space.id, session)?,
-            originals_by_id(engine, tx, space, transcript)?,
-        ),
-    };
     rows.retain(|row| row.memory.is_original_text());
     rows.sort_by_key(|row| row.slot);
 
@@ -167,7 +152,7 @@ fn as_given(memory: &Memory, earlier: &[Version]) -> NewMemory {
 }
 
 fn write_target(work: &mut UnitOfWork, contents: &MovedRows) -> Result<()> {
-    let arrivals = arrivals(work.engine, work.tx, work.space, &contents.memories)?;
+    let arrivals = arrivals(work, &contents.memories)?;
     let mut new_slots = HashMap::default();
     for run in arrivals.chunk_by(|(a, _), (b, _)| a.is_unread == b.is_unread) {
         let rows = Vec::from_iter(run.iter().map(|(_, row)| row));
@@ -179,8 +164,7 @@ fn write_target(work: &mut UnitOfWork, contents: &MovedRows) -> Result<()> {
     for (moving, row) in arrivals.iter().filter(|(it, _)| !it.earlier.is_empty()) {
         replay_edits(work, new_slots[&moving.slot], moving, row)?;
     }
-    let documents: Vec<_> = arrivals.iter().filter_map(|(_, row)| row.document_key).collect();
-    resummarising::queue_documents(work, documents.into_iter())?;
+    resummarising::queue_documents(work, arrivals.iter().filter_map(|(_, row)| row.document_key))?;
 
     // A turn that has proved not to be the user's brings no facts.
     for (moving, row) in &arrivals {
@@ -196,9 +180,7 @@ fn write_target(work: &mut UnitOfWork, contents: &MovedRows) -> Result<()> {
 /// The first version of each memory that the space lacks, under the keys that an import would give
 /// it there. What the space has forgotten stays out.
 fn arrivals<'a>(
-    engine: &Engine,
-    tx: &mut Tx,
-    space: &SpaceRow,
+    UnitOfWork { engine, tx, space, .. }: &mut UnitOfWork,
     memories: &'a [MovingMemory],
 ) -> Result<Vec<(&'a MovingMemory, NewRow)>> {
     let mut occurrences = Occurrences::default();

@@ -11,8 +11,6 @@ use crate::{Cause, ChangeAction, Grounds, Memory, MemoryId, Result, Space, Trust
 impl Space {
     /// Gives turns that weren't the user's a lower trust and their true speaker, and erases what was
     /// derived from them. Returns how many had more trust.
-    ///
-    /// Lowers the trust of turns, and erases what was derived from them. Returns how many changed.
     #[doc(hidden)]
     pub fn reassign_turns(
         &self,
@@ -22,57 +20,52 @@ impl Space {
     ) -> Result<u64> {
         let engine = &self.as_owner(Cause::Scan, "reassign turns")?;
         let Some(space) = engine.find_space(&self.name)? else { return Ok(0) };
-        engine
-            .commit(space.id, |work| {
-                let mut rows = work.tx.memories_by_id(work.space.id, ids)?;
-                rows.retain(|row| row.memory.trust > trust);
-                if rows.is_empty() {
-                    return Ok(0);
-                }
-                let slots: Vec<_> = rows.iter().map(|row| row.slot).collect();
-                erase_derived(work, &slots)?;
-                work.tx.reassign_turns(work.space.id, &slots, trust, speaker)?;
-                work.log(ChangeAction::Edited, &slots)?;
-                Ok(slots.len() as u64)
-            })
-            .map(|committed| committed.reply)
+        let committed = engine.commit(space.id, |work| {
+            let mut rows = work.tx.memories_by_id(work.space.id, ids)?;
+            rows.retain(|row| row.memory.trust > trust);
+            if rows.is_empty() {
+                return Ok(0);
+            }
+            let slots: Vec<_> = rows.iter().map(|row| row.slot).collect();
+            erase_derived(work, &slots)?;
+            work.tx.reassign_turns(work.space.id, &slots, trust, speaker)?;
+            work.log(ChangeAction::Edited, &slots)?;
+            Ok(slots.len() as u64)
+        })?;
+        Ok(committed.reply)
     }
 
-    /// Withdraws the facts that took another author's "I" for the user, and returns their sentences.
-    ///
     /// Withdraws the facts that took another author's "I" for the user, which reopens those that they
     /// had ended. Returns their sentences.
     #[doc(hidden)]
     pub fn withdraw_misattributed_facts(&self) -> Result<Vec<String>> {
         let engine = &self.as_owner(Cause::Scan, "withdraw facts")?;
         let Some(space) = engine.find_space(&self.name)? else { return Ok(Vec::new()) };
-        engine
-            .commit(space.id, |work| {
-                let mut revision = Revision::open(work, Extent::All)?;
-                let standing = revision.ledger.assertions.iter().filter(|a| a.stands_at(LATEST));
-                let slots: Vec<_> = standing.clone().filter_map(|a| a.source_slot()).collect();
-                let sources = work.tx.memories_at(work.space.id, &slots)?;
-                let sources: HashMap<_, _> =
-                    sources.iter().map(|row| (row.slot, &row.memory)).collect();
+        let committed = engine.commit(space.id, |work| {
+            let mut revision = Revision::open(work, Extent::All)?;
+            let standing = revision.ledger.assertions.iter().filter(|a| a.stands_at(LATEST));
+            let slots: Vec<_> = standing.clone().filter_map(|a| a.source_slot()).collect();
+            let sources = work.tx.memories_at(work.space.id, &slots)?;
+            let sources: HashMap<_, _> =
+                sources.iter().map(|row| (row.slot, &row.memory)).collect();
 
-                let mut ids = Vec::new();
-                let mut sentences = Vec::new();
-                for assertion in standing {
-                    let source = assertion.source_slot().and_then(|slot| sources.get(&slot));
-                    if source.is_some_and(|source| is_misattributed(assertion, source)) {
-                        ids.push(assertion.id);
-                        sentences.extend(
-                            (assertion.act == Act::Holds).then(|| assertion.terms.text.clone()),
-                        );
-                    }
+            let mut ids = Vec::new();
+            let mut sentences = Vec::new();
+            for assertion in standing {
+                let source = assertion.source_slot().and_then(|slot| sources.get(&slot));
+                if source.is_some_and(|source| is_misattributed(assertion, source)) {
+                    ids.push(assertion.id);
+                    let holds = assertion.act == Act::Holds;
+                    sentences.extend(holds.then(|| assertion.terms.text.clone()));
                 }
-                if !ids.is_empty() {
-                    revision.withdraw(&ids, Grounds::NotTheUsers, None);
-                    revision.commit(work)?;
-                }
-                Ok(sentences)
-            })
-            .map(|committed| committed.reply)
+            }
+            if !ids.is_empty() {
+                revision.withdraw(&ids, Grounds::NotTheUsers, None);
+                revision.commit(work)?;
+            }
+            Ok(sentences)
+        })?;
+        Ok(committed.reply)
     }
 }
 

@@ -37,13 +37,12 @@ pub(crate) fn queue_documents(
     work: &mut UnitOfWork,
     documents: impl Iterator<Item = Digest>,
 ) -> Result<()> {
+    let policy = Some(work.policy().name());
     let mut jobs = Vec::new();
     for document in HashSet::from_iter(documents) {
         let passages = work.tx.passages_of(work.space.id, &document)?;
         let anchor = passages.iter().find(|row| is_read_by(work.policy(), &row.memory));
-        jobs.extend(
-            anchor.map(|row| Job::new(Task::Summarise, Some(work.policy().name()), row.slot, 0)),
-        );
+        jobs.extend(anchor.map(|row| Job::new(Task::Summarise, policy, row.slot, 0)));
     }
     work.tx.queue_jobs_in(work.space.id, work.space.last_change, &jobs)
 }

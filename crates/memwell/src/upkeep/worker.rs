@@ -42,9 +42,8 @@ impl Space {
 impl Worker {
     pub(crate) fn start(engine: Engine, only: Option<SpaceName>) -> Self {
         let (running, stopped) = mpsc::channel();
-        Self {
-            running: Some((running, std::thread::spawn(move || watch(&engine, only, &stopped)))),
-        }
+        let thread = std::thread::spawn(move || watch(&engine, only, &stopped));
+        Self { running: Some((running, thread)) }
     }
 }
 

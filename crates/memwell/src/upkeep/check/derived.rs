@@ -17,10 +17,8 @@ pub(super) fn check(tx: &mut Tx, space: SpaceId, found: &mut Problems) -> Result
         let mut report =
             |problem: &str| problems.push(format!("the assertion {} {problem}", assertion.id));
         accounted.extend(assertion.slot);
-        if assertion
-            .slot
-            .is_some_and(|slot| outlines.get(&slot).is_none_or(|o| o.id != assertion.id))
-        {
+        let is_lost = |slot| outlines.get(&slot).is_none_or(|o| o.id != assertion.id);
+        if assertion.slot.is_some_and(is_lost) {
             report("has lost its memory");
         }
         let Some(evidence) = &assertion.evidence else { continue };
@@ -63,9 +61,8 @@ pub(super) fn check(tx: &mut Tx, space: SpaceId, found: &mut Problems) -> Result
     }
     let held = tx.held_memories(space)?.into_iter().filter(|row| row.memory.is_quarantined());
     for slot in tx.summaries_citing(space, &held.map(|row| row.slot).collect::<Vec<_>>())? {
-        problems.extend(
-            outlines.get(&slot).map(|o| format!("{} rests on a memory that is held", o.id)),
-        );
+        let summary = outlines.get(&slot);
+        problems.extend(summary.map(|o| format!("{} rests on a memory that is held", o.id)));
     }
     for PageRow { page, .. } in tx.latest_pages(space)? {
         if page.trust == Trust::External && page.kind != PageKind::File {

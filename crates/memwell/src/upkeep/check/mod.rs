@@ -4,7 +4,6 @@ mod derived;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::engine::Engine;
 use crate::engine::embed::{TokenSpace, embedded_text, vector_key};
 use crate::index::FORMAT;
 use crate::recall::snapshot::packing;
@@ -25,32 +24,32 @@ pub(crate) struct Problems {
     pub(crate) faults: Vec<String>,
 }
 
-pub(crate) fn check(engine: &Engine) -> Result<Checked> {
-    let store = &engine.store;
-    // What can't be read is a finding, not a reason to stop.
-    let as_problem = |error: crate::Error| vec![error.to_string()];
-    let mut problems = store.read(|tx| tx.integrity_problems()).unwrap_or_else(as_problem);
-    match store.read(|tx| tx.spaces()) {
-        Err(error) => problems.extend(as_problem(error)),
-        Ok(spaces) => {
-            let mut models = HashSet::new();
-            for SpaceRow { id, name, model, .. } in spaces {
-                if models.insert(model.tag.clone()) {
-                    problems.extend(engine.models.damaged_files(&model));
-                }
-                let mut found = Problems::default();
-                let outcome = store.read(|tx| check_space(tx, id, &mut found));
-                let mut found = [found.damage, found.faults].concat();
-                found.extend(outcome.err().map(|error| error.to_string()));
-                if found.len() > MAX_PROBLEMS_PER_SPACE {
-                    let more = found.split_off(MAX_PROBLEMS_PER_SPACE).len();
-                    found.push(format!("{more} more problems"));
-                }
-                problems.extend(found.iter().map(|problem| format!("space `{name}`: {problem}")));
+impl Memwell {
+    /// Tests that the whole store is consistent. It changes nothing.
+    pub fn check(&self) -> Result<Checked> {
+        let engine = self.engine.stores_owner_only("check the store")?;
+        let store = &engine.store;
+        // What can't be read is a finding, not a reason to stop.
+        let as_problem = |error: crate::Error| vec![error.to_string()];
+        let mut problems = store.read(|tx| tx.integrity_problems()).unwrap_or_else(as_problem);
+        let spaces = store.read(|tx| tx.spaces()).map_err(|e| problems.extend(as_problem(e)));
+        let mut models = HashSet::new();
+        for SpaceRow { id, name, model, .. } in spaces.unwrap_or_default() {
+            if models.insert(model.tag.clone()) {
+                problems.extend(engine.models.damaged_files(&model));
             }
+            let mut found = Problems::default();
+            let outcome = store.read(|tx| check_space(tx, id, &mut found));
+            let mut found = [found.damage, found.faults].concat();
+            found.extend(outcome.err().map(|error| error.to_string()));
+            if found.len() > MAX_PROBLEMS_PER_SPACE {
+                let more = found.split_off(MAX_PROBLEMS_PER_SPACE).len();
+                found.push(format!("{more} more problems"));
+            }
+            problems.extend(found.iter().map(|problem| format!("space `{name}`: {problem}")));
         }
+        Ok(Checked { ok: problems.is_empty(), problems })
     }
-    Ok(Checked { ok: problems.is_empty(), problems })
 }
 
 /// Adds to `problems` as it goes, so that they are known even if a later read fails.
@@ -70,7 +69,8 @@ pub(crate) fn check_space(tx: &mut Tx, id: SpaceId, problems: &mut Problems) -> 
         let damaged = damaged_vectors(tx, &space, &rows)?;
         for MemoryRow { slot, vector_key, memory, .. } in &rows {
             let Problems { damage, faults } = problems;
-            let mut report = |problem: &str| faults.push(format!("{} {problem}", memory.id));
+            let about = |problem: &str| format!("{} {problem}", memory.id);
+            let mut report = |problem: &str| faults.push(about(problem));
             if !expected.remove(slot) {
                 report("is not in the change log, or was forgotten");
             }
@@ -78,8 +78,7 @@ pub(crate) fn check_space(tx: &mut Tx, id: SpaceId, problems: &mut Problems) -> 
                 let found = pages::PageState::named(tx, id, kind, name)?;
                 let page = found.live().map(|row| (row.slot, row.page.version, &row.page.text));
                 if page != Some((Some(*slot), memory.version, &memory.text)) {
-                    damage
-                        .push(format!("{} differs from the {kind} that it stands for", memory.id));
+                    damage.push(about(&format!("differs from the {kind} that it stands for")));
                 }
             } else if versions.remove(slot).unwrap_or(0) + 1 != memory.version {
                 report("has the wrong number of earlier versions");
@@ -87,9 +86,8 @@ pub(crate) fn check_space(tx: &mut Tx, id: SpaceId, problems: &mut Problems) -> 
             let wants_vectors = embedded_text(memory, &space.model).is_some();
             match vector_key {
                 Some(key) if damaged.contains(key) => {
-                    let id = memory.id;
-                    damage
-                        .push(format!("{id} has missing, damaged or outdated vectors; {REINDEX}"));
+                    let problem = format!("has missing, damaged or outdated vectors; {REINDEX}");
+                    damage.push(about(&problem));
                 }
                 None if wants_vectors && !queued.contains(&(*slot, embedding_task(memory))) => {
                     report(&format!("has neither vectors nor a job; {REINDEX}"));
@@ -159,11 +157,4 @@ pub(crate) fn damaged_vectors(
         row.vector_key.filter(|key| !sound.contains(key) || Some(*key) != expected())
     };
     Ok(rows.iter().filter_map(damaged).collect())
-}
-
-impl Memwell {
-    /// Tests that the whole store is consistent. It changes nothing.
-    pub fn check(&self) -> Result<Checked> {
-        check(self.engine.stores_owner_only("check the store")?)
-    }
 }

@@ -4,22 +4,29 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use super::{MARK, report_damaged_rows};
+use super::{MARK, chosen_spaces, report_damaged_rows};
 use crate::engine::Engine;
 use crate::store::{FORMAT_VERSION, Record, SpaceRow, Tx};
-use crate::{Copied, Error, ErrorKind, Missing, Result, SpaceName};
+use crate::{Copied, Error, Memwell, Result, Space, SpaceName};
+
+impl Memwell {
+    /// Writes every space and key as JSON Lines, without loss. Writers go on meanwhile.
+    pub fn export(&self, out: &mut dyn Write) -> Result<Copied> {
+        export(self.engine.stores_owner_only("export the store")?, None, out)
+    }
+}
+
+impl Space {
+    /// Writes the space as JSON Lines, without loss: ids, versions, facts, pages, the log and what is held.
+    pub fn export(&self, out: &mut dyn Write) -> Result<Copied> {
+        export(self.engine.owner_only("export")?, Some(&self.name), out)
+    }
+}
 
 /// One space, or else all of them with the keys.
-pub(crate) fn export(
-    engine: &Engine,
-    only: Option<&SpaceName>,
-    out: &mut dyn Write,
-) -> Result<Copied> {
+fn export(engine: &Engine, only: Option<&SpaceName>, out: &mut dyn Write) -> Result<Copied> {
     let copied = engine.store.read(|tx| {
-        let spaces = match only {
-            Some(name) => vec![tx.space_named(name)?.ok_or_else(|| no_space(name))?],
-            None => tx.spaces()?,
-        };
+        let spaces = chosen_spaces(tx, only)?;
         let scope = if only.is_some() { "space" } else { "store" };
         line(out, &json!({MARK.0: MARK.1, "format_version": FORMAT_VERSION, "scope": scope}))?;
         let mut copied = Copied { spaces: spaces.len() as u64, ..Copied::default() };
@@ -73,10 +80,4 @@ fn line(out: &mut dyn Write, value: &Value) -> Result<()> {
 fn unwritable(error: std::io::Error) -> Error {
     Error::storage(format!("can't write the export: {error}"))
         .with_hint("what was written of it is of no use")
-}
-
-pub(super) fn no_space(name: &SpaceName) -> Error {
-    Error::new(ErrorKind::NotFound, format!("there is no space `{name}`"))
-        .with_hint("list the spaces to see which there are")
-        .with_detail(Missing::Space)
 }

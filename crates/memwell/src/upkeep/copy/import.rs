@@ -11,44 +11,41 @@ use crate::store::{FORMAT_VERSION, Record, SpaceRow, Tx};
 use crate::text::{UTF_8, decode};
 use crate::types::SpaceId;
 use crate::upkeep::check::{Problems, check_space};
-use crate::{Error, ErrorDetail, ErrorKind, Imported, Result, SpaceName};
+use crate::{Error, ErrorDetail, ErrorKind, Imported, Memwell, Result, Space, SpaceName};
 
 const EXPORT_AGAIN: &str = "export it again, and don't edit the file";
 
-/// Whether a file that starts so is an export.
-pub(crate) fn is_export(start: &[u8]) -> bool {
-    let lines = BufReader::new(decode(start, Some(UTF_8))).lines();
-    let first = lines.map_while(io::Result::ok).find(|line| !line.trim_ascii().is_empty());
-    let header = first.and_then(|line| serde_json::from_str::<Record>(&line).ok());
-    header.is_some_and(|header| header.contains_key(MARK.0))
+impl Memwell {
+    /// Whether a file that starts with these bytes is for [`Space::import_export`].
+    #[doc(hidden)]
+    pub fn is_export(start: &[u8]) -> bool {
+        let lines = BufReader::new(decode(start, Some(UTF_8))).lines();
+        let first = lines.map_while(io::Result::ok).find(|line| !line.trim_ascii().is_empty());
+        let header = first.and_then(|line| serde_json::from_str::<Record>(&line).ok());
+        header.is_some_and(|header| header.contains_key(MARK.0))
+    }
 }
 
-/// An export of one space goes into `space`. One of a store keeps its names.
-pub(crate) fn import(
-    engine: &Engine,
-    space: &SpaceName,
-    reader: &mut dyn BufRead,
-) -> Result<Imported> {
-    // JSON's escapes may take six bytes for one.
-    let longest = engine.options.limits.request_bytes.saturating_mul(6) as u64;
-    let mut text = BufReader::new(decode(reader, Some(UTF_8)));
-    let mut lines = Lines { reader: &mut text, longest, number: 0 };
+impl Space {
+    /// Reads an export back as it was, trust included. One of a space goes into this space, which
+    /// must be new or have all of it already. One of a store keeps its spaces' names.
+    pub fn import_export(&self, export: &mut dyn BufRead) -> Result<Imported> {
+        let engine = self.engine.stores_owner_only("import an export")?;
+        // JSON's escapes may take six bytes for one.
+        let longest = engine.options.limits.request_bytes.saturating_mul(6) as u64;
+        let mut text = BufReader::new(decode(export, Some(UTF_8)));
+        let mut lines = Lines { reader: &mut text, longest, number: 0 };
+        read_all(engine, &self.name, &mut lines).map_err(|error| match error.kind() {
+            ErrorKind::Invalid if error.hint().is_none() => {
+                error.with_context(format!("line {}", lines.number)).with_hint(EXPORT_AGAIN)
+            }
+            _ => error,
+        })
+    }
+}
+
+fn read_all(engine: &Engine, space: &SpaceName, lines: &mut Lines) -> Result<Imported> {
     let mut counts = Imported::default();
-    let result = read_all(engine, space, &mut lines, &mut counts);
-    result.map(|()| counts).map_err(|error| match error.kind() {
-        ErrorKind::Invalid if error.hint().is_none() => {
-            error.with_context(format!("line {}", lines.number)).with_hint(EXPORT_AGAIN)
-        }
-        _ => error,
-    })
-}
-
-fn read_all(
-    engine: &Engine,
-    space: &SpaceName,
-    lines: &mut Lines,
-    counts: &mut Imported,
-) -> Result<()> {
     let header = lines.next()?;
     let number = |key: &str| header.get(key).and_then(Value::as_u64);
     // Later formats have only added columns that may be empty, and dropped one that always was.
@@ -64,7 +61,7 @@ fn read_all(
             Some("spaces") => {
                 let own = record.get("name").and_then(Value::as_str).unwrap_or_default().parse()?;
                 let name = if is_of_a_store { &own } else { space };
-                *counts += read_space(engine, name, record, lines)?;
+                counts += read_space(engine, name, record, lines)?;
             }
             Some("keys") if is_of_a_store => engine.store.write_unlocked(|tx| {
                 let keys = tx.table("keys")?;
@@ -74,13 +71,11 @@ fn read_all(
             _ => return Err(Error::invalid("the line belongs to no space")),
         }
     }
-    match lines.next_if_any()? {
-        Some(_) => {
-            Err(Error::invalid("there is more after the end of the export, which is stored")
-                .with_hint("import each export from a file of its own"))
-        }
-        None => Ok(()),
+    if lines.next_if_any()?.is_some() {
+        return Err(Error::invalid("there is more after the end of the export, which is stored")
+            .with_hint("import each export from a file of its own"));
     }
+    Ok(counts)
 }
 
 fn read_space(
@@ -98,10 +93,8 @@ fn read_space(
         match present {
             Some(present) if present.last_change > 0 => {
                 expect_within(tx, &present, last_change, last_change_at)?;
-                return Ok(Imported {
-                    duplicate: read_rows(tx, None, lines)?,
-                    ..Imported::default()
-                });
+                let duplicate = read_rows(tx, None, lines)?;
+                return Ok(Imported { duplicate, ..Imported::default() });
             }
             Some(unused) => tx.delete_space(unused.id)?,
             None => {}

@@ -6,54 +6,25 @@ mod export;
 mod import;
 mod partial;
 
-use std::io::{BufRead, Write};
-use std::path::Path;
-
 pub use self::partial::PartialFile;
 use crate::engine::Engine;
 use crate::store::{Record, SpaceRow, Tx};
 use crate::types::SpaceId;
 use crate::unit_of_work::UnitOfWork;
-use crate::{Copied, Error, Event, Imported, Memwell, RestoreRequest, Result, Space, SpaceName};
+use crate::{Error, ErrorKind, Event, Missing, Result, SpaceName};
 
 /// What opens an export, with the version of the file's own layout.
 const MARK: (&str, u64) = ("memwell_export", 1);
 
-/// Copies. Each is of one moment, and writers go on meanwhile.
-impl Memwell {
-    /// Writes the store to a new SQLite file, whichever database it is in.
-    pub fn backup(&self, path: &Path) -> Result<Copied> {
-        backup::backup(self.engine.stores_owner_only("make a backup")?, path)
-    }
-
-    /// Brings a backup's spaces and keys into this store. Its other spaces stay.
-    pub fn restore(&self, request: &RestoreRequest) -> Result<Copied> {
-        backup::restore(self.engine.stores_owner_only("restore")?, request)
-    }
-
-    /// Writes every space and key as JSON Lines, without loss.
-    pub fn export(&self, out: &mut dyn Write) -> Result<Copied> {
-        export::export(self.engine.stores_owner_only("export the store")?, None, out)
-    }
-
-    /// Whether a file that starts with these bytes is for [`Space::import_export`].
-    #[doc(hidden)]
-    pub fn is_export(start: &[u8]) -> bool {
-        import::is_export(start)
-    }
-}
-
-impl Space {
-    /// Writes the space as JSON Lines, without loss: ids, versions, facts, pages, the log and what is held.
-    pub fn export(&self, out: &mut dyn Write) -> Result<Copied> {
-        export::export(self.engine.owner_only("export")?, Some(&self.name), out)
-    }
-
-    /// Reads an export back as it was, trust included. One of a space goes into this space, which
-    /// must be new or have all of it already. One of a store keeps its spaces' names.
-    pub fn import_export(&self, export: &mut dyn BufRead) -> Result<Imported> {
-        import::import(self.engine.stores_owner_only("import an export")?, &self.name, export)
-    }
+/// The space of that name, which has to exist, or else all of them.
+fn chosen_spaces(tx: &mut Tx, only: Option<&SpaceName>) -> Result<Vec<SpaceRow>> {
+    let Some(name) = only else { return tx.spaces() };
+    let space = tx.space_named(name)?.ok_or_else(|| {
+        Error::new(ErrorKind::NotFound, format!("there is no space `{name}`"))
+            .with_hint("list the spaces to see which there are")
+            .with_detail(Missing::Space)
+    })?;
+    Ok(vec![space])
 }
 
 /// Writes a space's own row under `name`. It keeps its id, and so its memories theirs, unless
@@ -68,7 +39,7 @@ fn insert_space(tx: &mut Tx, mut record: Record, name: &SpaceName) -> Result<Spa
     let table = tx.table("spaces")?;
     tx.insert_record(&table, Some(id), record)?;
     let mut space = tx.lock_space(id)?.ok_or_else(|| {
-        Error::new(crate::ErrorKind::Conflict, format!("the space `{name}` has just been created"))
+        Error::new(ErrorKind::Conflict, format!("the space `{name}` has just been created"))
             .with_hint("stop what writes to it, and try again")
     })?;
     space.renew_epoch()?;

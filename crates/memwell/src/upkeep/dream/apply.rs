@@ -16,12 +16,10 @@ pub(super) fn apply(
 ) -> Result<DreamRow> {
     let last_number = dreamer.last_dream.as_ref().map_or(0, |dream| dream.number);
     if work.tx.dreams(work.space.id, 1)?.pop().map_or(0, |dream| dream.number) != last_number {
-        return Err(Error::new(
-            ErrorKind::Conflict,
-            "another process has just dreamt in this space",
-        )
-        .with_hint("see its report")
-        .with_detail(ErrorDetail::AlreadyDreamt));
+        let message = "another process has just dreamt in this space";
+        return Err(Error::new(ErrorKind::Conflict, message)
+            .with_hint("see its report")
+            .with_detail(ErrorDetail::AlreadyDreamt));
     }
     let plan = &dreamer.plan;
     let mut report = DreamReport {
@@ -87,19 +85,14 @@ fn merge(work: &mut UnitOfWork, plan: &DreamPlan, report: &mut DreamReport) -> R
             .map(|id| beliefs.span(id).filter(|span| span.holds_at(now)));
         let (Some(later), Some(kept)) = (later, kept.map(|kept| kept.opener())) else { continue };
         for source in later.supporters() {
+            let id = MemoryId::random(work.space.id)?;
+            let terms = kept.terms.clone();
             let repeat = Assertion {
                 evidence: source.evidence.clone(),
                 from: Some(kept.start()),
                 target: Some(kept.id),
                 merges: Some(duplicate.id),
-                ..Assertion::new(
-                    MemoryId::random(work.space.id)?,
-                    source.act,
-                    kept.terms.clone(),
-                    revision.now,
-                    kept.trust,
-                    work.tx.writer,
-                )
+                ..Assertion::new(id, source.act, terms, revision.now, kept.trust, work.tx.writer)
             };
             report.assertions.push(revision.assert(repeat, Some(Grounds::Merged)).step);
         }

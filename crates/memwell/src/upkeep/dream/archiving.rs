@@ -14,17 +14,11 @@ impl Dreamer<'_> {
     pub(super) fn choose_for_archive(&mut self, beliefs: &Beliefs) {
         let profiles = self.summaries.iter().filter(|row| row.purpose == Purpose::Profile);
         let duplicates = self.plan.duplicates.iter().map(|duplicate| duplicate.slot);
-        let spared: HashSet<_> = profiles
-            .map(|row| row.slot)
-            .chain(duplicates)
-            .chain(self.plan.retired.clone())
-            .collect();
+        let mut spared: HashSet<_> = profiles.map(|row| row.slot).chain(duplicates).collect();
+        spared.extend(&self.plan.retired);
         let options = &self.engine.options;
-        let is_chosen = |outline: &&MemoryOutline| {
-            let dormant = self.dormant(beliefs, outline);
-            dormant
-                .is_some_and(|dormant| options.policy.archives(&dormant, &options.dreaming.archive))
-        };
+        let archives = |dormant| options.policy.archives(&dormant, &options.dreaming.archive);
+        let is_chosen = |it: &&MemoryOutline| self.dormant(beliefs, it).is_some_and(archives);
         let active = self.outlines.iter().filter(|o| !o.is_archived && !spared.contains(&o.slot));
         self.plan.archived = active.filter(is_chosen).map(|outline| outline.slot).collect();
     }

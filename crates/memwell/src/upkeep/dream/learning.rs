@@ -35,12 +35,9 @@ impl LearntPage {
     pub(super) fn propose(&self, work: &mut UnitOfWork) -> Result<Option<PageId>> {
         let Generated { page, sources } = &self.generated;
         let found = PageState::named(work.tx, work.space.id, page.kind, &page.name)?;
-        let rows = work.tx.memories_at(work.space.id, sources)?;
-        let now: BTreeMap<_, _> = rows
-            .iter()
-            .filter(|r| !r.memory.is_withheld())
-            .map(|r| (r.slot, r.memory.version))
-            .collect();
+        let mut rows = work.tx.memories_at(work.space.id, sources)?;
+        rows.retain(|row| !row.memory.is_withheld());
+        let now: BTreeMap<_, _> = rows.iter().map(|row| (row.slot, row.memory.version)).collect();
         let stands = state_of(&found) == self.seen
             && now.len() == sources.len()
             && self.turns.iter().all(|(slot, version)| now.get(slot) == Some(version));
@@ -133,9 +130,9 @@ impl Dreamer<'_> {
         };
         let first_new = turns.iter().position(|turn| turn.slot >= since).unwrap_or(0);
         let start = turns[..=first_new].iter().rposition(|turn| turn.memory.role == Role::User);
-        let turns = &turns[start.unwrap_or(0)..];
-        let calls =
-            turns.iter().take(end + 1 - start.unwrap_or(0)).flat_map(|t| &t.memory.tool_calls);
+        let start = start.unwrap_or(0);
+        let turns = &turns[start..];
+        let calls = turns.iter().take(end + 1 - start).flat_map(|turn| &turn.memory.tool_calls);
         if calls.count() < FEWEST_CALLS {
             return Ok(());
         }
@@ -169,23 +166,12 @@ impl Dreamer<'_> {
             let found = PageState { latest: None, proposal: None };
             let slots = turns.iter().map(|(slot, _)| *slot).collect();
             let Some(text) = guarded(engine, trust, file.render(), "") else { return Ok(None) };
-            let generated = Generated::new(
-                PageKind::Skill,
-                &file.name,
-                &found,
-                text,
-                trust,
-                slots,
-                &engine.options.limits,
-            );
+            let limits = &engine.options.limits;
             let generated =
-                generated.map_err(|_| Error::policy("the draft is no valid SKILL.md"))?;
-            Ok(Some(LearntPage {
-                action: DreamAction::DraftedSkill,
-                generated,
-                seen: (0, None),
-                turns,
-            }))
+                Generated::new(PageKind::Skill, &file.name, &found, text, trust, slots, limits)
+                    .map_err(|_| Error::policy("the draft is no valid SKILL.md"))?;
+            let action = DreamAction::DraftedSkill;
+            Ok(Some(LearntPage { action, generated, seen: (0, None), turns }))
         });
         self.plan.lessons.extend(lesson.flatten());
         Ok(())
@@ -208,13 +194,11 @@ impl Dreamer<'_> {
             Ok((found, base, rows.map(|row| row.slot).collect::<Vec<_>>()))
         })?;
         let Some(base) = base.filter(|_| !exchanges.is_empty()) else { return Ok(()) };
+        let memories = |pair: &[Turn; 2]| pair.each_ref().map(|turn| turn.memory.clone());
         let feedback = Feedback {
             instructions: base.text.clone(),
             limit: base.settings.limit.unwrap_or(Page::DEFAULT_LIMIT),
-            exchanges: exchanges
-                .iter()
-                .map(|pair| pair.each_ref().map(|t| t.memory.clone()))
-                .collect(),
+            exchanges: exchanges.iter().map(memories).collect(),
         };
         let lesson = self.ask("revising the instructions", |meter| {
             let revised = engine.options.policy.revise_instructions(&feedback, meter)?;
@@ -227,18 +211,12 @@ impl Dreamer<'_> {
             let Some(text) = guarded(engine, trust, revised.text, &base.text) else {
                 return Ok(None);
             };
-            let generated = Generated::new(
-                PageKind::Block,
-                INSTRUCTIONS,
-                &found,
-                text,
-                trust,
-                sources,
-                &engine.options.limits,
-            )?;
+            let kind = PageKind::Block;
+            let limits = &engine.options.limits;
+            let generated =
+                Generated::new(kind, INSTRUCTIONS, &found, text, trust, sources, limits)?;
             let action = DreamAction::RevisedInstructions;
-            let seen = state_of(&found);
-            Ok(Some(LearntPage { action, generated, seen, turns }))
+            Ok(Some(LearntPage { action, generated, seen: state_of(&found), turns }))
         });
         self.plan.lessons.extend(lesson.flatten());
         Ok(())

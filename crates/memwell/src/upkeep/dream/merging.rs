@@ -41,13 +41,9 @@ impl Dreamer<'_> {
                     let are_known = is_known(&alias.spelling) && is_known(&entity.spelling);
                     if are_known && may_merge(&beliefs, &merges, &alias, &entity) {
                         self.plan.merges.push((alias.clone(), entity.clone()));
-                        merges.push(Merge {
-                            number: 0,
-                            alias,
-                            entity,
-                            merged_at: 0,
-                            undone_at: None,
-                        });
+                        let merge =
+                            Merge { number: 0, alias, entity, merged_at: 0, undone_at: None };
+                        merges.push(merge);
                     }
                 }
                 Duplicate::Facts(a, b) => {

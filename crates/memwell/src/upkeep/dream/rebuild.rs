@@ -20,32 +20,26 @@ pub(crate) fn rebuild(engine: &Engine, space: SpaceId, job: &Job) -> Result<bool
         dreamer.summarise_sessions()?;
     }
     let failure = dreamer.plan.failures.first().map(Error::policy);
-    let has_stored = engine
-        .commit(space, |work| {
-            let is_ours = match failure {
-                Some(_) => work.tx.job(work.space.id, job)?.is_some(),
-                None => work.tx.finish_job(work.space.id, job)?,
-            };
-            // Whoever has written a summary meanwhile has written these too.
-            let seen = dreamer.summaries.last().map(|row| row.slot);
-            let is_first = work.tx.summaries(work.space.id)?.iter().all(|row| {
-                Some(row.slot) <= seen
-                    || dreamer.plan.drafts.iter().all(|draft| draft.topic.key != row.topic)
-            });
-            let Some(mut dream) =
-                latest_dream(work.tx, work.space.id)?.filter(|_| is_ours && is_first)
-            else {
-                return Ok(false);
-            };
-            let stored = summary::store(work, &dreamer.plan.drafts)?;
-            let items =
-                stored.iter().map(|(slot, draft)| (report::action_of(draft), i64::from(*slot)));
-            dream.report.items.extend(items);
-            work.tx.save_dream(work.space.id, &dream)?;
-            profile::publish(work, false).map(|_| !stored.is_empty())
-        })?
-        .reply;
-    failure.map_or(Ok(has_stored), Err)
+    let committed = engine.commit(space, |work| {
+        let is_ours = match failure {
+            Some(_) => work.tx.job(work.space.id, job)?.is_some(),
+            None => work.tx.finish_job(work.space.id, job)?,
+        };
+        // Whoever has written a summary meanwhile has written these too.
+        let seen = dreamer.summaries.last().map(|row| row.slot);
+        let is_first = work.tx.summaries(work.space.id)?.iter().all(|row| {
+            Some(row.slot) <= seen
+                || dreamer.plan.drafts.iter().all(|draft| draft.topic.key != row.topic)
+        });
+        let latest = latest_dream(work.tx, space)?;
+        let Some(mut dream) = latest.filter(|_| is_ours && is_first) else { return Ok(false) };
+        let stored = summary::store(work, &dreamer.plan.drafts)?;
+        let items = stored.iter().map(|(slot, draft)| (report::action_of(draft), i64::from(*slot)));
+        dream.report.items.extend(items);
+        work.tx.save_dream(work.space.id, &dream)?;
+        profile::publish(work, false).map(|_| !stored.is_empty())
+    })?;
+    failure.map_or(Ok(committed.reply), Err)
 }
 
 fn latest_dream(tx: &mut Tx, space: SpaceId) -> Result<Option<DreamRow>> {

@@ -81,12 +81,8 @@ impl Dreamer<'_> {
         let merged: HashSet<_> =
             self.plan.duplicates.iter().map(|duplicate| duplicate.id).collect();
         let speakers = self.engine.store.read(|tx| tx.speakers_of_facts(self.space.id))?;
-        let people: BTreeSet<_> = speakers
-            .iter()
-            .map(String::as_str)
-            .chain([USER])
-            .map(|name| names.entity(NameKey::of(name)))
-            .collect();
+        let people = speakers.iter().map(String::as_str).chain([USER]);
+        let people: BTreeSet<_> = people.map(|name| names.entity(NameKey::of(name))).collect();
 
         let latest = self.latest_summaries();
         let mut wanted = HashSet::default();

@@ -45,10 +45,7 @@ impl Space {
             let restored = work.tx.restore(work.space.id, &slots_of(&archived))?;
             work.log(ChangeAction::Restored, &restored)?;
             let proposals = items.iter().filter(|(action, _)| report::is_proposal(*action));
-            work.tx.erase_pages(
-                work.space.id,
-                &proposals.map(|(_, page)| *page).collect::<Vec<_>>(),
-            )?;
+            work.tx.erase_pages(space.id, &Vec::from_iter(proposals.map(|(_, page)| *page)))?;
             profile::publish(work, false)?;
             Ok(dream)
         })

@@ -2,12 +2,12 @@
 
 use foldhash::HashSet;
 
-use crate::engine::Engine;
 use crate::ledger::{self, Extent, LATEST, name_of};
 use crate::store::{MemoryRow, SpaceRow, Tx};
 use crate::text::{Folded, Name};
 use crate::types::built_in::USER;
 use crate::types::{Assertion, DEFAULT_SOURCE, MemoryTest, NameKey, Slot, validate_label};
+use crate::unit_of_work::UnitOfWork;
 use crate::{Error, ForgetScope, Memory, MemoryId, Metadata, Result, Trust};
 
 #[derive(Default)]
@@ -24,13 +24,8 @@ pub(super) struct Chosen {
 }
 
 /// Below the owner, only from what the asker sees.
-pub(super) fn choose(
-    engine: &Engine,
-    tx: &mut Tx,
-    space: &SpaceRow,
-    scope: &ForgetScope,
-    trust: Trust,
-) -> Result<Chosen> {
+pub(super) fn choose(work: &mut UnitOfWork, scope: &ForgetScope, trust: Trust) -> Result<Chosen> {
+    let UnitOfWork { engine, tx, space, .. } = work;
     let mut chosen = match scope {
         ForgetScope::Ids(ids) => return by_id(tx, space, ids, trust),
         ForgetScope::Source(source) => {
@@ -83,10 +78,8 @@ fn by_id(tx: &mut Tx, space: &SpaceRow, ids: &[MemoryId], trust: Trust) -> Resul
 /// A source's name is redacted like any text, so it may be stored in either form.
 fn by_source(tx: &mut Tx, space: &SpaceRow, names: [&String; 2]) -> Result<Chosen> {
     let is_wanted = |memory: &Memory| !memory.kind.is_derived() && names.contains(&&memory.source);
-    let mut chosen = Chosen {
-        rows: tx.memories_where(space, |_, row| Ok(is_wanted(&row.memory)))?,
-        ..Chosen::default()
-    };
+    let rows = tx.memories_where(space, |_, row| Ok(is_wanted(&row.memory)))?;
+    let mut chosen = Chosen { rows, ..Chosen::default() };
     if names[0] == DEFAULT_SOURCE {
         add_stated(tx, space, &mut chosen, |_| true)?;
     }
@@ -108,11 +101,8 @@ fn by_entity(tx: &mut Tx, space: &SpaceRow, entity: &str) -> Result<Chosen> {
         all.extend([&*asked.spelling, merged.spelling(&asked)]);
     }
     // The word "user" is not the person.
-    let names: Vec<_> = all
-        .into_iter()
-        .filter(|name| NameKey::of(name) != NameKey::of(USER))
-        .map(Name::new)
-        .collect();
+    all.retain(|name| NameKey::of(name) != NameKey::of(USER));
+    let names: Vec<_> = all.into_iter().map(Name::new).collect();
     let mentions = |text: &str| {
         let folded = Folded::new(text);
         names.iter().any(|name| name.is_in(text, &folded) || name.is(text))

@@ -39,7 +39,7 @@ pub(super) fn erase(
     request: &ForgetRequest,
     trust: Trust,
 ) -> Result<Forgotten> {
-    let mut chosen = choose::choose(work.engine, work.tx, work.space, &request.scope, trust)?;
+    let mut chosen = choose::choose(work, &request.scope, trust)?;
     let names = std::mem::take(&mut chosen.names);
     let mut forgotten = Forgotten::default();
     forgotten.out_of_reach.extend(chosen.note.take());
@@ -49,12 +49,8 @@ pub(super) fn erase(
     forgotten.statements = plan.sources.len() as u64;
     let mut shown: Vec<_> = plan.sources.iter().map(Source::excerpt).collect();
     if request.keep_sources {
-        forgotten.out_of_reach.extend(leftovers::sources_left(
-            work.tx,
-            work.space,
-            &plan.facts,
-            &plan.slots,
-        )?);
+        let left = leftovers::sources_left(work.tx, work.space, &plan.facts, &plan.slots)?;
+        forgotten.out_of_reach.extend(left);
     }
     if let ForgetScope::Session(session) = &request.scope {
         forgotten.checkpoints =
@@ -64,10 +60,10 @@ pub(super) fn erase(
         forgotten.out_of_reach.push("checkpoints, which go only with their session".into());
     }
 
-    let mut tombstones = Tombstones::default();
+    let mut tombstones = Tombstones::new(work.space);
     let mut erased_pages = 0;
     for PageName { kind, name } in &plan.pages {
-        tombstones.add_page(work.tx, work.space, *kind, name)?;
+        tombstones.add_page(work.tx, *kind, name)?;
         erased_pages += u64::from(super::pages::erase(work, *kind, name)?);
     }
     let mut erased = erase_memories(work, &mut plan, &mut tombstones)?;
@@ -75,8 +71,7 @@ pub(super) fn erase(
         // Otherwise an agent, or one of many writers, could keep any words out of the space by
         // writing and forgetting them.
         let speaks_for_all = trust == Trust::Owner || trust == Trust::User && !work.space.is_shared;
-        if speaks_for_all { tombstones } else { tombstones.of_refs_only() }
-            .leave(work.tx, work.space)?;
+        if speaks_for_all { tombstones } else { tombstones.of_refs_only() }.leave(work.tx)?;
     }
 
     forgotten.still_in = leftovers::pages_with(work.tx, work.space, &erased, &shown, &names)?;
@@ -165,19 +160,19 @@ fn erase_memories(
         return Ok(Erased::default());
     }
     for quote in plan.sources.iter().flat_map(Source::quotes) {
-        tombstones.add_statement(work.space, quote);
+        tombstones.add_statement(quote);
     }
     let (whole, partial): (Vec<_>, Vec<_>) =
         plan.sources.drain(..).partition(Source::is_erased_whole);
     let shortened: Vec<_> = partial.iter().map(|source| source.row.slot).collect();
     plan.slots.extend(whole.iter().map(|source| source.row.slot));
-    tombstones.add_refs(work.tx, work.space, &plan.slots)?;
+    tombstones.add_refs(work.tx, &plan.slots)?;
     let rows = work.tx.memories_at(work.space.id, &plan.slots)?;
     // Earlier versions have to be read while they are there.
     for row in rows.iter().filter(|row| row.memory.version > 1) {
-        tombstones.add_memory(work.tx, work.space, row)?;
+        tombstones.add_memory(work.tx, row)?;
     }
-    tombstones.add_neighbours(work.tx, work.space, &rows)?;
+    tombstones.add_neighbours(work.tx, &rows)?;
     let replaced = holding::replaced_beside(work.tx, work.space, &rows)?;
     plan.slots.extend(holding::slots_of(&replaced));
     drop(rows);
@@ -188,10 +183,10 @@ fn erase_memories(
     statements::cut(work, partial)?;
     erased.pages.extend(pages::generated::scrub(work, &shortened, &[])?);
     for row in erased.rows.iter().filter(|row| row.memory.version == 1) {
-        tombstones.add_memory(work.tx, work.space, row)?;
+        tombstones.add_memory(work.tx, row)?;
     }
     for quote in &erased.quotes {
-        tombstones.add_statement(work.space, quote);
+        tombstones.add_statement(quote);
     }
     Ok(erased)
 }
@@ -215,10 +210,8 @@ pub(super) fn check_asker(
     let cause = if memory.trust == Trust::Owner || screen.holds() && memory.held.is_none() {
         "the owner's".into()
     } else if memory.page().is_some() && (space.is_shared || trust == Trust::Agent) {
-        return Err(Error::refused(format!(
-            "{id} stands for a page, whose history only the owner can erase"
-        ))
-        .with_hint("delete the page instead"));
+        let message = format!("{id} stands for a page, whose history only the owner can erase");
+        return Err(Error::refused(message).with_hint("delete the page instead"));
     } else if space.is_shared && memory.writer.person() != engine.writer().person() {
         format!("by {}, in a shared space", quoted(memory.writer.person()))
     } else {

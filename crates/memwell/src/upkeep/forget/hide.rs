@@ -42,11 +42,8 @@ impl<'a> Hiding<'a> {
         let facts = if memory.kind.is_fact() { vec![memory.id] } else { Vec::new() };
         let mut doomed = Vec::new();
         if !facts.is_empty() || self.cited.contains(slot) {
-            let ids = erasing::assertions_to_erase(
-                &self.revision.ledger,
-                &BTreeSet::from([*slot]),
-                &facts,
-            );
+            let sources = BTreeSet::from([*slot]);
+            let ids = erasing::assertions_to_erase(&self.revision.ledger, &sources, &facts);
             doomed.extend(ids.iter().filter_map(|id| self.by_id.get(id)));
         }
         let mut trusts: BTreeSet<_> = doomed.iter().map(|fact: &&&Assertion| fact.trust).collect();
@@ -59,7 +56,11 @@ impl<'a> Hiding<'a> {
             }
         }
         if trusts.contains(&Trust::Owner) {
-            return Err(owners(memory.id));
+            let id = memory.id;
+            let message = format!("{id} is the owner's, so an agent can't forget it");
+            return Err(Error::refused(message)
+                .with_hint("the owner can")
+                .with_detail(ErrorDetail::OwnerMustForget { id }));
         }
         let is_agents_wait = memory.intent.is_some() && memory.trust <= Trust::Agent;
         if trusts.iter().eq([&Trust::Agent]) || is_agents_wait {
@@ -78,11 +79,9 @@ impl<'a> Hiding<'a> {
         let mut changed = BTreeSet::new();
         for (named, mut slots) in self.hidden {
             // A profile is retired instead, so that it is written anew from what is left.
-            let (retired, others): (Vec<_>, Vec<_>) = work
-                .tx
-                .summaries_citing(work.space.id, &slots)?
-                .iter()
-                .partition(|slot| profiles.contains(slot));
+            let summaries = work.tx.summaries_citing(work.space.id, &slots)?;
+            let (retired, others): (Vec<_>, Vec<_>) =
+                summaries.iter().partition(|slot| profiles.contains(slot));
             slots.extend(others);
             work.tx.hide(work.space.id, named, &slots)?;
             changed.extend(slots);
@@ -91,10 +90,4 @@ impl<'a> Hiding<'a> {
         work.log(ChangeAction::Hidden, &Vec::from_iter(changed))?;
         profile::publish(work, false).map(drop)
     }
-}
-
-fn owners(id: MemoryId) -> Error {
-    Error::refused(format!("{id} is the owner's, so an agent can't forget it"))
-        .with_hint("the owner can")
-        .with_detail(ErrorDetail::OwnerMustForget { id })
 }

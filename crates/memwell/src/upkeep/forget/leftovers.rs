@@ -93,12 +93,9 @@ pub(super) fn sources_left(
     let ledger = ledger::read(tx, space.id, Extent::All)?;
     let drawn = ledger.assertions.iter().filter(|assertion| facts.contains(&assertion.id));
     let left = drawn.filter_map(|fact| fact.source_slot()).find(|slot| !slots.contains(slot));
-    let source = tx.memories_at(space.id, left.as_slice())?.pop();
-    Ok(source.map(|row| {
-        format!(
-            "the words that the fact was drawn from, such as {}; forget those too",
-            row.memory.id
-        )
+    let source = tx.memories_at(space.id, left.as_slice())?.pop().map(|row| row.memory.id);
+    Ok(source.map(|id| {
+        format!("the words that the fact was drawn from, such as {id}; forget those too")
     }))
 }
 

@@ -16,8 +16,8 @@ use crate::store::MemoryRow;
 use crate::types::segments_before;
 use crate::unit_of_work::UnitOfWork;
 use crate::{
-    Cause, ChangeAction, Error, ErrorKind, ForgetRequest, ForgetScope, Forgotten, Memory, Result,
-    Space, SpaceName, Trust,
+    Cause, ChangeAction, Error, ErrorKind, ForgetRequest, ForgetScope, Forgotten, Kind, Memory,
+    Result, Space, Trust,
 };
 
 /// How many of the named memories a dry run shows, and how many of the derived ones.
@@ -27,21 +27,18 @@ impl Space {
     /// Erases memories with their versions and vectors, and all that rests on them alone. If an id
     /// doesn't exist, nothing is erased.
     pub fn forget(&self, request: &ForgetRequest) -> Result<Forgotten> {
-        forget(&self.engine.with_cause(Cause::Forget), &self.name, request)
+        forget(self, Cause::Forget, request)
     }
 }
 
-pub(super) fn forget(
-    engine: &Engine,
-    name: &SpaceName,
-    request: &ForgetRequest,
-) -> Result<Forgotten> {
+pub(super) fn forget(space: &Space, cause: Cause, request: &ForgetRequest) -> Result<Forgotten> {
+    let engine = &space.engine.with_cause(cause);
     let trust = engine.trust(request.trust, Trust::Owner);
     if trust == Trust::External {
         return Err(Error::refused("nothing is forgotten on the word of external text")
             .with_hint("ask with the trust agent or more"));
     }
-    let Some(space) = engine.find_space(name)? else {
+    let Some(space) = engine.find_space(&space.name)? else {
         return match &request.scope {
             ForgetScope::Ids(ids) if !ids.is_empty() => Err(Error::no_memory(ids[0])),
             _ => Ok(Forgotten::default()),
@@ -88,9 +85,9 @@ fn erase_space(work: &mut UnitOfWork, request: &ForgetRequest, trust: Trust) -> 
     let stated = ledger.assertions.iter().filter(|assertion| assertion.evidence.is_none());
     let stated: foldhash::HashSet<_> = stated.map(|assertion| assertion.id).collect();
     let outlines = work.tx.outlines(work.space.id)?;
-    let (named, derived): (Vec<_>, Vec<_>) = outlines
-        .iter()
-        .partition(|outline| !outline.kind.is_derived() || stated.contains(&outline.id));
+    let is_named = |kind: Kind, id| !kind.is_derived() || stated.contains(&id);
+    let (named, derived): (Vec<_>, Vec<_>) =
+        outlines.iter().partition(|outline| is_named(outline.kind, outline.id));
     let shown =
         [&named, &derived].map(|some| some.iter().take(EXAMPLES).map(|outline| outline.slot));
     let shown = work.tx.memories_at(work.space.id, &Vec::from_iter(shown.into_iter().flatten()))?;
@@ -101,20 +98,20 @@ fn erase_space(work: &mut UnitOfWork, request: &ForgetRequest, trust: Trust) -> 
     let checkpoints = work.tx.count_checkpoints(work.space.id)?;
     let slots: Vec<_> = outlines.iter().map(|outline| outline.slot).collect();
     if !request.no_tombstones {
-        let mut tombstones = Tombstones::default();
-        tombstones.add_refs(work.tx, work.space, &slots)?;
+        let mut tombstones = Tombstones::new(work.space);
+        tombstones.add_refs(work.tx, &slots)?;
         for (_, slots) in segments_before(work.space.next_slot) {
             let rows = work.tx.memories_in(work.space.id, slots)?;
-            rows.iter().try_for_each(|row| tombstones.add_memory(work.tx, work.space, row))?;
-            tombstones.add_neighbours(work.tx, work.space, &rows)?;
+            rows.iter().try_for_each(|row| tombstones.add_memory(work.tx, row))?;
+            tombstones.add_neighbours(work.tx, &rows)?;
         }
         for page in &pages {
-            tombstones.add_page(work.tx, work.space, page.kind, &page.name)?;
+            tombstones.add_page(work.tx, page.kind, &page.name)?;
         }
         for evidence in ledger.assertions.iter().filter_map(|fact| fact.evidence.as_ref()) {
-            tombstones.add_statement(work.space, &evidence.quote);
+            tombstones.add_statement(&evidence.quote);
         }
-        tombstones.leave(work.tx, work.space)?;
+        tombstones.leave(work.tx)?;
     }
     work.tx.empty_space(work.space.id)?;
     work.space.renew_epoch()?;
@@ -127,9 +124,7 @@ fn erase_space(work: &mut UnitOfWork, request: &ForgetRequest, trust: Trust) -> 
         derived: derived.len() as u64,
         pages,
         checkpoints,
-        examples: examples(shown, |memory| {
-            !memory.kind.is_derived() || stated.contains(&memory.id)
-        }),
+        examples: examples(shown, |memory| is_named(memory.kind, memory.id)),
         ..Forgotten::default()
     })
 }

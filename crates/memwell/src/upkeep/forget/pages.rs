@@ -17,23 +17,19 @@ impl Space {
             let is_every_file = kind == PageKind::File && name == page_names::ROOT;
             let mut names = vec![name.clone()];
             if is_every_file {
-                let files = work
-                    .tx
-                    .latest_pages(work.space.id)?
-                    .into_iter()
-                    .filter(|row| row.page.kind == kind);
-                names = files.map(|row| row.page.name).collect();
+                let pages = work.tx.latest_pages(space.id)?.into_iter().map(|row| row.page);
+                names = pages.filter(|page| page.kind == kind).map(|page| page.name).collect();
             }
-            let mut tombstones = Tombstones::default();
+            let mut tombstones = Tombstones::new(work.space);
             let mut erased = 0;
             for name in &names {
-                tombstones.add_page(work.tx, work.space, kind, name)?;
+                tombstones.add_page(work.tx, kind, name)?;
                 erased += u64::from(erase(work, kind, name)?);
             }
             if erased == 0 && !is_every_file {
                 return Err(no_page(kind, name));
             }
-            tombstones.leave(work.tx, work.space)?;
+            tombstones.leave(work.tx)?;
             Ok(erased)
         })?;
         let wipe_due = engine.await_wipe()?;
@@ -47,8 +43,6 @@ pub(super) fn erase(work: &mut UnitOfWork, kind: PageKind, name: &str) -> Result
     rows.iter().filter_map(|row| row.slot).try_for_each(|slot| mirror::remove(work, slot))?;
     work.tx.erase_pages(work.space.id, &rows.iter().map(|row| row.id).collect::<Vec<_>>())?;
     let edits = held::edits_of(work.tx, work.space.id, kind, name)?;
-    if !edits.is_empty() {
-        erasure::erase(work, &edits, &[])?;
-    }
+    erasure::erase(work, &edits, &[])?;
     work.log(ChangeAction::Paged, &[]).map(|()| rows.len() + edits.len() > 0)
 }

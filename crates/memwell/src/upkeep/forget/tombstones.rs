@@ -9,25 +9,25 @@ use crate::types::{Body, Slot};
 use crate::{Hold, Intent, Memory, PageKind, Result};
 
 /// Gathered before the erasure, while the words are still there.
-#[derive(Default)]
-pub(crate) struct Tombstones {
+pub(super) struct Tombstones {
+    space: SpaceRow,
     keys: Vec<Digest>,
     fingerprints: Vec<Fingerprint>,
 }
 
 impl Tombstones {
-    pub(super) fn add_refs(&mut self, tx: &mut Tx, space: &SpaceRow, slots: &[Slot]) -> Result<()> {
-        self.keys.extend(tx.ref_keys(space.id, slots)?);
+    pub(super) fn new(space: &SpaceRow) -> Self {
+        Self { space: space.clone(), keys: Vec::new(), fingerprints: Vec::new() }
+    }
+
+    pub(super) fn add_refs(&mut self, tx: &mut Tx, slots: &[Slot]) -> Result<()> {
+        self.keys.extend(tx.ref_keys(self.space.id, slots)?);
         Ok(())
     }
 
     /// The words of each of its versions.
-    pub(super) fn add_memory(
-        &mut self,
-        tx: &mut Tx,
-        space: &SpaceRow,
-        row: &MemoryRow,
-    ) -> Result<()> {
+    pub(super) fn add_memory(&mut self, tx: &mut Tx, row: &MemoryRow) -> Result<()> {
+        let space = &self.space;
         let memory = &row.memory;
         // An entry of a mirror's file is kept out however short it is.
         let may_be_mirrored = match memory.body() {
@@ -49,19 +49,14 @@ impl Tombstones {
     }
 
     /// The turns on either side of each plain turn among `rows`.
-    pub(super) fn add_neighbours(
-        &mut self,
-        tx: &mut Tx,
-        space: &SpaceRow,
-        rows: &[MemoryRow],
-    ) -> Result<()> {
+    pub(super) fn add_neighbours(&mut self, tx: &mut Tx, rows: &[MemoryRow]) -> Result<()> {
         // Facts may have been stored between two turns.
         const REACH: Slot = 4;
         let near = |slot: Slot| slot.saturating_sub(REACH)..=slot.saturating_add(REACH);
         let plain: Vec<_> =
             rows.iter().filter(|row| forgotten::needs_neighbours(&row.memory)).collect();
         let slots: BTreeSet<_> = plain.iter().flat_map(|row| near(row.slot)).collect();
-        let around = tx.memories_at(space.id, &Vec::from_iter(slots))?.into_iter();
+        let around = tx.memories_at(self.space.id, &Vec::from_iter(slots))?.into_iter();
         let around: BTreeMap<_, _> = around.map(|row| (row.slot, row.memory)).collect();
         for MemoryRow { slot, memory, .. } in plain {
             let is_a_turn = |(at, other): &(&Slot, &Memory)| {
@@ -69,43 +64,35 @@ impl Tombstones {
             };
             let before = around.range(*near(*slot).start()..=*slot).rfind(is_a_turn);
             let after = around.range(*slot..=*near(*slot).end()).find(is_a_turn);
-            for (_, neighbour) in before.into_iter().chain(after) {
-                self.fingerprints.push(forgotten::fingerprint_beside(space, memory, neighbour));
-            }
+            let beside = |(_, other)| forgotten::fingerprint_beside(&self.space, memory, other);
+            self.fingerprints.extend(before.into_iter().chain(after).map(beside));
         }
         Ok(())
     }
 
     /// The words of every version of whatever has this name.
-    pub(crate) fn add_page(
-        &mut self,
-        tx: &mut Tx,
-        space: &SpaceRow,
-        kind: PageKind,
-        name: &str,
-    ) -> Result<()> {
-        for latest in tx.pages_named(space.id, kind, name)? {
+    pub(super) fn add_page(&mut self, tx: &mut Tx, kind: PageKind, name: &str) -> Result<()> {
+        for latest in tx.pages_named(self.space.id, kind, name)? {
             // Generated lines are those of their sources, which may stay.
-            for row in
-                tx.page_versions(space.id, latest.id)?.iter().filter(|row| !row.page.generated)
-            {
-                self.fingerprints.extend(forgotten::fingerprints_of_page(space, &row.page.text));
+            let rows = tx.page_versions(self.space.id, latest.id)?;
+            for page in rows.iter().map(|row| &row.page).filter(|page| !page.generated) {
+                self.fingerprints.extend(forgotten::fingerprints_of_page(&self.space, &page.text));
             }
         }
         Ok(())
     }
 
-    pub(super) fn add_statement(&mut self, space: &SpaceRow, words: &str) {
-        self.fingerprints.extend(forgotten::fingerprints_of_statement(space, words));
+    pub(super) fn add_statement(&mut self, words: &str) {
+        self.fingerprints.extend(forgotten::fingerprints_of_statement(&self.space, words));
     }
 
     /// Without the fingerprints, so that only the same lines of the same source are kept out.
     pub(super) fn of_refs_only(self) -> Self {
-        Self { keys: self.keys, fingerprints: Vec::new() }
+        Self { fingerprints: Vec::new(), ..self }
     }
 
-    pub(crate) fn leave(self, tx: &mut Tx, space: &SpaceRow) -> Result<()> {
-        tx.insert_tombstones(space.id, self.keys)?;
-        tx.insert_fingerprints(space.id, self.fingerprints)
+    pub(super) fn leave(self, tx: &mut Tx) -> Result<()> {
+        tx.insert_tombstones(self.space.id, self.keys)?;
+        tx.insert_fingerprints(self.space.id, self.fingerprints)
     }
 }

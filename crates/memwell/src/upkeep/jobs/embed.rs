@@ -97,8 +97,7 @@ fn run_next(
     let held = [claim.job.clone()];
     let is_background = is_spare && engine.options.responsive;
     let urgency = if is_background { Urgency::Background } else { Urgency::Awaited };
-    let worked = leases::holding(engine, space.id, &held, || claim.embed(&*embedder?, urgency))
-        .map_err(|error| leases::fail(engine, space.id, &held, error))?;
+    let worked = leases::holding(engine, space.id, &held, || claim.embed(&*embedder?, urgency))?;
     claim.commit(engine)?;
     Ok(Some((claim.job, worked)))
 }

@@ -5,7 +5,7 @@ use crate::engine::{Engine, JobScope};
 use crate::policy::{Batch, Heuristic, KeepAll, MemoryPolicy};
 use crate::store::{Job, MemoryRow, SpaceRow, Task};
 use crate::types::SpaceId;
-use crate::unit_of_work::fit_together;
+use crate::unit_of_work::{Committed, fit_together};
 use crate::upkeep::dream;
 use crate::{Event, Memory, Result, ledger, text};
 
@@ -93,15 +93,13 @@ fn attempt(
         false => leases::lease(engine, space, jobs)?,
     };
     let Some(first) = jobs.first() else { return Ok(()) };
-    let mut run = || match first.task {
+    leases::holding(engine, space, &jobs, || match first.task {
         Task::Summarise => summarise::summarise(engine, space, policy, first, done),
         Task::Rebuild => {
             dream::rebuild(engine, space, first).map(|stored| done.has_stored |= stored)
         }
         _ => extract(engine, space, policy, &jobs, done),
-    };
-    leases::holding(engine, space, &jobs, &mut run)
-        .map_err(|e| leases::fail(engine, space, &jobs, e))
+    })
 }
 
 fn extract(
@@ -128,12 +126,10 @@ fn extract(
             if batch.memories.is_empty() { Vec::new() } else { policy.extract(&batch, meter)? };
         reconcile::reconcile(engine, &given, claims, meter)
     })?;
-    let asserted = engine
-        .commit(space, |work| {
-            input::finish(work.tx, &given, &mut proposals)?;
-            ledger::apply_proposals(work, proposals)
-        })?
-        .reply;
+    let Committed { reply: asserted, .. } = engine.commit(space, |work| {
+        input::finish(work.tx, &given, &mut proposals)?;
+        ledger::apply_proposals(work, proposals)
+    })?;
     let outcomes = || asserted.iter().map(|(_, outcome)| outcome);
     done.worked.extracted += given.rows.len() as u64;
     done.worked.facts += outcomes().filter(|outcome| outcome.opens_a_fact()).count() as u64;

@@ -13,7 +13,7 @@ use crate::{Error, Event, Result};
 /// Short, so that little time is lost with a worker. One that is alive keeps renewing it.
 pub(super) const LEASE: Duration = Duration::from_secs(10);
 
-/// Renews the jobs' leases for as long as `job` takes. Its panic becomes an error.
+/// Renews the jobs' leases for as long as `job` takes. Its error or panic is noted on them.
 pub(super) fn holding<T>(
     engine: &Engine,
     space: SpaceId,
@@ -21,7 +21,7 @@ pub(super) fn holding<T>(
     job: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
     let (working, stopped) = mpsc::channel::<()>();
-    std::thread::scope(|scope| {
+    let result = std::thread::scope(|scope| {
         scope.spawn(move || {
             while stopped.recv_timeout(LEASE / 3) == Err(RecvTimeoutError::Timeout) {
                 let renewed = engine.write(space, |work| {
@@ -34,11 +34,12 @@ pub(super) fn holding<T>(
         });
         let _working = working;
         catching_panics(job)
-    })
+    });
+    result.map_err(|error| fail(engine, space, jobs, error))
 }
 
 /// Notes the error on the jobs, and hands it on.
-pub(super) fn fail(engine: &Engine, space: SpaceId, jobs: &[Job], error: Error) -> Error {
+fn fail(engine: &Engine, space: SpaceId, jobs: &[Job], error: Error) -> Error {
     let note = |work: &mut UnitOfWork| {
         let backoff = |job: &Job| Duration::from_secs(5 << job.attempts.min(9));
         jobs.iter()

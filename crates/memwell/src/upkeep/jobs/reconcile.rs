@@ -76,9 +76,8 @@ pub(super) fn reconcile(
         let name = given.policy.name();
         let made = decisions.len();
         let asked = cases.len();
-        return Err(Error::policy(format!(
-            "the policy {name} made {made} decisions on {asked} cases"
-        )));
+        let message = format!("the policy {name} made {made} decisions on {asked} cases");
+        return Err(Error::policy(message));
     }
     sound.iter_mut().zip(decisions).for_each(|(proposal, decision)| proposal.decision = decision);
     Ok(proposals)
@@ -94,27 +93,17 @@ fn screen(
     let memory = &source.memory;
     let PolicyInput { space, vocabulary, .. } = given;
     let id = MemoryId::random(space.id)?;
-    let shown = |id: &MemoryId| {
-        given.rows.iter().chain(&given.surroundings).find(|row| row.memory.id == *id)
-    };
-    let mut context: Vec<_> = claim.context.iter().filter_map(shown).collect();
+    let shown = given.rows.iter().chain(&given.surroundings);
+    let row_of = |id: &MemoryId| shown.clone().find(|row| row.memory.id == *id);
+    let mut context: Vec<_> = claim.context.iter().filter_map(row_of).collect();
     let is_cited_rightly = claim.source == memory.id && context.len() == claim.context.len();
     // The rules take a fact's words from its source alone.
     if given.policy.name() != Heuristic.name() {
         let Statement { subject, object, text, .. } = &claim.statement;
-        let words = [subject]
-            .into_iter()
-            .chain(object)
-            .chain(text)
-            .map(String::as_str)
-            .collect::<Vec<_>>()
-            .join("\n");
+        let parts = [subject].into_iter().chain(object).chain(text);
+        let words = parts.map(String::as_str).collect::<Vec<_>>().join("\n");
         let cited: Vec<_> = context.iter().copied().chain([source]).collect();
-        context.extend(summary::uncited(
-            &words,
-            &cited,
-            given.rows.iter().chain(&given.surroundings),
-        ));
+        context.extend(summary::uncited(&words, &cited, shown));
     }
     let trust = context.iter().map(|row| row.memory.trust).fold(memory.trust, Trust::min);
     let mut assertion =

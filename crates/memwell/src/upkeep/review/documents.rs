@@ -17,7 +17,6 @@ use crate::{Cause, ChangeAction, Hold, Result};
 /// Call it before the imports' own passages are held. `log` is the whole log.
 pub(super) fn undo_imports(
     work: &mut UnitOfWork,
-
     matcher: &Matcher,
     log: &[Logged],
 ) -> Result<Vec<Undone>> {
@@ -92,7 +91,6 @@ pub(super) fn undo_imports(
 /// Says whether it hasn't.
 pub(super) fn redo(
     work: &mut UnitOfWork,
-
     replaced: &[Slot],
     reinstated: &[Slot],
     rolled_back_in: i64,
@@ -102,12 +100,8 @@ pub(super) fn redo(
     let slots: HashSet<_> =
         slots_of(&work.tx.passages_of(work.space.id, &key)?).into_iter().collect();
     let touches = |change: &Logged| change.each_slot().any(|slot| slots.contains(&slot));
-    if work
-        .tx
-        .changes_after(work.space.id, rolled_back_in)?
-        .iter()
-        .any(|c| is_import(c) && touches(c))
-    {
+    let later = work.tx.changes_after(work.space.id, rolled_back_in)?;
+    if later.iter().any(|c| is_import(c) && touches(c)) {
         return Ok(false);
     }
     let mut coming = work.tx.memories_at(work.space.id, reinstated)?;

@@ -13,6 +13,7 @@ const EXAMPLES: usize = 5;
 impl Space {
     /// Who changed what, and why.
     pub fn log(&self, request: &LogRequest) -> Result<Log> {
+        use Cause::{Forget, Review, Rollback, Scan};
         let engine = self.engine.owner_only("read the log")?;
         engine.store.read(|tx| {
             let mut log = Log::default();
@@ -42,10 +43,7 @@ impl Space {
                     let change = described(tx, &engine.options.guard, &space, logged, &slots)?;
                     // An erasure also logs that the facts were worked out anew.
                     let is_echo = change.action == ChangeAction::Asserted
-                        && matches!(
-                            change.cause,
-                            Cause::Forget | Cause::Rollback | Cause::Review | Cause::Scan
-                        )
+                        && matches!(change.cause, Forget | Rollback | Review | Scan)
                         && change.count == 0
                         && change.steps.is_empty();
                     log.changes.extend((request.all || !is_echo).then_some(change));

@@ -16,7 +16,6 @@ use crate::{
 /// Undoes the versions that `is_theirs` picks, and takes out such proposals and outcomes.
 pub(crate) fn undo_versions(
     work: &mut UnitOfWork,
-
     is_theirs: impl Fn(&Writer, Timestamp) -> bool,
     done: &mut RolledBack,
 ) -> Result<Vec<Undone>> {
@@ -132,12 +131,8 @@ fn undo(
     let base = kept.map(|kept| &history[kept]);
     let mut page = base.unwrap_or(latest).page.clone();
     if page.text.lines().any(|line| doomed.contains(line.trim())) {
-        page.text = page
-            .text
-            .lines()
-            .filter(|line| !doomed.contains(line.trim()))
-            .collect::<Vec<_>>()
-            .join("\n");
+        let kept = page.text.lines().filter(|line| !doomed.contains(line.trim()));
+        page.text = kept.collect::<Vec<_>>().join("\n");
     }
     let is_broken = page.kind == PageKind::Skill && SkillFile::parse(&page.text).is_err();
     let is_taken = page.name != latest.page.name
@@ -152,21 +147,18 @@ fn undo(
         page.name.clone_from(&latest.page.name);
     }
     page.text.truncate(if is_gone { 0 } else { page.text.len() });
-    let page = versions::by_memwell(
-        page,
-        if is_gone { PageAction::Deleted } else { PageAction::RolledBack },
-    );
-    let sources = base
-        .map(|row| work.tx.page_sources(work.space.id, row.id, Some(row.page.version)))
-        .transpose()?;
-    versions::commit(work, Some(latest), page, &sources.unwrap_or_default()).map(Some)
+    let action = if is_gone { PageAction::Deleted } else { PageAction::RolledBack };
+    let sources = match base {
+        Some(row) => work.tx.page_sources(work.space.id, row.id, Some(row.page.version))?,
+        None => Vec::new(),
+    };
+    versions::commit(work, Some(latest), versions::by_memwell(page, action), &sources).map(Some)
 }
 
 /// Redacts every version and note. If the present text must wait, the last one that needn't takes
 /// its place. Returns the present text, its findings, and the note that it waits as.
 pub(crate) fn scan(
     work: &mut UnitOfWork,
-
     latest: &PageRow,
 ) -> Result<(String, Vec<Finding>, Option<MemoryId>)> {
     let guard = &work.options().guard;
@@ -182,18 +174,13 @@ pub(crate) fn scan(
     for row in &mut history {
         let old = row.page.clone();
         let page = &mut row.page;
-        page.settings
-            .description
-            .iter_mut()
-            .chain([&mut page.text])
-            .for_each(|text| redactions.text(text));
+        for text in page.settings.description.iter_mut().chain([&mut page.text]) {
+            redactions.text(text);
+        }
         present = screen_of(page).released(page.clearance.is_released);
-        page.settings
-            .description
-            .clone()
-            .iter_mut()
-            .chain([&mut page.text.clone()])
-            .for_each(|text| present.text(text));
+        for text in page.settings.description.iter().chain([&page.text]) {
+            present.text(&mut text.clone());
+        }
         match present.holds() {
             true => _ = flagged.insert(page.version),
             false => page.clearance = present.clearance(),

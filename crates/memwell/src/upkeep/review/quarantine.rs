@@ -21,9 +21,9 @@ impl Space {
 
     /// Forgets held writes.
     pub fn drop_held(&self, request: &HeldRequest) -> Result<Forgotten> {
-        let engine = &self.as_owner(Cause::Review, "drop what is held")?;
+        let engine = self.engine.owner_only("drop what is held")?;
         let ids = held(engine, &self.name, request)?.into_iter().map(|memory| memory.id);
-        forget::forget(engine, &self.name, &ForgetRequest::ids(ids))
+        forget::forget(self, Cause::Review, &ForgetRequest::ids(ids))
     }
 }
 

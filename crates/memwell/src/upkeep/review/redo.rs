@@ -38,9 +38,8 @@ pub(super) fn redo(work: &mut UnitOfWork, note: &Memory) -> Result<()> {
             page_versions::redo(work, page, &name, version, &note.writer)?
         }
         Change::Outcome { page, name, version, recorded_in, at, success, note: remark } => {
-            if let Some(skill) =
-                pages::PageState::named(work.tx, work.space.id, page, &name)?.latest
-            {
+            let found = pages::PageState::named(work.tx, work.space.id, page, &name)?;
+            if let Some(skill) = found.latest {
                 let writer = note.writer.clone();
                 let outcome = Outcome { success, note: remark, version, at, writer };
                 work.tx.insert_outcome(work.space.id, skill.id, recorded_in, &outcome)?;
@@ -54,12 +53,10 @@ pub(super) fn redo(work: &mut UnitOfWork, note: &Memory) -> Result<()> {
     if is_made {
         return Ok(());
     }
-    Err(Error::new(
-        ErrorKind::Conflict,
-        "it would overwrite what has been written since the rollback",
-    )
-    .with_hint("write what you want of it yourself, then drop the held one")
-    .with_detail(ErrorDetail::WouldOverwrite { id: note.id }))
+    let message = "it would overwrite what has been written since the rollback";
+    Err(Error::new(ErrorKind::Conflict, message)
+        .with_hint("write what you want of it yourself, then drop the held one")
+        .with_detail(ErrorDetail::WouldOverwrite { id: note.id }))
 }
 
 /// Says whether the memory was still as the rollback had left it.

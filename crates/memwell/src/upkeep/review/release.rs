@@ -17,9 +17,8 @@ use crate::{
 };
 
 impl Space {
-    /// Lets held writes in, with the trust that they have. All of them, or none.
-    ///
-    /// All or none. A memory keeps its trust: the owner has let it in, and hasn't said it.
+    /// Lets held writes in, all of them or none. Each keeps its trust: the owner has let it in, and
+    /// hasn't said it.
     pub fn release(&self, request: &HeldRequest) -> Result<Released> {
         let engine = &self.as_owner(Cause::Review, "release what is held")?;
         let Some(space) = engine.existing_space(&self.name)? else {

@@ -82,7 +82,6 @@ fn missing(all: &Believed, others: &Believed) -> Vec<String> {
 /// Returns the changes to the pages that were generated from them.
 fn hold_memories(
     work: &mut UnitOfWork,
-
     matcher: &Matcher,
     done: &mut RolledBack,
 ) -> Result<Vec<Undone>> {
@@ -91,9 +90,7 @@ fn hold_memories(
     })?;
     // One that the writer gave can't wait without its turns, which take its place again.
     let summaries: Vec<_> = rows.extract_if(.., |row| row.memory.kind.is_summary()).collect();
-    if !summaries.is_empty() {
-        erase(work, &slots_of(&summaries), &[])?;
-    }
+    erase(work, &slots_of(&summaries), &[])?;
     take_out(work, &mut rows, Hold::RolledBack)?;
     let documents = rows.iter().filter_map(|row| row.document_key);
     resummarising::queue_documents(work, documents)?;
@@ -161,7 +158,6 @@ struct Edits<'a> {
 /// Each memory whose last versions are the writer's gets the text that it had before them.
 fn undo_edits(
     work: &mut UnitOfWork,
-
     matcher: &Matcher,
     log: &[Logged],
     done: &mut RolledBack,
@@ -192,11 +188,8 @@ fn undo_edits(
     }
     let mut undone = Vec::new();
     for (slot, edits) in memories.into_iter().filter(|(_, edits)| edits.unwanted > 0) {
-        let row = work
-            .tx
-            .memories_at(work.space.id, &[slot])?
-            .pop()
-            .filter(|row| !row.memory.is_quarantined());
+        let row = work.tx.memories_at(work.space.id, &[slot])?.pop();
+        let row = row.filter(|row| !row.memory.is_quarantined());
         let earlier =
             work.tx.earlier_versions(work.space.id, slot)?.into_iter().nth_back(edits.unwanted - 1);
         let (Some(row), Some(old), Some(editor)) = (row, earlier, edits.editor) else { continue };
@@ -225,25 +218,18 @@ fn restore_hidden(
     let mut moved = BTreeMap::new();
     for (place, change) in log.iter().enumerate() {
         let is_theirs = change.action != Restored && matcher.has_act(&change.writer, change.at);
-        for slot in
-            change.each_slot().filter(|_| matches!(change.action, Archived | Hidden | Restored))
-        {
+        let moves = matches!(change.action, Archived | Hidden | Restored);
+        for slot in change.each_slot().filter(|_| moves) {
             _ = if is_theirs { moved.insert(slot, place) } else { moved.remove(&slot) };
         }
     }
     // A profile is only ever brought back by a dream.
-    for summary in work
-        .tx
-        .summaries(work.space.id)?
-        .iter()
-        .filter(|row| row.purpose == crate::policy::Purpose::Profile)
-    {
+    let summaries = work.tx.summaries(work.space.id)?;
+    for summary in summaries.iter().filter(|row| row.purpose == crate::policy::Purpose::Profile) {
         moved.remove(&summary.slot);
     }
     let restored = work.tx.restore(work.space.id, &Vec::from_iter(moved.keys().copied()))?;
-    if !restored.is_empty() {
-        work.log(Restored, &restored)?;
-    }
+    work.log_any(Restored, &restored)?;
     done.restored = restored.len() as u64;
 
     let mut changes = BTreeMap::<usize, Vec<Slot>>::new();

@@ -63,7 +63,6 @@ fn scan_memories(work: &mut UnitOfWork, scanned: &mut Scanned) -> Result<()> {
     let guard = &work.options().guard;
     let mut clean = Vec::new();
     let mut fingerprint = 0;
-    let is_shared = work.space.is_shared;
     let space = &*work.space;
     let mut rows = work.tx.memories_where(space, |tx, MemoryRow { slot, memory, .. }| {
         if memory.is_copy() {
@@ -72,13 +71,11 @@ fn scan_memories(work: &mut UnitOfWork, scanned: &mut Scanned) -> Result<()> {
         scanned.scanned += 1;
         // What waits already is only redacted.
         let is_settled = memory.clearance.is_released || memory.is_quarantined();
-        let mut screen = guard.screen_of(memory).in_space(is_shared).released(is_settled);
+        let mut screen = guard.screen_of(memory).in_space(space.is_shared).released(is_settled);
         let mut history = guard.screen_of(memory).released(true);
-        for mut old in if memory.version > 1 {
-            tx.earlier_versions(memory.id.space, *slot)?
-        } else {
-            Vec::new()
-        } {
+        let earlier =
+            if memory.version > 1 { tx.earlier_versions(space.id, *slot)? } else { Vec::new() };
+        for mut old in earlier {
             old.tags.iter_mut().chain([&mut old.text]).for_each(|text| history.text(text));
             history.metadata(&mut old.metadata);
             if !history.findings().is_empty() {
@@ -115,11 +112,8 @@ fn scan_memories(work: &mut UnitOfWork, scanned: &mut Scanned) -> Result<()> {
     work.queue_embedding(memories.clone())?;
     memories.clone().try_for_each(|memory| work.queue_extraction([memory]))?;
     work.log_findings(memories)?;
-    if !summaries.is_empty() {
-        let erased = erase(work, &summaries, &[])?;
-        resummarising::queue(work, &erased, &Default::default())?;
-    }
-    Ok(())
+    let erased = erase(work, &summaries, &[])?;
+    resummarising::queue(work, &erased, &Default::default())
 }
 
 /// A fact's words never change, so one with a finding is erased. If it holds, it is stated anew
@@ -137,9 +131,6 @@ fn scan_facts(work: &mut UnitOfWork, scanned: &mut Scanned) -> Result<()> {
         if !screen.findings().is_empty() {
             flagged.push((assertion, statement, screen));
         }
-    }
-    if flagged.is_empty() {
-        return Ok(());
     }
     let ids: Vec<_> = flagged.iter().map(|(assertion, ..)| assertion.id).collect();
     let erased = erase(work, &[], &ids)?;
