@@ -165,7 +165,7 @@ impl App {
             let file = File::open(path).map_err(|error| Failure::new(error, "check the path"))?;
             Ok(read_text(&files::whole_document(file, &self.limits())?, None)?)
         };
-        let FileText { text, warnings } =
+        let FileText { text, warnings, .. } =
             read().map_err(|failure| failure.within(path.display()))?;
         for warning in warnings {
             self.notices.note(&format!("{}: {warning}", path.display()));

@@ -20,6 +20,9 @@ pub struct FileText {
     pub text: String,
     /// What was guessed, replaced or left out.
     pub warnings: Vec<String>,
+    /// Writing the text back might damage the file: some bytes were replaced, or the guess is an
+    /// encoding that fits any bytes, as it does those of UTF-8 with one stray byte.
+    pub is_doubtful: bool,
 }
 
 /// Decodes a whole file.
@@ -37,13 +40,15 @@ pub fn read_text(bytes: &[u8], given: Option<&'static Encoding>) -> Result<FileT
             encoding.name()
         ));
     }
-    if stream.has_replaced_bytes.get() || str::from_utf8(&utf8).is_err() {
+    let has_bad_bytes = stream.has_replaced_bytes.get() || str::from_utf8(&utf8).is_err();
+    if has_bad_bytes {
         warnings.push(replacement_warning(encoding));
     }
     if utf8.contains(&0) {
         warnings.push("NUL characters were left out".into());
     }
-    Ok(FileText { text: String::from_utf8_lossy(&utf8).replace('\0', ""), warnings })
+    let is_doubtful = has_bad_bytes || stream.decoded.is_guessed && encoding.is_single_byte();
+    Ok(FileText { text: String::from_utf8_lossy(&utf8).replace('\0', ""), warnings, is_doubtful })
 }
 
 /// An encoding, by any of its usual names, such as big5, gbk or cp1252.

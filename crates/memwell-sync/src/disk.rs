@@ -26,6 +26,7 @@ pub(crate) struct TextFile {
     pub(crate) modified: Option<TimeInput>,
     /// What was guessed or replaced in reading it.
     pub(crate) warnings: Vec<String>,
+    is_doubtful: bool,
 }
 
 impl TextFile {
@@ -39,18 +40,18 @@ impl TextFile {
             let bytes = file.map(|file| files::whole_document(file, limits)).transpose()?;
             Ok((read_text(bytes.as_deref().unwrap_or_default(), None)?, bytes))
         };
-        let (FileText { text, warnings }, bytes) =
+        let (FileText { text, warnings, is_doubtful }, bytes) =
             read().map_err(|error| error.with_context(path.display()))?;
-        Ok(Self { path, bytes, text, modified, warnings })
+        Ok(Self { path, bytes, text, modified, warnings, is_doubtful })
     }
 
     /// Writes UTF-8, with the file's byte order mark and line endings. A log is appended to where it
     /// can be, so that a program which has it open loses nothing.
     pub(crate) fn write(&self, text: &str, is_log: bool) -> Result<()> {
         let old = self.bytes.as_deref().unwrap_or_default();
-        if self.warnings.iter().any(|warning| warning.contains('\u{FFFD}')) {
+        if self.is_doubtful {
             return Err(failure(
-                "it has bytes that would be lost in writing it",
+                "it has bytes that might be lost in writing it",
                 "save it as UTF-8",
             )
             .with_context(self.path.display()));

@@ -410,3 +410,16 @@ fn a_replacement_throughout_a_long_file_makes_new_versions() {
     folder.edit("MEMORY.md", "blue", "red");
     assert_eq!(folder.sync(), json!({"edited": 80}));
 }
+
+#[test]
+fn a_file_with_a_stray_byte_is_never_written_back_garbled() {
+    let folder = Folder::new();
+    folder.write("MEMORY.md", "");
+    let bytes = ["- Zoë runs the café\n- The rent is 900 ".as_bytes(), b"\xA3\n"].concat();
+    fs::write(folder.path("MEMORY.md"), &bytes).unwrap();
+    folder.run(&["remember", "--kind", "note", "The launch is on 3 May."]);
+    let output =
+        memwell(&folder.database, &["--model", "none", "sync", "mirror"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("might be lost"), "{output:?}");
+    assert_eq!(fs::read(folder.path("MEMORY.md")).unwrap(), bytes);
+}

@@ -17,7 +17,7 @@ struct Heading {
 }
 
 /// The parser panics on a few odd inputs, which costs the headings but none of the text.
-pub(super) fn read(FileText { text, mut warnings }: FileText) -> ParsedDocument {
+pub(super) fn read(FileText { text, mut warnings, .. }: FileText) -> ParsedDocument {
     let sections = catch_quietly(|| sections(&text)).unwrap_or_else(|reason| {
         warnings
             .push(format!("it was read as plain text, as the Markdown parser failed: {reason}"));

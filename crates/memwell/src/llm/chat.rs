@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::dialect::{Dialect, Structure};
 use super::failure::Failure;
 use super::http::{BEARER, Http, Service};
-use super::{Endpoint, Schema, anthropic, openai};
+use super::question::{Answer, Question, estimated_tokens};
+use super::{Endpoint, anthropic, openai};
 use crate::panics::Unpoisoned;
 use crate::{Error, ErrorKind, Result, Usage};
 
@@ -37,45 +38,6 @@ impl FromStr for Api {
                 .with_hint("Ollama, llama.cpp and vLLM speak openai")),
         }
     }
-}
-
-/// One request to a chat model.
-#[derive(Clone, Copy)]
-pub struct Question<'a> {
-    /// The system prompt.
-    pub instructions: &'a str,
-    /// What the instructions are applied to.
-    pub data: &'a str,
-    /// The form that the reply must have.
-    pub schema: &'a Schema,
-    /// The most tokens that the reply may take.
-    pub reply_tokens: u32,
-}
-
-impl Question<'_> {
-    pub(crate) fn estimated_tokens(&self) -> u64 {
-        estimated_tokens(self.instructions) + estimated_tokens(self.data)
-    }
-}
-
-/// A chat model's reply.
-#[derive(Debug, PartialEq)]
-pub struct Answer {
-    /// What the model wrote, which may not fit the schema.
-    pub text: String,
-    /// Why it stopped.
-    pub ending: Ending,
-}
-
-/// Why a chat model stopped writing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
-    /// The reply is whole.
-    Finished,
-    /// It ran out of tokens.
-    Truncated,
-    /// It declined to answer.
-    Refused,
 }
 
 /// A client of one chat model.
@@ -155,9 +117,4 @@ impl Chat {
             Api::Anthropic => self.http.post(&anthropic::request(&self.model, question, dialect)),
         }
     }
-}
-
-/// Four ASCII characters make a token, and any other makes one by itself.
-fn estimated_tokens(text: &str) -> u64 {
-    text.chars().map(|character| if character.is_ascii() { 1 } else { 4 }).sum::<u64>().div_ceil(4)
 }

@@ -9,11 +9,13 @@ mod endpoint;
 mod failure;
 mod http;
 mod openai;
+mod question;
 mod schema;
 #[cfg(test)]
 mod tests;
 
-pub use self::chat::{Answer, Api, Chat, Ending, Question};
+pub use self::chat::{Api, Chat};
 pub(crate) use self::embeddings::Embeddings;
 pub use self::endpoint::Endpoint;
+pub use self::question::{Answer, Ending, Question};
 pub use self::schema::Schema;

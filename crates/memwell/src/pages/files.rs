@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use super::file_tree::{check_vacant, sizes};
 use super::versions::{self, PageState};
-use super::{editing, no_page};
+use super::{editing, no_page, writing};
 use crate::guard::Screen;
 use crate::store::{SpaceRow, Tx};
 use crate::text::quote;
+use crate::types::Clearance;
 use crate::types::error::quoted;
 use crate::types::page_names::{self, ROOT, within};
-use crate::types::{Clearance, SpaceId};
 use crate::unit_of_work::{UnitOfWork, screening};
 use crate::{
     Cause, Error, ErrorKind, FileCommand, FileReply, FileRequest, Hold, Page, PageAction, PageEdit,
@@ -56,7 +57,7 @@ impl Space {
                 engine.write(existing(&path)?.id, |work| {
                     let before = PageState::as_seen(work.tx, work.space.id, FILE, &path)?.latest;
                     let text = before.map(|row| row.page.text).unwrap_or_default();
-                    let page = versions::write(work, request(&path, edit), None)?;
+                    let page = writing::write(work, request(&path, edit), None)?;
                     let line = editing::line_of(&text, text.find(&old_str).unwrap_or(0));
                     let snippet =
                         numbered(&page, line.saturating_sub(SNIPPET_LINES), line + SNIPPET_LINES);
@@ -73,7 +74,7 @@ impl Space {
                     let mut outcome =
                         FileReply::plain(format!("Successfully deleted {path}"), None);
                     for file in files_at(work.tx, work.space, &path)? {
-                        let page = versions::write(work, request(&file, PageEdit::Delete), None)?;
+                        let page = writing::write(work, request(&file, PageEdit::Delete), None)?;
                         if page.held.is_some() && outcome.held.is_none() {
                             outcome = FileReply { version: None, ..reply(outcome.text, page) };
                         }
@@ -102,17 +103,6 @@ fn reply(done: String, page: Page) -> FileReply {
         (_, None) => done,
     };
     FileReply { text, version: Some(page.version), held, findings: page.findings }
-}
-
-/// Each file's path and size in bytes, by path, with the caller's own pending edits.
-pub(super) fn sizes(tx: &mut Tx, space: SpaceId) -> Result<Vec<(String, u64)>> {
-    if tx.pending_page_edits(space)?.is_empty() {
-        return tx.file_sizes(space);
-    }
-    let mut rows = tx.pages(space, FILE)?;
-    super::held::overlay(tx, space, FILE, None, &mut rows)?;
-    let pages = rows.into_iter().map(|row| row.page).filter(|page| !page.is_deleted());
-    Ok(pages.map(|page| (page.name, page.text.len() as u64)).collect())
 }
 
 /// The file at a path, or those in the folder there.
@@ -162,19 +152,6 @@ fn rename(work: &mut UnitOfWork, from: &PageRequest, to: &str) -> Result<Option<
         version = Some(versions::commit(work, Some(&row), page, &[])?.version);
     }
     Ok(version.filter(|_| files == [from.name.as_str()]))
-}
-
-/// A path is a file or a folder, never both.
-pub(super) fn check_vacant(files: &[(String, u64)], path: &str) -> Result<()> {
-    let obstacle = |(file, _): &(String, u64)| match () {
-        _ if file == path => Some(format!("{} exists already", quoted(path))),
-        _ if within(path, file).is_some() => Some(format!("{} is a folder", quoted(path))),
-        _ => within(file, path).map(|_| format!("{} is a file, not a folder", quoted(file))),
-    };
-    let root = (path == ROOT).then(|| format!("{ROOT} is a folder"));
-    root.or_else(|| files.iter().find_map(obstacle)).map_or(Ok(()), |cause| {
-        Err(Error::new(ErrorKind::Conflict, cause).with_hint("choose another path"))
-    })
 }
 
 fn view(Space { engine, name }: &Space, path: &str, range: Option<[i64; 2]>) -> Result<FileReply> {

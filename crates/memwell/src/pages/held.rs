@@ -5,13 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{PageState, editing, versions};
 use crate::guard::Screen;
-use crate::store::{MemoryRow, PageRow, Tx};
+use crate::store::{PageRow, Tx};
 use crate::types::{Intent, SkillFile, Slot, SpaceId};
 use crate::unit_of_work::{HeldWrite, UnitOfWork};
-use crate::{
-    Error, ErrorDetail, ErrorKind, Hold, Memory, Page, PageAction, PageEdit, PageKind, PageRequest,
-    Result, Writer,
-};
+use crate::{Hold, Memory, Page, PageAction, PageEdit, PageKind, PageRequest, Result};
 
 /// A held note's metadata. Its text is the edit's new words.
 #[derive(Serialize, Deserialize)]
@@ -54,7 +51,7 @@ pub(crate) fn hold(
 }
 
 /// The request that a note stands for, and the version that it was made on.
-fn request_of(note: &Memory) -> Result<(PageRequest, u32)> {
+pub(super) fn request_of(note: &Memory) -> Result<(PageRequest, u32)> {
     let parts: HeldEdit = HeldWrite::parts_of(note)?;
     let text = note.text.clone();
     let edit = match (parts.edit, parts.old, parts.after_line) {
@@ -67,36 +64,6 @@ fn request_of(note: &Memory) -> Result<(PageRequest, u32)> {
     let HeldEdit { description, limit, agents, .. } = parts;
     let request = PageRequest::new(parts.page, parts.name, edit);
     Ok((PageRequest { trust: Some(note.trust), description, limit, agents, ..request }, parts.base))
-}
-
-/// A whole text, or a deletion, overwrites only the page that it was made on, and the edits that
-/// its writer had made before it.
-pub(crate) fn release(work: &mut UnitOfWork, row: &MemoryRow) -> Result<()> {
-    let MemoryRow { slot, memory: note, .. } = row;
-    let (request, base) = request_of(note)?;
-    let kind = request.kind;
-    let name = request.name.clone();
-    let before = PageState::named(work.tx, work.space.id, kind, &name)?.latest;
-    if let Some(page) = &before
-        && matches!(request.edit, PageEdit::Set(_) | PageEdit::Delete)
-    {
-        let is_own_earlier = |(writer, held_as): &(Writer, Option<Slot>)| {
-            writer.person() == note.writer.person() && held_as.is_some_and(|other| other < *slot)
-        };
-        if !work.tx.writers_after(work.space.id, page.id, base)?.iter().all(is_own_earlier) {
-            let message = format!("the {kind} has changed since");
-            return Err(Error::new(ErrorKind::Conflict, message)
-                .with_hint("write what you want of it yourself, then drop the held one")
-                .with_detail(ErrorDetail::WouldOverwrite { id: note.id }));
-        }
-    }
-    versions::write(work, request, Some(note))?;
-    let after = PageState::named(work.tx, work.space.id, kind, &name)?.latest;
-    let version = |row: &PageRow| row.page.version;
-    match after.filter(|after| Some(version(after)) != before.as_ref().map(version)) {
-        Some(new) => work.tx.mark_held_as(work.space.id, new.id, *slot),
-        None => Ok(()),
-    }
 }
 
 /// Whoever made them, and those that a rollback has undone too.
@@ -114,6 +81,16 @@ pub(crate) fn edits_of(
     };
     let notes = tx.held_memories(space)?;
     Ok(notes.iter().filter(|row| is_of_the_page(&row.memory)).map(|row| row.slot).collect())
+}
+
+impl PageState {
+    /// With the caller's own pending edits.
+    pub(crate) fn as_seen(tx: &mut Tx, space: SpaceId, kind: PageKind, name: &str) -> Result<Self> {
+        let Self { latest, proposal } = Self::named(tx, space, kind, name)?;
+        let mut rows = Vec::from_iter(latest);
+        overlay(tx, space, kind, Some(name), &mut rows)?;
+        Ok(Self { latest: rows.pop(), proposal })
+    }
 }
 
 /// Applies the caller's own pending edits to the latest versions of a kind, and adds the pages that

@@ -1,6 +1,7 @@
 //! Pages: one mechanism of versions for blocks, files and skills.
 
 mod editing;
+mod file_tree;
 mod files;
 pub(crate) mod generated;
 mod guarding;
@@ -9,6 +10,7 @@ pub(crate) mod mirror;
 pub(crate) mod profile;
 mod skills;
 pub(crate) mod versions;
+pub(crate) mod writing;
 
 pub(crate) use self::versions::PageState;
 use crate::engine::Engine;
@@ -92,7 +94,7 @@ fn write(engine: &Engine, name: &SpaceName, request: PageRequest) -> Result<Page
         PageEdit::Set(_) | PageEdit::Append(_) => engine.space_for_writing(name)?,
         _ => engine.find_space(name)?.ok_or_else(|| no_page(request.kind, &request.name))?,
     };
-    engine.write(space.id, |work| versions::write(work, request, None))
+    engine.write(space.id, |work| writing::write(work, request, None))
 }
 
 /// The page after the guard on reads.

@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use serde::Serialize;
 
 use super::driver::{Param, Row, ToParam, params};
-use super::{SpaceRow, Tx, VectorKey};
+use super::{Digest, SpaceRow, Tx, VectorKey};
 use crate::types::{Clearance, Slot, SpaceId};
 use crate::{
     Error, Hold, Kind, Memory, MemoryId, Metadata, Result, Role, Timestamp, Trust, Version,
@@ -21,9 +21,6 @@ pub(super) const SELECT: &str =
 pub(super) const ID_COLUMN: usize = 4;
 /// What the person `$2` sees.
 pub(super) const VISIBLE: &str = "(held IS NULL OR audience = $2)";
-
-/// A salted digest, cut to a length at which no two collide.
-pub(crate) type Digest = [u8; 16];
 
 pub(crate) struct MemoryRow {
     pub(crate) slot: Slot,

@@ -7,6 +7,9 @@ use super::{Store, Tx, now_micros};
 use crate::types::{Slot, SpaceId, random_bytes};
 use crate::{Error, Result, SpaceName, Timestamp, Zone};
 
+/// A salted digest, cut to a length at which no two collide.
+pub(crate) type Digest = [u8; 16];
+
 const SELECT: &str = "SELECT id, name, zone, salt, epoch, last_change, next_slot, model, model_tag,
     multilingual, token_center, script_noticed, is_shared, changed_at FROM memwell_spaces";
 
@@ -60,7 +63,7 @@ impl SpaceRow {
     }
 
     /// A salted digest. Stored keys and tombstones depend on this.
-    pub(crate) fn digest(&self, parts: &[&[u8]]) -> super::Digest {
+    pub(crate) fn digest(&self, parts: &[&[u8]]) -> Digest {
         let mut hasher = Sha256::new_with_prefix(self.salt);
         for part in parts {
             hasher.update((part.len() as u64).to_le_bytes());

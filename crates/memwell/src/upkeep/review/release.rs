@@ -118,7 +118,7 @@ fn carry_out(work: &mut UnitOfWork, rows: &[MemoryRow]) -> Result<()> {
         let done = match memory.intent {
             Some(Intent::Fact) => stating::release(work, memory),
             Some(Intent::Redo) => redo(work, memory),
-            Some(Intent::PageEdit) | None => pages::held::release(work, row),
+            Some(Intent::PageEdit) | None => pages::writing::release(work, row),
         };
         done.map_err(|error| error.with_context(format!("nothing was released: {}", memory.id)))
     })
