@@ -44,8 +44,10 @@ const OPERATIONS: &[(&str, Step, Step)] = &[
     ("recall after an edit", Sample::edit, Sample::recall),
     ("recall after an item's overwrite", |it| it.put_item(0), Sample::recall),
     ("recall with match on role", NOTHING, |it| {
-        let filter = json!({"match": {"eq": [["role"], "assistant"]}});
-        it.space.recall(&request(json!({"query": it.question(), "filter": filter}))).map(drop)
+        let fields = json!({"query": it.question(), "match": {"eq": [["role"], "assistant"]}});
+        let hits = it.space.recall(&request(fields))?.hits;
+        assert!(hits.iter().all(|hit| hit.memory.role == Role::Assistant));
+        Ok(())
     }),
     ("context with a session", NOTHING, |it| it.context(json!("long"), json!([]))),
     ("a dream after one new message", Sample::say, Sample::dream),
