@@ -7,9 +7,9 @@ use std::time::Instant;
 
 use clap::Parser;
 use memwell::{
-    AroundRequest, CorrectRequest, EndRequest, ForgetRequest, GraphRequest, MemoryId, Memwell,
-    Model, NewFact, NewMemory, Options, PageEdit, PageKind, PageRequest, Paging, Result, Role,
-    SessionRequest, Space, Statement,
+    AroundRequest, CompactRequest, CorrectRequest, EndRequest, ForgetRequest, GraphRequest,
+    MemoryId, Memwell, Model, NewFact, NewMemory, Options, PageEdit, PageKind, PageRequest, Paging,
+    Result, Role, SessionRequest, Space, Statement, UndoRequest,
 };
 use memwell_testkit::{Database, model_cache};
 use serde_json::{Value, json};
@@ -61,6 +61,11 @@ const OPERATIONS: &[(&str, Step, Step)] = &[
         let document = json!({"location": it.next().to_string(), "format": "markdown", "sections": [{"text": text}]});
         it.space.import_document(request(document)).map(drop)
     }),
+    ("a document's new version", NOTHING, |it| {
+        let document = json!({"location": "notes.md", "format": "markdown", "sections": [{"text": sentence(it.next())}]});
+        it.space.import_document(request(document)).map(drop)
+    }),
+    ("a dream after a new fact", Sample::say_fact, Sample::dream),
     ("get", NOTHING, |it| it.space.get(it.take_message()).map(drop)),
     ("around", NOTHING, |it| it.space.around(&AroundRequest::new(it.take_message())).map(drop)),
     ("list", NOTHING, |it| it.space.list(&Default::default()).map(drop)),
@@ -76,10 +81,20 @@ const OPERATIONS: &[(&str, Step, Step)] = &[
     ("end a fact", Sample::add_fact, |it| {
         it.space.end_fact(&EndRequest::new(it.last_fact())).map(drop)
     }),
+    ("undo a fact", Sample::add_fact, |it| {
+        it.space.undo_fact(&UndoRequest::new(it.last_fact())).map(drop)
+    }),
+    ("merge entities", Sample::add_fact, |it| {
+        it.space.merge_entities(&format!("kiln{}", it.counter.get() - 1), "kiln0").map(drop)
+    }),
     ("why", Sample::add_fact, |it| it.space.why(it.last_fact()).map(drop)),
     ("a fact's history", Sample::add_fact, |it| it.space.fact_history(it.last_fact()).map(drop)),
     ("graph", NOTHING, |it| it.space.graph(&GraphRequest::new("user")).map(drop)),
     ("a page of entities", NOTHING, |it| it.space.entities().map(drop)),
+    ("set a block", NOTHING, |it| {
+        let edit = PageEdit::Set(sentence(it.next()));
+        it.space.write_page(PageRequest::new(PageKind::Block, "notes", edit)).map(drop)
+    }),
     ("write a file", NOTHING, |it| it.write_file(0)),
     ("read a file", NOTHING, |it| it.space.page(PageKind::File, "/memories/0.md").map(drop)),
     ("a page of files", NOTHING, |it| it.space.pages(PageKind::File).map(drop)),
@@ -96,13 +111,21 @@ const OPERATIONS: &[(&str, Step, Step)] = &[
         it.space.checkpoints(&request(latest)).map(drop)
     }),
     ("a short session", NOTHING, |it| it.space.session(&SessionRequest::new("s0")).map(drop)),
+    ("compact a short session", NOTHING, |it| {
+        let session = format!("s{}", it.next() % RUNS);
+        it.space.compact(&CompactRequest::new(session).tokens(100).keep(2)).map(drop)
+    }),
     ("a page of sessions", NOTHING, |it| it.space.sessions().map(drop)),
     ("a page of the log", NOTHING, |it| it.space.log(&Default::default()).map(drop)),
     ("one change of the feed", NOTHING, |it| {
         it.space.feed(&request(json!({"limit": 1}))).map(drop)
     }),
-    ("held writes", NOTHING, |it| it.space.held(&Default::default()).map(drop)),
-    ("jobs", NOTHING, |it| it.space.jobs().map(drop)),
+    ("roll back a session", Sample::say, |it| {
+        it.space.rollback(&request(json!({"session": "latest"}))).map(drop)
+    }),
+    ("list the few held writes", NOTHING, |it| it.space.held(&Default::default()).map(drop)),
+    ("jobs, with none waiting", NOTHING, |it| it.space.jobs().map(drop)),
+    ("export", NOTHING, |it| it.space.export(&mut std::io::sink()).map(drop)),
     ("stats", NOTHING, |it| it.space.stats().map(drop)),
     ("growth", NOTHING, |it| it.space.growth().map(drop)),
 ];

@@ -10,7 +10,7 @@ use super::records::{LATEST, Lanes, Ledger};
 use super::timeline::Span;
 use super::vocabulary::Vocabulary;
 use crate::engine::Engine;
-use crate::store::SpaceRow;
+use crate::store::{SpaceRow, Tx};
 use crate::types::NameKey;
 use crate::{
     Entities, Error, Fact, Facts, FactsRequest, MemoryId, Ontology, Paging, Result, Space,
@@ -22,9 +22,10 @@ impl Space {
     /// The facts of one viewpoint.
     pub fn facts(&self, request: &FactsRequest) -> Result<Facts> {
         let engine = &self.engine;
-        let (beliefs, moment) = self.beliefs_at(&request.viewpoint)?;
+        let subject = request.subject.as_deref().map(|name| name_of(name, None).key);
+        let (beliefs, moment) = self.beliefs_of(subject, &request.viewpoint)?;
         let Lanes { names, vocabulary } = &beliefs.lanes;
-        let subject = request.subject.as_deref().map(|name| names.entity(name_of(name, None).key));
+        let subject = subject.map(|key| names.entity(key));
         let relation =
             request.relation.as_deref().map(|name| vocabulary.relation_key(NameKey::of(name)));
         let is_wanted = |span: &&Span| {
@@ -88,12 +89,28 @@ impl Space {
     }
 
     pub(super) fn beliefs_at(&self, viewpoint: &Viewpoint) -> Result<(Arc<Beliefs>, Moment)> {
+        self.beliefs_of(None, viewpoint)
+    }
+
+    /// At least the facts of `subject`, or with none, all.
+    fn beliefs_of(
+        &self,
+        subject: Option<NameKey>,
+        viewpoint: &Viewpoint,
+    ) -> Result<(Arc<Beliefs>, Moment)> {
         let Some(space) = self.engine.find_space(&self.name)? else {
             let zone = &self.engine.options.zone;
             let moment = Moment::of(viewpoint, Timestamp::now(zone), zone)?;
             return Ok((Beliefs::of(&Ledger::default(), LATEST).into(), moment));
         };
-        let beliefs = cache::beliefs(&self.engine, &space)?;
+        let beliefs = match (cache::beliefs_if_cached(&self.engine, &space)?, subject) {
+            (Some(cached), _) => cached,
+            (None, Some(subject)) => {
+                let read = |tx: &mut Tx| reading::read(tx, space.id, Extent::Subjects(&[subject]));
+                Beliefs::of(&self.engine.store.read(read)?, LATEST).into()
+            }
+            (None, None) => cache::beliefs(&self.engine, &space)?,
+        };
         let moment = Moment::of(viewpoint, space.now(), &space.zone)?;
         Ok((beliefs.as_known_at(moment.known_at), moment))
     }

@@ -32,7 +32,10 @@ impl Nearest {
             for subject in lanes.names.all_of(claim.subject.key) {
                 let names = claim.object.iter().flat_map(|object| lanes.names.all_of(object.key));
                 objects.entry(subject).or_default().extend(names);
-                relations.extend(lanes.vocabulary.relation_of(claim).map(|key| (subject, key)));
+                if let Some(relation) = lanes.vocabulary.relation_of(claim) {
+                    let aliases = lanes.vocabulary.names_of(relation);
+                    relations.extend(aliases.chain([relation]).map(|key| (subject, key)));
+                }
             }
         }
         let mut related = Vec::new();

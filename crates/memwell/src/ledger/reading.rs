@@ -69,12 +69,12 @@ fn in_lanes(
     let mut keys = BTreeMap::<_, (BTreeSet<_>, Vec<_>)>::new();
     for lane in &wanted {
         let (relations, objects) = keys.entry(lane.subject).or_default();
-        match lane.relation.and_then(|key| lanes.vocabulary.relation(key)) {
-            Some(known) if known.single => {
-                relations.extend(lanes.vocabulary.names_of(known.name.key))
-            }
-            _ => objects.extend(lanes.names.all_of(lane.object.unwrap_or_default())),
+        // A lane with an object may be named after its relation's opposite, which may be single.
+        let known = lane.relation.and_then(|key| lanes.vocabulary.relation(key));
+        if let Some(known) = known.filter(|known| known.single && lane.object.is_none()) {
+            relations.extend(lanes.vocabulary.names_of(known.name.key));
         }
+        objects.extend(lanes.names.all_of(lane.object.unwrap_or_default()));
     }
     let mut assertions = Vec::new();
     for (entity, (relations, objects)) in keys {

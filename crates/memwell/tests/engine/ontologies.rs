@@ -80,3 +80,18 @@ fn an_ontology_that_names_what_it_lacks_is_refused() {
     memwell.state("x r y");
     memwell.state("z r y");
 }
+
+#[test]
+fn a_fact_is_found_again_when_its_relations_opposite_holds_one_value() {
+    let database = Database::sqlite();
+    let memwell = by_keyword(&database);
+    // A lane is named after whichever of the two has the lower hash, so several are tried.
+    for relation in ["left", "quit", "avoids", "sued", "fled", "boycotts"] {
+        let definition = json!({"relations": {relation: {"opposite": "works_at"}}});
+        memwell.set_ontology(ontology(definition)).unwrap();
+        let statement = format!("Ann {relation} Acme");
+        let id = memwell.state(&statement).id;
+        assert_eq!(memwell.state(&statement).op, Operation::Noop, "{relation}");
+        memwell.end_fact(&memwell::EndRequest::new(id)).unwrap();
+    }
+}
