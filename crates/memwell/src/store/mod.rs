@@ -149,6 +149,13 @@ impl Store {
         access: Access,
         body: impl FnOnce(&mut Tx) -> Result<T>,
     ) -> Result<T> {
+        let mut reply = None;
+        self.run_transaction(end, access, Box::new(|tx| body(tx).map(|it| reply = Some(it))))?;
+        Ok(reply.expect("a transaction that has succeeded has run its body"))
+    }
+
+    /// Not generic, so that it is compiled once, and not for each of its many callers.
+    fn run_transaction(&self, end: &str, access: Access, body: TransactionBody) -> Result<()> {
         let key = self.key.as_deref();
         if access != Access::Read && key.is_some_and(|key| key.access == crate::Access::Read) {
             return Err(
@@ -171,12 +178,12 @@ impl Store {
             has_queued_jobs: false,
         };
         let mut needs_wipe = false;
-        let result = body(&mut tx).and_then(|value| {
+        let result = body(&mut tx).and_then(|()| {
             needs_wipe = tx.has_erased && end == "COMMIT" && !self.keeps_dead_rows();
             if needs_wipe {
                 tx.record_wipe()?;
             }
-            tx.driver.script(end).map(|()| value)
+            tx.driver.script(end)
         });
         if let Some(budget) = budget
             && access != Access::Read
@@ -284,6 +291,7 @@ impl Tx<'_> {
     }
 }
 
+type TransactionBody<'a> = Box<dyn FnOnce(&mut Tx) -> Result<()> + 'a>;
 type Reader<T> = fn(&mut Row) -> Result<T>;
 
 /// A key that stood in many chunks would load its row once for each.
