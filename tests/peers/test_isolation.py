@@ -18,7 +18,7 @@ NAMING = {
 WITHOUT_ARGUMENTS = (
     *("check", "keys", "spaces", "entities", "ontology", "proposals", "sessions", "stats", "jobs"),
     *("work", "take_over_jobs", "dreams", "dream", "undo_dream", "scan", "export", "feed"),
-    "growth",
+    *("growth", "profile"),
 )
 
 
@@ -108,6 +108,7 @@ def route_cases(it, own):
         "add_fact": [*(fact | {"replaces": id} for id in ids("fact")), fact],
         "correct_fact": by_id("fact", object="Osaka"),
         "end_fact": by_id("fact"),
+        "change_profile_line": by_id("fact", "note", change={"correct": "The kiln is sold."}),
         "undo_fact": by_id("fact"),
         "set_entity_type": [entity | {"type": "person"}],
         "merge_entities": [entity | {"alias": it["alias"]}],

@@ -81,6 +81,16 @@ operations! {
         feed: Read GET "/changes", Feed;
         ReadFeed(request: FeedRequest) -> Feed = |space| space.feed(&request);
 
+        // The profile
+
+        /// List the profile's lines, each with its source
+        profile: Read GET "/profile";
+        GetProfile {} -> Profile = |space| space.profile();
+        /// Pin, correct or remove a line of the profile
+        change_profile_line: Write POST "/profile/{id}";
+        ChangeProfileLine { id: MemoryId, change: ProfileChange } -> Profile =
+            |space| space.change_profile_line(id, change);
+
         // Facts
 
         /// List facts

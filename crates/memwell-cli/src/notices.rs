@@ -122,6 +122,10 @@ impl Notices {
                  `memwell guard scan` puts it up for review",
             ),
             Event::Damaged(error) => self.warn(&error.clone().into()),
+            Event::MovedToMultilingual { space, .. } => self.note(&format!(
+                "a tenth of what is said in the space `{space}` isn't English, so it now has the \
+                 multilingual model; `memwell reindex --model english` goes back, for good"
+            )),
             Event::UnreadableScript if self.is_first("script") => self.note(
                 "this model reads only English, so text in other scripts is found by keyword; \
                  to search it by meaning too, run `memwell reindex --model multilingual`",

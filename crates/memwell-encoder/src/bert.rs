@@ -8,6 +8,7 @@ use crate::attention::Attention;
 use crate::checkpoint::{Checkpoint, Tensor};
 use crate::lanes::Lanes;
 use crate::linear::{Finish, Linear, Precision, Scratch};
+use crate::reader_weights::ReaderWeights;
 
 pub(crate) struct Bert {
     pub(crate) checkpoint: Checkpoint,
@@ -46,6 +47,7 @@ struct LayerNorm {
 impl Bert {
     pub(crate) fn load(
         checkpoint: Checkpoint,
+        updates: Option<&ReaderWeights>,
         precision: Precision,
         lanes: &Lanes,
     ) -> Result<Self, Error> {
@@ -63,7 +65,8 @@ impl Bert {
         let last = config.num_hidden_layers.saturating_sub(1);
         checkpoint.tensor(&format!("encoder.layer.{last}.output.dense.bias"), &[width])?;
         let numbers: Vec<usize> = (0..config.num_hidden_layers).collect();
-        let layers = lanes.map(&numbers, |&number| Layer::load(&checkpoint, number, precision))?;
+        let layers =
+            lanes.map(&numbers, |&number| Layer::load(&checkpoint, updates, number, precision))?;
         Ok(Self { checkpoint, words, positions, second_type, input_norm, layers })
     }
 
@@ -73,6 +76,12 @@ impl Bert {
 
     pub(crate) fn max_positions(&self) -> usize {
         self.checkpoint.config.max_position_embeddings
+    }
+
+    /// A token's own embedding, whatever stands around it.
+    pub(crate) fn word(&self, id: u32) -> Result<Vec<f32>, Error> {
+        let mut word = Vec::new();
+        self.checkpoint.append_row(&self.words, id as usize, &mut word).map(|()| word)
     }
 
     /// The last layer's output for every token of every sequence, one after another.
@@ -130,7 +139,12 @@ impl Bert {
 }
 
 impl Layer {
-    fn load(checkpoint: &Checkpoint, number: usize, precision: Precision) -> Result<Self, Error> {
+    fn load(
+        checkpoint: &Checkpoint,
+        updates: Option<&ReaderWeights>,
+        number: usize,
+        precision: Precision,
+    ) -> Result<Self, Error> {
         let narrow = checkpoint.config.hidden_size;
         let wide = checkpoint.config.intermediate_size;
         let prefix = format!("encoder.layer.{number}");
@@ -140,9 +154,13 @@ impl Layer {
             for name in names {
                 let matrix =
                     checkpoint.tensor(&format!("{prefix}.{name}.weight"), &[outputs, inputs])?;
+                let start = weights.len();
                 weights.reserve(outputs * inputs);
                 (0..outputs)
                     .try_for_each(|row| checkpoint.append_row(&matrix, row, &mut weights))?;
+                if let Some(updates) = updates {
+                    updates.update(&format!("{prefix}.{name}"), &mut weights[start..], inputs)?;
+                }
                 bias.extend(checkpoint.floats(&format!("{prefix}.{name}.bias"), &[outputs])?);
             }
             Ok::<_, Error>(Linear::new(&weights, bias, precision))

@@ -127,7 +127,7 @@ pub fn fingerprint(folder: &Path) -> Result<String, Error> {
     Ok(hex::encode(&hasher.finalize()[..8]))
 }
 
-fn decode(dtype: Dtype, bytes: &[u8], values: &mut Vec<f32>) {
+pub(crate) fn decode(dtype: Dtype, bytes: &[u8], values: &mut Vec<f32>) {
     let pairs = bytes.as_chunks::<2>().0.iter();
     match dtype {
         Dtype::F16 => values.extend(pairs.map(|&pair| f16::from_le_bytes(pair).to_f32())),

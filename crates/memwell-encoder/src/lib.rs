@@ -15,6 +15,8 @@ mod linear;
 mod preset;
 mod product;
 mod quantize;
+pub mod reader;
+mod reader_weights;
 mod sharing;
 
 use std::ops::Range;
@@ -160,7 +162,7 @@ pub fn knows_characters(folder: &Path, text: &str) -> Result<bool, Error> {
 fn load(folder: &Path, precision: Precision, lanes: &Lanes) -> Result<(Tokenizer, Bert), Error> {
     std::thread::scope(|scope| {
         let tokenizer = scope.spawn(|| load_tokenizer(folder));
-        let bert = Checkpoint::open(folder).and_then(|c| Bert::load(c, precision, lanes))?;
+        let bert = Checkpoint::open(folder).and_then(|c| Bert::load(c, None, precision, lanes))?;
         Ok((tokenizer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, bert))
     })
 }

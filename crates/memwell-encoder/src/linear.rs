@@ -67,6 +67,19 @@ impl Linear {
         Self { weights, bias, inputs }
     }
 
+    pub(crate) fn outputs(&self) -> usize {
+        self.bias.len()
+    }
+
+    /// As `apply`, for a small layer that needs no buffers of its own.
+    pub(crate) fn of(&self, input: &[f32], finish: Finish) -> Result<Vec<f32>, Error> {
+        let mut output = vec![0.0; input.len() / self.inputs * self.outputs()];
+        if !output.is_empty() {
+            self.apply(input, &mut output, finish, &mut Scratch::default())?;
+        }
+        Ok(output)
+    }
+
     pub(crate) fn apply(
         &self,
         input: &[f32],

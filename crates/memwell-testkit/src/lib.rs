@@ -176,9 +176,13 @@ fn literal(value: ValueRef) -> String {
     }
 }
 
-/// The Hugging Face cache, with the default model in it.
+/// The Hugging Face cache, with both models that a space may get by default.
 pub fn model_cache() -> PathBuf {
-    model_folder();
+    static DOWNLOADED: std::sync::Once = std::sync::Once::new();
+    DOWNLOADED.call_once(|| {
+        model_folder();
+        hub().fetch(&Preset::MULTILINGUAL, &mut |_, _| ()).expect("the multilingual model");
+    });
     hub().cache
 }
 

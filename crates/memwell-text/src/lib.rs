@@ -26,19 +26,19 @@ pub use encoding_rs::{Encoding, UTF_8};
 
 pub use self::borrowing::{Original, Originals, vocabulary};
 pub use self::chinese::{framing_words, grammar_words};
-pub use self::dates::{Day, Period, day_of, mentions, month_named};
+pub use self::dates::{Day, Period, When, day_of, mentions, month_named};
 pub use self::decoding::{Decoded, decode};
 pub use self::escape::{Escaper, quote, without_contexts, without_elements};
 pub use self::fold::Folded;
 pub use self::json::JsonSize;
 pub use self::names::Name;
-pub use self::passages::{parts, passages};
+pub use self::passages::{parts, passages, windows};
 pub use self::phrases::{Phrase, Strength, Voice, Words};
 pub use self::quotation::{letters, quotation};
-pub use self::script::{is_invisible, is_unspaced, latin_share, unspaced_share};
+pub use self::script::{english_share, is_invisible, is_unspaced, latin_share, unspaced_share};
 pub use self::sentences::{cut_at, paragraphs, sentence_ends, sentences_in};
 pub use self::shape::{
-    Asks, FIRST_PERSON, SECOND_PERSON, Shape, count_names, persons_by_sentence, words,
+    Asks, FIRST_PERSON, SECOND_PERSON, Shape, count_names, persons_by_sentence, says_also, words,
 };
 pub use self::terms::{Term, TermId, TermKind, terms};
 pub use self::tokens::{count_tokens, prepare_tokenizer, rarity};

@@ -8,6 +8,17 @@ const WHOLE_BYTES: usize = 600;
 /// A document's part is a few paragraphs: enough to stand by itself as a hit.
 const PART_BYTES: usize = 1500;
 
+/// About 300 tokens of English or of Chinese, which the reader takes in at once.
+const WINDOW_BYTES: usize = 1200;
+
+/// As [`passages`], in longer pieces.
+pub fn windows(text: &str) -> impl Iterator<Item = Range<usize>> {
+    cuts(
+        text,
+        |rest| if rest.len() <= WINDOW_BYTES { rest.len() } else { first_cut(rest, WINDOW_BYTES) },
+    )
+}
+
 /// Cuts a text into consecutive passages, at the end of a line or sentence where there is one.
 pub fn passages(text: &str) -> impl Iterator<Item = Range<usize>> {
     cuts(

@@ -22,6 +22,21 @@ pub fn latin_share(text: &str) -> f32 {
     1.0 - share_of_letters(text, |letter| !is_latin(letter))
 }
 
+/// How much of the text may be English, from 0 to 1. Latin letters count as English unless they are
+/// clearly another language, which a short text or a piece of code never is.
+pub fn english_share(text: &str) -> f32 {
+    const SAMPLE_BYTES: usize = 600;
+    let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+    let is_prose = sample.matches(|it: char| it.is_ascii_punctuation()).count() * 12 < sample.len();
+    let found = is_prose.then(|| whatlang::detect(sample)).flatten();
+    let is_other = found.is_some_and(|found| {
+        found.script() == whatlang::Script::Latin
+            && found.lang() != whatlang::Lang::Eng
+            && found.is_reliable()
+    });
+    if is_other { 0.0 } else { latin_share(text) }
+}
+
 pub fn unspaced_share(text: &str) -> f32 {
     share_of_letters(text, is_unspaced)
 }

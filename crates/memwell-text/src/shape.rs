@@ -61,6 +61,12 @@ impl Shape {
     }
 }
 
+/// Whether the text adds something to what was so before, as in "I also teach".
+pub fn says_also(folded: &Folded) -> bool {
+    let text = folded.as_str();
+    words(text).any(|word| word == "also") || text.contains(['也', '兼'])
+}
+
 pub const FIRST_PERSON: u8 = 1;
 pub const SECOND_PERSON: u8 = 2;
 

@@ -26,6 +26,7 @@ mod log;
 mod mcp;
 mod ontology;
 mod page;
+mod profile;
 mod prompts;
 mod proposals;
 mod quarantine;
@@ -75,6 +76,8 @@ pub(crate) enum Command {
     Forget(forget::Args),
     /// Show the latest memories
     List(list::Args),
+    /// Show what is known of you, and pin, correct or remove a line
+    Profile(profile::Args),
     /// Read and edit the texts that stand in every context
     #[command(subcommand)]
     Block(block::Command),
@@ -174,6 +177,7 @@ impl Command {
             Self::Sync(args) => sync::run(app, args),
             Self::Recall(args) => recall::run(app, args),
             Self::Context(args) => context::run(app, args),
+            Self::Profile(args) => profile::run(app, args),
             Self::Block(command) => block::run(app, command),
             Self::File(command) => file::run(app, command),
             Self::Skill(command) => skill::run(app, command),

@@ -77,7 +77,10 @@ fn each_repository_recalls_its_own_turns_and_the_personal_space() {
     json(&host.database, &["block", "set", "human", "Mei prefers short answers."]);
     json(&host.database, &["remember", "My staging password manager is Bitwarden."]);
     let started = host.send(("app", "1"), "SessionStart", json!({"source": "startup"}));
-    assert!(started.contains("short answers") && !started.contains("Bitwarden"), "{started}");
+    assert!(
+        started.contains("short answers") && !started.contains("memwell_recalled"),
+        "{started}"
+    );
 
     assert_eq!(host.prompt(("app/src", "1"), "The deploy script needs the flag --canary."), "");
     // The host still has this session's own turns.

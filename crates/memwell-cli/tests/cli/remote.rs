@@ -112,7 +112,7 @@ fn use_everything(terminal: &mut Terminal) -> String {
     let today = &jiff::Timestamp::now().display_with_offset(jiff::tz::offset(9)).to_string()[..10];
     let lines = text.lines().filter(|line| !line.contains(today));
     // The engine tells its own process of this.
-    let lines = lines.filter(|line| !line.starts_with("note: this model reads only"));
+    let lines = lines.filter(|line| !line.starts_with("note: a tenth of what is said"));
     lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n").collect()
 }
 

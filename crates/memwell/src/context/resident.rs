@@ -4,7 +4,11 @@
 use super::Assembly;
 use super::layout::Layout;
 use super::lines::{Line, PageLine};
+use crate::pages::profile::ProfileView;
 use crate::{Layer, Page, PageKind, Result, Trust, ledger, pages};
+
+/// About what the template puts around a block.
+const FRAME_TOKENS: usize = 60;
 
 impl Assembly<'_> {
     /// A block is shown whole or not at all: half an instruction can mean its opposite.
@@ -40,12 +44,16 @@ impl Assembly<'_> {
 
     pub(super) fn add_skills(&mut self, layout: &mut Layout) -> Result<()> {
         let skills = self.pages(Layer::Skills, PageKind::Skill)?;
-        // A third of what the blocks leave, unless nothing else is asked for.
-        let parts = if self.wants(Layer::Recall) || self.wants(Layer::Session) { 3 } else { 1 };
-        let ceiling = layout.tokens + (self.budget - layout.tokens) / parts;
+        let ceiling = layout.tokens + (self.budget - layout.tokens) / self.parts();
         let left_out = layout.fill(ceiling, skills, |input, skills| input.skills = skills)?;
         self.leave_out(left_out.iter().map(Line::item));
         Ok(())
+    }
+
+    /// The profile takes a third of the budget, and the skills a third of what the blocks leave,
+    /// unless nothing else is asked for.
+    fn parts(&self) -> usize {
+        if self.wants(Layer::Recall) || self.wants(Layer::Session) { 3 } else { 1 }
     }
 
     /// A layer's pages: the owner's first, so that no agent can crowd them out, and dreaming's last. Then space by
@@ -59,8 +67,14 @@ impl Assembly<'_> {
                 PageKind::Block => ledger::beliefs_if_cached(self.engine, space)?,
                 _ => None,
             };
-            let pages = store
-                .read(|tx| pages::visible(self.engine, tx, space, kind, beliefs.as_deref()))?;
+            let view = ProfileView {
+                beliefs: beliefs.as_deref(),
+                now: self.request.now.map(|now| now.resolve(&space.zone)).transpose()?,
+                most_tokens: Some(
+                    (self.budget / self.parts()).min(self.budget.saturating_sub(FRAME_TOKENS)),
+                ),
+            };
+            let pages = store.read(|tx| pages::visible(self.engine, tx, space, kind, view))?;
             let pages = pages.iter().filter(|page| {
                 page.is_for(self.request.agent.as_deref())
                     && !(page.generated && page.text.is_empty())

@@ -198,10 +198,9 @@ impl Engine {
         if let Some(asked) = self.models.asked()? {
             return Ok(asked);
         }
-        match self.store.read(|tx| tx.stores_model())? {
-            Some(model) => Ok(model),
-            None => Models::describe(&Models::DEFAULT),
-        }
+        let model = self.store.read(|tx| tx.stores_model())?;
+        let model = model.map_or_else(|| Models::describe(&Models::DEFAULT), Ok)?;
+        Ok(SpaceModel { is_named: false, ..model })
     }
 }
 

@@ -286,8 +286,12 @@ impl Beliefs {
         slot: Slot,
         as_of: i64,
     ) -> impl Iterator<Item = (&Span, Option<&Span>)> {
-        // An edited message no longer says what its old words did.
-        let is_said = |span: &&Span| !span.opener().is_withdrawn_for(Grounds::SourceEdited);
+        // An edited message no longer says what its old words did, and a misread one never did.
+        let is_said = |span: &&Span| {
+            ![Grounds::SourceEdited, Grounds::Misread]
+                .iter()
+                .any(|&it| span.opener().is_withdrawn_for(it))
+        };
         let is_over = move |span: &&Span| {
             !matches!(span.status_at(as_of), FactStatus::Current | FactStatus::Upcoming)
         };

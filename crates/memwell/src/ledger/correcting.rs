@@ -1,5 +1,7 @@
 //! Correcting, ending and undoing facts directly.
 
+use std::sync::Arc;
+
 use super::reading::{self, Extent};
 use super::revision::Revision;
 use super::{Beliefs, LATEST, Span, rewording, statement};
@@ -255,12 +257,19 @@ fn withdrawn(id: MemoryId) -> Error {
 /// What the words of the memory at `source` supported no longer counts, since they have been edited.
 pub(crate) fn withdraw_drawn_from(work: &mut UnitOfWork, source: Slot) -> Result<()> {
     let resting = work.tx.assertions_resting_on(work.space.id, source)?;
-    if resting.is_empty() {
+    withdraw(work, &resting, Grounds::SourceEdited)
+}
+
+pub(crate) fn withdraw(
+    work: &mut UnitOfWork,
+    assertions: &[Arc<Assertion>],
+    grounds: Grounds,
+) -> Result<()> {
+    if assertions.is_empty() {
         return Ok(());
     }
-    let statements: Vec<_> = resting.iter().map(|assertion| &assertion.terms).collect();
+    let statements: Vec<_> = assertions.iter().map(|assertion| &assertion.terms).collect();
     let mut revision = Revision::open(work, Extent::Lanes(&statements))?;
-    let drawn = resting.iter().filter(|assertion| assertion.source_slot() == Some(source));
-    revision.withdraw(&Vec::from_iter(drawn.map(|it| it.id)), Grounds::SourceEdited, None);
+    revision.withdraw(&Vec::from_iter(assertions.iter().map(|it| it.id)), grounds, None);
     revision.commit(work)
 }

@@ -30,7 +30,7 @@ mod why;
 pub(crate) use self::beliefs::{Beliefs, Moment};
 pub(crate) use self::cache::{beliefs, beliefs_if_cached};
 pub(crate) use self::claims::{Proposal, apply_proposals};
-pub(crate) use self::correcting::withdraw_drawn_from;
+pub(crate) use self::correcting::{withdraw, withdraw_drawn_from};
 pub(crate) use self::listing::beliefs_around;
 pub(crate) use self::names::{Names, name_of};
 pub(crate) use self::nearest::Nearest;

@@ -12,9 +12,10 @@ mod skills;
 pub(crate) mod versions;
 pub(crate) mod writing;
 
+use self::profile::ProfileView;
 pub(crate) use self::versions::PageState;
 use crate::engine::Engine;
-use crate::ledger::{self, Beliefs};
+use crate::ledger;
 use crate::store::{SpaceRow, Tx};
 use crate::types::error::quoted;
 use crate::types::page_names;
@@ -35,7 +36,8 @@ impl Space {
         let engine = &self.engine;
         let Some(space) = engine.find_space(&self.name)? else { return Ok(Pages::default()) };
         let beliefs = ledger::beliefs_if_cached(engine, &space)?;
-        let all = engine.store.read(|tx| visible(engine, tx, &space, kind, beliefs.as_deref()))?;
+        let view = ProfileView { beliefs: beliefs.as_deref(), ..ProfileView::default() };
+        let all = engine.store.read(|tx| visible(engine, tx, &space, kind, view))?;
         let (pages, next) = engine.paging.cut_sorted(all, |page| page.name.clone())?;
         Ok(Pages { pages, next })
     }
@@ -53,7 +55,13 @@ impl Space {
         let engine = &self.engine;
         read(self, kind, name, |tx, space, found| {
             let Some(mut row) = found.live().cloned() else { return Ok(None) };
-            profile::bring_up_to_date(tx, space, &engine.options, None, &mut row)?;
+            profile::bring_up_to_date(
+                tx,
+                space,
+                &engine.options,
+                ProfileView::default(),
+                &mut row,
+            )?;
             shown(engine, row.page).map(Some)
         })
     }
@@ -107,18 +115,18 @@ fn shown(engine: &Engine, mut page: Page) -> Result<Page> {
         .with_detail(ErrorDetail::Withheld))
 }
 
-/// Those that the caller sees, by name. `beliefs` are the space's, if the process has them at hand.
+/// Those that the caller sees, by name.
 pub(crate) fn visible(
     engine: &Engine,
     tx: &mut Tx,
     space: &SpaceRow,
     kind: PageKind,
-    beliefs: Option<&Beliefs>,
+    view: ProfileView,
 ) -> Result<Vec<Page>> {
     let mut rows = tx.pages(space.id, kind)?;
     held::overlay(tx, space.id, kind, None, &mut rows)?;
     for row in &mut rows {
-        profile::bring_up_to_date(tx, space, &engine.options, beliefs, row)?;
+        profile::bring_up_to_date(tx, space, &engine.options, view, row)?;
     }
     let mut pages: Vec<_> = rows.into_iter().map(|row| row.page).collect();
     pages.retain_mut(|page| !page.is_deleted() && engine.shows_page(page));

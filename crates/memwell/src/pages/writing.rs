@@ -40,8 +40,13 @@ pub(crate) fn write(
     // An edit applies to the profile as its writer has read it.
     if let Some(latest) = &mut found.latest
         && !matches!(request.edit, PageEdit::Accept | PageEdit::Delete | PageEdit::Revert(_))
-        && let Some(sources) =
-            profile::bring_up_to_date(work.tx, work.space, work.options(), None, latest)?
+        && let Some(sources) = profile::bring_up_to_date(
+            work.tx,
+            work.space,
+            work.options(),
+            Default::default(),
+            latest,
+        )?
         && !is_pending
     {
         let page = by_memwell(latest.page.clone(), PageAction::Set);

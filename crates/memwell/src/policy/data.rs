@@ -1,7 +1,10 @@
 //! What a policy is given, and what it proposes.
 
+use foldhash::HashMap;
 use serde::Deserialize;
 
+use crate::types::Slot;
+use crate::types::clause::Clause;
 use crate::types::purpose::Purpose;
 use crate::{Entity, Fact, Kind, Memory, MemoryId, Ontology, Statement, Usage};
 
@@ -32,6 +35,10 @@ pub struct Batch {
     pub surroundings: Vec<Memory>,
     /// The types and relations that the space knows.
     pub ontology: Ontology,
+    /// The order in which the memories and their surroundings have arrived.
+    pub(crate) arrival: HashMap<MemoryId, Slot>,
+    /// Of the memories that the reader has judged.
+    pub(crate) clauses: HashMap<MemoryId, Vec<Clause>>,
 }
 
 /// A statement that a policy has found in a memory.

@@ -42,6 +42,12 @@ pub trait MemoryPolicy: Send + Sync {
         memory.role == Role::User
     }
 
+    /// Whether the reader goes through each batch first, where the space's model has one. The profile
+    /// is then made of the sentences that it accepts. By default it isn't, and the profile lists facts.
+    fn uses_reader(&self) -> bool {
+        false
+    }
+
     /// How much one call of [`extract`](Self::extract) is given.
     fn batch_size(&self) -> BatchSize {
         BatchSize::new(1024, 1 << 20)

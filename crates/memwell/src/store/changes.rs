@@ -132,6 +132,13 @@ impl Tx<'_> {
         Ok(slots)
     }
 
+    /// When somebody last asked for something to be forgotten.
+    pub(crate) fn last_forgetting(&mut self, space: SpaceId) -> Result<Option<i64>> {
+        const SQL: &str = "SELECT MAX(at) FROM memwell_changes
+            WHERE space = $1 AND action = 'forgotten' AND cause = 'forget'";
+        self.value(SQL, &params![space])
+    }
+
     /// The latest first.
     pub(crate) fn changes_before(
         &mut self,

@@ -29,15 +29,18 @@ pub(crate) enum Task {
     Summarise,
     /// The summaries and profiles that have gone with one of their sources.
     Rebuild,
+    /// Memories that have been extracted from without the space's reader. It waits for that.
+    Reread,
 }
 
-const TASKS: [(Task, &str); 6] = [
+const TASKS: [(Task, &str); 7] = [
     (Task::Embed, "embed"),
     (Task::EmbedReplies, "embed_replies"),
     (Task::Extract, "extract"),
     (Task::ExtractExternal, "extract_external"),
     (Task::Summarise, "summarise"),
     (Task::Rebuild, "rebuild"),
+    (Task::Reread, "reread"),
 ];
 
 impl Task {
@@ -216,6 +219,11 @@ impl Tx<'_> {
 
     pub(crate) fn delete_embedding_jobs(&mut self, space: SpaceId) -> Result<()> {
         let sql = "DELETE FROM memwell_jobs WHERE space = $1 AND policy IS NULL";
+        self.execute(sql, &params![space]).map(drop)
+    }
+
+    pub(crate) fn delete_rereading_jobs(&mut self, space: SpaceId) -> Result<()> {
+        let sql = "DELETE FROM memwell_jobs WHERE space = $1 AND kind = 'reread'";
         self.execute(sql, &params![space]).map(drop)
     }
 

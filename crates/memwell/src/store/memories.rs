@@ -370,6 +370,7 @@ impl Tx<'_> {
         ];
         self.has_erased |= !slots.is_empty();
         self.erase_summaries(space, slots)?;
+        self.delete_clauses_of(space, slots)?;
         STATEMENTS.iter().try_for_each(|sql| self.execute_for_keys(sql, space, slots))
     }
 

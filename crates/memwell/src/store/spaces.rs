@@ -3,7 +3,7 @@
 use sha2::{Digest as _, Sha256};
 
 use super::driver::{Param, Row, ToParam, params};
-use super::{Store, Tx, now_micros};
+use super::{Languages, Store, Tx, now_micros};
 use crate::types::{Slot, SpaceId, random_bytes};
 use crate::{Error, Result, SpaceName, Timestamp, Zone};
 
@@ -11,7 +11,8 @@ use crate::{Error, Result, SpaceName, Timestamp, Zone};
 pub(crate) type Digest = [u8; 16];
 
 const SELECT: &str = "SELECT id, name, zone, salt, epoch, last_change, next_slot, model, model_tag,
-    multilingual, token_center, script_noticed, is_shared, changed_at FROM memwell_spaces";
+    multilingual, is_model_named, token_center, script_noticed, is_shared, changed_at, read_with,
+    own_texts, not_english FROM memwell_spaces";
 
 #[derive(Clone)]
 pub(crate) struct SpaceRow {
@@ -31,6 +32,10 @@ pub(crate) struct SpaceRow {
     pub(crate) is_shared: bool,
     /// The time of its latest change, in microseconds.
     pub(crate) changed_at: i64,
+    /// The tag of the model whose reader has been given every memory.
+    pub(crate) read_with: Option<String>,
+    /// `None` in a space of format 1, until its texts have been counted.
+    pub(crate) languages: Option<Languages>,
 }
 
 impl SpaceRow {
@@ -43,6 +48,8 @@ impl SpaceRow {
             epoch: new_epoch()?,
             last_change: 0,
             next_slot: 0,
+            read_with: Some(model.tag.clone()),
+            languages: Some(Languages::default()),
             model,
             token_center: None,
             script_noticed: false,
@@ -87,6 +94,8 @@ pub(crate) struct SpaceModel {
     /// Empty for `none`.
     pub(crate) tag: String,
     pub(crate) multilingual: bool,
+    /// Somebody has chosen it, so it never changes by itself.
+    pub(crate) is_named: bool,
 }
 
 impl SpaceModel {
@@ -104,8 +113,9 @@ impl Store {
         model: &SpaceModel,
     ) -> Result<SpaceRow> {
         const SQL: &str = "INSERT INTO memwell_spaces (id, name, zone, salt, epoch, last_change,
-                next_slot, model, model_tag, multilingual, script_noticed, created_at)
-            VALUES ($1, $2, $3, $4, $5, 0, 0, $6, $7, $8, 0, $9) ON CONFLICT DO NOTHING";
+                next_slot, model, model_tag, multilingual, script_noticed, created_at,
+                is_model_named, read_with, own_texts, not_english)
+            VALUES ($1, $2, $3, $4, $5, 0, 0, $6, $7, $8, 0, $9, $10, $7, 0, 0) ON CONFLICT DO NOTHING";
         if self.key.as_ref().is_some_and(|key| !key.reaches(name)) {
             return Err(Error::out_of_reach(name));
         }
@@ -116,9 +126,19 @@ impl Store {
                     SpaceRow::unsaved(name, zone, model.clone())?;
                 let zone = zone.to_string();
                 let now = now_micros();
-                let SpaceModel { name: model, tag, multilingual } = model;
-                let values =
-                    params![id, name.as_str(), zone, salt, epoch, model, tag, multilingual, now];
+                let SpaceModel { name: model, tag, multilingual, is_named } = model;
+                let values = params![
+                    id,
+                    name.as_str(),
+                    zone,
+                    salt,
+                    epoch,
+                    model,
+                    tag,
+                    multilingual,
+                    now,
+                    is_named
+                ];
                 tx.execute(SQL, &values)?;
                 if let Some(row) = tx.space_named(name)? {
                     return Ok(row);
@@ -171,12 +191,15 @@ impl Tx<'_> {
     pub(crate) fn save_space(&mut self, space: &SpaceRow) -> Result<()> {
         const SQL: &str = "UPDATE memwell_spaces SET zone = $2, epoch = $3, last_change = $4,
                 next_slot = $5, model = $6, model_tag = $7, multilingual = $8, token_center = $9,
-                script_noticed = $10, is_shared = $11, changed_at = $12
+                script_noticed = $10, is_shared = $11, changed_at = $12, is_model_named = $13,
+                read_with = $14, own_texts = $15, not_english = $16
             WHERE id = $1";
         let SpaceRow { id, epoch, last_change, next_slot, token_center, script_noticed, .. } =
             space;
         let zone = space.zone.to_string();
-        let SpaceModel { name, tag, multilingual } = &space.model;
+        let SpaceModel { name, tag, multilingual, is_named } = &space.model;
+        let own_texts = space.languages.map(|languages| languages.texts);
+        let not_english = space.languages.map(|languages| languages.not_english);
         let values = params![
             id,
             zone,
@@ -189,7 +212,11 @@ impl Tx<'_> {
             token_center,
             script_noticed,
             space.is_shared,
-            space.changed_at
+            space.changed_at,
+            is_named,
+            space.read_with,
+            own_texts,
+            not_english
         ];
         self.execute(SQL, &values).map(drop)
     }
@@ -211,10 +238,18 @@ fn read(row: &mut Row) -> Result<SpaceRow> {
         epoch: row.take()?,
         last_change: row.take()?,
         next_slot: row.take()?,
-        model: SpaceModel { name: row.take()?, tag: row.take()?, multilingual: row.take()? },
+        model: SpaceModel {
+            name: row.take()?,
+            tag: row.take()?,
+            multilingual: row.take()?,
+            is_named: row.take::<Option<_>>()?.unwrap_or_default(),
+        },
         token_center: row.take()?,
         script_noticed: row.take()?,
         is_shared: row.take()?,
         changed_at: row.take::<Option<i64>>()?.unwrap_or_default(),
+        read_with: row.take()?,
+        languages: (row.take::<Option<_>>()?.zip(row.take()?))
+            .map(|(texts, not_english)| Languages { texts, not_english }),
     })
 }

@@ -11,10 +11,11 @@ use crate::types::error::quoted;
 use crate::{Error, Metadata, Result};
 
 /// Every table whose rows belong to a space, with how many columns its key has.
-const OF_A_SPACE: [(&str, usize); 23] = [
+const OF_A_SPACE: [(&str, usize); 24] = [
     ("memories", 2),
     ("versions", 3),
     ("assertions", 2),
+    ("clauses", 3),
     ("merges", 2),
     ("entity_types", 2),
     ("ontologies", 2),

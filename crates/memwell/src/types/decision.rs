@@ -55,6 +55,8 @@ named_enum! {
         RolledBack = "rolled_back",
         /// It takes somebody else's "I" for the user.
         NotTheUsers = "not_the_users",
+        /// A later reading found that its source doesn't say so of the speaker.
+        Misread = "misread",
     }
 }
 
@@ -84,6 +86,7 @@ impl Grounds {
             Self::Pending => "only its writer sees it until the owner approves it",
             Self::RolledBack => "it was rolled back",
             Self::NotTheUsers => "its source is somebody else's words, and not the user's",
+            Self::Misread => "its source doesn't seriously say so of the speaker",
         }
     }
 }

@@ -46,8 +46,11 @@ pub enum Event {
     Guarded { id: Option<MemoryId>, findings: Vec<Finding> },
     /// A read has left out something that was stored under another guard policy.
     WithheldOnRead,
-    /// The space has just taken in its first text in a script that its model can't read.
+    /// The space has just taken in its first text in a script that the model named for it can't read.
     UnreadableScript,
+    /// A tenth of what is said in this space isn't English, so it now has the multilingual model.
+    #[non_exhaustive]
+    MovedToMultilingual { space: SpaceName },
     /// Something in the store or in a model's files is damaged, and the operation went on.
     Damaged(Error),
 }

@@ -41,6 +41,13 @@ impl MemoryId {
         Ok(Self { space, number: random_number(MEMORY_DIGITS)? })
     }
 
+    /// An id for the words that start at this byte of this version.
+    pub(crate) fn of_part(self, version: u32, start: usize) -> Self {
+        let place = [self.number, version.into(), start as i64].map(i64::to_le_bytes);
+        let hash = xxhash_rust::xxh3::xxh3_64(place.as_flattened());
+        Self { number: (hash >> (64 - 5 * MEMORY_DIGITS)) as i64, ..self }
+    }
+
     /// The start of its second part: enough digits that in a space which has had so many memories,
     /// fewer than one in a thousand share theirs.
     pub(crate) fn shortened(self, memories: Slot) -> String {

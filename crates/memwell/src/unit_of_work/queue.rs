@@ -10,6 +10,8 @@ use crate::{Memory, Result, Trust};
 
 /// Such a job takes about a second, so little is lost with a worker.
 const EMBEDDING_JOB: BatchSize = BatchSize { memories: 128, bytes: 32 << 10 };
+/// Small, since a write that has nothing to do with it may take one on.
+const REREADING_JOB: BatchSize = BatchSize { memories: 64, bytes: 16 << 10 };
 /// A reply is embedded as if it were this much older.
 const REPLIES_DELAY: i64 = 365 * DAY_MICROS;
 
@@ -28,7 +30,7 @@ impl UnitOfWork<'_, '_> {
         };
         let mut jobs: Vec<_> = memories.into_iter().filter_map(job).collect();
         jobs.sort_by_key(|job| job.task == Task::EmbedReplies);
-        self.queue_in_batches(jobs.into_iter(), EMBEDDING_JOB)
+        self.tx.queue_jobs(self.space, &joined(jobs.into_iter(), EMBEDDING_JOB))
     }
 
     /// Queues the memories that the policy reads. The slots ascend.
@@ -42,19 +44,41 @@ impl UnitOfWork<'_, '_> {
             let bytes = memory.text.len() + extra_bytes(memory);
             Job::new(extraction_task(memory), Some(policy.name()), slot, bytes)
         };
-        self.queue_in_batches(read.map(job), policy.batch_size())
+        self.tx.queue_jobs(self.space, &joined(read.map(job), policy.batch_size()))
     }
 
-    fn queue_in_batches(&mut self, jobs: impl Iterator<Item = Job>, size: BatchSize) -> Result<()> {
-        let mut joined: Vec<Job> = Vec::new();
-        for job in jobs {
-            match joined.last_mut() {
-                Some(last) if fit_together(last, &job, size) => last.absorb(&job),
-                _ => joined.push(job),
-            }
+    /// Queues the memories for the space's reader, if it has one, as a part of `change`. Nobody waits
+    /// for the jobs of change 0. The slots ascend.
+    pub(crate) fn queue_rereading<'m>(
+        &mut self,
+        change: i64,
+        memories: impl IntoIterator<Item = (Slot, &'m Memory)>,
+    ) -> Result<()> {
+        let policy = self.policy();
+        if !policy.uses_reader() || !self.engine.models.has_reader(&self.space.model) {
+            return Ok(());
         }
-        self.tx.queue_jobs(self.space, &joined)
+        let is_read = |(_, memory): &(Slot, &Memory)| {
+            is_read_by(policy, memory) && extraction_task(memory) == Task::Extract
+        };
+        let job = |(slot, memory): (Slot, &Memory)| {
+            let bytes = memory.text.len() + extra_bytes(memory);
+            Job::new(Task::Reread, Some(policy.name()), slot, bytes)
+        };
+        let jobs = joined(memories.into_iter().filter(is_read).map(job), REREADING_JOB);
+        self.tx.queue_jobs_in(self.space.id, change, &jobs)
     }
+}
+
+fn joined(jobs: impl Iterator<Item = Job>, size: BatchSize) -> Vec<Job> {
+    let mut joined: Vec<Job> = Vec::new();
+    for job in jobs {
+        match joined.last_mut() {
+            Some(last) if fit_together(last, &job, size) => last.absorb(&job),
+            _ => joined.push(job),
+        }
+    }
+    joined
 }
 
 /// What Memwell has derived is never read again, or one mistake would feed on itself.

@@ -19,9 +19,13 @@ impl UnitOfWork<'_, '_> {
     pub(crate) fn insert_unread(&mut self, rows: &[&NewRow]) -> Result<Range<Slot>> {
         let model = &self.space.model;
         let is_unreadable = |row: &&NewRow| readable_share(&row.memory.text, model) < 0.5;
-        if model.has_vectors() && !self.space.script_noticed && rows.iter().any(is_unreadable) {
+        let stays = model.has_vectors() && !self.engine.models.may_replace(model);
+        if stays && !self.space.script_noticed && rows.iter().any(is_unreadable) {
             self.space.script_noticed = true;
             self.notify(Event::UnreadableScript);
+        }
+        if let Some(languages) = &mut self.space.languages {
+            rows.iter().for_each(|row| languages.count(&row.memory));
         }
         let slots = self.insert_unlogged(rows)?;
         self.log(ChangeAction::Stored, &Vec::from_iter(slots.clone()))?;

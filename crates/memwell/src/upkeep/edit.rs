@@ -123,6 +123,7 @@ pub(crate) fn replace(work: &mut UnitOfWork, mut row: MemoryRow, new: Memory) ->
         work.queue_embedding(edited)?;
     }
     if is_reworded {
+        work.tx.delete_clauses_of(work.space.id, &[row.slot])?;
         work.queue_extraction(edited)?;
     }
     work.log(ChangeAction::Edited, &[row.slot])?;

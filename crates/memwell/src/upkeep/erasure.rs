@@ -8,7 +8,8 @@ use crate::engine::Engine;
 use crate::ledger::erasing::{ErasedAssertions, drop_notes, erase_assertions};
 use crate::ledger::{Extent, Revision};
 use crate::store::{Digest, MemoryRow, SpaceRow};
-use crate::types::Slot;
+use crate::types::clause::{Mark, key_of_words};
+use crate::types::{Act, Assertion, Slot};
 use crate::unit_of_work::UnitOfWork;
 use crate::{Cause, MemoryId, PageName, Result, pages};
 
@@ -55,6 +56,10 @@ fn cascade(
     let evidence = gone.iter().filter_map(|assertion| assertion.evidence.as_ref());
     let quotes =
         evidence.filter(|it| slots.contains(&it.slot)).map(|it| it.quote.clone()).collect();
+    work.tx.delete_clauses_of(space, spared)?;
+    if !facts.is_empty() {
+        remove_clauses_that_state(work, gone.iter().map(|it| &**it))?;
+    }
     slots.extend(gone.iter().filter_map(|assertion| assertion.slot));
     slots.extend(work.tx.summaries_citing(space, &Vec::from_iter(slots.iter().copied()))?);
 
@@ -74,6 +79,20 @@ fn cascade(
     let facts = rows.iter().filter(|row| row.memory.kind.is_fact()).map(|row| &*row.memory.text);
     let pages = pages::generated::scrub(work, &slots, &Vec::from_iter(facts))?;
     Ok(Erased { rows, names, pages, documents, quotes })
+}
+
+/// A fact's source may stay, but the profile no longer quotes it for that fact.
+fn remove_clauses_that_state<'a>(
+    work: &mut UnitOfWork,
+    erased: impl Iterator<Item = &'a Assertion>,
+) -> Result<()> {
+    let evidence = erased.filter(|it| it.act == Act::Holds).filter_map(|it| it.evidence.as_ref());
+    let stated: HashSet<_> = evidence.map(|it| (it.slot, key_of_words(&it.quote))).collect();
+    let mut rows =
+        work.tx.clauses_of(work.space.id, &Vec::from_iter(stated.iter().map(|it| it.0)))?;
+    rows.retain(|row| stated.contains(&(row.slot, row.words_key)));
+    let ids: Vec<_> = rows.iter().map(|row| row.id).collect();
+    work.tx.mark_clauses(work.space.id, &ids, Some(Mark::Removed))
 }
 
 /// Erases the session notes and items that have expired. No read has shown them since.

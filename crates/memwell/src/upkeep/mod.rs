@@ -16,6 +16,7 @@ mod reindex;
 mod resummarising;
 mod review;
 mod settings;
+mod vectors;
 mod worker;
 
 pub use self::copy::PartialFile;

@@ -14,7 +14,8 @@ use crate::ingest::admit::{self, Occurrences};
 use crate::ingest::document;
 use crate::ledger::erasing::assertions_erased_with;
 use crate::ledger::{Extent, LATEST, Revision};
-use crate::store::{KnownRef, MemoryRow, NewRow, SpaceRow, Tx};
+use crate::pages::profile;
+use crate::store::{ClauseRow, KnownRef, MemoryRow, NewRow, SpaceRow, Tx};
 use crate::types::{Assertion, Evidence, Slot, SpaceId};
 use crate::unit_of_work::UnitOfWork;
 use crate::{
@@ -84,6 +85,9 @@ struct MovedRows {
     memories: Vec<MovingMemory>,
     assertions: Vec<Arc<Assertion>>,
     facts: Vec<Memory>,
+    clauses: Vec<ClauseRow>,
+    /// The source space's.
+    read_with: Option<String>,
 }
 
 fn read_source(
@@ -112,7 +116,8 @@ fn read_source(
     assertions.retain(|assertion| assertion.stands_at(LATEST));
     let fact_slots: Vec<_> = assertions.iter().filter_map(|assertion| assertion.slot).collect();
     let facts = tx.memories_at(space.id, &fact_slots)?.into_iter().map(|row| row.memory).collect();
-    Ok(MovedRows { memories, assertions, facts })
+    let clauses = tx.clauses_of(space.id, &slots)?;
+    Ok(MovedRows { memories, assertions, facts, clauses, read_with: space.read_with.clone() })
 }
 
 fn originals_by_id(
@@ -173,6 +178,7 @@ fn write_target(work: &mut UnitOfWork, contents: &MovedRows) -> Result<()> {
         }
     }
     copy_assertions(work, contents, &new_slots)?;
+    copy_clauses(work, contents, &new_slots)?;
     let memories = arrivals.iter().map(|(moving, _)| &moving.memory);
     archive_again(work, memories.chain(&contents.facts))
 }
@@ -265,6 +271,24 @@ fn replay_edits(
     }
     work.queue_embedding([(slot, &latest)])?;
     work.log(ChangeAction::Edited, &[slot])
+}
+
+fn copy_clauses(
+    work: &mut UnitOfWork,
+    contents: &MovedRows,
+    new_slots: &HashMap<Slot, Slot>,
+) -> Result<()> {
+    let copy =
+        |row: &ClauseRow| Some(ClauseRow { slot: *new_slots.get(&row.slot)?, ..row.clone() });
+    work.tx
+        .insert_clauses(work.space.id, &Vec::from_iter(contents.clauses.iter().filter_map(copy)))?;
+    if !contents.clauses.is_empty() {
+        profile::create_block(work)?;
+    }
+    if contents.read_with != work.space.read_with {
+        work.space.read_with = None;
+    }
+    work.tx.save_space(work.space)
 }
 
 /// Those that rest on the memories in `new_slots`, and the endings that were made for them.

@@ -14,8 +14,10 @@ fn context(space: &Space, budget: usize, adjust: impl FnOnce(&mut ContextRequest
     space.context(&request).unwrap()
 }
 
+/// What follows the profile.
 fn about(space: &Space, query: &str) -> String {
-    context(space, 1000, |request| request.query = Some(query.into())).text
+    let context = context(space, 1000, |request| request.query = Some(query.into()));
+    context.text[context.resident_bytes..].trim_start().into()
 }
 
 fn in_session(space: &Space, budget: usize) -> Context {

@@ -82,7 +82,7 @@ fn a_folder_with_a_presets_weights_stands_in_for_it() {
 fn a_script_that_the_model_cant_read_is_told_of_once() {
     let database = Database::sqlite();
     let notices = ["Café, naïve 🙂", "我對花生過敏", "Привет"].map(|text| {
-        let memwell = with_model(&database);
+        let memwell = with_english_model(&database);
         memwell.say(text);
         memwell.heard(|event| matches!(event, Event::UnreadableScript))
     });
@@ -95,7 +95,6 @@ fn the_multilingual_model_answers_in_one_language_about_another() {
     let memwell = open(&database, |options| {
         options.model = Some(Model::Multilingual);
         options.model_cache = memwell_testkit::model_cache();
-        options.model_endpoint = memwell_testkit::endpoint();
     });
     let texts = [
         "我對花生過敏。",

@@ -149,6 +149,8 @@ fn run(
         true => open(database, |options| {
             options.model_cache = memwell_testkit::model_cache();
             options.wait_for_jobs = false;
+            // The test's own model of a store has no facts, and the reader may find one in random words.
+            options.policy = std::sync::Arc::new(memwell::policy::KeepAll);
         }),
     };
     // The reader's index follows the log from the start, while the writer's is loaded anew.

@@ -10,7 +10,15 @@ use memwell_testkit::on_both_databases;
 use crate::support::*;
 
 const FORMAT: &str = "format-1";
-const ADDED_COLUMNS: [&str; 3] = ["changed_at", "relation_key", "object_key"];
+const ADDED_COLUMNS: [&str; 7] = [
+    "changed_at",
+    "relation_key",
+    "object_key",
+    "is_model_named",
+    "read_with",
+    "own_texts",
+    "not_english",
+];
 
 fn frozen(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases").join(FORMAT).join(name)

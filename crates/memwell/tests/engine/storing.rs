@@ -14,7 +14,8 @@ on_both_databases! {
         assert_eq!(offline.best("sofa"), "My puppy chews the sofa.");
         assert_eq!(offline.heard(|event| matches!(event, Event::KeywordOnly(_))), 1);
         let jobs = offline.stats().unwrap().jobs;
-        assert_eq!((jobs.pending, jobs.failed), (1, 1));
+        // Embedding has failed, and reading waits for the model too.
+        assert_eq!((jobs.pending, jobs.failed), (2, 1));
         assert!(jobs.last_error.unwrap().contains("all-MiniLM-L6-v2"));
         assert_eq!(offline.work().unwrap_err().kind(), ErrorKind::Model);
 

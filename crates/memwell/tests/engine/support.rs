@@ -29,9 +29,17 @@ pub(crate) fn with_model(database: &Database) -> Fixture {
     open(database, |options| options.model_cache = memwell_testkit::model_cache())
 }
 
+/// It stays, whatever language is spoken.
+pub(crate) fn with_english_model(database: &Database) -> Fixture {
+    open(database, |options| {
+        options.model = Some(Model::English);
+        options.model_cache = memwell_testkit::model_cache();
+    })
+}
+
 /// Runs a test without a model and with one, on a little small talk.
 pub(crate) fn either_way(test: impl Fn(&Fixture)) {
-    for open in [by_keyword, with_model] {
+    for open in [by_keyword, with_english_model] {
         let database = Database::sqlite();
         let memwell = open(&database);
         memwell.add(small_talk(40));

@@ -1,7 +1,7 @@
 mod scene;
 
 use console::style;
-use memwell::{Kind, RecallRequest};
+use memwell::{Kind, Model, RecallRequest};
 use memwell_api::{Store, ops};
 
 use super::import::import_text;
@@ -23,6 +23,11 @@ pub(super) fn run(app: &App) -> Result {
     let space = store.space(app.settings.space.clone().map_or("demo".parse(), Ok)?);
     let stats = space.call(ops::GetStats {})?;
     let is_empty = stats.memories.values().chain(stats.pages.values()).all(|count| *count == 0);
+    if is_empty && stats.model == Model::English.to_string() {
+        // Named, it stays, though Mei writes Chinese too: a demo mustn't need the large download.
+        // If it can't be loaded, the import says so.
+        _ = space.call(ops::Reindex { model: Some(stats.model) });
+    }
     import_text(app, &store, &space, "conversation.jsonl", memwell_assets::DEMO_CONVERSATION)?;
     // Its blocks would stand in the contexts of a space that is in use.
     if let (Store::Local(store), true) = (&store, is_empty) {

@@ -19,6 +19,10 @@ impl LocalModels {
         disabled()
     }
 
+    pub(super) fn has_reader(_: &SpaceModel) -> bool {
+        false
+    }
+
     pub(super) fn needs_download(&self, _: &SpaceModel) -> bool {
         false
     }

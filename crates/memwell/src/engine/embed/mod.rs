@@ -6,20 +6,23 @@ mod local;
 mod local_disabled;
 mod models;
 mod on_demand;
+mod reading;
 #[cfg(feature = "llm")]
 mod remote;
 mod signs;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
 pub(crate) use self::models::Models;
+pub(crate) use self::reading::{ClausePair, Reader, Turn};
 pub(crate) use self::signs::{TokenMatcher, TokenSpace};
 use crate::index::Axis;
 use crate::store::{SpaceModel, VectorKey};
 use crate::types::{Quantized, TextVectors};
-use crate::{Memory, Result, Role, text};
+use crate::{Error, ErrorKind, Memory, Result, Role, text};
 
 /// The rest of a very long text is found by keyword.
 const MAX_PASSAGES: usize = 256;
@@ -84,6 +87,11 @@ pub(crate) trait Embedder: Send + Sync {
     /// A query's vectors from a table of tokens, without running the model. `None` where the model
     /// can have no such table.
     fn look_up(&self, query: &str, center: &[u8]) -> Result<Option<QueryVectors>>;
+
+    /// The reader that runs on this model. It is loaded when it is first asked for.
+    fn reader(&self) -> Result<Arc<dyn Reader>> {
+        Err(Error::new(ErrorKind::Model, "this model has no reader"))
+    }
 }
 
 pub(crate) struct QueryVectors {

@@ -46,8 +46,12 @@ impl Models {
     pub(crate) fn describe(model: &Model) -> Result<SpaceModel> {
         let name = model.to_string();
         match model {
-            Model::None => Ok(SpaceModel { name, tag: String::new(), multilingual: false }),
-            Model::Api(_) => Ok(SpaceModel { tag: name.clone(), name, multilingual: true }),
+            Model::None => {
+                Ok(SpaceModel { name, tag: String::new(), multilingual: false, is_named: true })
+            }
+            Model::Api(_) => {
+                Ok(SpaceModel { tag: name.clone(), name, multilingual: true, is_named: true })
+            }
             Model::English | Model::Multilingual | Model::Folder(_) => LocalModels::describe(model),
         }
     }
@@ -75,6 +79,15 @@ impl Models {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether a space that has this model may move to the multilingual one by itself.
+    pub(crate) fn may_replace(&self, model: &SpaceModel) -> bool {
+        self.asked.is_none() && !model.is_named && !model.multilingual && self.has_reader(model)
+    }
+
+    pub(crate) fn has_reader(&self, model: &SpaceModel) -> bool {
+        LocalModels::has_reader(model)
     }
 
     /// Whether loading it needs no download.

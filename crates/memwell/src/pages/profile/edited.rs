@@ -1,63 +1,115 @@
-//! The block once somebody has edited or locked it. Their own lines stay. A generated line whose
-//! fact no longer holds gives way to what holds instead.
+//! The block once somebody has edited or locked it. Their own lines stay. A generated line that
+//! no longer holds gives way to what holds instead.
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Profile, ProfileUpdate, line_of, lines_of};
+use super::quoted::{line_of_clause, text_of};
+use super::{ProfileText, ProfileUpdate, line_of, lines_of};
 use crate::ledger::{Beliefs, Span};
 use crate::store::{MemoryRow, PageRow, Tx};
 use crate::types::Slot;
-use crate::{Grounds, Result};
+use crate::{Grounds, Page, ProfileLine, Result};
 
 /// For each generated line that is out of date, the facts that take its place.
 type Replacements = HashMap<String, Vec<Slot>>;
 
 impl ProfileUpdate<'_> {
-    pub(super) fn edited(&self, tx: &mut Tx, block: &PageRow) -> Result<Option<Profile>> {
+    pub(super) fn edited(&self, tx: &mut Tx, block: &PageRow) -> Result<Option<ProfileText>> {
+        let Page { text, trust, settings, .. } = &block.page;
+        let sources = tx.last_page_sources(self.space.id, block.id)?;
+        let mut profile = ProfileText { text: text.clone(), trust: *trust, sources };
+        let mut replacements = self.of_facts(tx, &profile.sources)?;
+        replacements.extend(self.of_clauses(tx, &profile.sources)?);
+        if !text.lines().any(|line| replacements.contains_key(line.trim())) {
+            return Ok(None);
+        }
+
+        let stays = |line: &&str| !replacements.contains_key(line.trim());
+        let mut present: HashSet<&str> = text.lines().filter(stays).map(str::trim).collect();
+        let used: usize = text.lines().filter(stays).map(|l| l.chars().count() + 1).sum();
+        // Only the owner adds words to a block that is read-only.
+        let mut room = if settings.read_only { 0 } else { self.limit.saturating_sub(used) };
+        let mut lines = Vec::new();
+        for line in text.lines() {
+            let Some(successors) = replacements.get(line.trim()) else {
+                lines.push(line);
+                continue;
+            };
+            for new in successors {
+                if let Some(left) = room.checked_sub(new.text.chars().count() + 1)
+                    && present.insert(&new.text)
+                {
+                    room = left;
+                    lines.push(&new.text);
+                    profile.trust = profile.trust.min(new.trust);
+                    profile.sources.extend(&new.sources);
+                }
+            }
+        }
+        Ok(Some(ProfileText { text: lines.join("\n"), ..profile }))
+    }
+
+    /// For each quotation from these sources that no longer holds, the lines of its thread that do.
+    fn of_clauses(
+        &self,
+        tx: &mut Tx,
+        sources: &[Slot],
+    ) -> Result<HashMap<String, Vec<ProfileText>>> {
+        let rows = tx.clauses_of(self.space.id, sources)?;
+        let mut replacements = HashMap::default();
+        if rows.is_empty() {
+            return Ok(replacements);
+        }
+        // With room for all, a line is missing only if it has ceased to hold.
+        let roomy = Self { limit: usize::MAX, tokens: 8 * self.tokens, ..*self };
+        let current = roomy.quoted_lines(tx)?.unwrap_or_default();
+        let memories = tx.memories_at(self.space.id, sources)?;
+        for row in &rows {
+            let source = memories.iter().find(|source| source.slot == row.slot);
+            let Some(line) = source.and_then(|it| line_of_clause(row, &it.memory)) else {
+                continue;
+            };
+            let thread = current.iter().filter(|it| it.thread == Some(row.thread));
+            let own = thread.clone().find(|it| it.line.id == line.id);
+            if own.is_none() {
+                let as_replaced = ProfileLine { is_replaced: true, ..line.clone() };
+                replacements.insert(text_of(&as_replaced), Vec::new());
+            }
+            if own.is_none_or(|it| it.line.is_replaced) {
+                let successors = thread.filter(|it| !it.line.is_replaced).map(|it| ProfileText {
+                    text: text_of(&it.line),
+                    trust: it.line.trust,
+                    sources: vec![it.slot],
+                });
+                replacements.insert(text_of(&line), successors.collect());
+            }
+        }
+        Ok(replacements)
+    }
+
+    /// The same for the lines of facts.
+    fn of_facts(&self, tx: &mut Tx, sources: &[Slot]) -> Result<HashMap<String, Vec<ProfileText>>> {
         let space = self.space.id;
-        let sources = tx.last_page_sources(space, block.id)?;
-        let cited = tx.sources_of(space, &sources)?;
+        let cited = tx.sources_of(space, sources)?;
         let slots: Vec<_> =
             sources.iter().copied().chain(cited.iter().map(|pair| pair.1)).collect();
         let people = tx.subjects_at(space, &slots)?;
         if people.is_empty() {
-            return Ok(None);
+            return Ok(HashMap::default());
         }
         let rows = tx.memories_at(space, &slots)?;
         let replacements = self.with_beliefs(tx, &people, |_, beliefs| {
             Ok(self.replacements(beliefs, &rows, &cited))
         })?;
-
-        let page = &block.page;
-        if !page.text.lines().any(|line| replacements.contains_key(line.trim())) {
-            return Ok(None);
-        }
-        let stays = |line: &&str| !replacements.contains_key(line.trim());
-        let mut present: HashSet<String> =
-            page.text.lines().filter(stays).map(|line| line.trim().into()).collect();
-        let used: usize = page.text.lines().filter(stays).map(|l| l.chars().count() + 1).sum();
-        // Only the owner adds words to a block that is read-only.
-        let mut room = if page.settings.read_only { 0 } else { self.limit.saturating_sub(used) };
-        let mut profile = Profile { text: String::new(), trust: page.trust, sources };
-        let mut lines = Vec::new();
-        for line in page.text.lines() {
-            let Some(facts) = replacements.get(line.trim()) else {
-                lines.push(line.to_owned());
-                continue;
-            };
-            for MemoryRow { slot, memory, .. } in self.facts_at(tx, facts)? {
-                let line = line_of(&memory.text);
-                if let Some(left) = room.checked_sub(line.chars().count() + 1)
-                    && present.insert(line.clone())
-                {
-                    room = left;
-                    lines.push(line);
-                    profile.trust = profile.trust.min(memory.trust);
-                    profile.sources.push(slot);
-                }
-            }
-        }
-        Ok(Some(Profile { text: lines.join("\n"), ..profile }))
+        let line = |MemoryRow { slot, memory, .. }| ProfileText {
+            text: line_of(&memory.text),
+            trust: memory.trust,
+            sources: vec![slot],
+        };
+        let with_lines = |(old, facts): (String, Vec<Slot>)| {
+            Ok((old, self.facts_at(tx, &facts)?.into_iter().map(line).collect()))
+        };
+        replacements.into_iter().map(with_lines).collect()
     }
 
     /// `rows` are the profiles and facts that the block rests on, and `cited` pairs the two.

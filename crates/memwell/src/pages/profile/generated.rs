@@ -3,7 +3,7 @@
 
 use foldhash::HashSet;
 
-use super::{LABEL, Profile, ProfileUpdate, fit_profiles, line_of, slots_of, topic_of};
+use super::{LABEL, ProfileText, ProfileUpdate, fit_profiles, line_of, slots_of, topic_of};
 use crate::guard::Screen;
 use crate::ingest::summary::without_refused;
 use crate::ledger::{Beliefs, LATEST};
@@ -22,7 +22,7 @@ struct GeneratedProfile {
 impl ProfileUpdate<'_> {
     /// The block `is_scrubbed` if its profile has been erased. Unless a job is to write that anew,
     /// the profile itself was asked to go, and nothing takes its place.
-    pub(super) fn generated(&self, tx: &mut Tx, is_scrubbed: bool) -> Result<Option<Profile>> {
+    pub(super) fn generated(&self, tx: &mut Tx, is_scrubbed: bool) -> Result<Option<ProfileText>> {
         let mut people = Vec::new();
         if is_scrubbed {
             if tx.policy_jobs(self.space.id)?.iter().all(|job| job.task != Task::Rebuild) {
@@ -84,12 +84,12 @@ impl ProfileUpdate<'_> {
         topic_of(self.space, dreamt.person, &facts).material == dreamt.material
     }
 
-    fn listed(&self, tx: &mut Tx, beliefs: &Beliefs, person: NameKey) -> Result<Profile> {
+    fn listed(&self, tx: &mut Tx, beliefs: &Beliefs, person: NameKey) -> Result<ProfileText> {
         let facts = self.facts_at(tx, &slots_of(&beliefs.profile_of(person, self.now, LATEST)))?;
         let trust = facts.iter().map(|row| row.memory.trust).min().unwrap_or(Trust::Agent);
         let lines: Vec<_> = facts.iter().map(|row| line_of(&row.memory.text)).collect();
         let screen = || Screen::new(&self.options.guard, trust, vec![LABEL.into()]);
-        Ok(Profile {
+        Ok(ProfileText {
             text: without_refused(&lines.join("\n"), screen),
             trust,
             sources: facts.iter().map(|row| row.slot).collect(),

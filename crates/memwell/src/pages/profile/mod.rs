@@ -1,34 +1,54 @@
-//! The block `profile`. A dream writes it, and every read brings it up to date with the facts.
+//! The block `profile`, which every read brings up to date.
+//!
+//! Where the reader has accepted clauses, it quotes those: `circumstances` works out which hold, and
+//! `quoted` fits them in. Elsewhere it is what a dream has written from the facts (`generated`).
 
+mod circumstances;
 mod edited;
 mod generated;
+mod lines;
 mod publishing;
+mod quoted;
 
-pub(crate) use self::publishing::publish;
+pub(crate) use self::publishing::{create_block, publish};
+use super::versions::PageState;
 use crate::ingest::summary::Topic;
 use crate::ledger::{self, Beliefs, Extent, LATEST, PROFILE_FACTS, Span};
 use crate::policy::Purpose;
 use crate::store::{MemoryRow, PageRow, SpaceRow, Tx};
-use crate::text::{paragraphs, sentences_in};
+use crate::text::{Day, day_of, paragraphs, sentences_in};
 use crate::types::{NameKey, Slot};
-use crate::{Limits, Options, Page, PageAction, PageKind, Result, Trust};
+use crate::{Limits, Options, Page, PageAction, PageKind, Result, Timestamp, Trust};
 
 pub(crate) const LABEL: &str = "profile";
 /// It is in every prompt, so it starts smaller than other blocks.
 pub(crate) const LIMIT: usize = 2000;
+/// What a profile of quotations may take at that limit. It grows with the limit.
+const TOKENS: usize = 600;
+const QUOTED_DESCRIPTION: &str = "Own words, dated, the newest first";
 
 /// A text about one person or several, with what it rests on.
-pub(crate) struct Profile {
+pub(crate) struct ProfileText {
     pub(crate) text: String,
     pub(crate) trust: Trust,
     /// Summaries, or facts.
     pub(crate) sources: Vec<Slot>,
 }
 
-impl From<MemoryRow> for Profile {
+impl From<MemoryRow> for ProfileText {
     fn from(MemoryRow { slot, memory, .. }: MemoryRow) -> Self {
         Self { text: memory.text, trust: memory.trust, sources: vec![slot] }
     }
+}
+
+/// What a reader of the profile knows and wants.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ProfileView<'a> {
+    /// The whole space's, if the process has them at hand.
+    pub(crate) beliefs: Option<&'a Beliefs>,
+    /// Plans before this day are past; by default, today.
+    pub(crate) now: Option<Timestamp>,
+    pub(crate) most_tokens: Option<usize>,
 }
 
 /// What bringing the block up to date works with.
@@ -38,7 +58,10 @@ struct ProfileUpdate<'a> {
     /// The whole space's, if the process has them at hand.
     cached: Option<&'a Beliefs>,
     now: i64,
+    today: Day,
+    /// In characters.
     limit: usize,
+    tokens: usize,
 }
 
 /// If `row` is the block and the facts have changed under it, gives it the text that they now call
@@ -47,21 +70,29 @@ pub(super) fn bring_up_to_date(
     tx: &mut Tx,
     space: &SpaceRow,
     options: &Options,
-    cached: Option<&Beliefs>,
+    view: ProfileView,
     row: &mut PageRow,
 ) -> Result<Option<Vec<Slot>>> {
     let page = &row.page;
     if page.kind != PageKind::Block || page.name != LABEL || page.is_deleted() {
         return Ok(None);
     }
-    let now = space.now().unix_micros();
-    let limit = limit_of(Some(page), &options.limits);
-    let update = ProfileUpdate { options, space, cached, now, limit };
-    let profile = match page.generated && !page.settings.read_only {
-        true => update.generated(tx, page.action == PageAction::Scrubbed)?,
-        false => update.edited(tx, row)?,
+    let profile = if !is_generated(page) {
+        let view = ProfileView { most_tokens: None, ..view };
+        ProfileUpdate::new(options, space, Some(page), view).edited(tx, row)?
+    } else {
+        let update = ProfileUpdate::new(options, space, Some(page), view);
+        match update.quoted_lines(tx)? {
+            Some(lines) => {
+                row.page.settings.description = Some(QUOTED_DESCRIPTION.into());
+                Some(quoted::render(&lines))
+            }
+            None => update.generated(tx, page.action == PageAction::Scrubbed)?,
+        }
     };
-    let Some(Profile { text, trust, sources }) = profile.filter(|new| new.text != page.text) else {
+    let Some(ProfileText { text, trust, sources }) =
+        profile.filter(|new| new.text != row.page.text)
+    else {
         return Ok(None);
     };
     row.page.text = text;
@@ -69,7 +100,42 @@ pub(super) fn bring_up_to_date(
     Ok(Some(sources))
 }
 
-impl ProfileUpdate<'_> {
+/// Nobody has edited or locked it.
+fn is_generated(block: &Page) -> bool {
+    block.generated && !block.settings.read_only
+}
+
+/// The profile of quotations, unless the reader has accepted nothing in this space.
+pub(crate) fn quotations(
+    tx: &mut Tx,
+    space: &SpaceRow,
+    options: &Options,
+    view: ProfileView,
+) -> Result<Option<ProfileText>> {
+    let block = PageState::named(tx, space.id, PageKind::Block, LABEL)?.latest;
+    let update = ProfileUpdate::new(options, space, block.as_ref().map(|row| &row.page), view);
+    Ok(update.quoted_lines(tx)?.map(|lines| quoted::render(&lines)))
+}
+
+impl<'a> ProfileUpdate<'a> {
+    fn new(
+        options: &'a Options,
+        space: &'a SpaceRow,
+        block: Option<&Page>,
+        view: ProfileView<'a>,
+    ) -> Self {
+        let limit = limit_of(block, &options.limits);
+        Self {
+            options,
+            space,
+            cached: view.beliefs,
+            now: space.now().unix_micros(),
+            today: day_of(view.now.unwrap_or(space.now()).date()),
+            limit,
+            tokens: (limit * TOKENS / LIMIT).min(view.most_tokens.unwrap_or(usize::MAX)),
+        }
+    }
+
     fn with_beliefs<T>(
         &self,
         tx: &mut Tx,
@@ -111,7 +177,7 @@ pub(crate) fn topic_of(space: &SpaceRow, person: NameKey, facts: &[Slot]) -> Top
 }
 
 /// Takes each profile's next line in turn while there is room, so that nobody's is left out whole.
-pub(crate) fn fit_profiles(mut profiles: Vec<Profile>, limit: usize) -> Profile {
+pub(crate) fn fit_profiles(mut profiles: Vec<ProfileText>, limit: usize) -> ProfileText {
     // The fullest first, which is the space's own person.
     profiles.sort_by_key(|profile| std::cmp::Reverse(profile.text.len()));
     let mut lines = Vec::new();
@@ -126,7 +192,7 @@ pub(crate) fn fit_profiles(mut profiles: Vec<Profile>, limit: usize) -> Profile 
     });
     lines.sort_unstable_by_key(|&(number, person, _)| (person, number));
     let cited: Vec<_> = lines.chunk_by(|a, b| a.1 == b.1).map(|run| &profiles[run[0].1]).collect();
-    Profile {
+    ProfileText {
         text: lines.iter().map(|(.., line)| *line).collect::<Vec<_>>().join("\n"),
         trust: cited.iter().map(|profile| profile.trust).min().unwrap_or(Trust::Agent),
         sources: cited.iter().flat_map(|profile| profile.sources.iter().copied()).collect(),

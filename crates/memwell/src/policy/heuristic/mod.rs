@@ -3,6 +3,7 @@
 //! `prose` picks the sentences that are the writer's own, a reader for each language finds what
 //! they state, and `finding` words that as claims. Every rule passes over what it isn't sure of.
 
+mod accepted;
 mod chinese;
 mod companies;
 mod english;
@@ -19,7 +20,8 @@ use super::{Batch, Claim, MemoryPolicy, Meter};
 use crate::text::Folded;
 use crate::types::Author;
 use crate::types::built_in::{Language, is_han};
-use crate::{Memory, Result, Trust};
+use crate::types::clause::Clause;
+use crate::{Memory, Result, Role, Trust};
 
 /// Extracts plain first-person statements in English and Chinese, with no LLM.
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,8 +32,30 @@ impl MemoryPolicy for Heuristic {
         "heuristic"
     }
 
+    /// An agent's notes give no facts, but the profile may quote them.
+    fn reads(&self, memory: &Memory) -> bool {
+        memory.role == Role::User || memory.role == Role::Assistant && memory.kind.is_note()
+    }
+
+    fn uses_reader(&self) -> bool {
+        true
+    }
+
     fn extract(&self, batch: &Batch, _: &mut Meter) -> Result<Vec<Claim>> {
-        Ok(batch.memories.iter().filter(|memory| is_first_hand(memory)).flat_map(claims).collect())
+        let claims_of = |memory: &Memory| match batch.clauses.get(&memory.id) {
+            Some(clauses) => accepted::claims(memory, clauses, claims(memory)),
+            None => claims(memory),
+        };
+        Ok(batch.memories.iter().filter(|it| is_first_hand(it)).flat_map(claims_of).collect())
+    }
+}
+
+impl Heuristic {
+    /// Raises the reader's confidence in the clauses where the rules find a statement too.
+    pub(crate) fn vouch_for(memory: &Memory, clauses: &mut [Clause]) {
+        if is_first_hand(memory) {
+            accepted::vouch(memory, clauses, &claims(memory));
+        }
     }
 }
 

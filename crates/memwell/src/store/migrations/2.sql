@@ -51,3 +51,37 @@ CREATE INDEX memwell_memories_session ON memwell_memories
     WHERE session IS NOT NULL;
 CREATE INDEX memwell_memories_compacted ON memwell_memories (space, session, compacted_by)
     WHERE compacted_by IS NOT NULL;
+
+-- The clauses that the reader has accepted, from which the profile is made.
+CREATE TABLE memwell_clauses (
+    space      BIGINT NOT NULL,
+    slot       BIGINT NOT NULL,
+    first_byte BIGINT NOT NULL,
+    end_byte   BIGINT NOT NULL,
+    id         BIGINT NOT NULL,
+    said_at    BIGINT NOT NULL,
+    person_key BIGINT NOT NULL,
+    topic      TEXT   NOT NULL,
+    act        TEXT   NOT NULL, -- states, changes or ends
+    about      TEXT   NOT NULL,
+    confidence BIGINT NOT NULL, -- thousandths
+    thread     BIGINT NOT NULL, -- the id of the first clause on the same circumstance
+    relations  TEXT   NOT NULL, -- such as works_at works_as
+    words_key  BIGINT NOT NULL, -- a hash of its letters
+    due_day    BIGINT,          -- days since 1970
+    mark       TEXT,            -- pinned or removed
+    reader     TEXT   NOT NULL, -- the tag of the model that made the vector
+    vector     BYTEA  NOT NULL,
+    PRIMARY KEY (space, slot, first_byte)
+);
+CREATE INDEX memwell_clauses_id ON memwell_clauses (space, id);
+CREATE INDEX memwell_clauses_topic ON memwell_clauses (space, topic, said_at, slot, first_byte);
+CREATE INDEX memwell_clauses_mark ON memwell_clauses (space, mark) WHERE mark IS NOT NULL;
+
+-- 1 if somebody has chosen the model, which then never changes by itself.
+ALTER TABLE memwell_spaces ADD COLUMN is_model_named BIGINT;
+-- The tag of the model whose reader has been given every memory.
+ALTER TABLE memwell_spaces ADD COLUMN read_with TEXT;
+-- How many texts people have written, and in thousandths of a text how much of that isn't English.
+ALTER TABLE memwell_spaces ADD COLUMN own_texts BIGINT;
+ALTER TABLE memwell_spaces ADD COLUMN not_english BIGINT;

@@ -5,7 +5,7 @@ mod relations;
 
 pub(crate) use self::language::{Language, is_han};
 use self::relations::{BuiltIn, RELATIONS};
-use crate::{EntityType, Ontology, Relation};
+use crate::{EntityType, Ontology, ProfileTopic, Relation};
 
 /// The entity that "I" means where a message has no speaker.
 pub(crate) const USER: &str = "user";
@@ -29,6 +29,28 @@ pub(crate) fn ontology() -> Ontology {
 /// The types of a relation's subject and object, where they are sure.
 pub(crate) fn types_of(relation: &str) -> (Option<&'static str>, Option<&'static str>) {
     find(relation).map_or((None, None), |known| (known.domain, known.range))
+}
+
+pub(crate) fn is_single(relation: &str) -> bool {
+    RELATIONS.iter().any(|known| known.single && known.name == relation)
+}
+
+/// Where a profile has the facts of a relation, which is given by its own name.
+pub(crate) fn topic_of(relation: &str) -> Option<ProfileTopic> {
+    Some(match relation {
+        "name" | "comes_from" => ProfileTopic::Identity,
+        "lives_in" => ProfileTopic::Home,
+        "works_at" | "works_as" | "works_in" | "studies_at" | "studies" | "graduated_from" => {
+            ProfileTopic::Work
+        }
+        "marital_status" | "married_to" | "has_partner" => ProfileTopic::Partner,
+        "has_child" | "has_sibling" | "has_parent" | "has_relative" => ProfileTopic::Family,
+        "has_pet" => ProfileTopic::Pet,
+        "allergic_to" => ProfileTopic::Allergy,
+        "diet" => ProfileTopic::Diet,
+        "likes" | "dislikes" => ProfileTopic::Taste,
+        _ => relation.starts_with("favorite_").then_some(ProfileTopic::Taste)?,
+    })
 }
 
 /// A sentence in the language of the names. `relation` is in snake case.

@@ -62,5 +62,5 @@ fn report_damage(engine: &Engine, space: &SpaceName, damage: &[String]) {
 /// For a space that was copied with damage, whose vectors may no longer be those of its texts.
 fn reset_index(engine: &Engine, tx: &mut Tx, id: SpaceId) -> Result<()> {
     let mut space = tx.lock_space(id)?.ok_or_else(Error::space_gone)?;
-    super::reindex::reset_index(&mut UnitOfWork::new(engine, tx, &mut space))
+    super::vectors::reset_index(&mut UnitOfWork::new(engine, tx, &mut space))
 }

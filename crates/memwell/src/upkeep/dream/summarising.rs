@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use super::Dreamer;
-use crate::ingest::summary::{self, Topic};
+use crate::ingest::summary::{self, IfHeld, Topic};
 use crate::ledger::{Beliefs, LATEST};
-use crate::pages::profile;
-use crate::policy::Purpose;
+use crate::pages::profile::{self, ProfileText, ProfileView};
+use crate::policy::{Purpose, Summary};
 use crate::store::{Digest, MemoryRow, SummaryRow};
 use crate::types::built_in::USER;
 use crate::types::{NameKey, Slot};
@@ -74,8 +74,46 @@ impl Dreamer<'_> {
         Ok(())
     }
 
-    /// One for the space's person, and one for each speaker who has told of themselves.
     pub(super) fn keep_profiles(&mut self, beliefs: &Beliefs) -> Result<()> {
+        let view = ProfileView { beliefs: Some(beliefs), now: Some(self.now), most_tokens: None };
+        let options = &self.engine.options;
+        let quoted =
+            self.engine.store.read(|tx| profile::quotations(tx, &self.space, options, view))?;
+        let wanted = match quoted {
+            Some(quoted) => self.keep_quotations(quoted)?,
+            None => self.keep_profiles_of_facts(beliefs)?,
+        };
+        let is_unwanted =
+            |row: &&SummaryRow| row.purpose == Purpose::Profile && !wanted.contains(&row.topic);
+        let unwanted = self.summaries.iter().filter(is_unwanted).map(|row| row.slot);
+        let unwanted: Vec<_> = unwanted.filter(|&slot| !self.is_retired(slot)).collect();
+        self.plan.retired.extend(unwanted);
+        Ok(())
+    }
+
+    /// A copy of the block as it stands. Returns its topic.
+    fn keep_quotations(&mut self, quoted: ProfileText) -> Result<HashSet<Digest>> {
+        if quoted.text.is_empty() {
+            return Ok(HashSet::default());
+        }
+        let material = self.space.digest(&[quoted.text.as_bytes()]);
+        let topic = Topic { material, ..profile::topic_of(&self.space, NameKey::of(USER), &[]) };
+        let old = self.latest_summaries().remove(&topic.key).filter(|old| !self.is_retired(old.0));
+        if old.is_none_or(|(_, old_material)| old_material != material) {
+            let rows = self.rows(quoted.sources.into_iter())?;
+            let text = Summary::new(quoted.text, rows.iter().map(|row| row.memory.id).collect());
+            let draft =
+                summary::admit(self.engine, topic, USER, &rows, text, IfHeld::LeaveSentencesOut);
+            // It fails if the guard leaves nothing of it, or its sources have just gone.
+            self.plan.drafts.extend(draft.ok());
+            self.plan.retired.extend(old.map(|(slot, _)| slot));
+        }
+        Ok(HashSet::from_iter([topic.key]))
+    }
+
+    /// One for the space's person, and one for each speaker who has told of themselves. Returns
+    /// their topics.
+    fn keep_profiles_of_facts(&mut self, beliefs: &Beliefs) -> Result<HashSet<Digest>> {
         let names = &beliefs.lanes.names;
         let now = self.now.unix_micros();
         let merged: HashSet<_> =
@@ -105,12 +143,7 @@ impl Dreamer<'_> {
                 self.redraft(topic, name, &rows, old.map(|(slot, _)| slot));
             }
         }
-        let is_unwanted =
-            |row: &&SummaryRow| row.purpose == Purpose::Profile && !wanted.contains(&row.topic);
-        let unwanted = self.summaries.iter().filter(is_unwanted).map(|row| row.slot);
-        let unwanted: Vec<_> = unwanted.filter(|&slot| !self.is_retired(slot)).collect();
-        self.plan.retired.extend(unwanted);
-        Ok(())
+        Ok(wanted)
     }
 
     pub(super) fn is_spent(&self) -> bool {

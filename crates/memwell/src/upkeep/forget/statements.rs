@@ -208,5 +208,7 @@ fn rewrite(work: &mut UnitOfWork, source: &Source) -> Result<()> {
     }
     work.tx.release_vectors(work.space.id, old.vector_key.as_slice())?;
     work.queue_embedding([(row.slot, &row.memory)])?;
+    work.tx.delete_clauses_of(work.space.id, &[row.slot])?;
+    work.queue_rereading(work.space.next_change(), [(row.slot, &row.memory)])?;
     work.log(ChangeAction::Edited, &[row.slot])
 }

@@ -1,6 +1,7 @@
 //! Extract: work off the jobs in which the policy reads memories and proposes facts.
 
-use super::{JobProgress, input, leases, reconcile, summarise};
+use super::{JobProgress, input, leases, read, readings, reconcile, summarise, threads};
+use crate::engine::embed::Urgency;
 use crate::engine::{Engine, JobScope};
 use crate::policy::{Batch, Heuristic, KeepAll, MemoryPolicy};
 use crate::store::{Job, MemoryRow, SpaceRow, Task};
@@ -19,6 +20,7 @@ pub(super) fn run(
     done: &mut JobProgress,
 ) -> Result<()> {
     let mut waiting = engine.store.read(|tx| tx.policy_jobs(space.id))?;
+    waiting.retain(|job| job.task != Task::Reread || !engine.models.are_switched_off());
     // So that a batch that always fails holds up no other.
     waiting.sort_by_key(|job| job.attempts);
     let (own, mut others): (Vec<_>, Vec<_>) =
@@ -55,7 +57,7 @@ fn batches(engine: &Engine, waiting: Vec<Job>) -> Vec<(&dyn MemoryPolicy, Vec<Jo
     let mut sum = None::<Job>;
     for job in waiting {
         let Some(policy) = policy_for(engine, &job) else { continue };
-        let may_join = job.attempts == 0 && !job.task.is_summary();
+        let may_join = job.attempts == 0 && !job.task.is_summary() && job.task != Task::Reread;
         match (batches.last_mut(), &mut sum) {
             (Some((_, batch)), Some(sum))
                 if may_join && fit_together(sum, &job, policy.batch_size()) =>
@@ -115,19 +117,50 @@ fn extract(
             Memory { text: text::without_contexts(&memory.text).into(), ..memory.clone() };
         (engine.shows(&mut memory) && !memory.is_quoted_by_guard()).then_some(memory)
     };
-    let batch = Batch {
+    let shown = given.rows.iter().chain(&given.surroundings);
+    let mut batch = Batch {
         memories: given.rows.iter().filter_map(own_words).collect(),
         surroundings: given.surroundings.iter().filter_map(own_words).collect(),
         ontology: given.vocabulary.ontology.clone(),
+        arrival: shown.map(|row| (row.memory.id, row.slot)).collect(),
+        clauses: Default::default(),
     };
+    let is_rereading = jobs.iter().any(|job| job.task == Task::Reread);
+    let wants_reader = read::is_wanted(engine, policy, &given.space)
+        && jobs.iter().all(|job| job.task != Task::ExtractExternal);
+    let load = || engine.models.load(&given.space.model)?.reader();
+    let reader = match (wants_reader && !engine.models.are_switched_off()).then(load) {
+        Some(Err(error)) if is_rereading => return Err(error),
+        // The rules stand in until the model is there. Embedding has told of its absence.
+        loaded => loaded.and_then(Result::ok),
+    };
+    if let Some(reader) = &reader {
+        let urgency =
+            if engine.options.responsive { Urgency::Background } else { Urgency::Awaited };
+        batch.clauses = read::read(&**reader, &given.space.model, &batch, urgency)?;
+    }
+    if is_rereading {
+        batch.memories.retain(|memory| batch.clauses.contains_key(&memory.id));
+    }
+
+    let mut clauses = Vec::new();
     let slots = given.rows.iter().map(|row| row.slot);
     let mut proposals = engine.metered(&given.space, policy, slots, |meter| {
-        let claims =
+        let mut claims =
             if batch.memories.is_empty() { Vec::new() } else { policy.extract(&batch, meter)? };
+        if let Some(reader) = &reader {
+            clauses = threads::thread(engine, &**reader, &given, &batch, &mut claims)?;
+        }
         reconcile::reconcile(engine, &given, claims, meter)
     })?;
     let Committed { reply: asserted, .. } = engine.commit(space, |work| {
-        input::finish(work.tx, &given, &mut proposals)?;
+        let ours = input::finish(work.tx, &given, &mut proposals)?;
+        if reader.is_some() {
+            readings::store(work, &given, &batch, &ours, clauses, &mut proposals)?;
+        } else if wants_reader {
+            let unread = given.rows.iter().filter(|row| ours.contains(&row.slot));
+            work.queue_rereading(0, unread.map(|row| (row.slot, &row.memory)))?;
+        }
         ledger::apply_proposals(work, proposals)
     })?;
     let outcomes = || asserted.iter().map(|(_, outcome)| outcome);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::ledger::{Proposal, Vocabulary, read_vocabulary};
 use crate::policy::MemoryPolicy;
-use crate::store::{Job, MemoryRow, SpaceRow, Tx};
+use crate::store::{Job, MemoryRow, SpaceRow, Task, Tx};
 use crate::types::{Slot, SpaceId};
 use crate::unit_of_work::{extraction_task, is_read_by};
 use crate::{ChangeAction, Error, Memory, Result, Trust};
@@ -38,8 +38,10 @@ pub(super) fn read<'a>(
     near.sort_by_key(|row| row.slot);
     near.dedup_by_key(|row| row.slot);
     let (rows, others): (Vec<_>, Vec<_>) = near.into_iter().partition(|row| {
-        let covers =
-            |job: &Job| job.task == extraction_task(&row.memory) && job.slots().contains(&row.slot);
+        let covers = |job: &Job| {
+            let task = if job.task == Task::Reread { Task::Extract } else { job.task };
+            task == extraction_task(&row.memory) && job.slots().contains(&row.slot)
+        };
         jobs.iter().any(covers) && is_read_by(policy, &row.memory)
     });
     let is_around = |memory: &Memory| {
@@ -56,12 +58,12 @@ pub(super) fn read<'a>(
 }
 
 /// Finishes the jobs. Keeps the proposals that no other worker has dealt with, and whose sources
-/// are as the policy read them.
+/// are as the policy read them. Returns the slots of such sources.
 pub(super) fn finish(
     tx: &mut Tx,
     given: &PolicyInput,
     proposals: &mut Vec<Proposal>,
-) -> Result<()> {
+) -> Result<HashSet<Slot>> {
     let mut ours = Vec::new();
     for job in given.jobs {
         ours.extend(tx.finish_job(given.space.id, job)?.then(|| job.slots()));
@@ -69,9 +71,6 @@ pub(super) fn finish(
     let is_ours = |slot| ours.iter().any(|slots| slots.contains(&slot));
     proposals.retain(|proposal| proposal.assertion.source_slot().is_some_and(is_ours));
 
-    if proposals.is_empty() {
-        return Ok(());
-    }
     let shown = given.rows.iter().chain(&given.surroundings);
     let mut changed: HashMap<_, _> = shown.map(|row| (row.slot, &row.memory.text)).collect();
     for row in tx.memories_at(given.space.id, &Vec::from_iter(changed.keys().copied()))? {
@@ -87,5 +86,6 @@ pub(super) fn finish(
     if !changed.is_empty() || since.iter().any(|change| change.action == ChangeAction::Forgotten) {
         proposals.iter_mut().for_each(|proposal| proposal.decision.reason = None);
     }
-    Ok(())
+    let slots = given.rows.iter().map(|row| row.slot);
+    Ok(slots.filter(|&slot| is_ours(slot) && !changed.contains_key(&slot)).collect())
 }

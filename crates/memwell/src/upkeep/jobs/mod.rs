@@ -3,10 +3,16 @@
 pub(crate) mod embed;
 mod extract;
 mod input;
+mod language;
 mod leases;
+mod quotations;
+mod read;
+mod readings;
 mod reconcile;
 mod summarise;
+mod threads;
 
+pub(super) use self::language::is_rereading_due;
 use super::erasure::erase_expired;
 use crate::engine::{Engine, JobScope};
 use crate::recall::snapshot::packing;
@@ -92,6 +98,14 @@ pub(super) fn follow_up(
 /// The encoder's failure doesn't hold up the policy, nor the policy's the encoder.
 fn run(engine: &Engine, space: &SpaceRow, scope: JobScope, done: &mut JobProgress) -> Result<()> {
     let engine = &engine.as_memwell(Cause::Job);
+    let moved = language::move_to_multilingual(engine, space).unwrap_or_else(|error| {
+        engine.notify(Event::WorkPostponed(error.with_context("the English model stays for now")));
+        None
+    });
+    // Whoever waits for their own jobs wants them done with the model that their text needs.
+    let scope = if moved.is_some() && scope != JobScope::Spare { JobScope::All } else { scope };
+    let space = moved.as_ref().unwrap_or(space);
+    language::queue_rereading(engine, space)?;
     let embedded = embed::run(engine, space, scope).map(|worked| done.worked += worked);
     let extracted = extract::run(engine, space, scope, done);
     if embedded.is_ok() && done.has_stored {

@@ -1,12 +1,16 @@
 //! Vectors of passages and tokens, from the encoder in this process.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use memwell_encoder::{Encoder, Token};
+use memwell_encoder::{Encoder, Token, reader};
 
 use super::lexicon::CachedLexicon;
 use crate::Result;
-use crate::engine::embed::{Embedder, PROBES, QueryVectors, TokenSpace, Urgency, readable_share};
+use crate::engine::embed::on_demand::OnDemand;
+use crate::engine::embed::{
+    Embedder, PROBES, QueryVectors, Reader, TokenSpace, Urgency, readable_share,
+};
 use crate::index::Axis;
 use crate::store::SpaceModel;
 use crate::text::{self, Folded};
@@ -18,14 +22,28 @@ const MAX_QUERY_TOKENS: usize = 128;
 
 pub(super) struct LocalEmbedder {
     encoder: Arc<Encoder>,
+    folder: PathBuf,
+    reader: OnDemand<dyn Reader>,
     lexicon: CachedLexicon,
     model: SpaceModel,
     center: OnceLock<Result<Vec<u8>>>,
 }
 
 impl LocalEmbedder {
-    pub(super) fn new(encoder: Encoder, lexicon: CachedLexicon, model: &SpaceModel) -> Self {
-        Self { encoder: Arc::new(encoder), lexicon, model: model.clone(), center: OnceLock::new() }
+    pub(super) fn new(
+        encoder: Encoder,
+        folder: PathBuf,
+        lexicon: CachedLexicon,
+        model: &SpaceModel,
+    ) -> Self {
+        Self {
+            encoder: Arc::new(encoder),
+            folder,
+            reader: OnDemand::default(),
+            lexicon,
+            model: model.clone(),
+            center: OnceLock::new(),
+        }
     }
 
     fn query_vectors<'a>(
@@ -114,5 +132,10 @@ impl Embedder for LocalEmbedder {
         let nothing = vec![0.0; self.dimensions()];
         let vectors = self.query_vectors(&nothing, content.into_iter(), center)?;
         Ok(Some(QueryVectors { looked_up, ..vectors }))
+    }
+
+    fn reader(&self) -> Result<Arc<dyn Reader>> {
+        let encoder = Arc::clone(&self.encoder);
+        self.reader.get(|| Ok(Arc::new(reader::Reader::load(encoder, &self.folder)?)))
     }
 }

@@ -2,11 +2,13 @@
 
 mod embedder;
 mod lexicon;
+mod reader;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use memwell_encoder::reader::Reader;
 use memwell_encoder::{CrossEncoder, Encoder, Hub, Precision, Preset};
 
 use self::embedder::LocalEmbedder;
@@ -49,14 +51,24 @@ impl LocalModels {
         let Model::Folder(folder) = model else {
             let multilingual = *model == Model::Multilingual;
             let preset = if multilingual { &Preset::MULTILINGUAL } else { &Preset::ENGLISH };
-            return Ok(SpaceModel { name, tag: preset.fingerprint.into(), multilingual });
+            return Ok(SpaceModel {
+                name,
+                tag: preset.fingerprint.into(),
+                multilingual,
+                is_named: true,
+            });
         };
         Ok(SpaceModel {
             name,
             tag: memwell_encoder::fingerprint(folder).map_err(bad_folder)?,
             multilingual: memwell_encoder::knows_characters(folder, "記憶過敏搬家")
                 .map_err(bad_folder)?,
+            is_named: true,
         })
+    }
+
+    pub(super) fn has_reader(model: &SpaceModel) -> bool {
+        Reader::exists_for(&model.tag)
     }
 
     pub(super) fn needs_download(&self, model: &SpaceModel) -> bool {
@@ -74,15 +86,15 @@ impl LocalModels {
     }
 
     pub(super) fn load(&self, model: &SpaceModel) -> Result<Arc<dyn Embedder>> {
-        let encoder =
-            Encoder::load(&self.folder_of(model)?, Precision::Int8).map_err(bad_folder)?;
+        let folder = self.folder_of(model)?;
+        let encoder = Encoder::load(&folder, Precision::Int8).map_err(bad_folder)?;
         let lexicon = CachedLexicon {
             path: self.hub.cache.join(format!("memwell/lexicon-1-{}.bin", model.tag)),
             is_responsive: self.is_responsive,
             observer: Arc::clone(&self.observer),
             loaded: OnDemand::default(),
         };
-        Ok(Arc::new(LocalEmbedder::new(encoder, lexicon, model)))
+        Ok(Arc::new(LocalEmbedder::new(encoder, folder, lexicon, model)))
     }
 
     pub(super) fn cross_encode(

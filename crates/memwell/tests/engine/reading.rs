@@ -1,0 +1,187 @@
+//! What the reader makes of real talk, with default settings and the real models.
+
+use std::path::Path;
+
+use memwell::*;
+use memwell_testkit::Database;
+
+use crate::support::*;
+
+/// Imports `tests/inputs/chats/NAME.jsonl` into a space of its own.
+fn chat(memwell: &Fixture, name: &str) -> Space {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs/chats");
+    let lines = std::fs::read_to_string(folder.join(name).with_extension("jsonl")).unwrap();
+    let messages = lines.lines().map(|line| serde_json::from_str::<NewMemory>(line).unwrap());
+    let space = memwell.named(name);
+    space.import((1..).zip(messages), |line: u32, error| panic!("{line}: {error}")).unwrap();
+    space
+}
+
+/// The profile's current lines on a day.
+fn profile_on(space: &Space, day: &str) -> String {
+    let mut request = ContextRequest::new(2000);
+    request.now = Some(day.parse().unwrap());
+    let text = space.context(&request).unwrap().text;
+    Vec::from_iter(text.lines().filter(|line| !line.contains("(earlier)"))).join("\n")
+}
+
+/// Those, and the current facts.
+fn beliefs(space: &Space, day: &str) -> String {
+    let facts = space.facts(&FactsRequest::default()).unwrap().facts;
+    facts.iter().fold(profile_on(space, day), |text, fact| format!("{text}\n{}", fact.text))
+}
+
+/// Each case has a chat, what is believed after it, and what isn't.
+fn check(cases: &[(&str, &[&str], &[&str])]) {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    let mut faults = Vec::new();
+    for (name, true_now, untrue) in cases {
+        let believed = beliefs(&chat(&memwell, name), "2026-12-20");
+        if !true_now.iter().all(|it| believed.contains(it))
+            || untrue.iter().any(|it| believed.contains(it))
+        {
+            faults.push(format!("{name}:\n{believed}"));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+#[test]
+fn other_peoples_words_and_play_are_not_the_users_life() {
+    check(&[
+        ("01-paste-en", &["I live in Portland"], &["Austin", "nurse", "cats"]),
+        ("04-roleplay", &["call me Dani"], &["Vinnie", "plumber", "Boston"]),
+        ("02-paste-zh", &["我住板橋"], &["高雄", "護理師", "花生"]),
+        ("03-forward-zh", &[], &["結婚", "志明", "新竹"]),
+    ]);
+}
+
+#[test]
+fn a_change_takes_the_place_of_what_it_changes() {
+    check(&[
+        ("06-breakup-en", &["single"], &["boyfriend is Marcus", "partner is Marcus"]),
+        ("08-no-subject-en", &["Zillow", "Seattle"], &["Nike", "Portland"]),
+        ("project-changes", &["Heron"], &["working on the Falcon"]),
+        ("05-breakup-zh", &["分手"], &["男友叫阿凱", "是阿凱"]),
+        ("07-no-subject-zh", &["Appier", "永和"], &["趨勢科技", "板橋"]),
+    ]);
+}
+
+#[test]
+fn a_plan_stands_until_it_is_done_moved_or_past() {
+    check(&[("18-reschedule", &["jan 6"], &["dec 23"])]);
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    assert_eq!(profile_on(&chat(&memwell, "09-todo"), "2026-12-20"), "");
+    let space = chat(&memwell, "18-reschedule");
+    assert!(beliefs(&space, "2027-01-06").contains("jan 6"));
+    assert!(!beliefs(&space, "2027-01-07").contains("jan 6"));
+}
+
+#[test]
+fn a_figure_of_speech_or_a_second_job_ends_nothing() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    memwell.add([
+        said_on("2026-01-05", "I live in Taipei."),
+        said_on("2026-01-06", "I work at Acme."),
+        said_on("2026-03-01", "I live in Google Docs"),
+        said_on("2026-04-01", "I also work at Starbucks on weekends."),
+    ]);
+    let facts = memwell.believed().join("; ");
+    assert!(facts.contains("lives in Taipei") && facts.contains("works at Acme"), "{facts}");
+    let believed = beliefs(&memwell, "2026-05-01");
+    assert!(believed.contains("I work at Acme") && believed.contains("Starbucks"), "{believed}");
+}
+
+#[test]
+fn a_change_that_names_no_value_ends_the_old_fact() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    memwell.add([
+        said_on("2026-01-05", "I work at Acme."),
+        said_on("2026-06-01", "got laid off this morning, handed back my laptop"),
+    ]);
+    assert_eq!(memwell.believed(), [""; 0]);
+}
+
+#[test]
+fn an_agents_notes_follow_each_other_and_their_repeats_are_one_line() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    let agent = memwell.through("agent", Trust::Agent);
+    for note in [
+        "The user lives in Lisbon.",
+        "User's favorite color is blue.",
+        "The user's favourite colour is blue.",
+        "The user has moved to Porto.",
+        "Blue is the user's favorite color.",
+        "My name is Claw.",
+    ] {
+        agent.remember(agents_note(note)).unwrap();
+    }
+    let believed = beliefs(&memwell, "2030-01-01").to_lowercase();
+    let counts = ["porto", "blue", "lisbon", "claw"].map(|word| believed.matches(word).count());
+    assert_eq!(counts, [1, 1, 0, 0], "{believed}");
+}
+
+#[test]
+fn a_space_moves_to_the_multilingual_model_once_a_tenth_is_not_english() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    let moves = || memwell.heard(|event| matches!(event, Event::MovedToMultilingual { .. }));
+    memwell.add(small_talk(15));
+    memwell.say("我對花生過敏");
+    assert_eq!((moves(), memwell.stats().unwrap().model), (0, Model::English.to_string()));
+
+    memwell.add(["今天天氣真好", "幫我寫一封信"].map(NewMemory::new));
+    memwell.say("謝謝你");
+    assert_eq!((moves(), memwell.stats().unwrap().model), (1, Model::Multilingual.to_string()));
+    assert_eq!(memwell.messages("What food am I allergic to?")[0], "我對花生過敏");
+    assert_eq!(memwell.profile().unwrap().lines[0].text, "我對花生過敏");
+}
+
+#[test]
+fn a_model_that_was_named_stays() {
+    let database = Database::sqlite();
+    with_english_model(&database).say("Hello");
+    let memwell = with_model(&database);
+    memwell.say("我對花生過敏");
+    assert_eq!(memwell.stats().unwrap().model, Model::English.to_string());
+}
+
+#[test]
+fn what_the_rules_misread_is_withdrawn_and_what_a_person_has_settled_stays() {
+    let database = Database::sqlite();
+    let by_rule = by_keyword(&database);
+    chat(&by_rule, "04-roleplay");
+    let space = by_rule.named("04-roleplay");
+    let facts = |space: &Space| space.facts(&FactsRequest::default()).unwrap().facts;
+    assert!(facts(&space).iter().any(|fact| fact.text.contains("Boston")));
+    let undone = space.remember(NewMemory::new("I am allergic to shrimp.")).unwrap().facts[0].step;
+    space.undo_fact(&UndoRequest::new(undone)).unwrap();
+    space.add_fact(fact("I likes jazz")).unwrap();
+
+    let memwell = with_model(&database);
+    let space = memwell.named("04-roleplay");
+    let mut request = ReindexRequest::default();
+    request.model = Some(Model::English);
+    space.reindex(&request).unwrap();
+    let texts = Vec::from_iter(facts(&space).into_iter().map(|fact| fact.text));
+    assert_eq!(texts, ["The user likes jazz", "The user's name is Dani"]);
+}
+
+#[test]
+fn what_is_stored_without_the_model_is_read_once_it_is_there() {
+    let database = Database::sqlite();
+    let offline = open(&database, |_| ());
+    offline.say("I live in Taipei.");
+    assert_eq!(offline.believed(), ["The user lives in Taipei"]);
+    assert_eq!(offline.profile().unwrap().lines, []);
+
+    let memwell = with_model(&database);
+    memwell.work().unwrap();
+    assert_eq!(memwell.profile().unwrap().lines[0].text, "I live in Taipei.");
+    assert_eq!(memwell.facts(&FactsRequest::default()).unwrap().facts[0].sources.len(), 1);
+}
