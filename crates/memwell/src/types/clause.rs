@@ -79,6 +79,9 @@ pub(crate) struct Clause {
     pub(crate) topic_confidence: f32,
     /// It is a paste, a forward, a role-play, a joke or a supposition.
     pub(crate) is_disowned: bool,
+    /// Where it sounds like somebody else's words, but no earlier turn has announced any: its
+    /// confidence if it is the speaker's after all.
+    pub(crate) if_own: Option<f32>,
     pub(crate) gist: Gist,
     pub(crate) values: Vec<ClauseValue>,
 }

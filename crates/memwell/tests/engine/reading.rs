@@ -58,6 +58,25 @@ fn other_peoples_words_and_play_are_not_the_users_life() {
 }
 
 #[test]
+fn somebody_who_introduces_themselves_is_no_paste() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    let english = "Hi, I'm Sam. I live in Leeds and I work as a nurse. I'm allergic to penicillin.";
+    let chinese = "你好，我叫小美。我住在台北，我是工程師。我對盤尼西林過敏。";
+    let greeted = [turn(Role::User, "hello"), turn(Role::Assistant, "Hello! How can I help?")];
+    for (name, before, text, expected) in [
+        ("first", &[][..], english, ["lives in Leeds", "is allergic to penicillin"]),
+        ("greeted", &greeted, english, ["lives in Leeds", "is allergic to penicillin"]),
+        ("chinese", &[], chinese, ["使用者住在台北", "使用者對盤尼西林過敏"]),
+    ] {
+        let space = memwell.named(name);
+        space.remember_all([before, &[turn(Role::User, text)]].concat()).unwrap();
+        let believed = beliefs(&space, "2030-01-01");
+        assert!(expected.iter().all(|fact| believed.contains(fact)), "{name}: {believed}");
+    }
+}
+
+#[test]
 fn a_change_takes_the_place_of_what_it_changes() {
     check(&[
         ("06-breakup-en", &["single"], &["boyfriend is Marcus", "partner is Marcus"]),

@@ -15,7 +15,24 @@ const LONGEST_VALUE: usize = 60;
 /// statements, since so many are lines of a role-play, and the rules are seldom wrong about those.
 const ODDS_OF_A_RULE: f32 = 8.0;
 
+/// As in "Hi there!".
+const BYTES_OF_A_GREETING: usize = 12;
+
 pub(super) fn vouch(memory: &Memory, clauses: &mut [Clause], by_rule: &[Claim]) {
+    // Somebody who introduces themselves sounds just like a pasted post. But a paste is announced,
+    // in the message or before it.
+    let is_greeting =
+        |first: &Clause| first.if_own.is_none() && first.span.len() <= BYTES_OF_A_GREETING;
+    let start = usize::from(clauses.first().is_some_and(is_greeting));
+    let length = clauses[start..].iter().take_while(|clause| clause.if_own.is_some()).count();
+    let opening = &mut clauses[start..start + length];
+    let has_a_claim = |clause: &Clause| by_rule.iter().any(|claim| is_in(claim, clause, memory));
+    if opening.iter().any(has_a_claim) {
+        for clause in opening {
+            clause.is_disowned = false;
+            clause.confidence = clause.if_own.unwrap_or(clause.confidence);
+        }
+    }
     for clause in clauses.iter_mut().filter(|clause| !clause.is_disowned) {
         let agrees = |claim: &Claim| {
             topic_of(claim) == Some(clause.gist.topic) && is_in(claim, clause, memory)

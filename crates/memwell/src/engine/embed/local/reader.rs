@@ -11,6 +11,8 @@ use crate::{Result, text};
 // In the order of `memwell-lab/reader/labels.py`.
 const OWN: usize = 0;
 const DISOWNED: std::ops::RangeFrom<usize> = 3..;
+const PASTE: usize = 3;
+const FORWARD: usize = 4;
 const PEOPLE: [About; 6] =
     [About::Speaker, About::Partner, About::Child, About::Relative, About::Pet, About::Other];
 const RELATIONS: [&str; 17] = [
@@ -32,6 +34,9 @@ const RELATIONS: [&str; 17] = [
     "likes",
     "dislikes",
 ];
+
+/// Earlier turns have announced a paste if they raise its odds by this factor.
+const ANNOUNCED: f32 = 3.0;
 
 /// Of a very long text, so many windows are read at the start and at the end. What people say of
 /// themselves seldom stands in the middle of a document that they paste.
@@ -93,7 +98,13 @@ fn clause_of(offset: usize, read: model::Clause) -> Clause {
         confidence: value.confidence,
         has_ended: value.has_ended,
     };
+    let anothers = |stance: &[f32]| stance[PASTE] + stance[FORWARD];
+    let odds = |stance: &[f32]| anothers(stance) / stance[OWN].max(f32::MIN_POSITIVE);
+    let is_announced = odds(&read.stance) > ANNOUNCED * odds(&read.stance_alone);
+    let of_somebody = read.stance[OWN] + anothers(&read.stance);
     Clause {
+        if_own: (!is_announced && of_somebody > 0.5)
+            .then_some(of_somebody * (states + changes + ends)),
         span: shifted(read.span),
         confidence: read.stance[OWN] * (states + changes + ends),
         topic_confidence: read.topic[likeliest(&read.topic)],
