@@ -291,3 +291,28 @@ fn guard_review_and_erasure() {
     }
     insta::assert_snapshot!(terminal.steady());
 }
+
+#[test]
+fn the_profile_and_its_lines() {
+    let mut terminal = Terminal::new();
+    terminal.type_in("profile");
+    terminal.type_in("remember|I'm allergic to shellfish.|--at|2026-01-05");
+    terminal.type_in("remember|I live in Taipei.|--at|2026-01-06");
+    let listed = terminal.type_in("profile");
+    let ids = listed.lines().filter(|line| line.contains("  from "));
+    let ids: Vec<_> = ids.filter_map(|line| line.split_whitespace().next()).collect();
+    terminal.type_in(&format!("profile|pin|{}", ids[0]));
+    terminal.type_in(&format!("profile|remove|{}", ids[1]));
+    terminal.type_in(&format!("profile|remove|{}", ids[1]));
+    insta::assert_snapshot!(terminal.steady());
+}
+
+#[test]
+fn the_demo_keeps_to_the_small_model_and_binds_no_other_space_to_it() {
+    let database = memwell_testkit::Database::sqlite();
+    assert_eq!(run(&mut memwell(&database, &["demo"]), "").status, Some(0));
+    json(&database, &["remember", "我對花生過敏"]);
+    let model = |space| json(&database, &["--space", space, "stats"])["model"].take();
+    assert_eq!(model("demo"), "all-MiniLM-L6-v2");
+    assert_eq!(model("default"), "paraphrase-multilingual-MiniLM-L12-v2");
+}

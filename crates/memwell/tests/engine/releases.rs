@@ -72,6 +72,12 @@ fn assert_whole(memwell: &Fixture) {
     assert_eq!(memwell.add([forgotten]).forgotten, 1);
     memwell.work().unwrap();
     assert!(memwell.believed().contains(&"The user works at Acme".into()));
+    // That has had the reader go through what was stored.
+    let profile = memwell.profile().unwrap();
+    assert!(
+        profile.lines.iter().any(|line| !line.is_fact && line.text.contains("peanuts")),
+        "{profile:?}"
+    );
 
     // A new statement finds the released ones that it competes with or repeats.
     assert!(memwell.state("I lives_in Osaka").replaced.is_some());
