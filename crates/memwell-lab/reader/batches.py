@@ -3,27 +3,42 @@
 from __future__ import annotations
 
 import random
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 
 import torch
-from labels import ACTS, TOPICS, Clause, Person, Turn, with_value
+from labels import (
+    ACTS,
+    FIRST_DISOWNED,
+    TOPICS,
+    Clause,
+    Person,
+    Turn,
+    clause_ends,
+    with_value,
+    writes_chinese,
+)
 from opencc import OpenCC
 from tokenizers import Tokenizer
 from torch import Tensor
+from voices import excerpt
 
 # These are memwell-encoder's too.
 WINDOW_TOKENS = 320
 ASSISTANT_TOKENS = 24
 EARLIER_TURNS = 3
+# A note is read as the answer to this, since "Mei lives in Oslo" may then be about the user.
+NOTE_PROMPT = "What have you noted?"
 # The message so far, the assistant's turn before it, the user's last turn, and the user's earlier.
 CONTEXT_PARTS = 4
 
 ROW_TOKENS = 128
 IGNORED = -100
+NAMES_THE_USER = re.compile("user|使用者|用[户戶]", re.IGNORECASE)
 STATEMENT_ACTS = [ACTS.index(act) for act in ("state", "change", "end")]
-CLOSING_MARKS = " \n,.;:!?，。；：！？、"
-SCRIPTS = [OpenCC("t2s"), OpenCC("s2tw")]
+simplified = OpenCC("t2s").convert
+traditional = OpenCC("s2tw").convert
 
 
 @dataclass
@@ -49,6 +64,15 @@ class Row:
 
     tokens: int
     mask: Tensor
+
+
+@dataclass
+class Seen:
+    """Windows of the batch so far, by number, which a later turn may take for its context."""
+
+    replies: list[int] = field(default_factory=list)
+    plain_turns: list[int] = field(default_factory=list)
+    note_prompt: list[int] = field(default_factory=list)
 
 
 class Batch:
@@ -121,10 +145,12 @@ class Batcher:
         self,
         tokenizer: Tokenizer,
         variety: random.Random | None = None,
-        values: dict[int, list[str]] | None = None,
+        english_values: dict[int, list[str]] | None = None,
+        chinese_values: dict[int, list[str]] | None = None,
         hidden_tokens: float = 0.0,
     ) -> None:
-        self.values = values or {}
+        self.english_values = english_values or {}
+        self.chinese_values = chinese_values or {}
         self.hidden_tokens = hidden_tokens
         self.tokenizer = tokenizer
         self.variety = variety
@@ -135,56 +161,85 @@ class Batcher:
 
     def batch(self, people: list[Person]) -> Batch:
         windows: list[Window] = []
-        replies: list[int] = []
+        seen = Seen()
         for number, person in enumerate(people):
             for session in self.restyle(self.swap_values(person)):
-                self.add_session(session, number, windows, replies)
+                self.add_session(session, number, windows, seen)
         return Batch(windows)
 
     def add_session(
-        self, session: list[Turn], person: int, windows: list[Window], replies: list[int]
+        self, session: list[Turn], person: int, windows: list[Window], seen: Seen
     ) -> None:
         first_of_session = len(windows)
         reply: list[int] = []
         earlier: list[int] = []
         for turn in session:
             if not turn.clauses:
-                ids = self.tokenizer.encode(turn.text.replace("\n", "|")).ids
-                ids = [ids[0], *ids[1:-1][-ASSISTANT_TOKENS:], ids[-1]]
                 reply = [len(windows)]
-                replies += reply
-                blank = len(ids) * [IGNORED]
-                windows.append(Window(ids, [], [], blank, blank, len(ids) * [False]))
+                seen.replies += reply
+                windows.append(self.answered(turn.text))
                 continue
-            # In real chat the assistant answers every turn, and in ours only some.
-            if self.variety and earlier and replies and not reply and self.sometimes(0.5):
-                reply = [self.variety.choice(replies)]
-            context = [reply, earlier[-1:], earlier[-1 - EARLIER_TURNS : -1]]
-            # A statement must be understood alone too, but a role-play can't be.
-            if all(clause.stance < 3 for clause in turn.clauses) and self.sometimes(0.1):
-                context = []
+            is_plain = all(clause.stance < FIRST_DISOWNED for clause in turn.clauses)
+            if turn.is_note:
+                context = self.context_of_note(turn, windows, seen)
+            else:
+                context = self.context_of_message(is_plain, reply, earlier, seen)
             first = len(windows)
             for part in self.parts(turn):
                 window = self.window(part)
                 window.context = [list(range(first, len(windows))), *context]
-                windows.append(replace(window, person=person, session=first_of_session, turn=first))
+                # Notes have no session.
+                session_number = first if turn.is_note else first_of_session
+                windows.append(replace(window, person=person, session=session_number, turn=first))
             earlier.append(first)
+            if is_plain:
+                seen.plain_turns.append(first)
             reply = []
+
+    def answered(self, text: str) -> Window:
+        ids = self.tokenizer.encode(text.replace("\n", "|")).ids
+        ids = [ids[0], *ids[1:-1][-ASSISTANT_TOKENS:], ids[-1]]
+        blank = len(ids) * [IGNORED]
+        return Window(ids, [], [], blank, blank, len(ids) * [False])
+
+    def context_of_note(self, turn: Turn, windows: list[Window], seen: Seen) -> list[list[int]]:
+        # People store such sentences too.
+        if NAMES_THE_USER.search(turn.text) and self.sometimes(0.4):
+            return []
+        if not seen.note_prompt:
+            seen.note_prompt = [len(windows)]
+            windows.append(self.answered(NOTE_PROMPT))
+        return [seen.note_prompt]
+
+    def context_of_message(
+        self, is_plain: bool, reply: list[int], earlier: list[int], seen: Seen
+    ) -> list[list[int]]:
+        # A statement means the same alone, and after any ordinary talk. A role-play doesn't.
+        if is_plain and self.sometimes(0.1):
+            return []
+        if self.variety and is_plain and seen.plain_turns and self.sometimes(0.3):
+            earlier = self.variety.choices(seen.plain_turns, k=self.variety.randint(1, 4))
+        # In real chat the assistant answers every turn, and in ours only some.
+        if self.variety and earlier and seen.replies and not reply and self.sometimes(0.5):
+            reply = [self.variety.choice(seen.replies)]
+        return [reply, earlier[-1:], earlier[-1 - EARLIER_TURNS : -1]]
 
     def swap_values(self, person: Person) -> Person:
         """Otherwise a famous city, where our people only travel, passes for nobody's home."""
-        if self.variety is None or not self.values or not self.sometimes(0.6):
+        if self.variety is None or not self.sometimes(0.5):
             return person
+        values = self.chinese_values if writes_chinese(person) else self.english_values
         choose = self.variety.choice
         swaps: dict[str, str] = {}
 
         def swapped(turn: Turn) -> Turn:
             for number in range(len(turn.values)):
                 value = turn.values[number]
-                if value.relation in self.values:
+                if value.relation in values:
                     old = turn.text[value.start : value.end].lower()
-                    new = swaps.setdefault(old, choose(self.values[value.relation]))
-                    turn = with_value(turn, value, new)
+                    new = swaps.setdefault(old, choose(values[value.relation]))
+                    is_traditional = simplified(turn.text) != turn.text
+                    turn = with_value(turn, value, traditional(new) if is_traditional else new)
             return turn
 
         return [[swapped(turn) for turn in session] for session in person]
@@ -193,7 +248,7 @@ class Batcher:
         """The same person in the other Chinese script, or in lower case."""
         if self.variety is None or not self.sometimes(0.4):
             return person
-        convert = self.variety.choice([str.lower, *(script.convert for script in SCRIPTS)])
+        convert = self.variety.choice([str.lower, simplified, traditional])
 
         def restyled(turn: Turn) -> Turn:
             text = convert(turn.text)
@@ -206,14 +261,7 @@ class Batcher:
         if self.variety is None or len(turn.clauses) < 4 or not self.sometimes(0.15):
             return [turn]
         count = self.variety.randrange(2, len(turn.clauses))
-        cut = clause_ends(turn)[count - 1]
-        values = [value for value in turn.values if value.end <= cut]
-        rest = Turn(
-            turn.text[cut:],
-            [replace(clause, end=clause.end - cut) for clause in turn.clauses[count:]],
-            [replace(v, start=v.start - cut, end=v.end - cut) for v in turn.values[len(values) :]],
-        )
-        return [Turn(turn.text[:cut], turn.clauses[:count], values), rest]
+        return [excerpt(turn, 0, count), excerpt(turn, count, len(turn.clauses))]
 
     def window(self, turn: Turn) -> Window:
         # The tokenizers drop line breaks, which often tell a paste from what is said about it.
@@ -233,16 +281,10 @@ class Batcher:
             window.ids.append(self.unknown if self.sometimes(self.hidden_tokens) else id)
             window.clause_of.append(len(window.clauses) - 1)
             # Pastes have values too, which nobody has marked.
-            window.relation.append(tag if clause.stance == 0 else IGNORED)
+            window.relation.append(tag if clause.topics else IGNORED)
             window.has_ended.append(value is not None and value.has_ended)
         window.ids.append(encoded.ids[-1])
         window.clause_of.append(-1)
         window.relation.append(IGNORED)
         window.has_ended.append(False)
         return window
-
-
-def clause_ends(turn: Turn) -> list[int]:
-    """Writers put a label before the comma or after it. The comma stays with its clause."""
-    rests = [turn.text[clause.end :].lstrip(CLOSING_MARKS) for clause in turn.clauses]
-    return [len(turn.text) - len(rest) for rest in rests]

@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-# The model's outputs come in these orders. The engine's `types/clause.rs` has the same.
+# The model's outputs come in these orders. A test compares them with the engine's.
 STANCES = ["own", "ask", "chat", "paste", "forward", "play", "joke", "suppose"]
 TOPICS = [
     "identity",
@@ -48,6 +48,8 @@ RELATIONS = [
     "dislikes",
 ]
 
+FIRST_DISOWNED = STANCES.index("paste")
+CLOSING_MARKS = " \n,.;:!?，。；：！？、"
 MARK = re.compile(r"<<([a-z][^<>]*)>>|\[\[(-?)([a-z_]+) (.*?)\]\]")
 
 
@@ -78,10 +80,17 @@ class Turn:
     text: str
     clauses: list[Clause] = field(default_factory=list)
     values: list[Value] = field(default_factory=list)
+    is_note: bool = False
 
 
 Session = list[Turn]
 Person = list[Session]
+
+
+def clause_ends(turn: Turn) -> list[int]:
+    """Writers put a label before the comma or after it. The comma stays with its clause."""
+    rests = [turn.text[clause.end :].lstrip(CLOSING_MARKS) for clause in turn.clauses]
+    return [len(turn.text) - len(rest) for rest in rests]
 
 
 def parse_label(label: str, end: int) -> Clause:
@@ -132,12 +141,17 @@ def read_people(path: Path) -> list[Person]:
             elif kind == "A":
                 people[-1][-1].append(Turn(text))
             elif kind in ("U", "N"):
-                people[-1][-1].append(parse_turn(text))
+                people[-1][-1].append(replace(parse_turn(text), is_note=kind == "N"))
             elif line:
                 raise ValueError("a line starts with #, --, U, N or A")
         except ValueError as error:
             raise SystemExit(f"{path}:{number}: {error}") from error
     return people
+
+
+def writes_chinese(person: Person) -> bool:
+    text = "".join(turn.text for session in person for turn in session)
+    return sum("\u4e00" <= character <= "\u9fff" for character in text) > len(text) / 20
 
 
 def read_values(path: Path) -> dict[int, list[str]]:
@@ -150,10 +164,11 @@ def with_value(turn: Turn, value: Value, words: str) -> Turn:
     def moved(position: int) -> int:
         return position + (len(words) - (value.end - value.start) if position >= value.end else 0)
 
-    return Turn(
-        turn.text[: value.start] + words + turn.text[value.end :],
-        [replace(clause, end=moved(clause.end)) for clause in turn.clauses],
-        [replace(other, start=moved(other.start), end=moved(other.end)) for other in turn.values],
+    return replace(
+        turn,
+        text=turn.text[: value.start] + words + turn.text[value.end :],
+        clauses=[replace(clause, end=moved(clause.end)) for clause in turn.clauses],
+        values=[replace(it, start=moved(it.start), end=moved(it.end)) for it in turn.values],
     )
 
 

@@ -3,7 +3,7 @@
     python crates/memwell-lab/reader/train.py english
     python crates/memwell-lab/reader/train.py multilingual
 
-It needs the packages in requirements.txt. Every twentieth person is held out, and the figures
+It needs the packages in requirements.txt. One person in twenty is held out, and the figures
 after each epoch are measured on them.
 """
 
@@ -12,6 +12,7 @@ from __future__ import annotations
 import argparse
 import random
 import time
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,11 +21,12 @@ import torch
 import torch.nn.functional as F
 from batches import STATEMENT_ACTS, Batch, Batcher
 from huggingface_hub import hf_hub_download
-from labels import STANCES, Person, read_people, read_values
+from labels import STANCES, Person, read_people, read_values, writes_chinese
 from model import Bert, Heads, Output
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import Tensor
+from voices import Voices, read_headings
 
 LAB = Path(__file__).resolve().parent.parent
 PEOPLE_PER_STEP = 2
@@ -36,6 +38,8 @@ class Preset:
     repository: str
     commit: str
     reads_chinese: bool
+    # The share of the English speakers that each epoch draws.
+    english_share: float
     epochs: int
     learning_rate: float
     # The share of tokens that training hides.
@@ -48,6 +52,7 @@ PRESETS = {
         "sentence-transformers/all-MiniLM-L6-v2",
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
         reads_chinese=False,
+        english_share=1.0,
         epochs=5,
         learning_rate=8e-4,
         hidden_tokens=0.07,
@@ -56,8 +61,9 @@ PRESETS = {
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
         reads_chinese=True,
-        epochs=4,
-        learning_rate=2e-3,
+        english_share=0.4,
+        epochs=5,
+        learning_rate=1.3e-3,
         hidden_tokens=0.04,
     ),
 }
@@ -69,9 +75,10 @@ def download(preset: Preset) -> Path:
     return Path(paths[0]).parent
 
 
-def writes_chinese(person: Person) -> bool:
+def is_held_out(person: Person) -> bool:
+    """By their words, so that new files change nobody's side."""
     text = "".join(turn.text for session in person for turn in session)
-    return sum("\u4e00" <= character <= "\u9fff" for character in text) > len(text) / 20
+    return zlib.crc32(text.encode()) % HELD_OUT_EVERY == 0
 
 
 def thread_logits(output: Output, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -92,7 +99,7 @@ def loss_of(output: Output, batch: Batch) -> Tensor:
         losses = F.binary_cross_entropy_with_logits(logits, truth, reduction="none")
         return losses[among].sum() / among.sum().clamp(min=1)
 
-    own = batch.stance == 0
+    own = batch.topics.sum(1) > 0
     return (
         2 * choice(output.stance, batch.stance)
         + choice(output.topic[own], batch.topics[own])
@@ -152,10 +159,16 @@ def save(bert: Bert, heads: Heads, path: Path) -> None:
     save_file({name: tensor.detach().half() for name, tensor in weights.items()}, path)
 
 
-def train(preset: Preset, epochs: int, path: Path) -> None:
+def load(bert: Bert, heads: Heads, path: Path) -> None:
+    weights = {name: tensor.float() for name, tensor in load_file(path).items()}
+    bert.updates = {name: weights[name].requires_grad_() for name in bert.updates}
+    heads.load_state_dict({name: weights[name] for name in heads.state_dict()})
+
+
+def train(preset: Preset, epochs: int, start: Path | None, path: Path) -> None:
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    variety = random.Random(0)
+    variety = random.Random(1 if start else 0)
     folder = download(preset)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
@@ -164,32 +177,42 @@ def train(preset: Preset, epochs: int, path: Path) -> None:
     files = sorted((LAB / "data/reader").glob("*.txt"))
     people = [person for file in files for person in read_people(file)]
     people = [person for person in people if preset.reads_chinese or not writes_chinese(person)]
-    held_out = [Batcher(tokenizer).batch([person]) for person in people[::HELD_OUT_EVERY]]
-    del people[::HELD_OUT_EVERY]
+    held_out = [Batcher(tokenizer).batch([person]) for person in people if is_held_out(person)]
+    people = [person for person in people if not is_held_out(person)]
+    chinese = [person for person in people if writes_chinese(person)]
+    english = [person for person in people if not writes_chinese(person)]
+    drawn = round(preset.english_share * len(english))
 
     bert = Bert(folder)
     heads = Heads(bert.width)
+    if start:
+        load(bert, heads, start)
     updates = list(bert.updates.values())
     links = [*heads.pair.parameters(), *heads.link.parameters()]
     others = [it for it in heads.parameters() if all(it is not link for link in links)]
     groups = [{"params": group} for group in (updates, others, links)]
     optimizer = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
-    steps = range(0, len(people), PEOPLE_PER_STEP)
+    steps = range(0, len(chinese) + drawn, PEOPLE_PER_STEP)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer,
-        max_lr=[preset.learning_rate, 2e-3, 6e-3],
+        max_lr=[rate / 2 if start else rate for rate in (preset.learning_rate, 2e-3, 6e-3)],
         total_steps=epochs * len(steps),
         pct_start=0.08,
         anneal_strategy="linear",
         cycle_momentum=False,
     )
-    values = None if preset.reads_chinese else read_values(LAB / "data/reader/values.tsv")
-    batcher = Batcher(tokenizer, variety, values, preset.hidden_tokens)
+    english_values = read_values(LAB / "data/reader/values.tsv")
+    chinese_values = read_values(LAB / "data/reader/values-chinese.tsv")
+    batcher = Batcher(tokenizer, variety, english_values, chinese_values, preset.hidden_tokens)
+    voices = Voices(people, read_headings(LAB / "data/reader/headings.tsv"), variety)
     started = time.monotonic()
     for epoch in range(1, epochs + 1):
+        people = chinese + variety.sample(english, drawn)
         variety.shuffle(people)
         for first in steps:
-            batch = batcher.batch(people[first : first + PEOPLE_PER_STEP])
+            batch = batcher.batch(
+                [voices.vary(person) for person in people[first : first + PEOPLE_PER_STEP]]
+            )
             loss_of(heads(bert(batch), bert.words(batch.ids), batch), batch).backward()
             torch.nn.utils.clip_grad_norm_([*updates, *heads.parameters()], 2.0)
             optimizer.step()
@@ -206,11 +229,12 @@ def main() -> None:
     )
     parser.add_argument("model", choices=PRESETS)
     parser.add_argument("--epochs", type=int)
+    parser.add_argument("--resume", type=Path, help="go on from these weights, at half the rate")
     parser.add_argument("--output", type=Path, help="instead of the weights that are built in")
     arguments = parser.parse_args()
     preset = PRESETS[arguments.model]
     built_in = LAB.parent / f"memwell-encoder/src/reader/{arguments.model}.safetensors"
-    train(preset, arguments.epochs or preset.epochs, arguments.output or built_in)
+    train(preset, arguments.epochs or preset.epochs, arguments.resume, arguments.output or built_in)
 
 
 if __name__ == "__main__":

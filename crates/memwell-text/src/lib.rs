@@ -47,3 +47,8 @@ pub use self::tokens::{count_tokens, prepare_tokenizer, rarity};
 pub fn overlap(a: &std::ops::Range<usize>, b: &std::ops::Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
 }
+
+/// Where `part` first stands in `text`.
+pub fn span_of(part: &str, text: &str) -> Option<std::ops::Range<usize>> {
+    text.find(part).map(|start| start..start + part.len())
+}

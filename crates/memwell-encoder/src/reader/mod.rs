@@ -66,8 +66,6 @@ pub struct Clause {
     pub span: Range<usize>,
     /// Whether it is the writer's own life and meant seriously, or what else it is.
     pub stance: Vec<f32>,
-    /// The same, had the conversation begun with this message.
-    pub stance_alone: Vec<f32>,
     /// What part of their life it speaks of.
     pub topic: Vec<f32>,
     /// Whether it states, changes or ends something.
@@ -143,8 +141,6 @@ impl Reader {
         ]
         .concat();
 
-        let silence = vec![0.0; conversation.len()];
-
         let mut drafts = Vec::new();
         let mut inputs = Vec::new();
         for (part, &text) in message.parts.iter().enumerate() {
@@ -152,10 +148,8 @@ impl Reader {
             let so_far = strongest(&mut message.parts[..part].iter().copied().map(Text::Own));
             for draft in &window.clauses {
                 drafts.push((part, draft));
-                for conversation in [&conversation, &silence] {
-                    for piece in [&draft.mean, &window.mean, &so_far, conversation] {
-                        inputs.extend_from_slice(piece);
-                    }
+                for piece in [&draft.mean, &window.mean, &so_far, &conversation] {
+                    inputs.extend_from_slice(piece);
                 }
             }
         }
@@ -163,8 +157,7 @@ impl Reader {
         let logits = self.heads.clause.of(&hidden, Finish::Store)?;
 
         let mut clauses = Vec::new();
-        for ((part, draft), rows) in drafts.into_iter().zip(logits.chunks_exact(2 * LABELS)) {
-            let (row, alone) = rows.split_at(LABELS);
+        for ((part, draft), row) in drafts.into_iter().zip(logits.chunks_exact(LABELS)) {
             let (stance, rest) = row.split_at(STANCES);
             let (topic, rest) = rest.split_at(TOPICS);
             let (act, about) = rest.split_at(ACTS);
@@ -172,7 +165,6 @@ impl Reader {
                 part,
                 span: draft.span.clone(),
                 stance: softmax(stance),
-                stance_alone: softmax(&alone[..STANCES]),
                 topic: softmax(topic),
                 act: softmax(act),
                 about: softmax(about),

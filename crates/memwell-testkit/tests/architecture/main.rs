@@ -24,7 +24,7 @@ const LAYERS: [&[&str]; 10] = [
 ];
 
 /// Plain types that name each other, and a grammar whose rules do.
-const MAY_HAVE_CYCLES: [&str; 2] = ["memwell/types", "memwell/policy/heuristic"];
+const MAY_HAVE_CYCLES: [&str; 1] = ["memwell/types"];
 
 fn crates() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..")

@@ -1,10 +1,12 @@
 //! Applying a policy's claims, as far as the ontology, the guard and the timelines allow.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
 use super::reading::Extent;
 use super::revision::Revision;
-use super::{Beliefs, LATEST, Lanes, Span};
+use super::{Beliefs, LATEST, Lanes, Span, Vocabulary, read_vocabulary};
 use crate::guard::Screen;
 use crate::policy::{Decision, Verdict};
 use crate::text::{self, Folded, Term, TermKind};
@@ -23,7 +25,7 @@ pub(crate) struct Proposal {
 /// Returns what has become of the claims that count, each with its source.
 pub(crate) fn apply_proposals(
     work: &mut UnitOfWork,
-    proposals: Vec<Proposal>,
+    mut proposals: Vec<Proposal>,
 ) -> Result<Vec<(MemoryId, Asserted)>> {
     let mut asserted = Vec::new();
     if proposals.is_empty() {
@@ -32,6 +34,10 @@ pub(crate) fn apply_proposals(
     let targets: Vec<_> =
         proposals.iter().filter_map(|it| target_of(it.decision.verdict)).collect();
     let targets = work.tx.assertions_by_id(work.space.id, &targets)?;
+    if !targets.is_empty() {
+        let vocabulary = read_vocabulary(work.tx, work.space.id)?;
+        proposals.iter_mut().for_each(|it| keep_new_details(it, &targets, &vocabulary));
+    }
     let claims = proposals.iter().map(|proposal| &proposal.assertion);
     let touched: Vec<_> =
         claims.chain(targets.iter().map(AsRef::as_ref)).map(|it| &it.terms).collect();
@@ -64,6 +70,21 @@ pub(crate) fn apply_proposals(
     }
     revision.commit(work)?;
     Ok(asserted)
+}
+
+/// A new dose of a medicine may have the old one's relation and object, and would pass for a repeat.
+/// Such an update is stored as a sentence, unless the ontology knows the relation.
+fn keep_new_details(proposal: &mut Proposal, targets: &[Arc<Assertion>], vocabulary: &Vocabulary) {
+    let Verdict::Update(id) = proposal.decision.verdict else { return };
+    let Some(old) = targets.iter().find(|target| target.id == id) else { return };
+    let new = &mut proposal.assertion.terms;
+    let keys = |terms: &Terms| [&terms.relation, &terms.object].map(|it| Some(it.as_ref()?.key));
+    let is_made_up = new.relation.as_ref().is_some_and(|it| vocabulary.relation(it.key).is_none());
+    if is_made_up && keys(new) == keys(&old.terms) && new.text != old.terms.text {
+        new.relation = None;
+        new.object = None;
+        new.object_type = None;
+    }
 }
 
 /// The fact that a verdict is about.

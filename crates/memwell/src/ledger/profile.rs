@@ -39,7 +39,7 @@ impl Beliefs {
         span.opener().trust > Trust::External && self.is_current(span, now)
     }
 
-    /// Who they are comes first, then how they want things done, and tastes and events last.
+    /// Who they are comes first, then allergies and instructions, and tastes and events last.
     fn importance(&self, span: &Span, recorded_by: i64) -> impl Ord + use<> {
         let fact = span.opener();
         let relation =
@@ -48,6 +48,7 @@ impl Beliefs {
             (FactType::Episodic, _) => 4,
             (FactType::Procedural, _) => 1,
             (_, Some(known)) if known.single => 0,
+            (_, Some(known)) if known.name.spelling == "allergic_to" => 1,
             (_, Some(known)) if known.opposite.is_some() => 3,
             _ => 2,
         };

@@ -19,6 +19,7 @@ pub use self::data::{
     Material, Meter, RevisedInstructions, SkillDraft, Summary, Survey, Verdict,
 };
 pub use self::heuristic::Heuristic;
+pub(crate) use self::heuristic::{is_known_place, is_plain, vouch};
 pub use self::keep_all::KeepAll;
 #[cfg(feature = "llm")]
 pub use self::llm::{Llm, LlmSettings};

@@ -42,6 +42,10 @@ impl Tense {
         }
     }
 
+    pub(super) fn is_present(&self) -> bool {
+        !self.is_past && self.earlier.is_empty()
+    }
+
     pub(super) fn names_an_earlier_time(&self) -> bool {
         !self.earlier.is_empty()
     }

@@ -5,14 +5,18 @@ use std::sync::LazyLock;
 
 use super::Tx;
 use super::driver::{Row, ToParam, params};
-use crate::types::clause::{Gist, Mark, READ_TOPICS};
-use crate::types::{NameKey, Slot, SpaceId};
+use crate::types::clause::{ClauseAct, Gist, Mark, READ_TOPICS};
+use crate::types::{NameKey, Slot, SpaceId, may_close};
 use crate::{Result, Trust};
 
 /// How many of each topic's latest clauses a profile is chosen from, beside the pinned ones.
 const CHOSEN_FROM: usize = 256;
 /// How many of each topic's latest clauses a new one may go on from.
 pub(crate) const LINKED_TO: usize = 32;
+/// How many clauses a recall follows its candidates' threads through, the latest first.
+const FOLLOWED: usize = 256;
+/// In thousandths. A less sure change stands beside what it might have replaced.
+const SURE_TO_REPLACE: u32 = 550;
 
 #[derive(Debug, Clone)]
 pub(crate) struct ClauseRow {
@@ -29,7 +33,7 @@ pub(crate) struct ClauseRow {
     pub(crate) confidence: u32,
     /// The same for all clauses on one circumstance, such as one job or one medicine.
     pub(crate) thread: i64,
-    /// The relations that it has given a value, of those with one value at a time.
+    /// The speaker's relations that it has given a value.
     pub(crate) relations: Vec<String>,
     pub(crate) words_key: i64,
     /// For a plan, the last day that it names.
@@ -47,6 +51,19 @@ impl ClauseRow {
     /// The order in which clauses were said.
     pub(crate) fn position(&self) -> (i64, Slot, u32) {
         (self.said_at, self.slot, self.bytes.start)
+    }
+
+    pub(crate) fn is_a_change(&self) -> bool {
+        self.gist.act != ClauseAct::States && self.confidence >= SURE_TO_REPLACE
+    }
+
+    /// A change or an end replaces what earlier messages said, as far as it is trusted to.
+    pub(crate) fn replaces(&self, other: &Self) -> bool {
+        self.is_a_change()
+            && self.thread == other.thread
+            && self.slot != other.slot
+            && self.position() > other.position()
+            && may_close(self.trust, other.trust)
     }
 }
 
@@ -100,6 +117,22 @@ impl Tx<'_> {
     pub(crate) fn clauses_of(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<ClauseRow>> {
         let sql = format!("{} AND c.slot IN (…)", select("vector"));
         self.for_keys(&sql, &params![space], slots, read).map(in_order)
+    }
+
+    /// The threads in which the memories have a clause, in the order in which they were said.
+    pub(crate) fn threads_through(
+        &mut self,
+        space: SpaceId,
+        slots: &[Slot],
+    ) -> Result<Vec<ClauseRow>> {
+        static SQL: LazyLock<String> = LazyLock::new(|| {
+            format!(
+                "{} AND thread IN (SELECT thread FROM memwell_clauses WHERE space = $1 AND slot IN (…))
+                 ORDER BY +said_at DESC LIMIT {FOLLOWED}",
+                select(NO_VECTOR)
+            )
+        });
+        self.for_keys(&SQL, &params![space], slots, read).map(in_order)
     }
 
     pub(crate) fn clause(&mut self, space: SpaceId, id: i64) -> Result<Option<ClauseRow>> {

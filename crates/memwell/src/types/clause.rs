@@ -3,9 +3,8 @@
 
 use std::ops::Range;
 
-use super::built_in::is_han;
 use super::{ProfileTopic, named_enum};
-use crate::text::{self, Folded, Shape};
+use crate::text::{self, Folded, Term, TermId, TermKind};
 
 /// In the order of the reader's outputs.
 pub(crate) const READ_TOPICS: [ProfileTopic; 15] = {
@@ -77,11 +76,10 @@ pub(crate) struct Clause {
     pub(crate) confidence: f32,
     /// The probability of its topic. That is low for most clauses that are accepted by mistake.
     pub(crate) topic_confidence: f32,
+    /// The probability of whom it is about.
+    pub(crate) about_confidence: f32,
     /// It is a paste, a forward, a role-play, a joke or a supposition.
     pub(crate) is_disowned: bool,
-    /// Where it sounds like somebody else's words, but no earlier turn has announced any: its
-    /// confidence if it is the speaker's after all.
-    pub(crate) if_own: Option<f32>,
     pub(crate) gist: Gist,
     pub(crate) values: Vec<ClauseValue>,
 }
@@ -105,23 +103,36 @@ pub(crate) struct ClauseValue {
     pub(crate) has_ended: bool,
 }
 
+impl Gist {
+    /// Where a profile has it. A child's school is a matter of family, but their allergy is an allergy.
+    pub(crate) fn heading(&self) -> ProfileTopic {
+        use ProfileTopic::*;
+        match (self.topic, self.about) {
+            (Identity | Home | Work | Taste | Purchase, About::Partner) => Partner,
+            (Identity | Home | Work | Taste | Purchase, About::Child | About::Relative) => Family,
+            (Identity | Home | Work | Taste | Purchase, About::Pet) => Pet,
+            (topic, _) => topic,
+        }
+    }
+}
+
 impl Clause {
     /// It may stand in the profile.
     pub(crate) fn is_accepted(&self) -> bool {
         // A missed allergy costs more than a needless line.
-        let least = if self.gist.topic == ProfileTopic::Allergy { 0.25 } else { 0.4 };
-        self.confidence >= least && !self.is_disowned
+        let least = match self.gist.topic {
+            // A missed allergy costs more than a needless line.
+            ProfileTopic::Allergy => 0.2,
+            // An agent will obey these.
+            ProfileTopic::Instruction | ProfileTopic::Rule => 0.4,
+            _ => 0.25,
+        };
+        self.weight() >= least && self.confidence >= 0.3 && !self.is_disowned
     }
 
-    /// Whether the reader's word alone may make or end a fact. It easily takes "Mei lives in Oslo"
-    /// for an agent's note on the user. So the clause must tell of a change, which the rules mostly
-    /// miss, and either say "I" or open as one does that has dropped its subject.
-    pub(crate) fn is_a_sure_change(&self, words: &str) -> bool {
-        let has_no_subject = words.starts_with(char::is_lowercase) || words.starts_with(is_han);
-        self.is_accepted()
-            && self.gist.act != ClauseAct::States
-            && self.weight() >= 0.75
-            && (has_no_subject || Shape::of(&Folded::new(words)).first_person)
+    /// Whether the reader's word alone may make or end a fact.
+    pub(crate) fn is_certain(&self) -> bool {
+        self.is_accepted() && self.weight() >= 0.6 && self.about_confidence >= 0.8
     }
 
     /// How far a profile should rely on it, from 0 to 1.
@@ -138,4 +149,48 @@ impl Clause {
 /// The same for a clause and for a fact's quotation of it. It is stored.
 pub(crate) fn key_of_words(words: &str) -> i64 {
     xxhash_rust::xxh3::xxh3_64(text::letters(words).as_bytes()).cast_signed()
+}
+
+/// Whether `new` has no word that `old` lacks. One word may be another allergen or another dose.
+pub(crate) fn is_repeat(new: &str, old: &str) -> bool {
+    let old = stems(old, |term, _| term.kind.is_content());
+    stems(new, |term, _| term.kind.is_content()).iter().all(|stem| old.contains(stem))
+}
+
+/// Whether the two have the same words in the same order, or only turn "A is B" around.
+pub(crate) fn says_the_same(a: &str, b: &str) -> bool {
+    let counts = |term: &Term, word: &str| {
+        !matches!(term.kind, TermKind::Pair | TermKind::Joint)
+            && !matches!(word, "a" | "an" | "the" | "s" | "is" | "的" | "是")
+    };
+    let [a, b] = [a, b].map(|text| stems(text, counts));
+    a.len() == b.len() && (0..a.len()).any(|at| a[at..].iter().chain(&a[..at]).eq(&b))
+}
+
+fn stems(text: &str, counts: impl Fn(&Term, &str) -> bool) -> Vec<TermId> {
+    // So that "colour" repeats "color".
+    let folded = Folded::new(&text.replace("our", "or"));
+    let terms = text::terms(&folded).into_iter();
+    terms.filter(|term| counts(term, &folded.as_str()[term.span.clone()])).map(|it| it.id).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_order_a_negation_or_another_word_says_something_else() {
+        assert!(says_the_same(
+            "The user's favourite colour is blue.",
+            "Blue is user's favorite color"
+        ));
+        for (a, b) in [
+            ("Prefers tabs over spaces", "Prefers spaces over tabs"),
+            ("User is allergic to nuts", "User is not allergic to nuts"),
+            ("Takes clonidine", "Takes clonazepam"),
+            ("使用者喜歡貓", "使用者不喜歡貓"),
+        ] {
+            assert!(!says_the_same(a, b), "{a}");
+        }
+    }
 }

@@ -35,6 +35,24 @@ fn check_update(database: &Database, api: Api, reply: fn(Value) -> Reply) {
     assert_eq!((total.calls, total.cost, server.requests().len()), (3, 0.0006, 3));
 }
 
+#[test]
+fn an_update_with_the_same_relation_and_object_replaces_the_sentence() {
+    let database = Database::sqlite();
+    let server = Server::start();
+    let memwell = with_llm(&database, &server, |_| ());
+    for dose in ["50 mg", "75 mg"] {
+        let mut reply = found(&format!("I take {dose} of losartan"), "takes", "losartan");
+        reply["facts"][0]["text"] = json!(format!("The user takes {dose} of losartan"));
+        server.push(Reply::openai(reply));
+        if dose == "75 mg" {
+            let update = json!({"decisions": [{"claim": 1, "fact": 1, "action": "UPDATE"}]});
+            server.push(Reply::openai(update));
+        }
+        memwell.say(&format!("I take {dose} of losartan."));
+    }
+    assert_eq!(memwell.believed(), ["The user takes 75 mg of losartan"]);
+}
+
 on_both_databases! {
     fn an_update_is_decided_and_paid_for_over_openais_protocol(database) {
         check_update(database, Api::OpenAi, Reply::openai);

@@ -54,6 +54,8 @@ fn other_peoples_words_and_play_are_not_the_users_life() {
         ("04-roleplay", &["call me Dani"], &["Vinnie", "plumber", "Boston"]),
         ("02-paste-zh", &["我住板橋"], &["高雄", "護理師", "花生"]),
         ("03-forward-zh", &[], &["結婚", "志明", "新竹"]),
+        ("10-jokes", &[], &["doctor", "加班"]),
+        ("wrong-facts", &[], &["4be91c7", "Haskell", "grumble"]),
     ]);
 }
 
@@ -63,11 +65,15 @@ fn somebody_who_introduces_themselves_is_no_paste() {
     let memwell = with_model(&database);
     let english = "Hi, I'm Sam. I live in Leeds and I work as a nurse. I'm allergic to penicillin.";
     let chinese = "你好，我叫小美。我住在台北，我是工程師。我對盤尼西林過敏。";
+    let headed = "Some background\n- I live in Leeds\n- I'm allergic to penicillin";
+    let named = "My cat Mochi wakes me at five every morning. My sister Ting has two children.";
     let greeted = [turn(Role::User, "hello"), turn(Role::Assistant, "Hello! How can I help?")];
     for (name, before, text, expected) in [
         ("first", &[][..], english, ["lives in Leeds", "is allergic to penicillin"]),
         ("greeted", &greeted, english, ["lives in Leeds", "is allergic to penicillin"]),
         ("chinese", &[], chinese, ["使用者住在台北", "使用者對盤尼西林過敏"]),
+        ("headed", &[], headed, ["lives in Leeds", "is allergic to penicillin"]),
+        ("named", &[], named, ["cat is Mochi", "sister is Ting"]),
     ] {
         let space = memwell.named(name);
         space.remember_all([before, &[turn(Role::User, text)]].concat()).unwrap();
@@ -82,6 +88,7 @@ fn a_change_takes_the_place_of_what_it_changes() {
         ("06-breakup-en", &["single"], &["boyfriend is Marcus", "partner is Marcus"]),
         ("08-no-subject-en", &["Zillow", "Seattle"], &["Nike", "Portland"]),
         ("project-changes", &["Heron"], &["working on the Falcon"]),
+        ("favourite-changes", &["player is Lindqvist"], &["Okafor"]),
         ("05-breakup-zh", &["分手"], &["男友叫阿凱", "是阿凱"]),
         ("07-no-subject-zh", &["Appier", "永和"], &["趨勢科技", "板橋"]),
     ]);
@@ -107,6 +114,7 @@ fn a_figure_of_speech_or_a_second_job_ends_nothing() {
         said_on("2026-01-06", "I work at Acme."),
         said_on("2026-03-01", "I live in Google Docs"),
         said_on("2026-04-01", "I also work at Starbucks on weekends."),
+        said_on("2026-04-02", "I work at Tesco on Mondays."),
     ]);
     let facts = memwell.believed().join("; ");
     assert!(facts.contains("lives in Taipei") && facts.contains("works at Acme"), "{facts}");
@@ -143,6 +151,47 @@ fn an_agents_notes_follow_each_other_and_their_repeats_are_one_line() {
     let believed = beliefs(&memwell, "2030-01-01").to_lowercase();
     let counts = ["porto", "blue", "lisbon", "claw"].map(|word| believed.matches(word).count());
     assert_eq!(counts, [1, 1, 0, 0], "{believed}");
+}
+
+#[test]
+fn recall_puts_the_newer_of_two_notes_first_and_gives_repeats_once() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    let agent = memwell.through("agent", Trust::Agent);
+    for note in [
+        "The user lives in Lisbon.",
+        "The user has moved to Porto.",
+        "User's favorite color is blue.",
+        "The user's favourite colour is blue.",
+        "Blue is the user's favorite color.",
+        "User's favorite color is blue.",
+    ] {
+        agent.remember(agents_note(note)).unwrap();
+    }
+    let hits = memwell.recall(&RecallRequest::new("Where does the user live?")).unwrap().hits;
+    let homes = Vec::from_iter(hits[..2].iter().map(|hit| (&*hit.memory.text, hit.superseded)));
+    assert_eq!(
+        homes,
+        [("The user has moved to Porto.", false), ("The user lives in Lisbon.", true)]
+    );
+    assert_eq!(memwell.best("Where did the user live before?"), "The user lives in Lisbon.");
+    assert_eq!(memwell.best("Lisbon"), "The user lives in Lisbon.");
+
+    let mut request = RecallRequest::new("What is the user's favorite color?");
+    let blues = |request: &RecallRequest| {
+        memwell.texts(request).iter().filter(|text| text.to_lowercase().contains("blue")).count()
+    };
+    assert_eq!(blues(&request), 1);
+    request.viewpoint.all = true;
+    assert!(blues(&request) >= 3);
+}
+
+#[test]
+fn one_liking_in_several_wordings_is_one_fact() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    let facts = chat(&memwell, "repeated-likes").facts(&FactsRequest::default()).unwrap().facts;
+    assert_eq!(Vec::from_iter(facts.iter().map(|it| &it.text)), ["The user likes hiking"]);
 }
 
 #[test]

@@ -33,7 +33,7 @@ on_both_databases! {
             ("貓", 2), ("猫", 2), ("過敏", 0), ("花生过敏", 0), ("我對什麼過敏？", 0), ("タワー", 3),
             ("ﾀﾜｰ", 3), ("東京", 3), ("서울", 4),
         ] {
-            assert_eq!(memwell.best(query), UNSPACED[place], "{query}");
+            assert_eq!(memwell.messages(query)[0], UNSPACED[place], "{query}");
         }
         assert_eq!(UNSPACED.map(|sentence| memwell.best(sentence)), UNSPACED);
     }

@@ -2,22 +2,21 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::ledger::{Beliefs, Span};
+use crate::ledger::{Beliefs, Span, is_drawn_from, quoted_words, still_said};
 use crate::store::ClauseRow;
 use crate::text::Day;
 use crate::types::built_in::{self, USER};
-use crate::types::clause::{About, ClauseAct, Mark, key_of_words};
-use crate::types::{Assertion, DAY_MICROS, NameKey, Slot, may_close};
-use crate::{FactType, Grounds, ProfileTopic};
+use crate::types::clause::{About, ClauseAct, Mark};
+use crate::types::{Assertion, DAY_MICROS, NameKey, Slot};
+use crate::{FactType, ProfileTopic};
 
 /// Of one circumstance, the newest clause, the one that began its present state, and one more.
 const SHARES_OF_A_THREAD: [f32; 3] = [1.0, 0.85, 0.45];
 /// Of the clauses that it has replaced.
 const SHARES_OF_BACKGROUND: [f32; 2] = [0.7, 0.5];
-/// In thousandths. A less sure clause competes for room like any other, unless it is on an allergy.
+/// In thousandths. A less sure clause competes for room like any other.
 const SURE_TO_BE_VITAL: u32 = 650;
-/// In thousandths. A less sure change stands beside what it might have replaced.
-const SURE_TO_REPLACE: u32 = 550;
+const SURE_OF_AN_ALLERGY: u32 = 300;
 /// "Done", where it is unknown of which plan, is shown for this long, so that a model can tell.
 const DAYS_OF_AN_ENDING: i64 = 60;
 const FACTS_OF_A_TOPIC: usize = 40;
@@ -86,7 +85,7 @@ pub(super) fn candidates<'a>(
         candidates.extend(thread.replaced.iter().filter(is_pinned).map(|it| candidate(it, true)));
         if let Some(newest) = thread.current.last().filter(|_| !thread.is_over(today)) {
             let person = beliefs.lanes.names.entity(newest.person);
-            topics.entry((person, newest.gist.topic)).or_default().push(thread);
+            topics.entry((person, newest.gist.heading())).or_default().push(thread);
         }
     }
     for ((_, topic), threads) in topics {
@@ -108,39 +107,6 @@ pub(super) fn candidates<'a>(
     candidates
 }
 
-/// Without the clauses that somebody has removed or set aside, or whose facts they have taken back.
-fn still_said<'a>(rows: &'a [ClauseRow], beliefs: &Beliefs) -> Vec<&'a ClauseRow> {
-    let is_removed = |row: &&ClauseRow| row.mark == Some(Mark::Removed);
-    let removed: HashSet<_> = rows.iter().filter(is_removed).map(|row| row.words_key).collect();
-    let is_wrong = |assertion: &&std::sync::Arc<Assertion>| {
-        assertion.is_withdrawn_for(Grounds::Corrected)
-            || assertion.is_withdrawn_for(Grounds::Undone)
-    };
-    let wrong = beliefs.ledger.assertions.iter().filter(is_wrong);
-    let wrong: HashSet<_> = wrong.filter_map(|assertion| words_of(assertion)).collect();
-    let stands = |row: &&ClauseRow| {
-        let is_set_aside = |span: &Span| {
-            span.opener().slot.is_some_and(|slot| beliefs.is_set_aside_at(slot))
-                && is_drawn_from(span, row)
-        };
-        !row.is_held
-            && !beliefs.is_set_aside_at(row.slot)
-            && !beliefs.drawn_from(row.slot).any(is_set_aside)
-            && !wrong.contains(&(row.slot, row.words_key))
-            && (row.mark == Some(Mark::Pinned) || !removed.contains(&row.words_key))
-    };
-    rows.iter().filter(stands).collect()
-}
-
-fn words_of(assertion: &Assertion) -> Option<(Slot, i64)> {
-    assertion.evidence.as_ref().map(|evidence| (evidence.slot, key_of_words(&evidence.quote)))
-}
-
-fn is_drawn_from(fact: &Span, row: &ClauseRow) -> bool {
-    let from_its_source = fact.members.iter().filter(|it| it.source_slot() == Some(row.slot));
-    from_its_source.filter_map(|it| words_of(it)).any(|(_, words)| words == row.words_key)
-}
-
 fn has_an_outdated_fact(row: &ClauseRow, beliefs: &Beliefs, now: i64) -> bool {
     // One message may state both the old and the new.
     let is_ended_by_it = |span: &Span| {
@@ -151,16 +117,9 @@ fn has_an_outdated_fact(row: &ClauseRow, beliefs: &Beliefs, now: i64) -> bool {
 }
 
 impl<'a> Thread<'a> {
-    /// A change or an end replaces what earlier messages said, as far as it is trusted to.
     fn of(rows: Vec<&'a ClauseRow>) -> Self {
-        let replaces = |row: &&ClauseRow| {
-            row.gist.act != ClauseAct::States && row.confidence >= SURE_TO_REPLACE
-        };
-        let changes: Vec<_> = rows.iter().copied().filter(replaces).collect();
-        let is_replaced = |row: &&ClauseRow| {
-            let later = changes.iter().rev().take_while(|it| it.position() > row.position());
-            later.filter(|it| it.slot != row.slot).any(|it| may_close(it.trust, row.trust))
-        };
+        let changes: Vec<_> = rows.iter().copied().filter(|row| row.is_a_change()).collect();
+        let is_replaced = |row: &&ClauseRow| changes.iter().rev().any(|it| it.replaces(row));
         let (replaced, current) = rows.into_iter().partition(is_replaced);
         Self { replaced, current }
     }
@@ -188,7 +147,7 @@ impl<'a> Thread<'a> {
         let surest = self.current.iter().map(|row| row.confidence).max().unwrap_or_default();
         let clauses = self.replaced.len() + self.current.len();
         let is_of_kin = matches!(
-            newest.gist.topic,
+            newest.gist.heading(),
             ProfileTopic::Partner | ProfileTopic::Family | ProfileTopic::Pet
         );
         let of_person = match newest.gist.about {
@@ -315,7 +274,8 @@ fn facts_of<'a>(
             None => ProfileTopic::Other,
         };
         let rank = counts.entry(topic).or_default();
-        let is_covered = |said: &_| words_of(said).is_some_and(|words| covered.contains(&words));
+        let is_covered =
+            |said: &_| quoted_words(said).is_some_and(|words| covered.contains(&words));
         if *rank >= FACTS_OF_A_TOPIC
             || !beliefs.suits_a_profile(span, now)
             || span.supporters().all(|said| is_covered(said))
@@ -339,10 +299,11 @@ fn facts_of<'a>(
 
 impl<'a> Candidate<'a> {
     fn of(row: &'a ClauseRow, beliefs: &Beliefs, is_replaced: bool, worth: f32) -> Self {
-        let topic = row.gist.topic;
+        let topic = row.gist.heading();
         let is_close = !matches!(row.gist.about, About::Other | About::Relative);
-        let is_sure = row.confidence >= SURE_TO_BE_VITAL || topic == ProfileTopic::Allergy;
-        let is_vital = is_sure && is_close;
+        let least =
+            if topic == ProfileTopic::Allergy { SURE_OF_AN_ALLERGY } else { SURE_TO_BE_VITAL };
+        let is_vital = row.confidence >= least && is_close;
         // A line that takes twice the room is worth a fifth less.
         let length = (row.bytes.len() as f32 / 60.0).max(1.0);
         Self {

@@ -1,12 +1,13 @@
 //! Listing the profile's lines, and pinning, correcting or removing one.
 
-use super::quoted::{is_repeat, line_of_clause};
+use super::quoted::line_of_clause;
 use super::{LABEL, ProfileUpdate, ProfileView};
 use crate::engine::Engine;
 use crate::ingest::{Arrival, Ingest, admit};
 use crate::ledger::{self, LATEST};
 use crate::pages::PageState;
 use crate::store::{ClauseRow, SpaceRow, Tx};
+use crate::types::clause::is_repeat;
 use crate::types::clause::{ClauseAct, Gist, Mark, key_of_words};
 use crate::types::{Author, may_close};
 use crate::unit_of_work::{UnitOfWork, is_blocked, screening};
@@ -97,7 +98,9 @@ fn remove(work: &mut UnitOfWork, id: MemoryId) -> Result<()> {
         let other_line = source.and_then(|source| line_of_clause(other, &source.memory));
         // What a wrong change has replaced comes back, though it has nearly the same words.
         row.gist.act == ClauseAct::States
-            && other_line.zip(line.as_ref()).is_some_and(|(other, line)| is_repeat(&other, line))
+            && other_line
+                .zip(line.as_ref())
+                .is_some_and(|(other, line)| is_repeat(&other.text, &line.text))
     });
     rows.push(row);
 

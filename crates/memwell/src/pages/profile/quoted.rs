@@ -7,9 +7,9 @@ use foldhash::{HashMap, HashSet};
 use super::circumstances::{Candidate, Origin, Standing, candidates};
 use super::{ProfileText, ProfileUpdate, line_of};
 use crate::store::{ClauseRow, Tx};
-use crate::text::{self, Folded, count_tokens};
+use crate::text::count_tokens;
 use crate::types::built_in::USER;
-use crate::types::clause::key_of_words;
+use crate::types::clause::{is_repeat, key_of_words};
 use crate::types::{Author, NameKey, Slot};
 use crate::{Memory, MemoryId, ProfileLine, ProfileTopic, Result, Trust};
 
@@ -34,8 +34,6 @@ const HEADINGS: [(ProfileTopic, &str); 16] = [
 ];
 /// A line with a date takes at least about this many, so more candidates needn't be read.
 const TOKENS_OF_A_SHORT_LINE: usize = 10;
-/// Few enough that "colour" repeats "color".
-const LETTERS_OF_A_STEM: usize = 4;
 
 pub(super) struct QuotedLine {
     pub(super) line: ProfileLine,
@@ -98,7 +96,7 @@ impl ProfileUpdate<'_> {
             let thread =
                 || shown.iter().filter(|old| old.thread.is_some() && old.thread == new.thread);
             let is_alone = new.line.is_replaced && thread().all(|old| old.line.is_replaced);
-            let is_repeat = || thread().any(|old| is_repeat(&new.line, &old.line));
+            let is_repeat = || thread().any(|old| is_repeat(&new.line.text, &old.line.text));
             let is_shown = shown.iter().any(|old| old.line.id == new.line.id);
             if is_shown || !new.line.is_pinned && (is_alone || is_repeat()) {
                 continue;
@@ -156,7 +154,7 @@ pub(super) fn line_of_clause(row: &ClauseRow, source: &Memory) -> Option<Profile
         id: MemoryId { number: row.id, ..source.id },
         source: source.id,
         speaker: Author::of(source).speaker().map(String::from),
-        topic: row.gist.topic,
+        topic: row.gist.heading(),
         text: words.trim_end_matches([',', ';', '，', '；', '、']).into(),
         at: source.at,
         trust: source.trust,
@@ -164,20 +162,6 @@ pub(super) fn line_of_clause(row: &ClauseRow, source: &Memory) -> Option<Profile
         is_replaced: false,
         is_pinned: false,
     })
-}
-
-/// Whether `new` has no word that `old` lacks. One word may be another allergen or another dose.
-pub(super) fn is_repeat(new: &ProfileLine, old: &ProfileLine) -> bool {
-    let stems = |text: &str| {
-        let folded = Folded::new(text);
-        let terms = text::terms(&folded).into_iter().filter(|term| term.kind.is_content());
-        let stem = |word: &str| match word.contains(char::is_numeric) {
-            true => word.to_owned(),
-            false => word.chars().take(LETTERS_OF_A_STEM).collect(),
-        };
-        HashSet::from_iter(terms.map(|term| stem(&folded.as_str()[term.span])))
-    };
-    stems(&new.text).is_subset(&stems(&old.text))
 }
 
 fn heading_of(line: &ProfileLine) -> String {

@@ -23,7 +23,7 @@ pub(super) fn clauses_of(text: &str) -> impl Iterator<Item = Vec<&str>> {
 }
 
 /// Unicode ends no sentence before a small letter, and many people type no others.
-fn in_lower_case(text: &str) -> impl Iterator<Item = &str> {
+pub(in crate::policy) fn in_lower_case(text: &str) -> impl Iterator<Item = &str> {
     let is_end = |&at: &usize| {
         let word = text[..at].rsplit(' ').next().unwrap_or_default();
         !word.contains('.') && !["etc", "vs", "approx", "cf", "incl"].contains(&word)

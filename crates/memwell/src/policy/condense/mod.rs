@@ -10,6 +10,7 @@ use std::collections::BinaryHeap;
 use foldhash::HashSet;
 
 use self::clauses::clauses_of;
+pub(super) use self::clauses::in_lower_case;
 use self::worth::Worth;
 use super::Summary;
 use crate::text::{count_tokens, is_unspaced};

@@ -1,29 +1,25 @@
-//! Extraction by rule, in English and Chinese.
+//! Extraction with no LLM, in English and Chinese.
 //!
-//! `prose` picks the sentences that are the writer's own, a reader for each language finds what
-//! they state, and `finding` words that as claims. Every rule passes over what it isn't sure of.
+//! Where the reader has judged a memory, `accepted` takes facts from the clauses that it accepts.
+//! Elsewhere `prose` picks the writer's own sentences, and only `plain` statements count.
 
 mod accepted;
-mod chinese;
-mod companies;
-mod english;
 mod finding;
-mod framing;
-mod places;
+mod patterns;
+mod phrase;
+mod plain;
 mod prose;
-mod word_set;
+mod requests;
+mod values;
 
-use std::collections::HashSet;
-
-use self::finding::Context;
+pub(crate) use self::accepted::vouch;
+pub(crate) use self::plain::is_plain;
+pub(crate) use self::values::is_known_place;
 use super::{Batch, Claim, MemoryPolicy, Meter};
-use crate::text::Folded;
 use crate::types::Author;
-use crate::types::built_in::{Language, is_han};
-use crate::types::clause::Clause;
 use crate::{Memory, Result, Role, Trust};
 
-/// Extracts plain first-person statements in English and Chinese, with no LLM.
+/// Extracts what people say of themselves in English and Chinese, with no LLM.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Heuristic;
 
@@ -43,72 +39,21 @@ impl MemoryPolicy for Heuristic {
 
     fn extract(&self, batch: &Batch, _: &mut Meter) -> Result<Vec<Claim>> {
         let claims_of = |memory: &Memory| match batch.clauses.get(&memory.id) {
-            Some(clauses) => accepted::claims(memory, clauses, claims(memory)),
-            None => claims(memory),
+            Some(clauses) => accepted::claims(memory, clauses),
+            None => by_rule_alone(memory),
         };
-        Ok(batch.memories.iter().filter(|it| is_first_hand(it)).flat_map(claims_of).collect())
+        let is_first_hand =
+            |it: &&Memory| it.trust != Trust::External && Author::of(it) != Author::Other;
+        Ok(batch.memories.iter().filter(is_first_hand).flat_map(claims_of).collect())
     }
 }
 
-impl Heuristic {
-    /// Raises the reader's confidence in the clauses where the rules find a statement too.
-    pub(crate) fn vouch_for(memory: &Memory, clauses: &mut [Clause]) {
-        if is_first_hand(memory) {
-            accepted::vouch(memory, clauses, &claims(memory));
-        }
-    }
-}
-
-fn is_first_hand(memory: &Memory) -> bool {
-    memory.trust != Trust::External && Author::of(memory) != Author::Other
-}
-
-fn claims(memory: &Memory) -> Vec<Claim> {
-    let mut context = Context {
-        may_address_people: Author::of(memory).speaker().is_some(),
-        ..Context::default()
+fn by_rule_alone(memory: &Memory) -> Vec<Claim> {
+    let claims_in = |sentence| {
+        let findings = requests::findings_in(sentence, memory.at).into_iter();
+        findings.map(move |finding| finding.into_claim(memory, sentence))
     };
-    let mut script = None;
-    let mut seen = HashSet::new();
-    let mut claims = Vec::new();
-    let mut before_last = 0;
-    for sentence in prose::own_sentences(&memory.text) {
-        if takes_back(sentence) {
-            claims.truncate(before_last);
-        }
-        before_last = claims.len();
-        let is_chinese = is_chinese(sentence);
-        let read = if is_chinese { chinese::read } else { english::read };
-        let findings = read(sentence, &mut context);
-        context.end_sentence();
-
-        for finding in findings.into_iter().filter(|finding| seen.insert(finding.clone())) {
-            let language = match is_chinese {
-                true => *script.get_or_insert_with(|| Language::of(&memory.text)),
-                false => Language::English,
-            };
-            claims.extend(finding.into_claim(memory, sentence, language));
-        }
-    }
-    claims
-}
-
-/// It opens by unsaying the sentence before it.
-fn takes_back(sentence: &str) -> bool {
-    const OPENINGS: [&str; 8] =
-        ["just kidding", "just joking", "kidding", "jk", "not really", "开玩笑", "骗你的", "才怪"];
-    let start = Folded::new(&sentence[..sentence.floor_char_boundary(32)]);
-    let mut rests =
-        OPENINGS.iter().filter_map(|opening| start.as_str().trim_start().strip_prefix(opening));
-    rests.any(|rest| !rest.starts_with(|next: char| next == ' ' || next.is_ascii_alphanumeric()))
-}
-
-/// Either language borrows names from the other, so the grammar decides: "I live in 台北".
-fn is_chinese(sentence: &str) -> bool {
-    let is_english_subject =
-        |word: &str| ["i", "i'm", "my"].iter().any(|it| it.eq_ignore_ascii_case(word));
-    sentence.contains(is_han)
-        && (sentence.contains('我') || !sentence.split(' ').any(is_english_subject))
+    prose::own_sentences(&memory.text).flat_map(claims_in).collect()
 }
 
 #[cfg(test)]

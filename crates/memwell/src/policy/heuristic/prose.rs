@@ -1,133 +1,46 @@
-//! The sentences of a text that are its writer's own: no code, quotation or pasted text.
+//! The sentences of a text that are plainly its writer's own.
 
-use super::framing::{self, Frame};
+use super::phrase::Phrase;
+use super::requests::asks_to_remember;
+use crate::policy::condense::in_lower_case;
+use crate::text::{Folded, sentences_in, words};
 
-/// A longer one is no plain statement. The limit also keeps the readers' work linear.
-const LONGEST_SENTENCE: usize = 700;
+/// A longer one is no statement of a person's.
+const LONGEST_SENTENCE: usize = 600;
 
-const ABBREVIATIONS: [&str; 12] =
-    ["mr", "mrs", "ms", "dr", "prof", "st", "mt", "ft", "vs", "e.g", "i.e", "u.s"];
+/// With one of these anywhere, a message may be fiction, or a text to work on.
+const MAKE_BELIEVE: &str = "pretend|imagine|suppose|roleplay|role-play|story|translate|rewrite|proofread|\
+    summarize|summarise|kidding|扮演|假装|假设|故事|翻译|润色|改写|总结|开玩笑";
+/// Before a colon, these introduce the writer's own words.
+const OWN_LABELS: &str = "remember|note|fyi|btw|update|about me|from now on|记住|关于我";
 
-pub(super) fn own_sentences(text: &str) -> Vec<&str> {
-    let mut sentences = Vec::new();
-    let mut is_in_code = false;
-    let mut quotation = Quotation::default();
-    for line in text.lines() {
-        let trimmed = line.trim();
-        let fences = trimmed.matches("```").count() + usize::from(trimmed.starts_with("~~~"));
-        is_in_code ^= fences % 2 == 1;
-        let is_set_off = line.starts_with("    ") || line.starts_with('\t');
-        if is_in_code
-            || fences > 0
-            || is_set_off
-            || trimmed.starts_with(['>', '|', '#', '/', '{', '<'])
-        {
-            continue;
-        }
-        let mut rest = without_bullet(trimmed);
-        while !rest.is_empty() {
-            let starts_quoted = quotation.is_open();
-            let (sentence, after) = rest.split_at(sentence_length(rest, &mut quotation));
-            rest = after.trim_start();
-            if starts_quoted || sentence.len() > LONGEST_SENTENCE {
-                continue;
-            }
-            match framing::frame_of(sentence, sentences.is_empty()) {
-                Frame::None => sentences.push(sentence),
-                Frame::RestOfLine(own) => {
-                    sentences.push(&sentence[..own]);
-                    while !rest.is_empty() {
-                        rest = &rest[sentence_length(rest, &mut quotation)..];
-                    }
-                }
-                Frame::Rest(own) => {
-                    sentences.push(&sentence[..own]);
-                    return sentences;
-                }
-                Frame::Whole => return Vec::new(),
-            }
-        }
-        quotation.end_line();
-    }
-    sentences
+/// Those before any quotation, code or pasted text.
+pub(super) fn own_sentences(text: &str) -> impl Iterator<Item = &str> {
+    let own = if is_make_believe(text) { "" } else { text };
+    let lines = own.lines().map(|line| line.trim().trim_start_matches(['-', '*', '•', ' ']));
+    (lines.flat_map(sentences_in).flat_map(in_lower_case).map(str::trim))
+        .take_while(|sentence| !opens_another_voice(sentence))
+        .filter(|sentence| sentence.len() <= LONGEST_SENTENCE)
 }
 
-fn without_bullet(line: &str) -> &str {
-    let unnumbered = line.trim_start_matches(|it: char| it.is_ascii_digit());
-    let markers: &[&str] =
-        if unnumbered == line { &["- ", "* ", "• "] } else { &[". ", ") ", "、"] };
-    markers.iter().find_map(|marker| unnumbered.strip_prefix(marker)).unwrap_or(line).trim_start()
+fn is_make_believe(text: &str) -> bool {
+    let folded = Folded::new(text);
+    let (whole_words, others): (Vec<_>, Vec<_>) =
+        MAKE_BELIEVE.split('|').partition(|it| it.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    words(folded.as_str()).any(|word| whole_words.contains(&word))
+        || others.iter().any(|word| folded.as_str().contains(word))
 }
 
-/// Follows quotation marks through a text.
-#[derive(Default)]
-pub(super) struct Quotation {
-    closer: Option<char>,
-    previous: Option<char>,
-}
-
-impl Quotation {
-    pub(super) fn is_open(&self) -> bool {
-        self.closer.is_some()
-    }
-
-    /// Takes the next character, and tells whether it is part of a quotation.
-    pub(super) fn covers(&mut self, character: char, next: Option<char>) -> bool {
-        let previous = self.previous.replace(character);
-        let follows_word = previous.is_some_and(|it| it.is_ascii_alphanumeric());
-        if let Some(closer) = self.closer {
-            let is_apostrophe = matches!(character, '\'' | '’')
-                && follows_word
-                && next.is_some_and(|it| it.is_ascii_alphabetic());
-            let closes = character == closer || (closer, character) == ('”', '"');
-            if closes && !is_apostrophe {
-                self.closer = None;
-            }
-            return true;
-        }
-        let starts_word = !follows_word && next.is_some_and(char::is_alphabetic);
-        self.closer = match character {
-            // After a digit, it means inches.
-            '"' if !previous.is_some_and(|it| it.is_ascii_digit()) => Some('"'),
-            '\'' if starts_word && !previous.is_some_and(|it| it.is_lowercase()) => Some('\''),
-            '‘' if starts_word => Some('’'),
-            '`' if !follows_word => Some('`'),
-            '“' => Some('”'),
-            '「' => Some('」'),
-            '『' => Some('』'),
-            '《' => Some('》'),
-            '«' => Some('»'),
-            _ => None,
-        };
-        self.is_open()
-    }
-
-    /// Only double quotation marks run over several lines.
-    fn end_line(&mut self) {
-        self.previous = None;
-        self.closer.take_if(|closer| matches!(closer, '\'' | '’' | '`' | '》'));
-    }
-}
-
-/// The bytes of the first sentence, with its closing marks.
-fn sentence_length(text: &str, quotation: &mut Quotation) -> usize {
-    let is_stop = |it: char| matches!(it, '.' | '!' | '?' | '。' | '！' | '？' | '…');
-    let mut characters = text.char_indices().peekable();
-    while let Some((at, character)) = characters.next() {
-        let next = characters.peek().map(|&(_, next)| next);
-        if quotation.covers(character, next) || !is_stop(character) || next.is_some_and(is_stop) {
-            continue;
-        }
-        let is_inside_word = character.is_ascii() && next.is_some_and(|it| it.is_ascii_graphic());
-        if !is_inside_word && (character != '.' || !ends_in_abbreviation(&text[..at])) {
-            return at + character.len_utf8();
-        }
-    }
-    text.len()
-}
-
-fn ends_in_abbreviation(text: &str) -> bool {
-    let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
-    let is_initial = word.len() == 1 && word != "I" && word.starts_with(char::is_uppercase);
-    is_initial || ABBREVIATIONS.iter().any(|it| it.eq_ignore_ascii_case(word))
+fn opens_another_voice(sentence: &str) -> bool {
+    // Not in a time, an address, or a size in inches.
+    let is_a_mark = |&(at, _): &(usize, &str)| {
+        !sentence[..at].ends_with(char::is_numeric) && !sentence[at..].starts_with("://")
+    };
+    let mark = sentence.match_indices([':', '：', '"', '“', '「', '『']).find(is_a_mark);
+    let follows_own_label = |(at, _)| {
+        let label = &sentence[..at];
+        Phrase::new(label, &Folded::new(label)).eat_end(OWN_LABELS)
+    };
+    sentence.starts_with(['>', '`', '~'])
+        || mark.is_some_and(|mark| !follows_own_label(mark) && !asks_to_remember(sentence))
 }

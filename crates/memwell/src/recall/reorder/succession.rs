@@ -18,6 +18,7 @@ use crate::types::{Act, Slot};
 const SETBACK: f32 = 1.5;
 
 /// Each fact that a candidate states and that no longer holds, with the one that holds instead.
+/// A note that only the reader knows to be replaced has none.
 pub(in crate::recall) type Outdated<'a> = HashMap<Slot, Vec<(&'a Span, Option<&'a Span>)>>;
 
 /// Each summary among the candidates, with each of its sources.
@@ -81,16 +82,8 @@ pub(super) fn successors_first(search: &Search, ordered: &mut Vec<Candidate>, ou
         let successors = asked.iter().flat_map(|(span, now)| successors(span, *now));
         // One message may state both the old and the new.
         for (slot, lead) in successors.filter(|&(slot, _)| slot != old) {
-            if !allowed.has(slot) {
-                continue;
-            }
-            match ordered.iter_mut().find(|candidate| candidate.slot == slot) {
-                Some(present) => present.move_by_succession(present.score.max(score + lead)),
-                None => {
-                    let mut absent = Candidate { slot, ..Candidate::default() };
-                    absent.move_by_succession(score + lead);
-                    ordered.push(absent);
-                }
+            if allowed.has(slot) {
+                Candidate::lift(ordered, slot, score + lead);
             }
         }
     }
@@ -138,6 +131,18 @@ pub(super) fn sources_first(
 }
 
 impl Candidate {
+    /// Gives a successor at least this score, and adds it if it is no candidate yet.
+    pub(super) fn lift(ordered: &mut Vec<Self>, slot: Slot, score: f32) {
+        match ordered.iter_mut().find(|candidate| candidate.slot == slot) {
+            Some(present) => present.move_by_succession(present.score.max(score)),
+            None => {
+                let mut absent = Self { slot, ..Self::default() };
+                absent.move_by_succession(score);
+                ordered.push(absent);
+            }
+        }
+    }
+
     fn move_by_succession(&mut self, score: f32) {
         self.succession += score - std::mem::replace(&mut self.score, score);
     }

@@ -75,6 +75,7 @@ CREATE TABLE memwell_clauses (
     PRIMARY KEY (space, slot, first_byte)
 );
 CREATE INDEX memwell_clauses_id ON memwell_clauses (space, id);
+CREATE INDEX memwell_clauses_thread ON memwell_clauses (space, thread);
 CREATE INDEX memwell_clauses_topic ON memwell_clauses (space, topic, said_at, slot, first_byte);
 CREATE INDEX memwell_clauses_mark ON memwell_clauses (space, mark) WHERE mark IS NOT NULL;
 

@@ -10,6 +10,7 @@ mod read;
 mod readings;
 mod reconcile;
 mod summarise;
+mod thread_facts;
 mod threads;
 
 pub(super) use self::language::is_rereading_due;

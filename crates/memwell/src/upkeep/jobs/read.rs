@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::quotations::quotations;
 use crate::engine::Engine;
 use crate::engine::embed::{Reader, Turn, Urgency, readable_share};
-use crate::policy::{Batch, Heuristic, MemoryPolicy};
+use crate::policy::{self, Batch, MemoryPolicy};
 use crate::store::{SpaceModel, SpaceRow};
 use crate::text::{Folded, Shape};
 use crate::types::Author;
@@ -16,6 +16,9 @@ use crate::{Memory, MemoryId, ProfileTopic, Result, Trust};
 const PAUSE_MICROS: i64 = 6 * 3_600_000_000;
 /// How many turns back the reader looks.
 const LEAD_TURNS: usize = 8;
+/// An agent's note is read as the answer to this, as in training. "Mei lives in Oslo" may then be
+/// about the user.
+const NOTE_PROMPT: &str = "What have you noted?";
 /// So that the reader's results for a whole batch aren't in memory at once.
 const TURNS_AT_ONCE: usize = 256;
 
@@ -52,7 +55,7 @@ pub(super) fn read(
         let clauses = reader.read(&Vec::from_iter(turns), urgency)?;
         for (memory, mut clauses) in memories.iter().zip(clauses) {
             clauses.retain(|clause| !is_of_the_agent(memory, clause));
-            Heuristic::vouch_for(memory, &mut clauses);
+            policy::vouch(memory, &mut clauses);
             read.insert(memory.id, quotations(&memory.text, clauses));
         }
     }
@@ -73,6 +76,9 @@ fn is_of_the_agent(memory: &Memory, clause: &Clause) -> bool {
 }
 
 fn turn_of<'a>(memory: &'a Memory, before: &[&'a Memory]) -> Turn<'a> {
+    if Author::of(memory) == Author::Other {
+        return Turn { text: &memory.text, answers: Some(NOTE_PROMPT), earlier: Vec::new() };
+    }
     let is_recent =
         |turn: &&&Memory| memory.at.unix_micros() - turn.at.unix_micros() < PAUSE_MICROS;
     let lead = before.iter().rev().take(LEAD_TURNS).take_while(is_recent);

@@ -117,8 +117,7 @@ fn is_misread(assertion: &Assertion, source: &Memory, clauses: &[Clause], policy
     let Some(evidence) = assertion.evidence.as_ref().filter(|it| it.policy == policy) else {
         return false;
     };
-    let Some(start) = source.text.find(&evidence.quote) else { return false };
-    let quote = start..start + evidence.quote.len();
+    let Some(quote) = text::span_of(&evidence.quote, &source.text) else { return false };
     let mut quoted = clauses.iter().filter(|clause| text::overlap(&clause.span, &quote)).peekable();
     let terms = &assertion.terms;
     // "Remember that…" may be followed by anything.

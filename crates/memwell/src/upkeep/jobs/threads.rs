@@ -1,21 +1,19 @@
 //! Threads: each accepted clause goes on with a circumstance that is known, or starts a new one.
-//! That also settles which facts it may replace.
 
 use foldhash::{HashMap, HashSet};
 
 use super::input::PolicyInput;
+use super::thread_facts::ThreadFacts;
 use crate::engine::Engine;
 use crate::engine::embed::{ClausePair, Reader};
 use crate::policy::{Batch, Claim};
 use crate::store::{ClauseRow, LINKED_TO, MemoryRow};
 use crate::text::{self, Folded};
 use crate::types::built_in::{self, USER};
-use crate::types::clause::{About, Clause, ClauseAct, Mark, key_of_words};
+use crate::types::clause::{Clause, Mark, key_of_words};
 use crate::types::{Author, NameKey};
-use crate::{Memory, MemoryId, ProfileTopic, Result, Statement};
+use crate::{Memory, ProfileTopic, Result};
 
-/// People often have two of these at once, though the ontology has room for one.
-const HELD_SIDE_BY_SIDE: [&str; 4] = ["works_at", "works_as", "studies_at", "diet"];
 /// A longer clause is no line for a profile.
 const MOST_BYTES: usize = 600;
 
@@ -40,6 +38,7 @@ pub(super) fn thread(
     let mut known = engine.store.read(|tx| tx.clauses_to_link_to(space.id, &space.model.tag))?;
     known.retain(|row| !slots.contains(&row.slot) && row.mark != Some(Mark::Removed));
     let mut threads = Threads { reader, known };
+    let mut facts = ThreadFacts::new(engine, space);
 
     let texts: HashMap<_, _> = batch.memories.iter().map(|it| (it.id, &it.text)).collect();
     let mut by_source = HashMap::<_, Vec<Claim>>::default();
@@ -55,11 +54,9 @@ pub(super) fn thread(
             let Some(mut row) = row_of(source, clause, words, &space.model.tag) else { continue };
             let mut own = Vec::from_iter(of_source.extract_if(.., |claim| claim.quote == words));
             let place = threads.known.partition_point(|it| it.position() < row.position());
-            row.thread = threads.thread_of(&row, place)?.unwrap_or(row.id);
-            threads.settle_claims(&mut row, place, clause, &mut own, &source.memory);
-            if clause.is_a_sure_change(words) && Author::of(&source.memory) != Author::Other {
-                own.extend(threads.endings(&row, place, &own, id, words));
-            }
+            row.thread = threads.thread_of(&row, place, least_chance(&own))?.unwrap_or(row.id);
+            let earlier = &threads.known[..place];
+            facts.settle(&mut row, clause, &source.memory, words, &mut own, earlier)?;
             claims.append(&mut own);
             threads.known.insert(place, row.clone());
             rows.push(row);
@@ -112,10 +109,16 @@ fn last_day_in(words: &str, source: &Memory) -> Option<text::Day> {
         .max()
 }
 
+/// People mostly have one home and one employer, so a clause that names one needs less.
+fn least_chance(claims: &[Claim]) -> f32 {
+    let mut relations = claims.iter().filter_map(|claim| claim.statement.relation.as_deref());
+    if relations.any(built_in::is_single) { 0.3 } else { 0.5 }
+}
+
 impl Threads<'_> {
-    /// The known thread that the clause more likely than not goes on with. `place` is where it
-    /// stands among the known clauses, since an import may bring earlier ones.
-    fn thread_of(&self, row: &ClauseRow, place: usize) -> Result<Option<i64>> {
+    /// The known thread that the clause likeliest goes on with, if that has the `least` chance.
+    /// `place` is where it stands among the known clauses, since an import may bring earlier ones.
+    fn thread_of(&self, row: &ClauseRow, place: usize, least: f32) -> Result<Option<i64>> {
         let (before, after) = self.known.split_at(place);
         let mut threads = Vec::new();
         let mut pairs = Vec::new();
@@ -145,89 +148,8 @@ impl Threads<'_> {
         }
         // A new thread has the odds 1.
         let all = 1.0 + odds.values().sum::<f32>();
-        Ok(odds.into_iter().find(|(_, odds)| *odds > all / 2.0).map(|(thread, _)| thread))
-    }
-
-    /// Keeps a clause that only states something from ending the fact of another thread. A second
-    /// job stays as a sentence, and a home that the reader doesn't take for a place is dropped.
-    fn settle_claims(
-        &self,
-        row: &mut ClauseRow,
-        place: usize,
-        clause: &Clause,
-        claims: &mut Vec<Claim>,
-        source: &Memory,
-    ) {
-        let speaker = Author::of(source).speaker().unwrap_or(USER);
-        claims.retain_mut(|Claim { statement, denies, quote, .. }| {
-            let Some(relation) = single_relation_of(statement).filter(|_| !*denies) else {
-                return true;
-            };
-            let relation = relation.to_owned();
-            let holder = self.thread_with(row.person, &relation, place);
-            let holder = holder.filter(|&thread| !self.has_ended(thread, place));
-            let may_stand_beside = HELD_SIDE_BY_SIDE.contains(&&*relation);
-            if holder.is_some() && may_stand_beside && text::says_also(&Folded::new(quote)) {
-                row.thread = row.id;
-                row.gist.act = ClauseAct::States;
-            }
-            let is_beside =
-                row.gist.act == ClauseAct::States && holder.is_some_and(|it| it != row.thread);
-            if is_beside && may_stand_beside {
-                let object = statement.object.take().unwrap_or_default();
-                statement
-                    .text
-                    .get_or_insert_with(|| built_in::sentence(speaker, &relation, &object));
-                statement.relation = None;
-                statement.object_type = None;
-            } else if is_beside && relation == "lives_in" && clause.values.is_empty() {
-                return false;
-            } else if !row.relations.contains(&relation) {
-                row.relations.push(relation);
-            }
-            true
-        });
-    }
-
-    /// A change that names no new value still ends the facts that its thread gave.
-    fn endings(
-        &self,
-        row: &ClauseRow,
-        place: usize,
-        claims: &[Claim],
-        source: MemoryId,
-        words: &str,
-    ) -> Vec<Claim> {
-        let names_a_value = claims.iter().any(|claim| !claim.denies);
-        if row.gist.about != About::Speaker || names_a_value {
-            return Vec::new();
-        }
-        let earlier = self.known[..place].iter().filter(|it| it.thread == row.thread);
-        let mut relations: Vec<_> = earlier.flat_map(|it| &it.relations).collect();
-        relations.sort_unstable();
-        relations.dedup();
-        relations.retain(|relation| {
-            self.thread_with(row.person, relation, place) == Some(row.thread)
-                && claims.iter().all(|claim| claim.statement.relation.as_ref() != Some(relation))
-        });
-        let ending = |relation: &String| {
-            let statement = Statement::sentence("I", "");
-            let statement = Statement { relation: Some(relation.clone()), text: None, ..statement };
-            Claim { denies: true, ..Claim::new(source, words, statement) }
-        };
-        relations.into_iter().map(ending).collect()
-    }
-
-    /// The thread that last gave the relation a value.
-    fn thread_with(&self, person: NameKey, relation: &str, place: usize) -> Option<i64> {
-        let gave =
-            |it: &&ClauseRow| it.person == person && it.relations.iter().any(|r| r == relation);
-        self.known[..place].iter().rfind(gave).map(|it| it.thread)
-    }
-
-    fn has_ended(&self, thread: i64, place: usize) -> bool {
-        let last = self.known[..place].iter().rfind(|it| it.thread == thread);
-        last.is_some_and(|it| it.gist.act == ClauseAct::Ends)
+        let best = odds.into_iter().max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+        Ok(best.filter(|(_, odds)| *odds > least * all).map(|(thread, _)| thread))
     }
 }
 
@@ -241,10 +163,4 @@ fn pair_of<'a>(earlier: &'a ClauseRow, later: &'a ClauseRow, between: usize) -> 
             || earlier.session.is_some() && earlier.session == later.session,
         between,
     }
-}
-
-/// The speaker's own relation, if it has one value at a time.
-fn single_relation_of(statement: &Statement) -> Option<&str> {
-    let relation = statement.relation.as_deref()?;
-    (statement.subject == "I" && built_in::is_single(relation)).then_some(relation)
 }

@@ -6,13 +6,13 @@ use memwell_encoder::reader as model;
 
 use crate::engine::embed::{ClausePair, Reader, Turn, Urgency};
 use crate::types::clause::{About, Clause, ClauseAct, ClauseValue, Gist, READ_TOPICS};
-use crate::{Result, text};
+use crate::{ProfileTopic, Result, text};
 
 // In the order of `memwell-lab/reader/labels.py`.
 const OWN: usize = 0;
 const DISOWNED: std::ops::RangeFrom<usize> = 3..;
-const PASTE: usize = 3;
-const FORWARD: usize = 4;
+const OTHER_VOICES: Range<usize> = 3..6;
+const JOKE: usize = 6;
 const PEOPLE: [About; 6] =
     [About::Speaker, About::Partner, About::Child, About::Relative, About::Pet, About::Other];
 const RELATIONS: [&str; 17] = [
@@ -35,8 +35,15 @@ const RELATIONS: [&str; 17] = [
     "dislikes",
 ];
 
-/// Earlier turns have announced a paste if they raise its odds by this factor.
-const ANNOUNCED: f32 = 3.0;
+/// How much likelier a paste or a role-play is after a clause of one.
+const ODDS_OF_GOING_ON: f32 = 8.0;
+/// A false line in a profile costs this many times as much as a missing one.
+const COST_OF_A_FALSE_LINE: f32 = 4.0;
+/// The reader seldom gets the point of a joke, so from this chance of one it counts for far more.
+const MAYBE_A_JOKE: f32 = 0.12;
+const COST_OF_A_JOKE: f32 = 25.0;
+/// A reaction to a food or a drug is easily taken for mere health.
+const LIKELY_AN_ALLERGY: f32 = 0.25;
 
 /// Of a very long text, so many windows are read at the start and at the end. What people say of
 /// themselves seldom stands in the middle of a document that they paste.
@@ -56,7 +63,8 @@ impl Reader for model::Reader {
             });
         }
         let read = Self::read(self, &messages, matches!(urgency, Urgency::Background))?;
-        let clauses = |(read, windows): (Vec<model::Clause>, &Vec<Range<usize>>)| {
+        let clauses = |(mut read, windows): (Vec<model::Clause>, &Vec<Range<usize>>)| {
+            carry_voices_on(&mut read);
             read.into_iter().map(|it| clause_of(windows[it.part].start, it)).collect()
         };
         Ok(read.into_iter().zip(&windows).map(clauses).collect())
@@ -82,6 +90,19 @@ fn windows_of(text: &str) -> Vec<Range<usize>> {
     windows
 }
 
+/// The reader judges each clause by itself, but a paste or a role-play tends to go on.
+fn carry_voices_on(clauses: &mut [model::Clause]) {
+    let mut is_in_another_voice = false;
+    for stance in clauses.iter_mut().map(|clause| &mut clause.stance) {
+        if is_in_another_voice {
+            stance[OTHER_VOICES].iter_mut().for_each(|chance| *chance *= ODDS_OF_GOING_ON);
+            let sum: f32 = stance.iter().sum();
+            stance.iter_mut().for_each(|chance| *chance /= sum);
+        }
+        is_in_another_voice = stance[OTHER_VOICES].iter().sum::<f32>() > 0.5;
+    }
+}
+
 /// `offset` is where its window starts.
 fn clause_of(offset: usize, read: model::Clause) -> Clause {
     let shifted = |span: Range<usize>| offset + span.start..offset + span.end;
@@ -98,19 +119,25 @@ fn clause_of(offset: usize, read: model::Clause) -> Clause {
         confidence: value.confidence,
         has_ended: value.has_ended,
     };
-    let anothers = |stance: &[f32]| stance[PASTE] + stance[FORWARD];
-    let odds = |stance: &[f32]| anothers(stance) / stance[OWN].max(f32::MIN_POSITIVE);
-    let is_announced = odds(&read.stance) > ANNOUNCED * odds(&read.stance_alone);
-    let of_somebody = read.stance[OWN] + anothers(&read.stance);
+    let allergy = ProfileTopic::Allergy as usize;
+    let topic =
+        if read.topic[allergy] >= LIKELY_AN_ALLERGY { allergy } else { likeliest(&read.topic) };
+    let disowned: f32 = read.stance[DISOWNED].iter().sum();
+    let cost = match read.stance[JOKE] {
+        // A missed allergy costs as much as a false one.
+        _ if topic == allergy => 1.0,
+        MAYBE_A_JOKE.. => COST_OF_A_JOKE,
+        _ => COST_OF_A_FALSE_LINE,
+    };
+    let own = read.stance[OWN] / (1.0 + (cost - 1.0) * disowned);
     Clause {
-        if_own: (!is_announced && of_somebody > 0.5)
-            .then_some(of_somebody * (states + changes + ends)),
         span: shifted(read.span),
-        confidence: read.stance[OWN] * (states + changes + ends),
-        topic_confidence: read.topic[likeliest(&read.topic)],
-        is_disowned: read.stance[DISOWNED].iter().sum::<f32>() > 0.5,
+        confidence: own * (states + changes + ends),
+        topic_confidence: read.topic[topic],
+        about_confidence: read.about[likeliest(&read.about)],
+        is_disowned: disowned > 0.5,
         gist: Gist {
-            topic: READ_TOPICS[likeliest(&read.topic)],
+            topic: READ_TOPICS[topic],
             act,
             about: PEOPLE[likeliest(&read.about)],
             vector: read.vector,
@@ -129,5 +156,34 @@ fn labels_of(gist: &Gist) -> model::Labels<'_> {
         act: gist.act as usize,
         about: gist.about as usize,
         vector: &gist.vector,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The names of a list in the training code.
+    fn trained(list: &str) -> Vec<String> {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../memwell-lab/reader/labels.py");
+        let source = std::fs::read_to_string(path).unwrap();
+        let (_, rest) = source.split_once(&format!("\n{list} = [")).unwrap();
+        let (names, _) = rest.split_once(']').unwrap();
+        names.split('"').skip(1).step_by(2).map(String::from).collect()
+    }
+
+    #[test]
+    fn the_labels_are_in_the_order_of_training() {
+        assert_eq!(trained("TOPICS"), READ_TOPICS.map(ProfileTopic::as_str));
+        assert_eq!(READ_TOPICS.map(|topic| topic as usize), std::array::from_fn(|place| place));
+        assert_eq!(trained("PEOPLE"), PEOPLE.map(About::as_str));
+        assert_eq!(trained("ACTS")[..3], ["state", "change", "end"]);
+        assert_eq!(trained("STANCES")[OWN], "own");
+        assert_eq!(trained("STANCES")[JOKE], "joke");
+        assert_eq!(trained("STANCES")[OTHER_VOICES], ["paste", "forward", "play"]);
+        assert_eq!(trained("STANCES")[DISOWNED], ["paste", "forward", "play", "joke", "suppose"]);
+        let relations =
+            RELATIONS.map(|it| it.trim_start_matches("has_").replace("married_to", "spouse"));
+        assert_eq!(trained("RELATIONS"), relations);
     }
 }
