@@ -119,7 +119,6 @@ impl Gist {
 impl Clause {
     /// It may stand in the profile.
     pub(crate) fn is_accepted(&self) -> bool {
-        // A missed allergy costs more than a needless line.
         let least = match self.gist.topic {
             // A missed allergy costs more than a needless line.
             ProfileTopic::Allergy => 0.2,

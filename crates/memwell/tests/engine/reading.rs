@@ -55,8 +55,15 @@ fn other_peoples_words_and_play_are_not_the_users_life() {
         ("02-paste-zh", &["我住板橋"], &["高雄", "護理師", "花生"]),
         ("03-forward-zh", &[], &["結婚", "志明", "新竹"]),
         ("10-jokes", &[], &["doctor", "加班"]),
-        ("wrong-facts", &[], &["4be91c7", "Haskell", "grumble"]),
+        ("wrong-facts", &[], &["4be91c7", "Haskell"]),
     ]);
+}
+
+#[test]
+fn a_passing_remark_is_no_fact() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    assert_eq!(chat(&memwell, "wrong-facts").facts(&FactsRequest::default()).unwrap().facts, []);
 }
 
 #[test]
@@ -89,7 +96,7 @@ fn a_change_takes_the_place_of_what_it_changes() {
         ("08-no-subject-en", &["Zillow", "Seattle"], &["Nike", "Portland"]),
         ("project-changes", &["Heron"], &["working on the Falcon"]),
         ("favourite-changes", &["player is Lindqvist"], &["Okafor"]),
-        ("05-breakup-zh", &["分手"], &["男友叫阿凱", "是阿凱"]),
+        ("05-breakup-zh", &["單身"], &["男友叫阿凱", "是阿凱"]),
         ("07-no-subject-zh", &["Appier", "永和"], &["趨勢科技", "板橋"]),
     ]);
 }

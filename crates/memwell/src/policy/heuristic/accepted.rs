@@ -104,6 +104,10 @@ fn bears_out(clause: &Clause, finding: &Finding) -> bool {
         return finding.fact_type == FactType::Procedural;
     };
     let Some(topic) = topic_of(finding) else { return true };
+    // One may start at a school as well as at a firm.
+    if relation == "works_at" && clause.values.iter().any(|it| it.relation == "studies_at") {
+        return false;
+    }
     let is_marked = clause.values.iter().any(|it| built_in::topic_of(it.relation) == Some(topic));
     let is_on_topic = topic == clause.gist.topic || is_marked;
     match finding.denies || built_in::is_single(relation) {
@@ -139,7 +143,7 @@ fn marked_in(memory: &Memory, clause: &Clause) -> Vec<Finding> {
         clause.values.iter().filter(is_sound).partition(|value| is_kin(value.relation));
     // The word for somebody, such as "boyfriend", mustn't take the place of their name.
     let is_name = |value: &&ClauseValue| {
-        let before = &memory.text[clause.span.start..value.span.start];
+        let before = &memory.text[clause.span.start.min(value.span.start)..value.span.start];
         !before.is_empty() && words_of(value).starts_with(char::is_uppercase)
             || before.ends_with('叫')
     };

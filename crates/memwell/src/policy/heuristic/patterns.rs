@@ -17,7 +17,7 @@ pub(super) const PATTERNS: &[Pattern] = &[
     holds("lives_in", Place, "live in {}|lives in {}|be living in {}|be based in {}|住在{}|住{}"),
     holds("lives_in", KnownPlace, "moved to {}|relocated to {}|搬到了{}|搬到{}"),
     holds("comes_from", KnownPlace, "be from {}|come from {}|grew up in {}|来自{}|是{}人"),
-    holds("works_at", Organization, "work at {}|works at {}|work for {}|works for {}|be working at {}|在{}工作|在{}上班"),
+    holds("works_at", Organization, "work at {}|works at {}|work for {}|works for {}|be working at {}|started at {}|在{}工作|在{}上班"),
     holds("works_at", KnownOrganization, "joined {}|跳槽到{}"),
     holds("works_as", Thing, "work as a {}|work as an {}|works as a {}|works as an {}|工作是{}"),
     holds("studies_at", Organization, "study at {}|studies at {}|be a student at {}|在{}读书"),

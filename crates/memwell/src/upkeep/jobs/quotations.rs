@@ -13,7 +13,13 @@ const LEAST_TO_JOIN: f32 = 0.1;
 const SURE_VALUE: f32 = 0.8;
 
 pub(super) fn quotations(text: &str, mut clauses: Vec<Clause>) -> Vec<Clause> {
-    clauses.iter_mut().for_each(heed_values);
+    clauses.retain(|clause| !(text.contains('\n') && is_a_heading(&text[clause.span.clone()])));
+    for clause in &mut clauses {
+        let words = &text[clause.span.clone()];
+        let item = ["- ", "* ", "• "].iter().find_map(|bullet| words.strip_prefix(bullet));
+        clause.span.start = clause.span.end - item.unwrap_or(words).len();
+        heed_values(clause);
+    }
     // One sentence in the middle of a paste may look like the speaker's own.
     for place in 2..clauses.len() {
         if clauses[place - 2].is_disowned && clauses[place].is_disowned {
@@ -29,6 +35,12 @@ pub(super) fn quotations(text: &str, mut clauses: Vec<Clause>) -> Vec<Clause> {
         }
     }
     joined
+}
+
+/// As in Markdown. Some agents' users start a whole note with `#`.
+fn is_a_heading(words: &str) -> bool {
+    let title = words.trim_start_matches('#');
+    title.len() < words.len() && title.starts_with(' ') && title.split_whitespace().count() <= 2
 }
 
 /// The values are marked by a part of the model of their own, so a sure one is a second opinion on

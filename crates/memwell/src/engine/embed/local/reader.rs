@@ -1,5 +1,6 @@
 //! Translates between the engine's clauses and the numbered labels of the reader in this process.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use memwell_encoder::reader as model;
@@ -45,6 +46,8 @@ const COST_OF_A_JOKE: f32 = 25.0;
 /// A reaction to a food or a drug is easily taken for mere health.
 const LIKELY_AN_ALLERGY: f32 = 0.25;
 
+/// In bytes.
+const LONGEST_HEADING: usize = 30;
 /// Of a very long text, so many windows are read at the start and at the end. What people say of
 /// themselves seldom stands in the middle of a document that they paste.
 const FIRST_WINDOWS: usize = 6;
@@ -53,11 +56,12 @@ const LAST_WINDOWS: usize = 2;
 impl Reader for model::Reader {
     fn read(&self, turns: &[Turn], urgency: Urgency) -> Result<Vec<Vec<Clause>>> {
         let windows: Vec<_> = turns.iter().map(|turn| windows_of(turn.text)).collect();
+        let texts: Vec<_> = turns.iter().map(|turn| with_heading_run_in(turn.text)).collect();
         let mut messages = Vec::new();
-        for (turn, windows) in turns.iter().zip(&windows) {
+        for ((turn, text), windows) in turns.iter().zip(&texts).zip(&windows) {
             let earlier = turn.earlier.iter();
             messages.push(model::Message {
-                parts: windows.iter().map(|window| &turn.text[window.clone()]).collect(),
+                parts: windows.iter().map(|window| &text[window.clone()]).collect(),
                 answers: turn.answers,
                 earlier: earlier.filter_map(|it| Some(&it[text::windows(it).next()?])).collect(),
             });
@@ -80,6 +84,19 @@ impl Reader for model::Reader {
         });
         Ok(Self::link(self, &Vec::from_iter(pairs))?)
     }
+}
+
+/// The reader tells "About me" from "Fix my grammar" better before a colon than before a line
+/// break. Every byte keeps its place.
+fn with_heading_run_in(text: &str) -> Cow<'_, str> {
+    let Some((heading, rest)) = text.split_once('\n') else { return text.into() };
+    let words = heading.trim_start_matches(['#', ' ']).trim_end();
+    if words.len() > LONGEST_HEADING || !words.ends_with(char::is_alphanumeric) {
+        return text.into();
+    }
+    let body = rest.trim_start_matches(['\r', '\n']);
+    let gap = " ".repeat(rest.len() - body.len());
+    format!("{}:{gap}{body}", heading.replace('#', " ")).into()
 }
 
 fn windows_of(text: &str) -> Vec<Range<usize>> {
