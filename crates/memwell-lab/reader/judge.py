@@ -13,6 +13,8 @@ from collections import Counter
 from pathlib import Path
 
 LIVES = Path(__file__).resolve().parent.parent / "data/lives"
+# The reader was developed with the others.
+UNSEEN = ["ferry", "gantry", "lotus", "millet", "oolong", "quince", "taro", "thimble"]
 
 
 def profile_of(name: str, memwell: list[str]) -> str:
@@ -34,9 +36,9 @@ def shows(profile: str, strings: list[str]) -> bool:
 
 def main() -> None:
     counts: Counter[str] = Counter()
-    for path in sorted(LIVES.glob("*.truth.json")):
-        truth = json.loads(path.read_text(encoding="utf-8"))
-        profile = profile_of(path.name.removesuffix(".truth.json"), sys.argv[1:])
+    for life in UNSEEN:
+        truth = json.loads((LIVES / f"{life}.truth.json").read_text(encoding="utf-8"))
+        profile = profile_of(life, sys.argv[1:])
         for circumstance in truth["holds"]:
             is_shown = shows(profile, circumstance["any"])
             counts["circumstances"] += 1

@@ -1,5 +1,6 @@
 //! Fits the weights that Memwell ships with. Its default paths start at the root of a checkout.
 
+mod evidence;
 mod guard;
 mod ranker;
 
@@ -12,6 +13,8 @@ type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 enum Command {
     /// Fit the ranker's weights on the benchmarks together, and print held-out figures
     Ranker(ranker::Args),
+    /// Measure the candidates of contexts, for evidence/fit.py
+    Evidence(evidence::Args),
     /// Fit the guard's model of wording
     Guard(guard::Args),
 }
@@ -19,6 +22,7 @@ enum Command {
 fn main() -> Result<()> {
     match Command::parse() {
         Command::Ranker(args) => ranker::run(&args),
+        Command::Evidence(args) => evidence::run(&args),
         Command::Guard(args) => guard::run(&args),
     }
 }

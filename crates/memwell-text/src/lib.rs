@@ -26,7 +26,9 @@ pub use encoding_rs::{Encoding, UTF_8};
 
 pub use self::borrowing::{Original, Originals, vocabulary};
 pub use self::chinese::{framing_words, grammar_words};
-pub use self::dates::{Day, Period, When, day_of, mentions, month_named};
+pub use self::dates::{
+    Day, Period, When, day_of, mentions, mentions_in_query, month_named, relative_times,
+};
 pub use self::decoding::{Decoded, decode};
 pub use self::escape::{Escaper, quote, without_contexts, without_elements};
 pub use self::fold::Folded;

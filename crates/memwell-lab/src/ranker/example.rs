@@ -87,6 +87,7 @@ impl Example {
             uses_vectors: variant != Variant::KeywordOnly,
             cross_scores: self.cross_scores.take(),
             trace: Some(Trace::default()),
+            is_for_context: false,
         };
         let hits = self.space.recall_tuned(&request, &mut tuning)?.hits;
         self.cross_scores.replace(tuning.cross_scores);

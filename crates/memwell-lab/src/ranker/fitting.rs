@@ -8,10 +8,15 @@ use memwell::tuning::{CROSS_ENCODED, Candidate, Clues, Matching, Ranker, Signal,
 use super::example::{Conversation, Example, Variant};
 use super::newton::{Choice, minimise};
 
-/// No benchmark looks words up or labels facts, and few of their questions are about the present,
-/// so these can't be fitted. The first outweighs every signal of a message's shape together.
-const SET_BY_HAND: [(Signal, f32); 4] =
-    [(Signal::Verbatim, 6.0), (Signal::Recent, 1.0), (Signal::Entity, 2.3), (Signal::Path, 8.0)];
+/// No benchmark looks words up or labels facts, and few of their questions are about the present
+/// or a period, so these can't be fitted. The first outweighs every signal of a message's shape together.
+const SET_BY_HAND: [(Signal, f32); 5] = [
+    (Signal::Verbatim, 6.0),
+    (Signal::InPeriodAsked, 8.0),
+    (Signal::Recent, 1.0),
+    (Signal::Entity, 2.3),
+    (Signal::Path, 8.0),
+];
 const ORDER_PENALTY: f64 = 0.001;
 const RELEVANCE_PENALTY: f64 = 0.0002;
 

@@ -111,7 +111,7 @@ fn within(month: Dates, day: &str, part: &str) -> Option<Dates> {
 }
 
 /// A number in digits, or up to 99 in characters. "A few" counts as three.
-fn number(text: &str) -> Option<i32> {
+pub(super) fn number(text: &str) -> Option<i32> {
     let last_digit = |text: &str| text.chars().last().and_then(digit);
     match text.split_once('十') {
         Some((tens, ones)) => {

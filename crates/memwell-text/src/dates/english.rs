@@ -123,7 +123,7 @@ fn relative_year(found: &RuleMatch, dates: impl Fn(i16) -> Option<Dates>) -> Opt
     .map(When::Once)
 }
 
-fn named_weekday(found: &RuleMatch, which: &str, name: &str) -> Option<When> {
+pub(super) fn named_weekday(found: &RuleMatch, which: &str, name: &str) -> Option<When> {
     let weekday = position(name, &["mon", "tue", "wed", "thu", "fri", "sat", "sun"])?;
     match direction(which) {
         0 => Unit::Week.whole(found.today, 0)?.part(weekday as i32, weekday as i32),

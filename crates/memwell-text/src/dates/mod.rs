@@ -3,6 +3,8 @@
 mod calendar;
 mod chinese;
 mod english;
+mod queries;
+mod relative;
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -14,6 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use self::calendar::Dates;
 pub use self::english::month_named;
+pub use self::queries::mentions_in_query;
+pub use self::relative::relative_times;
 use super::Folded;
 
 /// Days since 1970-01-01.
@@ -91,26 +95,36 @@ fn rules() -> impl Iterator<Item = &'static Rule> {
     chinese::RULES.iter().chain(english::RULES)
 }
 
-static PATTERNS: LazyLock<Regex> = LazyLock::new(|| {
+fn compile(rules: impl Iterator<Item = &'static Rule>) -> Regex {
     let expand = |(pattern, _): &Rule| {
         let names = english::NAMES.iter().chain(chinese::NAMES);
         let pattern = names
             .fold(english::with_months(pattern), |text, (name, part)| text.replace(name, part));
         pattern.replace(r"\b", r"(?-u:\b)").replace(r"\d", "[0-9]")
     };
-    Regex::new_many(&rules().map(expand).collect::<Vec<_>>()).expect("the patterns are constants")
-});
+    Regex::new_many(&rules.map(expand).collect::<Vec<_>>()).expect("the patterns are constants")
+}
 
 pub fn mentions(folded: &Folded, today: Date) -> Vec<Mention> {
-    let text = folded.as_str();
+    static PATTERNS: LazyLock<Regex> = LazyLock::new(|| compile(rules()));
+    find(&PATTERNS, |number| rules().nth(number), folded.as_str(), today)
+}
+
+/// `rule` gives the rule of each of the patterns.
+fn find(
+    patterns: &Regex,
+    rule: impl Fn(usize) -> Option<&'static Rule>,
+    text: &str,
+    today: Date,
+) -> Vec<Mention> {
     let mut mentions: Vec<Mention> = Vec::new();
-    for captures in PATTERNS.captures_iter(text) {
+    for captures in patterns.captures_iter(text) {
         let Some(matched) = captures.get_match() else { continue };
         if chinese::splits_a_word(text, matched.range()) {
             continue;
         }
         let found = RuleMatch { text, captures: &captures, today };
-        let rule = rules().nth(matched.pattern().as_usize());
+        let rule = rule(matched.pattern().as_usize());
         let Some(when) = rule.and_then(|(_, meaning)| meaning(&found)) else { continue };
         let mention = Mention { span: matched.range(), when };
         match mentions.last_mut() {

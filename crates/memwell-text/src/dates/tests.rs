@@ -71,3 +71,55 @@ fn other_words_and_impossible_dates_are_no_times() {
     check(&["I may march on", "port 2025", "2026-02-30", "31 April", "13月", "v1.2.3", "月亮"], "");
     check(&["目前天氣", "我之前年薪多少", "一週三次", "每週二", "加上月租", "說明天氣"], "");
 }
+
+#[test]
+fn a_query_may_shorten_its_dates() {
+    let days = |text| {
+        let found = mentions_in_query(&Folded::new(text), TODAY);
+        Vec::from_iter(found.iter().filter_map(|mention| mention.when.nearest()))
+    };
+    let march_3 = [calendar::day(2026, 3, 3).unwrap().period()];
+    for text in ["3/3聊了什麼", "on 3/3/26", "what happened on the 3rd?", "3號那天", "3月3號那天"]
+    {
+        assert_eq!(days(text), march_3, "{text}");
+    }
+    assert_eq!(days("22/12"), days("12/22"));
+    assert_eq!(days("22/12"), days("December 22"));
+    assert_eq!(days("3/4聊了什麼"), days("March 4"));
+    assert_eq!(days("last tue"), days("yesterday"));
+    for text in ["1/2 cup", "open 24/7", "on the 3rd floor", "3號出口", "10.0.0.0/8", "40/60"] {
+        assert_eq!(days(text), [], "{text}");
+    }
+}
+
+#[test]
+fn a_relative_time_is_explained_only_where_it_is_sure() {
+    let explained = |text: &str| {
+        let times = relative_times(text, TODAY).into_iter();
+        Vec::from_iter(times.map(|(span, dates)| format!("{} = {dates}", &text[span]))).join("; ")
+    };
+    assert_eq!(
+        explained("Yesterday, and last month"),
+        "Yesterday = 2026-03-10; last month = 2026-02"
+    );
+    assert_eq!(explained("上禮拜去的"), "上禮拜 = 2026-03-02 to 2026-03-08");
+    for text in [
+        "today",
+        "on Friday",
+        "週五見",
+        "done in 3 days",
+        "in May 2025",
+        "in June",
+        "this Monday",
+        "a few days ago",
+        "my last year of college",
+        "the last Friday of every month",
+        "Rome in 2019, and next week Paris",
+        "last 3 days of the trip",
+        "兩年後",
+        "十二月前",
+        "小明天天",
+    ] {
+        assert_eq!(explained(text), "", "{text}");
+    }
+}

@@ -16,8 +16,12 @@ pub(super) struct TemplateInput {
     pub(super) blocks: Vec<PageLine>,
     pub(super) blocks_left_out: Vec<String>,
     pub(super) skills: Vec<PageLine>,
+    /// With its weekday. Only a query that memory bears on gets it.
+    pub(super) today: Option<String>,
     /// In order of time.
     pub(super) memories: Vec<MemoryLine>,
+    /// How many more may belong to a set that doesn't fit.
+    pub(super) memories_left_out: usize,
     pub(super) notes: Vec<MemoryLine>,
     pub(super) summary: Option<String>,
     pub(super) turns: Vec<MemoryLine>,
@@ -31,7 +35,9 @@ impl TemplateInput {
             blocks: Vec::new(),
             blocks_left_out: Vec::new(),
             skills: Vec::new(),
+            today: None,
             memories: Vec::new(),
+            memories_left_out: 0,
             notes: Vec::new(),
             summary: None,
             turns: Vec::new(),
@@ -46,7 +52,9 @@ impl TemplateInput {
             input.skills.clear();
         }
         if last < Layer::Recall {
+            input.today = None;
             input.memories.clear();
+            input.memories_left_out = 0;
         }
         if last < Layer::Session {
             input.notes.clear();
@@ -68,7 +76,7 @@ pub(super) struct PageLine {
     pub(super) label: String,
     name: String,
     /// Empty for a skill, whose body is fetched on demand.
-    value: String,
+    pub(super) value: String,
     description: Option<String>,
     version: u32,
     chars: usize,

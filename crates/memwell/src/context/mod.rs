@@ -5,6 +5,7 @@ mod history;
 mod layout;
 mod lines;
 mod recalled;
+mod repeats;
 mod resident;
 mod template;
 
@@ -12,6 +13,8 @@ use self::conversation::Conversation;
 use self::history::is_the_users;
 use self::layout::Layout;
 use self::lines::{Line, LineRenderer, MemoryLine, TemplateInput};
+use self::recalled::Recollection;
+use self::repeats::Shown;
 use self::template::Template;
 use crate::engine::Engine;
 use crate::sessions::History;
@@ -158,21 +161,22 @@ impl Assembly<'_> {
             }
         };
         shown.extend(history.summary.as_ref().map(|row| (row.slot, row.memory.id)));
+        let blocks = resident.input.blocks.iter().map(|block| &*block.value).collect();
+        let shown = Shown { blocks, turns: &shown };
         let recalled = query.map(|query| self.recalled(query, &shown)).transpose()?;
 
         let mut layout = fitted.as_ref().map_or(&resident, |fitted| &fitted.layout).clone();
-        let mut left_out =
-            layout.fill(budget, recalled.unwrap_or_default(), |input, mut lines| {
-                lines.sort_by_key(|line| line.order);
-                input.memories = lines;
-            })?;
+        let mut left_out = self.add_recalled(&mut layout, recalled.unwrap_or_default())?;
         let has_room_to_spare = ceiling < budget && budget - layout.tokens > room / 20;
         if let (Some(conversation), Some(fitted)) = (&conversation, &mut fitted)
             && !fitted.is_whole
             && has_room_to_spare
         {
-            let without_session =
-                resident.with(|input| input.memories = layout.input.memories.clone())?;
+            let without_session = resident.with(|input| {
+                input.today.clone_from(&layout.input.today);
+                input.memories.clone_from(&layout.input.memories);
+                input.memories_left_out = layout.input.memories_left_out;
+            })?;
             if without_session.tokens <= budget {
                 *fitted = conversation.fit(without_session, budget)?;
                 layout = fitted.layout.clone();
@@ -185,6 +189,33 @@ impl Assembly<'_> {
         left_out.extend(fitted.into_iter().flat_map(|fitted| fitted.notes_left_out));
         self.leave_out(left_out.iter().map(Line::item));
         Ok(layout)
+    }
+
+    /// Returns the lines that don't fit.
+    fn add_recalled(&self, layout: &mut Layout, found: Recollection) -> Result<Vec<MemoryLine>> {
+        let Some(renderer) = self.renderers.first().filter(|_| found.is_relevant) else {
+            return Ok(Vec::new());
+        };
+        let space = renderer.space;
+        let now = self.request.now.map_or(Ok(space.now()), |now| now.resolve(&space.zone))?;
+        let today = now.date().strftime("%A, %Y-%m-%d").to_string();
+        layout.try_to(self.budget, |input| input.today = Some(today))?;
+        // Room for saying that a set is cut short is set aside first.
+        let most = if found.is_a_set { found.lines.len() } else { 0 };
+        let may_say_so = layout.try_to(self.budget, |input| input.memories_left_out = most)?;
+
+        let score = |line: &MemoryLine| line.item.score.unwrap_or(0.0);
+        let likely = recalled::LIKELY * found.lines.iter().map(score).fold(0.0, f32::max);
+        let left_out = layout.fill(self.budget, found.lines, |input, mut lines| {
+            lines.sort_by_key(|line| line.order);
+            input.memories = lines;
+        })?;
+        if most > 0 && may_say_so {
+            let is_cut_short = left_out.iter().any(|line| score(line) >= likely);
+            let count = if is_cut_short { left_out.len() } else { 0 };
+            layout.try_to(self.budget, |input| input.memories_left_out = count)?;
+        }
+        Ok(left_out)
     }
 
     fn finish(self, layout: &Layout, history: &History) -> Result<Context> {

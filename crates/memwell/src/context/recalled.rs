@@ -1,109 +1,125 @@
 //! The recall layer: which memories are worth their tokens.
 
 use std::borrow::Cow;
-
-use foldhash::HashSet;
+use std::ops::Range;
 
 use super::Assembly;
 use super::lines::{LineRenderer, MemoryLine};
+use super::repeats::{Shown, drop_repeats, plain};
 use crate::store::{SpaceRow, Tx};
-use crate::text::{Asks, Folded, count_tokens};
+use crate::text::{self, Asks, Folded, count_tokens};
 use crate::types::Slot;
-use crate::{
-    ContextForm, Fact, FactStatus, Hit, Layer, MemoryId, PageKind, RecallRequest, Result, Role,
-    recall,
-};
+use crate::{ContextForm, Fact, Hit, Layer, PageKind, RecallRequest, Result, Role, recall};
 
-/// A hit that scores less than this share of the best is not worth its tokens.
-const LEAST_SHARE: f32 = 0.05;
-/// One that scores this share is, however many there are.
-const CLOSE_SHARE: f32 = 0.5;
+/// More than recall ever weighs.
+const MOST_HITS: usize = 1000;
 /// About what a line costs beside its text.
-const LINE_TOKENS: f32 = 8.0;
-/// How much a line's length counts against its score, as an exponent.
-const THRIFT: f32 = 0.15;
+const LINE_TOKENS: f32 = 12.0;
 /// No memory is cut to fewer tokens than this, however small the budget.
 const WHOLE_TOKENS: usize = 160;
+/// The same for an instance of a set that doesn't fit, which is cut to the sentences that match.
+const WHOLE_INSTANCE_TOKENS: usize = 100;
+/// A hit that scores this share of the best may well belong to a set.
+pub(super) const LIKELY: f32 = 0.1;
+/// How many of a line's relative times are explained.
+const MOST_TIMES: usize = 2;
 const INDEX_LINE_BYTES: usize = 90;
 
+/// What a query has found.
+#[derive(Default)]
+pub(super) struct Recollection {
+    /// The most worthwhile first.
+    pub(super) lines: Vec<MemoryLine>,
+    /// Something bears on the query, though other layers may show all of it.
+    pub(super) is_relevant: bool,
+    /// The query asks for every instance of something.
+    pub(super) is_a_set: bool,
+}
+
 impl Assembly<'_> {
-    /// The lines for a query, the most worthwhile first. `shown` are the turns that the model sees anyway.
-    pub(super) fn recalled(
-        &self,
-        query: &str,
-        shown: &[(Slot, MemoryId)],
-    ) -> Result<Vec<MemoryLine>> {
+    pub(super) fn recalled(&self, query: &str, shown: &Shown) -> Result<Recollection> {
         let request = RecallRequest {
-            k: (self.budget / 20).clamp(10, 400),
+            k: MOST_HITS,
             filter: self.request.filter.clone(),
             now: self.request.now,
             effort: self.request.effort,
             ..RecallRequest::new(query)
         };
-        let mut lines = Vec::new();
+        let mut found = Recollection::default();
         let asked = plain(query);
         if is_acknowledgement(query) {
-            return Ok(lines);
+            return Ok(found);
         }
         for renderer in &self.renderers {
             let Some(space) = recall::request::space_of(self.engine, &renderer.space.name)? else {
                 continue;
             };
-            let shown = if renderer.is_further { &[] } else { shown };
+            let turns = if renderer.is_further { &[] } else { shown.turns };
             let mut passed_over =
                 self.engine.store.read(|tx| shown_elsewhere(tx, renderer.space))?;
-            passed_over.extend(shown.iter().map(|(slot, _)| slot));
-            let search = |passed_over: &[Slot]| {
-                recall::search(self.engine, &space, &request, recall::Among::AllBut(passed_over))
-            };
-            let mut hits = search(&passed_over)?.hits;
+            passed_over.extend(turns.iter().map(|(slot, _)| slot));
+            let search =
+                |passed_over: &[Slot]| recall::evidence(self.engine, &space, &request, passed_over);
+            let (mut recalled, need) = search(&passed_over)?;
             // That the same was asked before doesn't mean that anything is known.
             let is_repeat = |hit: &&Hit| {
                 hit.memory.role == Role::User
                     && hit.memory.kind.is_message()
                     && plain(&hit.memory.text) == asked
             };
-            let repeats: Vec<_> = hits.iter().filter(is_repeat).map(|hit| hit.slot).collect();
+            let repeats = recalled.hits.iter().filter(is_repeat);
+            let repeats: Vec<_> = repeats.map(|hit| hit.slot).collect();
             if !repeats.is_empty() && Asks::of(&Folded::new(query)).question {
-                hits = search(&[passed_over, repeats].concat())?.hits;
+                (recalled, _) = search(&[passed_over, repeats].concat())?;
             }
-            keep_worthwhile(&mut hits, self.request.min_score, space.next_slot);
-            without_echoes(&mut hits, shown);
-            lines.extend(hits.iter().map(|hit| self.line(renderer, hit)));
+            let mut hits = recalled.hits;
+            if hits.first().is_none_or(|best| best.score < self.request.min_score) {
+                continue;
+            }
+            let is_a_set = need.set > 0.5;
+            found.is_relevant = true;
+            found.is_a_set |= is_a_set;
+            drop_repeats(&mut hits, shown, need.set + need.summary > 0.5);
+            let are_cut = is_a_set && tokens_of_the_likely(&hits) > self.budget * 2 / 3;
+            found.lines.extend(hits.iter().map(|hit| self.line(renderer, hit, are_cut)));
         }
         let worth = |line: &MemoryLine| {
-            line.item.score.unwrap_or(0.0) / (line.item.tokens as f32 + LINE_TOKENS).powf(THRIFT)
+            line.item.score.unwrap_or(0.0) / (line.item.tokens as f32 + LINE_TOKENS)
         };
-        lines.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
-        Ok(lines)
+        found.lines.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+        Ok(found)
     }
 
-    fn line(&self, renderer: &LineRenderer, hit: &Hit) -> MemoryLine {
+    fn line(&self, renderer: &LineRenderer, hit: &Hit, is_cut: bool) -> MemoryLine {
         let text = &hit.memory.text;
-        let most = WHOLE_TOKENS.max(self.budget / 4);
+        let is_longer = |most| text.len() > most && count_tokens(text) > most;
         let shown = match self.request.form {
             ContextForm::Index => one_line(hit).into(),
-            _ if text.len() <= most || count_tokens(text) <= most => Cow::from(text),
-            _ => excerpt(text, hit.passage.start, hit.passage.end).into(),
+            _ if is_cut && is_longer(WHOLE_INSTANCE_TOKENS) => matching_sentences(hit).into(),
+            _ if is_longer(WHOLE_TOKENS.max(self.budget / 3)) => {
+                excerpt(text, hit.passage.start, hit.passage.end).into()
+            }
+            _ => Cow::from(text),
         };
         let mut line = renderer.memory(Layer::Recall, &hit.memory, &shown);
         let change = match &hit.fact {
             Some(fact) => period(fact),
             None => hit.superseded.then(|| "since superseded".into()),
         };
-        let status: Vec<_> = change.into_iter().chain(line.status.take()).collect();
+        let mut status: Vec<_> = change.into_iter().chain(line.status.take()).collect();
+        // A document or a summary isn't of the day on which it was stored.
+        if (hit.memory.kind.is_message() || hit.memory.kind.is_note()) && !line.external {
+            let times = text::relative_times(&shown, hit.memory.at.date()).into_iter();
+            let explained = |(span, dates): (Range<usize>, _)| {
+                format!("{} = {dates}", renderer.name(&shown[span]))
+            };
+            status.extend(times.take(MOST_TIMES).map(explained));
+        }
         line.status = (!status.is_empty()).then(|| status.join(", "));
         line.item.score = Some(hit.score);
         line.order.1 = hit.slot.into();
         line
     }
-}
-
-/// The text folded, with single spaces for whatever is no letter or digit.
-fn plain(text: &str) -> String {
-    let folded = Folded::new(text);
-    let words = folded.as_str().split(|c: char| !c.is_alphanumeric());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// A turn that only agrees or thanks asks for nothing, though the same words stand in many others.
@@ -120,16 +136,10 @@ pub(super) fn is_acknowledgement(query: &str) -> bool {
     plain(query).split(' ').all(is_one)
 }
 
-/// Among few memories the scores lie close together, so only a share of them gets in on a low one.
-fn keep_worthwhile(hits: &mut Vec<Hit>, min_score: f32, memories: Slot) {
-    let best = hits.first().map_or(0.0, |hit| hit.score);
-    let mut rank = 0;
-    let ample = (memories / 8).max(3);
-    hits.retain(|hit| {
-        rank += 1;
-        best >= min_score
-            && hit.score >= best * if rank <= ample { LEAST_SHARE } else { CLOSE_SHARE }
-    });
+fn tokens_of_the_likely(hits: &[Hit]) -> usize {
+    let best = hits.iter().map(|hit| hit.score).fold(0.0, f32::max);
+    let likely = hits.iter().filter(|hit| hit.score >= LIKELY * best);
+    likely.map(|hit| count_tokens(&hit.memory.text)).sum()
 }
 
 /// The memories behind the profile and the skills, which have layers of their own.
@@ -139,24 +149,23 @@ fn shown_elsewhere(tx: &mut Tx, space: &SpaceRow) -> Result<Vec<Slot>> {
     Ok(profiles.iter().map(|row| row.slot).chain(skills).collect())
 }
 
-/// Drops a current fact that ranks below the words it was drawn from, and any hit without a text.
-fn without_echoes(hits: &mut Vec<Hit>, shown: &[(Slot, MemoryId)]) {
-    let mut seen: HashSet<_> = shown.iter().map(|(_, id)| *id).collect();
-    hits.retain(|hit| {
-        let current = hit.fact.as_ref().filter(|fact| fact.status == FactStatus::Current);
-        // One that was stated directly is its own source.
-        let is_echo = current.is_some_and(|fact| fact.sources.iter().any(|id| seen.contains(id)));
-        seen.insert(hit.memory.id);
-        !is_echo && !hit.memory.text.trim().is_empty()
-    });
-}
-
 fn period(fact: &Fact) -> Option<String> {
     let [from, until] = [fact.valid_at, fact.invalid_at].map(|at| at.map(|at| at.date()));
     let from = from.map(|from| format!("from {from}"));
     let parts: Vec<_> =
         from.into_iter().chain(until.map(|until| format!("until {until}"))).collect();
     (!parts.is_empty()).then(|| parts.join(" "))
+}
+
+/// The best passage, from the first sentence with a match to the one after the last, which often
+/// has the particulars.
+fn matching_sentences(hit: &Hit) -> String {
+    let Range { start, end } = hit.passage;
+    let ends: Vec<_> =
+        text::sentence_ends(&hit.memory.text[start..end]).map(|at| start + at).collect();
+    let first = hit.matches.first().and_then(|first| ends.iter().rfind(|&&at| at <= first.start));
+    let last = hit.matches.last().and_then(|last| ends.iter().filter(|&&at| at >= last.end).nth(1));
+    excerpt(&hit.memory.text, *first.unwrap_or(&start), *last.unwrap_or(&end))
 }
 
 /// The start of the best passage, or the part of it around its first match.

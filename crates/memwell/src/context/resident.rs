@@ -9,6 +9,8 @@ use crate::{Layer, Page, PageKind, Result, Trust, ledger, pages};
 
 /// About what the template puts around a block.
 const FRAME_TOKENS: usize = 60;
+/// Enough for an allergy and a medicine.
+const VITAL_TOKENS: usize = 80;
 
 impl Assembly<'_> {
     /// A block is shown whole or not at all: half an instruction can mean its opposite.
@@ -56,6 +58,13 @@ impl Assembly<'_> {
         if self.wants(Layer::Recall) || self.wants(Layer::Session) { 3 } else { 1 }
     }
 
+    /// Its frame counts against its share, unless that would leave no room for what bears on safety.
+    fn tokens_for_the_profile(&self) -> usize {
+        let share = self.budget / self.parts();
+        let tokens = share.saturating_sub(FRAME_TOKENS).max(share.min(VITAL_TOKENS));
+        tokens.min(self.budget.saturating_sub(FRAME_TOKENS))
+    }
+
     /// A layer's pages: the owner's first, so that no agent can crowd them out, and dreaming's last. Then space by
     /// space, by name.
     fn pages(&self, layer: Layer, kind: PageKind) -> Result<Vec<PageLine>> {
@@ -70,9 +79,7 @@ impl Assembly<'_> {
             let view = ProfileView {
                 beliefs: beliefs.as_deref(),
                 now: self.request.now.map(|now| now.resolve(&space.zone)).transpose()?,
-                most_tokens: Some(
-                    (self.budget / self.parts()).min(self.budget.saturating_sub(FRAME_TOKENS)),
-                ),
+                most_tokens: Some(self.tokens_for_the_profile()),
             };
             let pages = store.read(|tx| pages::visible(self.engine, tx, space, kind, view))?;
             let pages = pages.iter().filter(|page| {

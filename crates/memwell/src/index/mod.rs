@@ -139,6 +139,10 @@ impl Index {
         self.sessions[entry.session? as usize].get(position).copied()
     }
 
+    pub(crate) fn turns_in(&self, session: Label) -> usize {
+        self.sessions[session as usize].len()
+    }
+
     /// The memory and those beside it, in order.
     #[inline]
     pub(crate) fn window_of<'a>(&'a self, slot: &'a Slot, entry: &IndexEntry) -> &'a [Slot] {

@@ -119,6 +119,14 @@ impl Vectors {
         self.segments.get(segment_of(slot) as usize).is_some_and(|it| it.rows_of(slot).is_some())
     }
 
+    pub(crate) fn of_passage(&self, slot: Slot, passage: u16) -> Option<Quantized> {
+        let segment = self.segments.get(segment_of(slot) as usize)?;
+        let row = segment.rows_of(slot)?.take(usize::from(passage) + 1).last()?;
+        let width = segment.codes.len() / segment.rows.len();
+        let codes = bytemuck::cast_slice(&segment.codes[row * width..(row + 1) * width]).to_vec();
+        Some(Quantized { scale: segment.rows[row].scale, codes })
+    }
+
     /// The memory's passage that is nearest to the query: the first, among equals.
     #[inline]
     pub(crate) fn nearest(&self, query: &Quantized, slot: Slot) -> Option<NearestPassage> {

@@ -3,8 +3,10 @@
 mod candidate;
 mod cross;
 mod embed;
+mod evidence;
 mod gather;
 mod highlight;
+mod need;
 mod rank;
 mod relevance;
 mod reorder;
@@ -23,6 +25,7 @@ mod understand;
 pub(crate) mod view;
 mod weights;
 
+pub(crate) use self::need::Need;
 use self::search::Search;
 use self::tuning::Tuning;
 use self::view::View;
@@ -43,7 +46,7 @@ fn run_stages(
     request: &RecallRequest,
     among: Among,
     tuning: &mut Tuning,
-) -> Result<Recalled> {
+) -> Result<(Recalled, Need)> {
     // 1. Embed the query. The index isn't locked yet, since a model may have to be downloaded.
     let text = request::text_of(request)?;
     let vectors = match tuning.uses_vectors {
@@ -52,9 +55,11 @@ fn run_stages(
     };
 
     snapshot::read(engine, space, |snapshot| {
-        // 2. Understand it: its terms, and the speaker and the time that it names.
+        // 2. Understand it: its terms, the speaker and the time that it names, and what it needs.
         let index = snapshot.index;
-        let query = &understand::understand(&text, vectors, request.now, space, snapshot)?;
+        let is_preset = engine.models.has_reader(&space.model);
+        let query =
+            &understand::understand(&text, vectors, is_preset, request.now, space, snapshot)?;
 
         // 3. Filter: settle which memories may be hits.
         let view = &View::new(snapshot, &request.viewpoint)?.following(query);
@@ -67,17 +72,19 @@ fn run_stages(
         let allowed = &allowed;
 
         // 4. Gather candidates by words, meaning and date, and then through the graph.
-        let mut gathered = gather::gather(index, query, allowed, request.k);
+        let wanted = if tuning.is_for_context { 0 } else { request.k };
+        let mut gathered = gather::gather(index, query, allowed, wanted);
         let reached = traverse::traverse(view, index, query, allowed, &mut gathered);
         let gathered = &gathered;
         let weights = tuning.ranker.weights(query);
         let search = &Search { engine, request, snapshot, query, view, allowed, gathered, weights };
 
         // 5. Rank them by what the index knows, and keep a shortlist.
-        let mut candidates = rank::rank(search, &reached);
+        let mut candidates = rank::rank(search, &reached, &gathered.slots);
         tuning.trace_ranked(&candidates);
         reorder::own_words_first(index, &mut candidates);
-        candidates.truncate(request.k.max(query.breadth(rank::SHORTLIST)));
+        let shortlisted = wanted.max(query.breadth(rank::SHORTLIST)).min(candidates.len());
+        let rest = candidates.split_off(shortlisted);
 
         // 6. Rerank those by their tokens, and at `deep` with the cross-encoder.
         let clues = rerank::rerank(search, &mut candidates)?;
@@ -87,12 +94,20 @@ fn run_stages(
         tuning.trace_reranked(query, &candidates, clues);
 
         engine.store.read(|tx| {
-            // 7. Reorder by the rules that no weight expresses, such as what supersedes what.
+            // 7. For a context, add what surrounds the hits and what else bears on the query.
+            if tuning.is_for_context {
+                evidence::widen(search, tx, &reached, &rest, &mut candidates)?;
+            }
+            // 8. Reorder by the rules that no weight expresses, such as what supersedes what.
             let outdated = reorder::reorder(search, tx, &mut candidates)?;
-            // 8. Turn the sums into scores from 0 to 1.
+            // 9. Turn the sums into scores from 0 to 1. A context's go by what the answer needs.
+            let sums: Vec<_> = candidates.iter().map(|candidate| candidate.score).collect();
             relevance::calibrate(query, &mut candidates, &clues, &search.weights.relevance);
-            // 9. Select the first k that the guard lets through, with their texts.
-            select::select(search, tx, candidates, &outdated)
+            if tuning.is_for_context {
+                evidence::weigh(search, tx, tuning, &sums, &mut candidates)?;
+            }
+            // 10. Select the first k that the guard lets through, with their texts.
+            Ok((select::select(search, tx, candidates, &outdated)?, query.need))
         })
     })
 }
@@ -113,7 +128,7 @@ impl Space {
             return Ok(Recalled::default());
         };
         prepare(engine, &space)?;
-        let recalled = run_stages(engine, &space, request, Among::AllBut(&[]), tuning)?;
+        let (recalled, _) = run_stages(engine, &space, request, Among::AllBut(&[]), tuning)?;
         if request.counts_as_use {
             engine.uses.note(recalled.hits.iter().map(|hit| hit.memory.id));
         }
@@ -128,7 +143,18 @@ pub(crate) fn search(
     request: &RecallRequest,
     among: Among,
 ) -> Result<Recalled> {
-    run_stages(engine, space, request, among, &mut Tuning::shipped())
+    Ok(run_stages(engine, space, request, among, &mut Tuning::shipped())?.0)
+}
+
+/// What a context may draw on, the likeliest first. It doesn't depend on `k`, which only cuts it.
+pub(crate) fn evidence(
+    engine: &Engine,
+    space: &SpaceRow,
+    request: &RecallRequest,
+    passed_over: &[Slot],
+) -> Result<(Recalled, Need)> {
+    let mut tuning = Tuning { is_for_context: true, ..Tuning::shipped() };
+    run_stages(engine, space, request, Among::AllBut(passed_over), &mut tuning)
 }
 
 /// Loads the index and the model side by side, where a search would one after the other.

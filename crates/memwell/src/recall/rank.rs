@@ -21,8 +21,8 @@ pub(super) const NEARBY: [(isize, f32); 7] =
 /// How many of those places make the message's context: itself, and the two before.
 pub(super) const CONTEXT: usize = 3;
 
-/// The gathered memories as candidates, best first.
-pub(super) fn rank(search: &Search, reached: &Reached) -> Vec<Candidate> {
+/// The memories as candidates, best first. `slots` ascend.
+pub(super) fn rank(search: &Search, reached: &Reached, slots: &[Slot]) -> Vec<Candidate> {
     let Search { query, gathered, .. } = *search;
     let index = search.snapshot.index;
     let pairs = query.terms_where(|term| term.kind == TermKind::Pair);
@@ -37,11 +37,8 @@ pub(super) fn rank(search: &Search, reached: &Reached) -> Vec<Candidate> {
         best_session,
         recent: Default::default(),
     };
-    let mut candidates: Vec<_> = gathered
-        .slots
-        .iter()
-        .filter_map(|&s| Some(measurer.candidate(s, index.entry(s)?)))
-        .collect();
+    let mut candidates: Vec<_> =
+        slots.iter().filter_map(|&s| Some(measurer.candidate(s, index.entry(s)?))).collect();
     scale_keywords(&mut candidates);
     // Among many words, the rare ones that match say more than the gist.
     let words = query.terms_where(|term| term.kind == TermKind::Word).count_ones();
@@ -162,6 +159,8 @@ impl Measurer<'_> {
         let instructs = traits.shape.instructs && is_own;
         let prefers = traits.shape.states_a_preference && is_own;
 
+        let date = said_near(traits.day, &query.said_in);
+
         let mut signals = Signals::ZERO;
         for (signal, value) in [
             (Signal::Keyword, passage_score),
@@ -176,7 +175,8 @@ impl Measurer<'_> {
             (Signal::VectorBefore, vector(near(-1))),
             (Signal::VectorAfter, vector(near(1))),
             (Signal::VectorOfQuestion, vector(question)),
-            (Signal::Date, said_near(traits.day, &query.said_in)),
+            (Signal::Date, date),
+            (Signal::InPeriodAsked, if date == 1.0 { query.need.summary } else { 0.0 }),
             (Signal::DateMentioned, speaks_of(&traits.periods, &query.periods)),
             (Signal::NameAsked, f32::from(traits.names * u8::from(asks.name)).ln_1p()),
             (Signal::Length, (traits.length.min(64) as f32).ln_1p()),

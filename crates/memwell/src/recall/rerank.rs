@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::candidate::{Candidate, sort_by_signals};
 use super::gather::Gathered;
-use super::rank::{CONTEXT, NEARBY, question_before, surroundings};
+use super::rank::{CONTEXT, NEARBY, SHORTLIST, question_before, surroundings};
 use super::relevance;
 use super::search::Search;
 use super::signals::{Clues, Signal};
@@ -39,8 +39,10 @@ struct QueryToken<'a> {
 /// Sorts the shortlist with its token signals, and returns the clues that its scores will come from.
 pub(super) fn rerank(search: &Search, shortlist: &mut [Candidate]) -> Result<Clues> {
     measure(search, shortlist)?;
-    let clues = relevance::clues(search.query, shortlist);
-    standardise(shortlist);
+    // A larger k lengthens the shortlist, and mustn't change the scale or the best score.
+    let usual = search.query.breadth(SHORTLIST).min(shortlist.len());
+    let clues = relevance::clues(search.query, &shortlist[..usual]);
+    standardise(shortlist, usual);
     sort_by_signals(shortlist, &search.weights.rerank);
     Ok(clues)
 }
@@ -122,10 +124,11 @@ fn match_tokens(
     rows
 }
 
-/// Puts the token signals on the scale of the shortlist.
-fn standardise(shortlist: &mut [Candidate]) {
-    let spread = Spread::of(shortlist.iter().map(|c| c.signals[Signal::Tokens]), 0.05);
-    let covered = Spread::of(shortlist.iter().map(|c| c.signals[Signal::TokensCovered]), 0.05);
+/// Puts the token signals on the scale of the first `usual` candidates.
+fn standardise(shortlist: &mut [Candidate], usual: usize) {
+    let spread_of = |signal| Spread::of(shortlist[..usual].iter().map(|c| c.signals[signal]), 0.05);
+    let spread = spread_of(Signal::Tokens);
+    let covered = spread_of(Signal::TokensCovered);
     for candidate in shortlist {
         for signal in Signal::OF_TOKENS {
             let value = &mut candidate.signals[signal];

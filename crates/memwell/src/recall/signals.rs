@@ -11,7 +11,7 @@ macro_rules! measures {
 
         impl $measure {
             pub(super) const ALL: [Self; Self::NAMES.len()] = [$(Self::$variant),+];
-            pub(super) const NAMES: &[&str] = &[$($name),+];
+            pub const NAMES: &[&str] = &[$($name),+];
         }
 
         #[doc(hidden)]
@@ -91,6 +91,7 @@ measures!(Signal, Signals {
     Path = "path",
     Date = "date",
     DateMentioned = "date_mentioned",
+    InPeriodAsked = "in_period_asked",
     Recent = "recent",
     SaysWhen = "says_when",
     SaysWhenAsked = "says_when_asked",
@@ -135,6 +136,41 @@ measures!(Clue, Clues {
     Date = "date",
     Size = "size",
     QueryLength = "query_length",
+});
+
+// What a context measures of a candidate, beside its signals.
+measures!(Bearing, Bearings {
+    Constant = "constant",
+    Gap = "gap",
+    FirstGap = "first_gap",
+    Place = "place",
+    Shortlisted = "shortlisted",
+    HitsJustBefore = "hits_just_before",
+    HitsJustAfter = "hits_just_after",
+    HitsBefore = "hits_before",
+    HitsAfter = "hits_after",
+    HitsLongBefore = "hits_long_before",
+    HitsLongAfter = "hits_long_after",
+    HitsInSession = "hits_in_session",
+    BestInSession = "best_in_session",
+    TurnsBefore = "turns_before",
+    TurnsAfter = "turns_after",
+    LikeTheHits = "like_the_hits",
+    States = "states",
+    Changes = "changes",
+    OnTopic = "on_topic",
+    HitInThread = "hit_in_thread",
+    LastOfThread = "last_of_thread",
+    EarlierInThread = "earlier_in_thread",
+    NeedsDetail = "needs_detail",
+    NeedsEpisode = "needs_episode",
+    NeedsSet = "needs_set",
+    NeedsSummary = "needs_summary",
+    NeedsAdvice = "needs_advice",
+    NamesTime = "names_time",
+    QueryLength = "query_length",
+    Lead = "lead",
+    HitsTogether = "hits_together",
 });
 
 impl Signal {

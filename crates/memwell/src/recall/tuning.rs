@@ -5,7 +5,7 @@ use std::collections::HashMap;
 pub use super::candidate::Candidate;
 pub use super::cross::CROSS_ENCODED;
 pub use super::rank::SHORTLIST;
-pub use super::signals::{Clues, Signal, Signals};
+pub use super::signals::{Bearing, Bearings, Clues, Signal, Signals};
 use super::understand::Query;
 pub use super::weights::{Matching, Ranker};
 use crate::types::Slot;
@@ -19,6 +19,8 @@ pub struct Tuning<'a> {
     pub uses_vectors: bool,
     /// What the cross-encoder has said of this query, by slot. It reads only the other candidates.
     pub cross_scores: HashMap<Slot, f32>,
+    /// The hits are the evidence that a context would draw on.
+    pub is_for_context: bool,
     /// If there is one, the recall fills it in.
     pub trace: Option<Trace>,
 }
@@ -32,6 +34,8 @@ pub struct Trace {
     pub reranked: Vec<Candidate>,
     /// What the scores are calibrated by.
     pub clues: Clues,
+    /// For a context, every candidate that is weighed.
+    pub evidence: Vec<(Candidate, Bearings)>,
     /// How over half of the query was matched, if in one way.
     pub matching: Option<Matching>,
 }
@@ -40,12 +44,19 @@ impl Tuning<'_> {
     /// As every user's recall has them.
     pub fn shipped() -> Self {
         let ranker = Ranker::shipped();
-        Self { ranker, uses_vectors: true, cross_scores: HashMap::new(), trace: None }
+        let cross_scores = HashMap::new();
+        Self { ranker, uses_vectors: true, cross_scores, is_for_context: false, trace: None }
     }
 
     pub(super) fn trace_ranked(&mut self, candidates: &[Candidate]) {
         if let Some(trace) = &mut self.trace {
             trace.ranked = candidates.into();
+        }
+    }
+
+    pub(super) fn trace_evidence(&mut self, candidates: &[Candidate], bearings: &[Bearings]) {
+        if let Some(trace) = &mut self.trace {
+            trace.evidence = candidates.iter().cloned().zip(bearings.iter().copied()).collect();
         }
     }
 

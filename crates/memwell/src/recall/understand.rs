@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::need::{Need, PresetVector};
 use super::snapshot::Snapshot;
 use super::speakers;
 use super::tense::Tense;
@@ -18,6 +19,8 @@ pub(super) struct Query {
     pub(super) wording: Vec<Term>,
     /// In the order of their bits in a `TermSet`.
     pub(super) terms: Vec<QueryTerm>,
+    /// Those of them that have a capital, after its first word.
+    pub(super) names: TermSet,
     /// The speaker that it is about.
     pub(super) speaker: Option<Label>,
     /// The times that it names.
@@ -29,6 +32,7 @@ pub(super) struct Query {
     /// It is one word with a digit, and no memory holds all of it.
     pub(super) is_unknown_identifier: bool,
     pub(super) asks: Asks,
+    pub(super) need: Need,
     pub(super) tense: Tense,
     pub(super) vectors: Option<QueryVectors>,
     /// How much of it the vectors stand for, from 0 to 1.
@@ -65,7 +69,7 @@ impl Query {
     }
 
     pub(super) fn terms_where(&self, test: impl Fn(&QueryTerm) -> bool) -> TermSet {
-        self.terms.iter().rev().fold(0, |set, term| set << 1 | TermSet::from(test(term)))
+        terms_where(&self.terms, test)
     }
 
     /// How much of the query the terms make up, from 0 to 1.
@@ -83,6 +87,7 @@ impl Query {
 pub(super) fn understand(
     text: &str,
     vectors: Option<QueryVectors>,
+    is_preset: bool,
     now: Option<TimeInput>,
     space: &SpaceRow,
     snapshot: &Snapshot,
@@ -90,7 +95,7 @@ pub(super) fn understand(
     let index = snapshot.index;
     let folded = Folded::new(text);
     let now = now.map_or(Ok(space.now()), |now| now.resolve(&space.zone))?;
-    let mut mentions = text::mentions(&folded, now.date());
+    let mut mentions = text::mentions_in_query(&folded, now.date());
     mentions.retain(|mention| mention.when.nearest().is_some());
     let named = speakers::named_in(text, &folded, &index.speakers);
 
@@ -111,11 +116,19 @@ pub(super) fn understand(
     let about_time =
         chosen.iter().filter(|term| is_date(term)).count() as f32 / chosen.len().max(1) as f32;
     let asks = Asks::of(&folded);
+    // The model may have been changed since the query was embedded.
+    let mut vectors = vectors.filter(|_| snapshot.space.model.tag == space.model.tag);
+    let readable = vectors.as_ref().map_or(0.0, |_| readable_share(text, &space.model));
+    let encoded =
+        vectors.as_ref().filter(|it| is_preset && readable > 0.5 && it.looked_up.is_none());
+    let is_multilingual = space.model.multilingual;
+    let preset = encoded.map(|it| PresetVector { vector: &it.whole, is_multilingual });
+    let need = Need::of(&folded, preset);
     let today = text::day_of(now.date());
     let days = index.calendar.extent();
     let periods: Vec<_> = mentions.iter().flat_map(|m| m.when.periods_around(days)).collect();
     // "Can I eat shrimp today?" isn't about what was said today.
-    let looks_back = asks.past || about_time > 0.5;
+    let looks_back = asks.past || about_time > 0.5 || need.summary > 0.5;
     let said_in =
         periods.iter().copied().filter(|period| looks_back || period.last < today).collect();
     let weighted = chosen.into_iter().map(|term| {
@@ -124,8 +137,6 @@ pub(super) fn understand(
         (term, weight_of(term.kind) * date * if is_framing(term) { 0.3 } else { 1.0 })
     });
 
-    // The model may have been changed since the query was embedded.
-    let mut vectors = vectors.filter(|_| snapshot.space.model.tag == space.model.tag);
     let (terms, total) = weightiest_terms(weighted, &folded, index);
     if let Some(vectors) = &mut vectors {
         pool(vectors, &terms);
@@ -134,7 +145,12 @@ pub(super) fn understand(
         text.bytes().all(|b| b.is_ascii_graphic()) && text.contains(char::is_numeric);
     let is_unknown = |term: &QueryTerm| term.kind == TermKind::Word && !term.is_known;
 
+    let has_a_capital = |term: &QueryTerm| {
+        term.span.start > 0 && text[term.span.start..].starts_with(char::is_uppercase)
+    };
+
     Ok(Query {
+        names: terms_where(&terms, has_a_capital),
         is_unknown_identifier: is_identifier && mentions.is_empty() && terms.iter().any(is_unknown),
         terms,
         mass: total / index.rarity(0),
@@ -146,13 +162,18 @@ pub(super) fn understand(
         said_in,
         about_time,
         asks,
+        need,
         tense: Tense::of(folded.as_str()),
-        readable: vectors.as_ref().map_or(0.0, |_| readable_share(text, &space.model)),
+        readable,
         vectors,
         searched: index.len(),
         wording: all,
         folded,
     })
+}
+
+fn terms_where(terms: &[QueryTerm], test: impl Fn(&QueryTerm) -> bool) -> TermSet {
+    terms.iter().rev().fold(0, |set, term| set << 1 | TermSet::from(test(term)))
 }
 
 fn weight_of(kind: TermKind) -> f32 {

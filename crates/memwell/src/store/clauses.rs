@@ -7,7 +7,7 @@ use super::Tx;
 use super::driver::{Row, ToParam, params};
 use crate::types::clause::{ClauseAct, Gist, Mark, READ_TOPICS};
 use crate::types::{NameKey, Slot, SpaceId, may_close};
-use crate::{Result, Trust};
+use crate::{ProfileTopic, Result, Trust};
 
 /// How many of each topic's latest clauses a profile is chosen from, beside the pinned ones.
 const CHOSEN_FROM: usize = 256;
@@ -117,6 +117,36 @@ impl Tx<'_> {
     pub(crate) fn clauses_of(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<ClauseRow>> {
         let sql = format!("{} AND c.slot IN (…)", select("vector"));
         self.for_keys(&sql, &params![space], slots, read).map(in_order)
+    }
+
+    /// Without their vectors, in the order in which they were said.
+    pub(crate) fn clauses_in(&mut self, space: SpaceId, slots: &[Slot]) -> Result<Vec<ClauseRow>> {
+        static SQL: LazyLock<String> =
+            LazyLock::new(|| format!("{} AND c.slot IN (…)", select(NO_VECTOR)));
+        self.for_keys(&SQL, &params![space], slots, read).map(in_order)
+    }
+
+    /// The memories with the latest clauses of each topic, about `count` in all.
+    pub(crate) fn latest_statements(
+        &mut self,
+        space: SpaceId,
+        topics: &[ProfileTopic],
+        times: Range<i64>,
+        count: usize,
+    ) -> Result<Vec<Slot>> {
+        if topics.is_empty() {
+            return Ok(Vec::new());
+        }
+        let of_topic = |topic| {
+            format!(
+                "SELECT slot FROM (SELECT slot FROM memwell_clauses
+                    WHERE space = $1 AND topic = '{topic}' AND said_at >= $2 AND said_at < $3
+                    ORDER BY said_at DESC, slot DESC LIMIT {}) AS latest_{topic}",
+                (count / topics.len()).max(16)
+            )
+        };
+        let sql = Vec::from_iter(topics.iter().map(of_topic)).join(" UNION ALL ");
+        self.all(&sql, &params![space, times.start, times.end], |row| row.take())
     }
 
     /// The threads in which the memories have a clause, in the order in which they were said.

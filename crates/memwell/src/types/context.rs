@@ -64,7 +64,8 @@ pub struct ContextRequest {
     pub filter: Filter,
     /// What "yesterday" in the query is relative to; by default, the present.
     pub now: Option<TimeInput>,
-    /// Nothing is recalled from a space whose best hit scores less.
+    /// Nothing is recalled from a space whose best hit scores less. A question about the asker's
+    /// own past scores at least the default.
     #[serde(default = "defaults::relevant")]
     pub min_score: f32,
     /// How much time to spend on finding the best.

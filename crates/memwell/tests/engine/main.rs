@@ -14,6 +14,7 @@ mod documents;
 mod dreaming;
 mod efforts;
 mod erasing;
+mod evidence;
 mod extracting;
 mod fact_cache;
 mod facts;

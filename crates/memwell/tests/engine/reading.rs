@@ -8,7 +8,7 @@ use memwell_testkit::Database;
 use crate::support::*;
 
 /// Imports `tests/inputs/chats/NAME.jsonl` into a space of its own.
-fn chat(memwell: &Fixture, name: &str) -> Space {
+pub(crate) fn chat(memwell: &Fixture, name: &str) -> Space {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs/chats");
     let lines = std::fs::read_to_string(folder.join(name).with_extension("jsonl")).unwrap();
     let messages = lines.lines().map(|line| serde_json::from_str::<NewMemory>(line).unwrap());
@@ -191,6 +191,19 @@ fn recall_puts_the_newer_of_two_notes_first_and_gives_repeats_once() {
     assert_eq!(blues(&request), 1);
     request.viewpoint.all = true;
     assert!(blues(&request) >= 3);
+}
+
+#[test]
+fn a_note_on_one_subject_does_not_replace_a_note_on_another() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    let notes = ["The Kestrel team is based in Lyon.", "The Osprey team has moved to Turin."];
+    for text in notes {
+        memwell.through("agent", Trust::Agent).remember(agents_note(text)).unwrap();
+    }
+    let best =
+        memwell.recall(&RecallRequest::new("Where is the Kestrel team?")).unwrap().hits.remove(0);
+    assert_eq!((&*best.memory.text, best.superseded), (notes[0], false));
 }
 
 #[test]

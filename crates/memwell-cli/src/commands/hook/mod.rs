@@ -24,6 +24,10 @@ use crate::output::print_json;
 use crate::render::count;
 use crate::repository::{self, forgotten};
 
+/// A hook speaks unasked, so it needs a real match. By default, any question about the past gets
+/// the best that there is.
+const LEAST_SCORE: f32 = 0.11;
+
 /// Of a longer text, the host shows the model only a preview. It counts UTF-16 units.
 const MOST_CHARS: usize = 10_000;
 /// The time limit of each step. The host allows a prompt's hook 30 seconds, and the others more.
@@ -168,6 +172,7 @@ fn inject(
     let mut request = app.context_request(None)?;
     request.layers = layers.into();
     request.budget = budget;
+    request.min_score = LEAST_SCORE;
     request.also = vec![personal.clone()];
     request.query = Some(turn.map(|turn| turn.text.clone()).unwrap_or_default());
     request.session = Some(input.session_id.clone());

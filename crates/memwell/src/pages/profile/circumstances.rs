@@ -17,6 +17,7 @@ const SHARES_OF_BACKGROUND: [f32; 2] = [0.7, 0.5];
 /// In thousandths. A less sure clause competes for room like any other.
 const SURE_TO_BE_VITAL: u32 = 650;
 const SURE_OF_AN_ALLERGY: u32 = 300;
+const SURE_IN_A_GROUP: u32 = 850;
 /// "Done", where it is unknown of which plan, is shown for this long, so that a model can tell.
 const DAYS_OF_AN_ENDING: i64 = 60;
 const FACTS_OF_A_TOPIC: usize = 40;
@@ -99,8 +100,12 @@ pub(super) fn candidates<'a>(
     for person in people {
         candidates.extend(facts_of(person, beliefs, &covered, now));
     }
+    let is_an_allergy = |it: &Candidate| {
+        it.standing == Standing::Vital && it.topic == ProfileTopic::Allergy && !it.is_replaced
+    };
     candidates.sort_by(|a, b| {
         (b.standing.cmp(&a.standing))
+            .then(is_an_allergy(b).cmp(&is_an_allergy(a)))
             .then(b.worth.total_cmp(&a.worth))
             .then(b.origin.position().cmp(&a.origin.position()))
     });
@@ -298,6 +303,15 @@ fn facts_of<'a>(
 }
 
 impl<'a> Candidate<'a> {
+    /// Whether it may stand for one of a group. The reader has learnt from people who talk to an
+    /// assistant, and finds much in a meeting that tells of nobody's life.
+    pub(super) fn is_sure(&self) -> bool {
+        let Origin::Clause(row) = self.origin else { return true };
+        row.confidence >= SURE_IN_A_GROUP
+            || self.standing == Standing::Pinned
+            || self.standing == Standing::Vital && self.topic == ProfileTopic::Allergy
+    }
+
     fn of(row: &'a ClauseRow, beliefs: &Beliefs, is_replaced: bool, worth: f32) -> Self {
         let topic = row.gist.heading();
         let is_close = !matches!(row.gist.about, About::Other | About::Relative);

@@ -53,12 +53,14 @@ impl ProfileUpdate<'_> {
         }
         let user = NameKey::of(USER);
         let people: HashSet<_> = rows.iter().map(|row| row.person).chain([user]).collect();
+        let is_a_group = people.len() > 3;
         self.with_beliefs(tx, &Vec::from_iter(people), |tx, beliefs| {
             let mut candidates = candidates(&rows, beliefs, self.now, self.today);
+            let user = beliefs.lanes.names.entity(user);
+            candidates.retain(|it| !is_a_group || it.person == user || it.is_sure());
             candidates.truncate(self.tokens / TOKENS_OF_A_SHORT_LINE);
             let slots: Vec<_> = candidates.iter().filter_map(|it| it.origin.slot()).collect();
             let sources = self.sources_at(tx, &slots)?;
-            let user = beliefs.lanes.names.entity(user);
             let lines = candidates.iter().filter_map(|candidate| {
                 quoted_line(candidate, sources.get(&candidate.origin.slot()?)?, user)
             });

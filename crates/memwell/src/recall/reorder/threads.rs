@@ -8,6 +8,7 @@ use crate::ledger::still_said;
 use crate::recall::candidate::{Candidate, STEP, sort_by_score};
 use crate::recall::search::Search;
 use crate::recall::signals::Signal;
+use crate::recall::understand::Query;
 use crate::store::{ClauseRow, Tx};
 use crate::text::{self, Folded};
 use crate::types::Slot;
@@ -37,7 +38,11 @@ pub(super) fn follow_threads(
         let Candidate { slot, score, .. } = ordered[place];
         let Some(memory) = threads.memories.get(&slot) else { continue };
         for old in threads.rows.iter().filter(|row| row.slot == slot) {
-            let replaces = |new: &&ClauseRow| new.replaces(old) && search.allowed.has(new.slot);
+            let replaces = |new: &&ClauseRow| {
+                new.replaces(old)
+                    && search.allowed.has(new.slot)
+                    && !is_named_apart(search, old, new)
+            };
             let Some(new) = threads.rows.iter().rfind(replaces) else { continue };
             if memory.kind.is_note() && is_most_of(old, memory) && new.confidence >= SURE_TO_MARK {
                 outdated.entry(slot).or_default();
@@ -64,8 +69,12 @@ impl Threads {
         let is_note =
             |slot| search.snapshot.index.entry(slot).is_some_and(|it| it.traits.kind.is_note());
         let slots = ordered.iter().map(|candidate| candidate.slot).zip(0..);
-        let slots = slots.filter(|&(slot, place)| place < LEADING || is_note(slot));
+        let messages = if is_of_the_present(search.query) { LEADING } else { 0 };
+        let slots = slots.filter(|&(slot, place)| place < messages || is_note(slot));
         let mut slots: Vec<_> = slots.map(|(slot, _)| slot).collect();
+        if slots.is_empty() {
+            return Ok(None);
+        }
         let rows = tx.threads_through(space.id, &slots)?;
         let is_shared = |row: &ClauseRow| {
             rows.iter().any(|other| other.thread == row.thread && other.slot != row.slot)
@@ -101,6 +110,17 @@ impl Threads {
     }
 }
 
+/// The reader may join like statements on different subjects, such as the capitals of two
+/// countries. A name in the query tells them apart.
+fn is_named_apart(search: &Search, old: &ClauseRow, new: &ClauseRow) -> bool {
+    let held = |clause: &ClauseRow| search.gathered.keywords.held(clause.slot);
+    search.query.names & held(old) & !held(new) != 0
+}
+
+fn is_of_the_present(query: &Query) -> bool {
+    query.asks.present || query.tense.is_present() && query.said_in.is_empty()
+}
+
 fn is_most_of(clause: &ClauseRow, memory: &Memory) -> bool {
     2 * clause.bytes.len() >= memory.text.len()
 }
@@ -114,12 +134,11 @@ fn asks_how_it_stands(
 ) -> bool {
     let Search { query, gathered, .. } = search;
     let is_lookup = found.signals[Signal::Verbatim] > 0.0;
-    let is_of_the_present = query.tense.is_present() && query.said_in.is_empty() && !is_lookup;
     let words = memory.text.get(clause.bytes.start as usize..clause.bytes.end as usize);
     let terms = text::terms(&Folded::new(words.unwrap_or_default()));
     let stated = query.terms_where(|asked| terms.iter().any(|term| term.id == asked.id));
     let held = gathered.keywords.held(found.slot);
     let is_found_for_it = is_most_of(clause, memory)
         || stated != 0 && query.share_of(stated) >= query.share_of(held) / 2.0;
-    (query.asks.present || is_of_the_present) && is_found_for_it
+    is_of_the_present(query) && (query.asks.present || !is_lookup) && is_found_for_it
 }
