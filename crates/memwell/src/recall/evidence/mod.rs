@@ -5,6 +5,8 @@ mod bearings;
 mod network;
 mod pool;
 
+use foldhash::HashSet;
+
 pub(super) use self::pool::widen;
 use super::candidate::{Candidate, sort_by_score};
 use super::search::Search;
@@ -16,9 +18,14 @@ use crate::{RecallRequest, Result};
 
 /// The share of the expected evidence that is given up, so that a plain question gets few lines.
 const TAIL: f32 = 0.01;
+/// A conversation's likeliest turn counts this many times, since its turns partly say the same.
+const FIRST_OF_A_SESSION: f32 = 2.5;
+/// The least `OnTopic` of a statement that a request for advice may depend on.
 const ON_TOPIC: f32 = 0.2;
-/// The most by which a turn's wording changes the odds that the space has an answer.
-const MOST_ODDS: f32 = 40.0;
+/// A turn's wording counts against it once its odds of needing nothing are this high.
+const LEEWAY: f32 = 3.0;
+/// The most by which that lowers the odds that the space has an answer.
+const MOST_ODDS: f32 = 20.0;
 
 /// Orders the calibrated candidates by their share of the expected evidence, and drops the tail.
 /// The first scores how relevant the space is to the turn, and the others in proportion.
@@ -36,6 +43,14 @@ pub(super) fn weigh(
     tuning.trace_evidence(ordered, &bearings);
     for (candidate, bearings) in ordered.iter_mut().zip(&bearings) {
         candidate.score = network::logit(&candidate.signals, bearings);
+    }
+    sort_by_score(ordered);
+    let mut sessions = HashSet::default();
+    for candidate in ordered.iter_mut() {
+        let session = search.snapshot.index.entry(candidate.slot).and_then(|entry| entry.session);
+        if session.is_none_or(|session| sessions.insert(session)) {
+            candidate.score += FIRST_OF_A_SESSION.ln();
+        }
     }
     sort_by_score(ordered);
 
@@ -57,14 +72,14 @@ pub(super) fn weigh(
 fn relevance(query: &Query, chance: f32, on_topic: f32) -> f32 {
     let need = &query.need;
     let episode = if query.asks.question { need.episode } else { 0.0 };
-    // A question about the asker's own past gets the best that there is. So does a request for
-    // advice, which seldom names the allergy or the pet that bears on it.
+    // A question about the asker's own past, or a speaker's, gets the best that there is. So does
+    // a request for advice, which seldom names the allergy or the pet that bears on it.
     let advice = if on_topic >= ON_TOPIC { need.advice } else { 0.0 };
-    if need.detail + need.set + need.summary + episode + advice > 0.5
-        && !query.is_unknown_identifier
-    {
+    let is_personal =
+        need.detail + need.set + need.summary + episode + advice > 0.5 || query.speaker.is_some();
+    if is_personal && !query.is_unknown_identifier {
         return chance.max(RecallRequest::RELEVANT);
     }
-    let odds = ((1.0 - need.nothing) / need.nothing).clamp(1.0 / MOST_ODDS, 1.0);
+    let odds = (LEEWAY * (1.0 - need.nothing) / need.nothing).clamp(1.0 / MOST_ODDS, 1.0);
     odds * chance / (odds * chance + 1.0 - chance)
 }
