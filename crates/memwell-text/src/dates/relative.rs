@@ -36,12 +36,12 @@ pub fn relative_times(text: &str, said: Date) -> Vec<(Range<usize>, String)> {
         }
         let (before, rest) = folded.as_str().split_at(mention.span.start);
         let (words, after) = rest.split_at(mention.span.len());
-        let is_sure = !IS_UNSURE.is_match(words)
-            && !DETERMINERS.contains(&before.split_whitespace().next_back().unwrap_or_default())
+        let is_unsure = IS_UNSURE.is_match(words)
+            || DETERMINERS.contains(&before.split_whitespace().next_back().unwrap_or_default())
             // As in 小明天天.
-            && !(words.ends_with("明天") && after.starts_with('天'))
-            && (dates.first, dates.last) != (said, said);
-        if let Some(dates) = written(dates).filter(|_| is_sure) {
+            || words.ends_with("明天") && after.starts_with('天');
+        let is_today = (dates.first, dates.last) == (said, said);
+        if let Some(dates) = written(dates).filter(|_| !is_unsure && !is_today) {
             explained.push((folded.origin(&mention.span), dates));
         }
     }

@@ -17,14 +17,12 @@ use crate::store::Tx;
 use crate::{RecallRequest, Result};
 
 /// The share of the expected evidence that is given up, so that a plain question gets few lines.
-const TAIL: f32 = 0.01;
-/// A conversation's likeliest turn counts this many times, since its turns partly say the same.
-const FIRST_OF_A_SESSION: f32 = 2.5;
+const TAIL: f32 = 0.005;
+/// What a turn counts for beside a likelier one of its conversation, which partly says the same.
+const LATER_IN_A_SESSION: f32 = 0.4;
 /// The least `OnTopic` of a statement that a request for advice may depend on.
 const ON_TOPIC: f32 = 0.2;
-/// A turn's wording counts against it once its odds of needing nothing are this high.
-const LEEWAY: f32 = 3.0;
-/// The most by which that lowers the odds that the space has an answer.
+/// The most by which a turn's wording lowers the odds that the space has an answer.
 const MOST_ODDS: f32 = 20.0;
 
 /// Orders the calibrated candidates by their share of the expected evidence, and drops the tail.
@@ -45,18 +43,9 @@ pub(super) fn weigh(
         candidate.score = network::logit(&candidate.signals, bearings);
     }
     sort_by_score(ordered);
-    let mut sessions = HashSet::default();
-    for candidate in ordered.iter_mut() {
-        let session = search.snapshot.index.entry(candidate.slot).and_then(|entry| entry.session);
-        if session.is_none_or(|session| sessions.insert(session)) {
-            candidate.score += FIRST_OF_A_SESSION.ln();
-        }
-    }
-    sort_by_score(ordered);
-
     let best = ordered[0].score;
     for candidate in ordered.iter_mut() {
-        candidate.score = relevance * (candidate.score - best).exp();
+        candidate.score = (candidate.score - best).exp();
     }
     let mut wanted = (1.0 - TAIL) * ordered.iter().map(|it| it.score).sum::<f32>();
     ordered.retain(|candidate| {
@@ -64,6 +53,14 @@ pub(super) fn weigh(
         wanted -= candidate.score;
         is_wanted
     });
+
+    let mut sessions = HashSet::default();
+    for candidate in ordered.iter_mut() {
+        let session = search.snapshot.index.entry(candidate.slot).and_then(|entry| entry.session);
+        let is_first = session.is_none_or(|session| sessions.insert(session));
+        candidate.score *= if is_first { relevance } else { relevance * LATER_IN_A_SESSION };
+    }
+    sort_by_score(ordered);
     Ok(())
 }
 
@@ -80,6 +77,6 @@ fn relevance(query: &Query, chance: f32, on_topic: f32) -> f32 {
     if is_personal && !query.is_unknown_identifier {
         return chance.max(RecallRequest::RELEVANT);
     }
-    let odds = (LEEWAY * (1.0 - need.nothing) / need.nothing).clamp(1.0 / MOST_ODDS, 1.0);
+    let odds = ((1.0 - need.nothing) / need.nothing).clamp(1.0 / MOST_ODDS, 1.0);
     odds * chance / (odds * chance + 1.0 - chance)
 }
