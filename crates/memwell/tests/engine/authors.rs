@@ -237,7 +237,10 @@ fn a_documents_summary_is_shown_with_its_source() {
     memwell
         .import_document(NewDocument::new("blog.md", DocumentFormat::Markdown, sections))
         .unwrap();
-    let context =
-        prompt(&memwell, "What is my name? Do I live in Denver, allergic to peanuts?", None);
+    let mut request = memwell::ContextRequest::new(2000);
+    request.query = Some("What is my name? Do I live in Denver, allergic to peanuts?".into());
+    // Beside its passages it would be a repeat.
+    request.filter.kinds = vec![memwell::Kind::Summary];
+    let context = memwell.context(&request).unwrap().text;
     assert!(context.contains("summary of blog.md: "), "{context}");
 }

@@ -60,6 +60,15 @@ fn other_peoples_words_and_play_are_not_the_users_life() {
 }
 
 #[test]
+fn a_quotation_keeps_a_last_accent_that_is_stored_apart() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    let text = "I live in Bogota\u{301}";
+    memwell.say(text);
+    assert!(profile_on(&memwell, "2030-01-01").contains(text));
+}
+
+#[test]
 fn a_passing_remark_is_no_fact() {
     let database = Database::sqlite();
     let memwell = with_model(&database);

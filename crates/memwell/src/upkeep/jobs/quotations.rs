@@ -11,6 +11,7 @@ const MOST_BYTES: usize = 160;
 /// moved in. Officially an Austinite."
 const LEAST_TO_JOIN: f32 = 0.1;
 const SURE_VALUE: f32 = 0.8;
+const ACCENTS: std::ops::RangeInclusive<char> = '\u{300}'..='\u{36f}';
 
 pub(super) fn quotations(text: &str, mut clauses: Vec<Clause>) -> Vec<Clause> {
     clauses.retain(|clause| !(text.contains('\n') && is_a_heading(&text[clause.span.clone()])));
@@ -18,6 +19,9 @@ pub(super) fn quotations(text: &str, mut clauses: Vec<Clause>) -> Vec<Clause> {
         let words = &text[clause.span.clone()];
         let item = ["- ", "* ", "• "].iter().find_map(|bullet| words.strip_prefix(bullet));
         clause.span.start = clause.span.end - item.unwrap_or(words).len();
+        // The tokenizer drops an accent that is stored apart from its letter.
+        let after = text[clause.span.end..].trim_start_matches(|it| ACCENTS.contains(&it));
+        clause.span.end = text.len() - after.len();
         heed_values(clause);
     }
     // One sentence in the middle of a paste may look like the speaker's own.
