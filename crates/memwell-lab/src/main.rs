@@ -2,6 +2,7 @@
 
 mod evidence;
 mod guard;
+mod histories;
 mod ranker;
 
 use clap::Parser;
@@ -15,6 +16,8 @@ enum Command {
     Ranker(ranker::Args),
     /// Measure the candidates of contexts, for evidence/fit.py
     Evidence(evidence::Args),
+    /// Print a benchmark as a set for evidence/fit.py
+    Histories(histories::Args),
     /// Fit the guard's model of wording
     Guard(guard::Args),
 }
@@ -23,6 +26,7 @@ fn main() -> Result<()> {
     match Command::parse() {
         Command::Ranker(args) => ranker::run(&args),
         Command::Evidence(args) => evidence::run(&args),
+        Command::Histories(args) => histories::run(&args),
         Command::Guard(args) => guard::run(&args),
     }
 }
