@@ -22,6 +22,11 @@ const RULES: &[Rule] = &[
     (r"\b(last|this|next|on) (mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)\b", |f| {
         english::named_weekday(f, f.group(1), f.group(2))
     }),
+    // As verbs, these seldom end a query.
+    (r"\b(march|may)[?.! ]*$", |f| {
+        let month = english::month_named(f.group(1))?;
+        in_year(None, f.today, |year| calendar::month(year, month))
+    }),
 ];
 
 /// As [`mentions`], with the short forms too.

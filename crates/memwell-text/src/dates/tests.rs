@@ -86,8 +86,17 @@ fn a_query_may_shorten_its_dates() {
     assert_eq!(days("22/12"), days("12/22"));
     assert_eq!(days("22/12"), days("December 22"));
     assert_eq!(days("3/4聊了什麼"), days("March 4"));
+    assert_eq!(days("recap May"), days("in May"));
     assert_eq!(days("last tue"), days("yesterday"));
-    for text in ["1/2 cup", "open 24/7", "on the 3rd floor", "3號出口", "10.0.0.0/8", "40/60"] {
+    for text in [
+        "1/2 cup",
+        "may I eat it?",
+        "open 24/7",
+        "on the 3rd floor",
+        "3號出口",
+        "10.0.0.0/8",
+        "40/60",
+    ] {
         assert_eq!(days(text), [], "{text}");
     }
 }
