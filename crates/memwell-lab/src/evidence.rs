@@ -22,9 +22,6 @@ pub(crate) struct Args {
     /// Where downloaded models are kept
     #[arg(long, value_name = "PATH", default_value = "target/models")]
     models: PathBuf,
-    /// Go by keywords alone
-    #[arg(long)]
-    keywords: bool,
     /// Where to write a row of little-endian f32 for each candidate
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
@@ -52,12 +49,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let mut request = RecallRequest::new(question.query);
         request.now = question.now;
         request.counts_as_use = false;
-        let mut tuning = Tuning {
-            uses_vectors: !args.keywords,
-            is_for_context: true,
-            trace: Some(Trace::default()),
-            ..Tuning::shipped()
-        };
+        let mut tuning =
+            Tuning { is_for_context: true, trace: Some(Trace::default()), ..Tuning::shipped() };
         space.recall_tuned(&request, &mut tuning)?;
         let mut refs = Vec::new();
         for (candidate, bearings) in tuning.trace.unwrap_or_default().evidence {

@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use crate::pages::profile::quotation_in;
 use crate::text::{Folded, sentences_in};
 use crate::types::Slot;
 use crate::{FactStatus, Hit, Memory, MemoryId, Trust};
@@ -53,12 +54,14 @@ fn drop_drawn_facts(hits: &mut Vec<Hit>, shown: &Shown) {
     let mut dropped = HashSet::default();
     for place in 0..hits.len() {
         let Hit { fact: Some(fact), memory, score, .. } = &hits[place] else { continue };
-        let (id, score) = (memory.id, *score);
-        // One that was stated directly is its own source.
-        let is_source = |other: &MemoryId| *other != id && fact.sources.contains(other);
         if fact.status != FactStatus::Current {
             continue;
-        } else if shown.turns.iter().any(|(_, turn)| is_source(turn)) {
+        }
+        let id = memory.id;
+        let score = *score;
+        // One that was stated directly is its own source.
+        let is_source = |other: &MemoryId| *other != id && fact.sources.contains(other);
+        if shown.turns.iter().any(|(_, turn)| is_source(turn)) {
             dropped.insert(id);
         } else if let Some(source) = hits.iter().position(|Hit { memory, .. }| {
             is_source(&memory.id) && memory.text.len() <= LONGEST_SOURCE
@@ -95,19 +98,17 @@ fn drop_copies(hits: &mut Vec<Hit>) {
 /// Whether the blocks have all of it: as a line, or as the profile's quotations of its day. One of
 /// which they have only a part stays whole, since the rest may make no sense without it.
 fn is_in_lines(memory: &Memory, lines: &[&str]) -> bool {
-    let items = lines.iter().filter_map(|line| line.strip_prefix("- "));
     if memory.kind.is_fact() {
+        let mut items = lines.iter().filter_map(|line| line.strip_prefix("- "));
         // Its line doesn't say that an agent stated it.
-        return memory.trust >= Trust::User && items.into_iter().any(|item| item == memory.text);
+        return memory.trust >= Trust::User && items.any(|item| item == memory.text);
     }
     let day = memory.at.date().to_string();
     let mut rest = None;
-    for quotation in items.filter_map(|item| item.strip_prefix(&day)) {
-        let words =
-            quotation.trim_start_matches(" (agent's note)").trim_start_matches(" (earlier)");
+    for words in lines.iter().filter_map(|line| quotation_in(line, &day)) {
         let text = rest.as_ref().unwrap_or(&memory.text);
-        if text.contains(words.trim()) {
-            rest = Some(text.replacen(words.trim(), "", 1));
+        if text.contains(words) {
+            rest = Some(text.replacen(words, "", 1));
         }
     }
     rest.is_some_and(|rest| !rest.contains(char::is_alphanumeric))

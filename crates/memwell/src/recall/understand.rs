@@ -72,6 +72,12 @@ impl Query {
         terms_where(&self.terms, test)
     }
 
+    /// Those of its terms that a text holds.
+    pub(super) fn terms_in(&self, text: &str) -> TermSet {
+        let held = text::terms(&Folded::new(text));
+        self.terms_where(|asked| held.iter().any(|term| term.id == asked.id))
+    }
+
     /// How much of the query the terms make up, from 0 to 1.
     #[inline]
     pub(super) fn share_of(&self, mut terms: TermSet) -> f32 {

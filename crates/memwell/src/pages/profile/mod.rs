@@ -11,6 +11,7 @@ mod publishing;
 mod quoted;
 
 pub(crate) use self::publishing::{create_block, publish};
+pub(crate) use self::quoted::quotation_in;
 use super::versions::PageState;
 use crate::ingest::summary::Topic;
 use crate::ledger::{self, Beliefs, Extent, LATEST, PROFILE_FACTS, Span};

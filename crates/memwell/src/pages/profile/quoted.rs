@@ -34,6 +34,8 @@ const HEADINGS: [(ProfileTopic, &str); 16] = [
 ];
 /// A line with a date takes at least about this many, so more candidates needn't be read.
 const TOKENS_OF_A_SHORT_LINE: usize = 10;
+const BY_AN_AGENT: &str = " (agent's note)";
+const REPLACED: &str = " (earlier)";
 
 pub(super) struct QuotedLine {
     pub(super) line: ProfileLine,
@@ -179,9 +181,15 @@ pub(super) fn text_of(line: &ProfileLine) -> String {
     if line.is_fact {
         return line_of(&line.text);
     }
-    let author = if line.trust == Trust::Agent { " (agent's note)" } else { "" };
-    let state = if line.is_replaced { " (earlier)" } else { "" };
+    let author = if line.trust == Trust::Agent { BY_AN_AGENT } else { "" };
+    let state = if line.is_replaced { REPLACED } else { "" };
     line_of(&format!("{}{author}{state} {}", line.at.date(), line.text))
+}
+
+/// The words that a line from `text_of` quotes, if they were said on `day`.
+pub(crate) fn quotation_in<'a>(line: &'a str, day: &str) -> Option<&'a str> {
+    let rest = line.strip_prefix("- ")?.strip_prefix(day)?;
+    Some(rest.trim_start_matches(BY_AN_AGENT).trim_start_matches(REPLACED).trim())
 }
 
 pub(super) fn render(lines: &[QuotedLine]) -> ProfileText {

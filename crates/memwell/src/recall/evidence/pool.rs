@@ -16,7 +16,7 @@ use crate::types::{DAY_MICROS, Slot};
 const RANKED: usize = 128;
 const AROUND: usize = 128;
 /// How many of the best hits have their surroundings and threads followed.
-pub(super) const LEADING: usize = 16;
+const LEADING: usize = 16;
 /// In turns.
 pub(super) const FARTHEST: isize = 40;
 const REACH: f32 = 10.0;

@@ -11,7 +11,7 @@ use crate::recall::snapshot::Snapshot;
 use crate::recall::understand::Query;
 use crate::recall::view::View;
 use crate::store::Tx;
-use crate::text::{self, Folded};
+use crate::text::Folded;
 use crate::types::{Act, Slot};
 
 /// How far an outdated candidate falls, in shares of the weighted sum.
@@ -162,13 +162,9 @@ fn successors(span: &Span, now: Option<&Span>) -> impl Iterator<Item = (Slot, f3
 /// something else that it says.
 fn is_asked_about(span: &Span, memory: Slot, query: &Query, gathered: &Gathered) -> bool {
     let old = span.opener();
-    let terms_of = |text: &str| {
-        let terms = text::terms(&Folded::new(text));
-        query.terms_where(|asked| terms.iter().any(|term| term.id == asked.id))
-    };
     let asks = query.asks;
     let is_lookup = || {
-        let value = old.terms.object.as_ref().map_or(0, |object| terms_of(&object.spelling));
+        let value = old.terms.object.as_ref().map_or(0, |object| query.terms_in(&object.spelling));
         value != 0 && !asks.question
     };
     let looks_back = query.tense.looks_behind(Folded::new(&old.terms.text).as_str());
@@ -178,6 +174,6 @@ fn is_asked_about(span: &Span, memory: Slot, query: &Query, gathered: &Gathered)
     let own = span.members.iter().rfind(|member| member.source_slot() == Some(memory));
     let quote = own.and_then(|member| member.evidence.as_ref()).map_or("", |e| &e.quote);
     let held = gathered.keywords.held(memory);
-    let stated = terms_of(&old.terms.text) | terms_of(quote);
+    let stated = query.terms_in(&old.terms.text) | query.terms_in(quote);
     query.share_of(stated) >= query.share_of(held) / 2.0
 }

@@ -10,7 +10,6 @@ use crate::recall::search::Search;
 use crate::recall::signals::Signal;
 use crate::recall::understand::Query;
 use crate::store::{ClauseRow, Tx};
-use crate::text::{self, Folded};
 use crate::types::Slot;
 use crate::types::clause::{ClauseAct, says_the_same};
 use crate::{Memory, Result};
@@ -135,8 +134,7 @@ fn asks_how_it_stands(
     let Search { query, gathered, .. } = search;
     let is_lookup = found.signals[Signal::Verbatim] > 0.0;
     let words = memory.text.get(clause.bytes.start as usize..clause.bytes.end as usize);
-    let terms = text::terms(&Folded::new(words.unwrap_or_default()));
-    let stated = query.terms_where(|asked| terms.iter().any(|term| term.id == asked.id));
+    let stated = query.terms_in(words.unwrap_or_default());
     let held = gathered.keywords.held(found.slot);
     let is_found_for_it = is_most_of(clause, memory)
         || stated != 0 && query.share_of(stated) >= query.share_of(held) / 2.0;

@@ -14,7 +14,9 @@ const SURE_VALUE: f32 = 0.8;
 const ACCENTS: std::ops::RangeInclusive<char> = '\u{300}'..='\u{36f}';
 
 pub(super) fn quotations(text: &str, mut clauses: Vec<Clause>) -> Vec<Clause> {
-    clauses.retain(|clause| !(text.contains('\n') && is_a_heading(&text[clause.span.clone()])));
+    if text.contains('\n') {
+        clauses.retain(|clause| !is_a_heading(&text[clause.span.clone()]));
+    }
     for clause in &mut clauses {
         let words = &text[clause.span.clone()];
         let item = ["- ", "* ", "• "].iter().find_map(|bullet| words.strip_prefix(bullet));
