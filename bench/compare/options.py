@@ -79,7 +79,7 @@ def parse(arguments: Sequence[str]) -> Options:
         ("--speed-histories", 5, "of LoCoMo, for speed"),
         ("--questions", 100, "timed on each store"),
         ("--peer-size", 100_000, "the largest of --sizes that peers get"),
-        ("--pool", 2500, "distinct texts that fill the spaces"),
+        ("--pool", 20_000, "sentences, whose pairs fill the spaces"),
     ):
         add(flag, type=_count, default=default, metavar="N", help=f"{what} ({default or 'all'})")
     sizes = [1000, 100_000, 1_000_000]

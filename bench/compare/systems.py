@@ -3,6 +3,7 @@
 import os
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
@@ -67,6 +68,9 @@ class System(ABC):
 class Memwell(System):
     """`asking` is the command that answers questions."""
 
+    # Called with the store's file, when its messages are there and not yet embedded.
+    seed: Callable[[Path], None] | None = None
+
     def __init__(self, binary: Path, asking: Command, policy: str = "heuristic") -> None:
         self._binary, self._asking, self._policy = binary, asking, policy
 
@@ -79,15 +83,19 @@ class Memwell(System):
 
     def use(self, store: Path, space: str = "default") -> None:
         self.stop()
-        file = store / "memwell.db"
-        self._command: Command = [self._binary, "--json", "--db", file, "--space", space]
+        self.file = store / "memwell.db"
+        self._command: Command = [self._binary, "--json", "--db", self.file, "--space", space]
 
     def add(self, lines: Path) -> float:
-        importing = [*self._command, "--policy", self._policy, "import", "-"]
-        counts, peak = run(importing, MEMWELL_ENV, lines)
+        command = [*self._command, "--policy", self._policy]
+        waiting = ["--no-wait"] if self.seed else []
+        counts, peak = run([*command, "import", *waiting, "-"], MEMWELL_ENV, lines)
         # What the guard holds back counts as a miss, but a dropped line would shrink the store.
         if counts["duplicate"] or counts["skipped"]:
             raise Failed(f"Memwell didn't store all of {lines}: {counts}")
+        if self.seed:
+            self.seed(self.file)
+            run([*command, "work"], MEMWELL_ENV, Path(os.devnull))
         return peak
 
     def _start(self) -> Process:

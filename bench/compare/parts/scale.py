@@ -4,13 +4,15 @@ import os
 import random
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .. import synthetic
-from ..data import History, distinct_questions, write_lines
+from ..data import History, Message, distinct_questions, write_lines
 from ..names import LANCEDB, LOCOMO, NORMAL, SQLITE
 from ..options import Options
+from ..seeding import seed_memwell, seed_peers
 from ..stores import fill
 from ..systems import Memwell, Peer, System
 from ..timing import WARM_UP, first_answer, in_turns, warm_recalls
@@ -22,14 +24,22 @@ def measure(options: Options, sets: Mapping[str, list[History]]) -> dict[str, An
     pool = synthetic.pool((history for part in sets.values() for history in part), options.pool)
     questions = distinct_questions(sets[LOCOMO])
     random.Random(0).shuffle(questions)
+    embedded = _embedded(options, pool)
     systems: dict[tuple[str, int], System] = {}
     stores: dict[tuple[str, int], Path] = {}
     with ExitStack() as running:
         for size in sorted(set(options.sizes)):
             folder = options.work / "stores/scale" / str(size)
-            lines = write_lines(folder / "messages.jsonl", synthetic.space(pool, size))
-            for name in (NORMAL, LANCEDB, SQLITE) if size <= options.peer_size else (NORMAL,):
-                system = systems[name, size] = running.enter_context(_system(name, options))
+            pairs = synthetic.pairs(len(pool), size)
+            lines = write_lines(folder / "messages.jsonl", synthetic.space(pool, pairs))
+            memwell = _memwell(options)
+            memwell.seed = partial(seed_memwell, embedded=embedded, sentences=pool, pairs=pairs)
+            own: dict[str, System] = {NORMAL: memwell}
+            if size <= options.peer_size:
+                seed_peers(options.work, pool, pairs)
+                own |= {it: Peer(it, options.work, 10, cached=True) for it in (LANCEDB, SQLITE)}
+            for name, system in own.items():
+                systems[name, size] = running.enter_context(system)
                 stores[name, size] = folder / name
                 fill(system, folder / name, lines, options.reuse)
                 system.stop()
@@ -49,7 +59,14 @@ def measure(options: Options, sets: Mapping[str, list[History]]) -> dict[str, An
     return measured
 
 
-def _system(name: str, options: Options) -> System:
-    if name == NORMAL:
-        return Memwell.recalling(options.memwell, 10, policy="keep-all")
-    return Peer(name, options.work, 10, cached=True)
+def _memwell(options: Options) -> Memwell:
+    return Memwell.recalling(options.memwell, 10, policy="keep-all")
+
+
+def _embedded(options: Options, pool: list[Message]) -> Path:
+    """The file of a store of these sentences."""
+    folder = options.work / "stores/scale/pool"
+    lines = write_lines(folder / "messages.jsonl", pool)
+    with _memwell(options) as memwell:
+        fill(memwell, folder / NORMAL, lines, options.reuse)
+        return memwell.file

@@ -32,8 +32,13 @@ class Embedder:
         rows = {text: self._cache.execute(lookup, [text]).fetchone() for text in set(texts)}
         known = {text: np.frombuffer(row[0], np.float32) for text, row in rows.items() if row}
         if missing := sorted(rows.keys() - known.keys()):
-            known.update(zip(missing, self._encoder.encode(missing), strict=True))
-            with self._cache:
-                added = [(text, known[text].tobytes()) for text in missing]
-                self._cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", added)
+            vectors = self._encoder.encode(missing)
+            known.update(zip(missing, vectors, strict=True))
+            self.keep(missing, vectors)
         return np.stack([known[text] for text in texts])
+
+    def keep(self, texts: Sequence[str], vectors: Vectors) -> None:
+        assert self._cache
+        rows = zip(texts, (vector.tobytes() for vector in vectors), strict=True)
+        with self._cache:
+            self._cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)

@@ -90,8 +90,8 @@ def scale(results: Results) -> Iterator[str]:
     if not (sizes := results.sizes()):
         return
     yield (
-        f"The spaces are synthetic: {results.get('scale', 'pool'):,} distinct messages are drawn "
-        "again and again, so texts and vectors repeat. Only cost is measured here."
+        f"The spaces are synthetic: each message is another pair out of "
+        f"{results.get('scale', 'pool'):,} real sentences, so no text or vector repeats."
     )
     for measure, heading in MEASURES.items():
         rows = (

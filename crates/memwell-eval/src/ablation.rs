@@ -1,7 +1,7 @@
 //! What each group of signals is worth.
 
 use memwell::tuning::Signal::*;
-use memwell::tuning::{Ranker, Signal, Tuning};
+use memwell::tuning::{ByNeed, Ranker, Signal, Tuning};
 use memwell::{Hit, RecallRequest, Result, Space};
 
 const GROUPS: [(&str, &[Signal]); 9] = [
@@ -41,7 +41,7 @@ const GROUPS: [(&str, &[Signal]); 9] = [
         ],
     ),
     ("speaker and role", &[Speaker, Assistant, AssistantAsked]),
-    ("time", &[Date, DateMentioned, Recent, SaysWhen, SaysWhenAsked]),
+    ("time", &[Date, DateMentioned, InPeriod, Recent, SaysWhen, SaysWhenAsked]),
     ("wishes", &[Instruction, InstructionForHelp, Preference, PreferenceForHelp]),
     (
         "shape",
@@ -69,10 +69,9 @@ pub(crate) fn hits_without_each_group(
     let mut results = Vec::new();
     for (group, signals) in GROUPS {
         let mut ranker = Ranker::shipped().clone();
-        for &signal in signals {
-            ranker.normal.rank[signal] = 0.0;
-            ranker.normal.rerank[signal] = 0.0;
-            ranker.keyword_only[signal] = 0.0;
+        let stages = [&mut ranker.normal.rank, &mut ranker.normal.rerank, &mut ranker.keyword_only];
+        for weights in stages.into_iter().flat_map(ByNeed::parts_mut) {
+            signals.iter().for_each(|&signal| weights[signal] = 0.0);
         }
         let mut tuning = Tuning { ranker: &ranker, ..Tuning::shipped() };
         results.push((group, space.recall_tuned(request, &mut tuning)?.hits));

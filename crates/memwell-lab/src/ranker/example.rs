@@ -1,9 +1,9 @@
 //! A question with its evidence, which can be recalled under any weights.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 
-use memwell::tuning::{Candidate, Ranker, SHORTLIST, Trace, Tuning};
+use memwell::tuning::{Candidate, Matching, Ranker, SHORTLIST, Trace, Tuning, slot_of};
 use memwell::{Effort, Hit, RecallRequest, Result, Space};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -29,6 +29,12 @@ impl Variant {
         }
     }
 
+    /// A query that the model can't read is the same in every variant, and counts once.
+    pub(super) fn has_matched(self, trace: &Trace) -> bool {
+        self == Self::KeywordOnly
+            || !matches!(trace.matching, Some(Matching::Words | Matching::Characters))
+    }
+
     fn effort(self) -> Effort {
         match self {
             Self::Normal | Self::KeywordOnly => Effort::Normal,
@@ -44,27 +50,33 @@ pub(super) struct Conversation {
     pub(super) set: String,
     /// The same for a history and its excerpts, which are left out together.
     pub(super) origin: usize,
-    /// Whether the order of hits is fitted on it. Scores are calibrated on all.
+    /// Whether the order of hits is fitted on it.
     pub(super) fits_order: bool,
+    /// Whether the scores are calibrated on it.
+    pub(super) calibrates: bool,
     pub(super) examples: Vec<Example>,
+}
+
+impl Conversation {
+    /// Only these are read by the cross-encoder, which is slow and knows only English.
+    pub(super) fn is_benchmark(&self) -> bool {
+        self.fits_order && self.calibrates
+    }
 }
 
 pub(super) struct Example {
     space: Space,
     request: RecallRequest,
-    /// The slots of the messages that answer it, by ref. An off-topic question has none.
-    evidence: HashMap<String, u32>,
+    /// For each piece of its evidence, the slots of the messages that hold it. An off-topic
+    /// question has none.
+    evidence: Vec<Vec<u32>>,
     /// The cross-encoder is slow, so what it has said is kept from one recall to the next.
-    cross_scores: RefCell<HashMap<u32, f32>>,
+    cross_scores: Mutex<HashMap<u32, f32>>,
 }
 
 impl Example {
-    pub(super) fn new(
-        space: &Space,
-        request: RecallRequest,
-        evidence: HashMap<String, u32>,
-    ) -> Self {
-        Self { space: space.clone(), request, evidence, cross_scores: RefCell::default() }
+    pub(super) fn new(space: &Space, request: RecallRequest, evidence: Vec<Vec<u32>>) -> Self {
+        Self { space: space.clone(), request, evidence, cross_scores: Mutex::default() }
     }
 
     /// The first ten hits.
@@ -82,15 +94,16 @@ impl Example {
         request.k = k;
         request.effort = variant.effort();
         request.counts_as_use = false;
+        let mut cross_scores = self.cross_scores.lock().unwrap_or_else(PoisonError::into_inner);
         let mut tuning = Tuning {
             ranker,
             uses_vectors: variant != Variant::KeywordOnly,
-            cross_scores: self.cross_scores.take(),
+            cross_scores: std::mem::take(&mut cross_scores),
             trace: Some(Trace::default()),
-            is_for_context: false,
+            ..Tuning::shipped()
         };
         let hits = self.space.recall_tuned(&request, &mut tuning)?.hits;
-        self.cross_scores.replace(tuning.cross_scores);
+        *cross_scores = tuning.cross_scores;
         Ok((hits, tuning.trace.unwrap_or_default()))
     }
 
@@ -104,13 +117,12 @@ impl Example {
     }
 
     pub(super) fn is_evidence(&self, candidate: &Candidate) -> bool {
-        self.evidence.values().any(|&slot| slot == candidate.slot)
+        self.evidence.iter().any(|slots| slots.contains(&candidate.slot))
     }
 
     /// The share of its evidence that is among the hits.
     pub(super) fn share_found(&self, hits: &[Hit]) -> f64 {
-        let refs = hits.iter().filter_map(|hit| hit.memory.reference.as_ref());
-        let found = refs.filter(|reference| self.evidence.contains_key(*reference)).count();
-        found as f64 / self.evidence.len() as f64
+        let is_found = |slots: &&Vec<u32>| hits.iter().any(|hit| slots.contains(&slot_of(hit)));
+        self.evidence.iter().filter(is_found).count() as f64 / self.evidence.len() as f64
     }
 }

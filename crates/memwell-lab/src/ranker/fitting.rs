@@ -3,20 +3,17 @@
 use std::collections::BTreeMap;
 
 use memwell::Result;
-use memwell::tuning::{CROSS_ENCODED, Candidate, Clues, Matching, Ranker, Signal, Signals, Trace};
+use memwell::tuning::{
+    ByNeed, CROSS_ENCODED, Candidate, Clues, Matching, Ranker, Signal, Signals, Trace,
+};
 
 use super::example::{Conversation, Example, Variant};
 use super::newton::{Choice, minimise};
 
-/// No benchmark looks words up or labels facts, and few of their questions are about the present
-/// or a period, so these can't be fitted. The first outweighs every signal of a message's shape together.
-const SET_BY_HAND: [(Signal, f32); 5] = [
-    (Signal::Verbatim, 6.0),
-    (Signal::InPeriodAsked, 8.0),
-    (Signal::Recent, 1.0),
-    (Signal::Entity, 2.3),
-    (Signal::Path, 8.0),
-];
+/// No set looks words up or labels facts, so these can't be fitted. The first outweighs every signal
+/// of a message's shape together.
+const SET_BY_HAND: [(Signal, f32); 3] =
+    [(Signal::Verbatim, 6.0), (Signal::Entity, 2.3), (Signal::Path, 8.0)];
 const ORDER_PENALTY: f64 = 0.001;
 const RELEVANCE_PENALTY: f64 = 0.0002;
 
@@ -29,23 +26,42 @@ pub(super) fn fit_ranker(
     conversations: &[&Conversation],
     uses_off_topic: impl Fn(&Example) -> bool,
 ) -> Result<Ranker> {
-    let ordering = conversations.iter().filter(|conversation| conversation.fits_order);
-    let examples = weighted(ordering.flat_map(|conversation| {
-        let answerable = conversation.examples.iter().filter(|example| example.is_answerable());
-        answerable.map(|example| (&*conversation.set, example))
-    }));
-    let ranked = |trace: Trace| trace.ranked;
-    let reranked = |trace: Trace| trace.reranked;
+    let examples = answerable(conversations, |it| it.fits_order);
+    let mut ranker = fit_normal(conversations)?;
+    ranker.fast.rank = fit_order(&examples, Variant::Fast, &ranker, ranked)?;
+    ranker.fast.rerank = fit_order(&examples, Variant::Fast, &ranker, reranked)?;
+    ranker.cross_encoder =
+        fit_cross_encoder(&answerable(conversations, Conversation::is_benchmark), &ranker)?;
+    ranker.relevance = fit_relevance(conversations, &ranker, uses_off_topic)?;
+    Ok(ranker)
+}
 
+/// Only the weights that order the hits at the default effort.
+pub(super) fn fit_normal(conversations: &[&Conversation]) -> Result<Ranker> {
+    let examples = answerable(conversations, |it| it.fits_order);
     let mut ranker = Ranker::default();
     ranker.keyword_only = fit_order(&examples, Variant::KeywordOnly, &ranker, ranked)?;
     ranker.normal.rank = fit_order(&examples, Variant::Normal, &ranker, ranked)?;
     ranker.normal.rerank = fit_order(&examples, Variant::Normal, &ranker, reranked)?;
-    ranker.fast.rank = fit_order(&examples, Variant::Fast, &ranker, ranked)?;
-    ranker.fast.rerank = fit_order(&examples, Variant::Fast, &ranker, reranked)?;
-    ranker.cross_encoder = fit_cross_encoder(&examples, &ranker)?;
-    ranker.relevance = fit_relevance(conversations, &ranker, uses_off_topic)?;
     Ok(ranker)
+}
+
+fn answerable<'a>(
+    conversations: &[&'a Conversation],
+    is_used: impl Fn(&Conversation) -> bool,
+) -> Vec<Weighted<'a>> {
+    weighted(conversations.iter().filter(|it| is_used(it)).flat_map(|conversation| {
+        let answerable = conversation.examples.iter().filter(|example| example.is_answerable());
+        answerable.map(|example| (&*conversation.set, example))
+    }))
+}
+
+fn ranked(trace: Trace) -> Vec<Candidate> {
+    trace.ranked
+}
+
+fn reranked(trace: Trace) -> Vec<Candidate> {
+    trace.reranked
 }
 
 /// The weights under which the evidence comes first among one stage's candidates.
@@ -54,18 +70,26 @@ fn fit_order(
     variant: Variant,
     ranker: &Ranker,
     stage: fn(Trace) -> Vec<Candidate>,
-) -> Result<Signals> {
+) -> Result<ByNeed> {
     let mut choices = Vec::new();
     for &(example, weight) in examples {
+        let trace = example.trace(variant, ranker)?;
+        if !variant.has_matched(&trace) {
+            continue;
+        }
         let option = |mut candidate: Candidate| {
             SET_BY_HAND.iter().for_each(|&(signal, _)| candidate.signals[signal] = 0.0);
             (candidate.signals.0, example.is_evidence(&candidate))
         };
-        let options = stage(example.trace(variant, ranker)?).into_iter().map(option).collect();
-        choices.push(Choice { options, weight });
+        let shares = trace.needs;
+        let options = stage(trace).into_iter().map(option).collect();
+        choices.push(Choice { options, shares, weight });
     }
-    let mut weights = Signals(minimise(&choices, ORDER_PENALTY));
-    SET_BY_HAND.iter().for_each(|&(signal, weight)| weights[signal] = weight);
+    let mut weights = ByNeed::default();
+    for (part, fitted) in weights.parts_mut().into_iter().zip(minimise(&choices, ORDER_PENALTY)) {
+        *part = Signals(fitted);
+    }
+    SET_BY_HAND.iter().for_each(|&(signal, weight)| weights.always[signal] = weight);
     Ok(weights)
 }
 
@@ -78,9 +102,9 @@ fn fit_cross_encoder(examples: &[Weighted], ranker: &Ranker) -> Result<f32> {
         };
         let shortlist = example.trace(Variant::Deep, ranker)?.reranked;
         let options = shortlist.iter().take(CROSS_ENCODED).map(option).collect();
-        choices.push(Choice { options, weight });
+        choices.push(Choice { options, shares: [1.0], weight });
     }
-    let [others, own] = minimise(&choices, ORDER_PENALTY);
+    let [[others, own]] = minimise(&choices, ORDER_PENALTY);
     Ok((own / others.max(0.001) * 1000.0).round() / 1000.0)
 }
 
@@ -92,18 +116,14 @@ fn fit_relevance(
 ) -> Result<BTreeMap<Matching, Clues>> {
     // By matching and by whether there is an answer: each example's set and clues.
     let mut groups = BTreeMap::<(Matching, bool), Vec<(&str, Clues)>>::new();
-    for Conversation { set, examples, .. } in conversations {
+    for Conversation { set, examples, .. } in conversations.iter().filter(|it| it.calibrates) {
         for example in examples.iter().filter(|it| it.is_answerable() || uses_off_topic(it)) {
             for variant in Variant::CALIBRATED {
                 let (hits, trace) = example.recall(variant, ranker)?;
                 // An answer that wasn't found is no reason to show the hits.
                 let is_missed = example.is_answerable() && example.share_found(&hits) == 0.0;
-                // A query that the model can't read is the same in every variant, and counts once.
-                let is_own = |matching: &Matching| {
-                    variant == Variant::KeywordOnly
-                        || !matches!(matching, Matching::Words | Matching::Characters)
-                };
-                if let Some(matching) = trace.matching.filter(is_own).filter(|_| !is_missed) {
+                let is_used = variant.has_matched(&trace) && !is_missed;
+                if let Some(matching) = trace.matching.filter(|_| is_used) {
                     let group = groups.entry((matching, example.is_answerable())).or_default();
                     group.push((set, trace.clues));
                 }
@@ -114,11 +134,11 @@ fn fit_relevance(
     for ((matching, has_answer), group) in groups {
         for (clues, weight) in weighted(group) {
             let options = vec![(clues.0, has_answer), (Clues::default().0, !has_answer)];
-            choices.entry(matching).or_default().push(Choice { options, weight });
+            choices.entry(matching).or_default().push(Choice { options, shares: [1.0], weight });
         }
     }
     let fitted =
-        choices.iter().map(|(&it, choices)| (it, Clues(minimise(choices, RELEVANCE_PENALTY))));
+        choices.iter().map(|(&it, choices)| (it, Clues(minimise(choices, RELEVANCE_PENALTY)[0])));
     Ok(fitted.collect())
 }
 

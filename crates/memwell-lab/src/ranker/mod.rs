@@ -1,11 +1,11 @@
-//! Fits the ranker's weights on the benchmarks together.
+//! Fits the ranker's weights on several sets together.
 
 mod example;
 mod fitting;
 mod newton;
+mod sets;
 mod validation;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -42,6 +42,15 @@ pub(crate) struct Args {
     /// BEAM's folder
     #[arg(long, value_name = "PATH")]
     beam: PathBuf,
+    /// Further sets, as for evidence/fit.py but not gzipped
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "stores")]
+    sets: Vec<PathBuf>,
+    /// Where their stores are kept, as for evidence/fit.py
+    #[arg(long, value_name = "PATH")]
+    stores: Option<PathBuf>,
+    /// What to leave out of further fits, for the figures
+    #[arg(long, num_args = 0.., default_values = ["histories", "sets"])]
+    leave_out: Vec<LeftOut>,
     /// Chinese sets, as for `eval lines`, which only calibrate the scores
     #[arg(long, value_name = "PATH", num_args = 1.., default_values = CHINESE)]
     chinese: Vec<PathBuf>,
@@ -51,6 +60,12 @@ pub(crate) struct Args {
     /// Where to write the weights; the next build takes them from the default
     #[arg(long, value_name = "PATH", default_value = "crates/memwell/src/recall/weights.json")]
     out: PathBuf,
+}
+
+#[derive(Clone, PartialEq, clap::ValueEnum)]
+enum LeftOut {
+    Histories,
+    Sets,
 }
 
 /// A history under one model. It becomes a `Conversation` once it is stored.
@@ -67,12 +82,22 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     // No figure may depend on the machine's speed.
     options.deep_deadline = Duration::from_secs(3600);
     let store = BenchStore::new(options, None, args.db.clone())?;
-    let conversations = conversations(args, &store)?;
-    let held_out = validation::cross_validate(&conversations)?;
+    let mut conversations = conversations(args, &store)?;
+    for (file, stores) in args.sets.iter().zip(args.stores.iter().cycle()) {
+        conversations.extend(sets::conversations(file, stores, &args.models)?);
+    }
     let ranker = fitting::fit_ranker(&Vec::from_iter(&conversations), |_| true)?;
     store.expect_no_shortfall()?;
     std::fs::write(&args.out, serde_json::to_string_pretty(&ranker)? + "\n")?;
-    println!("{:#}", json!({"held_out": held_out}));
+    let mut figures = json!({});
+    if args.leave_out.contains(&LeftOut::Histories) {
+        figures["held_out"] = validation::cross_validate(&conversations)?.into();
+    }
+    if args.leave_out.contains(&LeftOut::Sets) {
+        figures["sets_left_out"] = validation::leave_sets_out(&conversations)?.into();
+    }
+    store.expect_no_shortfall()?;
+    println!("{figures:#}");
     Ok(())
 }
 
@@ -90,8 +115,7 @@ fn conversations(args: &Args, store: &BenchStore) -> Result<Vec<Conversation>> {
         let slots = slots_by_ref(&space)?;
         let mut examples = Vec::new();
         for question in &history.questions {
-            let evidence =
-                question.evidence.iter().filter_map(|it| Some((it.clone(), *slots.get(it)?)));
+            let evidence = question.evidence.iter().filter_map(|it| Some(vec![*slots.get(it)?]));
             let request = request(&question.text, question.now);
             examples.push(Example::new(&space, request, evidence.collect()));
         }
@@ -100,10 +124,10 @@ fn conversations(args: &Args, store: &BenchStore) -> Result<Vec<Conversation>> {
             off_topic.iter().filter(|text| is_chinese(text) == in_chinese).collect();
         for _ in 0..others.len().min(OFF_TOPIC_PER_QUESTION * history.questions.len()) {
             let request = request(others[asked % others.len()], None);
-            examples.push(Example::new(&space, request, HashMap::new()));
+            examples.push(Example::new(&space, request, Vec::new()));
             asked += 1;
         }
-        conversations.push(Conversation { set, origin, fits_order, examples });
+        conversations.push(Conversation { set, origin, fits_order, calibrates: true, examples });
     }
     Ok(conversations)
 }

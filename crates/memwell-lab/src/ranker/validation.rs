@@ -7,7 +7,7 @@ use memwell::{RecallRequest, Result};
 use serde_json::{Value, json};
 
 use super::example::{Conversation, Example, Variant};
-use super::fitting::fit_ranker;
+use super::fitting::{fit_normal, fit_ranker};
 
 const FOLDS: usize = 5;
 
@@ -25,24 +25,52 @@ struct HeldOut {
 /// A row for each variant and set. Each fold leaves out a fifth of the conversations, and a fifth
 /// of the off-topic questions.
 pub(super) fn cross_validate(conversations: &[Conversation]) -> Result<Vec<Value>> {
+    let is_left_out = |example: &Example, fold| example.fingerprint() % FOLDS == fold;
+    let rankers = side_by_side(&Vec::from_iter(0..FOLDS), |&fold| {
+        let fitted = Vec::from_iter(conversations.iter().filter(|it| it.origin % FOLDS != fold));
+        fit_ranker(&fitted, |example| !is_left_out(example, fold))
+    })?;
     let mut figures = BTreeMap::<_, HeldOut>::new();
-    for fold in 0..FOLDS {
-        eprintln!("Fold {} of {FOLDS}", fold + 1);
-        let (tested, fitted): (Vec<_>, Vec<_>) =
-            conversations.iter().partition(|conversation| conversation.origin % FOLDS == fold);
-        let is_left_out = |example: &Example| example.fingerprint() % FOLDS == fold;
-        let ranker = fit_ranker(&fitted, |example| !is_left_out(example))?;
-        for Conversation { set, fits_order, examples, .. } in tested {
-            for variant in
-                Variant::CALIBRATED.into_iter().chain(fits_order.then_some(Variant::Deep))
-            {
-                let asks_off_topic = |it| variant != Variant::Deep && is_left_out(it);
-                let asked = examples.iter().filter(|it| it.is_answerable() || asks_off_topic(it));
-                figures.entry((variant.name(), set)).or_default().add(asked, variant, &ranker)?;
-            }
+    for conversation in conversations {
+        let fold = conversation.origin % FOLDS;
+        let deep = conversation.is_benchmark().then_some(Variant::Deep);
+        for variant in Variant::CALIBRATED.into_iter().chain(deep) {
+            let asks_off_topic = |it| variant != Variant::Deep && is_left_out(it, fold);
+            let asked =
+                conversation.examples.iter().filter(|it| it.is_answerable() || asks_off_topic(it));
+            let figures = figures.entry((variant.name(), &conversation.set)).or_default();
+            figures.add(asked, variant, &rankers[fold])?;
         }
     }
     Ok(figures.into_iter().map(|((variant, set), figures)| figures.row(variant, set)).collect())
+}
+
+/// A row for each set that the order is fitted on, under weights from the other sets alone.
+pub(super) fn leave_sets_out(conversations: &[Conversation]) -> Result<Vec<Value>> {
+    let mut sets =
+        Vec::from_iter(conversations.iter().filter(|it| it.fits_order).map(|it| &it.set));
+    sets.dedup();
+    side_by_side(&sets, |&set| {
+        let (tested, fitted): (Vec<_>, Vec<_>) =
+            conversations.iter().partition(|it| it.set == *set);
+        let ranker = fit_normal(&fitted)?;
+        let mut figures = HeldOut::default();
+        let asked = tested.iter().flat_map(|it| &it.examples).filter(|it| it.is_answerable());
+        figures.add(asked, Variant::Normal, &ranker)?;
+        Ok(json!({"set": set, "recall@10": percent(&figures.found.concat())}))
+    })
+}
+
+/// A fit keeps one core busy.
+fn side_by_side<T: Sync, R: Send>(
+    items: &[T],
+    run: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = items.iter().map(|item| scope.spawn(|| run(item))).collect();
+        let results = threads.into_iter().map(|thread| thread.join());
+        results.map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    })
 }
 
 impl HeldOut {

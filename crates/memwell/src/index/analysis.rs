@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::postings::Posting;
+use super::posting_list::Posting;
 use crate::text::{self, Day, Folded, Period, Shape, TermId};
 use crate::types::Slot;
 use crate::{Kind, Memory, Role, Trust};
@@ -31,6 +31,8 @@ pub(super) struct Document {
     pub(super) session: Option<String>,
     /// For a pending memory, the person who sees it.
     pub(super) audience: Option<String>,
+    /// For a note that belongs to its session alone, when it ends.
+    pub(super) in_session_until: Option<i64>,
     pub(super) tags: Vec<String>,
     /// JSON, if there is any.
     pub(super) metadata: Option<String>,
@@ -47,8 +49,6 @@ pub(crate) struct Traits {
     pub(crate) created_at: i64,
     pub(crate) archived: bool,
     pub(crate) hidden: bool,
-    /// For a note that belongs to its session alone, when it ends.
-    pub(crate) in_session_until: Option<i64>,
     pub(crate) day: Day,
     /// The number of its terms, without stop words.
     pub(crate) length: u32,
@@ -71,6 +71,8 @@ impl AnalysedBatch {
             speaker: memory.speaker.clone(),
             session: memory.session.clone(),
             audience: memory.held.map(|_| memory.writer.person().into()),
+            in_session_until: (memory.session_only)
+                .then(|| memory.expires_at.map_or(i64::MAX, |at| at.unix_micros())),
             tags: memory.tags.clone(),
             metadata: (!memory.metadata.is_empty())
                 .then(|| serde_json::Value::Object(memory.metadata.clone()).to_string()),
@@ -132,8 +134,6 @@ fn analyse(slot: Slot, memory: &Memory, postings: &mut HashMap<TermId, Vec<Posti
         created_at: memory.created_at.unix_micros(),
         archived: memory.archived,
         hidden: memory.hidden,
-        in_session_until: (memory.session_only)
-            .then(|| memory.expires_at.map_or(i64::MAX, |at| at.unix_micros())),
         day: text::day_of(memory.at.date()),
         length,
         passages,

@@ -121,14 +121,15 @@ impl Index {
             metadata.is_some_and(|it| filter.metadata.iter().all(|test| test.is_met_by(&it)))
         };
         let meets = move |entry: &IndexEntry| {
+            let extras = entry.extras();
             (filter.kinds.is_empty() || filter.kinds.contains(&entry.traits.kind))
-                && entry.traits.in_session_until.is_none_or(|end| session.is_some() && now < end)
-                && (entry.audience.is_none() || entry.audience == reader)
+                && extras.in_session_until.is_none_or(|end| session.is_some() && now < end)
+                && (extras.audience.is_none() || extras.audience == reader)
                 && times.contains(&entry.traits.at)
-                && session.is_none_or(|wanted| wanted.is_some() && wanted == entry.filed_under)
-                && !(filter.no_session && entry.filed_under.is_some())
+                && session.is_none_or(|wanted| wanted.is_some() && wanted == entry.filed_under())
+                && !(filter.no_session && entry.filed_under().is_some())
                 && speaker.is_none_or(|wanted| wanted.is_some() && wanted == entry.speaker)
-                && tags.iter().all(|tag| tag.is_some_and(|tag| entry.tags.contains(&tag)))
+                && tags.iter().all(|tag| tag.is_some_and(|tag| extras.tags.contains(&tag)))
                 && (filter.metadata.is_empty() || meets_conditions(entry))
                 && meets_predicate.as_ref().is_none_or(|meets| meets(entry))
         };
@@ -171,8 +172,8 @@ impl Index {
             "role" => entry.traits.role.as_str().into(),
             "trust" => entry.traits.trust.as_str().into(),
             "speaker" => entry.speaker.map(|label| self.speakers.name(label)).into(),
-            "session" => entry.filed_under.map(|label| self.session_names.name(label)).into(),
-            "tags" => entry.tags.iter().map(|&label| self.tags.name(label)).collect(),
+            "session" => entry.filed_under().map(|label| self.session_names.name(label)).into(),
+            "tags" => entry.extras().tags.iter().map(|&label| self.tags.name(label)).collect(),
             "at" => entry.traits.at.into(),
             "created_at" => entry.traits.created_at.into(),
             _ => Value::Null,

@@ -3,7 +3,8 @@
 //! The work goes by how many memories hold a term, and not by how many there are: each of those
 //! gets a rough score, and the exact ones are worked out for whichever are asked about.
 
-use super::postings::Posting;
+use super::outline::Outline;
+use super::posting_list::Posting;
 use super::{Index, IndexEntry, TopK, WINDOW, window};
 use crate::text::{FIRST_PERSON, SECOND_PERSON, TermId};
 use crate::types::Slot;
@@ -20,7 +21,7 @@ pub(crate) const MAX_TERMS: usize = TermSet::BITS as usize;
 
 pub(crate) struct KeywordScores<'a> {
     index: &'a Index,
-    terms: Vec<Weighted<'a>>,
+    terms: Vec<Weighted>,
     /// For each 64 slots, which of them hold a term, and how many before them do.
     holders: Vec<(u64, u32)>,
     /// The memories that hold a term, by slot.
@@ -31,25 +32,25 @@ pub(crate) struct KeywordScores<'a> {
     mean_window: f32,
 }
 
-#[derive(Clone, Copy)]
-struct Weighted<'a> {
-    postings: &'a [Posting],
+struct Weighted {
+    postings: Vec<Posting>,
     rarity: f32,
     window_rarity: f32,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Match {
     slot: Slot,
     /// As if each term's best passage were the same one.
     rough: f32,
+    outline: Outline,
     held: TermSet,
 }
 
 impl Index {
     /// How many memories hold the term.
     pub(crate) fn frequency(&self, term: TermId) -> usize {
-        self.postings.of(term).1
+        self.postings.frequency(term)
     }
 
     /// The weight of a term that so many memories hold.
@@ -73,7 +74,7 @@ impl Index {
         };
         let mut weights = Vec::new();
         for (term, weight) in terms.take(MAX_TERMS) {
-            let (postings, frequency) = self.postings.of(term);
+            let (postings, frequency) = (self.postings.of(term), self.frequency(term));
             let windows = all * (1.0 - (1.0 - frequency as f32 / all).powi(WINDOWS_REACHED));
             let [rarity, window_rarity] =
                 [frequency as f32, windows].map(|n| weight * idf(n, self.len()));
@@ -88,7 +89,14 @@ impl Index {
             *before = count;
             count += bits.count_ones();
         }
-        scores.matches.resize(count as usize, Match::default());
+        // In so short a loop, the processor waits for many outlines at once.
+        scores.matches.reserve_exact(count as usize);
+        for (word, &(held, _)) in scores.holders.iter().enumerate() {
+            for slot in bits(held).map(|bit| 64 * word + bit) {
+                let outline = self.outlines[slot];
+                scores.matches.push(Match { slot: slot as Slot, rough: 0.0, outline, held: 0 });
+            }
+        }
         let mut tally = Tally { counts: vec![0; scores.sessions.len()], touched: Vec::new() };
         for (bit, weight) in weights.into_iter().enumerate() {
             scores.add_term(bit, weight, &mut tally);
@@ -97,21 +105,18 @@ impl Index {
     }
 }
 
-impl<'a> KeywordScores<'a> {
+impl KeywordScores<'_> {
     fn add_term(&mut self, bit: usize, weight: f32, sessions: &mut Tally) {
         let index = self.index;
-        let Weighted { postings, rarity, .. } = self.terms[bit];
+        let Weighted { ref postings, rarity, .. } = self.terms[bit];
         for postings in postings.chunk_by(|a, b| a.slot == b.slot) {
-            let slot = postings[0].slot;
-            let outline = index.outlines[slot as usize];
-            let counts = || postings.iter().map(|posting| u32::from(posting.count));
-            let length = f32::from(outline.passage_length) / self.mean_passage;
-            let Some(place) = self.place_of(slot) else { continue };
+            let Some(place) = self.place_of(postings[0].slot) else { continue };
             let found = &mut self.matches[place];
-            found.slot = slot;
+            let counts = || postings.iter().map(|posting| u32::from(posting.count));
+            let length = f32::from(found.outline.passage_length) / self.mean_passage;
             found.held |= 1 << bit;
             found.rough += rarity * saturate(counts().max().unwrap_or(0), length);
-            if let Some(session) = outline.session() {
+            if let Some(session) = found.outline.session() {
                 sessions.add(session, counts().sum());
             }
         }
@@ -168,8 +173,8 @@ impl<'a> KeywordScores<'a> {
             let is_near = |other: &&Match| other.slot.abs_diff(own.slot) as usize <= WINDOW;
             let near = window(&self.matches, place).iter().filter(is_near);
             let lent = near.map(|it| it.rough * if it.held & !own.held == 0 { 0.2 } else { 0.8 });
-            let session = self.index.outlines[own.slot as usize].session();
-            let session = session.map_or(0.0, |session| self.sessions[session as usize]);
+            let session =
+                own.outline.session().map_or(0.0, |session| self.sessions[session as usize]);
             alone.offer(own.rough, own.slot, &is_wanted);
             together.offer(own.rough + lent.sum::<f32>() + session / 4.0, own.slot, &is_wanted);
         }
@@ -220,8 +225,8 @@ impl<'a> KeywordScores<'a> {
     }
 
     #[inline]
-    fn postings(&self, bit: usize, slot: Slot) -> impl Iterator<Item = &'a Posting> {
-        let all = self.terms[bit].postings;
+    fn postings(&self, bit: usize, slot: Slot) -> impl Iterator<Item = &Posting> {
+        let all = &self.terms[bit].postings;
         let first = all.partition_point(|posting| posting.slot < slot);
         all[first..].iter().take_while(move |posting| posting.slot == slot)
     }

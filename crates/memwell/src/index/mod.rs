@@ -4,11 +4,13 @@
 
 mod analysis;
 mod calendar;
+mod coding;
 mod filter;
-mod hamming;
+mod kernels;
 mod keywords;
 mod labels;
 mod outline;
+mod posting_list;
 mod postings;
 mod segment;
 mod top_k;
@@ -16,11 +18,13 @@ mod vectors;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, OnceLock};
 
+use self::analysis::Document;
 pub(crate) use self::analysis::{AnalysedBatch, Traits};
 use self::calendar::Calendar;
+pub(crate) use self::coding::{Axis, Probe};
 pub(crate) use self::filter::{Allowed, INDEXED_FIELDS};
 pub(crate) use self::keywords::{KeywordScores, MAX_TERMS, TermSet};
 pub(crate) use self::labels::{Label, Labels};
@@ -29,7 +33,7 @@ use self::postings::Postings;
 pub(crate) use self::segment::{FORMAT, pack, unpack};
 pub(crate) use self::top_k::TopK;
 use self::vectors::Vectors;
-pub(crate) use self::vectors::{Axis, NearestPassage, SegmentVectors};
+pub(crate) use self::vectors::{NearestPassage, SegmentVectors};
 use crate::Metadata;
 use crate::text::JsonSize;
 use crate::types::Slot;
@@ -59,15 +63,23 @@ pub(crate) struct IndexEntry {
     pub(crate) speaker: Option<Label>,
     /// The session in which it is a turn.
     pub(crate) session: Option<Label>,
-    /// The session that it belongs to. A fact, a summary or a session's own note is no turn of it.
-    filed_under: Option<Label>,
-    /// For a pending memory, the person who sees it.
-    audience: Option<Label>,
     /// Its place in its session.
     pub(crate) position: u32,
     /// Its length together with its neighbours'.
     window_length: u32,
+    extras: Option<Box<Extras>>,
+}
 
+/// What most turns of a conversation don't have.
+#[derive(Default)]
+struct Extras {
+    /// The session that it belongs to, if it is no turn of it: a fact, a summary or a session's
+    /// own note isn't.
+    filed_under: Option<Label>,
+    /// For a pending memory, the person who sees it.
+    audience: Option<Label>,
+    /// For a note that belongs to its session alone, when it ends.
+    in_session_until: Option<i64>,
     tags: Box<[Label]>,
     /// Parsed when a filter first asks.
     metadata: Option<Box<LazyMetadata>>,
@@ -106,14 +118,28 @@ impl LazyMetadata {
 }
 
 impl IndexEntry {
+    #[inline]
+    fn extras(&self) -> &Extras {
+        static NONE: LazyLock<Extras> = LazyLock::new(Extras::default);
+        self.extras.as_deref().unwrap_or(&NONE)
+    }
+
+    /// The session that it belongs to, as a turn or otherwise.
+    fn filed_under(&self) -> Option<Label> {
+        self.extras().filed_under.or(self.session)
+    }
+
     fn heap_bytes(&self) -> usize {
-        let metadata = self.metadata.as_deref().map_or(0, |metadata| {
-            let parsed = metadata.parsed.get().map_or(0, |_| metadata.parsed_bytes());
-            heap_bytes(size_of::<LazyMetadata>()) + heap_bytes(metadata.json.capacity()) + parsed
+        let extras = self.extras.as_deref().map_or(0, |Extras { tags, metadata, .. }| {
+            let metadata = metadata.as_deref().map_or(0, |metadata| {
+                let parsed = metadata.parsed.get().map_or(0, |_| metadata.parsed_bytes());
+                heap_bytes(size_of::<LazyMetadata>())
+                    + heap_bytes(metadata.json.capacity())
+                    + parsed
+            });
+            heap_bytes(size_of::<Extras>()) + heap_bytes(size_of_val(&**tags)) + metadata
         });
-        metadata
-            + heap_bytes(size_of_val(&*self.tags))
-            + heap_bytes(size_of_val(&*self.traits.periods))
+        extras + heap_bytes(size_of_val(&*self.traits.periods))
     }
 }
 
@@ -181,7 +207,7 @@ impl Index {
     }
 
     fn metadata_of<'a>(&self, entry: &'a IndexEntry) -> Option<Cow<'a, Metadata>> {
-        let metadata = entry.metadata.as_deref()?;
+        let metadata = entry.extras().metadata.as_deref()?;
         if let Some(parsed) = metadata.parsed.get() {
             return parsed.as_ref().map(Cow::Borrowed);
         }
@@ -200,44 +226,59 @@ impl Index {
     /// Adds memories to empty slots. Call `settle` before searching.
     pub(crate) fn add(&mut self, batch: AnalysedBatch) {
         for document in batch.documents {
-            let is_turn =
-                !document.traits.kind.is_derived() && document.traits.in_session_until.is_none();
-            // Pending turns are neighbours only of their own writer's, so they move no other's rank.
-            let thread_of = |session: &String| match &document.audience {
-                Some(person) => format!("{session}\0{person}"),
-                None => session.clone(),
-            };
-            let thread = document.session.as_ref().filter(|_| is_turn).map(thread_of);
-            let entry = IndexEntry {
-                speaker: document.speaker.map(|name| self.speakers.acquire(&name)),
-                session: thread.map(|name| self.session_names.acquire(&name)),
-                filed_under: document.session.map(|name| self.session_names.acquire(&name)),
-                audience: document.audience.map(|name| self.audiences.acquire(&name)),
-                position: 0,
-                window_length: document.traits.length,
-                tags: document.tags.iter().map(|tag| self.tags.acquire(tag)).collect(),
-                metadata: document
-                    .metadata
-                    .map(|json| Box::new(LazyMetadata { json, parsed: OnceLock::new() })),
-                traits: document.traits,
-            };
+            let slot = document.slot;
+            let entry = self.entry_for(document);
             if let Some(session) = entry.session {
                 let slots = grow_to_hold(&mut self.sessions, session);
                 self.totals.sessions += usize::from(slots.is_empty());
-                slots.push(document.slot);
+                slots.push(slot);
                 self.unsettled.insert(session);
             }
             self.totals.memories += 1;
             self.totals.length += u64::from(entry.traits.length);
             self.totals.passages += u64::from(entry.traits.passages);
             *self.totals.heap_bytes.get_mut() += entry.heap_bytes();
-            *grow_to_hold(&mut self.outlines, document.slot) = Outline::of(&entry);
-            self.calendar.add(document.slot, &entry.traits);
-            *grow_to_hold(&mut self.entries, document.slot) = Some(entry);
+            *grow_to_hold(&mut self.outlines, slot) = Outline::of(&entry);
+            self.calendar.add(slot, &entry.traits);
+            *grow_to_hold(&mut self.entries, slot) = Some(entry);
         }
         let mut rest = &batch.postings[..];
         for (term, count) in batch.terms {
             self.postings.add(term, rest.split_off(..count as usize).unwrap_or_default());
+        }
+    }
+
+    fn entry_for(&mut self, document: Document) -> IndexEntry {
+        let Document {
+            speaker, session, audience, in_session_until, tags, metadata, traits, ..
+        } = document;
+        let is_turn = !traits.kind.is_derived() && in_session_until.is_none();
+        // Pending turns are neighbours only of their own writer's, so they move no other's rank.
+        let thread_of = |session: &String| match &audience {
+            Some(person) => format!("{session}\0{person}"),
+            None => session.clone(),
+        };
+        let thread = session.as_ref().filter(|_| is_turn).map(thread_of);
+        let filed_under = session.filter(|session| Some(session) != thread.as_ref());
+        let has_extras = filed_under.is_some()
+            || audience.is_some()
+            || in_session_until.is_some()
+            || !tags.is_empty()
+            || metadata.is_some();
+        let extras = Extras {
+            filed_under: filed_under.map(|name| self.session_names.acquire(&name)),
+            audience: audience.map(|name| self.audiences.acquire(&name)),
+            in_session_until,
+            tags: tags.iter().map(|tag| self.tags.acquire(tag)).collect(),
+            metadata: metadata.map(|json| Box::new(LazyMetadata { json, parsed: OnceLock::new() })),
+        };
+        IndexEntry {
+            speaker: speaker.map(|name| self.speakers.acquire(&name)),
+            session: thread.map(|name| self.session_names.acquire(&name)),
+            position: 0,
+            window_length: traits.length,
+            extras: has_extras.then(|| Box::new(extras)),
+            traits,
         }
     }
 
@@ -256,9 +297,10 @@ impl Index {
             *self.totals.heap_bytes.get_mut() -= entry.heap_bytes();
             self.unsettled.extend(entry.session);
             self.speakers.release(entry.speaker);
-            self.session_names.release(entry.filed_under.into_iter().chain(entry.session));
-            self.audiences.release(entry.audience);
-            self.tags.release(entry.tags);
+            let Extras { filed_under, audience, tags, .. } = entry.extras();
+            self.session_names.release(filed_under.iter().copied().chain(entry.session));
+            self.audiences.release(*audience);
+            self.tags.release(tags.iter().copied());
         }
         for &session in &self.unsettled {
             let turns = &mut self.sessions[session as usize];

@@ -17,8 +17,8 @@ impl Outline {
     pub(super) fn of(entry: &IndexEntry) -> Self {
         let traits = &entry.traits;
         let is_plain = !(traits.archived || traits.hidden || traits.kind.is_fact())
-            && traits.in_session_until.is_none()
-            && entry.audience.is_none();
+            && entry.extras().in_session_until.is_none()
+            && entry.extras().audience.is_none();
         Self {
             session: entry.session.map_or(0, |label| label + 1),
             passage_length: (traits.length / u32::from(traits.passages.max(1)))

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 
+use super::posting_list::{Posting, PostingList};
 use super::{grow_to_hold, list_bytes, table_bytes};
 use crate::text::TermId;
 use crate::types::{Slot, segment_of, slots_in_segment};
@@ -13,55 +13,51 @@ use crate::types::{Slot, segment_of, slots_in_segment};
 /// don't stay ahead for good.
 const FRESH_AFTER: Slot = 500;
 
-/// A term's occurrences in one passage.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Posting {
-    pub(super) slot: Slot,
-    pub(super) passage: u16,
-    pub(super) count: u8,
-    /// The grammatical persons of the sentences that it stands in.
-    pub(super) persons: u8,
-}
+/// A term's place in one index. It is half the size of its id.
+type TermNumber = u32;
 
 #[derive(Default)]
 pub(super) struct Postings {
-    lists: HashMap<TermId, PostingList>,
+    numbers: HashMap<TermId, TermNumber>,
+    terms: Vec<Term>,
+    /// Those of terms that no memory holds any more.
+    free_numbers: Vec<TermNumber>,
     /// What the lists of postings take together.
     list_bytes: usize,
     /// The terms that each segment holds. A removal looks through these, and not through all terms.
-    terms_by_segment: Vec<Vec<TermId>>,
+    terms_by_segment: Vec<Vec<TermNumber>>,
     /// By slot.
     new_terms: Vec<u32>,
 }
 
 #[derive(Default)]
-struct PostingList {
-    /// By slot.
-    postings: Vec<Posting>,
+struct Term {
+    id: TermId,
+    list: PostingList,
     memories: usize,
 }
 
-impl PostingList {
-    fn places_of(&self, slots: Range<Slot>) -> Range<usize> {
-        let place_of = |slot| self.postings.partition_point(|posting| posting.slot < slot);
-        place_of(slots.start)..place_of(slots.end)
-    }
-
+impl Term {
     #[inline]
-    fn in_segment(&self, segment: u32) -> &[Posting] {
+    fn is_in_segment(&self, segment: u32) -> bool {
         let slots = slots_in_segment(segment);
         // While an index loads, the whole list lies before the segment, which spares the search.
-        match self.postings.last() {
-            Some(last) if last.slot >= slots.start => &self.postings[self.places_of(slots)],
-            _ => &[],
-        }
+        self.list.last_slot() >= Some(slots.start) && self.list.slots_in(slots).next().is_some()
     }
 }
 
 impl Postings {
-    /// A term's postings, and how many memories they are of.
-    pub(super) fn of(&self, term: TermId) -> (&[Posting], usize) {
-        self.lists.get(&term).map_or((&[], 0), |list| (&list.postings, list.memories))
+    fn find(&self, id: TermId) -> Option<&Term> {
+        self.numbers.get(&id).map(|&number| &self.terms[number as usize])
+    }
+
+    pub(super) fn of(&self, term: TermId) -> Vec<Posting> {
+        self.find(term).map_or_else(Vec::new, |term| term.list.postings())
+    }
+
+    /// How many memories hold the term.
+    pub(super) fn frequency(&self, term: TermId) -> usize {
+        self.find(term).map_or(0, |term| term.memories)
     }
 
     #[inline]
@@ -70,18 +66,28 @@ impl Postings {
     }
 
     /// `postings` ascend by slot.
-    pub(super) fn add(&mut self, term: TermId, postings: &[Posting]) {
+    pub(super) fn add(&mut self, id: TermId, postings: &[Posting]) {
         let Some((first, last)) = postings.first().zip(postings.last()) else { return };
-        let list = self.lists.entry(term).or_default();
+        let next_number = || self.free_numbers.pop().unwrap_or(self.terms.len() as TermNumber);
+        let number = *self.numbers.entry(id).or_insert_with(next_number);
+        let term = grow_to_hold(&mut self.terms, number);
+        term.id = id;
         for added in postings.chunk_by(|a, b| segment_of(a.slot) == segment_of(b.slot)) {
             let segment = segment_of(added[0].slot);
-            if list.in_segment(segment).is_empty() {
-                grow_to_hold(&mut self.terms_by_segment, segment).push(term);
+            if !term.is_in_segment(segment) {
+                let held = grow_to_hold(&mut self.terms_by_segment, segment);
+                // By an eighth, since there are many of these lists, and long ones.
+                held.reserve_exact(if held.len() == held.capacity() {
+                    held.len() / 8 + 4
+                } else {
+                    0
+                });
+                held.push(number);
             }
         }
-        let latest = list.postings.last().map(|posting| posting.slot);
+        let latest = term.list.last_slot();
         if latest >= Some(first.slot) {
-            return self.rewrite(term, first.slot..last.slot + 1, |stretch| {
+            return self.rewrite(number, first.slot..last.slot + 1, |stretch| {
                 stretch.extend(postings);
                 stretch.sort_by_key(|posting| posting.slot);
             });
@@ -89,68 +95,66 @@ impl Postings {
         for slot in brought_up_anew(latest, postings) {
             *grow_to_hold(&mut self.new_terms, slot) += 1;
         }
-        list.memories += count_memories(postings);
-        self.list_bytes -= list_bytes(&list.postings);
-        list.postings.extend(postings);
-        self.list_bytes += list_bytes(&list.postings);
+        term.memories += count_memories(postings);
+        self.list_bytes += term.list.append(postings);
     }
 
     /// `slots` ascend.
     pub(super) fn remove(&mut self, slots: &[Slot]) {
-        let stays = |posting: &Posting| slots.binary_search(&posting.slot).is_err();
+        let is_removed = |slot: Slot| slots.binary_search(&slot).is_ok();
         // For each term that loses postings, the slots that those lie in.
-        let mut losses = HashMap::<TermId, Range<Slot>>::default();
+        let mut losses = HashMap::<TermNumber, Range<Slot>>::default();
         for removed in slots.chunk_by(|&a, &b| segment_of(a) == segment_of(b)) {
             let segment = segment_of(removed[0]);
             let extent = removed[0]..removed[removed.len() - 1] + 1;
-            grow_to_hold(&mut self.terms_by_segment, segment).retain(|term| {
-                let postings = self.lists[term].in_segment(segment);
-                if !postings.iter().all(stays) {
-                    losses.entry(*term).or_insert(extent.clone()).end = extent.end;
+            grow_to_hold(&mut self.terms_by_segment, segment).retain(|&number| {
+                let list = &self.terms[number as usize].list;
+                if !list.slots_in(extent.clone()).any(is_removed) {
+                    return true;
                 }
-                postings.iter().any(stays)
+                losses.entry(number).or_insert(extent.clone()).end = extent.end;
+                !list.slots_in(slots_in_segment(segment)).all(is_removed)
             });
         }
-        for (term, extent) in losses {
-            self.rewrite(term, extent, |stretch| stretch.retain(stays));
+        for (number, extent) in losses {
+            self.rewrite(number, extent, |stretch| stretch.retain(|it| !is_removed(it.slot)));
         }
     }
 
     /// Has `change` edit a term's postings within `slots`, and keeps the counts in step.
     fn rewrite(
         &mut self,
-        term: TermId,
+        number: TermNumber,
         slots: Range<Slot>,
         change: impl FnOnce(&mut Vec<Posting>),
     ) {
-        let list = self.lists.entry(term).or_default();
-        let Range { start, end } = list.places_of(slots);
-        // The posting after the stretch may become the one that brings the term up anew, or cease to.
-        let end = list.postings.len().min(end + 1);
-        let before = list.postings[..start].last().map(|posting| posting.slot);
-        let mut stretch = list.postings[start..end].to_vec();
-
-        for slot in brought_up_anew(before, &stretch) {
-            self.new_terms[slot as usize] -= 1;
-        }
-        list.memories -= count_memories(&stretch);
-        change(&mut stretch);
-        list.memories += count_memories(&stretch);
-        for slot in brought_up_anew(before, &stretch) {
-            *grow_to_hold(&mut self.new_terms, slot) += 1;
-        }
-
-        self.list_bytes -= list_bytes(&list.postings);
-        list.postings.splice(start..end, stretch);
-        if list.postings.is_empty() {
-            self.lists.remove(&term);
+        let Term { id, list, memories } = &mut self.terms[number as usize];
+        self.list_bytes -= list.bytes();
+        // The posting after them may become the one that brings the term up anew, or cease to.
+        list.rewrite(slots, |before, stretch| {
+            for slot in brought_up_anew(before, stretch) {
+                self.new_terms[slot as usize] -= 1;
+            }
+            *memories -= count_memories(stretch);
+            change(stretch);
+            *memories += count_memories(stretch);
+            for slot in brought_up_anew(before, stretch) {
+                *grow_to_hold(&mut self.new_terms, slot) += 1;
+            }
+        });
+        if *memories == 0 {
+            *list = PostingList::default();
+            self.numbers.remove(id);
+            self.free_numbers.push(number);
         } else {
-            self.list_bytes += list_bytes(&list.postings);
+            self.list_bytes += list.bytes();
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        table_bytes(&self.lists)
+        table_bytes(&self.numbers)
+            + list_bytes(&self.terms)
+            + list_bytes(&self.free_numbers)
             + self.list_bytes
             + list_bytes(&self.terms_by_segment)
             + self.terms_by_segment.iter().map(list_bytes).sum::<usize>()
@@ -192,16 +196,16 @@ mod tests {
     }
 
     fn contents(postings: &Postings) -> String {
-        let lists = Vec::from_iter((0..TERMS).map(|term| postings.of(term)));
+        let lists = Vec::from_iter((0..TERMS).map(|it| (postings.of(it), postings.frequency(it))));
         let new_terms = Vec::from_iter((0..20).map(|place| postings.new_terms(place * GAP)));
         let mut filed = Vec::new();
         for (segment, terms) in postings.terms_by_segment.iter().enumerate() {
-            filed.extend(terms.iter().map(|term| (segment, term)));
+            filed.extend(terms.iter().map(|&it| (segment, postings.terms[it as usize].id)));
         }
         filed.sort_unstable();
         format!(
             "{lists:?} {new_terms:?} {filed:?} {:?}",
-            BTreeSet::from_iter(postings.lists.keys())
+            BTreeSet::from_iter(postings.numbers.keys())
         )
     }
 

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::{Error, Result};
 
 /// Raise this when a text would be analysed or packed otherwise. Older segments are then redone.
-pub(crate) const FORMAT: u32 = 5;
+pub(crate) const FORMAT: u32 = 6;
 
 pub(crate) fn pack(segment: u32, value: &impl Serialize) -> Result<Vec<u8>> {
     let mut bytes = postcard::to_stdvec(value).map_err(Error::storage)?;

@@ -1,38 +1,36 @@
-//! The passages' vectors. A query scans their signs, which are an eighth of their size, and then
+//! The passages' vectors. A query scans their signs, which are a fifth of their size, and then
 //! measures only those that came nearest.
+
+use std::hint::black_box;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use simsimd::SpatialSimilarity;
 
-use super::hamming::{Word, count_differing};
+use super::coding::{Axis, Probe, Scales};
+use super::kernels::{Signs, Sizes, count_differing};
 use super::{TopK, grow_to_hold, list_bytes};
 use crate::types::{Quantized, Slot, segment_of, slots_in_segment};
 
 /// A prime, so that it falls in step with nothing that repeats.
 const SAMPLE_STEP: usize = 31;
+const CACHE_LINE_BYTES: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Vectors {
+    pub(crate) axis: Axis,
     segments: Vec<SegmentVectors>,
 }
 
 /// One segment's vectors, in the form in which they are packed too.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct SegmentVectors {
-    /// A memory's passages stand together, in order.
-    rows: Vec<PassageRow>,
-    codes: ByteBuf,
-    /// For each 64 dimensions, a word for each row: the order in which SIMD compares them.
-    signs: Vec<ByteBuf>,
-    /// Each memory's first row, by its place in the segment.
-    first_rows: Vec<Option<u32>>,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct PassageRow {
-    slot: Slot,
-    scale: f32,
+    /// A row for each passage, by slot and then in order.
+    scales: Vec<Scales>,
+    signs: ByteBuf,
+    sizes: ByteBuf,
+    /// By a memory's place in the segment, the row after its last.
+    ends: Vec<u32>,
 }
 
 /// A memory's passage that is nearest to a query.
@@ -42,129 +40,135 @@ pub(crate) struct NearestPassage {
     pub(crate) passage: u16,
 }
 
-/// The direction that all of a model's vectors share. Signs are taken without it.
-pub(crate) struct Axis(Vec<i64>);
-
-impl Axis {
-    /// `center` is as a space stores it.
-    pub(crate) fn new(center: &[u8]) -> Self {
-        let values: Vec<_> =
-            center.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)).collect();
-        Self(Quantized::new(&values).codes.into_iter().map(i64::from).collect())
-    }
-
-    /// It computes in whole numbers, so that every machine packs the same bytes.
-    fn signs(&self, codes: &[i8]) -> Vec<Word> {
-        let length: i64 = self.0.iter().map(|value| value * value).sum();
-        let along: i64 = self.0.iter().zip(codes).map(|(a, &code)| a * i64::from(code)).sum();
-        let word = |(axis, codes): (&[i64], &[i8])| {
-            let signs =
-                axis.iter().zip(codes).map(|(a, &c)| i64::from(c) * length.max(1) > along * a);
-            signs.fold(0, |word, sign| word << 1 | u64::from(sign)).to_le_bytes()
-        };
-        self.0.chunks(64).zip(codes.chunks(64)).map(word).collect()
-    }
-}
-
 impl SegmentVectors {
     /// It does nothing if the slot has vectors already.
     pub(crate) fn add(&mut self, slot: Slot, passages: &[Quantized], axis: &Axis) {
-        if self.rows_of(slot).is_some() || passages.is_empty() {
-            return;
+        if self.rows_of(slot).is_empty() {
+            self.replace(slot, passages, axis);
         }
-        *grow_to_hold(&mut self.first_rows, place_of(slot)) = Some(self.rows.len() as u32);
-        for Quantized { scale, codes } in passages {
-            self.rows.push(PassageRow { slot, scale: *scale });
-            self.codes.extend_from_slice(bytemuck::cast_slice(codes));
-            for (column, word) in (0..).zip(axis.signs(codes)) {
-                grow_to_hold(&mut self.signs, column).extend(word);
-            }
+    }
+
+    fn replace(&mut self, slot: Slot, passages: &[Quantized], axis: &Axis) {
+        let place = place_of(slot);
+        self.ends.resize(self.ends.len().max(place + 1), self.scales.len() as u32);
+        let old = self.rows_of(slot);
+        let (mut signs, mut sizes) = (Vec::new(), Vec::new());
+        let scales = passages.iter().map(|vector| axis.code(vector, &mut signs, &mut sizes));
+        self.scales.splice(old.clone(), scales);
+        let bytes = |word: usize| old.start * axis.words() * word..old.end * axis.words() * word;
+        self.signs.splice(bytes(size_of::<Signs>()), signs);
+        self.sizes.splice(bytes(size_of::<Sizes>()), sizes);
+        for end in &mut self.ends[place..] {
+            *end = *end - old.len() as u32 + passages.len() as u32;
         }
     }
 
     #[inline]
-    fn rows_of(&self, slot: Slot) -> Option<impl Iterator<Item = usize>> {
-        let first = (*self.first_rows.get(place_of(slot) as usize)?)? as usize;
-        Some((first..self.rows.len()).take_while(move |&row| self.rows[row].slot == slot))
+    fn rows_of(&self, slot: Slot) -> Range<usize> {
+        let place = place_of(slot);
+        let Some(&end) = self.ends.get(place) else { return 0..0 };
+        place.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..end as usize
     }
 
-    fn retain(&mut self, keep: impl Fn(Slot) -> bool) {
-        let Some(width) = self.codes.len().checked_div(self.rows.len()) else { return };
-        let cut = |bytes: &mut ByteBuf, width: usize| {
-            let kept = bytes.chunks_exact(width).zip(&self.rows).filter(|(_, row)| keep(row.slot));
-            *bytes = kept.map(|(bytes, _)| bytes).collect::<Vec<_>>().concat().into();
-        };
-        cut(&mut self.codes, width);
-        self.signs.iter_mut().for_each(|column| cut(column, size_of::<Word>()));
-        self.rows.retain(|row| keep(row.slot));
-        self.first_rows.fill(None);
-        for (number, row) in (0..).zip(&self.rows) {
-            self.first_rows[place_of(row.slot) as usize].get_or_insert(number);
-        }
+    #[inline]
+    fn row(&self, row: usize, words: usize) -> (Scales, &[Signs], &[Sizes]) {
+        let own = row * words..(row + 1) * words;
+        (self.scales[row], &self.signs.as_chunks().0[own.clone()], &self.sizes.as_chunks().0[own])
+    }
+
+    /// The place of the memory that a row is of. Most memories have one row.
+    #[inline]
+    fn place_at(&self, row: usize) -> usize {
+        let is_past = |end: &u32| *end as usize <= row;
+        let is_own_place = self.ends.get(row).is_some_and(|end| !is_past(end))
+            && self.ends[..row].last().is_none_or(is_past);
+        if is_own_place { row } else { self.ends.partition_point(is_past) }
     }
 }
 
 #[inline]
-fn place_of(slot: Slot) -> u32 {
-    slot - slots_in_segment(segment_of(slot)).start
+fn place_of(slot: Slot) -> usize {
+    (slot - slots_in_segment(segment_of(slot)).start) as usize
 }
 
 impl Vectors {
-    pub(crate) fn of_segment_with(&mut self, slot: Slot) -> &mut SegmentVectors {
-        grow_to_hold(&mut self.segments, segment_of(slot))
+    /// Vectors of another width than the axis, which only damage explains, are left out.
+    pub(crate) fn set_segment(&mut self, number: u32, vectors: SegmentVectors) {
+        if vectors.signs.len() == vectors.scales.len() * self.axis.words() * size_of::<Signs>() {
+            *grow_to_hold(&mut self.segments, number) = vectors;
+        }
+    }
+
+    /// It does nothing if the slot has vectors already.
+    pub(crate) fn add(&mut self, slot: Slot, passages: &[Quantized]) {
+        grow_to_hold(&mut self.segments, segment_of(slot)).add(slot, passages, &self.axis);
+    }
+
+    #[inline]
+    fn rows_of(&self, slot: Slot) -> impl Iterator<Item = (Scales, &[Signs], &[Sizes])> {
+        let segment = self.segments.get(segment_of(slot) as usize);
+        let rows = segment.map_or(0..0, |segment| segment.rows_of(slot));
+        rows.filter_map(move |row| Some(segment?.row(row, self.axis.words())))
     }
 
     #[inline]
     pub(crate) fn has(&self, slot: Slot) -> bool {
-        self.segments.get(segment_of(slot) as usize).is_some_and(|it| it.rows_of(slot).is_some())
+        self.segments.get(segment_of(slot) as usize).is_some_and(|it| !it.rows_of(slot).is_empty())
     }
 
-    pub(crate) fn of_passage(&self, slot: Slot, passage: u16) -> Option<Quantized> {
-        let segment = self.segments.get(segment_of(slot) as usize)?;
-        let row = segment.rows_of(slot)?.take(usize::from(passage) + 1).last()?;
-        let width = segment.codes.len() / segment.rows.len();
-        let codes = bytemuck::cast_slice(&segment.codes[row * width..(row + 1) * width]).to_vec();
-        Some(Quantized { scale: segment.rows[row].scale, codes })
+    pub(crate) fn of_passage(&self, slot: Slot, passage: u16) -> Option<Vec<f32>> {
+        let (scales, signs, sizes) = self.rows_of(slot).take(usize::from(passage) + 1).last()?;
+        Some(self.axis.decode(scales, signs, sizes))
+    }
+
+    pub(crate) fn probe(&self, vector: &Quantized) -> Probe {
+        self.axis.probe(vector)
     }
 
     /// The memory's passage that is nearest to the query: the first, among equals.
     #[inline]
-    pub(crate) fn nearest(&self, query: &Quantized, slot: Slot) -> Option<NearestPassage> {
-        let segment = self.segments.get(segment_of(slot) as usize)?;
-        let width = query.codes.len();
-        let measure = |(passage, row): (u16, usize)| {
-            let codes = bytemuck::cast_slice(segment.codes.get(row * width..(row + 1) * width)?);
-            let cosine =
-                i8::dot(codes, &query.codes)? as f32 * segment.rows[row].scale * query.scale;
-            Some(NearestPassage { cosine, passage })
+    pub(crate) fn nearest(&self, query: &Probe, slot: Slot) -> Option<NearestPassage> {
+        let measure = |(passage, (scales, signs, sizes))| NearestPassage {
+            cosine: query.cosine(scales, signs, sizes),
+            passage,
         };
-        let passages = (0..=u16::MAX).zip(segment.rows_of(slot)?).filter_map(measure);
+        let passages = (0..=u16::MAX).zip(self.rows_of(slot)).map(measure);
         passages.reduce(|best, next| if next.cosine > best.cosine { next } else { best })
+    }
+
+    /// Brings the memories' rows into the cache. In so short a loop, the processor waits for many
+    /// of them at once.
+    pub(crate) fn prefetch(&self, slots: &[Slot]) {
+        let mut seen = 0;
+        for (scales, signs, sizes) in slots.iter().flat_map(|&slot| self.rows_of(slot)) {
+            let lines = sizes.as_flattened().iter().step_by(CACHE_LINE_BYTES);
+            seen ^= lines.fold(signs[0][0], |seen, byte| seen ^ byte);
+            black_box(scales);
+        }
+        black_box(seen);
     }
 
     /// The wanted slots that have a passage whose signs agree most with the query's, ascending.
     pub(crate) fn likeliest(
         &self,
-        query: &Quantized,
-        axis: &Axis,
+        query: &Probe,
         count: usize,
         is_wanted: impl Fn(Slot) -> bool,
     ) -> Vec<Slot> {
-        let query = axis.signs(&query.codes);
-        let mut differing =
-            Vec::with_capacity(self.segments.iter().map(|segment| segment.rows.len()).sum());
-        self.segments
-            .iter()
-            .for_each(|segment| count_differing(&query, &segment.signs, &mut differing));
+        let mut differing = vec![0; self.segments.iter().map(|it| it.scales.len()).sum()];
+        let mut rest = &mut differing[..];
+        for segment in self.segments.iter().filter(|segment| !segment.scales.is_empty()) {
+            let counts = rest.split_off_mut(..segment.scales.len()).unwrap_or_default();
+            count_differing(&query.signs, segment.signs.as_chunks().0, counts);
+        }
         let within = |most: u16| {
             let mut best = TopK::new(count);
             let mut rest = &differing[..];
-            for segment in &self.segments {
-                let counts = rest.split_off(..segment.rows.len()).unwrap_or_default();
+            for (number, segment) in (0..).zip(&self.segments) {
+                let counts = rest.split_off(..segment.scales.len()).unwrap_or_default();
                 for row in rows_within(counts, most) {
-                    let slot = segment.rows[row].slot;
-                    let nearest =
-                        segment.rows_of(slot).and_then(|rows| rows.min_by_key(|&it| counts[it]));
+                    let slot = slots_in_segment(number).start + segment.place_at(row) as Slot;
+                    let nearest = segment.rows_of(slot).min_by_key(|&it| counts[it]);
                     let is_due = |slot| nearest == Some(row) && is_wanted(slot);
                     best.offer(f32::from(u16::MAX - counts[row]), slot, is_due);
                 }
@@ -187,20 +191,24 @@ impl Vectors {
 
     /// `slots` ascend.
     pub(super) fn remove(&mut self, slots: &[Slot]) {
-        for gone in slots.chunk_by(|&a, &b| segment_of(a) == segment_of(b)) {
-            if gone.iter().any(|&slot| self.has(slot)) {
-                self.of_segment_with(gone[0]).retain(|slot| gone.binary_search(&slot).is_err());
+        // From the last, so that few rows have to move.
+        for &slot in slots.iter().rev() {
+            if self.has(slot) {
+                self.segments[segment_of(slot) as usize].replace(slot, &[], &self.axis);
             }
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let bytes = |segment: &SegmentVectors| {
-            let columns: usize = segment.signs.iter().map(|column| list_bytes(column)).sum();
-            let rows = list_bytes(&segment.rows) + list_bytes(&segment.first_rows);
-            rows + list_bytes(&segment.codes) + list_bytes(&segment.signs) + columns
+        let bytes = |it: &SegmentVectors| {
+            list_bytes(&it.scales)
+                + list_bytes(&it.signs)
+                + list_bytes(&it.sizes)
+                + list_bytes(&it.ends)
         };
-        list_bytes(&self.segments) + self.segments.iter().map(bytes).sum::<usize>()
+        self.axis.bytes()
+            + list_bytes(&self.segments)
+            + self.segments.iter().map(bytes).sum::<usize>()
     }
 }
 
@@ -208,8 +216,9 @@ impl Vectors {
 #[inline]
 fn rows_within(counts: &[u16], most: u16) -> impl Iterator<Item = usize> {
     const STRETCH: usize = 32;
-    let has_any =
-        move |(_, counts): &(usize, &[u16])| counts.iter().fold(u16::MAX, |a, &b| a.min(b)) <= most;
+    let has_any = move |(_, counts): &(usize, &[u16])| {
+        counts.iter().fold(false, |any, &it| any | (it <= most))
+    };
     let stretches = (0..).step_by(STRETCH).zip(counts.chunks(STRETCH)).filter(has_any);
     stretches.flat_map(move |(start, counts)| {
         (start..).zip(counts).filter(move |(_, it)| **it <= most).map(|(row, _)| row)

@@ -5,9 +5,9 @@
 use super::spread::Spread;
 use super::understand::Query;
 use crate::Trust;
-use crate::index::{Allowed, Axis, Index, KeywordScores, NearestPassage, TopK};
+use crate::index::{Allowed, Index, KeywordScores, NearestPassage, Probe, TopK};
 use crate::text::{Day, Period};
-use crate::types::{Quantized, Slot};
+use crate::types::Slot;
 
 /// How many candidates each measure names, unless more hits are asked for.
 const PER_MEASURE: usize = 128;
@@ -34,7 +34,9 @@ pub(super) struct Gathered<'a> {
 struct Meaning<'a> {
     index: &'a Index,
     allowed: &'a Allowed<'a>,
-    query: Option<(&'a Quantized, &'a Axis)>,
+    query: Option<&'a Probe>,
+    /// For each candidate, how many memories get a cosine.
+    by_signs: usize,
 }
 
 impl Gathered<'_> {
@@ -49,21 +51,22 @@ pub(super) fn gather<'a>(
     query: &'a Query,
     allowed: &'a Allowed<'a>,
     k: usize,
+    is_exhaustive: bool,
 ) -> Gathered<'a> {
+    let [by_signs, by_words] = if is_exhaustive { [index.len(); 2] } else { [BY_SIGNS, BY_WORDS] };
     let count = k.max(query.breadth(PER_MEASURE));
-    let meaning =
-        Meaning { index, allowed, query: query.vectors.as_ref().map(|it| (&it.whole, &it.axis)) };
+    let meaning = Meaning { index, allowed, query: query.probe.as_ref(), by_signs };
     let by_meaning = || meaning.best(count);
-    let by_words = || {
+    let by_keywords = || {
         let keywords = index.score(query.terms.iter().map(|term| (term.id, term.weight)));
-        (best_by_words(index, &keywords, count, |slot| allowed.has(slot)), keywords)
+        (best_by_words(index, &keywords, count, by_words, |slot| allowed.has(slot)), keywords)
     };
     let ((mut slots, keywords), (near, cosines)) = match index.len() >= SIDE_BY_SIDE {
         true => std::thread::scope(|scope| {
             let scan = scope.spawn(by_meaning);
-            (by_words(), scan.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            (by_keywords(), scan.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         }),
-        false => (by_words(), by_meaning()),
+        false => (by_keywords(), by_meaning()),
     };
     slots.extend(near);
     let mut gathered = Gathered { slots: Vec::new(), keywords, cosines, meaning };
@@ -74,7 +77,7 @@ pub(super) fn gather<'a>(
     if slots.iter().any(|&slot| trust(slot) == Some(Trust::External)) {
         // So that no amount of outside text leaves a person's own words out.
         let is_own = |slot| trust(slot) >= Some(Trust::User) && allowed.has(slot);
-        slots.extend(best_by_words(index, &gathered.keywords, count, is_own));
+        slots.extend(best_by_words(index, &gathered.keywords, count, by_words, is_own));
         slots.extend(TopK::of(count, meaning.likeliest(count, is_own).into_iter()));
     }
     slots.sort_unstable();
@@ -88,9 +91,11 @@ fn best_by_words(
     index: &Index,
     keywords: &KeywordScores,
     count: usize,
+    by_words: usize,
     is_wanted: impl Fn(Slot) -> bool,
 ) -> Vec<Slot> {
-    let [alone, anchors] = keywords.likeliest(count.saturating_mul(BY_WORDS), count, &is_wanted);
+    let measured = count.saturating_mul(by_words);
+    let [alone, anchors] = keywords.likeliest(measured, measured / BY_WORDS, &is_wanted);
     let passage = |slot| Some((keywords.best_passage(slot, index.entry(slot)?).1, slot));
     let mut around: Vec<Slot> = Vec::new();
     for slot in &anchors {
@@ -112,16 +117,17 @@ fn best_by_words(
 impl Meaning<'_> {
     #[inline]
     fn nearest(self, slot: Slot) -> Option<NearestPassage> {
-        self.index.vectors.nearest(self.query.filter(|_| self.allowed.has(slot))?.0, slot)
+        self.index.vectors.nearest(self.query.filter(|_| self.allowed.has(slot))?, slot)
     }
 
-    /// The wanted memories whose signs are nearest, at most `BY_SIGNS` times `count`, with their cosines.
+    /// The wanted memories whose signs are nearest, at most `by_signs` times `count`, with their cosines.
     fn likeliest(self, count: usize, is_wanted: impl Fn(Slot) -> bool) -> Vec<(f32, Slot)> {
-        let Some((query, axis)) = self.query else { return Vec::new() };
+        let Some(query) = self.query else { return Vec::new() };
         let vectors = &self.index.vectors;
-        let slots =
-            vectors.likeliest(query, axis, count.saturating_mul(BY_SIGNS), is_wanted).into_iter();
-        slots.filter_map(|slot| Some((vectors.nearest(query, slot)?.cosine, slot))).collect()
+        let slots = vectors.likeliest(query, count.saturating_mul(self.by_signs), is_wanted);
+        vectors.prefetch(&slots);
+        let measure = |slot| Some((vectors.nearest(query, slot)?.cosine, slot));
+        slots.into_iter().filter_map(measure).collect()
     }
 
     fn best(self, count: usize) -> (Vec<Slot>, Spread) {

@@ -73,7 +73,7 @@ fn run_stages(
 
         // 4. Gather candidates by words, meaning and date, and then through the graph.
         let wanted = if tuning.is_for_context { 0 } else { request.k };
-        let mut gathered = gather::gather(index, query, allowed, wanted);
+        let mut gathered = gather::gather(index, query, allowed, wanted, tuning.is_exhaustive);
         let reached = traverse::traverse(view, index, query, allowed, &mut gathered);
         let gathered = &gathered;
         let weights = tuning.ranker.weights(query);

@@ -176,7 +176,6 @@ impl Measurer<'_> {
             (Signal::VectorAfter, vector(near(1))),
             (Signal::VectorOfQuestion, vector(question)),
             (Signal::Date, date),
-            (Signal::InPeriodAsked, if date == 1.0 { query.need.summary } else { 0.0 }),
             (Signal::DateMentioned, speaks_of(&traits.periods, &query.periods)),
             (Signal::NameAsked, f32::from(traits.names * u8::from(asks.name)).ln_1p()),
             (Signal::Length, (traits.length.min(64) as f32).ln_1p()),
@@ -188,6 +187,7 @@ impl Measurer<'_> {
         for (signal, holds) in [
             (Signal::Verbatim, self.all_terms.is_some_and(|all| passage_terms & all == all)),
             (Signal::Speaker, speaker.is_some() && speaker == query.speaker),
+            (Signal::InPeriod, date == 1.0),
             (Signal::SaysWhen, traits.says_when),
             (Signal::SaysWhenAsked, traits.says_when && asks.when),
             (Signal::NumberAsked, traits.shape.has_number && asks.how_many),

@@ -15,7 +15,7 @@ use super::spread::Spread;
 use super::understand::Query;
 use crate::Result;
 use crate::engine::embed::TokenMatcher;
-use crate::index::TermSet;
+use crate::index::{TermSet, TopK};
 use crate::text::overlap;
 use crate::types::Slot;
 
@@ -38,9 +38,11 @@ struct QueryToken<'a> {
 
 /// Sorts the shortlist with its token signals, and returns the clues that its scores will come from.
 pub(super) fn rerank(search: &Search, shortlist: &mut [Candidate]) -> Result<Clues> {
-    measure(search, shortlist)?;
     // A larger k lengthens the shortlist, and mustn't change the scale or the best score.
     let usual = search.query.breadth(SHORTLIST).min(shortlist.len());
+    for part in shortlist.chunks_mut(usual.max(1)) {
+        measure(search, part)?;
+    }
     let clues = relevance::clues(search.query, &shortlist[..usual]);
     standardise(shortlist, usual);
     sort_by_signals(shortlist, &search.weights.rerank);
@@ -59,8 +61,7 @@ fn measure(search: &Search, candidates: &mut [Candidate]) -> Result<()> {
     slots.sort_unstable();
     slots.dedup();
 
-    let mut embedded = slots.clone();
-    embedded.retain(|&slot| index.vectors.has(slot));
+    let embedded = worth_reading(search, &around);
     let signs = token_cache.get(&search.engine.store, space, &embedded)?;
     let rows = match_tokens(&tokens, &slots, &signs, search.gathered);
     let matches: HashMap<Slot, &[f32]> = slots.into_iter().zip(rows.chunks(tokens.len())).collect();
@@ -88,6 +89,27 @@ fn measure(search: &Search, candidates: &mut [Candidate]) -> Result<()> {
         signals[Signal::TokensOfQuestion] = question.map_or(0.0, |slot| sum(matches[&slot]));
     }
     Ok(())
+}
+
+/// The memories whose token vectors are read: the candidates, and half as many of their neighbours.
+/// Reading is the largest cost in a large space, and further neighbours change no figure.
+fn worth_reading(search: &Search, around: &[[Option<Slot>; NEARBY.len()]]) -> Vec<Slot> {
+    let mut slots: Vec<_> = around.iter().filter_map(|around| around[0]).collect();
+    let mut worth = HashMap::<Slot, f32>::default();
+    for (place, around) in around.iter().enumerate() {
+        for (&slot, (_, weight)) in around.iter().zip(NEARBY) {
+            if let Some(slot) = slot.filter(|slot| !slots.contains(slot)) {
+                let most = worth.entry(slot).or_default();
+                *most = most.max(weight / (place + 5) as f32);
+            }
+        }
+    }
+    let cosine = |slot| search.gathered.nearest(slot).map_or(0.0, |it| it.cosine.max(0.0));
+    let measured = worth.into_iter().map(|(slot, worth)| (worth * (0.1 + cosine(slot)), slot));
+    slots.extend(TopK::of(around.len() / 2, measured));
+    slots.retain(|&slot| search.snapshot.index.vectors.has(slot));
+    slots.sort_unstable();
+    slots
 }
 
 /// A row for each slot, with each token's best match there.

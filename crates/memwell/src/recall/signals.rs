@@ -91,7 +91,7 @@ measures!(Signal, Signals {
     Path = "path",
     Date = "date",
     DateMentioned = "date_mentioned",
-    InPeriodAsked = "in_period_asked",
+    InPeriod = "in_period",
     Recent = "recent",
     SaysWhen = "says_when",
     SaysWhenAsked = "says_when_asked",

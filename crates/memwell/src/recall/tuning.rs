@@ -7,9 +7,9 @@ pub use super::cross::CROSS_ENCODED;
 pub use super::rank::SHORTLIST;
 pub use super::signals::{Bearing, Bearings, Clues, Signal, Signals};
 use super::understand::Query;
-pub use super::weights::{Matching, Ranker};
+pub use super::weights::{ByNeed, Matching, Ranker};
 use crate::types::Slot;
-use crate::{Error, Result, Space};
+use crate::{Error, Hit, Result, Space};
 
 /// The settings of one recall.
 pub struct Tuning<'a> {
@@ -21,6 +21,8 @@ pub struct Tuning<'a> {
     pub cross_scores: HashMap<Slot, f32>,
     /// The hits are the evidence that a context would draw on.
     pub is_for_context: bool,
+    /// Every memory is measured, and none is passed over for an estimate.
+    pub is_exhaustive: bool,
     /// If there is one, the recall fills it in.
     pub trace: Option<Trace>,
 }
@@ -32,6 +34,8 @@ pub struct Trace {
     pub ranked: Vec<Candidate>,
     /// The shortlist, best first, before it is reordered by rules.
     pub reranked: Vec<Candidate>,
+    /// How much each part of the weights has counted.
+    pub needs: [f32; ByNeed::PARTS],
     /// What the scores are calibrated by.
     pub clues: Clues,
     /// For a context, every candidate that is weighed.
@@ -45,7 +49,14 @@ impl Tuning<'_> {
     pub fn shipped() -> Self {
         let ranker = Ranker::shipped();
         let cross_scores = HashMap::new();
-        Self { ranker, uses_vectors: true, cross_scores, is_for_context: false, trace: None }
+        Self {
+            ranker,
+            uses_vectors: true,
+            cross_scores,
+            is_for_context: false,
+            is_exhaustive: false,
+            trace: None,
+        }
     }
 
     pub(super) fn trace_ranked(&mut self, candidates: &[Candidate]) {
@@ -63,11 +74,17 @@ impl Tuning<'_> {
     pub(super) fn trace_reranked(&mut self, query: &Query, shortlist: &[Candidate], clues: Clues) {
         if let Some(trace) = &mut self.trace {
             trace.reranked = shortlist.into();
+            trace.needs = ByNeed::shares(&query.need);
             trace.clues = clues;
             let main = Matching::shares(query).into_iter().find(|(_, share)| *share > 0.5);
             trace.matching = main.map(|(matching, _)| matching);
         }
     }
+}
+
+/// The slot of a hit's memory.
+pub fn slot_of(hit: &Hit) -> Slot {
+    hit.slot
 }
 
 /// The slot of each memory that has a ref, since a candidate is known only by its slot.

@@ -7,7 +7,7 @@ use super::snapshot::Snapshot;
 use super::speakers;
 use super::tense::Tense;
 use crate::engine::embed::{QueryVectors, readable_share};
-use crate::index::{Index, Label, MAX_TERMS, TermSet};
+use crate::index::{Index, Label, MAX_TERMS, Probe, TermSet};
 use crate::store::SpaceRow;
 use crate::text::{self, Asks, Folded, Period, Term, TermId, TermKind};
 use crate::types::Quantized;
@@ -35,6 +35,8 @@ pub(super) struct Query {
     pub(super) need: Need,
     pub(super) tense: Tense,
     pub(super) vectors: Option<QueryVectors>,
+    /// Its whole vector, as the index compares it.
+    pub(super) probe: Option<Probe>,
     /// How much of it the vectors stand for, from 0 to 1.
     pub(super) readable: f32,
     /// Its vectors come from a model that reads every script.
@@ -171,6 +173,7 @@ pub(super) fn understand(
         need,
         tense: Tense::of(folded.as_str()),
         readable,
+        probe: vectors.as_ref().map(|it| index.vectors.probe(&it.whole)),
         vectors,
         searched: index.len(),
         wording: all,

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::need::Need;
 use super::signals::{Clue, Clues, Signal, Signals};
 use super::understand::Query;
 
@@ -19,7 +20,7 @@ const UNDECIDED_TOKENS: f32 = 0.45;
 pub struct Ranker {
     pub normal: StageWeights,
     pub fast: StageWeights,
-    pub keyword_only: Signals,
+    pub keyword_only: ByNeed,
     pub cross_encoder: f32,
     pub relevance: BTreeMap<Matching, Clues>,
 }
@@ -28,8 +29,39 @@ pub struct Ranker {
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StageWeights {
-    pub rank: Signals,
-    pub rerank: Signals,
+    pub rank: ByNeed,
+    pub rerank: ByNeed,
+}
+
+/// The weights for any query, and what is added to them as far as it needs an episode, a set, a
+/// summary and advice.
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ByNeed {
+    pub always: Signals,
+    pub episode: Signals,
+    pub set: Signals,
+    pub summary: Signals,
+    pub advice: Signals,
+}
+
+impl ByNeed {
+    pub const PARTS: usize = 5;
+
+    pub fn parts_mut(&mut self) -> [&mut Signals; Self::PARTS] {
+        [&mut self.always, &mut self.episode, &mut self.set, &mut self.summary, &mut self.advice]
+    }
+
+    /// How much each of the parts counts.
+    pub(super) fn shares(need: &Need) -> [f32; Self::PARTS] {
+        [1.0, need.episode, need.set, need.summary, need.advice]
+    }
+
+    fn blend(mut self, need: &Need) -> Signals {
+        let (shares, parts) = (Self::shares(need), self.parts_mut());
+        Signals(mix::<_, { Self::PARTS }>(std::array::from_fn(|i| (shares[i], parts[i].0))))
+    }
 }
 
 /// How a query is matched. The same raw measure means something else under each.
@@ -62,10 +94,10 @@ impl Ranker {
 
     /// The vectors count as far as the model can read the query.
     pub(super) fn weights(&self, query: &Query) -> QueryWeights {
-        let faded = |with_vectors: Signals| {
+        let faded = |with_vectors: ByNeed| {
             Signals(mix([
-                (query.readable, with_vectors.0),
-                (1.0 - query.readable, self.keyword_only.0),
+                (query.readable, with_vectors.blend(&query.need).0),
+                (1.0 - query.readable, self.keyword_only.blend(&query.need).0),
             ]))
         };
         let clues =

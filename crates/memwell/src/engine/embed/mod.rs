@@ -19,7 +19,6 @@ use sha2::{Digest, Sha256};
 pub(crate) use self::models::Models;
 pub(crate) use self::reading::{ClausePair, Reader, Turn};
 pub(crate) use self::signs::{TokenMatcher, TokenSpace};
-use crate::index::Axis;
 use crate::store::{SpaceModel, VectorKey};
 use crate::types::{Quantized, TextVectors};
 use crate::{Error, ErrorKind, Memory, Result, Role, text};
@@ -96,7 +95,6 @@ pub(crate) trait Embedder: Send + Sync {
 
 pub(crate) struct QueryVectors {
     pub(crate) whole: Quantized,
-    pub(crate) axis: Axis,
     /// The tokens' own vectors, where they were looked up and `whole` has yet to be made of them.
     pub(crate) looked_up: Option<Vec<Vec<f32>>>,
     /// Each readable token's bytes in the query, and its place in the token space.

@@ -1,7 +1,6 @@
 //! Vectors of passages from an API. It gives none for tokens.
 
 use super::{Embedder, PROBES, QueryVectors, TokenSpace, Urgency};
-use crate::index::Axis;
 use crate::llm::Embeddings;
 use crate::types::{Quantized, TextVectors};
 use crate::{Endpoint, Error, ErrorDetail, ErrorKind, Result, text};
@@ -72,7 +71,6 @@ impl Embedder for Remote {
         let unrelated = vector.iter().zip(mean).map(|(x, c)| x * c).sum();
         Ok(QueryVectors {
             whole,
-            axis: Axis::new(center),
             looked_up: None,
             tokens: Vec::new(),
             unrelated_cosine: Some(unrelated),

@@ -112,12 +112,12 @@ fn in_meaning(index: &Index, ordered: &[Candidate], all: &mut [Bearings]) {
     let exemplars = exemplars.filter_map(|it| index.vectors.of_passage(it.slot, it.passage));
     let mut center = Vec::new();
     for (place, vector) in exemplars.enumerate() {
-        center.resize(vector.codes.len(), 0.0);
-        for (sum, code) in center.iter_mut().zip(vector.codes) {
-            *sum += weight_of(place) * vector.scale * f32::from(code);
+        center.resize(vector.len(), 0.0);
+        for (sum, value) in center.iter_mut().zip(vector) {
+            *sum += weight_of(place) * value;
         }
     }
-    let center = Quantized::new(&center);
+    let center = index.vectors.probe(&Quantized::new(&center));
     let nearest = |it: &Candidate| index.vectors.nearest(&center, it.slot).map(|it| it.cosine);
     let cosines: Vec<_> = ordered.iter().map(nearest).collect();
     let spread = Spread::of(cosines.iter().flatten().copied(), 0.05);

@@ -69,9 +69,10 @@ impl Cached for CachedIndex {
         tokens.remove(&rewritten);
         let parts = rewritten.chunks(packing::ROWS_AT_ONCE);
         index.add(packing::analyse(parts.map(|slots| tx.memories_at(space.id, slots)))?);
+        index.vectors.axis = packing::axis_of(space);
         for run in runs(&slots_unless(ChangeAction::Stored)) {
-            packing::read_vectors(tx, space, run, |slot, passages, axis| {
-                index.vectors.of_segment_with(slot).add(slot, passages, axis);
+            packing::read_vectors(tx, space, run, |slot, passages| {
+                index.vectors.add(slot, passages)
             })?;
         }
         index.settle();
@@ -85,13 +86,14 @@ impl Cached for CachedIndex {
 
 /// One thread reads and unpacks the segments, while another joins them.
 fn load(tx: &mut Tx, space: &SpaceRow) -> Result<Index> {
-    let (unpacked, to_join) = mpsc::sync_channel::<(Slot, AnalysedBatch, SegmentVectors)>(4);
+    let (unpacked, to_join) = mpsc::sync_channel::<(u32, AnalysedBatch, SegmentVectors)>(4);
     std::thread::scope(|scope| {
         let joining = scope.spawn(move || {
             let mut index = Index::default();
-            for (start, batch, vectors) in to_join {
+            index.vectors.axis = packing::axis_of(space);
+            for (number, batch, vectors) in to_join {
                 index.add(batch);
-                *index.vectors.of_segment_with(start) = vectors;
+                index.vectors.set_segment(number, vectors);
             }
             index
         });
@@ -102,7 +104,7 @@ fn load(tx: &mut Tx, space: &SpaceRow) -> Result<Index> {
             let vectors =
                 vectors.map_or_else(|| packing::vectors_of(tx, space, slots.clone()), Ok)?;
             // It fails only after a panic, which the join passes on.
-            _ = unpacked.send((slots.start, batch, vectors));
+            _ = unpacked.send((number, batch, vectors));
         }
         drop(unpacked);
         Ok(joining.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

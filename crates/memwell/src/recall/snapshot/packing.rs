@@ -110,20 +110,24 @@ pub(super) fn vectors_of(
     slots: Range<Slot>,
 ) -> Result<SegmentVectors> {
     let mut vectors = SegmentVectors::default();
-    read_vectors(tx, space, slots, |slot, passages, axis| vectors.add(slot, passages, axis))?;
+    let axis = axis_of(space);
+    read_vectors(tx, space, slots, |slot, passages| vectors.add(slot, passages, &axis))?;
     Ok(vectors)
+}
+
+pub(super) fn axis_of(space: &SpaceRow) -> Axis {
+    space.token_center.as_deref().map(Axis::new).unwrap_or_default()
 }
 
 pub(super) fn read_vectors(
     tx: &mut Tx,
     space: &SpaceRow,
     slots: Range<Slot>,
-    mut take: impl FnMut(Slot, &[Quantized], &Axis),
+    mut take: impl FnMut(Slot, &[Quantized]),
 ) -> Result<()> {
     let Some(center) = &space.token_center else { return Ok(()) };
-    let axis = Axis::new(center);
     for (slot, bytes) in tx.passage_vectors_in(space, slots)? {
-        take(slot, &Quantized::read_all(&bytes, TokenSpace::dimensions(center)), &axis);
+        take(slot, &Quantized::read_all(&bytes, TokenSpace::dimensions(center)));
     }
     Ok(())
 }

@@ -11,7 +11,6 @@ use crate::engine::embed::on_demand::OnDemand;
 use crate::engine::embed::{
     Embedder, PROBES, QueryVectors, Reader, TokenSpace, Urgency, readable_share,
 };
-use crate::index::Axis;
 use crate::store::SpaceModel;
 use crate::text::{self, Folded};
 use crate::types::{Quantized, TextVectors};
@@ -55,7 +54,6 @@ impl LocalEmbedder {
         let space = TokenSpace::new(center, self.dimensions())?;
         Ok(QueryVectors {
             whole: Quantized::new(whole),
-            axis: Axis::new(center),
             looked_up: None,
             tokens: tokens.map(|token| (token.span.clone(), space.place(&token.vector))).collect(),
             unrelated_cosine: None,
