@@ -8,16 +8,17 @@ import time
 from . import data, models, provenance
 from .names import BEAM, LOCOMO, LONGMEMEVAL, PARTS
 from .options import ROOT, Options, parse
-from .parts import encoder, held_out, quality, scale, speed
+from .parts import contexts, encoder, held_out, quality, scale, speed
 from .process import Failed
 from .report import page, plots, results
 from .stores import emptied
 
-BUILD = "cargo build --release -p memwell-cli -p memwell-encoder --bins --example encode"
+BUILD = "cargo build --release --workspace --bins --example encode"
 MEASURES = {
     "quality": quality.measure,
     "peer-quality": quality.measure_peers,
     "held-out": held_out.measure,
+    "contexts": contexts.measure,
     "speed": speed.measure,
     "encoder": encoder.measure,
     "scale": scale.measure,

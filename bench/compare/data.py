@@ -25,6 +25,10 @@ class Question:
     category: str
     evidence: frozenset[str]
     now: str | None = None
+    # Where several messages hold the same piece of evidence, each piece's refs.
+    pieces: tuple[tuple[str, ...], ...] = ()
+    # Where only a part of a message is evidence, its ref and that part.
+    quotes: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -159,3 +163,18 @@ def _longmemeval_history(item: dict[str, Any]) -> History:
     now = stamp(time(item["question_date"]))
     question = Question(item["question"], item["question_type"], frozenset(evidence), now)
     return History(messages, _answerable([question]))
+
+
+def read_set(path: Path) -> list[History]:
+    """In the form that the lab's evidence/fit.py reads."""
+    content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    histories = map(json.loads, content.splitlines())
+    return [History(it["messages"], list(map(_set_question, it["questions"]))) for it in histories]
+
+
+def _set_question(label: dict[str, Any]) -> Question:
+    pieces = tuple((it,) if isinstance(it, str) else tuple(it) for it in label["evidence"])
+    refs = frozenset(ref for piece in pieces for ref in piece)
+    quotes = tuple(label.get("quotes", {}).items())
+    category = label.get("category", "")
+    return Question(label["text"], category, refs, label.get("now"), pieces, quotes)

@@ -6,7 +6,7 @@ MEM0, LANCEDB, SQLITE = PEERS = ("Mem0", "LanceDB", "sqlite-vec")
 SYSTEMS = (*EFFORTS, *PEERS)
 MEMWELL, ONNX = ENCODERS = ("Memwell", "onnxruntime")
 RECALL, SESSIONS, IN_CONTEXT = "recall@10", "session_all@5", "in_context"
-PARTS = ("quality", "peer-quality", "held-out", "speed", "encoder", "scale")
+PARTS = ("quality", "peer-quality", "held-out", "contexts", "speed", "encoder", "scale")
 
 
 def title(system: str) -> str:

@@ -17,8 +17,12 @@ class Options:
     locomo: Path
     beam: Path
     longmemeval: Path
+    sets: Sequence[Path]
+    fit_sets: Sequence[Path]
+    fit_stores: Path
     memwell: Path
     encode: Path
+    lab: Path
     build: bool
     work: Path
     docs: Path
@@ -26,6 +30,7 @@ class Options:
     reuse: bool
     histories: int | None
     peer_histories: int | None
+    set_messages: int | None
     speed_histories: int
     questions: int
     sizes: Sequence[int]
@@ -63,10 +68,17 @@ def parse(arguments: Sequence[str]) -> Options:
     add("--locomo", type=_existing, required=True, metavar="FILE")
     add("--beam", type=_existing, required=True, metavar="DIR")
     add("--longmemeval", type=_existing, required=True, metavar="FILE")
+    for flag, what in (
+        ("--sets", "further sets, for the evidence in contexts"),
+        ("--fit-sets", "the further sets that the ranker is fitted on, not gzipped"),
+    ):
+        add(flag, type=_existing, nargs="+", default=[], metavar="FILE", help=what)
     add("--memwell", type=_existing, metavar="BINARY", help="default: build the release")
     add("--encode", type=_existing, metavar="BINARY", help="default: the release's example")
+    add("--lab", type=_existing, metavar="BINARY", help="default: the release's memwell-lab")
     for flag, folder, what in (
         ("--work", TARGET / "bench", "for the peers, stores and results (target/bench)"),
+        ("--fit-stores", TARGET / "bench", "where the stores of --fit-sets are (target/bench)"),
         ("--docs", ROOT / "docs", "where benchmarks.md is, and the plots go (docs)"),
     ):
         add(flag, type=_path, default=folder, metavar="DIR", help=what)
@@ -76,6 +88,7 @@ def parse(arguments: Sequence[str]) -> Options:
     for flag, default, what in (
         ("--histories", None, "of each set, for quality"),
         ("--peer-histories", None, "of LongMemEval, for the peers"),
+        ("--set-messages", None, "of each further set, in whole histories"),
         ("--speed-histories", 5, "of LoCoMo, for speed"),
         ("--questions", 100, "timed on each store"),
         ("--peer-size", 100_000, "the largest of --sizes that peers get"),
@@ -89,6 +102,7 @@ def parse(arguments: Sequence[str]) -> Options:
     given["build"] = given["memwell"] is None
     given["memwell"] = given["memwell"] or TARGET / "release/memwell"
     given["encode"] = given["encode"] or TARGET / "release/examples/encode"
+    given["lab"] = given["lab"] or TARGET / "release/memwell-lab"
     if "encoder" in given["only"] and not given["build"] and not given["encode"].exists():
         parser.error("the encoder part needs --encode, or a build: leave out --memwell")
     return Options(**given)

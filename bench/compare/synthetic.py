@@ -52,4 +52,9 @@ def space(sentences: Sequence[Message], chosen: Sequence[Pair]) -> Iterator[Mess
             return
         for place, pair in turns:
             at = stamp(FIRST + SPAN * (place / len(chosen)))
-            yield {**joined(sentences, pair), "ref": f"m{place}", "session": f"s{session}", "at": at}
+            yield {
+                **joined(sentences, pair),
+                "ref": f"m{place}",
+                "session": f"s{session}",
+                "at": at,
+            }

@@ -139,10 +139,32 @@ def test_intervals_resample_histories_and_repeat():
     assert intervals.ratio([1], []) is None
 
 
-def test_a_synthetic_space_has_its_size_and_rising_times():
-    pool = synthetic.pool([history_of("long " * 100, "0", *map(str, range(60)))], 50)
-    assert [message["text"] for message in pool] == list(map(str, range(50)))
-    space = list(synthetic.space(pool, 500))
+def test_a_peers_context_keeps_the_best_hits_that_fit_in_order():
+    messages = history_of("Wedge the clay.", "x" * 100, *"abcdefgh", "Fire it.").messages
+    text = scoring.packed([messages[10], messages[1], messages[2], messages[0]], room=50)
+    assert text == "2024-05-01 user: a\n2024-05-01 user: Fire it.\n"
+
+
+def test_any_message_of_a_piece_counts_and_a_quoted_part_is_enough(tmp_path):
+    messages = history_of("Fire it.", "Glaze it.", "Hello. Sell it.").messages
+    question = {"text": "What now?", "evidence": [["m0", "m1"], "m2"], "quotes": {"m2": "Sell it."}}
+    file = saved(tmp_path / "set.jsonl", {"messages": messages, "questions": [question]})
+    [history] = data.read_set(file)
+    scores = [
+        scoring.score_context(history, history.questions[0], context)
+        for context in ("Hello.", "Fire it. Glaze it.", "Glaze it. Sell it.")
+    ]
+    assert scores == [0, 0.5, 1]
+
+
+def test_a_synthetic_space_has_its_size_distinct_texts_and_rising_times():
+    sentences = [f"Shelf {number} holds the jugs and the bowls." for number in range(60)]
+    pool = synthetic.pool([history_of("Too short.", sentences[0], " ".join(sentences))], 50)
+    assert [message["text"] for message in pool] == sentences[:50]
+    space = list(synthetic.space(pool, synthetic.pairs(len(pool), 500)))
+    assert len({message["text"] for message in space}) == 500
+    with pytest.raises(ValueError, match="too few"):
+        synthetic.pairs(3, 4)
     times = [message["at"] for message in space]
     assert len({message["ref"] for message in space}) == 500 and times == sorted(set(times))
     assert set(list(Counter(m["session"] for m in space).values())[:-1]) <= set(range(20, 31))
@@ -176,13 +198,13 @@ def test_the_page_follows_the_results_and_keeps_the_rest(tmp_path):
         return {"normal": {"recall": [ours]}, "Mem0": {"recall": [50]}}
 
     ahead = written(tmp_path, speed=speed(4))
-    assert "| Mem0 ÷ Memwell: warm recall | 12.5 | ≥ 10 | Yes |" in ahead
-    assert "| Resident MB at 1,000,000 |  | ≤ 1,000 | Not measured |" in ahead
+    assert "| Mem0 ÷ Memwell: warm recall | 12.5 | ≥ 12 | Yes |" in ahead
+    assert "| Resident MB at 1,000,000 |  | ≤ 600 | Not measured |" in ahead
     assert "On none of the measures" in ahead and "- Hardware: an abacus" in ahead
     assert written(tmp_path) == ahead
 
     behind = written(tmp_path, speed=speed(100))
-    assert "| Mem0 ÷ Memwell: warm recall | 0.50 | ≥ 10 | **No** |" in behind
+    assert "| Mem0 ÷ Memwell: warm recall | 0.50 | ≥ 12 | **No** |" in behind
     assert "- Warm recall, ms, against `normal`: Mem0 50.0; Memwell 100" in behind
     original = (ROOT / "docs/benchmarks.md").read_text()
     assert behind.split(page.START)[0] == original.split(page.START)[0]

@@ -14,11 +14,13 @@ from ..systems import MEMWELL_ENV
 
 def measure(options: Options, sets: Mapping[str, list[History]]) -> dict[str, Any]:
     command: Command = [
-        *("cargo", "run", "--release", "--quiet", "-p", "memwell-lab", "--", "ranker"),
+        *(options.lab, "ranker", "--leave-out", "histories"),
         *("--db", options.sets_store / "memwell.db"),
         *("--locomo", options.locomo, "--beam", options.beam),
         *("--longmemeval", options.longmemeval, "--out", options.work / "weights.json"),
     ]
+    if options.fit_sets:
+        command = [*command, "--stores", options.fit_stores, "--sets", *options.fit_sets]
     fitted, _ = run(command, MEMWELL_ENV, Path(os.devnull), cwd=ROOT)
     scores: dict[str, Any] = {name: {} for name in sets}
     for row in fitted["held_out"]:

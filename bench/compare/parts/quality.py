@@ -12,7 +12,7 @@ from ..options import Options
 from ..peers.embedding import Embedder, wording
 from ..process import Command, Failed, run
 from ..provenance import cores
-from ..scoring import DEPTH, score_context, score_hits
+from ..scoring import BUDGET, DEPTH, score_context, score_hits
 from ..stores import fill
 from ..systems import MEMWELL_ENV, Memwell, Peer, System
 
@@ -52,7 +52,7 @@ def measure(options: Options, sets: Mapping[str, list[History]]) -> Scores:
                 with Memwell.recalling(options.memwell, DEPTH, effort) as memwell:
                     memwell.use(options.sets_store, space)
                     scores[name][effort].append(_scored(memwell, history))
-            with Memwell(options.memwell, ["context", "--budget", "2000"]) as context:
+            with Memwell(options.memwell, ["context", "--budget", str(BUDGET)]) as context:
                 context.use(options.sets_store, space)
                 for row, question in zip(scores[name][NORMAL][-1], history.questions, strict=True):
                     text = context.ask(question)[0]["text"]

@@ -2,19 +2,20 @@
 
 import os
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .. import synthetic
-from ..data import History, Message, distinct_questions, write_lines
+from ..data import History, Message, Question, distinct_questions, write_lines
 from ..names import LANCEDB, LOCOMO, NORMAL, SQLITE
-from ..options import Options
+from ..options import ROOT, Options
+from ..process import run
 from ..seeding import seed_memwell, seed_peers
 from ..stores import fill
-from ..systems import Memwell, Peer, System
+from ..systems import MEMWELL_ENV, Memwell, Peer, System
 from ..timing import WARM_UP, first_answer, in_turns, warm_recalls
 
 STARTS = 5
@@ -56,7 +57,16 @@ def measure(options: Options, sets: Mapping[str, list[History]]) -> dict[str, An
                 "recall": recalls[name, size],
                 "memory": [system.peak_megabytes()],
             }
+    for size in set(options.sizes):
+        shares = _exact_hits_found(options, stores[NORMAL, size], questions[: options.questions])
+        measured[NORMAL][str(size)]["exact"] = shares
     return measured
+
+
+def _exact_hits_found(options: Options, store: Path, questions: Sequence[Question]) -> Any:
+    lines = store / "questions.txt"
+    lines.write_text("".join(f"{question.text}\n" for question in questions))
+    return run([options.lab, "exact", "--db", store / "memwell.db"], MEMWELL_ENV, lines, ROOT)[0]
 
 
 def _memwell(options: Options) -> Memwell:

@@ -14,9 +14,10 @@ END = "<!-- to here -->"
 
 PREFACE = """\
 We made this benchmark, and we make Memwell. Its shipped weights were fitted on the
-[development parts](#recall) of LoCoMo, BEAM and LongMemEval, the same that we measure on, and no
-peer was fitted to anything. So our headline figures are held out: each history is scored with
-weights fitted without it. Brackets hold 95% confidence intervals; see the [method](#method)."""
+[development parts](#recall) of LoCoMo, BEAM and LongMemEval, which we measure on, and on
+[further sets](#context). No peer was fitted to anything. So our headline figures are held out: each
+history is scored with weights fitted without it.
+Brackets hold 95% confidence intervals; see the [method](#method)."""
 
 WINS = """\
 Against `normal` unless said, and however small the lead. Memwell's recall@10 is held out where the
@@ -29,6 +30,7 @@ def section(results: Results, plots: Mapping[str, str]) -> str:
         "Targets": [targets_table(results)],
         "Where a peer wins": [WINS, wins_list(results)],
         "Evidence found": tables.quality(results),
+        "Evidence in contexts, on further sets": tables.contexts(results),
         "Time and memory": tables.speed(results),
         "Encoding": tables.encoder(results),
         "Large spaces": tables.scale(results),

@@ -21,6 +21,9 @@ class Results:
             found = found.get(key, {})
         return found or []
 
+    def has_vnni(self, part: str) -> bool:
+        return "vnni" in self.parts.get(part, {}).get("about", {}).get("Hardware", "")
+
     def _rows(self, name: str, system: str) -> Any:
         return self.get("peer-quality" if system in PEERS else "quality", name, system)
 

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
+from statistics import fmean
 
 from ..intervals import average, middle, percent
 from ..names import (
@@ -58,6 +60,23 @@ def quality(results: Results) -> Iterator[str]:
         yield table([metric, *(heading for heading, _, _ in columns)], rows)
 
 
+def contexts(results: Results) -> Iterator[str]:
+    def shares(name: str, system: str) -> Scores:
+        return [[row[IN_CONTEXT] for row in rows] for rows in results.get("contexts", name, system)]
+
+    rows = (
+        [
+            name,
+            str(sum(map(len, shares(name, NORMAL)))),
+            *(number(100 * fmean(chain(*shares(name, it))), 1) for it in (NORMAL, *PEERS)),
+        ]
+        for name in results.get("contexts")
+    )
+    if results.get("contexts"):
+        yield "Each set's first histories. Memwell was [fitted on most](#context) of them."
+    yield table([IN_CONTEXT, "Questions", title(NORMAL), *PEERS], rows)
+
+
 def speed(results: Results) -> Iterator[str]:
     if times := results.speed(NORMAL, "recall"):
         histories, starts = (len(results.speed(NORMAL, m)) for m in ("import", "start"))
@@ -91,7 +110,8 @@ def scale(results: Results) -> Iterator[str]:
         return
     yield (
         f"The spaces are synthetic: each message is another pair out of "
-        f"{results.get('scale', 'pool'):,} real sentences, so no text or vector repeats."
+        f"{results.get('scale', 'pool'):,} real sentences, and its vector the sum of theirs. "
+        "So no text or vector repeats."
     )
     for measure, heading in MEASURES.items():
         rows = (

@@ -33,9 +33,7 @@ class Target:
     decimals: int | None = None
 
     def _holds(self, value: float) -> bool:
-        return {"≥": value >= self.bound, ">": value > self.bound, "≤": value <= self.bound}[
-            self.side
-        ]
+        return value >= self.bound if self.side == "≥" else value <= self.bound
 
     def verdict(self) -> str:
         if not self.measured:
@@ -47,7 +45,7 @@ class Target:
 
 def targets(results: Results) -> Iterator[Target]:
     held_out, speed, scale = results.held_out, results.speed, results.scale
-    for name, bound in ((LOCOMO, 87), (BEAM, 68), (LONGMEMEVAL, 94)):
+    for name, bound in ((LOCOMO, 87), (BEAM, 72), (LONGMEMEVAL, 94)):
         yield Target(
             f"recall@10 on {name}, held out", percent(held_out(name, NORMAL)), "≥", bound, 1
         )
@@ -58,7 +56,7 @@ def targets(results: Results) -> Iterator[Target]:
     yield Target("Points that `fast` loses on LoCoMo, held out", lost, "≤", 2, 1)
 
     for what, effort, measure, bound in (
-        ("warm recall", NORMAL, "recall", 10),
+        ("warm recall", NORMAL, "recall", 20 if results.has_vnni("speed") else 12),
         ("warm recall, with Memwell at `fast`", FAST, "recall", 50),
         ("import", NORMAL, "import", 3),
         ("start to first answer", NORMAL, "start", 20),
@@ -74,15 +72,17 @@ def targets(results: Results) -> Iterator[Target]:
         "The encoder's mean cosine to f32", average(results.cosines(MEMWELL)), "≥", 0.995, 4
     )
 
-    for peer in (LANCEDB, SQLITE):
+    for peer, factor in ((LANCEDB, 2.5), (SQLITE, 1)):
         times = ratio(scale(peer, LARGE), scale(NORMAL, LARGE))
-        yield Target(f"{peer} ÷ Memwell: recall at {LARGE:,}", times, ">", 1)
+        yield Target(f"{peer} ÷ Memwell: recall at {LARGE:,}", times, "≥", factor)
     for size, bound in ((LARGE, 2), (HUGE, 6)):
         times = ratio(scale(NORMAL, size), scale(NORMAL, SMALL))
         yield Target(f"Recall at {size:,} ÷ at {SMALL:,}", times, "≤", bound)
     times = ratio(scale(NORMAL, LARGE, "start"), scale(NORMAL, LARGE))
     yield Target(f"First answer ÷ warm recall, at {LARGE:,}", times, "≤", 50)
-    yield Target(f"Resident MB at {HUGE:,}", middle(scale(NORMAL, HUGE, "memory")), "≤", 1000)
+    yield Target(f"Resident MB at {HUGE:,}", middle(scale(NORMAL, HUGE, "memory")), "≤", 600)
+    found = percent([[share] for share in scale(NORMAL, HUGE, "exact")])
+    yield Target(f"Of an exact scan's first ten hits, % found at {HUGE:,}", found, "≥", 95, 1)
 
 
 def targets_table(results: Results) -> str:

@@ -5,7 +5,8 @@
 Each line of a set is a history, with `messages` and `questions`. A question has `text`, perhaps
 `now`, and `evidence`: refs, or lists of refs of which any one will do. It needs the release build
 of the workspace and PyTorch. For each set, it estimates the evidence in a context with half of
-the histories left out of the fit, and with that whole set left out.
+the histories left out of the fit, and with that whole set left out. The shipped ranker, whose
+sums the network builds on, may have been fitted on it all the same.
 """
 
 from __future__ import annotations

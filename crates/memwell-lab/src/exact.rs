@@ -33,7 +33,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let mut tuning = Tuning { is_exhaustive: true, ..Tuning::shipped() };
         let exact = space.recall_tuned(&request, &mut tuning)?.hits;
         let kept = exact.iter().filter(|hit| usual.iter().any(|it| it.memory.id == hit.memory.id));
-        shares.push(kept.count() as f64 / exact.len() as f64);
+        shares.extend((!exact.is_empty()).then(|| kept.count() as f64 / exact.len() as f64));
     }
     println!("{}", json!(shares));
     Ok(())

@@ -46,14 +46,14 @@ pub(super) fn fit_normal(conversations: &[&Conversation]) -> Result<Ranker> {
     Ok(ranker)
 }
 
+/// Every question counts alike.
 fn answerable<'a>(
     conversations: &[&'a Conversation],
     is_used: impl Fn(&Conversation) -> bool,
 ) -> Vec<Weighted<'a>> {
-    weighted(conversations.iter().filter(|it| is_used(it)).flat_map(|conversation| {
-        let answerable = conversation.examples.iter().filter(|example| example.is_answerable());
-        answerable.map(|example| (&*conversation.set, example))
-    }))
+    let examples = conversations.iter().filter(|it| is_used(it)).flat_map(|it| &it.examples);
+    let examples = Vec::from_iter(examples.filter(|example| example.is_answerable()));
+    examples.iter().map(|&example| (example, 1.0 / examples.len() as f64)).collect()
 }
 
 fn ranked(trace: Trace) -> Vec<Candidate> {

@@ -44,6 +44,7 @@ pub(super) fn conversations(
     for (origin, line) in std::fs::read_to_string(file)?.lines().enumerate() {
         let History { messages, questions } = serde_json::from_str(line)?;
         let space = store.space(format!("history-{origin}").parse()?);
+        let last_ref = messages.last().and_then(|message| message.reference.clone());
         if !is_filled {
             let mut failure = None;
             space.import(messages.into_iter().map(|it| ((), it)), |(), error| {
@@ -52,6 +53,9 @@ pub(super) fn conversations(
             failure.map_or(Ok(()), Err)?;
         }
         let slots = slots_by_ref(&space)?;
+        if last_ref.is_some_and(|name| !slots.contains_key(&name)) {
+            return Err(format!("{} lacks messages of {set}: delete it", path.display()).into());
+        }
         let slots_of = |piece| {
             let refs = match piece {
                 Piece::Ref(name) => vec![name],

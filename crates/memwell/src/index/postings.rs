@@ -189,9 +189,11 @@ mod tests {
     fn add(postings: &mut Postings, memories: &BTreeMap<Slot, u8>) {
         for term in 0..TERMS {
             let holders = memories.iter().filter(|(_, terms)| *terms >> term & 1 == 1);
-            let in_two_passages =
-                |(&slot, _)| [0, 1].map(|passage| Posting { slot, passage, count: 1, persons: 0 });
-            postings.add(term, &Vec::from_iter(holders.flat_map(in_two_passages)));
+            // In so many passages, that three memories fill a block.
+            let in_passages = |(&slot, _)| {
+                (0..30).map(move |passage| Posting { slot, passage, count: 1, persons: 0 })
+            };
+            postings.add(term, &Vec::from_iter(holders.flat_map(in_passages)));
         }
     }
 

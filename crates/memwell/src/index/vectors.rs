@@ -224,3 +224,43 @@ fn rows_within(counts: &[u16], most: u16) -> impl Iterator<Item = usize> {
         (start..).zip(counts).filter(move |(_, it)| **it <= most).map(|(row, _)| row)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const DIMENSIONS: usize = 64;
+
+    /// Every slot and passage has signs of its own.
+    fn vector(slot: Slot, passage: u16) -> Quantized {
+        let bits = xxhash_rust::xxh3::xxh3_64(&(slot << 4 | u32::from(passage)).to_le_bytes());
+        let value = |place: usize| if bits >> place & 1 == 1 { 0.125 } else { -0.125 };
+        Quantized::new(&Vec::from_iter((0..DIMENSIONS).map(value)))
+    }
+
+    proptest! {
+        #[test]
+        fn each_passage_is_found_at_its_slot_after_any_edits(
+            edits in prop::collection::vec((1000..1050_u32, 0..4_u16), 1..120),
+        ) {
+            let axis = Axis::new(&[0; 4 * DIMENSIONS]);
+            let mut vectors = Vectors { axis, segments: Vec::new() };
+            for &(slot, passages) in &edits {
+                vectors.remove(&[slot]);
+                vectors.add(slot, &Vec::from_iter((0..passages).map(|it| vector(slot, it))));
+            }
+            for (slot, passages) in BTreeMap::from_iter(edits) {
+                prop_assert_eq!(vectors.has(slot), passages > 0);
+                for passage in 0..passages {
+                    let probe = vectors.probe(&vector(slot, passage));
+                    prop_assert_eq!(vectors.likeliest(&probe, 1, |_| true), [slot]);
+                    prop_assert_eq!(vectors.nearest(&probe, slot).unwrap().passage, passage);
+                }
+            }
+        }
+    }
+}

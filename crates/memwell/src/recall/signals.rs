@@ -155,6 +155,7 @@ measures!(Bearing, Bearings {
     BestInSession = "best_in_session",
     TurnsBefore = "turns_before",
     TurnsAfter = "turns_after",
+    PlaceInTime = "place_in_time",
     LikeTheHits = "like_the_hits",
     States = "states",
     Changes = "changes",

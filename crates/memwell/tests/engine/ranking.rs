@@ -155,8 +155,8 @@ fn the_shipped_weights_put_the_answer_first_and_spoilt_ones_do_not() {
     ];
     for (name, spoil) in spoilers {
         let mut ranker = shipped.clone();
-        spoil(&mut ranker.normal.rank.0);
-        spoil(&mut ranker.normal.rerank.0);
+        spoil(&mut ranker.normal.rank.always.0);
+        spoil(&mut ranker.normal.rerank.always.0);
         let right = QUESTIONS.len() - missed(&memwell, &ranker).len();
         println!("{name}: {right} right");
         assert!(right < LEAST_RIGHT, "{name}");

@@ -282,3 +282,60 @@ fn what_is_stored_without_the_model_is_read_once_it_is_there() {
     assert_eq!(memwell.profile().unwrap().lines[0].text, "I live in Taipei.");
     assert_eq!(memwell.facts(&FactsRequest::default()).unwrap().facts[0].sources.len(), 1);
 }
+
+const TWO_ALLERGIES: &str = "I'm allergic to penicillin, and I'm also allergic to bee stings.";
+
+#[test]
+fn clauses_of_one_sentence_stand_in_one_line_until_one_is_removed() {
+    for is_locked in [false, true] {
+        let database = Database::sqlite();
+        let memwell = with_model(&database);
+        memwell.say(TWO_ALLERGIES);
+        let lines = memwell.profile().unwrap().lines;
+        let shown = profile_on(&memwell, "2030-01-01");
+        assert!(lines.len() == 2 && shown.contains(TWO_ALLERGIES), "{shown}");
+
+        let mut edit =
+            PageRequest::new(PageKind::Block, "profile", PageEdit::Append("Mine.".into()));
+        edit.read_only = Some(is_locked);
+        memwell.write_page(edit).unwrap();
+        memwell.change_profile_line(lines[1].id, ProfileChange::Remove).unwrap();
+        let shown = profile_on(&memwell, "2030-01-01");
+        assert!(shown.contains("penicillin") && shown.contains("Mine."), "{shown}");
+        assert!(!shown.contains("bee stings"), "{shown}");
+    }
+}
+
+#[test]
+fn lines_of_a_message_are_shown_once() {
+    let database = Database::sqlite();
+    let memwell = with_model(&database);
+    memwell.say("I am allergic to penicillin.\nI am allergic to bee stings.");
+    let mut request = ContextRequest::new(1000);
+    request.query = Some("What am I allergic to?".into());
+    let text = memwell.context(&request).unwrap().text;
+    assert_eq!(text.matches("I am allergic to bee stings").count(), 1, "{text}");
+}
+
+#[test]
+fn what_friends_urge_on_each_other_instructs_no_assistant() {
+    let is_instructed = |answers: &[(Role, Option<&str>)]| {
+        let database = Database::sqlite();
+        let memwell = with_model(&database);
+        let asked = (&(Role::User, Some("Tao")), "From now on, always keep your answers short.");
+        let turns = [asked].into_iter().chain(answers.iter().map(|answerer| (answerer, "Fine.")));
+        for (&(role, speaker), text) in turns {
+            let mut message = NewMemory::new(text);
+            message.role = role;
+            message.speaker = speaker.map(String::from);
+            message.session = Some("chat".into());
+            memwell.remember(message).unwrap();
+        }
+        profile_on(&memwell, "2030-01-01").contains("answers short")
+    };
+    let [friend, assistant] = [(Role::User, Some("Ines")), (Role::Assistant, None)];
+    assert!(!is_instructed(&[friend]));
+    assert!(
+        is_instructed(&[]) && is_instructed(&[assistant]) && is_instructed(&[friend, assistant])
+    );
+}

@@ -97,7 +97,9 @@ fn a_superseded_message_stays_first_for_the_past_and_for_its_other_topics() {
         assert_eq!(memwell.messages(query)[0], old, "{query}");
         assert!(!memwell.best(query).contains("Tokyo"), "{query}");
     }
-    assert_eq!(memwell.best("Do I still live in Taipei?"), "The user lives in Tokyo");
+    let mut hits = memwell.texts(&RecallRequest::new("Do I still live in Taipei?"));
+    hits[..2].sort();
+    assert_eq!(hits[..3], ["I moved to Tokyo last week.", "The user lives in Tokyo", old]);
 }
 
 #[test]

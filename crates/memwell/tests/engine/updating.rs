@@ -57,7 +57,10 @@ fn assert_older_first(cases: &[Case]) {
     for &(query, old, new) in cases {
         either_way(|memwell| {
             memwell.add([old, new].map(note));
-            assert_eq!(memwell.best(query), old, "{query}");
+            // A fact stands for the note that it was drawn from.
+            let best = memwell.recall(&RecallRequest::new(query)).unwrap().hits.remove(0);
+            let source = best.fact.map_or(best.memory.id, |fact| fact.sources[0]);
+            assert_eq!(memwell.get(source).unwrap().memory.text, old, "{query}");
         });
     }
 }

@@ -303,13 +303,16 @@ fn facts_of<'a>(
 }
 
 impl<'a> Candidate<'a> {
-    /// Whether it may stand for one of a group. The reader has learnt from people who talk to an
-    /// assistant, and finds much in a meeting that tells of nobody's life.
-    pub(super) fn is_sure(&self) -> bool {
+    /// Whether it may stand for one of so many named speakers. The reader has learnt from people who
+    /// talk to an assistant, and finds much in a chat or a meeting that tells of nobody's life.
+    pub(super) fn is_sure_among(&self, speakers: usize) -> bool {
         let Origin::Clause(row) = self.origin else { return true };
-        row.confidence >= SURE_IN_A_GROUP
+        let is_vague = self.topic == ProfileTopic::Taste && row.relations.is_empty();
+        speakers < 2
+            || row.confidence >= SURE_IN_A_GROUP && !is_vague
             || self.standing == Standing::Pinned
-            || self.standing == Standing::Vital && self.topic == ProfileTopic::Allergy
+            || self.standing == Standing::Vital
+                && (speakers == 2 || self.topic == ProfileTopic::Allergy)
     }
 
     fn of(row: &'a ClauseRow, beliefs: &Beliefs, is_replaced: bool, worth: f32) -> Self {

@@ -4,9 +4,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::quoted::{line_of_clause, text_of};
+use super::sentences::{MOST_JOINED, Seam, joined};
 use super::{ProfileText, ProfileUpdate, line_of, lines_of};
 use crate::ledger::{Beliefs, Span};
-use crate::store::{MemoryRow, PageRow, Tx};
+use crate::store::{ClauseRow, MemoryRow, PageRow, Tx};
 use crate::types::Slot;
 use crate::{Grounds, Page, ProfileLine, Result};
 
@@ -19,7 +20,8 @@ impl ProfileUpdate<'_> {
         let sources = tx.last_page_sources(self.space.id, block.id)?;
         let mut profile = ProfileText { text: text.clone(), trust: *trust, sources };
         let mut replacements = self.of_facts(tx, &profile.sources)?;
-        replacements.extend(self.of_clauses(tx, &profile.sources)?);
+        let mut parts_that_stay = HashSet::default();
+        replacements.extend(self.of_clauses(tx, &profile.sources, &mut parts_that_stay)?);
         if !text.lines().any(|line| replacements.contains_key(line.trim())) {
             return Ok(None);
         }
@@ -36,10 +38,10 @@ impl ProfileUpdate<'_> {
                 continue;
             };
             for new in successors {
-                if let Some(left) = room.checked_sub(new.text.chars().count() + 1)
-                    && present.insert(&new.text)
-                {
-                    room = left;
+                let size = new.text.chars().count() + 1;
+                let was_there = parts_that_stay.contains(&(line.trim().into(), new.text.clone()));
+                if (was_there || size <= room) && present.insert(&new.text) {
+                    room = room.saturating_sub(size);
                     lines.push(&new.text);
                     profile.trust = profile.trust.min(new.trust);
                     profile.sources.extend(&new.sources);
@@ -54,6 +56,7 @@ impl ProfileUpdate<'_> {
         &self,
         tx: &mut Tx,
         sources: &[Slot],
+        parts_that_stay: &mut HashSet<(String, String)>,
     ) -> Result<HashMap<String, Vec<ProfileText>>> {
         let rows = tx.clauses_of(self.space.id, sources)?;
         let mut replacements = HashMap::default();
@@ -64,11 +67,11 @@ impl ProfileUpdate<'_> {
         let roomy = Self { limit: usize::MAX, tokens: 8 * self.tokens, ..*self };
         let current = roomy.quoted_lines(tx)?.unwrap_or_default();
         let memories = tx.memories_at(self.space.id, sources)?;
+        let mut quoted = Vec::new();
         for row in &rows {
             let source = memories.iter().find(|source| source.slot == row.slot);
-            let Some(line) = source.and_then(|it| line_of_clause(row, &it.memory)) else {
-                continue;
-            };
+            let Some(source) = source.map(|row| &row.memory) else { continue };
+            let Some(line) = line_of_clause(row, source) else { continue };
             let thread = current.iter().filter(|it| it.thread == Some(row.thread));
             let own = thread.clone().find(|it| it.line.id == line.id);
             if own.is_none() {
@@ -83,7 +86,10 @@ impl ProfileUpdate<'_> {
                 });
                 replacements.insert(text_of(&line), successors.collect());
             }
+            quoted.push((row, Seam::of(row, &line, source), line));
         }
+        quoted.sort_by_key(|(row, ..)| row.position());
+        replace_joined_lines(&quoted, &mut replacements, parts_that_stay);
         Ok(replacements)
     }
 
@@ -163,5 +169,36 @@ impl ProfileUpdate<'_> {
             .filter(|new| beliefs.suits_a_profile(new, self.now))
             .filter_map(|new| new.opener().slot)
             .collect()
+    }
+}
+
+/// A line of several clauses comes apart when one of them is replaced. Each of the others is noted
+/// with that line, since it needs no room.
+fn replace_joined_lines(
+    quoted: &[(&ClauseRow, Seam, ProfileLine)],
+    replacements: &mut HashMap<String, Vec<ProfileText>>,
+    parts_that_stay: &mut HashSet<(String, String)>,
+) {
+    for run in (2..=MOST_JOINED).flat_map(|count| quoted.windows(count)) {
+        let parts = Vec::from_iter(run.iter().map(|(_, seam, line)| (line, Some(seam))));
+        let Some(whole) = joined(&parts) else { continue };
+        for is_replaced in [false, true] {
+            let text = |line: &ProfileLine| text_of(&ProfileLine { is_replaced, ..line.clone() });
+            if run.iter().any(|(.., line)| replacements.contains_key(&text(line))) {
+                let instead = run.iter().flat_map(|(row, _, line)| {
+                    let own = ProfileText {
+                        text: text(line),
+                        trust: line.trust,
+                        sources: vec![row.slot],
+                    };
+                    replacements.get(&own.text).cloned().unwrap_or_else(|| {
+                        parts_that_stay.insert((text(&whole), own.text.clone()));
+                        vec![own]
+                    })
+                });
+                let instead = instead.collect();
+                replacements.insert(text(&whole), instead);
+            }
+        }
     }
 }

@@ -9,6 +9,7 @@ mod generated;
 mod lines;
 mod publishing;
 mod quoted;
+mod sentences;
 
 pub(crate) use self::publishing::{create_block, publish};
 pub(crate) use self::quoted::quotation_in;
@@ -29,6 +30,7 @@ const TOKENS: usize = 600;
 const QUOTED_DESCRIPTION: &str = "Own words, dated, the newest first";
 
 /// A text about one person or several, with what it rests on.
+#[derive(Clone)]
 pub(crate) struct ProfileText {
     pub(crate) text: String,
     pub(crate) trust: Trust,

@@ -1,17 +1,19 @@
 //! The profile in people's own words: dated clauses under topics, as many as there is room for.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
 use super::circumstances::{Candidate, Origin, Standing, candidates};
+use super::sentences::{Seam, join_all};
 use super::{ProfileText, ProfileUpdate, line_of};
 use crate::store::{ClauseRow, Tx};
 use crate::text::count_tokens;
 use crate::types::built_in::USER;
 use crate::types::clause::{is_repeat, key_of_words};
 use crate::types::{Author, NameKey, Slot};
-use crate::{Memory, MemoryId, ProfileLine, ProfileTopic, Result, Trust};
+use crate::{Memory, MemoryId, ProfileLine, ProfileTopic, Result, Role, Trust};
 
 /// In the order in which they stand.
 const HEADINGS: [(ProfileTopic, &str); 16] = [
@@ -34,6 +36,8 @@ const HEADINGS: [(ProfileTopic, &str); 16] = [
 ];
 /// A line with a date takes at least about this many, so more candidates needn't be read.
 const TOKENS_OF_A_SHORT_LINE: usize = 10;
+/// Facts and the speaker's own further messages may come first.
+const SLOTS_TO_THE_ANSWER: Slot = 6;
 const BY_AN_AGENT: &str = " (agent's note)";
 const REPLACED: &str = " (earlier)";
 
@@ -42,6 +46,7 @@ pub(super) struct QuotedLine {
     pub(super) slot: Slot,
     /// `None` for a fact.
     pub(super) thread: Option<i64>,
+    seam: Option<Seam>,
     person: NameKey,
     position: (i64, Slot, u32),
 }
@@ -55,12 +60,16 @@ impl ProfileUpdate<'_> {
         }
         let user = NameKey::of(USER);
         let people: HashSet<_> = rows.iter().map(|row| row.person).chain([user]).collect();
-        let is_a_group = people.len() > 3;
-        self.with_beliefs(tx, &Vec::from_iter(people), |tx, beliefs| {
+        self.with_beliefs(tx, &Vec::from_iter(people.iter().copied()), |tx, beliefs| {
             let mut candidates = candidates(&rows, beliefs, self.now, self.today);
             let user = beliefs.lanes.names.entity(user);
-            candidates.retain(|it| !is_a_group || it.person == user || it.is_sure());
+            let entities = people.iter().map(|&person| beliefs.lanes.names.entity(person));
+            let speakers = HashSet::from_iter(entities).len() - 1;
+            candidates.retain(|it| it.person == user || it.is_sure_among(speakers));
             candidates.truncate(self.tokens / TOKENS_OF_A_SHORT_LINE);
+            if speakers > 0 {
+                self.drop_advice_to_people(tx, &mut candidates)?;
+            }
             let slots: Vec<_> = candidates.iter().filter_map(|it| it.origin.slot()).collect();
             let sources = self.sources_at(tx, &slots)?;
             let lines = candidates.iter().filter_map(|candidate| {
@@ -81,6 +90,30 @@ impl ProfileUpdate<'_> {
             });
             Ok(Some(lines))
         })
+    }
+
+    /// "Keep going!" instructs no assistant where only other people answer.
+    fn drop_advice_to_people(&self, tx: &mut Tx, candidates: &mut Vec<Candidate>) -> Result<()> {
+        let instruction = |it: &Candidate| match it.origin {
+            Origin::Clause(row) if it.standing == Standing::Instruction => Some(row.slot),
+            _ => None,
+        };
+        let onwards = |slot: Slot| slot..slot + SLOTS_TO_THE_ANSWER;
+        let slots =
+            BTreeSet::from_iter(candidates.iter().filter_map(instruction).flat_map(onwards));
+        let rows = tx.memories_at(self.space.id, &Vec::from_iter(slots))?;
+        let turns: HashMap<_, _> = (rows.iter().filter(|row| row.memory.kind.is_message()))
+            .map(|row| (row.slot, &row.memory))
+            .collect();
+        let is_for_a_person = |slot: Slot| {
+            let Some(said) = turns.get(&slot) else { return false };
+            let after = onwards(slot).filter_map(|slot| turns.get(&slot));
+            let mut after = after.filter(|it| it.session == said.session);
+            after.clone().any(|it| it.speaker.is_some() && it.speaker != said.speaker)
+                && after.all(|it| it.role == Role::User)
+        };
+        candidates.retain(|it| !instruction(it).is_some_and(is_for_a_person));
+        Ok(())
     }
 
     /// Those that the guard lets pass as they are.
@@ -148,7 +181,11 @@ fn quoted_line(candidate: &Candidate, source: &Memory, user: NameKey) -> Option<
         ..line
     };
     let position = candidate.origin.position();
-    Some(QuotedLine { line, slot: position.1, thread, person: candidate.person, position })
+    let seam = match candidate.origin {
+        Origin::Clause(row) => Some(Seam::of(row, &line, source)),
+        Origin::Fact(_) => None,
+    };
+    Some(QuotedLine { line, slot: position.1, thread, seam, person: candidate.person, position })
 }
 
 /// `None` if the source no longer has these words, as after a redaction.
@@ -196,7 +233,8 @@ pub(super) fn render(lines: &[QuotedLine]) -> ProfileText {
     let mut text = Vec::new();
     for topic in lines.chunk_by(|a, b| (a.person, a.line.topic) == (b.person, b.line.topic)) {
         text.push(heading_of(&topic[0].line));
-        text.extend(topic.iter().map(|it| text_of(&it.line)));
+        let parts = Vec::from_iter(topic.iter().map(|it| (&it.line, it.seam.as_ref())));
+        text.extend(join_all(&parts).iter().map(text_of));
     }
     ProfileText {
         text: text.join("\n"),

@@ -44,6 +44,7 @@ pub(super) fn measure(
         bearings[Bearing::Shortlisted] = f32::from(place < search.query.breadth(SHORTLIST));
     }
     in_conversation(search, &entries, &mut all);
+    in_time(ordered, &entries, &mut all);
     in_meaning(index, ordered, &mut all);
     if search.snapshot.space.read_with.is_some() {
         let slots: Vec<_> = ordered.iter().map(|it| it.slot).collect();
@@ -103,6 +104,15 @@ fn in_conversation(search: &Search, entries: &[Option<&IndexEntry>], all: &mut [
             }
         }
         bearings[Bearing::BestInSession] = best_in_session;
+    }
+}
+
+/// From 0 for the earliest candidate to 1 for the latest.
+fn in_time(ordered: &[Candidate], entries: &[Option<&IndexEntry>], all: &mut [Bearings]) {
+    let mut places = Vec::from_iter(0..ordered.len());
+    places.sort_by_key(|&place| (entries[place].map(|it| it.traits.at), ordered[place].slot));
+    for (earlier, place) in places.into_iter().enumerate() {
+        all[place][Bearing::PlaceInTime] = earlier as f32 / (ordered.len().max(2) - 1) as f32;
     }
 }
 
