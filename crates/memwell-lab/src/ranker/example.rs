@@ -70,13 +70,21 @@ pub(super) struct Example {
     /// For each piece of its evidence, the slots of the messages that hold it. An off-topic
     /// question has none.
     evidence: Vec<Vec<u32>>,
+    /// How much the signal `speaker` counts in a fit.
+    pub(super) speaker_factor: f32,
     /// The cross-encoder is slow, so what it has said is kept from one recall to the next.
     cross_scores: Mutex<HashMap<u32, f32>>,
 }
 
 impl Example {
     pub(super) fn new(space: &Space, request: RecallRequest, evidence: Vec<Vec<u32>>) -> Self {
-        Self { space: space.clone(), request, evidence, cross_scores: Mutex::default() }
+        Self {
+            space: space.clone(),
+            request,
+            evidence,
+            speaker_factor: 1.0,
+            cross_scores: Mutex::default(),
+        }
     }
 
     /// The first ten hits.

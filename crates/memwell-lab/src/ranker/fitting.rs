@@ -79,6 +79,7 @@ fn fit_order(
         }
         let option = |mut candidate: Candidate| {
             SET_BY_HAND.iter().for_each(|&(signal, _)| candidate.signals[signal] = 0.0);
+            candidate.signals[Signal::Speaker] *= example.speaker_factor;
             (candidate.signals.0, example.is_evidence(&candidate))
         };
         let shares = trace.needs;

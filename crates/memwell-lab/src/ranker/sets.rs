@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use memwell::tuning::slots_by_ref;
-use memwell::{Memwell, NewMemory, Options, TimeInput};
+use memwell::{Memwell, NewMemory, Options, Role, TimeInput};
 use memwell_eval::store::request;
 use serde::Deserialize;
 
@@ -44,6 +44,7 @@ pub(super) fn conversations(
     for (origin, line) in std::fs::read_to_string(file)?.lines().enumerate() {
         let History { messages, questions } = serde_json::from_str(line)?;
         let space = store.space(format!("history-{origin}").parse()?);
+        let speaker_factor = named_share(&messages).powi(2);
         let last_ref = messages.last().and_then(|message| message.reference.clone());
         if !is_filled {
             let mut failure = None;
@@ -64,7 +65,13 @@ pub(super) fn conversations(
             refs.iter().filter_map(|name| slots.get(name).copied()).collect()
         };
         let example = |Question { text, now, evidence }| {
-            Example::new(&space, request(&text, now), evidence.into_iter().map(slots_of).collect())
+            let mut example = Example::new(
+                &space,
+                request(&text, now),
+                evidence.into_iter().map(slots_of).collect(),
+            );
+            example.speaker_factor = speaker_factor;
+            example
         };
         let examples = questions.into_iter().map(example).collect();
         let set = set.clone();
@@ -77,4 +84,12 @@ pub(super) fn conversations(
         });
     }
     Ok(conversations)
+}
+
+/// The share of people's messages that have a speaker. Where many have none, as in a phone's logs,
+/// they are by the named one too, and would teach that a speaker means little.
+fn named_share(messages: &[NewMemory]) -> f32 {
+    let by_people = messages.iter().filter(|message| message.role == Role::User);
+    let unnamed = by_people.clone().filter(|message| message.speaker.is_none()).count();
+    1.0 - unnamed as f32 / by_people.count().max(1) as f32
 }

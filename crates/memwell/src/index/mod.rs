@@ -34,9 +34,9 @@ pub(crate) use self::segment::{FORMAT, pack, unpack};
 pub(crate) use self::top_k::TopK;
 use self::vectors::Vectors;
 pub(crate) use self::vectors::{NearestPassage, SegmentVectors};
+use crate::Metadata;
 use crate::text::JsonSize;
 use crate::types::Slot;
-use crate::{Metadata, Role};
 
 #[derive(Default)]
 pub(crate) struct Index {
@@ -93,8 +93,6 @@ struct LazyMetadata {
 #[derive(Default)]
 struct Totals {
     memories: u32,
-    /// People's messages without a speaker, and with one.
-    by_people: [u32; 2],
     length: u64,
     passages: u64,
     /// Those that have turns.
@@ -124,10 +122,6 @@ impl IndexEntry {
     fn extras(&self) -> &Extras {
         static NONE: LazyLock<Extras> = LazyLock::new(Extras::default);
         self.extras.as_deref().unwrap_or(&NONE)
-    }
-
-    fn is_by_a_person(&self) -> bool {
-        self.traits.role == Role::User && self.traits.kind.is_message()
     }
 
     /// The session that it belongs to, as a turn or otherwise.
@@ -181,13 +175,6 @@ impl Index {
         entry.session.map_or(std::slice::from_ref(slot), |session| {
             window(&self.sessions[session as usize], entry.position as usize)
         })
-    }
-
-    /// The share of people's messages that have a speaker, or 1 if there are none.
-    #[inline]
-    pub(crate) fn named_share(&self) -> f32 {
-        let [unnamed, named] = self.totals.by_people;
-        1.0 - unnamed as f32 / (unnamed + named).max(1) as f32
     }
 
     /// One past the last slot that holds a memory.
@@ -248,8 +235,6 @@ impl Index {
                 self.unsettled.insert(session);
             }
             self.totals.memories += 1;
-            self.totals.by_people[usize::from(entry.speaker.is_some())] +=
-                u32::from(entry.is_by_a_person());
             self.totals.length += u64::from(entry.traits.length);
             self.totals.passages += u64::from(entry.traits.passages);
             *self.totals.heap_bytes.get_mut() += entry.heap_bytes();
@@ -307,8 +292,6 @@ impl Index {
             self.outlines[slot as usize] = Outline::default();
             self.calendar.remove(slot, &entry.traits);
             self.totals.memories -= 1;
-            self.totals.by_people[usize::from(entry.speaker.is_some())] -=
-                u32::from(entry.is_by_a_person());
             self.totals.length -= u64::from(entry.traits.length);
             self.totals.passages -= u64::from(entry.traits.passages);
             *self.totals.heap_bytes.get_mut() -= entry.heap_bytes();

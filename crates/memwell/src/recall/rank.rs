@@ -151,7 +151,6 @@ impl Measurer<'_> {
         let passages = if is_assistant && asks.assistant { 1 } else { traits.passages.min(8) };
         // For a fact it is the subject that counts, which the graph measures.
         let speaker = entry.speaker.filter(|_| !traits.kind.is_derived());
-        let is_by_the_named = speaker.is_some() && speaker == query.speaker;
         // A memory outside any session is a session of its own.
         let session = keywords.session(entry).unwrap_or(terms * self.best_session.max(1.0));
 
@@ -176,8 +175,6 @@ impl Measurer<'_> {
             (Signal::VectorBefore, vector(near(-1))),
             (Signal::VectorAfter, vector(near(1))),
             (Signal::VectorOfQuestion, vector(question)),
-            // Where much has no speaker, such as a diary, the answer is seldom in the named one's words.
-            (Signal::Speaker, f32::from(is_by_the_named) * index.named_share().powi(2)),
             (Signal::Date, date),
             (Signal::DateMentioned, speaks_of(&traits.periods, &query.periods)),
             (Signal::NameAsked, f32::from(traits.names * u8::from(asks.name)).ln_1p()),
@@ -189,6 +186,7 @@ impl Measurer<'_> {
         }
         for (signal, holds) in [
             (Signal::Verbatim, self.all_terms.is_some_and(|all| passage_terms & all == all)),
+            (Signal::Speaker, speaker.is_some() && speaker == query.speaker),
             (Signal::InPeriod, date == 1.0),
             (Signal::SaysWhen, traits.says_when),
             (Signal::SaysWhenAsked, traits.says_when && asks.when),
